@@ -1,0 +1,46 @@
+#include "compute/batch.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace pagefit {
+
+Complex Batch::input(std::size_t page, std::size_t row, std::size_t column) const
+{
+    const Complex* values = a.data() + page * aPerPage();
+    if (!toeplitz)
+        return values[column * shape.rows + row];
+    return row >= column ? values[row - column] : std::conj(values[column - row]);
+}
+
+Batch describeBatch(Shape shape, bool toeplitz)
+{
+    Batch batch;
+    batch.shape = shape;
+    batch.toeplitz = toeplitz;
+    batch.pageNumbers.resize(shape.pages);
+    std::iota(batch.pageNumbers.begin(), batch.pageNumbers.end(), 1);
+    batch.axis.assign(batch.pageNumbers.begin(), batch.pageNumbers.end());
+    batch.axisChannel.name = "page";
+    for (std::size_t column = 1; column <= shape.columns; ++column)
+        batch.inputs.push_back({fmt::format("A{}", column), {}});
+    for (std::size_t output = 1; output <= shape.outputs; ++output)
+        batch.outputs.push_back({fmt::format("B{}", output), {}});
+    return batch;
+}
+
+Batch makeBatch(Shape shape, bool toeplitz)
+{
+    Batch batch = describeBatch(shape, toeplitz);
+    batch.a.resize(shape.pages * batch.aPerPage());
+    batch.b.resize(shape.pages * batch.bPerPage());
+    return batch;
+}
+
+std::string shapeText(Shape shape)
+{
+    return fmt::format("{}×{}×{}×{}", shape.rows, shape.columns, shape.outputs, shape.pages);
+}
+
+} // namespace pagefit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+
+namespace pagefit {
+
+enum class OutlierMode { Off, Mark, Reject };
+
+/// A range of the axis, ends included.
+struct Band {
+    double low = 0;
+    double high = 0;
+
+    bool operator==(const Band&) const = default;
+};
+
+/// What may change between fits of one batch.
+struct FitOptions {
+    OutlierMode outliers = OutlierMode::Off;
+    std::set<std::size_t> excludedRows; ///< from 0
+    std::optional<Band> band;           ///< the excited pages, in place of the automatic rule
+
+    bool operator==(const FitOptions&) const = default;
+};
+
+} // namespace pagefit

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+/// The only calls that differ between operating systems.
+namespace pagefit {
+
+[[nodiscard]] std::size_t physicalMemory();
+
+/// Asks for large memory pages, which fill several times faster. Only a hint.
+void preferHugePages(void* memory, std::size_t bytes);
+
+/// Whether progress written to standard error reaches a person.
+[[nodiscard]] bool standardErrorIsTerminal();
+
+/// Loads a shared library for the rest of the run. Returns null where it is missing.
+[[nodiscard]] void* openSharedLibrary(const std::string& name);
+[[nodiscard]] void* findSymbol(void* library, const char* name);
+
+} // namespace pagefit

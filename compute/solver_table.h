@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/solver.h"
+
+#include <string_view>
+
+namespace pagefit {
+
+/// One line of the table of solvers.
+struct SolverEntry {
+    std::string_view name;
+    std::string_view description;
+    /// Why it cannot run on this machine; empty where it can. May start the GPU.
+    std::string (*unavailable)();
+    /// Why it cannot take pages of this kind; empty where it can.
+    std::string (*refuses)(Shape shape, bool toeplitz);
+    /// `shape` is that of the whole batch.
+    std::unique_ptr<Solver> (*make)(Shape shape);
+    /// The bare peer, for timing; null for pagefit's own solvers.
+    std::unique_ptr<Peer> (*makePeer)();
+};
+
+/// Every solver but "auto", which is a choice among them.
+[[nodiscard]] std::span<const SolverEntry> solverTable();
+
+/// Throws InputError, with the known names, for an unknown one.
+[[nodiscard]] const SolverEntry& findSolver(std::string_view name);
+
+} // namespace pagefit

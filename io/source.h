@@ -1,0 +1,66 @@
+#pragma once
+
+#include "compute/progress.h"
+#include "compute/shape.h"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pagefit {
+
+enum class Layout { PagesFirst, PagesLast };
+
+struct ArrayInfo {
+    std::string name;               ///< as the user types it
+    std::vector<std::size_t> shape; ///< as the program that wrote it shows it
+    bool columnMajor = false;       ///< whether the first axis is the fastest in storage order
+    bool complex = false;
+    std::string type;           ///< as stored: "float64", "complex64", "int16"
+    std::string label;          ///< a description from the file, where the name is only a number
+    std::string unit;           ///< of the values
+    std::optional<double> step; ///< of an even axis that the file gives with the array: seconds or hertz
+    Layout habit = Layout::PagesFirst; ///< of the file's format
+    std::filesystem::path file;
+
+    [[nodiscard]] std::size_t size() const;
+};
+
+/// A numeric array in a file, read on demand. Reads may come from several threads at once.
+class Array {
+public:
+    explicit Array(ArrayInfo description) : info(std::move(description)) {}
+    virtual ~Array() = default;
+
+    /// Fills `values` with the elements from `first` on, in storage order. Throws InputError on damage.
+    virtual void read(std::size_t first, std::span<Complex> values) const = 0;
+    /// The same for an array that is not complex.
+    virtual void readReal(std::size_t first, std::span<double> values) const = 0;
+
+    ArrayInfo info;
+};
+
+struct SkippedItem {
+    std::string name;
+    std::string reason;
+};
+
+/// What one or more files hold.
+struct Source {
+    std::vector<std::filesystem::path> files; ///< all that were opened, companions such as B.npy included
+    std::vector<std::shared_ptr<Array>> arrays;
+    std::vector<SkippedItem> skipped;
+    std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
+};
+
+/// Recognises each file by its content and lists it. Throws InputError.
+[[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
+                                const Progress& progress = {});
+
+/// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.
+[[nodiscard]] std::shared_ptr<Array> findArray(const Source& source, const std::string& name);
+
+} // namespace pagefit
