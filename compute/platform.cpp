@@ -1,8 +1,12 @@
 #include "compute/platform.h"
 
 #include <dlfcn.h>
+#include <iconv.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include <cstdint>
+#include <stdexcept>
 
 namespace pagefit {
 
@@ -22,6 +26,24 @@ void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t
 bool standardErrorIsTerminal()
 {
     return isatty(STDERR_FILENO) != 0;
+}
+
+std::optional<std::string> decodeText(std::string_view stored, const char* encoding)
+{
+    std::string text(3 * stored.size(), '\0');
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1)
+        throw std::runtime_error(std::string("This system cannot decode ") + encoding + " text.");
+    char* from = const_cast<char*>(stored.data());
+    char* to = text.data();
+    std::size_t unread = stored.size();
+    std::size_t room = text.size();
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+    if (unread != 0)
+        return std::nullopt;
+    text.resize(text.size() - room);
+    return text;
 }
 
 void* openSharedLibrary(const std::string& name)

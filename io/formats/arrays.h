@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/formats/elements.h"
+#include "io/source.h"
+
+namespace pagefit {
+
+/// Numbers that were parsed when their file was opened. A complex one is two doubles.
+[[nodiscard]] std::shared_ptr<Array> makeMemoryArray(ArrayInfo info, std::vector<double> numbers);
+
+/// Elements that lie back to back in a file, which is refused unless it holds them all.
+/// Sets `complex` and `type` of the description.
+[[nodiscard]] std::shared_ptr<Array> makeFileArray(ArrayInfo info, SharedFile file, std::uint64_t offset,
+                                                   ElementType type);
+
+} // namespace pagefit

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "compute/shape.h"
+#include "io/formats/input_file.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace pagefit {
+
+enum class Scalar { Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
+
+/// How a file stores one number. A complex one is its real part, then its imaginary part.
+struct ElementType {
+    Scalar scalar = Scalar::Float64;
+    bool complex = false;
+    std::endian order = std::endian::little;
+
+    [[nodiscard]] std::size_t bytes() const;
+    /// "int16", "complex128"
+    [[nodiscard]] std::string name() const;
+
+    bool operator==(const ElementType&) const = default;
+};
+
+/// Converts values.size() elements that lie `stride` bytes apart; 0 means back to back.
+/// The form for doubles takes real parts. The caller sees to it that the bytes are there.
+void convertElements(const std::byte* stored, ElementType type, std::span<double> values,
+                     std::size_t stride = 0);
+void convertElements(const std::byte* stored, ElementType type, std::span<Complex> values,
+                     std::size_t stride = 0);
+
+/// The same for elements that lie back to back in a file.
+void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<double> values);
+void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Complex> values);
+
+template <class T>
+[[nodiscard]] T loadScalar(const std::byte* stored, std::endian order = std::endian::little)
+{
+    std::array<std::byte, sizeof(T)> bytes;
+    if (order == std::endian::native)
+        std::copy_n(stored, sizeof(T), bytes.begin());
+    else
+        std::reverse_copy(stored, stored + sizeof(T), bytes.begin());
+    return std::bit_cast<T>(bytes);
+}
+
+/// Walks through bytes of a file that are in memory, and refuses the file rather than pass their end.
+class ByteCursor {
+public:
+    ByteCursor(const InputFile& file, Bytes bytes, std::endian byteOrder = std::endian::little)
+        : order(byteOrder), m_file(file), m_rest(bytes)
+    {
+    }
+
+    [[nodiscard]] std::size_t left() const { return m_rest.size(); }
+    Bytes take(std::uint64_t count)
+    {
+        if (count > m_rest.size())
+            m_file.damaged("a record is shorter than its contents");
+        const Bytes taken = m_rest.first(count);
+        m_rest = m_rest.subspan(count);
+        return taken;
+    }
+    template <class T>
+    T next()
+    {
+        return loadScalar<T>(take(sizeof(T)).data(), order);
+    }
+
+    std::endian order;
+
+private:
+    const InputFile& m_file;
+    Bytes m_rest;
+};
+
+} // namespace pagefit

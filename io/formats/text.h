@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pagefit {
+
+/// Text from a file as one line of UTF-8. What is not UTF-8 is taken as Windows-1252, and control characters
+/// become spaces. openSource does this to every name, label and unit.
+[[nodiscard]] std::string plainText(std::string_view stored);
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Changes ASCII letters only.
+[[nodiscard]] std::string lowerCase(std::string_view text);
+
+/// The whole text as a number with a decimal point, whatever the locale. Takes "+1", "NaN" and "Inf" too.
+[[nodiscard]] std::optional<double> parseNumber(std::string_view text);
+
+} // namespace pagefit
