@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+namespace pagefit {
+
+using Json = nlohmann::ordered_json;
+
+/// Indented, with a final line end. NaN and Inf become null, and bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string jsonText(const Json& json);
+
+} // namespace pagefit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/json.h"
+#include "io/results.h"
+
+/// A fit's summary, for scripts and for people. Pages and rows count from 1 in both.
+namespace pagefit {
+
+/// What a run adds to its results.
+struct RunRecord {
+    std::vector<std::string> notes; ///< as in Imported
+    double loadSeconds = 0;
+    double writeSeconds = 0;
+};
+
+[[nodiscard]] Json summaryJson(const Results& results, const RunRecord& run);
+[[nodiscard]] std::string summaryJsonText(const Results& results, const RunRecord& run);
+
+/// A few lines of plain text.
+[[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
+
+/// What the fit left out, as phrases such as "experiments 2, 5-6". Empty where it used everything.
+[[nodiscard]] std::vector<std::string> leftOut(const Results& results);
+
+} // namespace pagefit

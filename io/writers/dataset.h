@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compute/progress.h"
+#include "compute/shape.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace pagefit {
+
+class StagedFiles;
+
+/// A byte that is 0 or 1, and is stored as the format's boolean.
+enum class Flag : std::uint8_t {};
+
+/// Borrowed values: a number, a vector or a column-major matrix for each page, with pages back to back.
+/// NPZ and HDF5 store them pages first, and MAT pages last. A time series is a number for each sample.
+struct PagedArray {
+    std::string name;
+    std::variant<std::span<const Complex>, std::span<const double>, std::span<const float>,
+                 std::span<const std::int64_t>, std::span<const std::int32_t>, std::span<const std::uint8_t>,
+                 std::span<const Flag>>
+        values;
+    std::vector<std::size_t> pageShape; ///< no, one or two sizes
+
+    [[nodiscard]] std::size_t perPage() const;
+    [[nodiscard]] std::size_t pages() const;
+    [[nodiscard]] std::size_t bytes() const;
+};
+
+struct NamedText {
+    std::string name;
+    std::string text; ///< UTF-8
+};
+
+/// What a binary file is to hold.
+struct Dataset {
+    std::vector<PagedArray> arrays;
+    std::vector<NamedText> texts;
+    /// Where set, a MAT file holds the first array, and a struct of this name with all the rest.
+    std::string matStruct;
+};
+
+/// Throws InputError unless the extension is .npz, .mat, .h5 or .hdf5.
+void requireDatasetFormat(const std::filesystem::path& path);
+
+/// Writes in the format that the extension names. The caller commits.
+void writeDataset(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
+                  const Progress& progress = {});
+
+} // namespace pagefit
