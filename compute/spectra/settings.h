@@ -1,12 +1,20 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
+#include <string_view>
 
 namespace pagefit {
 
 enum class Window { Hann, None, FlatTop, Exponential };
 enum class Detrend { None, Mean, Linear };
+
+/// As the user types them, in the order of the enumerators.
+inline constexpr std::array<std::string_view, 4> windowNames{"hann", "none", "flattop", "exponential"};
+inline constexpr std::array<std::string_view, 3> detrendNames{"none", "mean", "linear"};
+
+inline constexpr double defaultOverlap = 0.5;
 
 /// How records are cut and prepared before they are transformed.
 struct SpectrumSettings {

@@ -1,0 +1,175 @@
+#include "compute/spectra/transform.h"
+
+#include "compute/errors.h"
+#include "compute/parallel.h"
+#include "compute/platform.h"
+#include "compute/spectra/window.h"
+
+#include <fftw3.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+namespace pagefit {
+namespace {
+
+template <class T>
+using FftArray = std::unique_ptr<T[], decltype(&fftw_free)>;
+
+/// Aligned as FFTW's plans expect.
+template <class T>
+FftArray<T> makeFftArray(std::size_t count)
+{
+    FftArray<T> array(static_cast<T*>(fftw_malloc(count * sizeof(T))), &fftw_free);
+    if (!array)
+        throw std::bad_alloc();
+    return array;
+}
+
+/// One plan for all threads. It is estimated and not measured, so that every run takes the same one.
+class RealFft {
+public:
+    explicit RealFft(std::size_t length)
+    {
+        const auto samples = makeFftArray<double>(length);
+        const auto lines = makeFftArray<fftw_complex>(length / 2 + 1);
+        const fftw_iodim64 dimension{static_cast<std::ptrdiff_t>(length), 1, 1};
+        const std::scoped_lock lock(planner());
+        m_plan = fftw_plan_guru64_dft_r2c(1, &dimension, 0, nullptr, samples.get(), lines.get(),
+                                          FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+        if (m_plan == nullptr)
+            throw std::runtime_error(fmt::format("FFTW could not plan a transform of {} samples.", length));
+    }
+    RealFft(const RealFft&) = delete;
+    RealFft& operator=(const RealFft&) = delete;
+    ~RealFft()
+    {
+        const std::scoped_lock lock(planner());
+        fftw_destroy_plan(m_plan);
+    }
+
+    void run(double* samples, Complex* lines) const
+    {
+        fftw_execute_dft_r2c(m_plan, samples, reinterpret_cast<fftw_complex*>(lines));
+    }
+
+private:
+    /// Of FFTW's calls, only running a plan is safe on several threads.
+    static std::mutex& planner()
+    {
+        static std::mutex mutex;
+        return mutex;
+    }
+
+    fftw_plan m_plan;
+};
+
+/// A trace, and the column of A, B or Z that it becomes.
+struct TraceColumn {
+    const double* samples;
+    Complex* firstPage;
+    std::size_t pageStride;
+};
+
+void addTraceColumns(const std::vector<Trace>& traces, std::size_t rows, Buffer<Complex>& pages,
+                     std::vector<TraceColumn>& columns)
+{
+    for (std::size_t column = 0; column < traces.size(); ++column)
+        columns.push_back(
+            {traces[column].samples.data(), pages.data() + column * rows, traces.size() * rows});
+}
+
+void checkSpectraFit(const Recording& recording, const Segmentation& cut)
+{
+    std::size_t traces = 0;
+    for (const auto* role : {&recording.inputs, &recording.outputs, &recording.references}) {
+        traces += role->size();
+        for (const Trace& trace : *role)
+            if (trace.samples.size() != recording.runs * recording.samples)
+                throw std::invalid_argument("A trace's length disagrees with its recording.");
+    }
+    const double bytes =
+        static_cast<double>(cut.rows * traces * sizeof(Complex)) * static_cast<double>(cut.pages);
+    if (const auto memory = static_cast<double>(physicalMemory()); bytes > memory)
+        throw InputError(fmt::format("The spectra would take {:.1f} GB, and this machine has {:.1f} GB. Give "
+                                     "less --overlap, or choose fewer channels.",
+                                     bytes / 1e9, memory / 1e9));
+}
+
+Batch makeSpectraBatch(const Recording& recording, const Segmentation& cut)
+{
+    Batch batch = makeBatch({cut.rows, recording.inputs.size(), recording.outputs.size(), cut.pages});
+    batch.references = recording.references.size();
+    batch.z.resize(cut.pages * cut.rows * batch.references);
+    std::ranges::transform(recording.inputs, batch.inputs.begin(), &Trace::channel);
+    std::ranges::transform(recording.outputs, batch.outputs.begin(), &Trace::channel);
+    batch.hasAxis = true;
+    batch.axisChannel = {"frequency", "Hz"};
+    for (std::size_t page = 0; page < cut.pages; ++page)
+        batch.axis[page] = static_cast<double>(page) * recording.rate / static_cast<double>(cut.length);
+    const auto secondsAt = [&](std::size_t sample) {
+        return recording.startSeconds + static_cast<double>(sample) / recording.rate;
+    };
+    for (std::size_t row = 0; row < cut.rows; ++row) {
+        const std::size_t first = row % cut.perRun * cut.hop;
+        batch.rowOrigins.push_back({row / cut.perRun, secondsAt(first), secondsAt(first + cut.length)});
+    }
+    return batch;
+}
+
+} // namespace
+
+Batch transformRecording(const Recording& recording, const SpectrumSettings& settings,
+                         const Progress& progress)
+{
+    const Segmentation cut = planSegments(recording.size(), settings);
+    checkSpectraFit(recording, cut);
+    const std::vector<double> window = windowValues(settings.window, cut.length);
+    Batch batch = makeSpectraBatch(recording, cut);
+    batch.errorWidening = overlapWidening(window, cut.hop, cut.perRun);
+
+    std::vector<TraceColumn> columns;
+    addTraceColumns(recording.inputs, cut.rows, batch.a, columns);
+    addTraceColumns(recording.outputs, cut.rows, batch.b, columns);
+    addTraceColumns(recording.references, cut.rows, batch.z, columns);
+
+    // A spectrum runs across the pages, so writing one alone would touch a cache line for each value. A block
+    // of neighbouring rows is transformed within the cache, and then written in whole lines.
+    const std::size_t lineStride = (cut.pages + 3) / 4 * 4;
+    const std::size_t blockRows = std::min(cut.rows, std::clamp<std::size_t>(65536 / lineStride, 8, 32));
+    const std::size_t blocksPerColumn = (cut.rows + blockRows - 1) / blockRows;
+    const std::size_t blocks = columns.size() * blocksPerColumn;
+    // Line 0 is then zero but for rounding, which would be fitted as if it were data.
+    const bool noDc = settings.window == Window::None && settings.detrend != Detrend::None;
+
+    const RealFft fft(cut.length);
+    std::atomic<std::size_t> blocksDone = 0;
+    parallelFor(blocks, 1, [&](std::size_t begin, std::size_t end) {
+        const auto prepared = makeFftArray<double>(cut.length);
+        const auto lines = makeFftArray<Complex>(blockRows * lineStride);
+        for (std::size_t block = begin; block < end; ++block) {
+            const TraceColumn& column = columns[block / blocksPerColumn];
+            const std::size_t firstRow = block % blocksPerColumn * blockRows;
+            const std::size_t rows = std::min(blockRows, cut.rows - firstRow);
+            for (std::size_t i = 0; i < rows; ++i) {
+                const std::size_t row = firstRow + i;
+                const std::size_t start = row / cut.perRun * recording.samples + row % cut.perRun * cut.hop;
+                prepareSegment({column.samples + start, cut.length}, settings.detrend, window,
+                               {prepared.get(), cut.length});
+                fft.run(prepared.get(), &lines[i * lineStride]);
+                if (noDc)
+                    lines[i * lineStride] *= 0;
+            }
+            for (std::size_t page = 0; page < cut.pages; ++page)
+                for (std::size_t i = 0; i < rows; ++i)
+                    column.firstPage[page * column.pageStride + firstRow + i] = lines[i * lineStride + page];
+            progress.report("Transforming", static_cast<double>(++blocksDone) / static_cast<double>(blocks));
+        }
+    });
+    return batch;
+}
+
+} // namespace pagefit

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compute/progress.h"
+#include "compute/spectra/segmentation.h"
+
+namespace pagefit {
+
+/// Cuts a recording into segments, which become rows, and transforms them to frequency lines, which become
+/// pages. A spectrum is the unscaled real FFT, with the sign exp(-i w t), of the detrended, windowed segment.
+/// The thread count changes no bit. Throws InputError where the settings or the memory do not allow it.
+[[nodiscard]] Batch transformRecording(const Recording& recording, const SpectrumSettings& settings,
+                                       const Progress& progress = {});
+
+} // namespace pagefit
