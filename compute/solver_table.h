@@ -16,8 +16,11 @@ struct SolverEntry {
     std::string (*refuses)(Shape shape, bool toeplitz);
     /// `shape` is that of the whole batch.
     std::unique_ptr<Solver> (*make)(Shape shape);
-    /// The bare peer, for timing; null for pagefit's own solvers.
+    /// The bare peer, for timing; null where there is none. A Levinson solver's takes Toeplitz blocks.
     std::unique_ptr<Peer> (*makePeer)();
+    /// Whether `make` only wraps `makePeer` in checkedSolver().
+    bool suppliesOnlyX = false;
+    Precision precision = Precision::Double;
 };
 
 /// Every solver but "auto", which is a choice among them.
