@@ -23,6 +23,8 @@ struct ArrayInfo {
     std::string label;          ///< a description from the file, where the name is only a number
     std::string unit;           ///< of the values
     std::optional<double> step; ///< of an even axis that the file gives with the array: seconds or hertz
+    double start = 0;           ///< of that axis
+    bool spectrum = false;      ///< whether the file says that the values lie over frequency, not time
     Layout habit = Layout::PagesFirst; ///< of the file's format
     std::filesystem::path file;
 
