@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+namespace pagefit {
+
+/// A node of a pyramid sums up this many nodes of the level below. Level 0 is the data.
+inline constexpr std::size_t pyramidFanOut = 8;
+
+/// Calls visit(level, index) for a few nodes that tile [first, end) exactly: at most 14 on each level.
+/// A level holds the whole nodes only, so its size is that of the level below divided by the fan-out.
+template <class Visit>
+void visitPyramid(std::size_t first, std::size_t end, Visit visit)
+{
+    for (std::size_t level = 0; first < end; ++level) {
+        while (first < end && first % pyramidFanOut != 0)
+            visit(level, first++);
+        while (first < end && end % pyramidFanOut != 0)
+            visit(level, --end);
+        first /= pyramidFanOut;
+        end /= pyramidFanOut;
+    }
+}
+
+} // namespace pagefit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compute/residuals.h"
+#include "ui/document/snapshots.h"
+
+#include <QList>
+
+namespace pagefit {
+
+enum class Tone { Good, Note, Caution, Bad };
+
+/// Where to look for the evidence of a statement.
+struct Evidence {
+    enum class View { Residuals, Outliers };
+
+    View view = View::Residuals;
+    /// Show steps through these.
+    std::vector<std::size_t> pages;
+    std::optional<std::size_t> row;
+};
+
+/// A finding in plain words. It may hold names from the user's file.
+struct Statement {
+    enum class Remedy { None, ExcludeRow, RejectOutliers };
+
+    Tone tone = Tone::Note;
+    QString headline;
+    QString detail;
+    std::optional<Evidence> evidence;
+    Remedy remedy = Remedy::None;
+};
+
+/// What the window and the report say of a fit.
+struct Verdict {
+    Statement computed; ///< was the answer computed correctly?
+    Statement fitted;   ///< do the data fit?
+    /// Suspect experiments, outliers, noisy pages and warnings.
+    QList<Statement> findings;
+    QString leftOut; ///< a sentence; empty if nothing was
+};
+
+[[nodiscard]] Verdict describeFit(const Solution& solution, PageCover cover = PageCover::Excited);
+
+} // namespace pagefit

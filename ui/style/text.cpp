@@ -1,0 +1,123 @@
+#include "ui/style/text.h"
+
+#include <QLabel>
+#include <QLocale>
+
+#include <cmath>
+
+namespace pagefit {
+
+QString toQString(std::string_view utf8)
+{
+    return QString::fromUtf8(utf8.data(), std::ssize(utf8));
+}
+
+QString fromPath(const std::filesystem::path& path)
+{
+    return QString::fromStdU16String(path.u16string());
+}
+
+std::filesystem::path toPath(const QString& text)
+{
+    return text.toStdU16String();
+}
+
+QString countText(std::size_t count)
+{
+    return QLocale(QLocale::English).toString(static_cast<qulonglong>(count));
+}
+
+QString countText(std::size_t count, const QString& noun)
+{
+    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString numberText(double value, int digits)
+{
+    if (std::isnan(value))
+        return "–";
+    // Whole digits are kept up to a million: 120 reads better than 1.2e2.
+    const bool whole = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e6;
+    QString text = whole ? QString::number(value, 'f', 0) : QString::number(value + 0.0, 'g', digits);
+    return text.replace("e+", "e")
+        .replace("e0", "e")
+        .replace("e-0", "e-")
+        .replace("inf", "∞")
+        .replace('-', "−");
+}
+
+QString complexText(Complex value, int digits)
+{
+    if (value.imag() == 0 || std::isnan(value.real()))
+        return numberText(value.real(), digits);
+    return numberText(value.real(), digits) + (value.imag() < 0 ? " − " : " + ") +
+           numberText(std::abs(value.imag()), digits) + 'i';
+}
+
+QString percentText(double fraction, int digits)
+{
+    return numberText(100 * fraction, digits) + (std::isnan(fraction) ? "" : "%");
+}
+
+QString durationText(double seconds)
+{
+    return seconds < 0.9995 ? numberText(1000 * seconds, 2) + " ms" : numberText(seconds, 2) + " s";
+}
+
+QString channelText(const Channel& channel)
+{
+    return toQString(channel.unit.empty() ? channel.name : channel.name + " (" + channel.unit + ")");
+}
+
+QString axisValueText(const Batch& batch, double value)
+{
+    const std::string& unit = batch.axisChannel.unit;
+    return numberText(value, 6) + (unit.empty() ? "" : ' ' + toQString(unit));
+}
+
+QString pageText(const Batch& batch, std::size_t page)
+{
+    QString text = "Page " + countText(batch.pageNumbers[page]);
+    if (batch.hasAxis)
+        text += " · " +
+                (batch.axisChannel.unit.empty() ? toQString(batch.axisChannel.name) + ' ' : QString()) +
+                axisValueText(batch, batch.axis[page]);
+    return text;
+}
+
+QString rowOriginText(const Batch& batch, std::size_t row)
+{
+    if (batch.rowOrigins.empty())
+        return {};
+    const RowOrigin& origin = batch.rowOrigins[row];
+    return QString("run %1, %2 to %3 s")
+        .arg(countText(origin.run + 1), numberText(origin.startSeconds, 5), numberText(origin.endSeconds, 5));
+}
+
+QString rowText(const Batch& batch, std::size_t row)
+{
+    const QString origin = rowOriginText(batch, row);
+    return "Experiment " + countText(row + 1) + (origin.isEmpty() ? "" : " (" + origin + ")");
+}
+
+QLabel* plainLabel(const QString& text, const char* role)
+{
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    if (role != nullptr)
+        label->setProperty("role", role);
+    return label;
+}
+
+QString plainToolTip(const QString& text)
+{
+    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QString plainMenuText(QString text)
+{
+    return text.replace('&', "&&").replace('\t', ' ');
+}
+
+} // namespace pagefit
