@@ -29,7 +29,7 @@ public:
     /// Data files, or one .pagefit file.
     void openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then = AfterOpening::Wait);
     void open(const Analysis& analysis, AfterOpening then = AfterOpening::Wait);
-    void openExample(const Example& example, AfterOpening then = AfterOpening::Solve);
+    void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
     /// Answers choiceNeeded().
     void finishImport(const PendingImport& pending, const ImportSettings& settings);
     /// Imports the open source again, and refits if there was a fit.
@@ -47,7 +47,7 @@ public:
     /// The settings as they are now, which the solution may not have caught up with.
     [[nodiscard]] const Analysis& analysis() const { return m_analysis; }
     /// Null before a file is open.
-    [[nodiscard]] const std::shared_ptr<const Dataset>& dataset() const { return m_dataset; }
+    [[nodiscard]] const std::shared_ptr<const OpenDataset>& dataset() const { return m_dataset; }
     /// Null before the first fit of this dataset.
     [[nodiscard]] const std::shared_ptr<const Solution>& solution() const { return m_solution; }
     /// Whether there is a finished solution, made with the settings as they are now.
@@ -88,7 +88,7 @@ private:
     Analysis m_analysis;
     Analysis m_savedAnalysis;
     std::filesystem::path m_analysisFile;
-    std::shared_ptr<const Dataset> m_dataset;
+    std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
     std::shared_ptr<Refitter> m_refitter;
     ViewState m_view;

@@ -7,6 +7,20 @@
 #include <atomic>
 
 namespace pagefit {
+namespace {
+
+bool isInputError(const std::exception_ptr& failure)
+{
+    try {
+        std::rethrow_exception(failure);
+    } catch (const InputError&) {
+        return true;
+    } catch (...) {
+        return false;
+    }
+}
+
+} // namespace
 
 const JobRunner* Activity::current() const
 {
@@ -57,7 +71,9 @@ void JobRunner::enqueue(const QString& stage, std::function<Delivery(const Progr
     m_stop = {};
     const quint64 number = ++m_latest;
     if (!onFailure)
-        onFailure = [this](const std::exception_ptr& failure) { Q_EMIT failed(failureText(failure)); };
+        onFailure = [this](const std::exception_ptr& failure) {
+            Q_EMIT failed(failureText(failure), isInputError(failure));
+        };
     m_worker.start([this, number, job = std::move(job), onFailure, progress = progressFor(number)] {
         if (progress.stop.stop_requested())
             return;

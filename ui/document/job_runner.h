@@ -25,7 +25,7 @@ public:
 signals:
     void changed();
     /// Plain text, from a job that has no handler of its own.
-    void failed(const QString& message);
+    void failed(const QString& message, bool inputError);
     /// Plain text for the status bar, such as "Saved results.csv".
     void announced(const QString& message);
 
@@ -75,7 +75,7 @@ signals:
     /// Of busy(), stage() or fraction().
     void changed();
     /// Plain text, from a job that has no handler of its own.
-    void failed(const QString& message);
+    void failed(const QString& message, bool inputError);
 
 private:
     using Delivery = std::function<void()>;

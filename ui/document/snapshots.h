@@ -12,7 +12,7 @@ namespace pagefit {
 struct Findings;
 
 /// An open measurement.
-struct Dataset {
+struct OpenDataset {
     QString title;                        ///< the file's name, or the example's
     std::shared_ptr<const Source> source; ///< null for an example that was made as a batch
     Imported imported;
@@ -24,7 +24,7 @@ struct Dataset {
 
 /// A fit with the data and the settings that made it.
 struct Solution {
-    std::shared_ptr<const Dataset> dataset;
+    std::shared_ptr<const OpenDataset> dataset;
     Analysis analysis;
     Fit fit;
     std::shared_ptr<const Findings> findings;
@@ -35,11 +35,11 @@ struct Solution {
 };
 
 /// Simulated data that the window offers.
-struct Example {
+struct ExampleEntry {
     QString title;
     QString description;
-    /// Runs on a worker, and fills Dataset::imported and, where there is one, Dataset::source.
-    std::function<Dataset(const Progress&)> make;
+    /// Runs on a worker, and fills OpenDataset::imported and, where there is one, OpenDataset::source.
+    std::function<OpenDataset(const Progress&)> make;
 };
 
 } // namespace pagefit
