@@ -5,6 +5,7 @@
 #include "compute/errors.h"
 #include "compute/gpu.h"
 #include "compute/peers/peers.h"
+#include "compute/peers/reference.h"
 #include "compute/toeplitz/levinson.h"
 
 #include <fmt/core.h>
@@ -74,6 +75,27 @@ std::string takesWhatBatchedSvdTakes(Shape shape, bool toeplitz)
     return takesDensePages(shape, toeplitz);
 }
 
+std::string takesToeplitzPages(Shape /*shape*/, bool toeplitz)
+{
+    return toeplitz ? "" : "Levinson's recursion takes only Toeplitz pages (--toeplitz)";
+}
+
+template <Precision precision>
+std::unique_ptr<LevinsonPeer> gpuLevinson()
+{
+    if constexpr (PAGEFIT_WITH_CUDA)
+        return makeGpuLevinson(precision);
+    return nullptr;
+}
+
+template <std::unique_ptr<LevinsonPeer> (*makePeer)(), Precision precision = Precision::Double>
+constexpr SolverEntry levinsonEntry(std::string_view name, std::string_view description, Obstacle unavailable)
+{
+    const auto make = [](Shape) { return levinsonSolver(makePeer(), precision); };
+    const auto makeBarePeer = []() -> std::unique_ptr<Peer> { return makePeer(); };
+    return {name, description, unavailable, takesToeplitzPages, make, makeBarePeer, false, precision};
+}
+
 template <PeerMaker makePeer, Precision precision = Precision::Double>
 constexpr SolverEntry peerEntry(std::string_view name, std::string_view description, Obstacle unavailable,
                                 std::string (*refuses)(Shape, bool))
@@ -106,6 +128,14 @@ constexpr std::array solverEntries{
         "cusolver", "normal equations by cuSOLVER's batched Cholesky", needsCusolver, takesWhatCholeskyTakes),
     peerEntry<PAGEFIT_IF_CUDA(makeCusolverSvdPeer)>(
         "cusolver-svd", "pseudo-inverse by cuSOLVER's batched SVD", needsCusolver, takesWhatBatchedSvdTakes),
+    SolverEntry{"reference", "QR in double-double arithmetic: the yardstick of compare", runsAnywhere,
+                takesAnyShape, makeReferenceSolver},
+    levinsonEntry<makeCpuLevinson>("levinson", "Levinson-Durbin recursion for Toeplitz pages, on all cores",
+                                   runsAnywhere),
+    levinsonEntry<gpuLevinson<Precision::Double>>("levinson-gpu", "the same recursion on the GPU",
+                                                  needsGpu<>),
+    levinsonEntry<gpuLevinson<Precision::Single>, Precision::Single>(
+        "levinson-gpu-single", "the same on the GPU in single precision", needsGpu<>),
 };
 
 } // namespace
