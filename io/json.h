@@ -8,7 +8,7 @@ namespace pagefit {
 
 using Json = nlohmann::ordered_json;
 
-/// Indented, with a final line end. NaN and Inf become null, and bytes that are not UTF-8 become U+FFFD.
+/// Indented ASCII, with a final line end. NaN and Inf become null, and bytes that are not UTF-8 U+FFFD.
 [[nodiscard]] std::string jsonText(const Json& json);
 
 } // namespace pagefit

@@ -16,7 +16,17 @@ struct RunRecord {
 [[nodiscard]] Json summaryJson(const Results& results, const RunRecord& run);
 [[nodiscard]] std::string summaryJsonText(const Results& results, const RunRecord& run);
 
-/// A few lines of plain text.
+/// The input, the solver, the settings and what was left out, as result files hold them.
+[[nodiscard]] std::string settingsJsonText(const Results& results);
+
+struct SummaryLine {
+    std::string label;
+    std::string text;
+};
+
+[[nodiscard]] std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& run);
+
+/// Those lines as two columns of plain text.
 [[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
 
 /// What the fit left out, as phrases such as "experiments 2, 5-6". Empty where it used everything.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/buffer.h"
 #include "compute/progress.h"
 #include "compute/shape.h"
 
@@ -29,7 +30,12 @@ struct PagedArray {
 
     [[nodiscard]] std::size_t perPage() const;
     [[nodiscard]] std::size_t pages() const;
-    [[nodiscard]] std::size_t bytes() const;
+    [[nodiscard]] std::size_t elementBytes() const;
+
+    /// Pages to convert at a time, so that no writer needs a second copy of the whole.
+    [[nodiscard]] std::size_t pagesPerChunk() const;
+    /// The chunk that starts at page `first`, with row-major pages.
+    [[nodiscard]] Buffer<std::byte> rowMajorChunk(std::size_t first) const;
 };
 
 struct NamedText {
@@ -45,7 +51,12 @@ struct Dataset {
     std::string matStruct;
 };
 
-/// Throws InputError unless the extension is .npz, .mat, .h5 or .hdf5.
+/// In lower case, with its dot.
+[[nodiscard]] std::string outputExtension(const std::filesystem::path& path);
+
+/// Whether the extension is .npz, .mat, .h5 or .hdf5.
+[[nodiscard]] bool isDatasetFormat(const std::filesystem::path& path);
+/// Throws InputError where it is not.
 void requireDatasetFormat(const std::filesystem::path& path);
 
 /// Writes in the format that the extension names. The caller commits.
