@@ -1,0 +1,72 @@
+#include "app/cli/job.h"
+
+#include "app/cli/interruption.h"
+#include "compute/gpu.h"
+#include "compute/stopwatch.h"
+#include "io/paths.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace pagefit {
+namespace {
+
+bool namesGpuSolver(std::string_view solver)
+{
+    return solver.find("gpu") != std::string_view::npos || solver.starts_with("cu");
+}
+
+} // namespace
+
+Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::path>& outputs,
+            const Progress& progress)
+{
+    if (options.files().empty())
+        throw InputError("No file is named. Name the measurement, or see --help.");
+    const Stopwatch clock;
+    SavedAnalysis saved = options.resolve();
+    if (namesGpuSolver(saved.analysis.solver))
+        startGpuEarly();
+    for (const std::string& change : saved.changedInputs)
+        std::cerr << "pagefit-cli: " << change << '\n';
+
+    Job job{.analysis = std::move(saved.analysis),
+            .inputs = options.files(),
+            .changedInputs = std::move(saved.changedInputs)};
+    job.inputs.insert(job.inputs.end(), job.analysis.files.begin(), job.analysis.files.end());
+    checkResultPaths(outputs, job.inputs);
+    job.source = openSource(job.analysis.files, progress);
+    job.imported = std::make_shared<const Imported>(
+        importBatch(job.source, job.analysis.import, progress, options.memoryLimit()));
+    job.analysis.files = job.source.files;
+    job.analysis.import = job.imported->settings;
+    job.loadSeconds = clock.seconds();
+    return job;
+}
+
+RunRecord finishJob(const Job& job, Fit& fit, const std::vector<std::filesystem::path>& outputs,
+                    const Progress& progress)
+{
+    for (const std::string& change : job.changedInputs)
+        fit.summary.warnings.push_back({"input-changed", change});
+    const Stopwatch clock;
+    const DeferredInterruption interruption;
+    writeResults(outputs, {job.analysis, job.imported->batch, fit}, DeferredInterruption::watch(progress));
+    return {job.imported->notes, job.loadSeconds, clock.seconds()};
+}
+
+void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs)
+{
+    arguments.pathsOption("--out", "Write .csv, .mat, .npz, .h5, .uff or .pagefit; may be repeated", outputs);
+}
+
+std::string writtenText(const std::vector<std::filesystem::path>& paths)
+{
+    std::string text;
+    for (const std::filesystem::path& path : paths)
+        text += fmt::format("{:<12}{}\n", "Written", pathText(path));
+    return text;
+}
+
+} // namespace pagefit

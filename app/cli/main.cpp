@@ -1,0 +1,73 @@
+#include "app/cli/command.h"
+#include "compute/build_info.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+namespace pagefit {
+namespace {
+
+constexpr std::array commands{
+    &solveCommand, &infoCommand, &generateCommand, &solversCommand, &benchCommand,
+};
+
+std::string overviewText()
+{
+    std::vector<std::vector<std::string>> rows;
+    rows.reserve(commands.size());
+    for (const Command* command : commands)
+        rows.push_back({"", command->name, command->job});
+    return "Checked least-squares fits of many small complex pages\n"
+           "Usage: pagefit-cli COMMAND [OPTIONS]\n\nCommands:\n" +
+           tableText(rows) +
+           "\nEach command has --help and --json.\n"
+           "Exit status: 0 done, 1 failed, 2 input refused, 3 written but a check failed.\n\n"
+           "Example:\n  pagefit-cli generate bearing --out bearing.mat\n  pagefit-cli " +
+           solveCommand.example + '\n';
+}
+
+ExitStatus runCommand(std::vector<std::string> words)
+{
+    if (words.size() > 1 && words[0] == "help")
+        words = {words[1], "--help"};
+    const std::string name = words.empty() ? "" : words.front();
+    if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+        std::cout << (name == "--version" ? std::string("pagefit ") + version + '\n' : overviewText());
+        return ExitStatus::Done;
+    }
+    const auto* found = std::ranges::find(commands, name, &Command::name);
+    if (found == commands.end())
+        throw InputError((name.empty() ? "Name a command" : "'" + name + "' is not a command") + ".\n\n" +
+                         overviewText());
+    const Command& command = **found;
+    Invocation invocation(name, command.job, command.example, {words.begin() + 1, words.end()});
+    return command.run(invocation);
+}
+
+ExitStatus runAndExplain(const std::vector<std::string>& words)
+{
+    try {
+        const ExitStatus status = runCommand(words);
+        if (!std::cout.flush())
+            throw std::runtime_error("Standard output could not be written.");
+        return status;
+    } catch (const HelpShown&) {
+        return ExitStatus::Done;
+    } catch (const std::exception& error) {
+        std::cerr << "pagefit-cli: " << failureMessage(error) << '\n';
+        if (std::ranges::count(words, "--json") > 0)
+            std::cout << jsonText({{"error", failureMessage(error)}});
+        return exitStatusOf(error);
+    }
+}
+
+} // namespace
+} // namespace pagefit
+
+int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): runAndExplain catches them
+{
+    return static_cast<int>(pagefit::runAndExplain({argv + 1, argv + argc}));
+}

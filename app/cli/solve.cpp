@@ -1,0 +1,30 @@
+#include "app/cli/job.h"
+#include "compute/fitter.h"
+
+#include <nlohmann/json.hpp>
+
+namespace pagefit {
+namespace {
+
+ExitStatus runSolve(Invocation& invocation)
+{
+    std::vector<std::filesystem::path> outputs;
+    addResultsOption(invocation.arguments, outputs);
+    const AnalysisOptions options(invocation.arguments);
+    invocation.arguments.parse();
+
+    Job job = loadJob(options, outputs, invocation.progress());
+    job.source = {}; // it may hold a copy of the arrays
+    Fit fit = Fitter(job.batch(), job.analysis.solver).fit(job.analysis.options, invocation.progress());
+    const RunRecord run = finishJob(job, fit, outputs, invocation.progress());
+    const Results results{job.analysis, job.imported->batch, fit};
+    invocation.print(summaryJson(results, run), summaryText(results, run) + writtenText(outputs));
+    return exitStatusOf(fit);
+}
+
+} // namespace
+
+const Command solveCommand{"solve", "Fit A X ≈ B on every page, and check each answer",
+                           "solve bearing.mat --outliers mark --out results.csv --out results.mat", runSolve};
+
+} // namespace pagefit
