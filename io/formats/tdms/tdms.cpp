@@ -1,0 +1,147 @@
+#include "io/formats/format.h"
+#include "io/formats/tdms/scaling.h"
+#include "io/formats/text.h"
+
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+class TdmsChannel final : public Array {
+public:
+    TdmsChannel(ArrayInfo description, SharedFile file, std::map<std::uint32_t, TdmsStream> streams,
+                const TdmsProperties& scales)
+        : Array(std::move(description)), m_file(std::move(file)), m_streams(std::move(streams))
+    {
+        if (info.complex && hasScales(scales))
+            throw UnusableScale("it has a scale for complex values");
+        std::map<std::uint32_t, TdmsValues> stored;
+        for (const auto& entry : m_streams) {
+            if (entry.second.size() != info.size())
+                throw UnusableScale("the values that its scale combines differ in number");
+            stored[entry.first] = [this, stream = &entry.second](std::size_t first,
+                                                                 std::span<double> values) {
+                stream->read(*m_file, first, values);
+            };
+        }
+        m_scaled = scaledValues(scales, stored);
+    }
+    TdmsChannel(const TdmsChannel&) = delete;
+    TdmsChannel& operator=(const TdmsChannel&) = delete;
+
+    void read(std::size_t first, std::span<Complex> values) const override
+    {
+        if (info.complex)
+            return m_streams.begin()->second.read(*m_file, first, values);
+        Buffer<double> reals(values.size());
+        m_scaled(first, reals);
+        std::ranges::copy(reals, values.begin());
+    }
+    void readReal(std::size_t first, std::span<double> values) const override { m_scaled(first, values); }
+
+private:
+    SharedFile m_file;
+    std::map<std::uint32_t, TdmsStream> m_streams;
+    TdmsValues m_scaled;
+};
+
+/// The group of "/'group'/'channel'". A quote within a name is doubled.
+std::string_view tdmsGroupPath(std::string_view path)
+{
+    bool quoted = false;
+    for (std::size_t i = 1; i < path.size(); ++i) {
+        if (path[i] == '/' && !quoted)
+            return path.substr(0, i);
+        quoted = quoted != (path[i] == '\'');
+    }
+    return "/";
+}
+
+using TdmsPropertiesByPath = std::map<std::string_view, const TdmsProperties*>;
+
+/// A channel without scales of its own takes those of its group, or else of the file.
+const TdmsProperties& scalesOf(const TdmsObject& channel, const TdmsPropertiesByPath& properties)
+{
+    if (channel.properties.text("NI_Scaling_Status") != "scaled")
+        for (const std::string_view path :
+             {std::string_view(channel.path), tdmsGroupPath(channel.path), {"/"}})
+            if (const auto found = properties.find(path);
+                found != properties.end() && hasScales(*found->second))
+                return *found->second;
+    return channel.properties;
+}
+
+/// A waveform with only relative times has a start time of 0.
+std::optional<double> waveformStartTime(const TdmsObject& channel)
+{
+    const auto time = channel.properties.number("wf_start_time");
+    return time && *time > 0 ? time : std::nullopt;
+}
+
+ArrayInfo describeTdmsChannel(const TdmsObject& channel, double earliestStart)
+{
+    const TdmsStream& stream = channel.streams.begin()->second;
+    const TdmsProperties& properties = channel.properties;
+    const std::string axisUnit = lowerCase(properties.text("wf_xunit_string"));
+    const double toSeconds = axisUnit == "ms" ? 1e-3 : 1;
+    ArrayInfo info{.name = channel.path,
+                   .shape = {stream.size()},
+                   .complex = stream.type().complex,
+                   .type = stream.type().name(),
+                   .unit = properties.text("unit_string"),
+                   .spectrum = axisUnit == "hz"};
+    if (stream.type().kind == TdmsType::Kind::TimeStamp)
+        info.unit = "s";
+    if (info.unit.empty())
+        info.unit = properties.text("NI_UnitDescription");
+    if (const auto step = properties.number("wf_increment"); step && std::isfinite(*step) && *step > 0) {
+        info.step = *step * toSeconds;
+        info.start = properties.number("wf_start_offset").value_or(0) * toSeconds +
+                     (waveformStartTime(channel).value_or(earliestStart) - earliestStart);
+        if (!std::isfinite(info.start))
+            info.start = 0;
+    }
+    return info;
+}
+
+bool recognisesTdms(std::string_view head)
+{
+    return head.starts_with("TDSm") || head.starts_with("TDSh");
+}
+
+void listTdms(const SharedFile& file, Source& source, const Progress& progress)
+{
+    if (asText(file->read(0, 4)) == "TDSh")
+        file->refuse("this is only the index of a TDMS file. Open the .tdms file beside it.");
+    TdmsIndex index = indexTdms(*file, progress);
+    if (index.unfinished)
+        source.notes.emplace_back("The TDMS file was never closed, so the recording may have ended early.");
+    TdmsPropertiesByPath properties;
+    double earliestStart = std::numeric_limits<double>::max();
+    for (const TdmsObject& object : index.objects) {
+        properties[object.path] = &object.properties;
+        earliestStart = std::min(earliestStart, waveformStartTime(object).value_or(earliestStart));
+    }
+    for (TdmsObject& object : index.objects) {
+        if (object.holdsText) {
+            source.skipped.push_back({object.path, "it holds text"});
+        } else if (!object.streams.empty() && object.streams.begin()->second.size() > 0) {
+            try {
+                ArrayInfo info = describeTdmsChannel(object, earliestStart);
+                source.arrays.push_back(std::make_shared<TdmsChannel>(
+                    std::move(info), file, std::move(object.streams), scalesOf(object, properties)));
+            } catch (const UnusableScale& scale) {
+                source.skipped.push_back(
+                    {object.path, std::string(scale.what()) + "; save it with scaled values"});
+            }
+        } else if (tdmsGroupPath(object.path) != "/") {
+            source.skipped.push_back({object.path, "it is empty"});
+        }
+    }
+}
+
+} // namespace
+
+extern const Format tdmsFormat{"TDMS", recognisesTdms, listTdms};
+
+} // namespace pagefit
