@@ -5,7 +5,7 @@
 namespace pagefit {
 
 /// The samples of one channel, run after run.
-struct Trace {
+struct TimeSeries {
     Channel channel;
     Buffer<double> samples;
 };
@@ -18,15 +18,15 @@ struct RecordingSize {
     std::size_t inputs = 1;
 };
 
-/// Time series that were sampled together. Every trace holds `runs` x `samples` values.
+/// Time series that were sampled together. Each holds `runs` x `samples` values.
 struct Recording {
     double rate = 0;
     std::size_t samples = 0;
     std::size_t runs = 1;
     double startSeconds = 0; ///< the time of each run's first sample
-    std::vector<Trace> inputs;
-    std::vector<Trace> outputs;
-    std::vector<Trace> references; ///< the injected test signal of a closed loop; may be empty
+    std::vector<TimeSeries> inputs;
+    std::vector<TimeSeries> outputs;
+    std::vector<TimeSeries> references; ///< the injected test signal of a closed loop; may be empty
 
     [[nodiscard]] RecordingSize size() const { return {rate, samples, runs, inputs.size()}; }
 };

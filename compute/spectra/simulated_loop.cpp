@@ -1,11 +1,12 @@
 #include "compute/spectra/simulated_loop.h"
 
+#include "compute/examples/noise.h"
+
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <random>
 #include <utility>
 
 namespace pagefit {
@@ -46,15 +47,15 @@ double coilCoupling(std::size_t axis, std::size_t coil)
     return 0.15 / (distance * std::abs(distance));
 }
 
-std::vector<Trace> makeLoopTraces(const SimulatedLoop& loop, std::string_view name, const std::string& unit)
+std::vector<TimeSeries> makeLoopSeries(const SimulatedLoop& loop, std::string_view name, const std::string& unit)
 {
-    std::vector<Trace> traces(loop.axes);
+    std::vector<TimeSeries> channels(loop.axes);
     for (std::size_t axis = 0; axis < loop.axes; ++axis) {
         const std::string suffix = loop.axes <= 3 ? std::string(1, "xyz"[axis]) : std::to_string(axis + 1);
-        traces[axis].channel = {fmt::format("{}_{}", name, suffix), unit};
-        traces[axis].samples.resize(loop.samples);
+        channels[axis].channel = {fmt::format("{}_{}", name, suffix), unit};
+        channels[axis].samples.resize(loop.samples);
     }
-    return traces;
+    return channels;
 }
 
 } // namespace
@@ -71,11 +72,10 @@ Recording SimulatedLoop::record() const
 
     Recording recording{.rate = rate,
                         .samples = samples,
-                        .inputs = makeLoopTraces(*this, "current", "A"),
-                        .outputs = makeLoopTraces(*this, "displacement", "µm"),
-                        .references = makeLoopTraces(*this, "excitation", "A")};
-    std::mt19937_64 engine(seed);
-    std::normal_distribution<double> normal;
+                        .inputs = makeLoopSeries(*this, "current", "A"),
+                        .outputs = makeLoopSeries(*this, "displacement", "µm"),
+                        .references = makeLoopSeries(*this, "excitation", "A")};
+    Noise noise(seed, 0);
     std::vector<std::array<RotorMode, 2>> modes;
     for (std::size_t axis = 0; axis < axes; ++axis)
         modes.push_back(rotorModes(axis));
@@ -85,8 +85,8 @@ Recording SimulatedLoop::record() const
 
     for (std::size_t step = 0; step < settling + samples; ++step) {
         for (std::size_t axis = 0; axis < axes; ++axis) {
-            const double position = modes[axis][0].now + modes[axis][1].now + sensorNoise * normal(engine);
-            const double injected = testSignal * normal(engine);
+            const double position = modes[axis][0].now + modes[axis][1].now + sensorNoise * noise.normal();
+            const double injected = testSignal * noise.normal();
             current[axis] = injected - proportional * position - derivative * (position - sensed[axis]);
             sensed[axis] = position;
             if (step >= settling) {
@@ -96,7 +96,7 @@ Recording SimulatedLoop::record() const
             }
         }
         for (std::size_t axis = 0; axis < axes; ++axis) {
-            shake[axis] = std::lerp(disturbance * normal(engine), shake[axis], disturbanceMemory);
+            shake[axis] = std::lerp(disturbance * noise.normal(), shake[axis], disturbanceMemory);
             double force = shake[axis];
             for (std::size_t coil = 0; coil < axes; ++coil)
                 force += coilCoupling(axis, coil) * current[coil];

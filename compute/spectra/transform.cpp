@@ -67,32 +67,32 @@ private:
     fftw_plan m_plan;
 };
 
-/// A trace, and the column of A, B or Z that it becomes.
-struct TraceColumn {
+/// A time series, and the column of A, B or Z that it becomes.
+struct SeriesColumn {
     const double* samples;
     Complex* firstPage;
     std::size_t pageStride;
 };
 
-void addTraceColumns(const std::vector<Trace>& traces, std::size_t rows, Buffer<Complex>& pages,
-                     std::vector<TraceColumn>& columns)
+void addSeriesColumns(const std::vector<TimeSeries>& channels, std::size_t rows, Buffer<Complex>& pages,
+                     std::vector<SeriesColumn>& columns)
 {
-    for (std::size_t column = 0; column < traces.size(); ++column)
+    for (std::size_t column = 0; column < channels.size(); ++column)
         columns.push_back(
-            {traces[column].samples.data(), pages.data() + column * rows, traces.size() * rows});
+            {channels[column].samples.data(), pages.data() + column * rows, channels.size() * rows});
 }
 
 void checkSpectraFit(const Recording& recording, const Segmentation& cut)
 {
-    std::size_t traces = 0;
+    std::size_t channels = 0;
     for (const auto* role : {&recording.inputs, &recording.outputs, &recording.references}) {
-        traces += role->size();
-        for (const Trace& trace : *role)
-            if (trace.samples.size() != recording.runs * recording.samples)
-                throw std::invalid_argument("A trace's length disagrees with its recording.");
+        channels += role->size();
+        for (const TimeSeries& series : *role)
+            if (series.samples.size() != recording.runs * recording.samples)
+                throw std::invalid_argument("A channel's length disagrees with its recording.");
     }
     const double bytes =
-        static_cast<double>(cut.rows * traces * sizeof(Complex)) * static_cast<double>(cut.pages);
+        static_cast<double>(cut.rows * channels * sizeof(Complex)) * static_cast<double>(cut.pages);
     if (const auto memory = static_cast<double>(physicalMemory()); bytes > memory)
         throw InputError(fmt::format("The spectra would take {:.1f} GB, and this machine has {:.1f} GB. Give "
                                      "less --overlap, or choose fewer channels.",
@@ -104,8 +104,8 @@ Batch makeSpectraBatch(const Recording& recording, const Segmentation& cut)
     Batch batch = makeBatch({cut.rows, recording.inputs.size(), recording.outputs.size(), cut.pages});
     batch.references = recording.references.size();
     batch.z.resize(cut.pages * cut.rows * batch.references);
-    std::ranges::transform(recording.inputs, batch.inputs.begin(), &Trace::channel);
-    std::ranges::transform(recording.outputs, batch.outputs.begin(), &Trace::channel);
+    std::ranges::transform(recording.inputs, batch.inputs.begin(), &TimeSeries::channel);
+    std::ranges::transform(recording.outputs, batch.outputs.begin(), &TimeSeries::channel);
     batch.hasAxis = true;
     batch.axisChannel = {"frequency", "Hz"};
     for (std::size_t page = 0; page < cut.pages; ++page)
@@ -131,10 +131,10 @@ Batch transformRecording(const Recording& recording, const SpectrumSettings& set
     Batch batch = makeSpectraBatch(recording, cut);
     batch.errorWidening = overlapWidening(window, cut.hop, cut.perRun);
 
-    std::vector<TraceColumn> columns;
-    addTraceColumns(recording.inputs, cut.rows, batch.a, columns);
-    addTraceColumns(recording.outputs, cut.rows, batch.b, columns);
-    addTraceColumns(recording.references, cut.rows, batch.z, columns);
+    std::vector<SeriesColumn> columns;
+    addSeriesColumns(recording.inputs, cut.rows, batch.a, columns);
+    addSeriesColumns(recording.outputs, cut.rows, batch.b, columns);
+    addSeriesColumns(recording.references, cut.rows, batch.z, columns);
 
     // A spectrum runs across the pages, so writing one alone would touch a cache line for each value. A block
     // of neighbouring rows is transformed within the cache, and then written in whole lines.
@@ -151,7 +151,7 @@ Batch transformRecording(const Recording& recording, const SpectrumSettings& set
         const auto prepared = makeFftArray<double>(cut.length);
         const auto lines = makeFftArray<Complex>(blockRows * lineStride);
         for (std::size_t block = begin; block < end; ++block) {
-            const TraceColumn& column = columns[block / blocksPerColumn];
+            const SeriesColumn& column = columns[block / blocksPerColumn];
             const std::size_t firstRow = block % blocksPerColumn * blockRows;
             const std::size_t rows = std::min(blockRows, cut.rows - firstRow);
             for (std::size_t i = 0; i < rows; ++i) {

@@ -91,7 +91,7 @@ ArrayInfo describeTdmsChannel(const TdmsObject& channel, double earliestStart)
                    .unit = properties.text("unit_string"),
                    .spectrum = axisUnit == "hz"};
     if (stream.type().kind == TdmsType::Kind::TimeStamp)
-        info.unit = "s";
+        info.unit = std::string("s");
     if (info.unit.empty())
         info.unit = properties.text("NI_UnitDescription");
     if (const auto step = properties.number("wf_increment"); step && std::isfinite(*step) && *step > 0) {
