@@ -38,7 +38,7 @@ void readElements(const InputFile& file, std::uint64_t offset, ElementType type,
 template <class T>
 [[nodiscard]] T loadScalar(const std::byte* stored, std::endian order = std::endian::little)
 {
-    std::array<std::byte, sizeof(T)> bytes;
+    std::array<std::byte, sizeof(T)> bytes{};
     if (order == std::endian::native)
         std::copy_n(stored, sizeof(T), bytes.begin());
     else

@@ -1,5 +1,6 @@
 // The universal file format: datasets between lines of "-1". Dataset 58 is a function over time or frequency,
 // with eleven header records and then its values, which 58b stores in binary.
+#include "compute/response.h"
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
 #include "io/formats/limits.h"
@@ -94,16 +95,6 @@ std::string uffUnit(std::string_view axisRecord)
     return uffText(uffColumns(axisRecord, 46));
 }
 
-std::string unitRatio(const std::string& numerator, const std::string& denominator)
-{
-    if (numerator.empty() || denominator.empty())
-        return numerator;
-    const auto bracketed = [](const std::string& unit) {
-        return unit.find_first_of("/* ") == std::string::npos ? unit : "(" + unit + ")";
-    };
-    return bracketed(numerator) + "/" + bracketed(denominator);
-}
-
 /// Record 7: the type of the values, their count, and the abscissa.
 void readUffDataForm(UffLines& lines, UffFunction& function)
 {
@@ -140,7 +131,9 @@ UffFunction readUffHeader(UffLines& lines, std::string name)
     readUffDataForm(lines, function);
     const std::string abscissa(lines.next());
     const std::string numerator = uffUnit(lines.next());
-    function.info.unit = unitRatio(numerator, uffUnit(lines.next()));
+    const std::string denominator = uffUnit(lines.next());
+    function.info.unit =
+        denominator.empty() ? numerator : responseUnit({.unit = denominator}, {.unit = numerator});
     lines.next();
 
     function.abscissaUnit = uffUnit(abscissa);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/spectra/segmentation.h"
+#include "io/import.h"
+#include "io/recording/clock.h"
+
+namespace pagefit {
+
+/// All that is decided about a recording before its samples are read.
+struct RecordingPlan {
+    std::vector<RecordedChannel> channels; ///< the inputs, then the outputs, then the references
+    std::size_t outputs = 0;
+    RecordingSize size;
+    SampleClock clock;
+    Segmentation cut;
+    std::vector<std::string> notes;
+};
+
+/// Reads no more than a time column. Throws InputError, or ChoiceNeeded where roles or the rate are missing.
+[[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice);
+
+/// Makes a page of every frequency line, as `settings.recording` asks. importBatch() does the rest.
+[[nodiscard]] Imported importRecording(const Source& source, const ImportSettings& settings,
+                                       const Progress& progress = {});
+
+} // namespace pagefit
