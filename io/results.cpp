@@ -7,6 +7,7 @@
 #include "io/writers/csv_writer.h"
 #include "io/writers/dataset.h"
 #include "io/writers/staged_files.h"
+#include "io/writers/uff_writer.h"
 
 #include <algorithm>
 #include <array>
@@ -24,6 +25,8 @@ struct StreamedFormat {
 constexpr std::array streamedFormats{
     StreamedFormat{".csv", [](auto& stream, auto& /*path*/, auto& results, auto style,
                               auto& progress) { writeCsv(stream, results, style, progress); }},
+    StreamedFormat{".uff", [](auto& stream, auto& /*path*/, auto& results, auto /*style*/,
+                              auto& progress) { writeUff(stream, results, progress); }},
     StreamedFormat{".pagefit",
                    [](auto& stream, auto& path, auto& results, auto /*style*/, auto& /*progress*/) {
                        stream << analysisFileText(path, results.analysis);

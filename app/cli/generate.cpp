@@ -5,6 +5,7 @@
 #include "compute/examples/random_pages.h"
 #include "io/example_file.h"
 #include "io/paths.h"
+#include "io/recording/example.h"
 #include "io/writers/staged_files.h"
 
 #include <fmt/format.h>
@@ -48,6 +49,13 @@ void generateRandom(const GenerateRequest& request)
                        fmt::format("Simulated random pages, {}, seed {}.", shapeText(shape), request.seed)));
 }
 
+void generateRecording(const GenerateRequest& request)
+{
+    const Shape shape = request.shape.value_or(loopExampleShape);
+    requireFeasible(shape);
+    request.write(LoopExample(shape, request.seed).dataset());
+}
+
 struct Generator {
     std::string_view name;
     void (*generate)(const GenerateRequest& request);
@@ -56,6 +64,7 @@ struct Generator {
 constexpr std::array generators{
     Generator{"bearing", generateBearing},
     Generator{"random", generateRandom},
+    Generator{"recording", generateRecording},
 };
 
 std::string generatorNames()

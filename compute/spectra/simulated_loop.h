@@ -11,7 +11,7 @@ namespace pagefit {
 /// force, which is what biases a plain fit of displacement on current.
 struct SimulatedLoop {
     std::size_t axes = 2;
-    std::size_t samples = 245'760;
+    std::size_t samples = 249'856;
     std::uint64_t seed = 1;
 
     static constexpr double rate = 4096;

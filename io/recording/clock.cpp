@@ -152,12 +152,10 @@ private:
                             "usual step is {:.6g}. Resample the recording evenly, or cut it at the gap.",
                             where, stamps[fit.odd - 1], stamps[fit.odd], fit.odd + 1, fit.step));
 
-        const std::optional<double> known = m_givenRate ? m_givenRate
-                                            : named     ? std::optional(named->clock.rate)
-                                                        : std::nullopt;
+        const double known = m_givenRate.value_or(named ? named->clock.rate : 0);
         std::optional<double> seconds = secondsInColumn(column.info);
         for (const double unit : {1.0, 1e-3, 1e-6, 1e-9})
-            if (!seconds && known && nearlyEqualRates(1 / (fit.step * unit), *known, typedRateTolerance))
+            if (!seconds && known > 0 && nearlyEqualRates(1 / (fit.step * unit), known, typedRateTolerance))
                 seconds = unit;
         if (!seconds && fit.step >= 1) {
             doubt =
@@ -165,7 +163,7 @@ private:
             return named;
         }
         const double rate = rateOfStep(fit.step * seconds.value_or(1));
-        if (fit.sampling == Sampling::Coarse && !known)
+        if (fit.sampling == Sampling::Coarse && known == 0)
             throw ChoiceNeeded(
                 fmt::format("{} is uneven, or rounded so coarsely that lost samples would not show. "
                             "If the sampling was even at about {:.6g} Hz, give the rate with --rate.",

@@ -24,7 +24,7 @@ std::optional<double> parseFortranNumber(std::string_view field)
         text, [](char letter) { return letter == 'D' || letter == 'd'; }, 'E');
     const std::size_t sign = text.find_first_of("+-", 1);
     if (sign != std::string::npos && sign + 4 == text.size() && text.find_first_of("Ee") == std::string::npos)
-        text.insert(sign, "E");
+        text.insert(sign, 1, 'E');
     return parseNumber(text);
 }
 
