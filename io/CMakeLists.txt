@@ -1,6 +1,7 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
@@ -9,4 +10,4 @@ add_library(pagefit_io STATIC)
 pagefit_add_sources(pagefit_io .)
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json
-    PRIVATE HDF5::HDF5 PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)
+    PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)

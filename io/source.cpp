@@ -1,13 +1,180 @@
 #include "io/source.h"
 
-#include <functional>
+#include "compute/errors.h"
+#include "io/array_names.h"
+#include "io/formats/format.h"
+#include "io/formats/text.h"
+#include "io/formats/tidy.h"
+#include "io/paths.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
 #include <numeric>
+#include <set>
 
 namespace pagefit {
+namespace {
+
+[[noreturn]] void refuseUnknownFormat(const InputFile& file, std::string_view head)
+{
+    static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> known{{
+        {"MATLAB ", "the file is truncated or damaged: its MAT header is unreadable. Copy or save it again."},
+        {"Octave-1-", "this is Octave's own binary format. Save it with save -v7 or save -hdf5."},
+        {"\x1f\x8b", "the file is packed with gzip. Unpack it first."},
+        {"\xd0\xcf\x11\xe0", "this is a workbook or another office document. Save the sheet as CSV."},
+        {"\x80\x04", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
+        {"\x80\x05", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
+        {"PAR1", "this is a Parquet file. Save the table as CSV."},
+    }};
+    for (const auto& [signature, advice] : known)
+        if (head.starts_with(signature))
+            file.refuse(advice);
+    std::string names;
+    for (const Format* format : formats())
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
+    file.refuse(fmt::format(
+        "the file is damaged, or in a format that pagefit does not read. Save it as one of: {}.", names));
+}
+
+Source listFile(const std::filesystem::path& path, const Progress& progress,
+                std::optional<std::size_t> memoryLimit)
+{
+    const auto file = std::make_shared<const InputFile>(path, memoryLimit);
+    if (file->size() == 0)
+        file->refuse("the file is empty. Copy or save it again.");
+    const auto head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
+    const auto format = std::find_if(formats().begin(), formats().end(), [&](const Format* candidate) {
+        return candidate->recognises(asText(head));
+    });
+    if (format == formats().end())
+        refuseUnknownFormat(*file, asText(head));
+
+    Source source{.files = {path}};
+    (*format)->list(file, source, progress);
+    tidyListing(source);
+    for (const auto& array : source.arrays)
+        array->info.file = path;
+    return source;
+}
+
+/// B.npy beside A.npy, or run1_B.npy beside run1_A.npy, and a frequency axis beside those.
+std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& path)
+{
+    const std::string stem = pathText(path.stem());
+    const std::string extension = pathText(path.extension());
+    const std::size_t side = stem.empty() ? std::string::npos : std::string_view("ABab").find(stem.back());
+    const std::string prefix = stem.substr(0, stem.size() - 1);
+    if (lowerCase(extension) != ".npy" || side == std::string::npos ||
+        !(prefix.empty() || prefix.ends_with('_') || prefix.ends_with('-')))
+        return {};
+    std::vector<std::filesystem::path> found;
+    for (const std::string& name :
+         std::initializer_list<std::string>{{"BAba"[side]}, "f", "freq", "freqs", "frequency"}) {
+        const auto companion =
+            path.parent_path() / pathFromText(fmt::format("{}{}{}", prefix, name, extension));
+        if (std::error_code ignored; std::filesystem::is_regular_file(companion, ignored))
+            found.push_back(companion);
+    }
+    return found;
+}
+
+/// Puts STEM: before each name that several files hold, or the whole path where their stems agree too.
+void qualifySharedNames(Source& source)
+{
+    std::map<std::string, std::vector<ArrayInfo*>> holders;
+    for (const auto& array : source.arrays)
+        holders[array->info.name].push_back(&array->info);
+    for (const auto& [name, infos] : holders) {
+        std::set<std::filesystem::path> files;
+        std::set<std::filesystem::path> stems;
+        for (const ArrayInfo* info : infos) {
+            files.insert(info->file);
+            stems.insert(info->file.stem());
+        }
+        if (files.size() == 1)
+            continue;
+        for (ArrayInfo* info : infos)
+            info->name = plainText(pathText(stems.size() == files.size() ? info->file.stem() : info->file)) +
+                         ":" + name;
+    }
+}
+
+template <class T>
+void moveToEnd(std::vector<T>& to, std::vector<T>& from)
+{
+    std::move(from.begin(), from.end(), std::back_inserter(to));
+}
+
+} // namespace
 
 std::size_t ArrayInfo::size() const
 {
     return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+}
+
+Source openSource(const std::vector<std::filesystem::path>& files, const Progress& progress,
+                  std::optional<std::size_t> memoryLimit)
+{
+    std::vector<std::filesystem::path> paths =
+        files.size() == 1 ? companionsOf(files.front()) : decltype(paths)();
+    paths.insert(paths.begin(), files.begin(), files.end());
+    Source source;
+    for (const auto& path : paths) {
+        const auto isSame = [&](const auto& other) {
+            std::error_code ignored;
+            return std::filesystem::equivalent(path, other, ignored);
+        };
+        if (std::any_of(source.files.begin(), source.files.end(), isSame))
+            continue;
+        progress.report("Opening", 0);
+        Source part = listFile(path, progress, memoryLimit);
+        moveToEnd(source.files, part.files);
+        moveToEnd(source.arrays, part.arrays);
+        moveToEnd(source.skipped, part.skipped);
+        moveToEnd(source.notes, part.notes);
+    }
+    qualifySharedNames(source);
+    joinSplitArrays(source);
+    applyChannelTexts(source);
+    return source;
+}
+
+std::shared_ptr<Array> findArray(const Source& source, const std::string& name)
+{
+    const auto matching = [&](auto test) {
+        std::vector<std::shared_ptr<Array>> found;
+        std::copy_if(source.arrays.begin(), source.arrays.end(), std::back_inserter(found),
+                     [&](const auto& array) { return test(array->info); });
+        return found;
+    };
+    const auto means = [&](const std::string& listed) { return listed == name || listed == "/" + name; };
+    auto found = matching([&](const ArrayInfo& info) { return means(info.name); });
+    if (found.empty())
+        found = matching([&](const ArrayInfo& info) {
+            return info.name.ends_with(":" + name) || pathText(info.file.stem()) + ":" + info.name == name;
+        });
+    for (const SkippedItem& item : source.skipped)
+        if (found.empty() && means(item.name))
+            refuseSkipped(source, item);
+    if (found.empty())
+        found = matching([&](const ArrayInfo& info) { return lowerCase(info.name) == lowerCase(name); });
+
+    if (found.size() == 1)
+        return found.front();
+    if (found.size() > 1)
+        throw InputError(fmt::format("{}: '{}' could mean any of {}. Give one full name.", filesText(source),
+                                     name, listArrays(found)));
+    throw InputError(fmt::format("{}: there is no array named '{}'. {}", filesText(source), name,
+                                 source.arrays.empty() ? "It holds no numbers."
+                                                       : "Choose from: " + listArrays(source.arrays) + "."));
+}
+
+void refuseSkipped(const Source& source, const SkippedItem& item)
+{
+    throw InputError(fmt::format("{}: {} cannot be used: {}.", filesText(source), item.name, item.reason));
 }
 
 } // namespace pagefit

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/batch.h"
 #include "compute/progress.h"
-#include "compute/shape.h"
 
 #include <filesystem>
 #include <memory>
@@ -27,9 +27,14 @@ struct ArrayInfo {
     bool spectrum = false;      ///< whether the file says that the values lie over frequency, not time
     Layout habit = Layout::PagesFirst; ///< of the file's format
     std::filesystem::path file;
+    bool layoutKnown = false;     ///< the file itself says which axis is the page, and `habit` is that layout
+    bool blockwise = false;       ///< whether a part can be read without holding the whole in memory
+    std::vector<Channel> columns; ///< names and units, where the file gives them for each column
 
     [[nodiscard]] std::size_t size() const;
 };
+
+struct Slice;
 
 /// A numeric array in a file, read on demand. Reads may come from several threads at once.
 class Array {
@@ -42,12 +47,20 @@ public:
     /// The same for an array that is not complex.
     virtual void readReal(std::size_t first, std::span<double> values) const = 0;
 
+    /// Copies a box of elements to any layout, on all threads where that helps.
+    virtual void copySlice(const Slice& slice) const;
+    /// Whether reading is fast only from front to back.
+    [[nodiscard]] virtual bool readsInOrder() const { return false; }
+    /// Ends a run of reads: completes the checksum of an array that was read in part, and frees caches.
+    virtual void finishReading() const {}
+
     ArrayInfo info;
 };
 
 struct SkippedItem {
     std::string name;
     std::string reason;
+    std::string text; ///< its contents, where it is a short text
 };
 
 /// What one or more files hold.
@@ -58,11 +71,15 @@ struct Source {
     std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
 };
 
-/// Recognises each file by its content and lists it. Throws InputError.
+/// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
+/// held in more memory than `memoryLimit` bytes.
 [[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
-                                const Progress& progress = {});
+                                const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
 
 /// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.
 [[nodiscard]] std::shared_ptr<Array> findArray(const Source& source, const std::string& name);
+
+/// Throws InputError with the reason why an item that is needed was skipped.
+[[noreturn]] void refuseSkipped(const Source& source, const SkippedItem& item);
 
 } // namespace pagefit

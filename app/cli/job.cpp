@@ -36,7 +36,7 @@ Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::p
             .changedInputs = std::move(saved.changedInputs)};
     job.inputs.insert(job.inputs.end(), job.analysis.files.begin(), job.analysis.files.end());
     checkResultPaths(outputs, job.inputs);
-    job.source = openSource(job.analysis.files, progress);
+    job.source = openSource(job.analysis.files, progress, options.memoryLimit());
     job.imported = std::make_shared<const Imported>(
         importBatch(job.source, job.analysis.import, progress, options.memoryLimit()));
     job.analysis.files = job.source.files;

@@ -13,4 +13,12 @@ namespace pagefit {
 [[nodiscard]] std::shared_ptr<Array> makeFileArray(ArrayInfo info, SharedFile file, std::uint64_t offset,
                                                    ElementType type);
 
+/// One complex array from two real ones of the same shape and order.
+[[nodiscard]] std::shared_ptr<Array> makeJoinedArray(std::string name, std::shared_ptr<Array> real,
+                                                     std::shared_ptr<Array> imaginary);
+
+/// Column-major matrices of one shape as the pages of one array.
+[[nodiscard]] std::shared_ptr<Array> makeStackedArray(std::string name,
+                                                      std::vector<std::shared_ptr<Array>> pages);
+
 } // namespace pagefit

@@ -7,6 +7,8 @@
 namespace pagefit {
 namespace {
 
+constexpr std::size_t conversionPiece = 4096;
+
 struct HalfFloat {
     std::uint16_t bits;
 
@@ -59,17 +61,23 @@ bool needsNoConversion(ElementType type)
 }
 
 template <class Value>
-void readElementsAs(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Value> values)
+void readElementsAs(const ByteReader& reader, ElementType type, std::span<Value> values)
 {
     if (needsNoConversion<Value>(type))
-        return file.read(offset, std::as_writable_bytes(values));
-    constexpr std::size_t piece = 8192;
-    Buffer<std::byte> stored(std::min(piece, values.size()) * type.bytes());
-    for (std::size_t first = 0; first < values.size(); first += piece) {
-        const std::size_t count = std::min(piece, values.size() - first);
-        file.read(offset + first * type.bytes(), std::span(stored).first(count * type.bytes()));
+        return reader(0, std::as_writable_bytes(values));
+    Buffer<std::byte> stored(std::min(conversionPiece, values.size()) * type.bytes());
+    for (std::size_t first = 0; first < values.size(); first += conversionPiece) {
+        const std::size_t count = std::min(conversionPiece, values.size() - first);
+        reader(first * type.bytes(), std::span(stored).first(count * type.bytes()));
         convertElements(stored.data(), type, values.subspan(first, count));
     }
+}
+
+ByteReader readerAt(const InputFile& file, std::uint64_t start)
+{
+    return [&file, start](std::uint64_t offset, std::span<std::byte> bytes) {
+        file.read(start + offset, bytes);
+    };
 }
 
 } // namespace
@@ -115,12 +123,37 @@ void convertElements(const std::byte* stored, ElementType type, std::span<Comple
 
 void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<double> values)
 {
-    readElementsAs(file, offset, type, values);
+    readElementsAs(readerAt(file, offset), type, values);
 }
 
 void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Complex> values)
 {
-    readElementsAs(file, offset, type, values);
+    readElementsAs(readerAt(file, offset), type, values);
+}
+
+void readElements(const ByteReader& reader, ElementType type, std::span<double> values)
+{
+    readElementsAs(reader, type, values);
+}
+
+void readElements(const ByteReader& reader, ElementType type, std::span<Complex> values)
+{
+    readElementsAs(reader, type, values);
+}
+
+void joinParts(
+    std::span<Complex> values,
+    const std::function<void(bool imaginary, std::size_t first, std::span<double> parts)>& readParts)
+{
+    Buffer<double> real(std::min(conversionPiece, values.size()));
+    Buffer<double> imaginary(real.size());
+    for (std::size_t first = 0; first < values.size(); first += conversionPiece) {
+        const std::size_t count = std::min(conversionPiece, values.size() - first);
+        readParts(false, first, std::span(real).first(count));
+        readParts(true, first, std::span(imaginary).first(count));
+        for (std::size_t i = 0; i < count; ++i)
+            values[first + i] = {real[i], imaginary[i]};
+    }
 }
 
 } // namespace pagefit

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
+#include <functional>
 
 namespace pagefit {
 
@@ -35,14 +37,25 @@ void convertElements(const std::byte* stored, ElementType type, std::span<Comple
 void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<double> values);
 void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Complex> values);
 
+/// The same for bytes from anywhere. Offsets count from the first element.
+using ByteReader = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
+void readElements(const ByteReader& reader, ElementType type, std::span<double> values);
+void readElements(const ByteReader& reader, ElementType type, std::span<Complex> values);
+
+/// Fills `values` from real and imaginary parts that are kept apart.
+void joinParts(
+    std::span<Complex> values,
+    const std::function<void(bool imaginary, std::size_t first, std::span<double> parts)>& readParts);
+
 template <class T>
 [[nodiscard]] T loadScalar(const std::byte* stored, std::endian order = std::endian::little)
 {
-    std::array<std::byte, sizeof(T)> bytes{};
+    T value{};
+    std::memcpy(&value, stored, sizeof(T));
     if (order == std::endian::native)
-        std::copy_n(stored, sizeof(T), bytes.begin());
-    else
-        std::reverse_copy(stored, stored + sizeof(T), bytes.begin());
+        return value;
+    auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(value);
+    std::reverse(bytes.begin(), bytes.end());
     return std::bit_cast<T>(bytes);
 }
 

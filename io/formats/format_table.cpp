@@ -2,10 +2,20 @@
 
 namespace pagefit {
 
+extern const Format matFormat;
+extern const Format mat4Format;
+extern const Format npyFormat;
+extern const Format npzFormat;
+
 std::span<const Format* const> formats()
 {
     // Formats with a signature come first. CSV takes any text, so it comes last.
-    static const std::vector<const Format*> table{};
+    static const std::vector<const Format*> table{
+        &npyFormat,
+        &npzFormat,
+        &matFormat,
+        &mat4Format,
+    };
     return table;
 }
 

@@ -1,7 +1,6 @@
 #include "io/formats/input_file.h"
 
 #include "compute/errors.h"
-#include "compute/platform.h"
 #include "io/formats/limits.h"
 #include "io/paths.h"
 
@@ -12,7 +11,8 @@
 
 namespace pagefit {
 
-InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path))
+InputFile::InputFile(std::filesystem::path path, std::optional<std::size_t> memoryLimit)
+    : m_path(std::move(path)), m_memory(usableMemory(memoryLimit))
 {
     std::error_code error;
     const auto status = std::filesystem::status(m_path, error);
@@ -94,10 +94,9 @@ std::size_t InputFile::product(std::span<const std::size_t> sizes, std::size_t f
 
 void InputFile::requireMemory(std::uint64_t bytes, std::string_view what) const
 {
-    static const std::size_t memory = physicalMemory();
-    if (bytes > memory)
-        refuse(fmt::format("{} would take {} of memory, and this machine has {}. {}", what, bytesText(bytes),
-                           bytesText(memory), blockFormatsAdvice));
+    if (bytes > m_memory)
+        refuse(fmt::format("{} would take {} of memory, and only {} may be used. {}", what, bytesText(bytes),
+                           bytesText(m_memory), blockFormatsAdvice));
 }
 
 void InputFile::refuse(std::string_view sentences) const

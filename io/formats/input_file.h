@@ -7,6 +7,7 @@
 #include <iosfwd>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,7 +25,7 @@ using Bytes = std::span<const std::byte>;
 /// Every failure is an InputError that starts with the file's path.
 class InputFile {
 public:
-    explicit InputFile(std::filesystem::path path);
+    explicit InputFile(std::filesystem::path path, std::optional<std::size_t> memoryLimit = {});
     ~InputFile();
 
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
@@ -38,7 +39,7 @@ public:
 
     /// The product of sizes that the file states. Refuses the file where it overflows.
     [[nodiscard]] std::size_t product(std::span<const std::size_t> sizes, std::size_t factor = 1) const;
-    /// Refuses the file where `what` needs more memory than the machine has.
+    /// Refuses the file where `what` needs more memory than the machine has, or than the limit allows.
     void requireMemory(std::uint64_t bytes, std::string_view what) const;
 
     /// "PATH: cause and remedy."
@@ -50,6 +51,7 @@ private:
     [[nodiscard]] std::unique_ptr<std::filebuf> takeStream() const;
 
     std::filesystem::path m_path;
+    std::size_t m_memory;
     std::uint64_t m_size = 0;
     mutable std::mutex m_mutex;
     mutable std::vector<std::unique_ptr<std::filebuf>> m_idleStreams;

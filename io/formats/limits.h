@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,9 +13,18 @@ inline constexpr std::size_t maxNesting = 32;
 inline constexpr std::size_t maxAxes = 32;
 /// Arrays and skipped items in one file.
 inline constexpr std::size_t maxListed = 100'000;
+/// Longer text is not read.
+inline constexpr std::size_t maxTextLength = 65'536;
 
 inline constexpr std::string_view blockFormatsAdvice =
     "Save the pages as NPY, NPZ or HDF5, which can be read a block at a time.";
+
+class InputFile;
+[[noreturn]] void refuseAsTooMany(const InputFile& file);
+[[noreturn]] void refuseAsTooDeep(const InputFile& file);
+
+/// The smaller of the limit and what the machine can spare.
+[[nodiscard]] std::size_t usableMemory(std::optional<std::size_t> limit);
 
 /// "230 MiB"
 [[nodiscard]] std::string bytesText(std::uint64_t bytes);

@@ -6,6 +6,19 @@
 #include <charconv>
 
 namespace pagefit {
+namespace {
+
+template <class T>
+std::optional<T> parseWhole(std::string_view text)
+{
+    T value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size())
+        return std::nullopt;
+    return value;
+}
+
+} // namespace
 
 std::string plainText(std::string_view stored)
 {
@@ -40,15 +53,27 @@ std::string lowerCase(std::string_view text)
     return lower;
 }
 
+std::vector<std::string_view> splitAt(std::string_view text, char separator)
+{
+    std::vector<std::string_view> pieces;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find(separator, start), text.size());
+        pieces.push_back(trimmed(text.substr(start, end - start)));
+        start = end + 1;
+    }
+    return pieces;
+}
+
 std::optional<double> parseNumber(std::string_view text)
 {
     if (text.size() > 1 && text[0] == '+' && text[1] != '-')
         text.remove_prefix(1);
-    double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size())
-        return std::nullopt;
-    return value;
+    return parseWhole<double>(text);
+}
+
+std::optional<std::size_t> parseCount(std::string_view text)
+{
+    return parseWhole<std::size_t>(text);
 }
 
 } // namespace pagefit

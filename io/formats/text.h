@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pagefit {
 
@@ -15,7 +16,13 @@ namespace pagefit {
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);
 
+/// The trimmed pieces between separators, empty ones included.
+[[nodiscard]] std::vector<std::string_view> splitAt(std::string_view text, char separator);
+
 /// The whole text as a number with a decimal point, whatever the locale. Takes "+1", "NaN" and "Inf" too.
 [[nodiscard]] std::optional<double> parseNumber(std::string_view text);
+
+/// The whole text as a whole number without a sign.
+[[nodiscard]] std::optional<std::size_t> parseCount(std::string_view text);
 
 } // namespace pagefit

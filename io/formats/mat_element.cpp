@@ -1,0 +1,233 @@
+#include "io/formats/mat_element.h"
+
+#include "compute/platform.h"
+#include "io/formats/limits.h"
+#include "io/formats/text.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+enum class MatClass { Cell = 1, Struct, Object, Char, Sparse, Double, UInt64 = 15, Function, Opaque };
+
+struct MatElement {
+    std::uint32_t type = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
+std::optional<Scalar> matStoredScalar(std::uint32_t type)
+{
+    using enum Scalar;
+    static constexpr std::array<std::optional<Scalar>, 14> scalars{
+        std::nullopt, Int8,         UInt8,   Int16,        UInt16,       Int32, UInt32,
+        Float32,      std::nullopt, Float64, std::nullopt, std::nullopt, Int64, UInt64};
+    return type < scalars.size() ? scalars[type] : std::nullopt;
+}
+
+Scalar matClassScalar(MatClass numericClass)
+{
+    using enum Scalar;
+    static constexpr std::array scalars{Float64, Float32, Int8,   UInt8, Int16,
+                                        UInt16,  Int32,   UInt32, Int64, UInt64};
+    return scalars.at(static_cast<std::size_t>(numericClass) - static_cast<std::size_t>(MatClass::Double));
+}
+
+/// Walks through the elements inside one matrix element.
+class MatMatrixParser {
+public:
+    MatMatrixParser(const SharedBytes& bytes, std::endian order, std::uint64_t begin, std::uint64_t end,
+                    std::string_view outerName = {}, std::size_t depth = 0)
+        : m_bytes(bytes), m_file(*bytes->file), m_order(order), m_position(begin), m_end(end),
+          m_name(outerName), m_depth(depth)
+    {
+        if (depth > maxNesting)
+            refuseAsTooDeep(m_file);
+    }
+
+    NamedVariable parse()
+    {
+        if (m_position == m_end)
+            return {{}, skippedVariable("empty")};
+        const std::vector<std::size_t> flags = nextIntegers();
+        const auto matClass = static_cast<MatClass>(flags[0] & 0xFF);
+        if (matClass != MatClass::Opaque)
+            m_shape = nextIntegers();
+        const std::string name = plainText(nextText());
+        if (m_name.empty())
+            m_name = name;
+        constexpr std::size_t complexFlag = 0x800;
+        constexpr std::size_t logicalFlag = 0x200;
+        return {name, (flags[0] & logicalFlag) != 0 ? skippedVariable("logical")
+                                                    : parseContents(matClass, (flags[0] & complexFlag) != 0)};
+    }
+
+private:
+    [[noreturn]] void damaged(std::string_view cause) const
+    {
+        m_file.damaged(
+            fmt::format("{} {}", m_name.empty() ? "a variable" : "variable '" + m_name + "'", cause));
+    }
+
+    MatElement nextElement()
+    {
+        if (m_end - m_position < matTagBytes)
+            damaged("ends too soon");
+        std::array<std::byte, matTagBytes> tag;
+        m_bytes->read(m_position, tag);
+        const auto first = loadScalar<std::uint32_t>(tag.data(), m_order);
+        m_position += matTagBytes;
+        // An element of up to four bytes shares its tag's eight.
+        if (first >> 16 != 0) {
+            if (first >> 16 > 4)
+                damaged("has an unreadable tag");
+            return {first & 0xFFFF, m_position - 4, first >> 16};
+        }
+        const MatElement element{first, m_position, loadScalar<std::uint32_t>(&tag[4], m_order)};
+        if (element.size > m_end - m_position)
+            damaged("is shorter than it states");
+        m_position = std::min(m_end, m_position + (element.size + 7) / 8 * 8);
+        return element;
+    }
+
+    std::string textOf(MatElement element) const
+    {
+        return m_bytes->readText(element.offset, element.size, "a name");
+    }
+    std::string nextText() { return textOf(nextElement()); }
+
+    std::vector<std::size_t> nextIntegers()
+    {
+        const MatElement element = nextElement();
+        const auto scalar = matStoredScalar(element.type);
+        if ((scalar != Scalar::Int32 && scalar != Scalar::UInt32) || element.size < 4 ||
+            element.size > 4 * maxAxes)
+            damaged("has an unreadable header");
+        const std::string stored = textOf(element);
+        std::vector<std::size_t> integers;
+        for (ByteCursor cursor(m_file, std::as_bytes(std::span(stored)), m_order); cursor.left() > 0;)
+            integers.push_back(cursor.next<std::uint32_t>());
+        return integers;
+    }
+
+    Variable parseContents(MatClass matClass, bool complex)
+    {
+        switch (matClass) {
+        case MatClass::Cell:
+            return {.kind = Variable::Kind::Cell, .children = parseChildren(1)};
+        case MatClass::Struct:
+            return parseStruct();
+        case MatClass::Char:
+            return parseText();
+        case MatClass::Sparse:
+            return skippedVariable("sparse");
+        case MatClass::Function:
+            return skippedVariable("function_handle");
+        case MatClass::Opaque:
+            nextElement(); // the name of the object system
+            [[fallthrough]];
+        case MatClass::Object:
+            return skippedVariable(nextText());
+        default:
+            if (matClass < MatClass::Double || matClass > MatClass::UInt64)
+                damaged("has an unknown class");
+            return parseNumbers(matClass, complex);
+        }
+    }
+
+    /// MATLAB stores doubles in a smaller type where that loses nothing.
+    StoredElements nextNumbers()
+    {
+        const MatElement element = nextElement();
+        const auto scalar = matStoredScalar(element.type);
+        if (!scalar)
+            damaged("has an unknown type");
+        const ElementType type{*scalar, false, m_order};
+        if (element.size != m_file.product(m_shape, type.bytes()))
+            damaged("does not hold as many numbers as its size states");
+        return {element.offset, type};
+    }
+
+    Variable parseNumbers(MatClass matClass, bool complex)
+    {
+        if (m_file.product(m_shape) == 0)
+            return skippedVariable("empty");
+        ArrayInfo info = describeVariable(m_name, m_shape);
+        info.type = ElementType{matClassScalar(matClass), complex}.name();
+        const StoredElements real = nextNumbers();
+        const auto imaginary = complex ? std::optional(nextNumbers()) : std::nullopt;
+        if (m_end - m_position >= matTagBytes)
+            damaged("holds more than its header states");
+        auto array = makeStoredArray(std::move(info), m_bytes, real, imaginary);
+        array->info.blockwise = false;
+        return numericVariable(std::move(array));
+    }
+
+    Variable parseText()
+    {
+        if (m_shape.size() != 2 || m_shape[0] != 1 || m_shape[1] == 0 || m_shape[1] > maxTextLength)
+            return textVariable({});
+        constexpr std::uint32_t utf16Type = 17;
+        const MatElement element = nextElement();
+        const std::string stored = textOf(element);
+        if (element.type != utf16Type && matStoredScalar(element.type) != Scalar::UInt16)
+            return textVariable(stored);
+        return textVariable(
+            decodeText(stored, m_order == std::endian::big ? "UTF-16BE" : "UTF-16LE").value_or(""));
+    }
+
+    Variable parseStruct()
+    {
+        const std::size_t nameLength = nextIntegers()[0];
+        const std::string names = nextText();
+        if (!names.empty() && (nameLength == 0 || names.size() % nameLength != 0))
+            damaged("has unreadable field names");
+        Variable variable{.kind = Variable::Kind::Struct};
+        for (std::size_t start = 0; start < names.size(); start += nameLength) {
+            const std::string_view padded = std::string_view(names).substr(start, nameLength);
+            variable.fields.emplace_back(padded.substr(0, padded.find('\0')));
+            if (variable.fields.size() > maxListed)
+                refuseAsTooMany(m_file);
+        }
+        variable.children = parseChildren(variable.fields.size());
+        return variable;
+    }
+
+    std::vector<Variable> parseChildren(std::size_t perElement)
+    {
+        const std::size_t count = m_file.product(m_shape, perElement);
+        if (count > (m_end - m_position) / matTagBytes)
+            damaged("does not hold as many elements as its size states");
+        m_file.requireMemory(count * (sizeof(Variable) + sizeof(Array)), "its cells and structs");
+        std::vector<Variable> children;
+        while (children.size() < count) {
+            const MatElement element = nextElement();
+            if (element.type != matMatrixType)
+                damaged("holds an unreadable element");
+            MatMatrixParser child(m_bytes, m_order, element.offset, element.offset + element.size, m_name,
+                                  m_depth + 1);
+            children.push_back(child.parse().variable);
+        }
+        return children;
+    }
+
+    const SharedBytes& m_bytes;
+    const InputFile& m_file;
+    std::endian m_order;
+    std::uint64_t m_position;
+    std::uint64_t m_end;
+    std::string m_name; ///< of the outermost variable
+    std::size_t m_depth;
+    std::vector<std::size_t> m_shape;
+};
+
+} // namespace
+
+NamedVariable parseMatMatrix(const SharedBytes& bytes, std::endian order, std::uint64_t begin,
+                             std::uint64_t end)
+{
+    return MatMatrixParser(bytes, order, begin, end).parse();
+}
+
+} // namespace pagefit

@@ -1,0 +1,196 @@
+#include "compute/platform.h"
+#include "io/formats/format.h"
+#include "io/formats/limits.h"
+#include "io/formats/text.h"
+#include "io/formats/zip.h"
+#include "io/paths.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+constexpr std::string_view npyMagic = "\x93NUMPY";
+
+struct NpyHeader {
+    std::string type; ///< "<c16"; empty for records with fields
+    bool fortranOrder = false;
+    std::vector<std::size_t> shape;
+    std::uint64_t dataOffset = 0;
+};
+
+[[noreturn]] void refuseNpyHeader(const InputFile& file, const std::string& name)
+{
+    file.damaged(fmt::format("the header of array '{}' is unreadable", name));
+}
+
+/// What follows a key in the text of a Python dictionary.
+std::string_view npyValue(std::string_view dictionary, std::string_view key)
+{
+    const std::size_t colon = dictionary.find(':', dictionary.rfind(key));
+    return colon == std::string_view::npos ? std::string_view() : trimmed(dictionary.substr(colon + 1));
+}
+
+std::optional<std::vector<std::size_t>> parseNpyShape(std::string_view text)
+{
+    const std::size_t end = text.find(')');
+    if (!text.starts_with('(') || end == std::string_view::npos)
+        return std::nullopt;
+    std::vector<std::string_view> words = splitAt(text.substr(1, end - 1), ',');
+    if (words.back().empty())
+        words.pop_back();
+    std::vector<std::size_t> shape;
+    for (std::string_view word : words) {
+        word.remove_suffix(word.ends_with('L') ? 1 : 0); // Python 2
+        const auto size = parseCount(word);
+        if (!size || shape.size() == maxAxes)
+            return std::nullopt;
+        shape.push_back(*size);
+    }
+    return shape;
+}
+
+NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std::string& name)
+{
+    const std::string what = fmt::format("the header of array '{}'", name);
+    const std::string lead = bytes.readText(start, 8, what);
+    if (!lead.starts_with(npyMagic) || lead[6] < 1 || lead[6] > 3)
+        refuseNpyHeader(*bytes.file, name);
+    const std::size_t sizeBytes = lead[6] == 1 ? 2 : 4;
+    const std::string stored = bytes.readText(start + 8, sizeBytes, what) + std::string(2, '\0');
+    const auto size = loadScalar<std::uint32_t>(reinterpret_cast<const std::byte*>(stored.data()));
+    const std::string dictionary = bytes.readText(start + 8 + sizeBytes, size, what);
+
+    const std::string_view type = npyValue(dictionary, "descr");
+    const std::string_view order = npyValue(dictionary, "fortran_order");
+    const auto shape = parseNpyShape(npyValue(dictionary, "shape"));
+    if (type.empty() || !shape || !(order.starts_with("True") || order.starts_with("False")))
+        refuseNpyHeader(*bytes.file, name);
+    return {type[0] == '[' ? "" : std::string(type.substr(1, type.find(type[0], 1) - 1)),
+            order.starts_with("True"), *shape, start + 8 + sizeBytes + size};
+}
+
+std::optional<ElementType> npyElementType(std::string_view type)
+{
+    using enum Scalar;
+    static constexpr std::array<std::pair<std::string_view, Scalar>, 13> codes{{{"i1", Int8},
+                                                                                {"u1", UInt8},
+                                                                                {"i2", Int16},
+                                                                                {"u2", UInt16},
+                                                                                {"i4", Int32},
+                                                                                {"u4", UInt32},
+                                                                                {"i8", Int64},
+                                                                                {"u8", UInt64},
+                                                                                {"f2", Float16},
+                                                                                {"f4", Float32},
+                                                                                {"f8", Float64},
+                                                                                {"c8", Float32},
+                                                                                {"c16", Float64}}};
+    if (type.find_first_of("<>|=") != 0)
+        return std::nullopt;
+    for (const auto& [code, scalar] : codes)
+        if (type.substr(1) == code)
+            return ElementType{scalar, code[0] == 'c',
+                               type[0] == '>' ? std::endian::big : std::endian::little};
+    return std::nullopt;
+}
+
+/// The strings of a short text array, with commas between them.
+std::string readNpyText(const ByteSource& bytes, const NpyHeader& header)
+{
+    const bool wide = header.type[1] == 'U';
+    const std::size_t letters = parseCount(header.type.substr(2)).value_or(0);
+    if (letters == 0 || letters > maxTextLength || bytes.file->product(header.shape, letters) > maxTextLength)
+        return {};
+    const std::size_t size = letters * (wide ? 4 : 1);
+    std::string joined;
+    for (std::size_t i = 0; i < bytes.file->product(header.shape); ++i) {
+        std::string text = bytes.readText(header.dataOffset + i * size, size, "a text");
+        if (wide)
+            text = decodeText(text, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE").value_or("");
+        joined += (i > 0 ? "," : "") + text.substr(0, text.find('\0'));
+    }
+    return joined;
+}
+
+SkippedItem skipNpy(const ByteSource& bytes, const NpyHeader& header, const std::string& name)
+{
+    switch (header.type.size() > 1 ? header.type[1] : 'V') {
+    case 'O':
+        return {name,
+                "it holds pickled Python objects, which are never read. Save numpy.stack(...) of its pages"};
+    case 'U':
+    case 'S':
+        return {name, "it is text", readNpyText(bytes, header)};
+    case 'b':
+        return {name, "it is logical"};
+    case 'V':
+        return {name, "it holds records. Save each field as an array of its own"};
+    default:
+        return {name, fmt::format("its type {} is not read. Save it as float64 or complex128", header.type)};
+    }
+}
+
+/// Returns where the array ends.
+std::uint64_t listNpy(const SharedBytes& bytes, std::uint64_t start, const std::string& name, Source& source)
+{
+    const NpyHeader header = readNpyHeader(*bytes, start, name);
+    const auto type = npyElementType(header.type);
+    if (!type) {
+        source.skipped.push_back(skipNpy(*bytes, header, name));
+        return bytes->size();
+    }
+    auto array = makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
+                                 bytes, {header.dataOffset, *type});
+    const std::uint64_t end = header.dataOffset + array->info.size() * type->bytes();
+    source.arrays.push_back(std::move(array));
+    return end;
+}
+
+void listNpyFile(const SharedFile& file, Source& source, const Progress& /*progress*/)
+{
+    const SharedBytes bytes = wholeFile(file);
+    const std::string stem = plainText(pathText(file->path().stem()));
+    // numpy.save may be called several times on one open file.
+    for (std::uint64_t start = 0, number = 1; start < file->size(); ++number) {
+        if (number > maxListed)
+            refuseAsTooMany(*file);
+        if (file->size() - start < npyMagic.size() ||
+            bytes->readText(start, npyMagic.size(), stem) != npyMagic)
+            file->damaged("it is longer than its header states");
+        start = listNpy(bytes, start, number == 1 ? stem : fmt::format("{}#{}", stem, number), source);
+    }
+}
+
+void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progress*/)
+{
+    constexpr std::string_view extension = ".npy";
+    // Small entries are verified at once, since they may steer the import without being read by it.
+    constexpr std::uint64_t smallEntryBytes = 1 << 16;
+    const std::vector<ZipEntry> entries = readZipDirectory(*file);
+    for (const ZipEntry& entry : entries) {
+        if (entry.name == "[Content_Types].xml" || entry.name == "content.xml")
+            file->refuse("this is a workbook or another office document. Save the sheet as CSV.");
+        if (!entry.name.ends_with(extension)) {
+            source.skipped.push_back({entry.name, "it is not a NumPy array. Unpack the archive to open it"});
+            continue;
+        }
+        const std::string name = plainText(entry.name.substr(0, entry.name.size() - extension.size()));
+        const SharedBytes bytes = openZipEntry(file, entry);
+        if (listNpy(bytes, 0, name, source) != entry.size)
+            file->damaged(fmt::format("array '{}' is longer than its header states", name));
+        if (entry.size <= smallEntryBytes)
+            bytes->finishReading();
+    }
+}
+
+} // namespace
+
+extern const Format npyFormat{"NPY", [](std::string_view head) { return head.starts_with(npyMagic); },
+                              listNpyFile};
+
+extern const Format npzFormat{
+    "NPZ", [](std::string_view head) { return head.starts_with("PK\3\4") || head.starts_with("PK\5\6"); },
+    listNpzFile};
+
+} // namespace pagefit

@@ -1,0 +1,101 @@
+#include "io/formats/tidy.h"
+
+#include "io/array_names.h"
+#include "io/formats/arrays.h"
+#include "io/formats/text.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace pagefit {
+namespace {
+
+std::map<std::string, std::shared_ptr<Array>, std::less<>> arraysByName(const Source& source)
+{
+    std::map<std::string, std::shared_ptr<Array>, std::less<>> arrays;
+    for (const auto& array : source.arrays)
+        arrays.emplace(array->info.name, array);
+    return arrays;
+}
+
+bool storedAlike(const ArrayInfo& real, const ArrayInfo& imaginary)
+{
+    return real.columnMajor == imaginary.columnMajor || real.shape.size() < 2;
+}
+
+void applyChannelText(ArrayInfo& info, std::string Channel::*part, std::string_view text)
+{
+    const std::vector<std::string_view> words = splitAt(text, ',');
+    if (words.size() == 1 && part == &Channel::unit) {
+        info.unit = words.front();
+        return;
+    }
+    info.columns.resize(std::max(info.columns.size(), words.size()));
+    for (std::size_t i = 0; i < words.size(); ++i)
+        info.columns[i].*part = words[i];
+}
+
+} // namespace
+
+void tidyListing(Source& source)
+{
+    for (const auto& array : source.arrays) {
+        ArrayInfo& info = array->info;
+        for (std::string* text : {&info.name, &info.label, &info.unit})
+            *text = plainText(*text);
+        for (Channel& column : info.columns)
+            column = {plainText(column.name), plainText(column.unit)};
+        if (info.size() == 0)
+            source.skipped.push_back({info.name, "it is empty"});
+    }
+    std::erase_if(source.arrays, [](const auto& array) { return array->info.size() == 0; });
+    for (SkippedItem& item : source.skipped)
+        item = {plainText(item.name), plainText(item.reason), plainText(item.text)};
+    for (std::string& note : source.notes)
+        note = plainText(note);
+}
+
+void joinSplitArrays(Source& source)
+{
+    const auto existing = arraysByName(source);
+    std::map<std::string, std::array<std::shared_ptr<Array>, 2>> pairs;
+    for (const auto& array : source.arrays)
+        if (const auto part = splitPartName(array->info.name); part && !array->info.complex)
+            pairs[part->whole][part->imaginary ? 1 : 0] = array;
+
+    for (const auto& [name, parts] : pairs) {
+        const auto& [real, imaginary] = parts;
+        if (const auto whole = existing.find(name); whole != existing.end()) {
+            if (imaginary && !whole->second->info.complex &&
+                imaginary->info.shape == whole->second->info.shape)
+                source.notes.push_back(fmt::format("{0} is real, and {1} is not taken as its imaginary part. "
+                                                   "To join the two, save {0} as {0}_re.",
+                                                   name, imaginary->info.name));
+        } else if (real && imaginary) {
+            if (real->info.shape == imaginary->info.shape && storedAlike(real->info, imaginary->info))
+                source.arrays.push_back(makeJoinedArray(name, real, imaginary));
+            else
+                source.skipped.push_back(
+                    {name, "its parts differ in size or memory order: " + listArrays({real, imaginary})});
+        }
+    }
+}
+
+void applyChannelTexts(Source& source)
+{
+    const auto arrays = arraysByName(source);
+    for (const SkippedItem& item : source.skipped) {
+        const std::size_t mark = item.name.rfind('_');
+        const auto array = arrays.find(std::string_view(item.name).substr(0, mark));
+        if (item.text.empty() || mark == std::string::npos || array == arrays.end())
+            continue;
+        const std::string word = item.name.substr(mark + 1);
+        if (word == "names" || word == "name")
+            applyChannelText(array->second->info, &Channel::name, item.text);
+        else if (word == "units" || word == "unit")
+            applyChannelText(array->second->info, &Channel::unit, item.text);
+    }
+}
+
+} // namespace pagefit

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/source.h"
+
+namespace pagefit {
+
+/// Makes names, units, reasons and notes plain UTF-8, and moves empty arrays to the skipped items.
+void tidyListing(Source& source);
+
+/// Adds the array A for each pair such as A_re and A_im. The parts stay listed.
+void joinSplitArrays(Source& source);
+
+/// Applies texts such as A_names = "x,y" and A_units = "µm" to the array that they are named after.
+void applyChannelTexts(Source& source);
+
+} // namespace pagefit

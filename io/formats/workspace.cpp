@@ -1,0 +1,190 @@
+#include "io/formats/workspace.h"
+
+#include "io/array_names.h"
+#include "io/formats/arrays.h"
+#include "io/formats/limits.h"
+
+#include <fmt/format.h>
+
+namespace pagefit {
+namespace {
+
+/// More elements than this, if they make no pages, are not worth a line each.
+constexpr std::size_t maxElementsListed = 1000;
+
+using Variables = std::vector<const Variable*>;
+
+/// The name of the same place in each element: "runs", "()" and ".A" stand for runs(1).A, runs(2).A and so
+/// on.
+struct SeriesName {
+    std::string container;
+    std::string_view brackets;
+    std::string path;
+
+    [[nodiscard]] std::string whole() const { return container + path; }
+    [[nodiscard]] std::string at(std::size_t element) const
+    {
+        return fmt::format("{}{}{}{}{}", container, brackets[0], element + 1, brackets[1], path);
+    }
+};
+
+bool isMatrixVariable(const Variable* variable)
+{
+    return variable->kind == Variable::Kind::Numeric && variable->array->info.shape.size() == 2;
+}
+
+bool isScalarStruct(const Variable& variable)
+{
+    return variable.kind == Variable::Kind::Struct && variable.children.size() == variable.fields.size();
+}
+
+class WorkspaceLister {
+public:
+    WorkspaceLister(const InputFile& file, Source& source) : m_file(file), m_source(source) {}
+
+    void list(const std::string& name, const Variable& variable)
+    {
+        if (m_source.arrays.size() + m_source.skipped.size() > maxListed)
+            refuseAsTooMany(m_file);
+        if (variable.kind == Variable::Kind::Skipped) {
+            m_source.skipped.push_back({name, variable.reason, variable.text});
+        } else if (variable.kind == Variable::Kind::Numeric) {
+            variable.array->info.name = name;
+            m_source.arrays.push_back(variable.array);
+        } else if (variable.children.empty()) {
+            m_source.skipped.push_back({name, "it is empty"});
+        } else if (variable.kind == Variable::Kind::Cell) {
+            listSeries({name, "{}", ""}, every(variable.children, 0, 1));
+        } else {
+            for (std::size_t field = 0; field < variable.fields.size(); ++field)
+                listField(name, variable, field);
+        }
+    }
+
+private:
+    static Variables every(const std::vector<Variable>& variables, std::size_t first, std::size_t step)
+    {
+        Variables chosen;
+        for (std::size_t i = first; i < variables.size(); i += step)
+            chosen.push_back(&variables[i]);
+        return chosen;
+    }
+
+    void listField(const std::string& name, const Variable& variable, std::size_t field)
+    {
+        const std::string path = "." + variable.fields[field];
+        if (isScalarStruct(variable))
+            list(name + path, variable.children[field]);
+        else
+            listSeries({name, "()", path}, every(variable.children, field, variable.fields.size()));
+    }
+
+    void listSeries(const SeriesName& name, const Variables& elements)
+    {
+        const Variable& first = *elements.front();
+        const auto all = [&](auto test) { return std::all_of(elements.begin(), elements.end(), test); };
+        if (all([&](const Variable* x) { return isScalarStruct(*x) && x->fields == first.fields; }))
+            return listFieldSeries(name, elements);
+        if (all([&](const Variable* x) {
+                return x->kind == Variable::Kind::Skipped && x->reason == first.reason;
+            }))
+            return skipSeries(name, elements);
+        if (std::any_of(elements.begin(), elements.end(), isMatrixVariable) && stack(name, elements))
+            return;
+        if (elements.size() > maxElementsListed) {
+            m_source.skipped.push_back(
+                {name.at(0) + " and on", "its many elements are not pages of one size"});
+            return;
+        }
+        for (std::size_t i = 0; i < elements.size(); ++i)
+            list(name.at(i), *elements[i]);
+    }
+
+    void listFieldSeries(const SeriesName& name, const Variables& structs)
+    {
+        const std::vector<std::string>& fields = structs.front()->fields;
+        for (std::size_t field = 0; field < fields.size(); ++field) {
+            Variables values;
+            for (const Variable* element : structs)
+                values.push_back(&element->children[field]);
+            listSeries({name.container, name.brackets, name.path + "." + fields[field]}, values);
+        }
+    }
+
+    void skipSeries(const SeriesName& name, const Variables& elements)
+    {
+        std::string text = elements.front()->text;
+        for (std::size_t i = 1; i < elements.size() && text.size() < maxTextLength; ++i)
+            text += "," + elements[i]->text;
+        m_source.skipped.push_back({name.whole(), elements.front()->reason, text});
+    }
+
+    /// Lists the elements as pages, or else says why they are not.
+    bool stack(const SeriesName& name, const Variables& elements)
+    {
+        const std::size_t model =
+            std::find_if(elements.begin(), elements.end(), isMatrixVariable) - elements.begin();
+        const std::vector<std::size_t>& shape = elements[model]->array->info.shape;
+        std::vector<std::shared_ptr<Array>> pages;
+        for (const Variable* element : elements) {
+            if (!element->array || element->array->info.shape != shape) {
+                m_source.skipped.push_back(
+                    {name.whole(),
+                     fmt::format("its elements are not pages of one size: {} is {}, but {} is {}",
+                                 name.at(model), sizesText(shape), name.at(pages.size()),
+                                 element->array ? sizesText(element->array->info.shape) : "no matrix")});
+                return false;
+            }
+            pages.push_back(element->array);
+        }
+        m_source.arrays.push_back(makeStackedArray(name.whole(), std::move(pages)));
+        return true;
+    }
+
+    const InputFile& m_file;
+    Source& m_source;
+};
+
+} // namespace
+
+ArrayInfo describeVariable(std::string name, std::vector<std::size_t> shape)
+{
+    shape.resize(std::max<std::size_t>(shape.size(), 2), 1);
+    return {
+        .name = std::move(name), .shape = std::move(shape), .columnMajor = true, .habit = Layout::PagesLast};
+}
+
+Variable numericVariable(std::shared_ptr<Array> array)
+{
+    if (array->info.size() == 0)
+        return skippedVariable("empty");
+    return {.kind = Variable::Kind::Numeric, .array = std::move(array)};
+}
+
+Variable textVariable(std::string text)
+{
+    return {.reason = "it is text", .text = std::move(text)};
+}
+
+Variable skippedVariable(std::string_view className)
+{
+    if (className == "empty" || className == "logical")
+        return {.reason = fmt::format("it is {}", className)};
+    if (className == "sparse")
+        return {.reason = "it is sparse. Save full(...) of it"};
+    if (className == "function_handle")
+        return {.reason = "it is a function handle"};
+    if (className == "gpuArray")
+        return {.reason = "it is a gpuArray. Save gather(...) of it"};
+    if (className == "table" || className == "timetable")
+        return {.reason = fmt::format("it is a MATLAB {0}. Write it as CSV with write{0}", className)};
+    return {.reason =
+                fmt::format("it is an object of class {}. Save its numbers as a plain array", className)};
+}
+
+void listVariable(const InputFile& file, const std::string& name, const Variable& variable, Source& source)
+{
+    WorkspaceLister(file, source).list(name, variable);
+}
+
+} // namespace pagefit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "io/formats/input_file.h"
+#include "io/source.h"
+
+/// Variables of MATLAB and Octave, in whichever file format they came.
+namespace pagefit {
+
+struct Variable {
+    enum class Kind { Skipped, Numeric, Cell, Struct };
+
+    Kind kind = Kind::Skipped;
+    std::shared_ptr<Array> array;
+    std::string reason; ///< why it is skipped
+    std::string text;   ///< its contents, where it is a short text
+    std::vector<std::string> fields;
+    /// Of a cell, its elements. Of a struct, the fields of each element in turn.
+    std::vector<Variable> children;
+};
+
+/// A column-major array with MATLAB's habits, and at least two axes.
+[[nodiscard]] ArrayInfo describeVariable(std::string name, std::vector<std::size_t> shape);
+
+[[nodiscard]] Variable numericVariable(std::shared_ptr<Array> array);
+[[nodiscard]] Variable textVariable(std::string text);
+/// For what holds no plain numbers. The class is MATLAB's: "logical", "sparse", "table", "gpuArray".
+[[nodiscard]] Variable skippedVariable(std::string_view className);
+
+/// Adds the arrays in a variable to a source. Matrices of one size in the elements of a cell or a struct
+/// array become the pages of one array.
+void listVariable(const InputFile& file, const std::string& name, const Variable& variable, Source& source);
+
+} // namespace pagefit
