@@ -4,6 +4,7 @@
 #include "io/pages/adjust.h"
 #include "io/pages/import_pages.h"
 #include "io/pages/plan.h"
+#include "io/recording/import_recording.h"
 
 #include <fmt/core.h>
 
@@ -24,12 +25,26 @@ std::optional<PagedArray> seeAsAnswer(const std::shared_ptr<Array>& array, Layou
     return std::nullopt;
 }
 
+Imported importAdjustedRecording(const Source& source, const ImportSettings& settings,
+                                 const Progress& progress)
+{
+    Imported imported = importRecording(source, settings, progress);
+    Batch& batch = imported.batch;
+    checkGains(settings.gainsA, batch.shape.columns, 'A');
+    checkGains(settings.gainsB, batch.shape.outputs, 'B');
+    keepPages(batch, chosenPages(settings.pages, batch.shape.pages));
+    applyGains(settings.gainsA, batch.shape.rows, batch.a);
+    applyGains(settings.gainsB, batch.shape.rows, batch.b);
+    return imported;
+}
+
 } // namespace
 
 Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
                      std::optional<std::size_t> memoryLimit)
 {
-    Imported imported = importPages(source, settings, progress, memoryLimit);
+    Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress)
+                                           : importPages(source, settings, progress, memoryLimit);
     for (const auto& array : source.arrays)
         array->finishReading();
     applyTypedNames(settings, imported.batch);

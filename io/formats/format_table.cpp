@@ -6,15 +6,15 @@ extern const Format matFormat;
 extern const Format mat4Format;
 extern const Format npyFormat;
 extern const Format npzFormat;
+extern const Format uffFormat;
+extern const Format tdmsFormat;
+extern const Format wavFormat;
 
 std::span<const Format* const> formats()
 {
     // Formats with a signature come first. CSV takes any text, so it comes last.
     static const std::vector<const Format*> table{
-        &npyFormat,
-        &npzFormat,
-        &matFormat,
-        &mat4Format,
+        &npyFormat, &npzFormat, &matFormat, &wavFormat, &tdmsFormat, &uffFormat, &mat4Format,
     };
     return table;
 }
