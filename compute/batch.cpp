@@ -1,5 +1,7 @@
 #include "compute/batch.h"
 
+#include "compute/page_block.h"
+
 #include <fmt/core.h>
 
 #include <numeric>
@@ -8,10 +10,7 @@ namespace pagefit {
 
 Complex Batch::input(std::size_t page, std::size_t row, std::size_t column) const
 {
-    const Complex* values = a.data() + page * aPerPage();
-    if (!toeplitz)
-        return values[column * shape.rows + row];
-    return row >= column ? values[row - column] : std::conj(values[column - row]);
+    return wholeBlock(*this).input(page, row, column);
 }
 
 Batch describeBatch(Shape shape, bool toeplitz)

@@ -14,9 +14,10 @@ enum class PageStatus : std::uint8_t { Ok = 0, RankDeficient = 1, NonFinite = 2,
 struct Fit {
     Shape shape;
     FitOptions options;
-    std::string solver;     ///< the one that ran, never "auto"
-    std::string solverNote; ///< why "auto" did not take the GPU; otherwise empty
-    double seconds = 0;     ///< from the batch in host memory to the checked fit in host memory
+    std::string solver;       ///< the one that ran, never "auto"
+    std::string solverNote;   ///< why "auto" did not take the GPU; otherwise empty
+    double seconds = 0;       ///< from the batch in host memory to the checked fit in host memory
+    double solverSeconds = 0; ///< of that, the solver's one plain fit; a peer's is without our check
 
     // A solver fills these.
     Buffer<Complex> x;                ///< n x k a page

@@ -20,4 +20,7 @@ void startGpuEarly();
 /// pagefit's own solver on the GPU, which must be usable. The batch stays on the card if it fits.
 [[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(Shape shape);
 
+/// The same, as if only so many bytes of the card were free.
+[[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t bytes);
+
 } // namespace pagefit

@@ -20,11 +20,17 @@ struct PageBlock {
     [[nodiscard]] std::size_t aPerPage() const { return shape.rows * (toeplitz ? 1 : shape.columns); }
     [[nodiscard]] std::size_t bPerPage() const { return shape.rows * shape.outputs; }
 
-    /// Here and in slice(), pages count from the block's first.
+    /// Here and below, pages count from the block's first.
     [[nodiscard]] bool usesRow(std::size_t page, std::size_t row) const
     {
         return (excluded == nullptr || excluded[row] == 0) &&
                (rejected == nullptr || rejected[page * shape.rows + row] == 0);
+    }
+    /// A(row, column), Toeplitz or not.
+    [[nodiscard]] Complex input(std::size_t page, std::size_t row, std::size_t column) const;
+    [[nodiscard]] Complex measured(std::size_t page, std::size_t row, std::size_t output) const
+    {
+        return b[page * bPerPage() + output * shape.rows + row];
     }
     [[nodiscard]] PageBlock slice(PageRange range) const;
 };

@@ -14,6 +14,9 @@ public:
 
     /// Fills all that Fit lists as a solver's, for the pages from block.first on.
     virtual void fit(const PageBlock& block, Fit& fit) = 0;
+
+    /// The time that all calls of fit() have spent checking a peer's answers, which is not the peer's.
+    [[nodiscard]] virtual double judgingSeconds() const { return 0; }
 };
 
 /// A solver's work in the three steps that a benchmark tells apart. Peers (the solvers that pagefit compares

@@ -1,0 +1,56 @@
+#include "compute/batch_driver.h"
+
+#include "compute/cpu/cpu_solver.h"
+#include "compute/kernel/plan.h"
+#include "compute/parallel.h"
+#include "compute/stopwatch.h"
+
+namespace pagefit {
+
+BatchDriver::BatchDriver(const Batch& batch, std::unique_ptr<Solver> solver)
+    : m_batch(batch), m_solver(std::move(solver))
+{
+}
+
+double BatchDriver::fit(RowFilter filter, const Progress& progress, Fit& fit)
+{
+    const Shape shape = m_batch.shape;
+    const double work = m_batch.toeplitz
+                            ? 8 * static_cast<double>(shape.rows * shape.rows * (1 + shape.outputs))
+                            : fitWork(shape);
+    double seconds = m_solver->judgingSeconds();
+    forEachFilteredBlock(filter, work, "Fitting", progress, [&](const PageBlock& block) {
+        const Stopwatch stopwatch;
+        m_solver->fit(block, fit);
+        seconds += stopwatch.seconds();
+    });
+    return seconds - m_solver->judgingSeconds();
+}
+
+void BatchDriver::search(RowFilter filter, const SearchRules& rules, const Progress& progress,
+                         SearchResults& results)
+{
+    const std::unique_ptr<Solver> cpu = makeCpuSolver(m_batch.shape);
+    auto* searcher = dynamic_cast<Searcher*>(m_solver.get());
+    if (searcher == nullptr)
+        searcher = dynamic_cast<Searcher*>(cpu.get());
+    forEachFilteredBlock(filter, searchWork(m_batch.shape), "Searching for outliers", progress,
+                         [&](const PageBlock& block) { searcher->search(block, rules, results); });
+}
+
+void BatchDriver::forEachFilteredBlock(RowFilter filter, double workPerPage, std::string_view stage,
+                                       const Progress& progress,
+                                       const std::function<void(const PageBlock&)>& visit) const
+{
+    // About a tenth of a second on two cores or on a small GPU, far below any display's watchdog.
+    constexpr double workPerBlock = 4e9;
+    const std::size_t pages =
+        std::max(static_cast<std::size_t>(workPerBlock / workPerPage), 8 * threadCount());
+    forEachBlock(m_batch, pages, stage, progress, [&](PageBlock block) {
+        block.excluded = filter.excluded.empty() ? nullptr : filter.excluded.data();
+        block.rejected = filter.rejected.empty() ? nullptr : &filter.rejected[block.first * block.shape.rows];
+        visit(block);
+    });
+}
+
+} // namespace pagefit

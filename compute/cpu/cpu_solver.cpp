@@ -1,0 +1,31 @@
+#include "compute/cpu/cpu_solver.h"
+
+#include "compute/careful.h"
+#include "compute/cpu/kernels.h"
+#include "compute/kernel/host_arrays.h"
+
+namespace pagefit {
+namespace {
+
+class CpuSolver : public Solver, public Searcher {
+public:
+    void fit(const PageBlock& block, Fit& fit) override
+    {
+        fitOnCpu(planFit(block.shape), pageArrays(block), fitArrays(fit, block.first));
+        redoFailedPages(block, fit);
+    }
+
+    void search(const PageBlock& block, const SearchRules& rules, SearchResults& results) override
+    {
+        searchOnCpu(planSearch(block.shape), pageArrays(block), searchArrays(rules, results, block));
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Solver> makeCpuSolver(Shape /*shape*/)
+{
+    return std::make_unique<CpuSolver>();
+}
+
+} // namespace pagefit

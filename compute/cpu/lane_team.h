@@ -1,0 +1,190 @@
+#pragma once
+
+#include "compute/cpu/lanes.h"
+#include "compute/cpu/prefetcher.h"
+#include "compute/kernel/arithmetic.h"
+
+#include <algorithm>
+#include <array>
+
+namespace pagefit {
+
+/// The Team of kernel/page_algebra.h on the CPU: one thread, with a page in each vector lane. No lane ever
+/// needs another's value. It is also its own group. Spare lanes repeat the last page, and write nothing.
+class LaneTeam {
+public:
+    using Real = Lanes;
+    using Mask = LaneMask;
+    static constexpr bool leads = true;
+
+    Real* const workspace;
+
+    LaneTeam(const Plan& plan, const PageArrays& pages, std::size_t firstPage, Real* memory)
+        : workspace(memory), m_plan(plan), m_pages(pages), m_firstPage(firstPage),
+          m_live(static_cast<int>(std::min<std::size_t>(laneCount, pages.pages - firstPage))),
+          m_next(plan, pages, firstPage + laneCount)
+    {
+    }
+
+    template <class Body>
+    void forEach(int count, Body body)
+    {
+        for (int item = 0; item < count; ++item)
+            body(item);
+    }
+
+    template <class Body>
+    void forEachCell(int rows, int columns, Body body)
+    {
+        for (int i = 0; i < rows; ++i)
+            for (int j = 0; j < columns; ++j)
+                body(i, j);
+    }
+
+    template <class Body>
+    void forEachGroup(int count, Body body)
+    {
+        for (int item = 0; item < count; ++item)
+            body(item, *this);
+    }
+
+    static void synchronise() {}
+    static bool any(Mask mask) { return !simd::AllFalse(LaneTag(), mask.raw); }
+
+    template <int Count, class Add>
+    Sums<Real, Count> sum(int rows, Add add)
+    {
+        const int chains = m_plan.order.chains;
+        std::array<Sums<Real, Count>, 32> partial;
+        int chain = 0;
+        do {
+            Sums<Real, Count> sums;
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                sums[i] = Real(0);
+            m_next.fetchSome();
+            for (int row = chain; row < rows; row += chains)
+                add(row, sums);
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                partial[chain][i] = sums[i];
+        } while (++chain < chains);
+        for (int half = chains / 2; half > 0; half /= 2)
+            for (chain = 0; chain < half; ++chain) {
+                PAGEFIT_UNROLL
+                for (int i = 0; i < Count; ++i)
+                    partial[chain][i] = partial[chain][i] + partial[chain + half][i];
+            }
+        return partial[0];
+    }
+
+    template <class ValueOf>
+    static Real largest(int rows, ValueOf valueOf)
+    {
+        Real most(0);
+        for (int row = 0; row < rows; ++row)
+            most = atLeast(most, valueOf(row));
+        return most;
+    }
+
+    template <class Test>
+    static Real count(int rows, Test test)
+    {
+        // A set mask is the integer -1. Counting up from the bits of 2⁵² saves a conversion.
+        const simd::RebindToSigned<LaneTag> integers;
+        auto total = simd::BitCast(integers, Real(0x1p52).raw);
+#pragma GCC unroll 4
+        for (int row = 0; row < rows; ++row)
+            total = simd::Sub(total, simd::BitCast(integers, simd::VecFromMask(LaneTag(), test(row).raw)));
+        return Real(simd::BitCast(LaneTag(), total)) - Real(0x1p52);
+    }
+
+    void stage(int firstRow, int rows)
+    {
+        auto* target = reinterpret_cast<Pair<Real>*>(workspace);
+        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
+        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+    }
+
+    [[nodiscard]] Real read(const std::uint8_t* array, int perPage, int index) const
+    {
+        alignas(Real) std::array<double, laneCount> values{};
+        for (int lane = 0; lane < laneCount; ++lane)
+            values[lane] = array[page(lane) * perPage + index];
+        return Real(simd::Load(LaneTag(), values.data()));
+    }
+
+    static Real lookUp(const double* table, Real index)
+    {
+        auto values = spread(index);
+        for (double& value : values)
+            value = table[static_cast<std::size_t>(value)];
+        return Real(simd::LoadU(LaneTag(), values.data()));
+    }
+
+    template <class T>
+    void write(T* array, int perPage, int index, Real value) const
+    {
+        const auto values = spread(value);
+        T* target = array + m_firstPage * perPage + index;
+        for (int lane = 0; lane < m_live; ++lane, target += perPage)
+            *target = static_cast<T>(values[lane]);
+    }
+
+    void write(double* array, int perPage, int index, Pair<Real> value) const
+    {
+        write(array, 2 * perPage, 2 * index, value.re);
+        write(array, 2 * perPage, 2 * index + 1, value.im);
+    }
+
+private:
+    static std::array<double, laneCount> spread(Real value)
+    {
+        std::array<double, laneCount> values{};
+        simd::StoreU(value.raw, LaneTag(), values.data());
+        return values;
+    }
+
+    [[nodiscard]] std::size_t page(int lane) const
+    {
+        return m_firstPage + std::min(lane, m_live - 1);
+    }
+
+    /// One complex number from every second lane's page, side by side.
+    template <class Tag>
+    static simd::Vec<Tag> loadPairs(Tag tag, const double* const* sources, std::size_t offset)
+    {
+        if constexpr (simd::MaxLanes(Tag()) == 2) {
+            return simd::LoadU(tag, sources[0] + offset);
+        } else {
+            const simd::Half<Tag> half;
+            return simd::Combine(tag, loadPairs(half, sources + simd::MaxLanes(half), offset),
+                                 loadPairs(half, sources, offset));
+        }
+    }
+
+    void stageColumns(const double* matrix, int columns, int firstRow, int rows, Pair<Real>* target) const
+    {
+        const std::size_t columnSize = 2 * static_cast<std::size_t>(m_plan.rows);
+        std::array<const double*, laneCount> sources{};
+        PAGEFIT_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane)
+            sources[lane] = matrix + page(lane) * columns * columnSize + 2 * firstRow;
+        for (int j = 0; j < columns; ++j, target += m_plan.stride)
+            for (int row = 0; row < rows; ++row) {
+                const std::size_t offset = j * columnSize + 2 * row;
+                const auto even = loadPairs(LaneTag(), sources.data(), offset);
+                const auto odd = loadPairs(LaneTag(), sources.data() + 1, offset);
+                target[row].re = Real(simd::InterleaveLower(LaneTag(), even, odd));
+                target[row].im = Real(simd::InterleaveUpper(LaneTag(), even, odd));
+            }
+    }
+
+    const Plan& m_plan;
+    const PageArrays& m_pages;
+    std::size_t m_firstPage;
+    int m_live;
+    Prefetcher m_next;
+};
+
+} // namespace pagefit

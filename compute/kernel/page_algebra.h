@@ -1,0 +1,276 @@
+#pragma once
+
+#include "compute/kernel/arithmetic.h"
+#include "compute/kernel/arrays.h"
+#include "compute/kernel/plan.h"
+
+namespace pagefit {
+
+/// Squared column norms within this range keep every product that the kernels form far from overflow and
+/// underflow, so they need no scaling. Other pages take the careful path, which scales.
+template <class Real>
+PAGEFIT_KERNEL auto inSafeRange(Real square)
+{
+    return square > Real(0x1p-400) && square < Real(0x1p400);
+}
+
+/// The Gram matrix loses twice the digits that the condition costs. Up to this trace of its normalised
+/// inverse (a condition near 65,000), a correction restores X in full and the standard errors keep six
+/// digits.
+inline constexpr double maxInverseTrace = 0x1p32;
+
+struct Unweighted {
+    template <class Value>
+    PAGEFIT_KERNEL Value operator()(Value value, int /*row*/) const
+    {
+        return value;
+    }
+};
+
+/// The linear algebra on one page's workspace that the fit and the search share. N is n, or 0 for any n.
+///
+/// A Team works on a page: GPU threads (cuda/thread_team.cuh) or one lane of a CPU vector (cpu/lane_team.h).
+/// Several pages advance in step, so only Team::any() may steer control flow. It offers
+///   forEach(count, body(item))              items shared among its members
+///   forEachCell(rows, columns, body(i, j))  the same for a matrix
+///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
+///                                           over rows; only where group.leads may the body write
+///   count(rows, test(row)), any(mask)       with the answer known to every member
+///   stage(firstRow, rows), read(), write()  for the arrays
+/// and what one such call wrote to the workspace, the next may read.
+template <class Team, int N>
+struct PageAlgebra {
+    using Real = typename Team::Real;
+    using Mask = typename Team::Mask;
+    using Value = Pair<Real>;
+    static constexpr int width = N > 0 ? N : columnTile;
+
+    Team& team;
+    const Plan& plan;
+
+    PAGEFIT_KERNEL int n() const { return N > 0 ? N : plan.columns; }
+    PAGEFIT_KERNEL int k() const { return plan.outputs; }
+
+    PAGEFIT_KERNEL Value* values() const { return reinterpret_cast<Value*>(team.workspace); }
+    /// The staged rows of a column of [A B].
+    PAGEFIT_KERNEL Value* column(int j) const { return values() + j * plan.stride; }
+    /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
+    PAGEFIT_KERNEL Value& factor(int i, int j) const { return values()[plan.factor + i * n() + j]; }
+    PAGEFIT_KERNEL Value& gradient(int j, int output) const
+    {
+        return values()[plan.gradient + j * k() + output];
+    }
+    PAGEFIT_KERNEL Value& reduced(int j, int output) const
+    {
+        return values()[plan.reduced + j * k() + output];
+    }
+    PAGEFIT_KERNEL Value& solution(int j, int output) const
+    {
+        return values()[plan.solution + j * k() + output];
+    }
+    PAGEFIT_KERNEL Real& square(int j) const { return team.workspace[plan.squares + j]; }
+    PAGEFIT_KERNEL Real& perColumn(int slot, int j) const
+    {
+        return team.workspace[plan.perColumn + slot * n() + j];
+    }
+    PAGEFIT_KERNEL Real& perOutput(int slot, int output) const
+    {
+        return team.workspace[plan.perOutput + slot * k() + output];
+    }
+    /// The diagonal of (AᴴA)⁻¹. It takes column slot 0, and factorise() takes page slot 0.
+    PAGEFIT_KERNEL Real& variance(int j) const { return perColumn(0, j); }
+
+    PAGEFIT_KERNEL static Value zero() { return {Real(0), Real(0)}; }
+
+    /// Starts a total with the first block's sum, and adds the others'.
+    PAGEFIT_KERNEL static void gather(Real& total, Real sum, bool first)
+    {
+        total = first ? sum : total + sum;
+    }
+    PAGEFIT_KERNEL static void gather(Value& total, Value sum, bool first)
+    {
+        total = first ? sum : Value{total.re + sum.re, total.im + sum.im};
+    }
+
+    PAGEFIT_KERNEL Mask leavesOut(const PageArrays& pages, int row) const
+    {
+        Real flags(pages.excluded != nullptr ? pages.excluded[row] : 0);
+        if (pages.rejected != nullptr)
+            flags = flags + team.read(pages.rejected, plan.rows, row);
+        return flags > Real(0);
+    }
+
+    /// Rows that are left out become zeros: multiplying would keep their NaN.
+    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
+    {
+        team.stage(firstRow, rows);
+        if (pages.excluded == nullptr && pages.rejected == nullptr)
+            return;
+        team.forEach(rows, [&](int row) {
+            const Mask out = leavesOut(pages, firstRow + row);
+            for (int j = 0; j < n() + k(); ++j)
+                column(j)[row] = choose(out, zero(), column(j)[row]);
+        });
+    }
+
+    /// Gathers AᴴA, AᴴB and the squared column norms from the staged rows.
+    template <class Weigh>
+    PAGEFIT_KERNEL void gatherGram(int rows, bool first, Weigh weigh) const
+    {
+        // A larger triangle has more sums than a processor has registers.
+        constexpr bool wholeTriangle = N > 0 && N <= 5;
+        if constexpr (wholeTriangle)
+            gatherTriangle(rows, first, weigh);
+        gatherProducts(wholeTriangle ? N : 0, rows, first, weigh, [&](int j) -> Real& { return square(j); });
+    }
+
+    /// Gathers Aᴴv and ‖v‖² for each staged column v of [A B] from `firstVector` on.
+    template <class Weigh, class Square>
+    PAGEFIT_KERNEL void gatherProducts(int firstVector, int rows, bool first, Weigh weigh,
+                                       Square squareOf) const
+    {
+        const int end = n() + k();
+        // Vectors to the left of a tile would give entries below the diagonal.
+        const auto vectorsOf = [&](int tile) { return end - (tile > firstVector ? tile : firstVector); };
+        int items = 0;
+        for (int tile = 0; tile < n(); tile += width)
+            items += vectorsOf(tile);
+
+        team.forEachGroup(items, [&](int item, auto& group) {
+            int tile = 0;
+            for (; N == 0 && item >= vectorsOf(tile); tile += width)
+                item -= vectorsOf(tile);
+            const int vector = end - vectorsOf(tile) + item;
+            auto sums = group.template sum<2 * width + 1>(rows, [&](int row, auto& sum) {
+                const Value plain = column(vector)[row];
+                const Value weighted = weigh(plain, row);
+                PAGEFIT_UNROLL
+                for (int j = 0; j < width; ++j)
+                    sum.addConjProduct(2 * j, column(tile + j < n() ? tile + j : tile)[row], weighted);
+                sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
+            });
+            if (!group.leads)
+                return;
+            PAGEFIT_UNROLL
+            for (int j = 0; j < width; ++j)
+                if (tile + j < n())
+                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
+                           sums.pair(2 * j), first);
+            if (tile == 0)
+                gather(squareOf(vector), sums[2 * width], first);
+        });
+    }
+
+    /// Cholesky's factorisation and the inverse of its factor, a row of both at each step. `order` is n, or
+    /// less to use only that corner of factor().
+    PAGEFIT_KERNEL void factorise(int order) const
+    {
+        Real& inversePivot = team.workspace[plan.perPage];
+        for (int j = 0; j < order; ++j) {
+            team.forEach(order, [&](int i) {
+                Value sum = i < j ? zero() : factor(j, i);
+                for (int l = i < j ? i : 0; l < j; ++l)
+                    sum = minusConjProduct(sum, factor(l, j), factor(l, i));
+                if (i == j) {
+                    inversePivot = Real(1) / squareRoot(sum.re);
+                    sum = {Real(1), Real(0)};
+                }
+                factor(j, i) = sum;
+            });
+            team.forEach(order, [&](int i) { factor(j, i) = scaled(factor(j, i), inversePivot); });
+        }
+        team.forEach(order, [&](int j) {
+            Real sum(0);
+            for (int l = j; l < order; ++l)
+                sum = plusDot(sum, factor(l, j), factor(l, j));
+            variance(j) = sum;
+        });
+    }
+
+    /// The trace of (SᴴS)⁻¹, where S is A with unit-norm columns. NaN where the factorisation broke down.
+    PAGEFIT_KERNEL Real inverseTrace() const
+    {
+        Real trace(0);
+        for (int j = 0; j < n(); ++j)
+            trace = mulAdd(variance(j), square(j), trace);
+        return trace;
+    }
+
+    /// reduced = V gradient
+    PAGEFIT_KERNEL void reduce(int order) const
+    {
+        team.forEachCell(order, k(), [&](int l, int output) {
+            Value sum = zero();
+            for (int j = 0; j <= l; ++j)
+                sum = plusProduct(sum, factor(l, j), gradient(j, output));
+            reduced(l, output) = sum;
+        });
+    }
+
+    /// An entry of Vᴴ reduced, which is (AᴴA)⁻¹ gradient.
+    PAGEFIT_KERNEL Value solved(int order, int j, int output) const
+    {
+        Value sum = zero();
+        for (int l = j; l < order; ++l)
+            sum = plusConjProduct(sum, factor(l, j), reduced(l, output));
+        return sum;
+    }
+
+    PAGEFIT_KERNEL Value residual(int row, int output) const
+    {
+        const int columns = n();
+        Value rest = column(columns + output)[row];
+        PAGEFIT_UNROLL_FIXED
+        for (int j = 0; j < columns; ++j)
+            rest = minusProduct(rest, column(j)[row], solution(j, output));
+        return rest;
+    }
+
+    PAGEFIT_KERNEL Real leverage(int row) const
+    {
+        const int columns = n();
+        Real total(0);
+        PAGEFIT_UNROLL_FIXED
+        for (int l = 0; l < columns; ++l) {
+            // The diagonal of V is real.
+            const Value own = column(l)[row];
+            const Real pivot = factor(l, l).re;
+            Value sum = scaled(own, pivot);
+            PAGEFIT_UNROLL_FIXED
+            for (int j = 0; j < l; ++j)
+                sum = plusConjProduct(sum, factor(l, j), column(j)[row]);
+            total = plusDot(total, sum, sum);
+        }
+        return total;
+    }
+
+    template <class Weigh>
+    PAGEFIT_KERNEL void gatherTriangle(int rows, bool first, Weigh weigh) const
+    {
+        // Column j of the triangle starts at sum j², and ends with its real diagonal entry.
+        team.forEachGroup(1, [&](int, auto& group) {
+            auto sums = group.template sum<N * N>(rows, [&](int row, auto& sum) {
+                PAGEFIT_UNROLL
+                for (int j = 0; j < N; ++j) {
+                    const Value weighted = weigh(column(j)[row], row);
+                    PAGEFIT_UNROLL
+                    for (int i = 0; i < j; ++i)
+                        sum.addConjProduct(j * j + 2 * i, column(i)[row], weighted);
+                    sum[j * j + 2 * j] = plusDot(sum[j * j + 2 * j], column(j)[row], weighted);
+                }
+            });
+            if (!group.leads)
+                return;
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j) {
+                PAGEFIT_UNROLL
+                for (int i = 0; i < j; ++i)
+                    gather(factor(i, j), sums.pair(j * j + 2 * i), first);
+                gather(square(j), sums[j * j + 2 * j], first);
+                factor(j, j) = {square(j), Real(0)};
+            }
+        });
+    }
+};
+
+} // namespace pagefit

@@ -1,0 +1,256 @@
+#pragma once
+
+#include "compute/kernel/bounds.h"
+#include "compute/kernel/page_algebra.h"
+
+namespace pagefit {
+
+/// A backward error that QR would not better. An output is corrected until it gets there.
+inline constexpr double squaredTargetError = (8 * unitRoundoff) * (8 * unitRoundoff);
+inline constexpr int maxCorrections = 2;
+
+/// Fits and checks a page with m >= n. It solves through the Gram matrix, which takes one pass over the
+/// inputs and changes none. The check makes a second pass, and its by-product Aᴴr is just what corrects the
+/// answer where the Gram matrix cost digits. A page is passed on the check's evidence alone.
+template <class Team, int N>
+class PageFit : PageAlgebra<Team, N> {
+    using Algebra = PageAlgebra<Team, N>;
+    using Algebra::column, Algebra::factor, Algebra::gather, Algebra::gradient, Algebra::k, Algebra::n,
+        Algebra::plan, Algebra::reduced, Algebra::solution, Algebra::square, Algebra::team;
+    using Real = typename Team::Real;
+    using Mask = typename Team::Mask;
+    using Value = Pair<Real>;
+
+public:
+    PAGEFIT_KERNEL PageFit(Team& members, const Plan& layout, const PageArrays& pages,
+                           const FitArrays& results)
+        : Algebra{members, layout}, m_pages(pages), m_results(results)
+    {
+    }
+
+    PAGEFIT_KERNEL void run()
+    {
+        Real rowsUsed(plan.rows);
+        if (m_pages.excluded != nullptr || m_pages.rejected != nullptr)
+            rowsUsed = team.count(plan.rows, [&](int row) { return !this->leavesOut(m_pages, row); });
+
+        forEachRowBlock([&](int, int rows, bool first) { this->gatherGram(rows, first, Unweighted{}); });
+        measureColumns();
+        this->factorise(n());
+        this->reduce(n());
+        for (int step = 0; step <= maxCorrections; ++step) {
+            correct(step == 0);
+            forEachRowBlock([&](int firstRow, int rows, bool first) {
+                if (step == 0 && plan.rows >= 4 * n())
+                    findDominantRow(firstRow, rows);
+                gatherResiduals(rows, first);
+            });
+            this->reduce(n());
+            if (!team.any(check()))
+                break;
+        }
+        writeResults(rowsUsed);
+    }
+
+private:
+    /// Rounds a leverage to a multiple of 2⁻²⁴, which leaves the low bits free for its row.
+    PAGEFIT_KERNEL static Real coarse(Real leverage) { return (leverage + Real(0x1p28)) - Real(0x1p28); }
+
+    PAGEFIT_KERNEL Real& inverseSquare(int j) const { return this->perColumn(1, j); }
+    PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
+    PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
+    PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
+    /// ‖y‖², until writeResults() puts the error bound here.
+    PAGEFIT_KERNEL Real& solutionSquare(int output) const { return this->perOutput(2, output); }
+    PAGEFIT_KERNEL Real& dominantKey() const { return team.workspace[plan.perPage + 1]; }
+
+    template <class Visit>
+    PAGEFIT_KERNEL void forEachRowBlock(Visit visit)
+    {
+        const int step = plan.order.blockRows;
+        for (int firstRow = 0; firstRow < plan.rows; firstRow += step) {
+            const int rows = plan.rows - firstRow < step ? plan.rows - firstRow : step;
+            if (m_stagedRow != firstRow)
+                this->stageRows(m_pages, firstRow, rows);
+            m_stagedRow = firstRow;
+            visit(firstRow, rows, firstRow == 0);
+        }
+    }
+
+    PAGEFIT_KERNEL void measureColumns()
+    {
+        Mask anySilent{};
+        team.forEach(n() + k(), [&](int j) {
+            if (j < n())
+                inverseSquare(j) = Real(1) / square(j);
+            else
+                anySilent = anySilent || square(j) == Real(0);
+        });
+        team.forEach(n(), [&](int j) {
+            Real sum(0);
+            for (int i = 0; i < j; ++i)
+                sum = mulAdd(squared(factor(i, j)), inverseSquare(i), sum);
+            coupling(j) = sum * inverseSquare(j);
+            if (j == 0)
+                dominantKey() = Real(0);
+        });
+        if (team.any(anySilent))
+            exposeUnderflow();
+    }
+
+    /// A norm of zero is a dead output, which is fine, or tiny values, which must fall out of the safe range.
+    PAGEFIT_KERNEL void exposeUnderflow()
+    {
+        forEachRowBlock([&](int, int rows, bool) {
+            team.forEachGroup(k(), [&](int output, auto& group) {
+                const Value* b = column(n() + output);
+                const Real live = group.count(
+                    rows, [&](int row) { return !(b[row].re == Real(0) && b[row].im == Real(0)); });
+                if (group.leads)
+                    square(n() + output) = atLeast(square(n() + output), live * Real(0x1p-900));
+            });
+        });
+    }
+
+    PAGEFIT_KERNEL void correct(bool first)
+    {
+        team.forEachCell(n(), k(), [&](int j, int output) {
+            Value next = this->solved(n(), j, output);
+            if (!first) {
+                const Value last = solution(j, output);
+                next = choose(squaredError(output) > Real(squaredTargetError),
+                              Value{last.re + next.re, last.im + next.im}, last);
+            }
+            solution(j, output) = next;
+        });
+    }
+
+    /// Gathers ‖r‖² and Aᴴr, with r = b - A x formed afresh from the inputs.
+    PAGEFIT_KERNEL void gatherResiduals(int rows, bool first)
+    {
+        if constexpr (N > 0) {
+            team.forEachGroup(k(), [&](int output, auto& group) {
+                auto sums = group.template sum<2 * N + 1>(rows, [&](int row, auto& sum) {
+                    const Value rest = this->residual(row, output);
+                    PAGEFIT_UNROLL
+                    for (int j = 0; j < N; ++j)
+                        sum.addConjProduct(2 * j, column(j)[row], rest);
+                    sum[2 * N] = plusDot(sum[2 * N], rest, rest);
+                });
+                if (!group.leads)
+                    return;
+                PAGEFIT_UNROLL
+                for (int j = 0; j < N; ++j)
+                    gather(gradient(j, output), sums.pair(2 * j), first);
+                gather(residualSquare(output), sums[2 * N], first);
+            });
+        } else {
+            // Every tile of columns needs r, so it takes the place of the staged B.
+            team.forEachCell(k(), rows, [&](int output, int row) {
+                column(n() + output)[row] = this->residual(row, output);
+            });
+            m_stagedRow = -1;
+            this->gatherProducts(n(), rows, first, Unweighted{},
+                                 [&](int vector) -> Real& { return residualSquare(vector - n()); });
+        }
+    }
+
+    PAGEFIT_KERNEL void findDominantRow(int firstRow, int rows)
+    {
+        const auto dominates = [](Real leverage) { return leverage > Real(0.9) && leverage < Real(2); };
+        Mask found{};
+        team.forEach(rows, [&](int row) { found = dominates(this->leverage(row)) || found; });
+        if (!team.any(found))
+            return;
+        team.forEachGroup(1, [&](int, auto& group) {
+            const Real key = group.largest(rows, [&](int row) {
+                const Real leverage = this->leverage(row);
+                return choose(dominates(leverage), coarse(leverage) + Real((firstRow + row) * 0x1p-48),
+                              Real(0));
+            });
+            if (group.leads)
+                dominantKey() = atLeast(dominantKey(), key);
+        });
+    }
+
+    /// Bounds each output's backward error, and tells whether a correction is due.
+    PAGEFIT_KERNEL Mask check()
+    {
+        Mask due{};
+        team.forEach(k(), [&](int output) {
+            Real size(0);
+            Real slope(0);
+            Real step(0);
+            for (int j = 0; j < n(); ++j) {
+                size = mulAdd(squared(solution(j, output)), square(j), size);
+                slope = mulAdd(squared(gradient(j, output)), inverseSquare(j), slope);
+                step = plusDot(step, reduced(j, output), reduced(j, output));
+            }
+            const Real error = atMost(step / (size + square(n() + output)), slope / residualSquare(output));
+            squaredError(output) = choose(step == Real(0), Real(0), error);
+            solutionSquare(output) = size;
+            due = due || squaredError(output) > Real(squaredTargetError);
+        });
+        return due;
+    }
+
+    PAGEFIT_KERNEL void writeResults(Real rowsUsed)
+    {
+        const Real trace = this->inverseTrace();
+        const Real inverseEigenvalue = eigenvalueBound(trace - Real(n()));
+        const Real freedom = rowsUsed - Real(n());
+        team.forEach(k(), [&](int output) {
+            const Real measured = square(n() + output);
+            const Real rest = residualSquare(output);
+            team.write(m_results.relres, k(), output,
+                       choose(measured == Real(0), Real(0), squareRoot(rest / measured)));
+            solutionSquare(output) = forwardErrorBound(squareRoot(squaredError(output)), inverseEigenvalue,
+                                                       solutionSquare(output), measured, rest, unitRoundoff);
+            residualSquare(output) = rest / freedom;
+        });
+        team.forEachCell(k(), n(), [&](int output, int j) {
+            const int entry = output * n() + j;
+            team.write(m_results.x, n() * k(), entry, solution(j, output));
+            team.write(
+                m_results.standardError, n() * k(), entry,
+                choose(freedom > Real(0), squareRoot(residualSquare(output) * this->variance(j)), Real(NAN)));
+        });
+        team.forEach(n(), [&](int j) { team.write(m_results.columnNorm, n(), j, squareRoot(square(j))); });
+        team.forEach(1, [&](int) { writeVerdict(rowsUsed, trace, inverseEigenvalue); });
+    }
+
+    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real trace, Real inverseEigenvalue)
+    {
+        Mask passed = trace < Real(maxInverseTrace) && rowsUsed >= Real(n());
+        Real totalCoupling(0);
+        for (int j = 0; j < n(); ++j) {
+            passed = passed && inSafeRange(square(j));
+            totalCoupling = mulAdd(Real(2), coupling(j), totalCoupling);
+        }
+        const Real limit = passingError(rowsUsed, n(), unitRoundoff);
+        Real worstError(0);
+        Real worstBound(0);
+        for (int output = 0; output < k(); ++output) {
+            const Real measured = square(n() + output);
+            passed = passed && (inSafeRange(measured) || measured == Real(0)) &&
+                     squaredError(output) <= limit * limit;
+            worstError = atLeast(worstError, squaredError(output));
+            worstBound = atLeast(worstBound, solutionSquare(output));
+        }
+        const Real key = dominantKey();
+        const Mask dominated = key > Real(0) && rowsUsed >= Real(4 * n());
+        team.write(m_results.status, 1, 0, choose(passed, Real(statusOk), Real(statusUndecided)));
+        team.write(m_results.rank, 1, 0, Real(n()));
+        team.write(m_results.cond, 1, 0, conditionBound(inverseEigenvalue, totalCoupling));
+        team.write(m_results.backwardError, 1, 0, squareRoot(worstError));
+        team.write(m_results.errorBound, 1, 0, worstBound);
+        team.write(m_results.dominantRow, 1, 0,
+                   choose(dominated, (key - coarse(key)) * Real(0x1p48), Real(-1)));
+    }
+
+    const PageArrays& m_pages;
+    const FitArrays& m_results;
+    int m_stagedRow = -1;
+};
+
+} // namespace pagefit

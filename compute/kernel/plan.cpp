@@ -1,0 +1,104 @@
+#include "compute/kernel/plan.h"
+
+#include "compute/errors.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pagefit {
+namespace {
+
+/// 32 KiB: several blocks fit in the shared memory of any card, and in a core's second-level cache.
+constexpr std::size_t valuesPerBlock = 2048;
+constexpr std::size_t valuesPerThread = 36;
+constexpr std::size_t maxSearchedValues = std::size_t{1} << 28;
+
+std::size_t dividedUp(std::size_t value, std::size_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+SumOrder orderFor(Shape shape, std::size_t blockRows, std::size_t extraValues)
+{
+    const std::size_t values = blockRows * (shape.columns + shape.outputs) +
+                               shape.columns * (shape.columns + 3 * shape.outputs) + extraValues;
+    const std::size_t threads =
+        std::clamp<std::size_t>(std::bit_ceil(dividedUp(values, valuesPerThread)), 2, 256);
+
+    // Threads that take different sums have nothing to exchange, so prefer that while few would idle.
+    const std::size_t sums =
+        shape.outputs * (shape.columns <= maxFixedColumns ? 1 : dividedUp(shape.columns, columnTile));
+    std::size_t groups = threads;
+    while (3 * dividedUp(sums, groups) * groups > 4 * sums)
+        groups /= 2;
+    const std::size_t chains = std::min({threads / groups, std::size_t{32}, std::bit_floor(blockRows)});
+    return {static_cast<int>(blockRows), static_cast<int>(chains), static_cast<int>(threads / chains)};
+}
+
+/// The least size >= `size` that spreads `together` neighbours over the eight 16-byte banks of shared memory.
+int spreadOverBanks(int size, int together)
+{
+    const int step = 8 / std::min(together, 8);
+    while (together > 1 && size % (2 * step) != step)
+        ++size;
+    return size;
+}
+
+} // namespace
+
+Plan layOut(Shape shape, SumOrder order, bool searching)
+{
+    Plan plan{static_cast<int>(shape.rows), static_cast<int>(shape.columns), static_cast<int>(shape.outputs),
+              order};
+    const int n = plan.columns;
+    const int k = plan.outputs;
+    int used = 0;
+    const auto take = [&used](int count) { return (used += count) - count; };
+
+    plan.stride = spreadOverBanks(order.blockRows, order.groups);
+    take(plan.stride * (n + k));
+    plan.factor = take(std::min(plan.rows, n) * n);
+    plan.gradient = take(n * k);
+    plan.reduced = take(n * k);
+    plan.solution = take(n * k);
+    used *= 2;
+    plan.squares = take(n + k);
+    plan.perColumn = take(Plan::columnSlots * n);
+    plan.perOutput = take(Plan::outputSlots * k);
+    plan.perPage = take(Plan::pageSlots);
+    plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);
+    plan.size = 2 * spreadOverBanks((used + 1) / 2, std::max(8 / (order.chains * order.groups), 2));
+    return plan;
+}
+
+Plan planFit(Shape shape)
+{
+    if (shape.rows < shape.columns)
+        return layOut(shape, orderFor(shape, shape.rows, 0), false);
+    const std::size_t mostRows = std::max<std::size_t>(valuesPerBlock / (shape.columns + shape.outputs), 16);
+    const std::size_t blockRows = dividedUp(shape.rows, dividedUp(shape.rows, mostRows));
+    return layOut(shape, orderFor(shape, blockRows, 0), false);
+}
+
+Plan planSearch(Shape shape)
+{
+    if (shape.rows * (shape.columns + shape.outputs) > maxSearchedValues)
+        throw InputError("Pages of over 4 GiB cannot be searched for outliers. Fit them without the search.");
+    return layOut(shape, orderFor(shape, shape.rows, shape.rows * (Plan::rowSlots + shape.outputs) / 2),
+                  true);
+}
+
+double fitWork(Shape shape)
+{
+    const auto m = static_cast<double>(shape.rows);
+    const auto n = static_cast<double>(shape.columns);
+    const auto k = static_cast<double>(shape.outputs);
+    return m * (4 * n * n + 12 * n * k + 8 * (n + k)) + 2 * n * n * n + 1000;
+}
+
+double searchWork(Shape shape)
+{
+    return 6 * fitWork(shape) + 200 * static_cast<double>(shape.rows * (shape.outputs + 1));
+}
+
+} // namespace pagefit

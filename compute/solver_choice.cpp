@@ -1,0 +1,65 @@
+#include "compute/solver_choice.h"
+
+#include "compute/errors.h"
+#include "compute/gpu.h"
+#include "compute/kernel/plan.h"
+#include "compute/parallel.h"
+#include "compute/solver_table.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+// Round figures from the benchmark. They need only tell milliseconds from seconds.
+constexpr double gpuStartSeconds = 0.7;
+constexpr double uploadBytesPerSecond = 1e10;
+constexpr double workPerCoreSecond = 1.2e10;
+
+bool cpuIsSoonerDone(const Batch& batch, bool searching)
+{
+    const Shape shape = batch.shape;
+    const double work = batch.toeplitz
+                            ? 16 * static_cast<double>(shape.rows * shape.rows * (1 + shape.outputs))
+                            : fitWork(shape) + (searching ? searchWork(shape) : 0);
+    const auto pages = static_cast<double>(shape.pages);
+    const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
+    return pages * work / (workPerCoreSecond * static_cast<double>(threadCount())) <
+           gpuStartSeconds + pages * bytes / uploadBytesPerSecond;
+}
+
+std::string gpuSolverName(const Batch& batch)
+{
+    return batch.toeplitz ? "levinson-gpu" : "gpu";
+}
+
+} // namespace
+
+std::string cpuSolverName(const Batch& batch)
+{
+    return batch.toeplitz ? "levinson" : "cpu";
+}
+
+SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload, bool searching)
+{
+    if (asked == "auto") {
+        if (workload == Workload::OneFit && cpuIsSoonerDone(batch, searching))
+            return {cpuSolverName(batch), "the CPU is done before a GPU could start"};
+        if (!gpuStatus().usable)
+            return {cpuSolverName(batch), gpuStatus().reason};
+        return {gpuSolverName(batch), {}};
+    }
+    const std::string name = asked == "cpu"   ? cpuSolverName(batch)
+                             : asked == "gpu" ? gpuSolverName(batch)
+                                              : asked;
+    const SolverEntry& entry = findSolver(name);
+    if (const std::string reason = entry.refuses(batch.shape, batch.toeplitz); !reason.empty())
+        throw InputError(fmt::format(
+            "The solver '{}' cannot take these pages: {}. Choose another, such as auto.", name, reason));
+    if (const std::string reason = entry.unavailable(); !reason.empty())
+        throw InputError(
+            fmt::format("The solver '{}' cannot run here: {}. Choose another, such as auto.", name, reason));
+    return {name, {}};
+}
+
+} // namespace pagefit
