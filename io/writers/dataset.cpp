@@ -36,28 +36,28 @@ void transposePages(std::span<const T> pages, std::size_t rows, std::size_t colu
 
 } // namespace
 
-std::size_t PagedArray::perPage() const
+std::size_t DatasetArray::perPage() const
 {
     return std::reduce(pageShape.begin(), pageShape.end(), std::size_t{1}, std::multiplies());
 }
 
-std::size_t PagedArray::pages() const
+std::size_t DatasetArray::pages() const
 {
     return std::visit([](auto span) { return span.size(); }, values) / perPage();
 }
 
-std::size_t PagedArray::elementBytes() const
+std::size_t DatasetArray::elementBytes() const
 {
     return std::visit([](auto span) { return sizeof(span[0]); }, values);
 }
 
-std::size_t PagedArray::pagesPerChunk() const
+std::size_t DatasetArray::pagesPerChunk() const
 {
     constexpr std::size_t chunkBytes = std::size_t{1} << 20U;
     return std::max<std::size_t>(chunkBytes / (perPage() * elementBytes()), 1);
 }
 
-Buffer<std::byte> PagedArray::rowMajorChunk(std::size_t first) const
+Buffer<std::byte> DatasetArray::rowMajorChunk(std::size_t first) const
 {
     const std::size_t count = std::min(pagesPerChunk(), pages() - first) * perPage();
     const std::size_t columns = pageShape.empty() ? 1 : pageShape.back();
@@ -93,7 +93,7 @@ void writeDataset(StagedFiles& files, const std::filesystem::path& path, const D
 {
     requireDatasetFormat(path);
     std::size_t total = 1;
-    for (const PagedArray& array : dataset.arrays)
+    for (const DatasetArray& array : dataset.arrays)
         total += array.pages() * array.perPage() * array.elementBytes();
     const std::string stage = "Writing " + pathText(path.filename());
     std::size_t done = 0;

@@ -20,7 +20,7 @@ enum class Flag : std::uint8_t {};
 
 /// Borrowed values: a number, a vector or a column-major matrix for each page, with pages back to back.
 /// NPZ and HDF5 store them pages first, and MAT pages last. A time series is a number for each sample.
-struct PagedArray {
+struct DatasetArray {
     std::string name;
     std::variant<std::span<const Complex>, std::span<const double>, std::span<const float>,
                  std::span<const std::int64_t>, std::span<const std::int32_t>, std::span<const std::uint8_t>,
@@ -45,7 +45,7 @@ struct NamedText {
 
 /// What a binary file is to hold.
 struct Dataset {
-    std::vector<PagedArray> arrays;
+    std::vector<DatasetArray> arrays;
     std::vector<NamedText> texts;
     /// Where set, a MAT file holds the first array, and a struct of this name with all the rest.
     std::string matStruct;

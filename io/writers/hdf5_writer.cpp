@@ -48,18 +48,18 @@ hid_t makeHdf5Flag()
     return type;
 }
 
-hid_t makeHdf5Type(const PagedArray& array)
+hid_t makeHdf5Type(const DatasetArray& array)
 {
     if (std::holds_alternative<std::span<const Complex>>(array.values))
         return makeHdf5Complex();
     if (std::holds_alternative<std::span<const Flag>>(array.values))
         return makeHdf5Flag();
-    // In the order of PagedArray::values, from the second on.
+    // In the order of DatasetArray::values, from the second on.
     const std::array plain{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I32LE, H5T_STD_U8LE};
     return H5Tcopy(plain.at(array.values.index() - 1));
 }
 
-void putHdf5Array(hid_t file, const PagedArray& array, const std::function<void(std::size_t)>& written)
+void putHdf5Array(hid_t file, const DatasetArray& array, const std::function<void(std::size_t)>& written)
 {
     std::vector<hsize_t> sizes{array.pages()};
     sizes.insert(sizes.end(), array.pageShape.begin(), array.pageShape.end());
@@ -96,7 +96,7 @@ void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Data
 {
     const std::filesystem::path temporary = files.stage(path);
     std::size_t bytes = std::size_t{1} << 16U; // far more than HDF5's own records take
-    for (const PagedArray& array : dataset.arrays)
+    for (const DatasetArray& array : dataset.arrays)
         bytes += array.pages() * array.perPage() * array.elementBytes();
     for (const NamedText& text : dataset.texts)
         bytes += text.text.size();
@@ -115,7 +115,7 @@ void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Data
         // Without a sieve buffer a write fails where it is checked, not later when a handle closes.
         requireHdf5(H5Pset_sieve_buf_size(access, 0));
         const Hdf5Output file(H5Fcreate(pathText(temporary).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
-        for (const PagedArray& array : dataset.arrays)
+        for (const DatasetArray& array : dataset.arrays)
             putHdf5Array(file, array, written);
         for (const NamedText& text : dataset.texts)
             putHdf5Text(file, text);

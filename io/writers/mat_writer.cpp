@@ -102,7 +102,7 @@ MatOutElement matConverted(MatOutType type, std::span<const T> values, Convert c
 }
 
 /// Whole numbers become doubles too, because arithmetic on MATLAB's integer classes rounds.
-MatOutElement matArray(const std::string& name, const PagedArray& array, const BytesWritten& written)
+MatOutElement matArray(const std::string& name, const DatasetArray& array, const BytesWritten& written)
 {
     std::vector<std::size_t> sizes = array.pageShape.empty() ? std::vector<std::size_t>{1} : array.pageShape;
     sizes.push_back(array.pages());
@@ -143,7 +143,7 @@ MatOutElement matStructOfRest(const Dataset& dataset, const BytesWritten& writte
         names += name + std::string(nameBytes - name.size(), '\0');
         parts.push_back(std::move(field));
     };
-    for (const PagedArray& array : std::span(dataset.arrays).subspan(1))
+    for (const DatasetArray& array : std::span(dataset.arrays).subspan(1))
         add(array.name, matArray("", array, written));
     for (const NamedText& text : dataset.texts)
         add(text.name, matText("", text.text));
@@ -159,7 +159,7 @@ std::vector<MatOutElement> matVariables(const Dataset& dataset, const BytesWritt
                 matStructOfRest(dataset, written)};
     std::vector<MatOutElement> variables;
     variables.reserve(dataset.arrays.size() + dataset.texts.size());
-    for (const PagedArray& array : dataset.arrays)
+    for (const DatasetArray& array : dataset.arrays)
         variables.push_back(matArray(array.name, array, written));
     for (const NamedText& text : dataset.texts)
         variables.push_back(matText(text.name, text.text));

@@ -13,7 +13,7 @@
 namespace pagefit {
 namespace {
 
-/// In the order of PagedArray::values.
+/// In the order of DatasetArray::values.
 constexpr std::array npyTypeCodes{"<c16", "<f8", "<f4", "<i8", "<i4", "|u1", "|b1"};
 
 std::string npyPreamble(std::string_view type, const std::string& sizes)
@@ -29,7 +29,7 @@ std::string npyPreamble(std::string_view type, const std::string& sizes)
 /// One .npy file, made a chunk at a time as libzip asks for it.
 class NpzMember {
 public:
-    NpzMember(const PagedArray& array, const std::function<void(std::size_t)>& written)
+    NpzMember(const DatasetArray& array, const std::function<void(std::size_t)>& written)
         : m_array(&array), m_written(&written)
     {
         start(npyPreamble(npyTypeCodes.at(array.values.index()),
@@ -106,7 +106,7 @@ private:
         return static_cast<zip_int64_t>(count);
     }
 
-    const PagedArray* m_array = nullptr;
+    const DatasetArray* m_array = nullptr;
     const std::function<void(std::size_t)>* m_written = nullptr;
     std::size_t m_size = 0;
     std::size_t m_nextPage = 0;
@@ -140,7 +140,7 @@ void writeNpz(StagedFiles& files, const std::filesystem::path& path, const Datas
     if (!archive)
         throw writeFailure(path);
     bool added = true;
-    for (const PagedArray& array : dataset.arrays)
+    for (const DatasetArray& array : dataset.arrays)
         added = added && addNpzMember(archive.get(), array.name, members.emplace_back(array, written));
     for (const NamedText& text : dataset.texts)
         added = added && addNpzMember(archive.get(), text.name, members.emplace_back(text));
