@@ -7,6 +7,6 @@ target_link_libraries(pagefit_options PUBLIC pagefit_io PRIVATE CLI11::CLI11)
 # Parsing a few words needs no speed, and CLI11 compiles twice as fast this way.
 set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(pagefit-cli EXCLUDE_FROM_ALL)
+add_executable(pagefit-cli)
 pagefit_add_sources(pagefit-cli cli)
 target_link_libraries(pagefit-cli PRIVATE pagefit_options)

@@ -128,6 +128,11 @@ void addOutlierLines(std::vector<SummaryLine>& lines, const Results& results)
         lines.push_back({"Noisy pages", pageList(results.batch, noisy)});
 }
 
+std::string alignedLine(const SummaryLine& line)
+{
+    return fmt::format("{:<12}{}\n", line.label, line.text);
+}
+
 void addGainLine(std::vector<SummaryLine>& lines, const char* label, const std::vector<double>& gains)
 {
     if (!gains.empty())
@@ -180,7 +185,15 @@ std::string summaryText(const Results& results, const RunRecord& run)
 {
     std::string text;
     for (const SummaryLine& line : summaryLines(results, run))
-        text += fmt::format("{:<12}{}\n", line.label, line.text);
+        text += alignedLine(line);
+    return text;
+}
+
+std::string writtenText(const std::vector<std::filesystem::path>& paths)
+{
+    std::string text;
+    for (const std::filesystem::path& path : paths)
+        text += alignedLine({"Written", pathText(path)});
     return text;
 }
 

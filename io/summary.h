@@ -25,9 +25,14 @@ struct SummaryLine {
 };
 
 [[nodiscard]] std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& run);
+/// The version, and each setting that is not empty, under its key in a .pagefit file.
+[[nodiscard]] std::vector<SummaryLine> settingsLines(const Results& results);
 
-/// Those lines as two columns of plain text.
+/// summaryLines() as two columns of plain text.
 [[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
+
+/// A "Written" line for each path, aligned with summaryText().
+[[nodiscard]] std::string writtenText(const std::vector<std::filesystem::path>& paths);
 
 /// What the fit left out, as phrases such as "experiments 2, 5-6". Empty where it used everything.
 [[nodiscard]] std::vector<std::string> leftOut(const Results& results);

@@ -65,6 +65,28 @@ Json channelsJson(const Batch& batch)
     return channels;
 }
 
+/// With the solver that ran in place of "auto".
+Json usedSettingsJson(const Results& results)
+{
+    Analysis used = results.analysis;
+    used.solver = results.fit.solver;
+    used.options = results.fit.options;
+    return settingsToJson(used);
+}
+
+void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix, const Json& settings)
+{
+    for (const auto& item : settings.items()) {
+        const Json& value = item.value();
+        if (value.is_object())
+            addSettingLines(lines, prefix + item.key() + '.', value);
+        else if (!value.empty() && value != "" && value != false)
+            lines.push_back({prefix + item.key(),
+                             value.is_string() ? value.get<std::string>()
+                                               : value.dump(-1, ' ', false, Json::error_handler_t::replace)});
+    }
+}
+
 } // namespace
 
 Json summaryJson(const Results& results, const RunRecord& run)
@@ -109,14 +131,18 @@ std::string summaryJsonText(const Results& results, const RunRecord& run)
 
 std::string settingsJsonText(const Results& results)
 {
-    Analysis used = results.analysis;
-    used.solver = results.fit.solver;
-    used.options = results.fit.options;
-    Json json{{"pagefit_version", version}, {"files", inputFilesJson(used)}};
-    json.update(settingsToJson(used));
+    Json json{{"pagefit_version", version}, {"files", inputFilesJson(results.analysis)}};
+    json.update(usedSettingsJson(results));
     json["channels"] = channelsJson(results.batch);
     json["left_out"] = leftOut(results);
     return jsonText(json);
+}
+
+std::vector<SummaryLine> settingsLines(const Results& results)
+{
+    std::vector<SummaryLine> lines{{"pagefit_version", version}};
+    addSettingLines(lines, "", usedSettingsJson(results));
+    return lines;
 }
 
 } // namespace pagefit

@@ -1,9 +1,10 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
+#include "io/array_names.h"
 #include "io/paths.h"
 #include "io/statistics.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace pagefit {
 namespace {
 
 /// As the user must type it.
-std::string typedName(const Source& source, const ArrayInfo& info)
+std::string uniqueName(const Source& source, const ArrayInfo& info)
 {
     const auto namesakes = std::ranges::count_if(
         source.arrays, [&](const auto& array) { return array->info.name == info.name; });
@@ -58,7 +59,7 @@ ExitStatus runInfo(Invocation& invocation)
         {"name", "shape", "type", "unit", "step", "mean modulus", "label"}};
     for (const auto& array : source.arrays) {
         const ArrayInfo& info = array->info;
-        const std::string name = source.files.size() > 1 ? typedName(source, info) : info.name;
+        const std::string name = source.files.size() > 1 ? uniqueName(source, info) : info.name;
         const std::optional<double> step = evenStep(*array);
         const double mean = statistics ? meanAbs(*array, invocation.progress()) : 0;
         Json entry{{"name", name},        {"shape", info.shape},        {"complex", info.complex},
@@ -67,9 +68,9 @@ ExitStatus runInfo(Invocation& invocation)
         if (statistics)
             entry["mean_abs"] = mean;
         json["arrays"].push_back(std::move(entry));
-        rows.push_back({name, info.shape.empty() ? "1" : fmt::format("{}", fmt::join(info.shape, "×")),
-                        info.type, info.unit, step ? fmt::format("{:g}", *step) : "",
-                        statistics ? fmt::format("{:g}", mean) : "", info.label});
+        rows.push_back({name, sizesText(info.shape), info.type, info.unit,
+                        step ? fmt::format("{:g}", *step) : "", statistics ? fmt::format("{:g}", mean) : "",
+                        info.label});
     }
     std::string text = arrayTableText(std::move(rows));
     for (const SkippedItem& item : source.skipped) {

@@ -3,9 +3,6 @@
 #include "app/cli/interruption.h"
 #include "compute/gpu.h"
 #include "compute/stopwatch.h"
-#include "io/paths.h"
-
-#include <fmt/core.h>
 
 #include <iostream>
 
@@ -54,19 +51,6 @@ RunRecord finishJob(const Job& job, Fit& fit, const std::vector<std::filesystem:
     const DeferredInterruption interruption;
     writeResults(outputs, {job.analysis, job.imported->batch, fit}, DeferredInterruption::watch(progress));
     return {job.imported->notes, job.loadSeconds, clock.seconds()};
-}
-
-void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs)
-{
-    arguments.pathsOption("--out", "Write .csv, .mat, .npz, .h5, .uff or .pagefit; may be repeated", outputs);
-}
-
-std::string writtenText(const std::vector<std::filesystem::path>& paths)
-{
-    std::string text;
-    for (const std::filesystem::path& path : paths)
-        text += fmt::format("{:<12}{}\n", "Written", pathText(path));
-    return text;
 }
 
 } // namespace pagefit

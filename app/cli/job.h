@@ -28,10 +28,4 @@ struct Job {
 [[nodiscard]] RunRecord finishJob(const Job& job, Fit& fit, const std::vector<std::filesystem::path>& outputs,
                                   const Progress& progress);
 
-/// Declares --out for results.
-void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs);
-
-/// A "Written" line for each path, aligned with summaryText().
-[[nodiscard]] std::string writtenText(const std::vector<std::filesystem::path>& paths);
-
 } // namespace pagefit

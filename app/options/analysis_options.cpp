@@ -148,6 +148,11 @@ SavedAnalysis AnalysisOptions::resolve() const
     return saved;
 }
 
+void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs)
+{
+    arguments.pathsOption("--out", "Write .csv, .mat, .npz, .h5, .uff or .pagefit; may be repeated", outputs);
+}
+
 void addThreadsOption(Arguments& arguments)
 {
     arguments.option("--threads", "N", "Use at most this many threads", [](const std::string& text) {

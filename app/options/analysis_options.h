@@ -17,6 +17,8 @@ public:
 
     /// As typed, a .pagefit file included.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return m_files; }
+    /// Whether any option that goes into the Analysis was given.
+    [[nodiscard]] bool hasSettings() const { return !m_edits.empty() || m_toeplitz; }
     [[nodiscard]] std::optional<std::size_t> memoryLimit() const { return m_memoryLimit; }
 
     /// The saved analysis among the files, if there is one, with the other files and the options on top.
@@ -36,6 +38,9 @@ private:
     bool m_toeplitz = false;
     std::optional<std::size_t> m_memoryLimit;
 };
+
+/// Declares --out for results.
+void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs);
 
 /// Declares --threads, which takes effect as it is parsed.
 void addThreadsOption(Arguments& arguments);

@@ -14,11 +14,6 @@
 namespace pagefit {
 namespace {
 
-char csvSeparatorOf(CsvStyle style)
-{
-    return style == CsvStyle::CommaAndPoint ? ',' : ';';
-}
-
 bool leavesRowsOut(const Fit& fit)
 {
     return !fit.options.excludedRows.empty() || fit.options.outliers == OutlierMode::Reject;

@@ -9,6 +9,11 @@ namespace pagefit {
 /// One header line, and one line a page.
 void writeCsv(std::ostream& stream, const Results& results, CsvStyle style, const Progress& progress);
 
+[[nodiscard]] constexpr char csvSeparatorOf(CsvStyle style)
+{
+    return style == CsvStyle::CommaAndPoint ? ',' : ';';
+}
+
 /// Appends a number that reads back to the same double, and a separator.
 void appendCsvNumber(std::string& line, double value, CsvStyle style);
 
