@@ -12,13 +12,13 @@ namespace pagefit {
 namespace {
 
 /// Sees an array as pages of X, trying first the layout in which A and B were read.
-std::optional<PagedArray> seeAsAnswer(const std::shared_ptr<Array>& array, Layout layout, Shape shape)
+std::optional<ArrayAsPages> seeAsAnswer(const std::shared_ptr<Array>& array, Layout layout, Shape shape)
 {
     if (array->info.shape.size() > 3)
         return std::nullopt;
     for (const Layout candidate : {layout, array->info.habit, Layout::PagesFirst, Layout::PagesLast})
         for (const bool paged : {true, false})
-            if (const PagedArray x = seeAsPages(array, candidate, paged);
+            if (const ArrayAsPages x = seeAsPages(array, candidate, paged);
                 x.count(AxisRole::Page) == shape.pages && x.count(AxisRole::Row) == shape.columns &&
                 x.count(AxisRole::Column) == shape.outputs)
                 return x;

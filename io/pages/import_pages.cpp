@@ -63,13 +63,13 @@ struct ChosenPageReader {
     void finishReading() const
     {
         for (const PagedSide& side : sides)
-            for (const PagedArray& part : side)
+            for (const ArrayAsPages& part : side)
                 part.array->finishReading();
     }
 
     [[nodiscard]] bool blockwise() const
     {
-        const auto can = [](const PagedArray& part) { return part.array->info.blockwise; };
+        const auto can = [](const ArrayAsPages& part) { return part.array->info.blockwise; };
         return std::all_of(sides[0].begin(), sides[0].end(), can) &&
                std::all_of(sides[1].begin(), sides[1].end(), can);
     }

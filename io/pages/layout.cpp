@@ -19,16 +19,16 @@ Layout oppositeOf(Layout layout)
 std::size_t columnsOf(const PagedSide& side)
 {
     std::size_t columns = 0;
-    for (const PagedArray& part : side)
+    for (const ArrayAsPages& part : side)
         columns += part.count(AxisRole::Column);
     return columns;
 }
 
 /// The first array that disagrees with A in a role.
-const PagedArray* misfitIn(const Arrangement& arrangement, AxisRole role)
+const ArrayAsPages* misfitIn(const Arrangement& arrangement, AxisRole role)
 {
     for (const PagedSide* side : {&arrangement.a, &arrangement.b})
-        for (const PagedArray& part : *side)
+        for (const ArrayAsPages& part : *side)
             if (part.count(role) != arrangement.a.front().count(role))
                 return &part;
     return nullptr;
@@ -53,9 +53,9 @@ Arrangement arrangeAs(const Sides& sides, const Arrays& axes, Layout layout, boo
         arrangement.a.push_back(seeAsPages(array, layout, paged));
     for (const auto& array : sides.b)
         arrangement.b.push_back(seeAsPages(array, layout, paged));
-    const PagedArray& first = arrangement.a.front();
+    const ArrayAsPages& first = arrangement.a.front();
     // SciPy saves a plain vector as a row.
-    for (PagedArray& part : arrangement.b)
+    for (ArrayAsPages& part : arrangement.b)
         if (!paged && first.count(AxisRole::Row) > 1 &&
             part.array->info.shape == std::vector<std::size_t>{1, first.count(AxisRole::Row)})
             part.roles = {AxisRole::Column, AxisRole::Row};
@@ -118,10 +118,10 @@ Arrangement decideLayout(const Source& source, const Arrangement& usual, const A
 
 void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole role)
 {
-    const PagedArray* misfit = misfitIn(arrangement, role);
+    const ArrayAsPages* misfit = misfitIn(arrangement, role);
     if (!misfit)
         return;
-    const PagedArray& a = arrangement.a.front();
+    const ArrayAsPages& a = arrangement.a.front();
     throw InputError(fmt::format(
         "{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}. Save both with the same "
         "pages and "
@@ -148,11 +148,11 @@ void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bo
 
 void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoice& choice)
 {
-    const PagedArray& a = arrangement.a.front();
+    const ArrayAsPages& a = arrangement.a.front();
     const bool paged = std::find(a.roles.begin(), a.roles.end(), AxisRole::Page) != a.roles.end();
     const auto names = [](const PagedSide& side) {
         Arrays arrays;
-        for (const PagedArray& part : side)
+        for (const ArrayAsPages& part : side)
             arrays.push_back(part.array);
         return listArrays(arrays);
     };
@@ -176,13 +176,13 @@ void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoi
 
 } // namespace
 
-std::size_t PagedArray::count(AxisRole role) const
+std::size_t ArrayAsPages::count(AxisRole role) const
 {
     const auto axis = std::find(roles.begin(), roles.end(), role);
     return axis == roles.end() ? 1 : array->info.shape[axis - roles.begin()];
 }
 
-PagedArray seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
+ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
 {
     const std::size_t rank = array->info.shape.size();
     std::vector<AxisRole> roles{AxisRole::Row, AxisRole::Column};

@@ -8,14 +8,14 @@ namespace pagefit {
 enum class AxisRole { Page, Row, Column };
 
 /// An array seen as pages. A role that no axis has counts 1.
-struct PagedArray {
+struct ArrayAsPages {
     std::shared_ptr<Array> array;
     std::vector<AxisRole> roles;
 
     [[nodiscard]] std::size_t count(AxisRole role) const;
 };
 
-using PagedSide = std::vector<PagedArray>;
+using PagedSide = std::vector<ArrayAsPages>;
 
 struct Arrangement {
     PagedSide a;
@@ -32,6 +32,6 @@ struct Arrangement {
                                        const ArrayChoice& choice);
 
 /// Takes an array of two axes as one matrix, or with `paged` as pages of one column.
-[[nodiscard]] PagedArray seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged);
+[[nodiscard]] ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged);
 
 } // namespace pagefit

@@ -16,7 +16,7 @@ namespace {
 std::vector<Channel> channelsOf(const PagedSide& side, std::string_view letter)
 {
     std::vector<Channel> channels;
-    for (const PagedArray& part : side) {
+    for (const ArrayAsPages& part : side) {
         const ArrayInfo& info = part.array->info;
         const std::size_t columns = part.count(AxisRole::Column);
         std::string stem = info.label.empty() ? std::string(splitScope(info.name).leaf) : info.label;
@@ -92,9 +92,9 @@ void copyPages(const PagedSide& side, PageRange pages, Complex* target,
 {
     const std::size_t rows = side.front().count(AxisRole::Row);
     std::size_t perPage = 0;
-    for (const PagedArray& part : side)
+    for (const ArrayAsPages& part : side)
         perPage += rows * part.count(AxisRole::Column);
-    for (const PagedArray& part : side) {
+    for (const ArrayAsPages& part : side) {
         const std::size_t columns = part.count(AxisRole::Column);
         Slice slice{.target = target, .copied = copied};
         for (const AxisRole role : part.roles)
