@@ -52,13 +52,13 @@ public:
     static bool any(Mask mask) { return !simd::AllFalse(LaneTag(), mask.raw); }
 
     template <int Count, class Add>
-    Sums<Real, Count> sum(int rows, Add add)
+    RowSums<Real, Count> sum(int rows, Add add)
     {
         const int chains = m_plan.order.chains;
-        std::array<Sums<Real, Count>, 32> partial;
+        std::array<RowSums<Real, Count>, 32> partial;
         int chain = 0;
         do {
-            Sums<Real, Count> sums;
+            RowSums<Real, Count> sums;
             PAGEFIT_UNROLL
             for (int i = 0; i < Count; ++i)
                 sums[i] = Real(0);

@@ -25,6 +25,13 @@ struct Lanes {
     simd::Vec<LaneTag> raw;
 
     Lanes() = default;
+    // Were these trivial, GCC would copy a Pair in 16-byte pieces, and stall on reading it back whole.
+    Lanes(const Lanes& other) : raw(other.raw) {}
+    Lanes& operator=(const Lanes& other) // NOLINT(bugprone-unhandled-self-assignment)
+    {
+        raw = other.raw;
+        return *this;
+    }
     explicit Lanes(simd::Vec<LaneTag> vector) : raw(vector) {}
     explicit Lanes(double value) : raw(simd::Set(LaneTag(), value)) {}
 

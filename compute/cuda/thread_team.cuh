@@ -24,9 +24,9 @@ struct ThreadGroup {
     }
 
     template <int Count, class Add>
-    PAGEFIT_KERNEL Sums<double, Count> sum(int rows, Add add) const
+    PAGEFIT_KERNEL RowSums<double, Count> sum(int rows, Add add) const
     {
-        Sums<double, Count> sums{};
+        RowSums<double, Count> sums{};
 #pragma unroll(Count <= 9 ? 4 : 2)
         for (int row = chain; row < rows; row += chains)
             add(row, sums);

@@ -119,7 +119,7 @@ PAGEFIT_KERNEL Pair<Real> minusProduct(Pair<Real> sum, Pair<Real> a, Pair<Real> 
 
 /// Sums over rows that are gathered in one pass.
 template <class Real, int Count>
-struct Sums {
+struct RowSums {
     Real values[Count];
 
     PAGEFIT_KERNEL Real& operator[](int index) { return values[index]; }
