@@ -3,6 +3,7 @@
 #include "app/options/values.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/random_pages.h"
+#include "compute/examples/toeplitz_pages.h"
 #include "io/example_file.h"
 #include "io/paths.h"
 #include "io/recording/example.h"
@@ -56,6 +57,16 @@ void generateRecording(const GenerateRequest& request)
     request.write(LoopExample(shape, request.seed).dataset());
 }
 
+void generateToeplitz(const GenerateRequest& request)
+{
+    const Shape shape = request.shape.value_or(Shape{64, 64, 1, 1000});
+    requireFeasible(shape, true);
+    request.write(exampleDataset(
+        toeplitzPages(shape, request.seed),
+        fmt::format("Simulated Toeplitz pages, {}, seed {}. A holds first columns: open it with --toeplitz.",
+                    shapeText(shape), request.seed)));
+}
+
 struct Generator {
     std::string_view name;
     void (*generate)(const GenerateRequest& request);
@@ -65,6 +76,7 @@ constexpr std::array generators{
     Generator{"bearing", generateBearing},
     Generator{"random", generateRandom},
     Generator{"recording", generateRecording},
+    Generator{"toeplitz", generateToeplitz},
 };
 
 std::string generatorNames()

@@ -8,30 +8,28 @@
 
 #include <algorithm>
 
+// The operations of kernel/arithmetic.h, beside dd_real so that its templates find them.
+static dd_real mulAdd(const dd_real& a, const dd_real& b, const dd_real& c)
+{
+    return c + a * b;
+}
+
+static dd_real negMulAdd(const dd_real& a, const dd_real& b, const dd_real& c)
+{
+    return c - a * b;
+}
+
 namespace pagefit {
 namespace {
 
-using Wide = levinson::Parts<dd_real>;
-
-Wide wideProduct(const Wide& p, const Wide& q)
-{
-    return {p.re * q.re - p.im * q.im, p.re * q.im + p.im * q.re};
-}
-
-void subtractProduct(Wide& from, const Wide& p, const Wide& q)
-{
-    const Wide product = wideProduct(p, q);
-    from = {from.re - product.re, from.im - product.im};
-}
+using Wide = Pair<dd_real>;
 
 /// pᴴ q
 Wide innerProduct(const Wide* p, const Wide* q, std::size_t count)
 {
     Wide sum{0.0, 0.0};
-    for (std::size_t i = 0; i < count; ++i) {
-        const Wide product = wideProduct({p[i].re, -p[i].im}, q[i]);
-        sum = {sum.re + product.re, sum.im + product.im};
-    }
+    for (std::size_t i = 0; i < count; ++i)
+        sum = plusConjProduct(sum, p[i], q[i]);
     return sum;
 }
 
@@ -88,7 +86,7 @@ private:
             const Wide overlap = innerProduct(q, column(j), m_rows);
             triangle(pivot, j) = {overlap.re / squaredNorm, overlap.im / squaredNorm};
             for (std::size_t row = 0; row < m_rows; ++row)
-                subtractProduct(column(j)[row], triangle(pivot, j), q[row]);
+                column(j)[row] = minusProduct(column(j)[row], triangle(pivot, j), q[row]);
         }
         return to_double(squaredNorm) > 1e-16 * static_cast<double>(m_rows);
     }
@@ -97,7 +95,7 @@ private:
     {
         for (std::size_t i = m_columns; i-- > 0;) {
             for (std::size_t later = i + 1; later < m_columns; ++later)
-                subtractProduct(triangle(i, j), triangle(i, later), triangle(later, j));
+                triangle(i, j) = minusProduct(triangle(i, j), triangle(i, later), triangle(later, j));
             x[i] = narrowed(triangle(i, j), m_exponents[j] - m_exponents[i]);
         }
     }
@@ -145,19 +143,11 @@ private:
     Buffer<Complex> m_x;
 };
 
-struct WideWorker : levinson::OneWorker {
-    using Real = dd_real;
-
-    static Real constant(double value) { return value; }
-    static Real mulAdd(const Real& p, const Real& q, const Real& sum) { return sum + p * q; }
-    static Real negMulAdd(const Real& p, const Real& q, const Real& sum) { return sum - p * q; }
-};
-
 /// Solves one output of a Toeplitz page. `inverseNorm` gets an upper bound on that of the scaled matrix.
 LevinsonReport wideLevinson(const Complex* column, const Complex* b, int n, Complex* x, double& inverseNorm)
 {
     std::vector<Wide> memory(levinson::workingEntries(n));
-    levinson::Recursion<WideWorker> recursion(memory.data(), n);
+    levinson::Recursion<levinson::OneWorker<dd_real>> recursion(memory.data(), n);
     const int columnExponent = widenColumn(column, n, recursion.t);
     const int bExponent = widenColumn(b, n, recursion.x);
     recursion.start();

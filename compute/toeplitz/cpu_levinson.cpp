@@ -1,7 +1,6 @@
+#include "compute/cpu/lanes.h"
 #include "compute/parallel.h"
 #include "compute/toeplitz/levinson.h"
-
-#include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
@@ -9,27 +8,21 @@
 namespace pagefit {
 namespace {
 
-/// One worker whose numbers are vectors, with a problem (an output of a page) in each lane.
-struct VectorWorker : levinson::OneWorker {
-    using Tag = hwy::HWY_NAMESPACE::ScalableTag<double>;
-    using Real = hwy::HWY_NAMESPACE::Vec<Tag>;
-    static constexpr std::size_t problems = hwy::HWY_NAMESPACE::MaxLanes(Tag());
-    using Values = std::array<double, problems>;
+using LaneValues = std::array<double, laneCount>;
 
-    static Real constant(double value) { return Set(Tag(), value); }
-    static Real mulAdd(Real p, Real q, Real sum) { return MulAdd(p, q, sum); }
-    static Real negMulAdd(Real p, Real q, Real sum) { return NegMulAdd(p, q, sum); }
+Lanes packLanes(const LaneValues& values)
+{
+    return Lanes(simd::LoadU(LaneTag(), values.data()));
+}
 
-    static Real pack(const Values& values) { return LoadU(Tag(), values.data()); }
-    static Values unpack(Real vector)
-    {
-        Values values;
-        StoreU(vector, Tag(), values.data());
-        return values;
-    }
-};
+LaneValues unpackLanes(Lanes vector)
+{
+    LaneValues values;
+    simd::StoreU(vector.raw, LaneTag(), values.data());
+    return values;
+}
 
-/// Solves a vector's worth of problems at a time.
+/// Solves a problem (an output of a page) in each lane of a vector.
 class LevinsonGroup {
 public:
     explicit LevinsonGroup(const PageBlock& block)
@@ -55,8 +48,8 @@ public:
     }
 
 private:
-    using Number = levinson::Parts<VectorWorker::Real>;
-    static constexpr std::size_t lanes = VectorWorker::problems;
+    using Number = Pair<Lanes>;
+    static constexpr std::size_t lanes = laneCount;
 
     struct Problem {
         std::size_t index = 0;
@@ -72,13 +65,13 @@ private:
         void gather(Number* target, int n) const
         {
             for (int i = 0; i < n; ++i) {
-                VectorWorker::Values re;
-                VectorWorker::Values im;
+                LaneValues re;
+                LaneValues im;
                 for (std::size_t lane = 0; lane < lanes; ++lane) {
                     re[lane] = scales[lane](values[lane][i].real());
                     im[lane] = scales[lane](values[lane][i].imag());
                 }
-                target[i] = {VectorWorker::pack(re), VectorWorker::pack(im)};
+                target[i] = {packLanes(re), packLanes(im)};
             }
         }
     };
@@ -110,8 +103,8 @@ private:
             const levinson::PowerOfTwo unscale(m_problems[lane].answerExponent);
             Complex* answer = x + m_problems[lane].index * m_n;
             for (int i = 0; i < m_n; ++i)
-                answer[i] = {unscale(VectorWorker::unpack(m_recursion.x[i].re)[lane]),
-                             unscale(VectorWorker::unpack(m_recursion.x[i].im)[lane])};
+                answer[i] = {unscale(unpackLanes(m_recursion.x[i].re)[lane]),
+                             unscale(unpackLanes(m_recursion.x[i].im)[lane])};
             stored.values[lane] = answer;
             stored.scales[lane] = levinson::PowerOfTwo(-m_problems[lane].answerExponent);
         }
@@ -121,9 +114,7 @@ private:
     void storeReports(LevinsonReport* reports) const
     {
         for (std::size_t lane = 0; lane < lanes; ++lane) {
-            const auto ofLane = [lane](VectorWorker::Real vector) {
-                return VectorWorker::unpack(vector)[lane];
-            };
+            const auto ofLane = [lane](Lanes vector) { return unpackLanes(vector)[lane]; };
             reports[m_problems[lane].index] = {m_recursion.state.sums.converted(ofLane),
                                                m_problems[lane].columnExponent};
         }
@@ -133,7 +124,7 @@ private:
     int m_n;
     std::vector<Number> m_memory;
     std::vector<Number> m_b;
-    levinson::Recursion<VectorWorker> m_recursion;
+    levinson::Recursion<levinson::OneWorker<Lanes>> m_recursion;
     std::array<Problem, lanes> m_problems;
 };
 
@@ -148,7 +139,7 @@ public:
 
     void solve() override
     {
-        constexpr std::size_t lanes = VectorWorker::problems;
+        constexpr std::size_t lanes = laneCount;
         parallelFor(m_reports.size(), lanes, [&](std::size_t begin, std::size_t end) {
             LevinsonGroup group(m_block);
             for (std::size_t first = begin; first < end; first += lanes)

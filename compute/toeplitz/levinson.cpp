@@ -10,11 +10,14 @@ namespace pagefit {
 namespace {
 
 /// A singular matrix gives a huge x that passes the check, so the size of the inverse is estimated as well.
-bool isNearlySingular(const levinson::Sums<double>& sums, double n)
+bool isNearlySingular(const levinson::Sums<double>& sums, double n, Precision precision)
 {
     const double growth = sums.b == 0 ? 0 : std::sqrt(sums.x / sums.b);
     const double inverseNorm = std::max(sums.predictor / std::abs(sums.pivot), growth);
-    return !(inverseNorm * std::sqrt(sums.column) < 0x1p53 / (32 * std::sqrt(n) * std::max(n, 8.0)));
+    // A page in single precision gets no second try, so it is given up only where next to no digit is left.
+    const double limit =
+        precision == Precision::Single ? 0x1p24 / 32 : 0x1p53 / (32 * std::sqrt(n) * std::max(n, 8.0));
+    return !(inverseNorm * std::sqrt(sums.column) < limit);
 }
 
 void recordNonFiniteToeplitzPage(std::size_t index, Fit& fit)
@@ -96,7 +99,7 @@ bool recordToeplitzPage(std::span<const LevinsonReport> reports, Precision preci
         }
         fit.relres[index * reports.size() + output] = sums.b == 0 ? 0 : std::sqrt(sums.residual / sums.b);
         backwardError = std::max(backwardError, reports[output].backwardError());
-        nearlySingular = nearlySingular || isNearlySingular(sums, static_cast<double>(n));
+        nearlySingular = nearlySingular || isNearlySingular(sums, static_cast<double>(n), precision);
     }
     const bool passed = backwardError <= backwardErrorLimit(n, n, precision) && !nearlySingular;
     fit.backwardError[index] = backwardError;

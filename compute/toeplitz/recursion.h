@@ -1,24 +1,12 @@
 #pragma once
 
-#include <cmath>
-#include <cstddef>
+#include "compute/kernel/arithmetic.h"
 
-#ifdef __CUDACC__
-#define PAGEFIT_TEAM_CODE __device__ __forceinline__
-#else
-#define PAGEFIT_TEAM_CODE inline
-#endif
+#include <cstddef>
 
 /// The Levinson-Durbin recursion and its check, written once for every kind of number and team.
 /// T is the n x n Hermitian Toeplitz matrix with first column t, and the problem is T x = b.
 namespace pagefit::levinson {
-
-/// A complex number. A pair of scalars is aligned so that the GPU moves it in one access.
-template <class Real>
-struct alignas(sizeof(Real) <= sizeof(double) ? 2 * sizeof(Real) : alignof(Real)) Parts {
-    Real re;
-    Real im;
-};
 
 /// What the verdict on a problem needs, in scaled units. All but `pivot` are squared norms.
 template <class Real>
@@ -32,7 +20,7 @@ struct Sums {
     Real residual;
 
     template <class ToDouble>
-    [[nodiscard]] PAGEFIT_TEAM_CODE Sums<double> converted(const ToDouble& convert) const
+    [[nodiscard]] PAGEFIT_KERNEL Sums<double> converted(const ToDouble& convert) const
     {
         return {convert(column), convert(matrix), convert(b),       convert(predictor),
                 convert(pivot),  convert(x),      convert(residual)};
@@ -42,11 +30,11 @@ struct Sums {
 /// Multiplies by a power of two that may itself lie outside the range of a double.
 class PowerOfTwo {
 public:
-    PAGEFIT_TEAM_CODE explicit PowerOfTwo(int exponent = 0)
+    PAGEFIT_KERNEL explicit PowerOfTwo(int exponent = 0)
         : m_first(ldexp(1.0, exponent / 2)), m_second(ldexp(1.0, exponent - exponent / 2))
     {
     }
-    PAGEFIT_TEAM_CODE double operator()(double value) const { return value * m_first * m_second; }
+    PAGEFIT_KERNEL double operator()(double value) const { return value * m_first * m_second; }
 
 private:
     double m_first;
@@ -54,7 +42,7 @@ private:
 };
 
 /// Of a vector's largest entry. It is 0 for zero and for Inf, which then shows in the sums.
-PAGEFIT_TEAM_CODE int scaleExponent(double largest)
+PAGEFIT_KERNEL int scaleExponent(double largest)
 {
     return largest > 0 && largest * 0 == 0 ? ilogb(largest) : 0;
 }
@@ -66,13 +54,13 @@ constexpr std::size_t workingEntries(std::size_t n)
 }
 
 /// A team is `Team::width` workers that share one problem: a warp on the GPU, or one thread. It supplies
-/// Real, lane(), constant(), mulAdd(), negMulAdd(), sum() over the workers, and the barrier sync().
+/// Real, lane(), sum() over the workers, and the barrier sync().
 /// Every worker calls every method. Barriers and sums lie only in loops whose bounds all workers share.
 template <class Team>
 class Recursion {
 public:
     using Real = typename Team::Real;
-    using Number = Parts<Real>;
+    using Number = Pair<Real>;
 
     /// All that lies outside the working memory, so that long work can be cut into launches.
     struct State {
@@ -81,18 +69,18 @@ public:
         Number answerMiss;    ///< the next row of T times x, less the next entry of b
     };
 
-    PAGEFIT_TEAM_CODE Recursion(Number* memory, int n) : x(memory), a(x + n + 1), t(a + n + 1), m_n(n) {}
+    PAGEFIT_KERNEL Recursion(Number* memory, int n) : x(memory), a(x + n + 1), t(a + n + 1), m_n(n) {}
 
     /// Begins, once t holds the scaled column and x the scaled b.
-    PAGEFIT_TEAM_CODE void start()
+    PAGEFIT_KERNEL void start()
     {
-        const Number zero{Team::constant(0), Team::constant(0)};
+        const Number zero{Real(0.0), Real(0.0)};
         Team::sync();
         Real matrix = zero.re;
         for (int i = Team::lane(); i < m_n; i += Team::width) {
-            const Real copies = Team::constant(i == 0 ? m_n : 2.0 * (m_n - i));
-            matrix = Team::mulAdd(copies, addSquare(zero.re, t[i]), matrix);
-            a[i] = {Team::constant(i == 0 ? 1 : 0), zero.im};
+            const auto copies = Real(i == 0 ? m_n : 2.0 * (m_n - i));
+            matrix = mulAdd(copies, addSquare(zero.re, t[i]), matrix);
+            a[i] = {Real(i == 0 ? 1.0 : 0.0), zero.im};
         }
         state = {{squares(t), Team::sum(matrix), squares(x), zero.re, t[0].re, zero.re, zero.re},
                  zero,
@@ -104,7 +92,7 @@ public:
     }
 
     /// Runs steps [first, last) of n. Step j solves the leading j + 1 equations.
-    PAGEFIT_TEAM_CODE void advance(int first, int last)
+    PAGEFIT_KERNEL void advance(int first, int last)
     {
         for (int j = first; j < last; ++j) {
             step(j);
@@ -113,7 +101,7 @@ public:
     }
 
     /// Readies the check, once x is final. Overwrites the predictor.
-    PAGEFIT_TEAM_CODE void startCheck()
+    PAGEFIT_KERNEL void startCheck()
     {
         Team::sync();
         state.sums.predictor = squares(a);
@@ -121,15 +109,15 @@ public:
         Team::sync();
         // The predictor lies just before t, so that T(i, j) becomes t[i - j] for either sign.
         for (int lag = 1 + Team::lane(); lag < m_n; lag += Team::width)
-            t[-lag] = {t[lag].re, Team::constant(0) - t[lag].im};
+            t[-lag] = {t[lag].re, Real(0.0) - t[lag].im};
         Team::sync();
     }
 
     /// Adds rows [first, last) to the residual. b(i) reads the scaled input again.
     template <class RightSide>
-    PAGEFIT_TEAM_CODE void check(int first, int last, const RightSide& b)
+    PAGEFIT_KERNEL void check(int first, int last, const RightSide& b)
     {
-        Real residual = Team::constant(0);
+        Real residual = Real(0.0);
         for (int top = first + Team::lane(); top < last; top += 4 * Team::width) {
             // Four rows share each load of x. Those past the end repeat the top row, and are not counted.
             const auto row = [&](int index) {
@@ -161,15 +149,15 @@ public:
 private:
     /// One pass updates a and x and forms the next step's two inner products. Entries i and j - i depend only
     /// on each other, so one worker takes both, and no worker reads what another is writing.
-    PAGEFIT_TEAM_CODE void step(int j)
+    PAGEFIT_KERNEL void step(int j)
     {
-        const Number zero{Team::constant(0), Team::constant(0)};
+        const Number zero{Real(0.0), Real(0.0)};
         const Number miss = state.predictorMiss;
         Real& pivot = state.sums.pivot;
-        const Real minusInverse = Team::constant(-1) / pivot;
+        const Real minusInverse = Real(-1.0) / pivot;
         const Number reflection{miss.re * minusInverse, miss.im * minusInverse};
-        pivot = Team::mulAdd(reflection.re, miss.re, Team::mulAdd(reflection.im, miss.im, pivot));
-        const Real minusNewInverse = Team::constant(-1) / pivot;
+        pivot = plusDot(pivot, reflection, miss);
+        const Real minusNewInverse = Real(-1.0) / pivot;
         const Number gain{state.answerMiss.re * minusNewInverse, state.answerMiss.im * minusNewInverse};
 
         Number predictorMiss = zero;
@@ -179,10 +167,10 @@ private:
             x[j + 1] = zero;
         }
         for (int low = Team::lane(), high = j - low; low <= high; low += Team::width, high -= Team::width) {
-            const Number aLow = plusConjugateProduct(a[low], reflection, a[high]);
-            const Number aHigh = plusConjugateProduct(a[high], reflection, a[low]);
-            const Number xLow = plusConjugateProduct(x[low], gain, aHigh);
-            const Number xHigh = plusConjugateProduct(x[high], gain, aLow);
+            const Number aLow = plusTimesConj(a[low], reflection, a[high]);
+            const Number aHigh = plusTimesConj(a[high], reflection, a[low]);
+            const Number xLow = plusTimesConj(x[low], gain, aHigh);
+            const Number xHigh = plusTimesConj(x[high], gain, aLow);
             const Number tLow = t[high + 1];
             const Number tHigh = t[low + 1];
             a[low] = aLow;
@@ -200,53 +188,32 @@ private:
         state.answerMiss = {Team::sum(answerMiss.re), Team::sum(answerMiss.im)};
     }
 
-    PAGEFIT_TEAM_CODE Real squares(const Number* values) const
+    PAGEFIT_KERNEL Real squares(const Number* values) const
     {
-        Real sum = Team::constant(0);
+        Real sum = Real(0.0);
         for (int i = Team::lane(); i < m_n; i += Team::width)
             sum = addSquare(sum, values[i]);
         return Team::sum(sum);
     }
 
-    PAGEFIT_TEAM_CODE static Real addSquare(Real sum, Number p)
-    {
-        return Team::mulAdd(p.im, p.im, Team::mulAdd(p.re, p.re, sum));
-    }
-
-    /// sum + p q
-    PAGEFIT_TEAM_CODE static Number plusProduct(Number sum, Number p, Number q)
-    {
-        return {Team::negMulAdd(p.im, q.im, Team::mulAdd(p.re, q.re, sum.re)),
-                Team::mulAdd(p.im, q.re, Team::mulAdd(p.re, q.im, sum.im))};
-    }
-
-    /// sum - p q
-    PAGEFIT_TEAM_CODE static Number minusProduct(Number sum, Number p, Number q)
-    {
-        return {Team::mulAdd(p.im, q.im, Team::negMulAdd(p.re, q.re, sum.re)),
-                Team::negMulAdd(p.im, q.re, Team::negMulAdd(p.re, q.im, sum.im))};
-    }
-
     /// sum + p conj(q)
-    PAGEFIT_TEAM_CODE static Number plusConjugateProduct(Number sum, Number p, Number q)
+    PAGEFIT_KERNEL static Number plusTimesConj(Number sum, Number p, Number q)
     {
-        return {Team::mulAdd(p.im, q.im, Team::mulAdd(p.re, q.re, sum.re)),
-                Team::mulAdd(p.im, q.re, Team::negMulAdd(p.re, q.im, sum.im))};
+        return plusConjProduct(sum, q, p);
     }
+    PAGEFIT_KERNEL static Real addSquare(Real sum, Number p) { return plusDot(sum, p, p); }
 
     int m_n;
 };
 
-/// The part of a team that is the same for every team of one worker.
+template <class Number>
 struct OneWorker {
+    using Real = Number;
     static constexpr int width = 1;
+
     static constexpr int lane() { return 0; }
     static void sync() {}
-    template <class Real>
-    static Real sum(Real value)
-    {
-        return value;
-    }
+    static Real sum(Real value) { return value; }
 };
 
 } // namespace pagefit::levinson

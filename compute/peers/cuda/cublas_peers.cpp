@@ -1,3 +1,4 @@
+#include "compute/cuda/gpu_solver.h"
 #include "compute/parallel.h"
 #include "compute/peers/cuda/device_pages.h"
 #include "compute/peers/peers.h"
@@ -130,7 +131,7 @@ template <class Slice>
 std::unique_ptr<Peer> slicedGels()
 {
     return slicedPeer({[handle = openCublas()] { return std::make_unique<Slice>(handle); },
-                       Slice::bytesPerPage, freeBytesOnGpu});
+                       Slice::bytesPerPage, freeGpuBytes});
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "compute/cuda/gpu_solver.h"
 #include "compute/peers/cuda/singular_values.h"
 #include "compute/peers/peers.h"
 #include "compute/peers/sliced_peer.h"
@@ -198,7 +199,7 @@ template <class Slice>
 std::unique_ptr<Peer> slicedCusolver()
 {
     return slicedPeer({[handles = LibraryHandles()] { return std::make_unique<Slice>(handles); },
-                       Slice::bytesPerPage, freeBytesOnGpu});
+                       Slice::bytesPerPage, freeGpuBytes});
 }
 
 } // namespace

@@ -35,12 +35,4 @@ DeviceArray<int> clearedCodes(int pages)
     return codes;
 }
 
-std::size_t freeBytesOnGpu()
-{
-    std::size_t free = 0;
-    std::size_t total = 0;
-    checkCuda(cudaMemGetInfo(&free, &total), "find how much memory is free");
-    return free;
-}
-
 } // namespace pagefit

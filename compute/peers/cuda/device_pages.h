@@ -78,6 +78,5 @@ void multiplyPages(const CublasHandle& handle, cublasOperation_t onLeft, const C
 void voidRefusedPages(const DeviceArray<int>& codes, std::span<Complex> x);
 
 [[nodiscard]] DeviceArray<int> clearedCodes(int pages);
-[[nodiscard]] std::size_t freeBytesOnGpu();
 
 } // namespace pagefit

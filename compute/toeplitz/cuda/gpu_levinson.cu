@@ -1,4 +1,4 @@
-#include "compute/cuda/device.h"
+#include "compute/cuda/transfers.h"
 #include "compute/toeplitz/levinson.h"
 
 #include <algorithm>
@@ -7,6 +7,40 @@ namespace pagefit {
 namespace {
 
 constexpr unsigned wholeWarp = 0xffffffffU;
+
+/// A float with the operations of kernel/arithmetic.h. A plain one would be widened to double there.
+struct SingleReal {
+    float raw;
+
+    SingleReal() = default;
+    __device__ explicit SingleReal(double value) : raw(static_cast<float>(value)) {}
+    __device__ explicit SingleReal(float value) : raw(value) {}
+    __device__ explicit operator double() const { return raw; }
+
+    __device__ friend SingleReal operator+(SingleReal a, SingleReal b) { return SingleReal(a.raw + b.raw); }
+    __device__ friend SingleReal operator-(SingleReal a, SingleReal b) { return SingleReal(a.raw - b.raw); }
+    __device__ friend SingleReal operator*(SingleReal a, SingleReal b) { return SingleReal(a.raw * b.raw); }
+    __device__ friend SingleReal operator/(SingleReal a, SingleReal b) { return SingleReal(a.raw / b.raw); }
+    __device__ friend SingleReal mulAdd(SingleReal a, SingleReal b, SingleReal c)
+    {
+        return SingleReal(fmaf(a.raw, b.raw, c.raw));
+    }
+    __device__ friend SingleReal negMulAdd(SingleReal a, SingleReal b, SingleReal c)
+    {
+        return SingleReal(fmaf(-a.raw, b.raw, c.raw));
+    }
+};
+
+/// The value of the lane whose number differs in the bits of `distance`.
+__device__ double partnerValue(double value, int distance)
+{
+    return __shfl_xor_sync(wholeWarp, value, distance);
+}
+
+__device__ SingleReal partnerValue(SingleReal value, int distance)
+{
+    return SingleReal(__shfl_xor_sync(wholeWarp, value.raw, distance));
+}
 
 /// A block is one warp, so the recursion needs no barrier wider than that, and many blocks share a
 /// multiprocessor.
@@ -17,14 +51,11 @@ struct WarpTeam {
 
     __device__ static int lane() { return static_cast<int>(threadIdx.x); }
     __device__ static void sync() { __syncwarp(); }
-    __device__ static Real constant(double value) { return static_cast<Real>(value); }
-    __device__ static Real mulAdd(Real p, Real q, Real sum) { return fma(p, q, sum); }
-    __device__ static Real negMulAdd(Real p, Real q, Real sum) { return fma(-p, q, sum); }
 
     __device__ static Real sum(Real value)
     {
         for (int distance = width / 2; distance > 0; distance /= 2)
-            value += __shfl_xor_sync(wholeWarp, value, distance);
+            value = value + partnerValue(value, distance);
         return value;
     }
 };
@@ -45,7 +76,7 @@ struct LevinsonLaunch {
     int firstUnit;
     int lastUnit;
     // One share for each block, where a problem does not fit in shared memory.
-    levinson::Parts<Real>* memory;
+    Pair<Real>* memory;
     std::size_t entriesPerProblem;
     typename WarpRecursion<Real>::State* states;
 };
@@ -56,7 +87,7 @@ __device__ int warpScaleExponent(const double2* values, int n)
     for (int i = static_cast<int>(threadIdx.x); i < n; i += 32)
         largest = fmax(largest, fmax(fabs(values[i].x), fabs(values[i].y)));
     for (int distance = 16; distance > 0; distance /= 2)
-        largest = fmax(largest, __shfl_xor_sync(wholeWarp, largest, distance));
+        largest = fmax(largest, partnerValue(largest, distance));
     return levinson::scaleExponent(largest);
 }
 
@@ -67,7 +98,7 @@ struct ScaledVector {
 
     __device__ ScaledVector(const double2* vector, int exponent) : values(vector), scale(-exponent) {}
 
-    __device__ levinson::Parts<Real> operator()(int i) const
+    __device__ Pair<Real> operator()(int i) const
     {
         const double2 value = values[i];
         return {static_cast<Real>(scale(value.x)), static_cast<Real>(scale(value.y))};
@@ -76,12 +107,12 @@ struct ScaledVector {
 
 /// Reads the stored answer back, so that the check sees any overflow or underflow in it.
 template <class Real>
-__device__ void storeAnswer(levinson::Parts<Real>* x, int n, int exponent, double2* answer)
+__device__ void storeAnswer(Pair<Real>* x, int n, int exponent, double2* answer)
 {
     const levinson::PowerOfTwo unscale(exponent);
     const ScaledVector<Real> stored(answer, exponent);
     for (int i = static_cast<int>(threadIdx.x); i < n; i += 32) {
-        answer[i] = {unscale(x[i].re), unscale(x[i].im)};
+        answer[i] = {unscale(static_cast<double>(x[i].re)), unscale(static_cast<double>(x[i].im))};
         x[i] = stored(i);
     }
 }
@@ -98,7 +129,7 @@ __global__ void __launch_bounds__(32) runLevinson(const LevinsonLaunch<Real> lau
     const ScaledVector<Real> t(column, columnExponent);
     const ScaledVector<Real> b(launch.b + problem * n, bExponent);
 
-    WarpRecursion<Real> recursion(inSharedMemory ? reinterpret_cast<levinson::Parts<Real>*>(sharedMemory)
+    WarpRecursion<Real> recursion(inSharedMemory ? reinterpret_cast<Pair<Real>*>(sharedMemory)
                                                  : launch.memory + blockIdx.x * launch.entriesPerProblem,
                                   n);
     if (launch.firstUnit == 0) {
@@ -124,8 +155,9 @@ __global__ void __launch_bounds__(32) runLevinson(const LevinsonLaunch<Real> lau
     if (launch.lastUnit < 2 * n)
         launch.states[blockIdx.x] = recursion.state;
     else
-        launch.reports[problem] = {recursion.state.sums.converted([](Real value) { return double{value}; }),
-                                   columnExponent};
+        launch.reports[problem] = {
+            recursion.state.sums.converted([](Real value) { return static_cast<double>(value); }),
+            columnExponent};
 }
 
 template <class T>
@@ -162,8 +194,9 @@ public:
             growTo(m_memory, problemsPerLaunch() * levinson::workingEntries(n));
             growTo(m_states, problemsPerLaunch());
         }
-        m_columns.upload(block.a, m_shape.pages * n);
-        m_b.upload(block.b, problems() * n);
+        const Transfers::Copy inputs[]{{m_columns.data(), block.a, m_shape.pages * n * sizeof(Complex)},
+                                       {m_b.data(), block.b, problems() * n * sizeof(Complex)}};
+        Transfers::instance().upload(inputs, nullptr);
         checkCuda(cudaDeviceSynchronize(), "upload Toeplitz pages");
     }
 
@@ -177,7 +210,12 @@ public:
         checkCuda(cudaDeviceSynchronize(), "finish Levinson's recursion");
     }
 
-    void fetch(std::span<Complex> x) override { m_x.download(x.data(), x.size()); }
+    void fetch(std::span<Complex> x) override
+    {
+        const Transfers::Copy answers{x.data(), m_x.data(), x.size_bytes()};
+        Transfers::instance().download({&answers, 1}, nullptr);
+    }
+
     void fetchReports(std::span<LevinsonReport> reports) override
     {
         m_reports.download(reports.data(), reports.size());
@@ -187,7 +225,7 @@ private:
     [[nodiscard]] std::size_t problems() const { return m_shape.pages * m_shape.outputs; }
     [[nodiscard]] std::size_t workingBytes() const
     {
-        return levinson::workingEntries(m_shape.rows) * sizeof(levinson::Parts<Real>);
+        return levinson::workingEntries(m_shape.rows) * sizeof(Pair<Real>);
     }
     /// Every card has this much for a block.
     [[nodiscard]] bool fitsSharedMemory() const { return workingBytes() <= 48 * 1024; }
@@ -234,7 +272,7 @@ private:
     DeviceArray<Complex> m_b;
     DeviceArray<Complex> m_x;
     DeviceArray<LevinsonReport> m_reports;
-    DeviceArray<levinson::Parts<Real>> m_memory;
+    DeviceArray<Pair<Real>> m_memory;
     DeviceArray<typename WarpRecursion<Real>::State> m_states;
 };
 
@@ -243,7 +281,7 @@ private:
 std::unique_ptr<LevinsonPeer> makeGpuLevinson(Precision precision)
 {
     if (precision == Precision::Single)
-        return std::make_unique<GpuLevinson<float>>();
+        return std::make_unique<GpuLevinson<SingleReal>>();
     return std::make_unique<GpuLevinson<double>>();
 }
 
