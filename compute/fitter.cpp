@@ -5,6 +5,7 @@
 #include "compute/closed_loop.h"
 #include "compute/errors.h"
 #include "compute/excited.h"
+#include "compute/exclusion.h"
 #include "compute/outliers/find_outliers.h"
 #include "compute/solver_choice.h"
 #include "compute/solver_table.h"
@@ -17,25 +18,6 @@
 
 namespace pagefit {
 namespace {
-
-/// A flag for each row, or none where no row is excluded.
-std::vector<std::uint8_t> exclusionFlags(const Batch& batch, const FitOptions& options)
-{
-    const std::set<std::size_t>& rows = options.excludedRows;
-    if (rows.empty())
-        return {};
-    if (batch.toeplitz)
-        throw InputError("Rows of a Toeplitz page cannot be excluded, since it would no longer be Toeplitz.");
-    if (*rows.rbegin() >= batch.shape.rows)
-        throw InputError(fmt::format("Row {} cannot be excluded: there are only {} rows.", *rows.rbegin() + 1,
-                                     batch.shape.rows));
-    if (rows.size() == batch.shape.rows)
-        throw InputError("All rows are excluded. Keep at least one.");
-    std::vector<std::uint8_t> flags(batch.shape.rows);
-    for (const std::size_t row : rows)
-        flags[row] = 1;
-    return flags;
-}
 
 Fit startFit(const Batch& batch, const FitOptions& options)
 {
@@ -101,7 +83,7 @@ struct Fitter::State {
 
     [[nodiscard]] Fit fit(const FitOptions& options, const Progress& progress)
     {
-        const std::vector<std::uint8_t> excluded = exclusionFlags(*batch, options);
+        const std::vector<std::uint8_t> excluded = exclusionFlags(*batch, options.excludedRows);
         RowFilter filter{excluded, {}};
         if (!driver)
             driver.emplace(firstPages(), solverFor(firstPages()));
@@ -185,7 +167,7 @@ Fit judgeAnswer(const Batch& batch, std::span<const Complex> x, const FitOptions
         throw InputError(
             "An X from elsewhere is judged as a plain least-squares fit. Leave out the reference.");
     const Stopwatch stopwatch;
-    const std::vector<std::uint8_t> excluded = exclusionFlags(batch, options);
+    const std::vector<std::uint8_t> excluded = exclusionFlags(batch, options.excludedRows);
     Fit fit = startFit(batch, {OutlierMode::Off, options.excludedRows, options.band});
     if (x.size() != fit.x.size())
         throw std::invalid_argument("The X to be judged does not have the batch's shape.");

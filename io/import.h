@@ -24,8 +24,4 @@ struct Imported {
                                    const Progress& progress = {},
                                    std::optional<std::size_t> memoryLimit = {});
 
-/// Reads an X from elsewhere that belongs to the imported pages, as Fit::x is laid out.
-[[nodiscard]] Buffer<Complex> importAnswer(const Source& source, const std::string& name,
-                                           const Imported& imported);
-
 } // namespace pagefit

@@ -78,6 +78,9 @@ void writeResultDataset(StagedFiles& files, const std::filesystem::path& path, c
         dataset.arrays.push_back({"score", fit.score, {m}});
         dataset.arrays.push_back({"outlier", bytesAs<Flag>(fit.outlier), {m}});
     }
+    for (const ExtraResult& extra : results.extras)
+        dataset.arrays.push_back(
+            {extra.name, extra.values, std::vector<std::size_t>(extra.perOutput ? 1 : 0, k)});
     writeDataset(files, path, dataset, progress);
 }
 

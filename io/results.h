@@ -5,11 +5,19 @@
 
 namespace pagefit {
 
+/// A further result to write beside the usual ones.
+struct ExtraResult {
+    std::string name;
+    std::span<const double> values;
+    bool perOutput = false; ///< k a page, like relres; otherwise one
+};
+
 /// A fit with all that describes it.
 struct Results {
     const Analysis& analysis;
     const Batch& batch;
     const Fit& fit;
+    std::vector<ExtraResult> extras = {};
 };
 
 enum class CsvStyle { CommaAndPoint, SemicolonAndComma };

@@ -1,6 +1,7 @@
 #include "io/summary.h"
 
 #include "compute/residuals.h"
+#include "compute/wording.h"
 #include "io/number_ranges.h"
 #include "io/paths.h"
 
@@ -10,12 +11,6 @@
 
 namespace pagefit {
 namespace {
-
-/// "60,001 pages"
-std::string countOf(std::size_t count, std::string_view noun)
-{
-    return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
 
 std::string summaryPercent(double fraction)
 {
@@ -62,9 +57,9 @@ std::string pageList(const Batch& batch, const std::vector<std::size_t>& pages)
 std::string pagesLine(const Batch& batch)
 {
     const Shape shape = batch.shape;
-    std::string text = fmt::format("{} of {}, {} and {} ({})", countOf(shape.pages, "page"),
-                                   countOf(shape.rows, "experiment"), countOf(shape.columns, "input"),
-                                   countOf(shape.outputs, "output"), shapeText(shape));
+    std::string text = fmt::format("{} of {}, {} and {} ({})", counted(shape.pages, "page"),
+                                   counted(shape.rows, "experiment"), counted(shape.columns, "input"),
+                                   counted(shape.outputs, "output"), shapeText(shape));
     if (batch.hasAxis && shape.pages > 0)
         text += fmt::format(", {} to {}", axisValueText(batch, 0), axisValueText(batch, shape.pages - 1));
     return text;
@@ -82,14 +77,14 @@ void addCheckLines(std::vector<SummaryLine>& lines, const Results& results)
     const PageCounts& counts = fit.summary.counts;
     const std::size_t passed = counts.ok + counts.rankDeficient;
     lines.push_back({"Check", fmt::format("{} of {} passed", fmt::group_digits(passed),
-                                          countOf(fit.shape.pages, "page"))});
+                                          counted(fit.shape.pages, "page"))});
     const auto addPages = [&](const char* label, PageStatus status, std::string_view meaning) {
         std::vector<std::size_t> pages;
         for (std::size_t page = 0; page < fit.shape.pages; ++page)
             if (fit.status[page] == status)
                 pages.push_back(page);
         if (!pages.empty())
-            lines.push_back({label, fmt::format("{} {}: {}", countOf(pages.size(), "page"), meaning,
+            lines.push_back({label, fmt::format("{} {}: {}", counted(pages.size(), "page"), meaning,
                                                 pageList(results.batch, pages))});
     };
     addPages("FAILED", PageStatus::Failed, "whose X must not be trusted");
@@ -105,7 +100,7 @@ std::string residualLine(const Fit& fit)
     const std::size_t unexcited = fit.summary.counts.unexcited;
     return fmt::format("mean {}, median {}, largest {}, over {} of {}{}", summaryPercent(relres.mean),
                        summaryPercent(relres.median), summaryPercent(relres.max),
-                       fmt::group_digits(relres.pages), countOf(fit.shape.pages, "page"),
+                       fmt::group_digits(relres.pages), counted(fit.shape.pages, "page"),
                        unexcited == 0 ? "" : fmt::format(" ({} unexcited)", fmt::group_digits(unexcited)));
 }
 
@@ -150,7 +145,7 @@ std::vector<std::string> leftOut(const Results& results)
                                       rangesText(numberRanges(options.excludedRows))));
     const std::size_t outliers = results.fit.summary.counts.outliers;
     if (options.outliers == OutlierMode::Reject && outliers > 0)
-        phrases.push_back(countOf(outliers, "rejected outlier"));
+        phrases.push_back(counted(outliers, "rejected outlier"));
     if (!results.analysis.import.pages.empty())
         phrases.push_back("all pages but " + rangesText(results.analysis.import.pages));
     return phrases;

@@ -36,6 +36,9 @@ struct Command {
 /// Each is defined in the file of its name, and listed in main.cpp.
 extern const Command solveCommand;
 extern const Command infoCommand;
+extern const Command auditCommand;
+extern const Command compareCommand;
+extern const Command selftestCommand;
 extern const Command generateCommand;
 extern const Command solversCommand;
 extern const Command benchCommand;

@@ -11,7 +11,8 @@ namespace pagefit {
 namespace {
 
 constexpr std::array commands{
-    &solveCommand, &infoCommand, &generateCommand, &solversCommand, &benchCommand,
+    &solveCommand,    &infoCommand,    &auditCommand,    &compareCommand,
+    &generateCommand, &solversCommand, &selftestCommand, &benchCommand,
 };
 
 std::string overviewText()

@@ -27,8 +27,9 @@ void forEachEntryOfX(Shape shape, const auto& visit)
             visit(column, output);
 }
 
-std::string resultHeaderLine(const Fit& fit, CsvStyle style)
+std::string resultHeaderLine(const Results& results, CsvStyle style)
 {
+    const Fit& fit = results.fit;
     std::string line = "page,axis,status,excited,rank,cond,backward_error,digits,";
     for (std::size_t output = 1; output <= fit.shape.outputs; ++output)
         line += fmt::format("relres_{},", output);
@@ -38,6 +39,9 @@ std::string resultHeaderLine(const Fit& fit, CsvStyle style)
     forEachEntryOfX(fit.shape, [&](std::size_t column, std::size_t output) {
         line += fmt::format("stderr_{}_{},", column + 1, output + 1);
     });
+    for (const ExtraResult& extra : results.extras)
+        for (std::size_t output = 1; output <= (extra.perOutput ? fit.shape.outputs : 1); ++output)
+            line += extra.perOutput ? fmt::format("{}_{},", extra.name, output) : extra.name + ',';
     if (leavesRowsOut(fit))
         line += "rows_left_out,";
     if (!fit.outlier.empty())
@@ -80,6 +84,10 @@ void appendResultLine(std::string& line, const Results& results, std::size_t pag
     forEachEntryOfX(shape, [&](std::size_t column, std::size_t output) {
         number(fit.standardError[fit.entry(page, column, output)]);
     });
+    for (const ExtraResult& extra : results.extras) {
+        const std::size_t count = extra.perOutput ? shape.outputs : 1;
+        std::ranges::for_each(extra.values.subspan(page * count, count), number);
+    }
     if (leavesRowsOut(fit))
         appendRowList(line, shape.rows, style, [&](std::size_t row) { return !fit.usesRow(page, row); });
     if (!fit.outlier.empty())
@@ -122,7 +130,7 @@ void endCsvLine(std::string& line)
 
 void writeCsv(std::ostream& stream, const Results& results, CsvStyle style, const Progress& progress)
 {
-    stream << resultHeaderLine(results.fit, style);
+    stream << resultHeaderLine(results, style);
     const Shape shape = results.fit.shape;
     constexpr std::size_t numbersPerPiece = 4096;
     const std::size_t pagesPerPiece = 1 + numbersPerPiece / (8 + 3 * shape.columns * shape.outputs);

@@ -1,0 +1,67 @@
+#include "app/cli/interruption.h"
+#include "app/cli/job.h"
+#include "compute/accuracy/verdicts.h"
+#include "compute/stopwatch.h"
+#include "compute/wording.h"
+#include "io/accuracy_reports.h"
+#include "io/answer.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace pagefit {
+namespace {
+
+std::string wrongPagesText(const Audit& audit, const Batch& batch)
+{
+    if (audit.wrongPages.empty())
+        return {};
+    const std::size_t shown = std::min<std::size_t>(audit.wrongPages.size(), 10);
+    std::vector<std::vector<std::string>> rows{
+        {"wrong page", "its residual", "best possible", "distance from our X"}};
+    for (const std::size_t page : std::span(audit.wrongPages).first(shown))
+        rows.push_back({std::to_string(batch.pageNumbers[page]),
+                        fmt::format("{:.4g}", worstRelres(audit.theirs, page)),
+                        fmt::format("{:.4g}", worstRelres(audit.ours, page)),
+                        fmt::format("{:.2g}", audit.distance[page])});
+    const std::size_t more = audit.wrongPages.size() - shown;
+    return '\n' + tableText(rows) +
+           (more == 0 ? "" : fmt::format("and {} more; --out lists all\n", grouped(more)));
+}
+
+ExitStatus runAudit(Invocation& invocation)
+{
+    std::string name;
+    std::vector<std::filesystem::path> outputs;
+    Arguments& arguments = invocation.arguments;
+    arguments.option("--x", "NAME", "The array that holds the X to judge, in any of the files",
+                     [&](const std::string& text) { name = text; });
+    addResultsOption(arguments, outputs);
+    const AnalysisOptions options(arguments, AnalysisOptions::SolverOption::NotOffered);
+    arguments.parse();
+    if (name.empty())
+        throw InputError("No X is named. Add --x NAME; 'pagefit-cli info FILE' lists the arrays in a file.");
+
+    const Job job = loadJob(options, outputs, invocation.progress());
+    const Batch& batch = job.imported->batch;
+    const Audit audit = auditAnswer(batch, importAnswer(job.source, name, job.source, *job.imported),
+                                    job.analysis.options, invocation.progress());
+    const Stopwatch clock;
+    {
+        const DeferredInterruption interruption;
+        writeResults(outputs, auditResults(job.analysis, batch, audit),
+                     DeferredInterruption::watch(invocation.progress()));
+    }
+    invocation.print(
+        auditJson(job.analysis, batch, audit, {job.imported->notes, job.loadSeconds, clock.seconds()}),
+        fmt::format("{} on pages of {}:\n{}\n{}{}", name, shapeText(batch.shape), verdictOn(audit, batch),
+                    wrongPagesText(audit, batch), writtenText(outputs)));
+    return exitStatusOf(audit.theirs);
+}
+
+} // namespace
+
+const Command auditCommand{"audit", "Judge an X that another program computed",
+                           "audit bearing.mat answer.mat --x X --out audit.csv", runAudit};
+
+} // namespace pagefit

@@ -1,0 +1,23 @@
+#include "app/cli/command.h"
+#include "io/accuracy_reports.h"
+
+#include <nlohmann/json.hpp>
+
+namespace pagefit {
+namespace {
+
+ExitStatus runSelfTestCommand(Invocation& invocation)
+{
+    invocation.arguments.parse();
+    const SelfTest test = runSelfTest(invocation.progress());
+    invocation.print(selfTestJson(test), selfTestText(test));
+    return test.count(CheckResult::Failed) > 0 ? ExitStatus::CheckFailed : ExitStatus::Done;
+}
+
+} // namespace
+
+const Command selftestCommand{"selftest",
+                              "Check this machine's arithmetic and solvers, on the CPU and the GPU",
+                              "selftest --json", runSelfTestCommand};
+
+} // namespace pagefit
