@@ -5,7 +5,6 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <array>
-#include <set>
 
 namespace pagefit {
 namespace {
@@ -51,22 +50,25 @@ void measureLevels(const Fit& fit, std::vector<PageLevel>& levels)
 }
 
 /// The index of the first page of each group but the lowest.
-std::set<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
+std::vector<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
 {
     const std::size_t count = sorted.size();
     const auto step = [&](std::size_t above) {
         return sorted[above].power > 0 ? sorted[above].power / sorted[above - 1].power : 1;
     };
-    std::set<std::size_t> cuts;
+    std::vector<std::size_t> cuts;
+    std::size_t endOfGap = 0;
     for (std::size_t below = (count + 49) / 50; below + leastPagesAboveGap <= count; ++below) {
         const std::size_t strays = std::min(count / 200, (count - below) / 11);
         if (sorted[below + strays].power <= gapRatio * sorted[below - 1].power)
             continue;
-        std::size_t widest = below;
-        for (std::size_t above = below + 1; above <= below + strays; ++above)
-            if (step(above) > step(widest))
-                widest = above;
-        cuts.insert(widest);
+        // Stretches that overlap are one gap, or its stray pages would form a group.
+        if (below > endOfGap)
+            cuts.push_back(below);
+        endOfGap = below + strays;
+        for (std::size_t above = below; above <= endOfGap; ++above)
+            if (step(above) > step(cuts.back()))
+                cuts.back() = above;
     }
     return cuts;
 }
