@@ -2,6 +2,7 @@
 
 #include "compute/errors.h"
 #include "compute/spectra/segmentation.h"
+#include "io/array_names.h"
 #include "io/formats/text.h"
 #include "io/paths.h"
 #include "io/recording/clock.h"
@@ -112,15 +113,13 @@ ChannelGrid channelGrid(const ArrayInfo& info, std::span<const std::string> axes
     return grid;
 }
 
-std::string stemPrefix(const ArrayInfo& info)
-{
-    return pathText(info.file.stem()) + ':';
-}
-
+/// Without the STEM: or PATH: that tells the namesakes of several files apart.
 std::string nameWithinFile(const ArrayInfo& info)
 {
-    const std::string prefix = stemPrefix(info);
-    return info.name.starts_with(prefix) ? info.name.substr(prefix.size()) : info.name;
+    for (const std::string& file : {pathText(info.file), pathText(info.file.stem())})
+        if (info.name.starts_with(file + ':'))
+            return info.name.substr(file.size() + 1);
+    return info.name;
 }
 
 /// TDMS paths are too long for the title of a plot, and numbers say too little.
@@ -158,8 +157,12 @@ struct ChannelGroup {
         const ArrayInfo& info = arrays[0]->info;
         const std::string suffix = size() > 1 ? fmt::format("[{}]", index + 1) : "";
         const std::string shown =
-            shownChannelName(info, typed.starts_with(everyFile) ? nameWithinFile(info) : typed);
+            shownChannelName(info, arrays.size() > 1 ? nameWithinFile(info) : info.name);
         RecordedChannel channel{typed + suffix, {shown + suffix, info.unit}};
+        if (info.columns.size() == size()) {
+            const auto& [name, unit] = info.columns[index];
+            channel.channel = {name.empty() ? channel.channel.name : name, unit.empty() ? info.unit : unit};
+        }
         for (std::size_t file = 0; file < arrays.size(); ++file) {
             const ChannelGrid& grid = grids[file];
             for (std::size_t run = 0; run < grid.runs(); ++run)
@@ -186,9 +189,9 @@ ChannelGroup findGroup(const Source& source, const std::string& name, std::span<
         return {name, arrays.empty() ? std::vector{findArray(source, bare)} : std::move(arrays), axes};
     }
     if (const auto arrays = namesakes(source, name); arrays.size() > 1)
-        throw InputError(fmt::format(
-            "{0} files hold '{1}'. Write {2}{1} for one of them, or '{3}{1}' to stack all as runs.",
-            arrays.size(), name, stemPrefix(arrays[0]->info), everyFile));
+        throw InputError(
+            fmt::format("{0} files hold '{1}'. Write {2} for one of them, or '{3}{1}' to stack all as runs.",
+                        arrays.size(), name, typedName(arrays[0]->info.name), everyFile));
     return {name, {findArray(source, name)}, axes};
 }
 
@@ -238,7 +241,7 @@ std::vector<RecordedChannel> findChannels(const Source& source, std::span<const 
     for (const std::string& name : names) {
         const bool wholeName = std::ranges::any_of(source.arrays, [&](const auto& array) {
             const std::string bare = nameWithinFile(array->info);
-            return name == bare || name.ends_with(':' + bare);
+            return name == bare || '/' + name == bare || name.ends_with(':' + bare);
         });
         const std::size_t bracket = wholeName || !name.ends_with(']') ? std::string::npos : name.rfind('[');
         const ChannelGroup group = findGroup(source, name.substr(0, bracket), axes);
@@ -271,10 +274,8 @@ std::vector<RecordedChannel> listChannels(const Source& source, std::span<const 
         if (isTimeColumn(array->info) || (filesAsRuns && (holders.size() < 2 || holders[0] != array)))
             continue;
         try {
-            const std::string prefix = filesAsRuns          ? std::string(everyFile)
-                                       : holders.size() > 1 ? stemPrefix(array->info)
-                                                            : "";
-            const ChannelGroup group(prefix + name, filesAsRuns ? holders : std::vector{array}, axes);
+            const ChannelGroup group(filesAsRuns ? std::string(everyFile) + name : array->info.name,
+                                     filesAsRuns ? holders : std::vector{array}, axes);
             if (group.size() <= maxColumns && group.grids[0].time.size >= shortestSegment)
                 for (std::size_t index = 0; index < group.size(); ++index)
                     channels.push_back(group.at(index));
@@ -289,7 +290,7 @@ std::string_view lastNamePart(std::string_view name)
 {
     if (const std::size_t quote = name.rfind("/'"); name.ends_with('\'') && quote != std::string_view::npos)
         return name.substr(quote + 2, name.size() - quote - 3);
-    return name.substr(name.find_last_of("./:") + 1);
+    return splitScope(name).leaf;
 }
 
 } // namespace pagefit

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -64,28 +65,47 @@ std::vector<Buffer<double>> readChannels(std::span<const RecordedChannel> channe
 {
     requireMemoryForSamples(channels, samples);
     std::vector<Buffer<double>> series(channels.size());
-    std::vector<SampleSlab> slabs;
-    std::map<std::pair<const Array*, std::size_t>, std::size_t> slabAt;
+    std::map<const Array*, std::map<std::size_t, SampleSlab>> slabs;
     for (std::size_t i = 0; i < channels.size(); ++i) {
         series[i].resize(channels[i].runs.size() * samples);
         double* next = series[i].data();
         for (const RecordedChannel::Run& run : channels[i].runs) {
             const std::size_t offset = run.first % run.stride;
-            const auto [found, isNew] =
-                slabAt.try_emplace({run.array.get(), run.first - offset}, slabs.size());
-            if (isNew)
-                slabs.push_back({run.array.get(), run.first - offset, run.stride});
-            slabs[found->second].lanes.push_back({offset, next});
+            const SampleSlab slab{run.array.get(), run.first - offset, run.stride};
+            slabs[slab.array].try_emplace(slab.first, slab).first->second.lanes.push_back({offset, next});
             next += samples;
         }
     }
-    // All channels move through time together, since recorders interleave them in the file.
+    std::vector<const SampleSlab*> anyOrder;
+    std::vector<const std::map<std::size_t, SampleSlab>*> inOrder;
+    for (const auto& [array, ofArray] : slabs) {
+        if (array->readsInOrder())
+            inOrder.push_back(&ofArray);
+        else
+            for (const auto& [first, slab] : ofArray)
+                anyOrder.push_back(&slab);
+    }
+
     constexpr std::size_t stretch = 65536;
+    std::atomic<std::size_t> samplesRead = 0;
+    const auto allSamples = static_cast<double>(channels.size() * series.front().size());
+    const auto readStretch = [&](const SampleSlab& slab, std::size_t begin) {
+        const std::size_t end = std::min(begin + stretch, samples);
+        slab.read(begin, end);
+        progress.report("Reading",
+                        static_cast<double>(samplesRead += slab.lanes.size() * (end - begin)) / allSamples);
+    };
+    parallelFor(inOrder.size(), 1, [&](std::size_t first, std::size_t end) {
+        for (const auto* ofArray : std::span(inOrder).subspan(first, end - first))
+            for (const auto& entry : *ofArray)
+                for (std::size_t begin = 0; begin < samples; begin += stretch)
+                    readStretch(entry.second, begin);
+    });
+    // The other channels move through time together, since recorders interleave them in the file.
     for (std::size_t begin = 0; begin < samples; begin += stretch)
-        parallelFor(slabs.size(), 1, [&](std::size_t firstSlab, std::size_t endSlab) {
-            progress.report("Reading", static_cast<double>(begin) / static_cast<double>(samples));
-            for (std::size_t slab = firstSlab; slab < endSlab; ++slab)
-                slabs[slab].read(begin, std::min(begin + stretch, samples));
+        parallelFor(anyOrder.size(), 1, [&](std::size_t first, std::size_t end) {
+            for (std::size_t slab = first; slab < end; ++slab)
+                readStretch(*anyOrder[slab], begin);
         });
     return series;
 }
