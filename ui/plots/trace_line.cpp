@@ -11,7 +11,8 @@ bool drawsVectors(const QCPPainter& painter)
     return painter.paintEngine()->type() != QPaintEngine::Raster;
 }
 
-/// The part of a line within a box. SVG has no clipping of its own, and far-off ends are slow to draw.
+} // namespace
+
 std::optional<QLineF> clippedLine(const QLineF& line, const QRectF& box)
 {
     double from = 0;
@@ -28,8 +29,6 @@ std::optional<QLineF> clippedLine(const QLineF& line, const QRectF& box)
     narrow(line.y1(), line.dy(), box.top(), box.bottom());
     return from < to ? std::optional(QLineF(line.pointAt(from), line.pointAt(to))) : std::nullopt;
 }
-
-} // namespace
 
 double pixelDensity(const QCPPainter& painter)
 {
