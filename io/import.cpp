@@ -8,9 +8,9 @@ namespace pagefit {
 namespace {
 
 Imported importAdjustedRecording(const Source& source, const ImportSettings& settings,
-                                 const Progress& progress)
+                                 const Progress& progress, std::optional<std::size_t> memoryLimit)
 {
-    Imported imported = importRecording(source, settings, progress);
+    Imported imported = importRecording(source, settings, progress, memoryLimit);
     Batch& batch = imported.batch;
     checkGains(settings.gainsA, batch.shape.columns, 'A');
     checkGains(settings.gainsB, batch.shape.outputs, 'B');
@@ -25,7 +25,7 @@ Imported importAdjustedRecording(const Source& source, const ImportSettings& set
 Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
                      std::optional<std::size_t> memoryLimit)
 {
-    Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress)
+    Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress, memoryLimit)
                                            : importPages(source, settings, progress, memoryLimit);
     for (const auto& array : source.arrays)
         array->finishReading();

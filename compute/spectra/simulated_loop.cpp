@@ -47,7 +47,8 @@ double coilCoupling(std::size_t axis, std::size_t coil)
     return 0.15 / (distance * std::abs(distance));
 }
 
-std::vector<TimeSeries> makeLoopSeries(const SimulatedLoop& loop, std::string_view name, const std::string& unit)
+std::vector<TimeSeries> makeLoopSeries(const SimulatedLoop& loop, std::string_view name,
+                                       const std::string& unit)
 {
     std::vector<TimeSeries> channels(loop.axes);
     for (std::size_t axis = 0; axis < loop.axes; ++axis) {

@@ -1,8 +1,6 @@
 #include "compute/spectra/transform.h"
 
-#include "compute/errors.h"
 #include "compute/parallel.h"
-#include "compute/platform.h"
 #include "compute/spectra/window.h"
 
 #include <fftw3.h>
@@ -12,6 +10,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 
 namespace pagefit {
 namespace {
@@ -75,28 +74,19 @@ struct SeriesColumn {
 };
 
 void addSeriesColumns(const std::vector<TimeSeries>& channels, std::size_t rows, Buffer<Complex>& pages,
-                     std::vector<SeriesColumn>& columns)
+                      std::vector<SeriesColumn>& columns)
 {
     for (std::size_t column = 0; column < channels.size(); ++column)
         columns.push_back(
             {channels[column].samples.data(), pages.data() + column * rows, channels.size() * rows});
 }
 
-void checkSpectraFit(const Recording& recording, const Segmentation& cut)
+void checkSeriesLengths(const Recording& recording)
 {
-    std::size_t channels = 0;
-    for (const auto* role : {&recording.inputs, &recording.outputs, &recording.references}) {
-        channels += role->size();
+    for (const auto* role : {&recording.inputs, &recording.outputs, &recording.references})
         for (const TimeSeries& series : *role)
             if (series.samples.size() != recording.runs * recording.samples)
                 throw std::invalid_argument("A channel's length disagrees with its recording.");
-    }
-    const double bytes =
-        static_cast<double>(cut.rows * channels * sizeof(Complex)) * static_cast<double>(cut.pages);
-    if (const auto memory = static_cast<double>(physicalMemory()); bytes > memory)
-        throw InputError(fmt::format("The spectra would take {:.1f} GB, and this machine has {:.1f} GB. Give "
-                                     "less --overlap, or choose fewer channels.",
-                                     bytes / 1e9, memory / 1e9));
 }
 
 Batch makeSpectraBatch(const Recording& recording, const Segmentation& cut)
@@ -126,7 +116,7 @@ Batch transformRecording(const Recording& recording, const SpectrumSettings& set
                          const Progress& progress)
 {
     const Segmentation cut = planSegments(recording.size(), settings);
-    checkSpectraFit(recording, cut);
+    checkSeriesLengths(recording);
     const std::vector<double> window = windowValues(settings.window, cut.length);
     Batch batch = makeSpectraBatch(recording, cut);
     batch.errorWidening = overlapWidening(window, cut.hop, cut.perRun);

@@ -3,6 +3,8 @@
 #include "compute/parallel.h"
 #include "compute/spectra/transform.h"
 #include "compute/spectra/window.h"
+#include "io/formats/limits.h"
+#include "io/paths.h"
 #include "io/recording/samples.h"
 
 #include <fmt/core.h>
@@ -53,6 +55,21 @@ void requireSameLengths(std::span<const RecordedChannel> channels)
                     "channels that were recorded together, or cut them to the same stretch of time.",
                     first.where(), first.runs[run].samples, other.where(), other.runs[run].samples));
     }
+}
+
+/// The spectra lie beside the samples, and later beside the pages of a closed loop's two fits.
+void requireMemoryForSpectra(const RecordingPlan& plan, std::size_t memory)
+{
+    const std::uint64_t channels = plan.channels.size();
+    const std::uint64_t fitted = plan.size.inputs + plan.outputs;
+    const std::uint64_t spectrum = plan.cut.rows * plan.cut.pages * sizeof(Complex);
+    const std::uint64_t samples = channels * plan.size.runs * plan.size.samples * sizeof(double);
+    const std::uint64_t copies = channels > fitted ? (channels + fitted) * spectrum : 0;
+    if (const std::uint64_t bytes = channels * spectrum + std::max(samples, copies); bytes > memory)
+        throw InputError(
+            fmt::format("{}: the recording and its spectra need {} of memory, and {} may be used. "
+                        "Give less --overlap, or choose fewer channels.",
+                        pathText(plan.channels.front().info().file), bytesText(bytes), bytesText(memory)));
 }
 
 std::string describeCut(const RecordingPlan& plan, const SpectrumSettings& settings)
@@ -119,7 +136,8 @@ std::string noteOnSamples(const RecordingPlan& plan, const RecordedChannel& chan
 
 } // namespace
 
-RecordingPlan planRecording(const Source& source, const RecordingChoice& choice)
+RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
+                            std::optional<std::size_t> memoryLimit)
 {
     if (choice.inputs.empty() || choice.outputs.empty())
         askForRoles(source, choice);
@@ -143,14 +161,16 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice)
     requireSameLengths(plan.channels);
     plan.size = {plan.clock.rate, plan.channels.front().samples(), plan.channels.front().runs.size(), inputs};
     plan.cut = planSegments(plan.size, choice.spectrum);
+    requireMemoryForSpectra(plan, usableMemory(memoryLimit));
     notePlan(plan, choice);
     return plan;
 }
 
-Imported importRecording(const Source& source, const ImportSettings& settings, const Progress& progress)
+Imported importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
+                         std::optional<std::size_t> memoryLimit)
 {
     RecordingChoice choice = settings.recording.value_or(RecordingChoice{});
-    RecordingPlan plan = planRecording(source, choice);
+    RecordingPlan plan = planRecording(source, choice, memoryLimit);
     std::vector<Buffer<double>> samples = readChannels(plan.channels, plan.size.samples, progress);
     std::vector<std::string> oddities(samples.size());
     parallelFor(samples.size(), 1, [&](std::size_t begin, std::size_t end) {

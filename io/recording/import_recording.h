@@ -17,10 +17,12 @@ struct RecordingPlan {
 };
 
 /// Reads no more than a time column. Throws InputError, or ChoiceNeeded where roles or the rate are missing.
-[[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice);
+[[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
+                                          std::optional<std::size_t> memoryLimit = {});
 
 /// Makes a page of every frequency line, as `settings.recording` asks. importBatch() does the rest.
 [[nodiscard]] Imported importRecording(const Source& source, const ImportSettings& settings,
-                                       const Progress& progress = {});
+                                       const Progress& progress = {},
+                                       std::optional<std::size_t> memoryLimit = {});
 
 } // namespace pagefit
