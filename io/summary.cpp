@@ -4,6 +4,7 @@
 #include "compute/wording.h"
 #include "io/number_ranges.h"
 #include "io/paths.h"
+#include "io/recording/row_origin.h"
 
 #include <fmt/format.h>
 
@@ -114,11 +115,14 @@ void addOutlierLines(std::vector<SummaryLine>& lines, const Results& results)
                                              fit.options.outliers == OutlierMode::Reject
                                                  ? "found and rejected"
                                                  : "marked, and kept in the fit")});
-    for (const std::size_t row : summary.suspectRows)
+    for (const std::size_t row : summary.suspectRows) {
+        const std::string origin = describeRowOrigin(results.batch, row);
         lines.push_back(
             {"Suspect",
-             fmt::format("experiment {}: an outlier on {} of pages, median score {:.1f}", row + 1,
+             fmt::format("experiment {}{}: an outlier on {} of pages, median score {:.1f}", row + 1,
+                         origin.empty() ? "" : " (" + origin + ")",
                          summaryPercent(summary.rows[row].outlierShare), summary.rows[row].medianScore)});
+    }
     if (const std::vector<std::size_t> noisy = noisyPages(fit); !noisy.empty())
         lines.push_back({"Noisy pages", pageList(results.batch, noisy)});
 }
