@@ -41,7 +41,8 @@ double finishPage(const Batch& batch, const Batch& explained, std::size_t page, 
             fit.standardError[fit.entry(page, column, output)] *= relres / before;
         before = relres;
     }
-    if (fit.status[page] != PageStatus::Ok)
+    // As many references as rows explain any input, noise and all.
+    if (fit.status[page] != PageStatus::Ok || fit.rowsUsed(page) <= batch.references)
         return 0;
 
     const Eigen::VectorXd scale = Eigen::VectorXd::Map(&fit.columnNorm[page * n], a.cols()).cwiseInverse();
