@@ -1,0 +1,70 @@
+#pragma once
+
+#include "io/analysis.h"
+#include "io/recording/samples.h"
+#include "ui/document/job_runner.h"
+
+#include <QAbstractTableModel>
+#include <QStyledItemDelegate>
+
+#include <map>
+#include <set>
+
+namespace pagefit {
+
+/// The channels of a recording, with a tick for each role and a preview that is read when it is first drawn.
+class ChannelTable : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    enum Column { Name, Input, Output, Reference, Samples, Preview, ColumnCount };
+    /// The typed names of the inputs, the outputs and the references, in the order in which they were ticked.
+    using Roles = std::array<std::vector<std::string>, 3>;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// Drops the roles of channels that are not listed.
+    void setChannels(std::vector<RecordedChannel> channels, Roles roles);
+    [[nodiscard]] const Roles& roles() const { return m_roles; }
+    [[nodiscard]] std::vector<Channel> channelsIn(Column role) const;
+    /// Null until it has been read.
+    [[nodiscard]] const ChannelPreview* preview(int row);
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    [[nodiscard]] Qt::ItemFlags flags(const QModelIndex& index) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+
+signals:
+    void rolesChanged();
+
+private:
+    /// From 1, or 0 for a channel without that role.
+    [[nodiscard]] std::size_t placeIn(int column, int row) const;
+    void readNextPreview();
+
+    std::vector<RecordedChannel> m_channels;
+    Roles m_roles;
+    std::map<int, ChannelPreview> m_previews;
+    std::set<int> m_wanted;
+    JobRunner m_reader;
+};
+
+/// Draws the previews of a ChannelTable, and lets a click anywhere in a role's cell tick it.
+class ChannelDelegate : public QStyledItemDelegate {
+public:
+    explicit ChannelDelegate(ChannelTable& table) : QStyledItemDelegate(&table), m_table(table) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override;
+
+protected:
+    bool editorEvent(QEvent* event, QAbstractItemModel* model, const QStyleOptionViewItem& option,
+                     const QModelIndex& index) override;
+
+private:
+    ChannelTable& m_table;
+};
+
+} // namespace pagefit

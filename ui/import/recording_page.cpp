@@ -1,0 +1,263 @@
+#include "ui/import/recording_page.h"
+
+#include "io/recording/import_recording.h"
+#include "ui/import/channel_table.h"
+#include "ui/style/text.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QStyle>
+#include <QTableView>
+
+namespace pagefit {
+namespace {
+
+bool hasMatrices(const Source& source)
+{
+    return std::ranges::any_of(source.arrays, [](const auto& array) {
+        return !array->info.complex &&
+               std::ranges::count_if(array->info.shape, [](std::size_t size) { return size > 1; }) > 1;
+    });
+}
+
+/// Turns names such as "data[2-4]" into those of single channels, and drops what names none.
+std::vector<std::string> singleChannelNames(const Source& source, const std::vector<std::string>& names,
+                                            const std::vector<RecordedChannel>& listed,
+                                            const std::vector<std::string>& axes)
+{
+    std::vector<std::string> single;
+    for (const std::string& name : names) {
+        try {
+            for (const RecordedChannel& channel : findChannels(source, {&name, 1}, axes))
+                for (const RecordedChannel& row : listed)
+                    if (row.runs.front() == channel.runs.front())
+                        single.push_back(row.typedName);
+        } catch (const InputError&) {
+            // The user ticks another.
+        }
+    }
+    return single;
+}
+
+} // namespace
+
+RecordingPage::RecordingPage(const Source& source, QWidget* parent)
+    : QWidget(parent), m_source(std::make_shared<const Source>(source)), m_table(new ChannelTable(this)),
+      m_view(new QTableView), m_rate(new QLineEdit), m_segment(new QComboBox), m_overlap(new QDoubleSpinBox),
+      m_window(new QComboBox), m_detrend(new QComboBox), m_axes(new QLineEdit(this)),
+      m_filesAsRuns(new QCheckBox("The files are runs of the same channels", this)),
+      m_outcome(plainLabel({}, "heading")), m_details(plainLabel({}, "muted"))
+{
+    makeTable();
+    m_outcome->setObjectName("recordingOutcome");
+    m_outcome->setWordWrap(true);
+    m_details->setObjectName("recordingDetails");
+    m_details->setWordWrap(true);
+    m_details->setAlignment(Qt::AlignTop);
+    m_details->setMinimumHeight(2 * fontMetrics().lineSpacing());
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(m_view, 1);
+    layout->addLayout(makeSettings());
+    layout->addWidget(m_outcome);
+    layout->addWidget(m_details);
+
+    connect(m_table, &ChannelTable::rolesChanged, this, &RecordingPage::check);
+    connect(m_rate, &QLineEdit::textChanged, this, &RecordingPage::check);
+    connect(m_overlap, &QDoubleSpinBox::valueChanged, this, &RecordingPage::check);
+    for (QComboBox* box : {m_segment, m_window, m_detrend})
+        connect(box, &QComboBox::currentTextChanged, this, &RecordingPage::check);
+    connect(m_axes, &QLineEdit::editingFinished, this, [this] { fillTable(choice()); });
+    connect(m_filesAsRuns, &QCheckBox::clicked, this, [this] { fillTable(choice()); });
+    setChoice({});
+}
+
+void RecordingPage::makeTable()
+{
+    m_view->setObjectName("recordingChannels");
+    m_view->setModel(m_table);
+    m_view->setItemDelegate(new ChannelDelegate(*m_table));
+    m_view->setProperty("role", "plain");
+    m_view->setShowGrid(false);
+    m_view->setWordWrap(false);
+    m_view->setTextElideMode(Qt::ElideMiddle);
+    m_view->setSelectionMode(QAbstractItemView::NoSelection);
+    m_view->setTabKeyNavigation(false);
+    m_view->setMinimumSize(44 * fontMetrics().height(), 10 * fontMetrics().height());
+    m_view->verticalHeader()->hide();
+    m_view->verticalHeader()->setDefaultSectionSize(2 * fontMetrics().height());
+    m_view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    m_view->horizontalHeader()->setStretchLastSection(true);
+}
+
+QLayout* RecordingPage::makeSettings()
+{
+    m_rate->setValidator(
+        new QRegularExpressionValidator(QRegularExpression(R"(\d*\.?\d*([eE][+-]?\d*)?)"), m_rate));
+    m_segment->setEditable(true);
+    m_segment->setInsertPolicy(QComboBox::NoInsert);
+    m_segment->setCompleter(nullptr);
+    m_segment->addItem("automatic");
+    for (int length = 256; length <= 65536; length *= 2)
+        m_segment->addItem(QString::number(length));
+    m_segment->setValidator(
+        new QRegularExpressionValidator(QRegularExpression(R"(\d{0,12}|automatic)"), m_segment));
+    m_overlap->setRange(0, 99.99);
+    m_overlap->setSingleStep(25);
+    m_overlap->setSuffix(" %");
+    m_window->addItems({"Hann", "none", "flat top", "exponential"});
+    m_window->setToolTip("Hann for noise, none for whole periods of a periodic signal,\nflat top for "
+                         "amplitudes of sines, exponential for impacts");
+    m_detrend->addItems({"nothing", "the mean", "a straight line"});
+    m_axes->setPlaceholderText("the longest is time, then channel, run, …");
+    m_axes->setToolTip("The role of each axis of an array, such as “time, channel, run”");
+    m_filesAsRuns->setObjectName("recordingFilesAsRuns");
+    m_filesAsRuns->setVisible(!listChannels(*m_source, {}, true).empty());
+
+    auto* grid = new QGridLayout;
+    const auto addField = [&](int row, int column, const QString& title, QWidget* field, const char* name,
+                              int span = 1) {
+        QLabel* label = plainLabel(title, "muted");
+        field->setObjectName(name);
+        field->setAccessibleName(title);
+        grid->addWidget(label, 2 * row, column, 1, span);
+        grid->addWidget(field, 2 * row + 1, column, 1, span);
+        grid->setColumnStretch(column, 1);
+    };
+    addField(0, 0, "Sample rate (Hz)", m_rate, "recordingRate");
+    addField(0, 1, "Segment (samples)", m_segment, "recordingSegment");
+    addField(0, 2, "Overlap", m_overlap, "recordingOverlap");
+    addField(0, 3, "Window", m_window, "recordingWindow");
+    addField(0, 4, "Remove", m_detrend, "recordingDetrend");
+    if (hasMatrices(*m_source))
+        addField(1, 0, "Axes of arrays", m_axes, "recordingAxes", 2);
+    else
+        m_axes->hide();
+    grid->addWidget(m_filesAsRuns, 3, m_axes->isHidden() ? 0 : 2, 1, 3);
+    return grid;
+}
+
+void RecordingPage::setChoice(const RecordingChoice& choice)
+{
+    const SpectrumSettings& spectrum = choice.spectrum;
+    m_rate->setText(choice.rate ? QString::number(*choice.rate, 'g', QLocale::FloatingPointShortest)
+                                : QString());
+    m_segment->setEditText(spectrum.segment ? QString::number(*spectrum.segment) : m_segment->itemText(0));
+    m_overlap->setValue(100 * spectrum.overlap.value_or(defaultOverlap));
+    m_window->setCurrentIndex(static_cast<int>(spectrum.window));
+    m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));
+    QStringList axes;
+    for (const std::string& role : choice.axes)
+        axes.append(toQString(role));
+    m_axes->setText(axes.join(", "));
+    m_filesAsRuns->setChecked(!choice.inputs.empty() && choice.inputs.front().starts_with(everyFile));
+    fillTable(choice);
+}
+
+RecordingChoice RecordingPage::choice() const
+{
+    const auto& [inputNames, outputNames, referenceNames] = m_table->roles();
+    RecordingChoice choice{inputNames, outputNames, referenceNames};
+    if (!m_rate->text().isEmpty())
+        choice.rate = m_rate->text().toDouble();
+    for (const QString& role : m_axes->text().toLower().replace(',', ' ').split(' ', Qt::SkipEmptyParts))
+        choice.axes.push_back(role.toStdString());
+    bool typed = false;
+    if (const std::size_t segment = m_segment->currentText().toULongLong(&typed); typed)
+        choice.spectrum.segment = segment;
+    choice.spectrum.overlap = m_overlap->value() / 100;
+    choice.spectrum.window = static_cast<Window>(m_window->currentIndex());
+    choice.spectrum.detrend = static_cast<Detrend>(m_detrend->currentIndex());
+    return choice;
+}
+
+std::vector<Channel> RecordingPage::inputs() const
+{
+    return m_table->channelsIn(ChannelTable::Input);
+}
+
+std::vector<Channel> RecordingPage::outputs() const
+{
+    return m_table->channelsIn(ChannelTable::Output);
+}
+
+void RecordingPage::fillTable(const RecordingChoice& choice)
+{
+    std::vector<RecordedChannel> channels = listChannels(*m_source, choice.axes, m_filesAsRuns->isChecked());
+    const auto single = [&](const auto& names) {
+        return singleChannelNames(*m_source, names, channels, choice.axes);
+    };
+    ChannelTable::Roles roles{single(choice.inputs), single(choice.outputs), single(choice.references)};
+    m_table->setChannels(std::move(channels), std::move(roles));
+    for (int column = 0; column < ChannelTable::Preview; ++column) {
+        m_view->resizeColumnToContents(column);
+        m_view->setColumnWidth(column, std::min(m_view->columnWidth(column) + fontMetrics().height() / 2,
+                                                16 * fontMetrics().height()));
+    }
+    check();
+}
+
+void RecordingPage::check()
+{
+    m_valid = false;
+    m_planner.cancel();
+    const RecordingChoice chosen = choice();
+    if (m_table->rowCount() == 0)
+        showOutcome(
+            chosen.axes.empty()
+                ? "These files hold no time series."
+                : "No array has these axes. Name one time, at most one channel, and run for the rest.",
+            "error");
+    else if (chosen.inputs.empty() || chosen.outputs.empty())
+        showOutcome("Tick at least one input and one output.", "heading");
+    else
+        m_planner.start(
+            "Checking",
+            [source = m_source, chosen](const Progress& /*progress*/) {
+                return planRecording(*source, chosen);
+            },
+            [this](const RecordingPlan& plan) { showPlan(plan); },
+            [this](const std::exception_ptr& failure) {
+                // The fields here stand for the options that the messages name.
+                showOutcome(failureText(failure)
+                                .replace("with --rate", "above")
+                                .replace("--rate", "the rate")
+                                .replace("with --axes", "above")
+                                .replace(QRegularExpression("--(segment|overlap|axes)"), "\\1"),
+                            "error");
+            });
+    Q_EMIT changed();
+}
+
+void RecordingPage::showPlan(const RecordingPlan& plan)
+{
+    const Segmentation& cut = plan.cut;
+    showOutcome(countText(cut.rows, "row") + " · " + countText(cut.pages, "page") + " · resolution " +
+                    numberText(cut.resolution) + " Hz, up to " + numberText(plan.size.rate / 2, 6) + " Hz",
+                "heading");
+    QStringList details;
+    if (cut.rows <= plan.size.inputs)
+        details.append("With no more rows than inputs, any data fit exactly: take shorter segments.");
+    for (const std::string& note : plan.notes)
+        details.append(toQString(note));
+    m_details->setText(details.join(' '));
+    m_rate->setPlaceholderText(numberText(plan.size.rate, 8));
+    m_valid = true;
+    Q_EMIT changed();
+}
+
+void RecordingPage::showOutcome(const QString& text, const char* role)
+{
+    m_outcome->setText(text);
+    m_outcome->setProperty("role", role);
+    m_outcome->style()->polish(m_outcome);
+    m_details->clear();
+    m_rate->setPlaceholderText({});
+}
+
+} // namespace pagefit
