@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/style/theme.h"
+
+#include <qcustomplot.h>
+
+namespace pagefit {
+
+/// One small plot in a matrix of responses, with a heading above it and a remark in its corner.
+class EntryPanel : public QCPAxisRect {
+public:
+    enum class Kind { Magnitude, Phase, Coherence, Nyquist };
+
+    EntryPanel(QCustomPlot* plot, Kind shown, std::size_t input, std::size_t measured);
+
+    /// The `name` is shortened to fit before the `tag` is. The first of the `remarks` that fits is drawn.
+    void setTexts(const QString& name, const QString& tag, const QStringList& remarks);
+    void setLook(const QFont& typeface, const Theme& theme);
+    /// Its share of the height.
+    [[nodiscard]] double weight() const;
+    [[nodiscard]] QString heading() const { return m_name + m_tag; }
+    [[nodiscard]] QString remark() const { return m_remarks.value(0); }
+
+    void update(UpdatePhase phase) override;
+
+    const Kind kind;
+    const std::size_t column;
+    const std::size_t output;
+
+protected:
+    int calculateAutoMargin(QCP::MarginSide side) override;
+
+private:
+    [[nodiscard]] int headingHeight() const;
+    void chooseTickCounts();
+    void paintTexts(QCPPainter& painter) const;
+
+    QString m_name;
+    QString m_tag;
+    QStringList m_remarks;
+    QFont m_typeface;
+    const Theme* m_theme = &currentTheme();
+};
+
+/// Shares out the room that the panels' labels leave, so that panels of one kind come out the same size.
+class EntryGrid : public QCPLayoutGrid {
+public:
+    void updateLayout() override;
+};
+
+} // namespace pagefit

@@ -1,0 +1,69 @@
+#include "ui/response/limit_dialog.h"
+
+#include "compute/response.h"
+#include "ui/document/document.h"
+#include "ui/style/text.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace pagefit {
+namespace {
+
+/// "3, 4" or "9.5 dB; 12 dB". None unless all are positive magnitudes.
+std::optional<std::vector<double>> typedLimits(QString text)
+{
+    std::vector<double> limits;
+    for (QString item : text.replace(';', ',').replace(u'−', '-').split(',')) {
+        item = item.trimmed();
+        if (item.isEmpty())
+            continue;
+        const bool decibels = item.endsWith("dB", Qt::CaseInsensitive);
+        bool isNumber = false;
+        const double number = item.chopped(decibels ? 2 : 0).toDouble(&isNumber);
+        limits.push_back(decibels ? fromDecibels(number) : number);
+        if (!isNumber || !(limits.back() > 0) || !std::isfinite(limits.back()))
+            return std::nullopt;
+    }
+    return limits;
+}
+
+} // namespace
+
+void editLimitLines(Document& document, QWidget* parent)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setObjectName("limitDialog");
+    dialog->setWindowTitle("Limit lines");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+
+    QStringList current;
+    for (const double limit : document.analysis().limitLines)
+        current.append(QString::number(limit, 'g', 10));
+    auto* field = new QLineEdit(current.join(", "));
+    field->setObjectName("limitField");
+    field->setAccessibleName("Magnitudes");
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* layout = new QVBoxLayout(dialog);
+    layout->addWidget(plainLabel("Draw lines at these magnitudes:"));
+    layout->addWidget(field);
+    layout->addWidget(plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"));
+    layout->addWidget(buttons);
+
+    QObject::connect(field, &QLineEdit::textChanged, buttons, [buttons](const QString& text) {
+        buttons->button(QDialogButtonBox::Ok)->setEnabled(typedLimits(text).has_value());
+    });
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(dialog, &QDialog::accepted, &document, [&document, field] {
+        if (const auto limits = typedLimits(field->text()); limits && field->isModified())
+            document.setLimitLines(*limits);
+    });
+    dialog->open();
+}
+
+} // namespace pagefit
