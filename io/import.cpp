@@ -25,6 +25,7 @@ Imported importAdjustedRecording(const Source& source, const ImportSettings& set
 Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
                      std::optional<std::size_t> memoryLimit)
 {
+    requireUnchanged(source);
     Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress, memoryLimit)
                                            : importPages(source, settings, progress, memoryLimit);
     for (const auto& array : source.arrays)

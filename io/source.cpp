@@ -123,13 +123,14 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
     paths.insert(paths.begin(), files.begin(), files.end());
     Source source;
     for (const auto& path : paths) {
+        std::error_code ignored;
         const auto isSame = [&](const auto& other) {
-            std::error_code ignored;
             return std::filesystem::equivalent(path, other, ignored);
         };
         if (std::any_of(source.files.begin(), source.files.end(), isSame))
             continue;
         progress.report("Opening", 0);
+        source.savedAt.push_back(std::filesystem::last_write_time(path, ignored));
         Source part = listFile(path, progress, memoryLimit);
         moveToEnd(source.files, part.files);
         moveToEnd(source.arrays, part.arrays);
@@ -140,6 +141,16 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
     joinSplitArrays(source);
     applyChannelTexts(source);
     return source;
+}
+
+void requireUnchanged(const Source& source)
+{
+    for (std::size_t i = 0; i < source.savedAt.size(); ++i) {
+        std::error_code gone;
+        if (std::filesystem::last_write_time(source.files[i], gone) != source.savedAt[i] && !gone)
+            throw InputError(pathText(source.files[i]) +
+                             ": the file has changed since it was opened. Open it again.");
+    }
 }
 
 std::shared_ptr<Array> findArray(const Source& source, const std::string& name)

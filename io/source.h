@@ -69,12 +69,16 @@ struct Source {
     std::vector<std::shared_ptr<Array>> arrays;
     std::vector<SkippedItem> skipped;
     std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
+    std::vector<std::filesystem::file_time_type> savedAt; ///< of each file, when it was opened
 };
 
 /// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
 /// held in more memory than `memoryLimit` bytes.
 [[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
                                 const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
+
+/// Throws InputError if a file was saved again since it was listed, as its arrays may then lie elsewhere.
+void requireUnchanged(const Source& source);
 
 /// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.
 [[nodiscard]] std::shared_ptr<Array> findArray(const Source& source, const std::string& name);

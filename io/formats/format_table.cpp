@@ -2,10 +2,13 @@
 
 namespace pagefit {
 
+extern const Format csvFormat;
+extern const Format hdf5Format;
 extern const Format matFormat;
 extern const Format mat4Format;
 extern const Format npyFormat;
 extern const Format npzFormat;
+extern const Format octaveTextFormat;
 extern const Format uffFormat;
 extern const Format tdmsFormat;
 extern const Format wavFormat;
@@ -13,9 +16,9 @@ extern const Format wavFormat;
 std::span<const Format* const> formats()
 {
     // Formats with a signature come first. CSV takes any text, so it comes last.
-    static const std::vector<const Format*> table{
-        &npyFormat, &npzFormat, &matFormat, &wavFormat, &tdmsFormat, &uffFormat, &mat4Format,
-    };
+    static const std::vector<const Format*> table{&npyFormat, &npzFormat,  &hdf5Format, &matFormat,
+                                                  &wavFormat, &tdmsFormat, &mat4Format, &octaveTextFormat,
+                                                  &uffFormat, &csvFormat};
     return table;
 }
 

@@ -24,18 +24,6 @@ bool storedAlike(const ArrayInfo& real, const ArrayInfo& imaginary)
     return real.columnMajor == imaginary.columnMajor || real.shape.size() < 2;
 }
 
-void applyChannelText(ArrayInfo& info, std::string Channel::*part, std::string_view text)
-{
-    const std::vector<std::string_view> words = splitAt(text, ',');
-    if (words.size() == 1 && part == &Channel::unit) {
-        info.unit = words.front();
-        return;
-    }
-    info.columns.resize(std::max(info.columns.size(), words.size()));
-    for (std::size_t i = 0; i < words.size(); ++i)
-        info.columns[i].*part = words[i];
-}
-
 } // namespace
 
 void tidyListing(Source& source)
@@ -80,6 +68,18 @@ void joinSplitArrays(Source& source)
                     {name, "its parts differ in size or memory order: " + listArrays({real, imaginary})});
         }
     }
+}
+
+void applyChannelText(ArrayInfo& info, std::string Channel::*part, std::string_view text)
+{
+    const std::vector<std::string_view> words = splitAt(text, ',');
+    if (words.size() == 1 && part == &Channel::unit) {
+        info.unit = words.front();
+        return;
+    }
+    info.columns.resize(std::max(info.columns.size(), words.size()));
+    for (std::size_t i = 0; i < words.size(); ++i)
+        info.columns[i].*part = words[i];
 }
 
 void applyChannelTexts(Source& source)

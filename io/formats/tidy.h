@@ -10,6 +10,9 @@ void tidyListing(Source& source);
 /// Adds the array A for each pair such as A_re and A_im. The parts stay listed.
 void joinSplitArrays(Source& source);
 
+/// Sets the names or the units of columns from a text with commas. A single unit is that of the whole array.
+void applyChannelText(ArrayInfo& info, std::string Channel::*part, std::string_view text);
+
 /// Applies texts such as A_names = "x,y" and A_units = "µm" to the array that they are named after.
 void applyChannelTexts(Source& source);
 

@@ -4,7 +4,10 @@
 #include "io/formats/arrays.h"
 #include "io/formats/limits.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
 
 namespace pagefit {
 namespace {
@@ -37,6 +40,28 @@ bool isScalarStruct(const Variable& variable)
 {
     return variable.kind == Variable::Kind::Struct && variable.children.size() == variable.fields.size();
 }
+
+class RangeArray final : public Array {
+public:
+    RangeArray(ArrayInfo description, double first, double step)
+        : Array(std::move(description)), m_first(first), m_step(step)
+    {
+    }
+
+    void read(std::size_t first, std::span<Complex> values) const override { fill(first, values); }
+    void readReal(std::size_t first, std::span<double> values) const override { fill(first, values); }
+
+private:
+    template <class Value>
+    void fill(std::size_t first, std::span<Value> values) const
+    {
+        for (Value& value : values)
+            value = m_first + m_step * static_cast<double>(first++);
+    }
+
+    double m_first;
+    double m_step;
+};
 
 class WorkspaceLister {
 public:
@@ -166,6 +191,31 @@ Variable textVariable(std::string text)
     return {.reason = "it is text", .text = std::move(text)};
 }
 
+Variable rangeVariable(const InputFile& file, double first, double limit, double step)
+{
+    const double steps = (limit - first) / step;
+    // The limit is the last element, or lies beyond it, to within rounding.
+    const double count = std::floor(steps + 1e-6) + 1;
+    if (!(count >= 1 && count < 1e15))
+        return {.reason = "it is an empty or endless range"};
+    ArrayInfo info = describeVariable({}, {1, static_cast<std::size_t>(count)});
+    file.requireMemory(info.size() * sizeof(double), "a range");
+    info.type = "float64";
+    return numericVariable(std::make_shared<RangeArray>(std::move(info), first, step));
+}
+
+Variable structArrayVariable(const InputFile& file, Variable structOfCells)
+{
+    std::vector<Variable> cells = std::exchange(structOfCells.children, {});
+    for (const Variable& cell : cells)
+        if (cell.children.size() != cells.front().children.size())
+            file.damaged("the fields of a struct array differ in length");
+    for (std::size_t element = 0; !cells.empty() && element < cells.front().children.size(); ++element)
+        for (Variable& cell : cells)
+            structOfCells.children.push_back(std::move(cell.children[element]));
+    return structOfCells;
+}
+
 Variable skippedVariable(std::string_view className)
 {
     if (className == "empty" || className == "logical")
@@ -180,6 +230,21 @@ Variable skippedVariable(std::string_view className)
         return {.reason = fmt::format("it is a MATLAB {0}. Write it as CSV with write{0}", className)};
     return {.reason =
                 fmt::format("it is an object of class {}. Save its numbers as a plain array", className)};
+}
+
+std::string_view classOfOctaveType(std::string_view type)
+{
+    return type.starts_with("sparse")  ? "sparse"
+           : type.starts_with("bool")  ? "logical"
+           : type.starts_with("null_") ? "empty"
+           : type == "function handle" ? "function_handle"
+                                       : type;
+}
+
+bool isNumericOctaveType(std::string_view type)
+{
+    return (type.ends_with("matrix") || type.ends_with("scalar")) && classOfOctaveType(type) == type &&
+           !type.starts_with("permutation");
 }
 
 void listVariable(const InputFile& file, const std::string& name, const Variable& variable, Source& source)

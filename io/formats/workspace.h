@@ -23,8 +23,16 @@ struct Variable {
 
 [[nodiscard]] Variable numericVariable(std::shared_ptr<Array> array);
 [[nodiscard]] Variable textVariable(std::string text);
+/// Octave keeps a range as its ends and its step.
+[[nodiscard]] Variable rangeVariable(const InputFile& file, double first, double limit, double step);
+/// From one cell for each field, with an element for each element of the struct array.
+[[nodiscard]] Variable structArrayVariable(const InputFile& file, Variable structOfCells);
 /// For what holds no plain numbers. The class is MATLAB's: "logical", "sparse", "table", "gpuArray".
 [[nodiscard]] Variable skippedVariable(std::string_view className);
+
+/// MATLAB's class for one of Octave's types that hold no plain numbers, such as "bool matrix".
+[[nodiscard]] std::string_view classOfOctaveType(std::string_view type);
+[[nodiscard]] bool isNumericOctaveType(std::string_view type);
 
 /// Adds the arrays in a variable to a source. Matrices of one size in the elements of a cell or a struct
 /// array become the pages of one array.

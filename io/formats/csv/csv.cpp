@@ -1,0 +1,205 @@
+#include "compute/errors.h"
+#include "io/formats/arrays.h"
+#include "io/formats/csv/groups.h"
+#include "io/formats/csv/paging.h"
+#include "io/formats/csv/records.h"
+#include "io/formats/format.h"
+#include "io/paths.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace pagefit {
+namespace {
+
+using LineOrder = std::shared_ptr<const std::vector<std::size_t>>;
+
+/// Columns side by side, with their lines in the given order or, without one, as they come.
+class TableArray final : public Array {
+public:
+    TableArray(ArrayInfo description, const std::vector<const CsvColumn*>& columns, LineOrder order)
+        : Array(std::move(description)), m_order(std::move(order))
+    {
+        for (const CsvColumn* column : columns) {
+            m_columns.push_back(*column);
+            info.complex = info.complex || column->imaginary;
+            info.columns.push_back(column->channel);
+        }
+        const auto sameUnit = [&](const Channel& column) { return column.unit == info.columns.front().unit; };
+        if (std::all_of(info.columns.begin(), info.columns.end(), sameUnit))
+            info.unit = info.columns.front().unit;
+        info.type = info.complex ? "complex128" : "float64";
+    }
+
+    void read(std::size_t first, std::span<Complex> values) const override
+    {
+        fill(first, values, [](const CsvColumn& column, std::size_t line) {
+            return Complex((*column.real)[line], column.imaginary ? (*column.imaginary)[line] : 0);
+        });
+    }
+    void readReal(std::size_t first, std::span<double> values) const override
+    {
+        fill(first, values, [](const CsvColumn& column, std::size_t line) { return (*column.real)[line]; });
+    }
+
+private:
+    template <class Value, class Cell>
+    void fill(std::size_t first, std::span<Value> values, Cell cell) const
+    {
+        std::size_t line = first / m_columns.size();
+        std::size_t column = first % m_columns.size();
+        for (Value& value : values) {
+            value = cell(m_columns[column], m_order ? (*m_order)[line] : line);
+            if (++column == m_columns.size()) {
+                column = 0;
+                ++line;
+            }
+        }
+    }
+
+    std::vector<CsvColumn> m_columns;
+    LineOrder m_order;
+};
+
+/// A column whose value holds for stretches of one length may number pages, under a name that we do not know.
+const CsvColumn* unknownPageColumn(const CsvTable& table, const std::vector<CsvGroup>& groups)
+{
+    std::set<const CsvColumn*> sides;
+    for (const CsvGroup& group : groups)
+        if (group.isSide())
+            sides.insert(group.columns.begin(), group.columns.end());
+    for (const CsvColumn& column : table.columns) {
+        if (!column.real || sides.contains(&column))
+            continue;
+        const Buffer<double>& values = *column.real;
+        const std::size_t stretch =
+            std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) - values.begin() + 1;
+        bool holds = stretch > 1 && stretch < values.size();
+        for (std::size_t i = 0; holds && i < values.size(); ++i)
+            holds = values[i] == values[i - i % stretch];
+        if (holds)
+            return &column;
+    }
+    return nullptr;
+}
+
+class CsvLister {
+public:
+    CsvLister(const CsvTable& table, Source& source)
+        : m_table(table), m_source(source), m_keys(findCsvKeys(table)), m_groups(groupCsvColumns(table))
+    {
+    }
+
+    void list()
+    {
+        const bool hasSides =
+            std::count_if(m_groups.begin(), m_groups.end(), std::mem_fn(&CsvGroup::isSide)) == 2;
+        const bool hasKey = m_keys.page != nullptr || m_keys.frequency != nullptr || m_keys.row != nullptr;
+        // A table with a time column is a recording, unless it plainly holds pages.
+        if (m_keys.time != nullptr ? !(hasSides && hasKey) : !hasSides && !hasKey)
+            return listColumns();
+        try {
+            const bool named = m_keys.page != nullptr || m_keys.frequency != nullptr;
+            if (const CsvColumn* unknown = named ? nullptr : unknownPageColumn(m_table, m_groups))
+                throw InputError(
+                    fmt::format("column {} may tell pages apart. Name it page or frequency if it does, and "
+                                "delete it if not",
+                                unknown->channel.name));
+            listPages(arrangeCsvLines(m_table, m_keys));
+        } catch (const InputError& error) {
+            for (const char* side : {"A", "B"})
+                m_source.skipped.push_back({side, error.what()});
+            // The columns may still be the channels of a recording.
+            if (!hasSides)
+                listColumns();
+        }
+    }
+
+private:
+    void add(const std::string& name, std::vector<std::size_t> shape,
+             const std::vector<const CsvColumn*>& columns, const LineOrder& order)
+    {
+        const ArrayInfo info{.name = name, .shape = std::move(shape), .layoutKnown = order != nullptr};
+        m_source.arrays.push_back(std::make_shared<TableArray>(info, columns, order));
+    }
+
+    void addColumn(const CsvColumn& column, std::vector<std::size_t> shape, const LineOrder& order)
+    {
+        if (column.real)
+            add(column.channel.name, std::move(shape), {&column}, order);
+        else if (!column.isText || !column.channel.name.starts_with('#'))
+            m_source.skipped.push_back({column.channel.name, column.problem});
+    }
+
+    void listColumns()
+    {
+        for (const CsvColumn& column : m_table.columns)
+            addColumn(column, {m_table.lines.size()}, nullptr);
+    }
+
+    void listPages(CsvPaging paging)
+    {
+        const auto order = std::make_shared<const std::vector<std::size_t>>(std::move(paging.order));
+        std::set<std::string> groupNames;
+        for (const CsvGroup& group : m_groups) {
+            groupNames.insert(group.name);
+            if (group.problem.empty())
+                add(group.name, {paging.pages, paging.rows, group.columns.size()}, group.columns, order);
+            else
+                m_source.skipped.push_back({group.name, group.problem});
+        }
+        if (const CsvColumn* axis = m_keys.frequency)
+            m_source.arrays.push_back(makeMemoryArray({.name = axis->channel.name,
+                                                       .shape = {paging.pages},
+                                                       .type = "float64",
+                                                       .unit = axis->channel.unit},
+                                                      std::move(paging.axis)));
+        for (const CsvColumn& column : m_table.columns)
+            if (&column != m_keys.page && &column != m_keys.frequency && &column != m_keys.row &&
+                !groupNames.contains(column.channel.name))
+                addColumn(column, {paging.pages, paging.rows, 1}, order);
+    }
+
+    const CsvTable& m_table;
+    Source& m_source;
+    CsvKeys m_keys;
+    std::vector<CsvGroup> m_groups;
+};
+
+/// A table without a header is also one matrix, named after its file like an NPY array.
+void listCsvMatrix(const InputFile& file, const CsvTable& table, Source& source)
+{
+    const std::string name = pathText(file.path().stem());
+    std::vector<const CsvColumn*> columns;
+    for (const CsvColumn& column : table.columns) {
+        if (column.real) {
+            columns.push_back(&column);
+        } else if (!column.isText) {
+            source.skipped.push_back({name, column.problem});
+            return;
+        }
+    }
+    if (columns.empty())
+        return;
+    auto matrix = std::make_shared<TableArray>(
+        ArrayInfo{.name = name, .shape = {table.lines.size(), columns.size()}}, columns, nullptr);
+    matrix->info.columns.clear();
+    source.arrays.push_back(std::move(matrix));
+}
+
+void listCsvFile(const SharedFile& file, Source& source, const Progress& progress)
+{
+    CsvTable table = readCsvTable(*file, progress);
+    source.notes = table.notes;
+    joinCsvParts(table);
+    CsvLister(table, source).list();
+    if (!table.hasHeader)
+        listCsvMatrix(*file, table, source);
+}
+
+} // namespace
+
+extern const Format csvFormat{"CSV", looksLikeText, listCsvFile};
+
+} // namespace pagefit

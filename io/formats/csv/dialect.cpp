@@ -1,0 +1,112 @@
+#include "io/formats/csv/dialect.h"
+
+#include "io/formats/csv/cells.h"
+
+#include <algorithm>
+#include <map>
+
+namespace pagefit {
+namespace {
+
+using CsvSample = std::vector<std::vector<std::string_view>>;
+
+/// Lines from all over the table. Titles are few, or few among these.
+CsvSample sampleCsv(std::span<const CsvRecord> records, char separator)
+{
+    constexpr std::size_t mostLines = 48;
+    const std::size_t lines = std::min(records.size(), mostLines);
+    CsvSample sample(lines);
+    for (std::size_t i = 0; i < lines; ++i)
+        splitCsvCells(records[records.size() - 1 - i * records.size() / lines].text, separator, sample[i]);
+    return sample;
+}
+
+bool isNumericCell(std::string_view cell)
+{
+    return parseCsvCell(cell, '.').isNumeric() || parseCsvCell(cell, ',').isNumeric();
+}
+
+/// How well a separator cuts lines into numbers, and into as many cells as the header has.
+double separatorScore(const CsvSample& sample)
+{
+    double score = 0;
+    for (const auto& cells : sample) {
+        double numbers = 0;
+        double others = 0;
+        for (const std::string_view cell : cells) {
+            // "1," is a number, but more likely one that was cut at the wrong place.
+            if (isNumericCell(cell) && !cell.ends_with(','))
+                ++numbers;
+            else if (cell.find_first_of(",;\t|") != std::string_view::npos)
+                ++others;
+        }
+        score += numbers > 0 ? numbers - 2 * others : 0;
+    }
+    return score;
+}
+
+void detectDecimalMark(const CsvSample& sample, CsvDialect& dialect)
+{
+    std::map<char, std::size_t> sure;
+    std::map<char, std::size_t> seen;
+    for (const auto& cells : sample)
+        for (const std::string_view cell : cells) {
+            const std::size_t last = cell.find_last_of(".,");
+            if (last == std::string_view::npos || !parseCsvCell(cell, cell[last]).isNumeric())
+                continue;
+            ++seen[cell[last]];
+            if (parseCsvCell(cell, cell[last] == '.' ? ',' : '.').kind != CsvCell::Kind::Ambiguous)
+                ++sure[cell[last]];
+        }
+    dialect.decimalMarkIsSure = (sure['.'] == 0) != (sure[','] == 0);
+    const bool semicolonsSuggestIt =
+        dialect.separator == ';' && sure['.'] == 0 && seen[','] > 0 && seen['.'] == 0;
+    dialect.decimalMark = sure[','] > sure['.'] || semicolonsSuggestIt ? ',' : '.';
+}
+
+/// Judges by the lines of the commonest length, weighted by their numbers.
+std::vector<bool> detectNumericColumns(const CsvSample& sample)
+{
+    std::map<std::size_t, std::size_t> weightOfLength;
+    for (const auto& cells : sample)
+        weightOfLength[cells.size()] += std::count_if(cells.begin(), cells.end(), isNumericCell);
+    const std::size_t length =
+        std::max_element(weightOfLength.begin(), weightOfLength.end(), [](auto x, auto y) {
+            return x.second < y.second;
+        })->first;
+    std::vector<std::ptrdiff_t> balance(length);
+    for (const auto& cells : sample)
+        if (cells.size() == length && std::any_of(cells.begin(), cells.end(), isNumericCell))
+            for (std::size_t column = 0; column < length; ++column)
+                balance[column] += isNumericCell(cells[column]) ? 2 : cells[column].empty() ? 0 : -1;
+    std::vector<bool> numeric;
+    for (const std::ptrdiff_t votes : balance)
+        numeric.push_back(votes > 0);
+    while (!numeric.empty() && !numeric.back())
+        numeric.pop_back();
+    return numeric;
+}
+
+} // namespace
+
+CsvDialect detectCsvDialect(std::span<const CsvRecord> records)
+{
+    CsvDialect dialect;
+    CsvSample sample;
+    double best = 0;
+    for (const char separator : {'\t', ';', ',', '|', ' '}) {
+        CsvSample candidate = sampleCsv(records, separator);
+        if (const double score = separatorScore(candidate); score > best) {
+            best = score;
+            dialect.separator = separator;
+            sample = std::move(candidate);
+        }
+    }
+    if (sample.empty())
+        return dialect;
+    detectDecimalMark(sample, dialect);
+    dialect.numeric = detectNumericColumns(sample);
+    return dialect;
+}
+
+} // namespace pagefit

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/formats/csv/records.h"
+
+namespace pagefit {
+
+/// How a table is written, as a sample of its lines shows.
+struct CsvDialect {
+    char separator = ',';
+    char decimalMark = '.';
+    bool decimalMarkIsSure = false;
+    std::vector<bool> numeric; ///< for each column up to the last that holds numbers; empty if none does
+};
+
+[[nodiscard]] CsvDialect detectCsvDialect(std::span<const CsvRecord> records);
+
+} // namespace pagefit

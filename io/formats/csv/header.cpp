@@ -1,0 +1,180 @@
+#include "io/formats/csv/header.h"
+
+#include "io/array_names.h"
+#include "io/formats/csv/cells.h"
+#include "io/formats/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace pagefit {
+namespace {
+
+enum class CsvLineKind {
+    Other,
+    Data,
+    Words,         ///< as wide as the table, with no number
+    NumberedWords, ///< the same, but some columns are named 1, 2, 3
+};
+
+std::vector<std::string> headerCells(std::string_view record, char separator)
+{
+    // NumPy and Octave put the header behind a comment sign.
+    const std::string_view text = trimmed(record);
+    if ((text.starts_with('#') || text.starts_with('%')) && text.size() > 1 &&
+        (text[1] != separator || separator == ' '))
+        record = text.substr(1);
+    std::vector<std::string_view> cells;
+    splitCsvCells(record, separator, cells);
+    std::vector<std::string> names;
+    for (const std::string_view cell : cells) {
+        std::string name = plainText(cell);
+        for (const auto& [fancy, plain] :
+             {std::pair<std::string_view, std::string_view>{"\"\"", "\""}, {"\u00A0", " "}, {"\u200B", ""}})
+            for (std::size_t at = name.find(fancy); at != std::string::npos;
+                 at = name.find(fancy, at + plain.size()))
+                name.replace(at, fancy.size(), plain);
+        if (separator == ' ' && !names.empty() && (name.starts_with('[') || name.starts_with('(')) &&
+            !text.starts_with(name[0]))
+            names.back() += " " + name;
+        else
+            names.emplace_back(trimmed(name));
+    }
+    return names;
+}
+
+CsvLineKind kindOfCsvLine(const CsvRecord& record, const CsvDialect& dialect)
+{
+    const std::vector<std::string> cells = headerCells(record.text, dialect.separator);
+    const auto needed =
+        static_cast<std::size_t>(std::count(dialect.numeric.begin(), dialect.numeric.end(), true));
+    std::size_t words = 0;
+    std::size_t numbers = 0;
+    bool onlyLabels = true;
+    for (std::size_t column = 0; column < std::min(cells.size(), dialect.numeric.size()); ++column) {
+        const CsvCell cell = parseCsvCell(cells[column], dialect.decimalMark);
+        if (!dialect.numeric[column] || cells[column].empty())
+            continue;
+        // A unit may be "-".
+        words += cell.kind == CsvCell::Kind::Text || cells[column] == "-" ? 1 : 0;
+        numbers += cell.isNumeric() ? 1 : 0;
+        onlyLabels = onlyLabels && (!cell.isNumeric() || parseCount(cells[column]));
+    }
+    // R writes no name above its row labels.
+    const bool wide = cells.size() + (needed > 2 ? 1 : 0) >= dialect.numeric.size() &&
+                      2 * (words + numbers) >= needed + (needed > 2 ? 1 : 0);
+    if (wide && words > 0 && onlyLabels)
+        return numbers == 0 ? CsvLineKind::Words : CsvLineKind::NumberedWords;
+    return numbers > words && cells.size() >= dialect.numeric.size() ? CsvLineKind::Data : CsvLineKind::Other;
+}
+
+std::string_view withoutBrackets(std::string_view text)
+{
+    const bool bracketed =
+        (text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'));
+    return bracketed ? trimmed(text.substr(1, text.size() - 2)) : text;
+}
+
+/// "x [mm]", "x (mm)" and "x / mm" have a unit, but "A(1)", "Re(A1)" and "A1 (re)" have none.
+Channel splitUnit(const std::string& cell)
+{
+    const std::size_t close = cell.find_last_of("])");
+    const std::size_t open = close == std::string::npos ? close
+                             : cell[close] == ']'       ? cell.rfind('[', close)
+                                                        : cell.rfind('(', close);
+    if (open == std::string::npos || open == 0) {
+        const std::size_t slash = cell.find(" / ");
+        return slash == std::string::npos ? Channel{cell, ""}
+                                          : Channel{cell.substr(0, slash), cell.substr(slash + 3)};
+    }
+    const std::string inside(trimmed(std::string_view(cell).substr(open + 1, close - open - 1)));
+    const std::string before(trimmed(std::string_view(cell).substr(0, open)));
+    const auto namesPart = [](const std::string& word) {
+        const auto part = splitPartName("z_" + word);
+        return word.size() > 1 && part && part->whole == "z";
+    };
+    if ((parseCount(inside) && cell[open - 1] != ' ') || namesPart(before))
+        return {cell, ""};
+    if (namesPart(inside)) {
+        const Channel rest = splitUnit(before);
+        const Channel after = splitUnit("z" + cell.substr(close + 1));
+        return {rest.name + "_" + inside, rest.unit.empty() ? after.unit : rest.unit};
+    }
+    return {before + cell.substr(close + 1), inside == "-" ? "" : inside};
+}
+
+bool isUnitLine(const std::vector<std::string>& cells, const std::vector<std::string>& above)
+{
+    static const std::set<std::string, std::less<>> known{"s",     "ms", "sec", "hz", "khz",   "-",    "volt",
+                                                          "volts", "mv", "mm",  "µm", "rad/s", "m/s^2"};
+    const auto filled = [](const std::vector<std::string>& line) {
+        return std::count_if(line.begin(), line.end(), [](const std::string& cell) { return !cell.empty(); });
+    };
+    if (filled(above) < filled(cells))
+        return false;
+    std::set<std::string> seen;
+    return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
+        return !cell.empty() && (withoutBrackets(cell) != cell || known.contains(lowerCase(cell)) ||
+                                 !seen.insert(cell).second);
+    });
+}
+
+/// The last line of words before the table gets going. Titles may hold small tables of their own.
+std::optional<std::size_t> lastWordsBeforeData(const std::vector<CsvLineKind>& kinds)
+{
+    for (const CsvLineKind wanted : {CsvLineKind::Words, CsvLineKind::NumberedWords}) {
+        const auto lastData = std::find(kinds.rbegin(), kinds.rend(), CsvLineKind::Data);
+        const auto found =
+            std::find(lastData == kinds.rend() ? kinds.rbegin() : lastData, kinds.rend(), wanted);
+        if (found != kinds.rend())
+            return kinds.rend() - found - 1;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& dialect)
+{
+    constexpr std::size_t mostTitles = 2000;
+    constexpr std::size_t convincingRun = 4;
+    std::vector<CsvLineKind> kinds;
+    for (std::size_t run = 0; run < convincingRun && kinds.size() < std::min(records.size(), mostTitles);)
+        run = kinds.emplace_back(kindOfCsvLine(records[kinds.size()], dialect)) == CsvLineKind::Data ? run + 1
+                                                                                                     : 0;
+    auto index = lastWordsBeforeData(kinds);
+    if (!index)
+        return {.firstData = static_cast<std::size_t>(
+                    std::find(kinds.begin(), kinds.end(), CsvLineKind::Data) - kinds.begin())};
+    // A header that comes again, as in files that were joined, counts from its first place.
+    const auto same = [&](const CsvRecord& record) {
+        return trimmed(record.text) == trimmed(records[*index].text);
+    };
+    index = std::find_if(records.begin(), records.end(), same) - records.begin();
+
+    const auto cellsAt = [&](std::size_t i) { return headerCells(records[i].text, dialect.separator); };
+    if (*index > 0 && kinds[*index - 1] == CsvLineKind::Words &&
+        isUnitLine(cellsAt(*index), cellsAt(*index - 1)))
+        --*index;
+    CsvHeader header{.record = records[*index], .firstData = *index + 1};
+    const std::vector<std::string> names = cellsAt(*index);
+    for (const std::string& name : names)
+        header.columns.push_back(splitUnit(name));
+    if (header.firstData < kinds.size() && kinds[header.firstData] != CsvLineKind::Data) {
+        const std::vector<std::string> units = cellsAt(header.firstData);
+        const auto isNumber = [&](const std::string& cell) {
+            return parseCsvCell(cell, dialect.decimalMark).isNumeric();
+        };
+        if (units.size() + 1 >= dialect.numeric.size() &&
+            std::none_of(units.begin(), units.end(), isNumber) &&
+            (kinds[header.firstData] == CsvLineKind::Other || isUnitLine(units, names))) {
+            for (std::size_t column = 0; column < std::min(units.size(), names.size()); ++column)
+                if (units[column].find_first_not_of("-=") != std::string::npos)
+                    header.columns[column].unit = withoutBrackets(units[column]);
+            ++header.firstData;
+        }
+    }
+    return header;
+}
+
+} // namespace pagefit

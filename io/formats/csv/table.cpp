@@ -1,0 +1,309 @@
+#include "io/formats/csv/table.h"
+
+#include "compute/parallel.h"
+#include "io/formats/csv/cells.h"
+#include "io/formats/csv/header.h"
+#include "io/formats/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <set>
+
+namespace pagefit {
+namespace {
+
+/// Both parts of every column of A and B, and room for more.
+constexpr std::size_t maxCsvColumns = 8 * maxColumns;
+constexpr std::size_t noCsvLine = std::numeric_limits<std::size_t>::max();
+
+/// How many cells of a column are of each kind, and the first of each.
+struct CellTally {
+    std::array<std::size_t, 4> counts{};
+    std::array<std::size_t, 4> firsts{noCsvLine, noCsvLine, noCsvLine, noCsvLine};
+
+    [[nodiscard]] std::size_t count(CsvCell::Kind kind) const
+    {
+        return counts[static_cast<std::size_t>(kind)];
+    }
+    [[nodiscard]] std::size_t first(CsvCell::Kind kind) const
+    {
+        return firsts[static_cast<std::size_t>(kind)];
+    }
+    void add(std::size_t kind, std::size_t cells, std::size_t line)
+    {
+        counts[kind] += cells;
+        firsts[kind] = std::min(firsts[kind], line);
+    }
+};
+
+struct ParsedColumn {
+    Buffer<double> real;
+    Buffer<double> imaginary;
+    std::once_flag becomesComplex;
+    CellTally tally;
+};
+
+class CsvTableReader {
+public:
+    CsvTableReader(const InputFile& file, std::string_view text)
+        : m_file(file), m_textSize(text.size()), m_records(splitCsvRecords(file, text)),
+          m_dialect(detectCsvDialect(m_records))
+    {
+    }
+
+    CsvTable read(const Progress& progress)
+    {
+        if (m_dialect.numeric.size() > maxCsvColumns)
+            m_file.refuse(fmt::format("it has more than {} columns. Write one line for each page and row.",
+                                      maxCsvColumns));
+        if (!m_dialect.numeric.empty()) {
+            m_header = findCsvHeader(m_records, m_dialect);
+            keepDataLines();
+        }
+        if (m_dialect.numeric.empty() || m_records.empty())
+            m_file.refuse("it holds text, but no line of numbers. Save a table with a header and data.");
+        nameColumns();
+        std::vector<ParsedColumn> parsed = parse(progress);
+        for (std::size_t column = 0; column < parsed.size(); ++column)
+            finishColumn(column, parsed[column]);
+        noteMissingCells(parsed);
+        for (const CsvRecord& record : m_records)
+            m_table.lines.push_back(record.line);
+        return std::move(m_table);
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string_view> cellsOf(const CsvRecord& record) const
+    {
+        std::vector<std::string_view> cells;
+        splitCsvCells(record.text, m_dialect.separator, cells);
+        return cells;
+    }
+
+    /// Such as "End of data", or a line of totals.
+    [[nodiscard]] bool isFooter(const CsvRecord& record) const
+    {
+        const std::vector<std::string_view> cells = cellsOf(record);
+        const std::string label = lowerCase(cells.front());
+        for (const std::string_view word : {"total", "sum", "mean", "average"})
+            if (label.starts_with(word))
+                return true;
+        const auto isFilled = [](std::string_view cell) { return !cell.empty(); };
+        const auto filled = static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), isFilled));
+        const auto isNumber = [&](std::string_view cell) {
+            return parseCsvCell(cell, m_dialect.decimalMark).isNumeric();
+        };
+        const bool startsWithWord = label.size() > 2 && label[0] >= '*' &&
+                                    label.find_first_of("0123456789") > 1 && !isNumber(cells.front());
+        return startsWithWord &&
+               (m_dialect.numeric.front()
+                    ? filled < m_dialect.numeric.size() || std::none_of(cells.begin(), cells.end(), isNumber)
+                    : filled == 1);
+    }
+
+    void keepDataLines()
+    {
+        if (m_header.columns.empty() && m_header.firstData > 0 && m_header.firstData < m_records.size())
+            m_table.notes.push_back(fmt::format("The table has no header, and starts on line {}.",
+                                                m_records[m_header.firstData].line));
+        m_records.erase(m_records.begin(),
+                        m_records.begin() + static_cast<std::ptrdiff_t>(m_header.firstData));
+        const std::string_view header = trimmed(m_header.record.text);
+        std::erase_if(m_records, [&](const CsvRecord& record) {
+            const std::string_view text = trimmed(record.text);
+            // Spreadsheets write errors as #N/A or #DIV/0!, and those are cells.
+            const bool isError =
+                text.size() > 2 && text[1] >= 'A' && text[1] <= 'Z' && (text[2] < 'a' || text[2] > 'z');
+            return (text.starts_with('#') && !isError) || text.starts_with('%') || text == header ||
+                   (text.size() > 2 && text.find_first_not_of("-=_+| ") == std::string_view::npos);
+        });
+        std::size_t footer = 0;
+        for (; m_records.size() > 1 && isFooter(m_records.back()); m_records.pop_back())
+            footer = m_records.back().line;
+        if (footer > 0)
+            m_table.notes.push_back(fmt::format("The text from line {} on is not read as data.", footer));
+    }
+
+    void nameColumns()
+    {
+        std::vector<Channel> channels = m_header.columns;
+        m_table.hasHeader = !channels.empty();
+        if (!m_table.hasHeader)
+            channels.resize(std::max(m_dialect.numeric.size(), cellsOf(m_records.front()).size()));
+        else if (channels.size() + 1 == m_dialect.numeric.size() && holdsRowLabels())
+            channels.insert(channels.begin(), Channel());
+        if (channels.size() > maxCsvColumns)
+            channels.resize(maxCsvColumns);
+        std::set<std::string> taken;
+        for (Channel& channel : channels) {
+            if (channel.name.empty() || !taken.insert(channel.name).second)
+                channel.name += fmt::format("#{}", m_table.columns.size() + 1);
+            m_table.columns.push_back({.channel = channel});
+        }
+    }
+
+    /// Whether the first column, which has no name, is text or counts the lines.
+    [[nodiscard]] bool holdsRowLabels() const
+    {
+        const auto first = parseCount(cellsOf(m_records.front()).front());
+        return !m_dialect.numeric.front() ||
+               (first && parseCount(cellsOf(m_records.back()).front()) == *first + m_records.size() - 1);
+    }
+
+    /// Cells that are missing at the end are harmless only in columns of text.
+    [[nodiscard]] bool hasRightLength(const std::vector<std::string_view>& cells) const
+    {
+        const std::size_t columns = m_table.columns.size();
+        return cells.size() >= m_dialect.numeric.size() &&
+               std::all_of(cells.begin() + static_cast<std::ptrdiff_t>(std::min(columns, cells.size())),
+                           cells.end(), [](std::string_view cell) { return cell.empty(); });
+    }
+
+    [[noreturn]] void refuseLength(const CsvRecord& record) const
+    {
+        const std::size_t cells = cellsOf(record).size();
+        const std::size_t columns = m_table.columns.size();
+        const bool cut = cells < columns && &record == &m_records.back();
+        m_file.refuse(fmt::format("line {} has too {} cells: {}, where the table has {} columns. {}",
+                                  record.line, cells < columns ? "few" : "many", cells, columns,
+                                  cut ? "The file seems truncated. Copy or save it again."
+                                      : "Give every line one cell for each column."));
+    }
+
+    std::vector<ParsedColumn> parse(const Progress& progress) const
+    {
+        const std::size_t lines = m_records.size();
+        const std::size_t columns = m_table.columns.size();
+        for (const CsvRecord& record : m_records)
+            if (record.text.size() + 1 < m_dialect.numeric.size())
+                refuseLength(record);
+        m_file.requireMemory(m_textSize + lines * (sizeof(CsvRecord) + columns * sizeof(double)),
+                             "reading it");
+        std::vector<ParsedColumn> parsed(columns);
+        for (ParsedColumn& column : parsed)
+            column.real.resize(lines);
+
+        std::mutex mutex;
+        std::size_t firstMisfit = noCsvLine;
+        std::atomic<std::size_t> done = 0;
+        constexpr std::size_t linesPerReport = 4096;
+        parallelFor(lines, linesPerReport, [&](std::size_t begin, std::size_t end) {
+            std::vector<CellTally> tallies(columns);
+            std::vector<std::string_view> cells;
+            std::size_t line = begin;
+            for (; line < end; ++line) {
+                if (line % linesPerReport == 0)
+                    progress.report("Reading", static_cast<double>(done.fetch_add(linesPerReport)) /
+                                                   static_cast<double>(lines));
+                splitCsvCells(m_records[line].text, m_dialect.separator, cells);
+                if (!hasRightLength(cells))
+                    break;
+                cells.resize(columns);
+                for (std::size_t column = 0; column < columns; ++column)
+                    parseCell(cells[column], line, parsed[column], tallies[column]);
+            }
+            const std::lock_guard lock(mutex);
+            firstMisfit = std::min(firstMisfit, line < end ? line : noCsvLine);
+            for (std::size_t column = 0; column < columns; ++column)
+                for (std::size_t kind = 0; kind < tallies[column].counts.size(); ++kind)
+                    parsed[column].tally.add(kind, tallies[column].counts[kind],
+                                             tallies[column].firsts[kind]);
+        });
+        if (firstMisfit != noCsvLine)
+            refuseLength(m_records[firstMisfit]);
+        return parsed;
+    }
+
+    void parseCell(std::string_view text, std::size_t line, ParsedColumn& column, CellTally& tally) const
+    {
+        const CsvCell cell = parseCsvCell(text, m_dialect.decimalMark);
+        tally.add(static_cast<std::size_t>(cell.kind), 1, line);
+        column.real[line] = cell.value.real();
+        if (cell.value.imag() == 0)
+            return;
+        std::call_once(column.becomesComplex, [&] { column.imaginary.assign(column.real.size(), 0); });
+        column.imaginary[line] = cell.value.imag();
+    }
+
+    [[nodiscard]] std::string placeOf(std::size_t line, std::size_t column) const
+    {
+        return fmt::format("line {}, column {} ({})", m_records[line].line, column + 1,
+                           m_table.columns[column].channel.name);
+    }
+
+    [[nodiscard]] std::string quotedCell(std::size_t line, std::size_t column) const
+    {
+        return fmt::format("{} holds '{}'", placeOf(line, column),
+                           plainText(cellsOf(m_records[line])[column].substr(0, 40)));
+    }
+
+    /// 1,234 is surely in thousands only among smaller whole numbers, in a table whose decimal mark is plain.
+    [[nodiscard]] bool showsThousands(const ParsedColumn& parsed) const
+    {
+        return m_dialect.decimalMarkIsSure && parsed.tally.count(CsvCell::Kind::Number) > 0 &&
+               std::none_of(parsed.real.begin(), parsed.real.end(),
+                            [](double value) { return value > std::floor(value); });
+    }
+
+    void finishColumn(std::size_t index, ParsedColumn& parsed)
+    {
+        using enum CsvCell::Kind;
+        CsvColumn& column = m_table.columns[index];
+        const CellTally& tally = parsed.tally;
+        if (tally.count(Number) + tally.count(Ambiguous) == 0) {
+            column.isText = true;
+            column.problem = tally.count(Text) > 0
+                                 ? quotedCell(tally.first(Text), index) + ", and the column has no number"
+                                 : fmt::format("column {} ({}) is empty", index + 1, column.channel.name);
+        } else if (tally.count(Text) > 0) {
+            column.problem = quotedCell(tally.first(Text), index) +
+                             ", which is not a number. Enter a number there, or leave the cell empty";
+        } else if (tally.count(Ambiguous) > 0 && !showsThousands(parsed)) {
+            column.problem = quotedCell(tally.first(Ambiguous), index) +
+                             ", whose mark could be decimal or for thousands. Save the table with one "
+                             "decimal mark and no digit grouping";
+        } else {
+            column.real = std::make_shared<Buffer<double>>(std::move(parsed.real));
+            if (!parsed.imaginary.empty())
+                column.imaginary = std::make_shared<Buffer<double>>(std::move(parsed.imaginary));
+        }
+    }
+
+    void noteMissingCells(const std::vector<ParsedColumn>& parsed)
+    {
+        std::size_t count = 0;
+        std::pair<std::size_t, std::size_t> first{noCsvLine, 0};
+        for (std::size_t column = 0; column < parsed.size(); ++column)
+            if (m_table.columns[column].real) {
+                count += parsed[column].tally.count(CsvCell::Kind::Missing);
+                first = std::min(first, {parsed[column].tally.first(CsvCell::Kind::Missing), column});
+            }
+        if (count > 0)
+            m_table.notes.push_back(
+                fmt::format("{} read as NaN, {} {}.",
+                            count == 1 ? "An empty cell is" : fmt::format("{} empty cells are", count),
+                            count == 1 ? "on" : "the first on", placeOf(first.first, first.second)));
+    }
+
+    const InputFile& m_file;
+    std::size_t m_textSize;
+    std::vector<CsvRecord> m_records;
+    CsvDialect m_dialect;
+    CsvHeader m_header;
+    CsvTable m_table;
+};
+
+} // namespace
+
+CsvTable readCsvTable(const InputFile& file, const Progress& progress)
+{
+    const Buffer<char> text = readCsvText(file);
+    return CsvTableReader(file, {text.data(), text.size()}).read(progress);
+}
+
+} // namespace pagefit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compute/batch.h"
+#include "compute/progress.h"
+#include "io/formats/input_file.h"
+
+namespace pagefit {
+
+struct CsvColumn {
+    Channel channel;
+    std::shared_ptr<const Buffer<double>> real;      ///< null where the column cannot be used
+    std::shared_ptr<const Buffer<double>> imaginary; ///< null for a real column
+    std::string problem;                             ///< why it cannot be used
+    bool isText = false;                             ///< whether it holds no number at all
+};
+
+struct CsvTable {
+    std::vector<CsvColumn> columns;
+    std::vector<std::size_t> lines; ///< of the file, for each line of data
+    bool hasHeader = false;
+    std::vector<std::string> notes;
+};
+
+/// A bad cell spoils only its column. A line of the wrong length is refused.
+[[nodiscard]] CsvTable readCsvTable(const InputFile& file, const Progress& progress);
+
+} // namespace pagefit

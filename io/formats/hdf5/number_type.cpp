@@ -1,0 +1,94 @@
+#include "io/formats/hdf5/number_type.h"
+
+#include "io/array_names.h"
+#include "io/formats/text.h"
+
+namespace pagefit {
+namespace {
+
+bool isIeeeFloat(hid_t type, std::size_t exponentBits, std::size_t bits)
+{
+    std::array<std::size_t, 5> fields{};
+    const std::size_t fractionBits = bits - 1 - exponentBits;
+    return H5Tget_fields(type, fields.data(), &fields[1], &fields[2], &fields[3], &fields[4]) >= 0 &&
+           fields == std::array<std::size_t, 5>{bits - 1, fractionBits, exponentBits, 0, fractionBits} &&
+           H5Tget_ebias(type) == (std::size_t{1} << (exponentBits - 1)) - 1;
+}
+
+std::optional<ElementType> hdf5Scalar(hid_t type)
+{
+    using enum Scalar;
+    const H5T_class_t kind = H5Tget_class(type);
+    const std::size_t bytes = H5Tget_size(type);
+    if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || bytes > 8 || !std::has_single_bit(bytes) ||
+        H5Tget_precision(type) != 8 * bytes || H5Tget_offset(type) != 0)
+        return std::nullopt;
+    const auto width = static_cast<std::size_t>(std::countr_zero(bytes));
+    const auto order = H5Tget_order(type) == H5T_ORDER_BE ? std::endian::big : std::endian::little;
+    if (kind == H5T_INTEGER) {
+        const auto scalars = H5Tget_sign(type) == H5T_SGN_NONE ? std::array{UInt8, UInt16, UInt32, UInt64}
+                                                               : std::array{Int8, Int16, Int32, Int64};
+        return ElementType{scalars[width], false, order};
+    }
+    if (width == 0 || !isIeeeFloat(type, std::array<std::size_t, 3>{5, 8, 11}[width - 1], 8 * bytes))
+        return std::nullopt;
+    return ElementType{std::array{Float16, Float32, Float64}[width - 1], false, order};
+}
+
+} // namespace
+
+std::optional<ElementType> Hdf5Number::packed() const
+{
+    const ElementType whole{part.scalar, imaginaryOffset.has_value(), part.order};
+    const bool inOrder = realOffset == 0 && imaginaryOffset.value_or(part.bytes()) == part.bytes();
+    return inOrder && bytes == whole.bytes() ? std::optional(whole) : std::nullopt;
+}
+
+void Hdf5Number::convert(const std::byte* stored, std::span<Complex> values) const
+{
+    if (const auto whole = packed())
+        return convertElements(stored, *whole, values);
+    joinParts(values, [&](bool imaginary, std::size_t first, std::span<double> parts) {
+        convertElements(stored + first * bytes + (imaginary ? *imaginaryOffset : realOffset), part, parts,
+                        bytes);
+    });
+}
+
+std::vector<Hdf5Member> hdf5Members(const InputFile& file, hid_t type)
+{
+    constexpr int mostMembers = 4;
+    constexpr std::size_t mostBytes = 64;
+    const std::size_t bytes = H5Tget_size(type);
+    if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) > mostMembers || bytes > mostBytes)
+        return {};
+    std::vector<Hdf5Member> members;
+    for (int index = 0; index < H5Tget_nmembers(type); ++index) {
+        const auto scalar = hdf5Scalar(Hdf5Handle(file, H5Tget_member_type(type, index)));
+        const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, index),
+                                                                   H5free_memory);
+        if (!scalar || !name)
+            return {};
+        const std::size_t offset = H5Tget_member_offset(type, index);
+        if (offset > bytes || scalar->bytes() > bytes - offset)
+            file.damaged("a member of a compound type lies outside it");
+        members.push_back({lowerCase(name.get()), *scalar, offset});
+    }
+    return members;
+}
+
+std::optional<Hdf5Number> hdf5Number(const InputFile& file, hid_t type)
+{
+    if (const auto scalar = hdf5Scalar(type))
+        return Hdf5Number{*scalar, scalar->bytes()};
+    const std::vector<Hdf5Member> members = hdf5Members(file, type);
+    if (members.size() != 2 || members[0].type != members[1].type)
+        return std::nullopt;
+    const auto first = splitPartName("z_" + members[0].name);
+    const auto second = splitPartName("z_" + members[1].name);
+    if (!first || !second || first->whole != second->whole || first->imaginary == second->imaginary)
+        return std::nullopt;
+    const std::size_t real = first->imaginary ? 1 : 0;
+    return Hdf5Number{members[0].type, H5Tget_size(type), members[real].offset, members[1 - real].offset};
+}
+
+} // namespace pagefit
