@@ -286,13 +286,21 @@ private:
         if (bytes >= chunkBytes)
             addChunks(tables, offset, chunkBytes, bytes / chunkBytes, order);
 
-        // A writer may end on a shorter chunk, in which every channel has the same share of its usual count.
         const std::size_t rest = bytes % chunkBytes;
         if (rest == 0)
             return;
+        // A recorder that was cut off stops anywhere. Only moments that have all their channels are kept.
+        if (m_index.unfinished) {
+            if (tables.size() == 1 && rest >= tables[0].width) {
+                tables[0].rows = rest / tables[0].width;
+                addChunks(tables, offset + bytes - rest, rest, 1, order);
+            }
+            return;
+        }
+        // A writer may end on a shorter chunk, in which every channel has the same share of its usual count.
         const std::size_t common = std::gcd(rest, chunkBytes);
         for (TdmsTable& table : tables) {
-            if (table.rows % (chunkBytes / common) != 0 || (m_index.unfinished && tables.size() > 1))
+            if (table.rows % (chunkBytes / common) != 0)
                 damaged("the values stop part of the way through a chunk");
             table.rows = table.rows / (chunkBytes / common) * (rest / common);
         }

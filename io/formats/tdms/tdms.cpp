@@ -115,7 +115,8 @@ void listTdms(const SharedFile& file, Source& source, const Progress& progress)
         file->refuse("this is only the index of a TDMS file. Open the .tdms file beside it.");
     TdmsIndex index = indexTdms(*file, progress);
     if (index.unfinished)
-        source.notes.emplace_back("The TDMS file was never closed, so the recording may have ended early.");
+        source.notes.emplace_back("The TDMS file was never closed, so the recording may have ended early. It "
+                                  "was read as far as all channels were written.");
     TdmsPropertiesByPath properties;
     double earliestStart = std::numeric_limits<double>::max();
     for (const TdmsObject& object : index.objects) {
