@@ -79,7 +79,9 @@ bool UffLines::skipBlock(std::uint64_t bytes)
     std::string_view after = asText(m_reader.exactly(end, std::min<std::uint64_t>(128, m_file.size() - end)));
     const std::size_t lineEnds = std::min(after.find_first_not_of("\r\n"), after.size());
     after.remove_prefix(lineEnds);
-    if (!isUffDelimiter(after.substr(0, after.find_first_of("\r\n"))))
+    // A block that is a number short would take the blanks before the -1 for that number.
+    if (!isUffDelimiter(after.substr(0, after.find_first_of("\r\n"))) ||
+        (lineEnds == 0 && !after.starts_with("    -1")))
         return false;
     m_offset = end + lineEnds;
     next();
