@@ -1,15 +1,16 @@
 #pragma once
 
 #include "ui/document/document.h"
+#include "ui/preferences.h"
 
 #include <QMainWindow>
 
 namespace pagefit {
 
+class Baseline;
+class FileCommands;
 class Plot;
-
-/// Whether the window reads and writes the user's layout, theme and recent files.
-enum class Memory { Remember, Forget };
+class Workspace;
 
 /// Puts the panels, tabs and menus together around one document.
 class MainWindow : public QMainWindow {
@@ -19,6 +20,7 @@ public:
     ~MainWindow() override;
 
     [[nodiscard]] Document& document() { return m_document; }
+    [[nodiscard]] const Baseline& baseline() const { return *m_baseline; }
     /// Every plot, in sight or not.
     [[nodiscard]] QList<Plot*> plots() const;
 
@@ -28,10 +30,16 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    struct Parts;
+    void showTitle();
+    void restorePreferences();
+    void savePreferences();
 
+    Preferences m_preferences;
     Document m_document;
-    std::unique_ptr<Parts> m_parts;
+    std::unique_ptr<Baseline> m_baseline;
+    std::unique_ptr<FileCommands> m_files;
+    Workspace* m_workspace = nullptr;
+    bool m_mayDiscard = false;
 };
 
 } // namespace pagefit

@@ -18,6 +18,10 @@ struct PendingImport {
     AfterOpening then = AfterOpening::Wait;
 };
 
+struct Opened;
+struct Opener;
+class Refitter;
+
 /// The analysis that is open. Views read its snapshots, and change it only through these calls.
 /// Opening and fitting run on workers; if they fail or are cancelled, what was shown stays.
 class Document : public QObject {
@@ -30,6 +34,8 @@ public:
     void openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then = AfterOpening::Wait);
     void open(const Analysis& analysis, AfterOpening then = AfterOpening::Wait);
     void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
+    /// In bytes, for what is opened from now on. Without one, three quarters of the machine's memory.
+    void setMemoryLimit(std::optional<std::size_t> bytes) { m_memoryLimit = bytes; }
     /// Answers choiceNeeded().
     void finishImport(const PendingImport& pending, const ImportSettings& settings);
     /// Imports the open source again, and refits if there was a fit.
@@ -76,14 +82,13 @@ signals:
     void choiceNeeded(const pagefit::PendingImport& pending);
 
 private:
-    struct Opened;
-    class Refitter;
-
-    void startOpening(std::function<Opened(const Progress&)> work, AfterOpening then);
-    void adopt(Opened opened, AfterOpening then);
+    void startOpening(std::function<Opened(const Opener&)> work, AfterOpening then);
+    void adopt(const Opened& opened, AfterOpening then);
+    void adoptImport(const Opened& opened);
+    void setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then);
     void applyOptions(const FitOptions& options);
-    void startFit(bool fresh);
-    void show(std::shared_ptr<const Solution> solution);
+    void refit();
+    void present(const std::shared_ptr<Solution>& solution);
 
     Analysis m_analysis;
     Analysis m_savedAnalysis;
@@ -91,6 +96,8 @@ private:
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
     std::shared_ptr<Refitter> m_refitter;
+    std::optional<std::size_t> m_memoryLimit;
+    std::optional<double> m_plainSeconds; ///< measured once for each click on Solve
     ViewState m_view;
     QUndoStack m_undoStack;
     Activity m_activity;

@@ -26,6 +26,8 @@ signals:
     void changed();
     /// Plain text, from a job that has no handler of its own.
     void failed(const QString& message, bool inputError);
+    /// Plain text that the user must not miss, though the work went on.
+    void warned(const QString& message);
     /// Plain text for the status bar, such as "Saved results.csv".
     void announced(const QString& message);
 

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "compute/fit.h"
-#include "compute/views/page_axis.h"
+#include "compute/views/findings.h"
 #include "io/import.h"
 
 #include <QString>
 
 /// What workers hand to the window. Nothing here changes afterwards, so any thread may hold and read it.
 namespace pagefit {
-
-struct Findings;
 
 /// An open measurement.
 struct OpenDataset {
@@ -22,12 +20,20 @@ struct OpenDataset {
     [[nodiscard]] const Batch& batch() const { return imported.batch; }
 };
 
+/// The fit that a refit took the place of.
+struct EarlierFit {
+    FitOptions options;
+    CoveredStatistics statistics;
+};
+
 /// A fit with the data and the settings that made it.
 struct Solution {
     std::shared_ptr<const OpenDataset> dataset;
     Analysis analysis;
     Fit fit;
-    std::shared_ptr<const Findings> findings;
+    std::optional<Findings> findings; ///< set on every solution that is shown
+    std::optional<EarlierFit> before;
+    QString device;          ///< the name of the card, or else of the solver
     double plainSeconds = 0; ///< of this solver's fit without the outlier search
     bool preview = false;    ///< the outlier search is still to come
 

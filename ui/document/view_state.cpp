@@ -102,7 +102,7 @@ bool ViewState::canUseLogAxis() const
 
 void ViewState::setLogAxis(bool on)
 {
-    if (on == m_logAxis || (on && !canUseLogAxis()))
+    if (on == m_logAxis || (on && m_axis && !canUseLogAxis()))
         return;
     const bool showedAll = m_range == fullRange();
     m_logAxis = on;

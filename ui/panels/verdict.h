@@ -24,7 +24,7 @@ struct Statement {
     enum class Remedy { None, ExcludeRow, RejectOutliers };
 
     Tone tone = Tone::Note;
-    QString headline;
+    QString headline; ///< empty for a warning, which is all detail
     QString detail;
     std::optional<Evidence> evidence;
     Remedy remedy = Remedy::None;
@@ -40,5 +40,11 @@ struct Verdict {
 };
 
 [[nodiscard]] Verdict describeFit(const Solution& solution, PageCover cover = PageCover::Excited);
+
+/// What the user changed last, with the residual before and after. Nothing for a first fit.
+[[nodiscard]] std::optional<Statement> describeRefit(const Solution& solution, PageCover cover);
+
+/// A sentence, for a fit whose search judged no page.
+[[nodiscard]] QString whyUnjudged(const Fit& fit);
 
 } // namespace pagefit

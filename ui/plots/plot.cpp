@@ -54,6 +54,7 @@ Plot::Plot(Document& document, QString title, const QString& fileStem, QWidget* 
     new Painted(this, "legend", [this](QCPPainter& painter) { paintHeading(painter); });
     new Painted(this, "overlay", [this](QCPPainter& painter) { paintSelection(painter); });
     new PlotGestures(*this);
+    showContent(false);
 
     const ViewState* view = &document.view();
     connect(this, &QCustomPlot::beforeReplot, this, [this] {
@@ -101,9 +102,17 @@ void Plot::print(QCPPainter& painter, const PrintStyle& style)
     refresh();
 }
 
+void Plot::showContent(bool on)
+{
+    for (const char* name : {"grid", "main", "axes", "overlay"})
+        layer(name)->setVisible(on);
+}
+
 void Plot::refresh()
 {
     m_stale = true;
+    // Whatever paints on these layers may then count on the data that rebuild() saw.
+    showContent(false);
     // Plottables hold their snapshots, which a hidden plot should not keep alive.
     if (!isVisible())
         clearPlottables();
@@ -134,8 +143,7 @@ void Plot::ensureBuilt()
     const bool filled = hasData();
     if (filled)
         rebuild();
-    for (const char* name : {"grid", "axes", "overlay"})
-        layer(name)->setVisible(filled);
+    showContent(filled);
     const bool headed = !m_printing || !m_printTitle.isEmpty() || !m_legend.isEmpty();
     plotLayout()->setMargins({em() / 3, headed ? 2 * em() : 0, em() / 3, 0});
     setBackground(theme().surface);
@@ -259,12 +267,19 @@ TraceLine* Plot::addTrace(QCPAxisRect* panel, std::shared_ptr<const Trace> trace
     return line;
 }
 
-std::vector<PlotColumn> Plot::traceColumns() const
+std::vector<PlotColumn> Plot::pageColumns() const
 {
     const Batch& batch = m_document.dataset()->batch();
     std::vector<PlotColumn> table{{"page", {batch.pageNumbers.begin(), batch.pageNumbers.end()}}};
     if (batch.hasAxis)
         table.push_back({channelText(batch.axisChannel), batch.axis});
+    return table;
+}
+
+std::vector<PlotColumn> Plot::traceColumns() const
+{
+    const Batch& batch = m_document.dataset()->batch();
+    std::vector<PlotColumn> table = pageColumns();
     for (const TraceLine* line : namedLines(mPlottables)) {
         PlotColumn& column =
             table.emplace_back(PlotColumn{line->name(), std::vector<double>(batch.shape.pages)});

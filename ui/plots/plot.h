@@ -23,8 +23,11 @@ struct PrintStyle {
 };
 
 struct LegendEntry {
+    enum class Shape { Square, Line, Dot, Ring };
+
     QString name;
     QColor colour;
+    Shape shape = Shape::Square;
 };
 
 /// What every plot shares: theme, title and legend, zoom and pan, read-out, the linked page axis with the
@@ -69,6 +72,8 @@ protected:
     [[nodiscard]] const QFont& typeface() const { return m_typeface; }
     [[nodiscard]] int em() const { return m_typeface.pixelSize(); }
     [[nodiscard]] bool printing() const { return m_printing; }
+    /// Whether rebuild() has run since the last refresh().
+    [[nodiscard]] bool isCurrent() const { return !m_stale; }
 
     void setTitle(const QString& title) { m_title = title; }
     void setLegend(QList<LegendEntry> entries) { m_legend = std::move(entries); }
@@ -80,12 +85,16 @@ protected:
     /// The range that reset returns to, with `margin` of it added at each end. It applies at once unless the
     /// user has zoomed that axis. Set the scale first. Only axes with a home can be zoomed.
     void setHome(QCPAxis* axis, Extent extent, double margin = 0.05);
+    /// Lets the next setHome() apply, as when the axis is to show something else.
+    void forgetZoom(QCPAxis* axis) { stateOf(axis).zoomed = false; }
     static void setLogarithmic(QCPAxis* axis, bool on);
 
     /// A line over the panel's bottom and left axes, with its unexcited pages greyed as the view asks.
     TraceLine* addTrace(QCPAxisRect* panel, std::shared_ptr<const Trace> trace, const QString& name,
                         const QColor& colour);
-    /// The page numbers and the axis, then a column for each named trace.
+    /// The page numbers and, if there is one, the axis.
+    [[nodiscard]] std::vector<PlotColumn> pageColumns() const;
+    /// Those, then a column for each named trace.
     [[nodiscard]] std::vector<PlotColumn> traceColumns() const;
 
     /// The page whose point on a named trace is nearest to a place in a panel that has a page axis.
@@ -110,6 +119,7 @@ private:
     [[nodiscard]] bool canZoom(const QCPAxis* axis) const;
     void zoomAxis(QCPAxis* axis, QCPRange range);
     void useScreenStyle();
+    void showContent(bool on);
     void ensureBuilt();
     void styleAxes();
     void followPageRange();

@@ -3,6 +3,24 @@
 #include "ui/style/text.h"
 
 namespace pagefit {
+namespace {
+
+void paintSwatch(QCPPainter& painter, const LegendEntry& entry, const QRectF& box)
+{
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, entry.shape != LegendEntry::Shape::Square);
+    painter.setPen(QPen(entry.colour, 1.2));
+    painter.setBrush(entry.shape == LegendEntry::Shape::Ring ? QBrush() : QBrush(entry.colour));
+    if (entry.shape == LegendEntry::Shape::Square)
+        painter.fillRect(box, entry.colour);
+    else if (entry.shape == LegendEntry::Shape::Line)
+        painter.drawLine(QLineF(box.left(), box.center().y(), box.right(), box.center().y()));
+    else
+        painter.drawEllipse(box.adjusted(1, 1, -1, -1));
+    painter.restore();
+}
+
+} // namespace
 
 void Plot::paintHeading(QCPPainter& painter) const
 {
@@ -33,8 +51,8 @@ void Plot::paintHeading(QCPPainter& painter) const
             painter.drawText(row, Qt::AlignVCenter, "+" + countText(m_legend.size() - index));
             break;
         }
-        const int swatch = 2 * em() / 3;
-        painter.fillRect(row.left(), row.center().y() - swatch / 2 + 1, swatch, swatch, entry.colour);
+        const int side = 2 * em() / 3;
+        paintSwatch(painter, entry, QRectF(row.left(), row.center().y() + 1 - side / 2.0, side, side));
         painter.drawText(row.adjusted(em(), 0, 0, 0), Qt::AlignVCenter, name);
         row.setLeft(row.left() + width + em());
     }

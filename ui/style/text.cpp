@@ -64,6 +64,16 @@ QString durationText(double seconds)
     return seconds < 0.9995 ? numberText(1000 * seconds, 2) + " ms" : numberText(seconds, 2) + " s";
 }
 
+QString solverText(const std::string& solver)
+{
+    QString name = toQString(solver);
+    if (solver == "gpu" || solver == "cpu")
+        return name.toUpper();
+    if (solver == "auto" || solver == "eigen")
+        name[0] = name[0].toUpper();
+    return name;
+}
+
 QString channelText(const Channel& channel)
 {
     return toQString(channel.unit.empty() ? channel.name : channel.name + " (" + channel.unit + ")");

@@ -28,6 +28,8 @@ namespace pagefit {
 /// "3.1 ms", "1.2 s"
 [[nodiscard]] QString durationText(double seconds);
 
+/// "GPU" for "gpu"; the solvers that are not on the toolbar keep their names
+[[nodiscard]] QString solverText(const std::string& solver);
 /// "current (A)"
 [[nodiscard]] QString channelText(const Channel& channel);
 /// "120.3 Hz", for a value of the batch's axis

@@ -105,6 +105,7 @@ const Theme& lightTheme()
         .greyed = 0xb9c0c7,
         .nonFinite = 0xe020c8,
         .seriesColours = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0x3b3b3b, 0xa89c00},
+        .heat = {0xfbfdf4, 0xd3eccb, 0x5dbfc0, 0x2364aa, 0x0a1650},
     };
     return theme;
 }
@@ -127,6 +128,7 @@ const Theme& darkTheme()
         .greyed = 0x59626c,
         .nonFinite = 0xf25ce0,
         .seriesColours = {0x56b4e9, 0xe69f00, 0x1fbf92, 0xdb8fba, 0x5a7fe0, 0xdddddd, 0xf0e442},
+        .heat = {0x191d27, 0x27395c, 0x25808e, 0x62c96b, 0xfdf060},
     };
     return theme;
 }

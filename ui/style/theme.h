@@ -24,6 +24,7 @@ struct Theme {
     QColor greyed; ///< unexcited pages and rows left out
     QColor nonFinite;
     std::array<QColor, 7> seriesColours;
+    std::array<QColor, 5> heat; ///< for maps, from what may fade away to what must stand out
 
     [[nodiscard]] QColor series(std::size_t index) const
     {

@@ -1,0 +1,28 @@
+#include "ui/document/examples.h"
+
+#include "compute/examples/bearing.h"
+#include "ui/style/text.h"
+
+namespace pagefit {
+
+ExampleEntry bearingEntry(std::size_t pages)
+{
+    return {.title = "Simulated bearing, " + countText(pages, "page"),
+            .description = pages < bearingShape.pages
+                               ? "With a bad experiment, mains hum and a few spikes to find"
+                               : "The same at full size: 230 MB of complex pages",
+            .make = [pages](const Progress& progress) {
+                return OpenDataset{.imported = {.batch = simulateBearing(pages, 1, progress).batch}};
+            }};
+}
+
+const std::vector<ExampleEntry>& examples()
+{
+    static const std::vector<ExampleEntry> all{
+        bearingEntry(1201),
+        bearingEntry(bearingShape.pages),
+    };
+    return all;
+}
+
+} // namespace pagefit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/fitter.h"
+#include "ui/document/snapshots.h"
+
+namespace pagefit {
+
+/// Makes the solutions of one dataset with one solver, which keeps the data on the GPU between them.
+/// Its calls are slow, and belong on one worker.
+class Refitter {
+public:
+    Refitter(std::shared_ptr<const OpenDataset> dataset, std::string solver);
+
+    /// A fit without the outlier search. It has findings, and is a preview, if the search will be slow.
+    [[nodiscard]] std::shared_ptr<Solution> fitPlainly(const Analysis& analysis, const Progress& progress);
+    [[nodiscard]] std::shared_ptr<Solution> fitFully(const Analysis& analysis, const Progress& progress);
+
+private:
+    [[nodiscard]] std::shared_ptr<Solution> fit(const Analysis& analysis, const Progress& progress);
+
+    std::shared_ptr<const OpenDataset> m_dataset;
+    std::string m_solver;
+    std::unique_ptr<Fitter> m_fitter;
+};
+
+/// Whether pages of this shape have the spare rows that an outlier search needs.
+[[nodiscard]] bool canSearchOutliers(Shape shape);
+
+} // namespace pagefit

@@ -1,0 +1,83 @@
+#include "ui/panels/statement_row.h"
+
+#include "ui/style/theme.h"
+#include "ui/style/widgets.h"
+
+#include <QGridLayout>
+
+namespace pagefit {
+namespace {
+
+QString remedyName(Statement::Remedy remedy)
+{
+    switch (remedy) {
+    case Statement::Remedy::ExcludeRow:
+        return "Exclude";
+    case Statement::Remedy::RejectOutliers:
+        return "Reject";
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+QIcon toneIcon(Tone tone)
+{
+    switch (tone) {
+    case Tone::Good:
+        return themedIcon("good", &Theme::good);
+    case Tone::Caution:
+        return themedIcon("caution", &Theme::caution);
+    case Tone::Bad:
+        return themedIcon("bad", &Theme::bad);
+    default:
+        return themedIcon("note", &Theme::mutedText);
+    }
+}
+
+StatementRow::StatementRow(Kind kind)
+    : m_kind(kind), m_icon(new IconView(kind == Kind::Answer ? 24 : 16)), m_text(wrappedLabel()),
+      m_show(smallButton("Show", "Go to the evidence. Click again for the next place.")),
+      m_remedy(smallButton({}))
+{
+    m_text->setTextFormat(Qt::RichText);
+    m_text->setAlignment(Qt::AlignLeft | (kind == Kind::Answer ? Qt::AlignTop : Qt::AlignVCenter));
+    m_remedy->setMinimumWidth(fontMetrics().horizontalAdvance("Exclude") + 22);
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins({});
+    layout->setHorizontalSpacing(6);
+    layout->setVerticalSpacing(3);
+    layout->setColumnMinimumWidth(0, 26);
+    layout->setColumnStretch(1, 1);
+    layout->setRowMinimumHeight(0, fontMetrics().height() + 6);
+    layout->addWidget(m_icon, 0, 0,
+                      Qt::AlignHCenter | (kind == Kind::Answer ? Qt::AlignTop : Qt::AlignVCenter));
+    layout->addWidget(m_text, 0, 1);
+    layout->addWidget(m_remedy, 0, 2);
+    layout->addWidget(m_show, 0, 3);
+    connect(m_show, &QPushButton::clicked, this,
+            [this] { Q_EMIT showClicked(Evidence(*m_statement.evidence)); });
+    connect(m_remedy, &QPushButton::clicked, this, [this] { Q_EMIT remedyClicked(Statement(m_statement)); });
+}
+
+void StatementRow::setStatement(const Statement& statement)
+{
+    m_statement = statement;
+    m_icon->setIcon(toneIcon(statement.tone));
+    const QString pattern = m_kind == Kind::Answer ? "<big><b>%1</b></big><br>%2" : "<b>%1</b> %2";
+    m_text->setText(pattern.arg(statement.headline.toHtmlEscaped(), statement.detail.toHtmlEscaped()));
+    setAccessibleName(statement.headline + ' ' + statement.detail);
+    m_show->setVisible(statement.evidence.has_value());
+    m_remedy->setText(remedyName(statement.remedy));
+    m_remedy->setObjectName(m_remedy->text());
+    m_remedy->setVisible(statement.remedy != Statement::Remedy::None);
+}
+
+void StatementRow::addBelow(QWidget* widget)
+{
+    auto* grid = static_cast<QGridLayout*>(layout());
+    grid->addWidget(widget, grid->rowCount(), 1, 1, 3);
+}
+
+} // namespace pagefit

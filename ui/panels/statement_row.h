@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/panels/verdict.h"
+
+#include <QIcon>
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+
+namespace pagefit {
+
+class IconView;
+
+[[nodiscard]] QIcon toneIcon(Tone tone);
+
+/// A statement with its icon, and buttons for its evidence and its remedy.
+class StatementRow : public QWidget {
+    Q_OBJECT
+public:
+    /// An answer has its headline on a line of its own; a finding runs on.
+    enum class Kind { Answer, Finding };
+
+    explicit StatementRow(Kind kind);
+
+    void setStatement(const Statement& statement);
+    [[nodiscard]] const Statement& statement() const { return m_statement; }
+    /// Puts a widget under the text.
+    void addBelow(QWidget* widget);
+
+signals:
+    void showClicked(const pagefit::Evidence& evidence);
+    void remedyClicked(const pagefit::Statement& statement);
+
+private:
+    Kind m_kind;
+    Statement m_statement;
+    IconView* m_icon;
+    QLabel* m_text;
+    QPushButton* m_show;
+    QPushButton* m_remedy;
+};
+
+} // namespace pagefit

@@ -1,0 +1,192 @@
+#include "ui/panels/verdict_panel.h"
+
+#include "ui/style/text.h"
+#include "ui/style/widgets.h"
+
+#include <QCheckBox>
+#include <QScrollArea>
+#include <QVBoxLayout>
+
+namespace pagefit {
+namespace {
+
+/// Rich text, with a link to the plot of differences.
+QString baselineMarkup(const Solution& solution, const Baseline& baseline)
+{
+    const auto& result = baseline.result();
+    const QString own = solverText(solution.fit.solver).toHtmlEscaped() + ' ' +
+                        durationText(result ? result->ownSeconds : solution.plainSeconds);
+    if (!baseline.failure().isEmpty())
+        return own + ". No Eigen baseline: " + baseline.failure().toHtmlEscaped();
+    if (!result)
+        return own + (baseline.isPending() || solution.preview ? " · Eigen…" : "");
+    const Difference& difference = result->difference;
+    QString text = own + " · Eigen " + durationText(result->eigenSeconds);
+    if (difference.pages == 0)
+        return text;
+    text += " · <a href='difference'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
+    if (difference.pages < solution.fit.shape.pages)
+        text += " on the " + countText(difference.pages, "page") + " of full rank";
+    if (difference.beyondBound > 0)
+        text += ", <b>more than rounding explains on " + countText(difference.beyondBound, "page") + "</b>";
+    return text;
+}
+
+} // namespace
+
+VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
+    : m_document(document), m_baseline(baseline), m_computed(makeRow(StatementRow::Kind::Answer)),
+      m_fitted(makeRow(StatementRow::Kind::Answer)), m_solver(wrappedLabel({}, "muted")),
+      m_leftOut(wrappedLabel({}, "muted")), m_unexcited(new QCheckBox), m_findingsArea(new QScrollArea)
+{
+    setProperty("role", "surface");
+    m_solver->setObjectName("solverLine");
+    m_solver->setTextFormat(Qt::RichText);
+    m_solver->setTextInteractionFlags(Qt::LinksAccessibleByMouse);
+    m_solver->setToolTip(
+        plainToolTip("The time of each solver for the fit and its check, and the largest relative "
+                     "difference between their answers. Click it for the difference of each page."));
+    m_computed->addBelow(m_solver);
+    m_computed->setToolTip(
+        plainToolTip("A page passes the check if its X is the exact answer for data within rounding "
+                     "of yours. Noise has no part in this."));
+    m_leftOut->setObjectName("leftOut");
+    m_unexcited->setObjectName("countUnexcited");
+    m_unexcited->setToolTip(
+        plainToolTip("The test signal did not drive these pages, so they hold noise over noise."));
+    m_fitted->addBelow(m_leftOut);
+    m_fitted->addBelow(m_unexcited);
+    m_fitted->setToolTip(
+        plainToolTip("The residual of each page and output is\nvecnorm(B - A*X) ./ vecnorm(B)"));
+
+    auto* findings = new QFrame;
+    findings->setProperty("role", "surface");
+    m_findingsLayout = new QVBoxLayout(findings);
+    m_findingsLayout->setContentsMargins({});
+    m_findingsLayout->setSpacing(2);
+    m_findingsArea->setWidget(findings);
+    m_findingsArea->setWidgetResizable(true);
+    m_findingsArea->setFrameShape(NoFrame);
+    m_findingsArea->setFocusPolicy(Qt::NoFocus);
+    m_findingsArea->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(12, 12, 12, 4);
+    layout->setHorizontalSpacing(12);
+    layout->setVerticalSpacing(8);
+    layout->addWidget(m_computed, 0, 0, Qt::AlignTop);
+    layout->addWidget(m_fitted, 0, 1, Qt::AlignTop);
+    layout->addWidget(m_findingsArea, 1, 0, 1, 2);
+    layout->setColumnStretch(0, 1);
+    layout->setColumnStretch(1, 1);
+
+    ViewState* view = &document.view();
+    connect(m_solver, &QLabel::linkActivated, this, &VerdictPanel::differenceWanted);
+    connect(m_unexcited, &QCheckBox::clicked, view,
+            [view](bool on) { view->setCover(on ? PageCover::All : PageCover::Excited); });
+    connect(view, &ViewState::coverChanged, this, &VerdictPanel::describeSolution);
+    connect(&document, &Document::solutionChanged, this, &VerdictPanel::describeSolution);
+    connect(&document, &Document::stateChanged, this, &VerdictPanel::describeState);
+    connect(&baseline, &Baseline::changed, this, &VerdictPanel::describeSolver);
+}
+
+StatementRow* VerdictPanel::makeRow(StatementRow::Kind kind)
+{
+    auto* row = new StatementRow(kind);
+    connect(row, &StatementRow::showClicked, this, &VerdictPanel::evidenceWanted);
+    connect(row, &StatementRow::remedyClicked, this, &VerdictPanel::applyRemedy);
+    return row;
+}
+
+void VerdictPanel::describeState()
+{
+    const bool outdated = !m_document.isSolved() && !m_document.isFitting();
+    if (m_document.dataset() && (!m_document.solution() || outdated != m_outdated))
+        describeSolution();
+}
+
+void VerdictPanel::describeSolution()
+{
+    const auto& solution = m_document.solution();
+    m_outdated = !m_document.isSolved() && !m_document.isFitting();
+    m_fitted->setVisible(solution != nullptr);
+    describeSolver();
+    if (!solution) {
+        m_computed->setStatement(
+            m_document.isFitting()
+                ? Statement{Tone::Note, "Fitting…", "Every page is checked as it is solved."}
+                : Statement{Tone::Note, "Ready", "Click Solve to fit and check every page."});
+        showFindings({});
+        return;
+    }
+    const PageCover cover = m_document.view().cover();
+    Verdict verdict = describeFit(*solution, cover);
+    m_computed->setStatement(verdict.computed);
+    m_fitted->setStatement(verdict.fitted);
+    m_leftOut->setText(verdict.leftOut);
+    m_leftOut->setVisible(!verdict.leftOut.isEmpty());
+    const std::size_t unexcited = solution->fit.summary.counts.unexcited;
+    m_unexcited->setText("Count the " +
+                         countText(unexcited, solution->fit.options.band ? "page" : "unexcited page") +
+                         (solution->fit.options.band ? " outside the band" : ""));
+    m_unexcited->setChecked(cover == PageCover::All);
+    m_unexcited->setVisible(unexcited > 0);
+
+    if (m_outdated)
+        verdict.findings.prepend(
+            {Tone::Bad, "The last fit did not finish.", "What you see is from before it. Click Solve."});
+    else if (const auto refit = describeRefit(*solution, cover))
+        verdict.findings.prepend(*refit);
+    showFindings(verdict.findings);
+}
+
+void VerdictPanel::describeSolver()
+{
+    const auto& solution = m_document.solution();
+    m_solver->setVisible(solution != nullptr);
+    if (!solution)
+        return;
+    QString text = baselineMarkup(*solution, m_baseline);
+    if (!solution->fit.solverNote.empty())
+        text += "<br>GPU not used: " + toQString(solution->fit.solverNote).toHtmlEscaped();
+    m_solver->setText(text);
+}
+
+void VerdictPanel::showFindings(const QList<Statement>& statements)
+{
+    while (m_findings.size() < statements.size()) {
+        m_findings.append(makeRow(StatementRow::Kind::Finding));
+        m_findingsLayout->addWidget(m_findings.back());
+    }
+    for (qsizetype index = 0; index < m_findings.size(); ++index) {
+        m_findings[index]->setStatement(statements.value(index));
+        m_findings[index]->setVisible(index < statements.size());
+    }
+    m_findingsArea->setVisible(!statements.isEmpty());
+    fitFindings();
+}
+
+void VerdictPanel::fitFindings()
+{
+    // A long list scrolls, and leaves the plots their room.
+    m_findingsLayout->invalidate();
+    const QMargins margins = layout()->contentsMargins();
+    const int needed = m_findingsLayout->totalHeightForWidth(width() - margins.left() - margins.right());
+    m_findingsArea->setFixedHeight(std::clamp(needed, 0, std::max(window()->height() / 5, 100)));
+}
+
+void VerdictPanel::resizeEvent(QResizeEvent* event)
+{
+    QFrame::resizeEvent(event);
+    fitFindings();
+}
+
+void VerdictPanel::applyRemedy(const Statement& statement)
+{
+    if (statement.remedy == Statement::Remedy::ExcludeRow)
+        m_document.setRowsExcluded({*statement.evidence->row}, true);
+    else if (statement.remedy == Statement::Remedy::RejectOutliers)
+        m_document.setRejecting(true);
+}
+
+} // namespace pagefit

@@ -1,0 +1,23 @@
+#include "ui/residuals/error_map_plot.h"
+
+#include "ui/style/text.h"
+
+namespace pagefit {
+
+ErrorMapPlot::ErrorMapPlot(Document& document) : MapPlot(document, "Error map: |B − AX| / rms B", "error_map")
+{
+}
+
+MapPlot::Content ErrorMapPlot::contentOf(const Solution& solution) const
+{
+    const ResidualStatistics& relres = solution.findings->statistics.over(document().view().cover());
+    // Ordinary noise stays pale, and so does mere rounding in a fit that is exact.
+    constexpr double rounding = 1e-10;
+    const double typical = std::fmax(relres.median, rounding);
+    return {.values = &*solution.findings->errors,
+            .scale = {0.8 * typical, std::fmax(16 * typical, std::fmin(relres.max, 1e3 * typical))},
+            .quantity = "error",
+            .valueText = [](double value) { return percentText(value); }};
+}
+
+} // namespace pagefit

@@ -1,0 +1,118 @@
+#include "ui/residuals/residual_plot.h"
+
+#include "ui/plots/painted.h"
+#include "ui/style/text.h"
+
+namespace pagefit {
+
+ResidualPlot::ResidualPlot(Document& document) : StackedPlot(document, "Residual", "residuals")
+{
+    yAxis->setLabel("‖B − AX‖ / ‖B‖ (%)");
+    new Painted(this, "axes", [this](QCPPainter& painter) { paintMean(painter); });
+}
+
+void ResidualPlot::rebuild()
+{
+    arrangePanel();
+    setLogarithmic(yAxis, m_logarithmic);
+    setHome(yAxis, homeExtent());
+
+    const PageCover cover = document().view().cover();
+    const std::vector<ResidualLine>& lines = findings().residuals;
+    QList<LegendEntry> entries;
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+        const QString name = toQString(lines[line].name());
+        // Each line lets the ones under it show through.
+        addTrace(axisRect(), lines[line].trace(), name + " (%)",
+                 withAlpha(theme().series(line), line == 0 ? 1 : 0.7));
+        entries.append({name, theme().series(line)});
+    }
+    if (const ResidualStatistics& relres = findings().statistics.over(cover); relres.pages > 0)
+        entries.prepend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation),
+                         theme().text, LegendEntry::Shape::Line});
+    if (cover == PageCover::Excited && document().solution()->fit.summary.counts.unexcited > 0)
+        entries.append(
+            {document().solution()->fit.options.band ? "outside the band" : "unexcited", theme().greyed});
+    setLegend(entries);
+}
+
+Extent ResidualPlot::homeExtent() const
+{
+    const ResidualStatistics& relres = findings().statistics.over(document().view().cover());
+    // On a linear scale, noise over noise would flatten the pages that matter.
+    const bool withUnexcited =
+        m_logarithmic || document().view().cover() == PageCover::All || relres.pages == 0;
+    Extent extent;
+    for (const ResidualLine& line : findings().residuals) {
+        extent.include(line.trace()->finiteExtent(Trace::Part::Excited, m_logarithmic));
+        if (withUnexcited)
+            extent.include(line.trace()->finiteExtent(Trace::Part::Unexcited, m_logarithmic));
+    }
+    // A page that fits exactly, as DC may, should not stretch the scale over sixteen decades.
+    const double lowest = 100 * relres.median / 1000;
+    if (!m_logarithmic)
+        extent.include(0);
+    else if (lowest > extent.low)
+        extent.low = lowest;
+    return extent;
+}
+
+void ResidualPlot::extendMenu(QMenu& menu)
+{
+    QAction* action = menu.addAction("Logarithmic residual axis", this, [this](bool on) {
+        m_logarithmic = on;
+        forgetZoom(yAxis);
+        refresh();
+    });
+    action->setCheckable(true);
+    action->setChecked(m_logarithmic);
+}
+
+void ResidualPlot::paintMean(QCPPainter& painter) const
+{
+    const ResidualStatistics& relres = findings().statistics.over(document().view().cover());
+    for (const int deviations : {-1, 0, 1}) {
+        const double level = 100 * (relres.mean + (deviations == 0 ? 0 : deviations * relres.deviation));
+        if (!yAxis->range().contains(level))
+            continue;
+        const double y = yAxis->coordToPixel(level);
+        painter.setPen(deviations == 0 ? QPen(theme().text, 1)
+                                       : QPen(withAlpha(theme().text, 0.45), 1, Qt::DashLine));
+        painter.drawLine(QLineF(axisRect()->left(), y, axisRect()->right(), y));
+    }
+}
+
+void ResidualPlot::paintSide(QCPPainter& painter, const QRect& strip) const
+{
+    // The bins follow the axis, so the histogram is as fine as the zoom.
+    const int bins = std::clamp(strip.height() / 4, 1, 80);
+    const auto edge = [&](int bin) { return strip.top() + strip.height() * bin / bins; };
+    std::vector<std::vector<std::size_t>> counts;
+    std::size_t fullest = 1;
+    for (const ResidualLine& line : findings().residuals) {
+        auto& ofLine = counts.emplace_back();
+        for (int bin = 0; bin < bins; ++bin)
+            ofLine.push_back(line.count(yAxis->pixelToCoord(edge(bin + 1)), yAxis->pixelToCoord(edge(bin)),
+                                        document().view().cover()));
+        fullest = std::max(fullest, std::ranges::max(ofLine));
+    }
+    for (std::size_t line = 0; line < counts.size(); ++line) {
+        for (int bin = 0; bin < bins; ++bin) {
+            const double share = static_cast<double>(counts[line][bin]) / static_cast<double>(fullest);
+            if (share > 0)
+                painter.fillRect(QRectF(strip.left(), edge(bin), std::max(2.0, share * strip.width()),
+                                        edge(bin + 1) - edge(bin)),
+                                 withAlpha(theme().series(line), line == 0 ? 0.85 : 0.6));
+        }
+    }
+    painter.setPen(QPen(theme().greyed, 0));
+    painter.drawLine(strip.topLeft(), strip.bottomLeft());
+    painter.drawLine(strip.bottomLeft(), strip.bottomRight());
+    painter.setFont(typeface());
+    painter.setPen(theme().mutedText);
+    const QRect below(strip.left(), strip.bottom() + em() / 2, strip.width(), 3 * em());
+    painter.drawText(below, Qt::AlignRight | Qt::AlignTop, countText(fullest));
+    painter.drawText(below.adjusted(0, 3 * em() / 2, 0, 0), Qt::AlignHCenter | Qt::AlignTop, "pages");
+}
+
+} // namespace pagefit

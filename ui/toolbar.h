@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QToolBar>
+
+class QComboBox;
+
+namespace pagefit {
+
+class Menus;
+
+/// The main job from left to right: Open, the solver, Reject outliers, Solve and Export.
+class Toolbar : public QToolBar {
+public:
+    Toolbar(Document& document, const Menus& menus);
+
+private:
+    void addSolverChoice();
+    void addRejectSwitch();
+    void addSolveButton(QAction& solve);
+    void showSolver();
+
+    Document& m_document;
+    QComboBox* m_solvers;
+    JobRunner m_gpuProbe;
+};
+
+} // namespace pagefit
