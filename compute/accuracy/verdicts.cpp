@@ -10,9 +10,25 @@
 namespace pagefit {
 namespace {
 
+/// Whether the worst page has lost over half of the solver's digits.
+bool losesHalfItsDigits(const SolverScore& score)
+{
+    return score.maxError > (score.singlePrecision ? 0x1p-12 : 0x1p-26);
+}
+
+/// "12 of 2,001 pages", or "all 2,001 pages"
+std::string shareOfPages(std::size_t part, std::size_t whole)
+{
+    return (part == whole && whole > 1 ? "all " : grouped(part) + " of ") + counted(whole, "page");
+}
+
 std::string comparisonCaveats(const Comparison& comparison)
 {
     std::string text;
+    if (std::ranges::any_of(comparison.scores, [](const SolverScore& score) {
+            return score.wrong == 0 && losesHalfItsDigits(score);
+        }))
+        text += " Some pages are so ill-conditioned that rounding alone takes over half the digits of X.";
     if (comparison.unmeasuredPages > 0)
         text +=
             fmt::format(" The errors leave out {} with no single right answer (rank below {}), which only "
@@ -49,7 +65,7 @@ std::string worstAuditedPage(const Audit& audit, const Batch& batch)
 {
     const std::size_t page = audit.wrongPages.front();
     if (std::isnan(audit.distance[page]))
-        return fmt::format("On page {} it is not finite.", grouped(batch.pageNumbers[page]));
+        return fmt::format("On page {}, X is not finite.", grouped(batch.pageNumbers[page]));
     return fmt::format(
         "The worst is page {}: it lies {:.2g} from pagefit's X, relatively, and leaves a residual "
         "of {:.4g} where {:.4g} is possible.",
@@ -65,10 +81,8 @@ std::string passedAudit(const Audit& audit)
         if (audit.ours.status[page] == PageStatus::Ok)
             largest = std::fmax(largest, audit.distance[page]);
 
-    std::string text =
-        fmt::format("This X is right. It passes the check on {}{}.",
-                    counts.nonFinite == 0 && counts.ok + counts.rankDeficient > 1 ? "all " : "",
-                    counted(counts.ok + counts.rankDeficient, "page"));
+    std::string text = fmt::format("This X is right. It passes the check on {}.",
+                                   shareOfPages(counts.ok + counts.rankDeficient, audit.distance.size()));
     if (largest == 0)
         text += " It equals pagefit's X.";
     else if (largest > 0)
@@ -90,6 +104,8 @@ std::string shortVerdict(const SolverScore& score)
                        std::ssize(score.status)
                    ? "passes the check"
                    : "nothing to judge";
+    if (losesHalfItsDigits(score))
+        return "rounding, on ill-conditioned pages";
     return score.singlePrecision ? "single-precision rounding" : "rounding only";
 }
 
@@ -116,8 +132,12 @@ std::string verdictOn(const SolverScore& score, const Batch& batch)
         reasons.push_back("gives no finite X on " + grouped(score.unanswered));
     if (score.beyond > 0)
         reasons.push_back("errs by more than rounding explains on " + grouped(score.beyond));
-    return fmt::format("{} is wrong on {}: it {}. {}", score.name, counted(score.wrong, "page"),
-                       listed(reasons), evidence);
+    const char* remark =
+        score.beyond + score.unanswered > 0 || std::isnan(score.error[page])
+            ? ""
+            : " Though close, that X is not the answer to any data within rounding of these.";
+    return fmt::format("{} is wrong on {}: it {}. {}{}", score.name, counted(score.wrong, "page"),
+                       listed(reasons), evidence, remark);
 }
 
 std::string verdictOn(const Comparison& comparison)
@@ -150,11 +170,12 @@ std::string verdictOn(const Audit& audit, const Batch& batch)
     if (audit.wrongPages.empty()) {
         text = passedAudit(audit);
     } else {
-        text = fmt::format("This X fails the check on {} of {}. {} ", grouped(audit.wrongPages.size()),
-                           counted(batch.shape.pages, "page"), worstAuditedPage(audit, batch));
-        text += audit.cause ? fmt::format("On {} of them the cause is clear: {}",
-                                          grouped(audit.explainedPages), mistakeAdvice(*audit.cause))
-                            : "The errors match no mistake that pagefit knows.";
+        const std::size_t wrong = audit.wrongPages.size();
+        text = fmt::format("This X fails the check on {}. ", shareOfPages(wrong, batch.shape.pages));
+        if (audit.cause && audit.explainedPages < wrong)
+            text += fmt::format("On {} of them, ", grouped(audit.explainedPages));
+        text += audit.cause ? mistakeAdvice(*audit.cause) : "The errors match no mistake that pagefit knows.";
+        text += ' ' + worstAuditedPage(audit, batch);
     }
     if (nonFinite > 0)
         text += fmt::format(" Not judged, for NaN or Inf in A or B: {}.", counted(nonFinite, "page"));

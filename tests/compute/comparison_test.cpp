@@ -60,6 +60,17 @@ private slots:
         QVERIFY(says(verdictOn(comparison.scores[1], batch), "more than rounding explains"));
     }
 
+    void saysWhenTheConditionTakesTheDigits()
+    {
+        Batch batch = randomPages({30, 2, 1, 1}).batch;
+        for (std::size_t row = 0; row < 30; ++row)
+            batch.a[30 + row] = batch.a[row] + 1e-12 * batch.a[30 + row];
+        const Comparison comparison = compareSolvers(batch, {"cpu"});
+        QVERIFY(!comparison.anyWrong());
+        QVERIFY(says(shortVerdict(comparison.scores[0]), "ill-conditioned"));
+        QVERIFY(says(verdictOn(comparison), "half the digits"));
+    }
+
     void allowsForMixedUnits()
     {
         // The second input is tiny and adds almost nothing to B, so its large entry of X has few digits.
