@@ -135,17 +135,20 @@ void FileCommands::exportResults(const ResultFormat& format)
 {
     const auto write = [this, solution = m_document.solution(), analysis = m_document.analysis(),
                         format](const QString& path) {
-        m_exporting.start(
-            "Exporting",
-            [solution, analysis, format, path](const Progress& progress) {
-                writeResults({toPath(path)}, {analysis, solution->batch(), solution->fit}, progress,
-                             format.style);
-            },
-            [this, path] { Q_EMIT m_document.activity().announced("Exported " + path); });
+        startExport(path, [solution, analysis, format, path](const Progress& progress) {
+            writeResults({toPath(path)}, {analysis, solution->batch(), solution->fit}, progress,
+                         format.style);
+        });
     };
     askWhereToSave(&m_window, "Export the results",
                    suggestedStem(m_document) + "_results." + format.extension,
                    {format.name + " (*." + format.extension + ')'}, write);
+}
+
+void FileCommands::startExport(const QString& path, std::function<void(const Progress&)> write)
+{
+    m_exporting.start("Exporting", std::move(write),
+                      [this, path] { Q_EMIT m_document.activity().announced("Exported " + path); });
 }
 
 QString fileNamesText(const QStringList& paths)

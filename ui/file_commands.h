@@ -33,6 +33,8 @@ public:
     void afterSaving(const std::function<void()>& proceed);
 
     void exportResults(const ResultFormat& format);
+    /// Calls `write` on a worker, in place of any export under way. The window does not close before it ends.
+    void startExport(const QString& path, std::function<void(const Progress&)> write);
     [[nodiscard]] bool isWriting() const { return m_saving.busy() || m_exporting.busy(); }
 
 signals:

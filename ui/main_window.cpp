@@ -1,6 +1,7 @@
 #include "ui/main_window.h"
 
 #include "compute/gpu.h"
+#include "ui/compare/compare_tab.h"
 #include "ui/file_commands.h"
 #include "ui/file_dialogs.h"
 #include "ui/menus.h"
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Memory memory)
 
     auto* menus = new Menus(*this, *m_files, m_preferences);
     m_workspace = new Workspace(m_document, *m_baseline, menus->editImport());
+    m_workspace->tabs().addTab(new CompareTab(m_document, *m_files), "Compare");
     menus->addViewsOf(*m_workspace);
     addToolBar(new Toolbar(m_document, *menus));
     setStatusBar(new StatusBar(m_document));

@@ -1,5 +1,7 @@
 #include "ui/menus.h"
 
+#include "ui/compare/audit_dialog.h"
+#include "ui/compare/selftest_dialog.h"
 #include "ui/document/examples.h"
 #include "ui/file_commands.h"
 #include "ui/help.h"
@@ -138,6 +140,10 @@ void Menus::addFitMenu()
                           [this] { return m_document.dataset() != nullptr; });
     m_solve->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+Return")});
     menu->addAction("&Cancel", QKeySequence("Esc"), &m_document.activity(), &Activity::cancelAll);
+    menu->addSeparator();
+    enableWhile(menu->addAction("Check another program's &X…", this,
+                                [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }),
+                [this] { return m_document.dataset() != nullptr; });
 }
 
 void Menus::addGoMenu()
@@ -164,6 +170,7 @@ void Menus::addHelpMenu()
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
     menu->addAction("&Mouse and keys", QKeySequence::HelpContents, this,
                     [this] { showMouseAndKeys(&m_window); });
+    menu->addAction("&Check this machine…", this, [this] { (new SelfTestDialog(&m_window))->show(); });
     menu->addAction("&About pagefit", this, [this] { showAbout(&m_window); });
 }
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compute/selftest/selftest.h"
+#include "ui/document/job_runner.h"
+
+#include <QDialog>
+
+class QVBoxLayout;
+class QPushButton;
+
+namespace pagefit {
+
+class StatementRow;
+
+/// "Check this machine": runs the self-test as it opens, and explains each result.
+class SelfTestDialog : public QDialog {
+    Q_OBJECT
+public:
+    explicit SelfTestDialog(QWidget* parent);
+
+private:
+    void showResults(SelfTest test);
+    void exportResults();
+
+    SelfTest m_test;
+    StatementRow* m_verdict;
+    QVBoxLayout* m_checks;
+    QPushButton* m_export;
+    JobRunner m_jobs;
+};
+
+} // namespace pagefit
