@@ -60,6 +60,19 @@ std::optional<std::string> withoutPartWord(std::string_view name, std::string_vi
     return whole.empty() ? std::nullopt : std::optional(std::string(scope) + std::string(whole));
 }
 
+/// "A_1" for "A_re_1", which is how MATLAB's writetable names the columns of a matrix A_re.
+std::optional<std::string> withoutInnerPartWord(std::string_view name, std::string_view word)
+{
+    const std::string lower = lowerCase(name);
+    for (std::size_t at = lower.find(word, 1); at != std::string::npos; at = lower.find(word, at + 1)) {
+        const std::string_view rest = name.substr(at + word.size());
+        if (separatesWords(name[at - 1]) && !rest.empty() &&
+            (separatesWords(rest[0]) || rest.find_first_of("0123456789([") == 0))
+            return std::string(name.substr(0, at - 1)).append(rest);
+    }
+    return std::nullopt;
+}
+
 /// In lower case, without separators or a unit at its end.
 std::string bareWord(std::string_view leaf, std::initializer_list<std::string_view> units)
 {
@@ -81,19 +94,26 @@ ScopedName splitScope(std::string_view name)
 
 std::optional<PartName> splitPartName(std::string_view name)
 {
-    for (const std::string_view word : {"real", "imaginary", "imag", "re", "im", "r", "i"})
-        if (auto whole = withoutPartWord(name, word))
-            return PartName{std::move(*whole), word.front() == 'i'};
+    for (const auto without : {withoutPartWord, withoutInnerPartWord})
+        for (const std::string_view word : {"real", "imaginary", "imag", "re", "im", "r", "i"})
+            if (auto whole = without(name, word))
+                return PartName{std::move(*whole), word.front() == 'i'};
     return std::nullopt;
 }
 
 std::optional<std::size_t> frequencyNameRank(std::string_view leaf)
 {
-    static constexpr std::array<std::string_view, 14> names{
-        "frequency", "frequencies", "freq",  "freqs",      "f",  "frequenz", "frequence",
-        "fréquence", "fvec",        "faxis", "freqvector", "hz", "axis",     "omega"};
-    const auto* found = std::find(names.begin(), names.end(), bareWord(leaf, {"inhz", "hz"}));
-    return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
+    static constexpr std::array<std::string_view, 11> names{
+        "frequency", "frequencies", "freq", "freqs", "f",    "frequenz",
+        "frequence", "fréquence",   "hz",   "axis",  "omega"};
+    static constexpr std::array<std::string_view, 10> endings{"",    "axis", "vec",    "vector", "array",
+                                                              "arr", "list", "values", "lines",  "grid"};
+    const std::string word = bareWord(leaf, {"inhz", "khz", "hz"});
+    for (std::size_t name = 0; name < names.size(); ++name)
+        for (const std::string_view ending : endings)
+            if (word.starts_with(names[name]) && std::string_view(word).substr(names[name].size()) == ending)
+                return name + (ending.empty() ? 0 : names.size());
+    return std::nullopt;
 }
 
 bool isTimeName(std::string_view leaf)

@@ -19,6 +19,12 @@ struct PartName {
 };
 [[nodiscard]] std::optional<PartName> splitPartName(std::string_view name);
 
+/// The name of A + i A_im, where the name A is taken by a real array.
+[[nodiscard]] inline std::string complexTwinName(const std::string& name)
+{
+    return name + "_complex";
+}
+
 /// For a leaf that means frequency, how plainly it does: 0 is plainest.
 [[nodiscard]] std::optional<std::size_t> frequencyNameRank(std::string_view leaf);
 [[nodiscard]] bool isTimeName(std::string_view leaf);

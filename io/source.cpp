@@ -60,24 +60,33 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
     return source;
 }
 
-/// B.npy beside A.npy, or run1_B.npy beside run1_A.npy, and a frequency axis beside those.
+std::string withoutPart(const std::string& name)
+{
+    const auto part = splitPartName(name);
+    return part ? part->whole : name;
+}
+
+/// B.npy beside A.npy, or run1_B.npy beside run1_A.npy; their parts, such as A_im.npy; and a frequency axis.
 std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& path)
 {
-    const std::string stem = pathText(path.stem());
-    const std::string extension = pathText(path.extension());
+    const std::string stem = withoutPart(pathText(path.stem()));
     const std::size_t side = stem.empty() ? std::string::npos : std::string_view("ABab").find(stem.back());
     const std::string prefix = stem.substr(0, stem.size() - 1);
-    if (lowerCase(extension) != ".npy" || side == std::string::npos ||
+    if (lowerCase(pathText(path.extension())) != ".npy" || side == std::string::npos ||
         !(prefix.empty() || prefix.ends_with('_') || prefix.ends_with('-')))
         return {};
     std::vector<std::filesystem::path> found;
-    for (const std::string& name :
-         std::initializer_list<std::string>{{"BAba"[side]}, "f", "freq", "freqs", "frequency"}) {
-        const auto companion =
-            path.parent_path() / pathFromText(fmt::format("{}{}{}", prefix, name, extension));
-        if (std::error_code ignored; std::filesystem::is_regular_file(companion, ignored))
-            found.push_back(companion);
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(
+             std::filesystem::absolute(path, ignored).parent_path(), ignored)) {
+        const std::string name = withoutPart(pathText(entry.path().stem()));
+        if (entry.path().extension() == path.extension() && name.starts_with(prefix) &&
+            (name == stem || name == prefix + "BAba"[side] ||
+             frequencyNameRank(name.substr(prefix.size()))) &&
+            entry.is_regular_file(ignored))
+            found.push_back(path.parent_path() / entry.path().filename());
     }
+    std::ranges::sort(found);
     return found;
 }
 

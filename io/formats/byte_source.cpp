@@ -43,7 +43,8 @@ public:
     [[nodiscard]] bool readsInOrder() const override { return m_bytes->readsInOrder(); }
     void finishReading() const override
     {
-        if (m_used.exchange(false))
+        // What is not read in blocks may have been unpacked just to be listed.
+        if (m_used.exchange(false) || !m_bytes->blockwise())
             m_bytes->finishReading();
     }
 

@@ -1,4 +1,5 @@
 #include "compute/platform.h"
+#include "io/array_names.h"
 #include "io/formats/format.h"
 #include "io/formats/limits.h"
 #include "io/formats/text.h"
@@ -13,7 +14,7 @@ namespace {
 constexpr std::string_view npyMagic = "\x93NUMPY";
 
 struct NpyHeader {
-    std::string type; ///< "<c16"; empty for records with fields
+    std::string type; ///< "<c16"; empty for records other than complex numbers
     bool fortranOrder = false;
     std::vector<std::size_t> shape;
     std::uint64_t dataOffset = 0;
@@ -50,6 +51,20 @@ std::optional<std::vector<std::size_t>> parseNpyShape(std::string_view text)
     return shape;
 }
 
+/// "<c16" for [('real', '<f8'), ('imag', '<f8')], as h5py hands out the complex numbers of MATLAB.
+std::string complexTypeOfRecord(std::string_view fields)
+{
+    const std::vector<std::string_view> words = splitAt(fields.substr(0, fields.find(']')), '\'');
+    if (words.size() != 9 || words[3] != words[7] || words[4] != "), (" || words[8] != ")" ||
+        !(words[3].ends_with("f4") || words[3].ends_with("f8")))
+        return {};
+    const auto real = splitPartName("z_" + std::string(words[1]));
+    const auto imaginary = splitPartName("z_" + std::string(words[5]));
+    if (!real || !imaginary || real->imaginary || !imaginary->imaginary || real->whole != imaginary->whole)
+        return {};
+    return words[3][0] + std::string(words[3].ends_with('4') ? "c8" : "c16");
+}
+
 NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std::string& name)
 {
     const std::string what = fmt::format("the header of array '{}'", name);
@@ -66,7 +81,8 @@ NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std:
     const auto shape = parseNpyShape(npyValue(dictionary, "shape"));
     if (type.empty() || !shape || !(order.starts_with("True") || order.starts_with("False")))
         refuseNpyHeader(*bytes.file, name);
-    return {type[0] == '[' ? "" : std::string(type.substr(1, type.find(type[0], 1) - 1)),
+    return {type[0] == '[' ? complexTypeOfRecord(type)
+                           : std::string(type.substr(1, type.find(type[0], 1) - 1)),
             order.starts_with("True"), *shape, start + 8 + sizeBytes + size};
 }
 
@@ -171,6 +187,8 @@ void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progr
     for (const ZipEntry& entry : entries) {
         if (entry.name == "[Content_Types].xml" || entry.name == "content.xml")
             file->refuse("this is a workbook or another office document. Save the sheet as CSV.");
+        if (entry.name.ends_with('/') || entry.name.starts_with("__MACOSX/"))
+            continue;
         if (!entry.name.ends_with(extension)) {
             source.skipped.push_back({entry.name, "it is not a NumPy array. Unpack the archive to open it"});
             continue;

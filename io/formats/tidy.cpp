@@ -21,7 +21,23 @@ std::map<std::string, std::shared_ptr<Array>, std::less<>> arraysByName(const So
 
 bool storedAlike(const ArrayInfo& real, const ArrayInfo& imaginary)
 {
-    return real.columnMajor == imaginary.columnMajor || real.shape.size() < 2;
+    return real.shape == imaginary.shape &&
+           (real.columnMajor == imaginary.columnMajor || real.shape.size() < 2);
+}
+
+/// Appending to a file can leave two arrays of one name. MATLAB, Octave and NumPy all load the later one.
+void dropReplacedArrays(Source& source)
+{
+    std::map<std::string, const Array*> latest;
+    for (const auto& array : source.arrays)
+        latest[array->info.name] = array.get();
+    std::erase_if(source.arrays, [&](const auto& array) {
+        const bool replaced = latest[array->info.name] != array.get();
+        if (replaced)
+            source.notes.push_back(
+                fmt::format("{} was saved again in the same file. The later one is read.", array->info.name));
+        return replaced;
+    });
 }
 
 } // namespace
@@ -38,6 +54,7 @@ void tidyListing(Source& source)
             source.skipped.push_back({info.name, "it is empty"});
     }
     std::erase_if(source.arrays, [](const auto& array) { return array->info.size() == 0; });
+    dropReplacedArrays(source);
     for (SkippedItem& item : source.skipped)
         item = {plainText(item.name), plainText(item.reason), plainText(item.text)};
     for (std::string& note : source.notes)
@@ -54,18 +71,17 @@ void joinSplitArrays(Source& source)
 
     for (const auto& [name, parts] : pairs) {
         const auto& [real, imaginary] = parts;
-        if (const auto whole = existing.find(name); whole != existing.end()) {
-            if (imaginary && !whole->second->info.complex &&
-                imaginary->info.shape == whole->second->info.shape)
-                source.notes.push_back(fmt::format("{0} is real, and {1} is not taken as its imaginary part. "
-                                                   "To join the two, save {0} as {0}_re.",
-                                                   name, imaginary->info.name));
-        } else if (real && imaginary) {
-            if (real->info.shape == imaginary->info.shape && storedAlike(real->info, imaginary->info))
+        const auto found = existing.find(name);
+        if (found == existing.end() && real && imaginary) {
+            if (storedAlike(real->info, imaginary->info))
                 source.arrays.push_back(makeJoinedArray(name, real, imaginary));
             else
                 source.skipped.push_back(
                     {name, "its parts differ in size or memory order: " + listArrays({real, imaginary})});
+        } else if (found != existing.end() && imaginary && !found->second->info.complex) {
+            const auto& first = real ? real : found->second;
+            if (storedAlike(first->info, imaginary->info))
+                source.arrays.push_back(makeJoinedArray(complexTwinName(name), first, imaginary));
         }
     }
 }

@@ -7,7 +7,8 @@ namespace pagefit {
 /// Makes names, units, reasons and notes plain UTF-8, and moves empty arrays to the skipped items.
 void tidyListing(Source& source);
 
-/// Adds the array A for each pair such as A_re and A_im. The parts stay listed.
+/// Adds the array A for each pair such as A_re and A_im. The parts stay listed. Where a real A exists
+/// already, the array is named by complexTwinName().
 void joinSplitArrays(Source& source);
 
 /// Sets the names or the units of columns from a text with commas. A single unit is that of the whole array.

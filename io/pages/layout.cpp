@@ -122,13 +122,16 @@ void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole
     if (!misfit)
         return;
     const ArrayAsPages& a = arrangement.a.front();
+    const bool transposed = role == AxisRole::Row && a.count(AxisRole::Column) > a.count(AxisRole::Row) &&
+                            a.count(AxisRole::Column) == misfit->count(AxisRole::Column);
     throw InputError(fmt::format(
-        "{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}. Save both with the same "
-        "pages and "
-        "rows or, if the pages lie along the other end, give --layout {}.",
+        "{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}.{} Save both with the same "
+        "pages and rows or, if the pages lie along the other end, give --layout {}.",
         filesText(source), role == AxisRole::Page ? "page" : "row", a.array->info.name, a.count(role),
         misfit->array->info.name, misfit->count(role), listArrays({a.array, misfit->array}),
-        settingName(arrangement.layout), settingName(oppositeOf(arrangement.layout))));
+        settingName(arrangement.layout),
+        transposed ? " The pages seem transposed: a row must be an experiment, and a column a channel." : "",
+        settingName(oppositeOf(arrangement.layout))));
 }
 
 void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bool toeplitz)
@@ -203,10 +206,10 @@ Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays&
         for (const auto& array : *side) {
             known = known && array->info.layoutKnown;
             if (array->info.shape.size() > 3)
-                throw InputError(fmt::format(
-                    "{}: {} has more than three axes. Reshape it so that one axis counts the pages "
-                    "or, for a recording, give --inputs and --outputs.",
-                    filesText(source), listArrays({array})));
+                throw InputError(fmt::format("{}: {} has more than three axes. Save it as complex pages with "
+                                             "one axis each for pages, rows "
+                                             "and columns. For a recording, give --inputs and --outputs.",
+                                             filesText(source), listArrays({array})));
         }
     const Layout habit = sides.a.front()->info.habit;
     const auto under = [&](Layout layout) { return arrangeUnder(sides, axes, layout, choice.toeplitz); };

@@ -38,10 +38,12 @@ std::vector<Channel> channelsOf(const PagedSide& side, std::string_view letter)
 Channel axisChannelOf(const ArrayInfo& info)
 {
     const std::string leaf(splitScope(info.name).leaf);
-    if (lowerCase(leaf) == "omega")
+    const std::string lower = lowerCase(leaf);
+    if (lower.starts_with("omega"))
         return {"angular frequency", info.unit.empty() ? "rad/s" : info.unit};
-    if (frequencyNameRank(leaf) && lowerCase(leaf) != "axis")
-        return {"frequency", info.unit.empty() ? "Hz" : info.unit};
+    if ((frequencyNameRank(leaf) || frequencyNameRank(leaf.substr(leaf.find_last_of("_-") + 1))) &&
+        lower != "axis")
+        return {"frequency", !info.unit.empty() ? info.unit : lower.ends_with("khz") ? "kHz" : "Hz"};
     return {leaf, info.unit};
 }
 

@@ -50,7 +50,7 @@ Arrays arraysNamed(const Source& source, const std::string& names)
     return arrays;
 }
 
-/// Pairs such as A_meas and B_meas, or run1_A and run1_B: the same name but for one word.
+/// Pairs such as A_meas and B_meas, Amat and Bmat, or run1_A and run1_B: the same name but for one word.
 std::vector<Sides> pairsDifferingInOneWord(const Source& source)
 {
     std::map<std::string, std::shared_ptr<Array>> wholes;
@@ -65,7 +65,8 @@ std::vector<Sides> pairsDifferingInOneWord(const Source& source)
         std::string other = name;
         if (leaf.size() < 2 || array->info.shape.size() < 2 || isVector(array->info))
             continue;
-        if ((leaf.front() == 'A' || leaf.front() == 'a') && isSeparator(leaf[1]))
+        if ((leaf.front() == 'A' && array->info.shape.size() == 3) ||
+            ((leaf.front() == 'A' || leaf.front() == 'a') && isSeparator(leaf[1])))
             ++other[name.size() - leaf.size()];
         else if (const char before = leaf[leaf.size() - 2];
                  (leaf.back() == 'A' && isSmall(before)) ||
@@ -168,6 +169,24 @@ std::string optionsFor(const Sides& sides)
     throw ChoiceNeeded(pairs.size() > shown ? text + "\n  and so on" : text);
 }
 
+/// A real A beside an A_im may be the real part, or the whole of what is meant.
+void askIfPartsMayBelongTogether(const Source& source, const Sides& named)
+{
+    Sides joined = named;
+    for (Arrays* side : {&joined.a, &joined.b}) {
+        const std::string twin = complexTwinName(side->front()->info.name);
+        const Arrays found =
+            arraysWhere(source.arrays, [&](const ArrayInfo& info) { return info.name == twin; });
+        if (!found.empty() && !side->front()->info.complex)
+            *side = found;
+    }
+    if (joined.a != named.a || joined.b != named.b)
+        throw ChoiceNeeded(fmt::format("{}: {} is real, but an imaginary part lies beside it. Choose one:\n  "
+                                       "{} to join them\n  {} to leave it out",
+                                       filesText(source), namesOf(joined.a != named.a ? named.a : named.b),
+                                       optionsFor(joined), optionsFor(named)));
+}
+
 [[noreturn]] void askForChannels(const Source& source)
 {
     const Arrays channels = arraysWhere(source.arrays, isTimeSeries);
@@ -232,8 +251,10 @@ Sides findSides(const Source& source, const ArrayChoice& choice)
         if (!pairs.empty() && pairs[0].a[0]->info.shape.size() == 1 && looksLikeRecording(source) &&
             std::any_of(source.arrays.begin(), source.arrays.end(), isTime))
             askForChannels(source);
-        if (!pairs.empty())
+        if (!pairs.empty()) {
             sides = pairs.front();
+            askIfPartsMayBelongTogether(source, sides);
+        }
     } else if (sides.a.empty()) {
         sides.a = partnerOf(source, sides.b, 0);
     } else if (sides.b.empty()) {
@@ -247,6 +268,8 @@ Sides findSides(const Source& source, const ArrayChoice& choice)
 Arrays findAxisCandidates(const Source& source, const Array& a)
 {
     const ScopedName home = splitScope(a.info.name);
+    // run1_f goes with run1_A.
+    const std::string_view prefix = home.leaf.substr(0, home.leaf.find_last_of("_-") + 1);
     std::vector<std::string_view> otherRuns;
     for (const auto& other : arraysWithLeaf(source, home.leaf))
         otherRuns.push_back(splitScope(other->info.name).scope);
@@ -254,7 +277,7 @@ Arrays findAxisCandidates(const Source& source, const Array& a)
     std::multimap<std::pair<std::size_t, std::size_t>, std::shared_ptr<Array>> ranked;
     for (const auto& array : source.arrays) {
         const auto [scope, leaf] = splitScope(array->info.name);
-        auto rank = frequencyNameRank(leaf);
+        auto rank = frequencyNameRank(leaf.substr(leaf.starts_with(prefix) ? prefix.size() : 0));
         if (leaf == "arr_2" && home.leaf == "arr_0")
             rank = 0;
         const bool above = home.scope.starts_with(scope);
@@ -269,10 +292,19 @@ Arrays findAxisCandidates(const Source& source, const Array& a)
     return candidates;
 }
 
+std::size_t longAxes(const ArrayInfo& info)
+{
+    return std::count_if(info.shape.begin(), info.shape.end(), [](std::size_t size) { return size > 1; });
+}
+
 bool isVector(const ArrayInfo& info)
 {
-    return std::count_if(info.shape.begin(), info.shape.end(), [](std::size_t size) { return size > 1; }) <=
-           1;
+    return longAxes(info) <= 1;
+}
+
+bool holdsTimeSeries(const Source& source)
+{
+    return !arraysWhere(source.arrays, isTimeSeries).empty();
 }
 
 bool looksLikeRecording(const Source& source)
@@ -280,7 +312,7 @@ bool looksLikeRecording(const Source& source)
     const auto isPages = [](const ArrayInfo& info) {
         return info.shape.size() == 3 && (info.complex || info.layoutKnown) && !isVector(info);
     };
-    return arraysWhere(source.arrays, isPages).empty() && !arraysWhere(source.arrays, isTimeSeries).empty();
+    return arraysWhere(source.arrays, isPages).empty() && holdsTimeSeries(source);
 }
 
 std::string namesOf(const Arrays& arrays)

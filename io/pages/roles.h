@@ -19,9 +19,12 @@ struct Sides {
 /// Vectors whose name and place say that they are the axis of `a`, best first.
 [[nodiscard]] Arrays findAxisCandidates(const Source& source, const Array& a);
 
-/// Whether at most one axis is longer than 1.
+/// The number of axes that are longer than 1.
+[[nodiscard]] std::size_t longAxes(const ArrayInfo& info);
 [[nodiscard]] bool isVector(const ArrayInfo& info);
 
+/// Whether any array could be a channel of a recording.
+[[nodiscard]] bool holdsTimeSeries(const Source& source);
 /// Whether the source holds time series rather than pages.
 [[nodiscard]] bool looksLikeRecording(const Source& source);
 

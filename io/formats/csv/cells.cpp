@@ -95,6 +95,7 @@ CsvCell parseTypedCell(std::string_view cell)
     text.remove_prefix(text.starts_with('\'') ? 1 : 0);
     if (text.starts_with('(') && (text.ends_with("j)") || text.ends_with("i)")))
         text = trimmed(text.substr(1, text.size() - 2));
+    text.remove_suffix(text.ends_with("im") ? 1 : 0); // Julia
     if (!text.ends_with('i') && !text.ends_with('j'))
         return parseTypedReal(text);
 

@@ -27,17 +27,19 @@ bool isNumericCell(std::string_view cell)
 }
 
 /// How well a separator cuts lines into numbers, and into as many cells as the header has.
-double separatorScore(const CsvSample& sample)
+double separatorScore(const CsvSample& sample, char separator)
 {
     double score = 0;
     for (const auto& cells : sample) {
         double numbers = 0;
         double others = 0;
         for (const std::string_view cell : cells) {
-            // "1," is a number, but more likely one that was cut at the wrong place.
+            // "1," is a number, but more likely one that was cut at the wrong place. So is "1 + 2i" at its
+            // spaces.
             if (isNumericCell(cell) && !cell.ends_with(','))
                 ++numbers;
-            else if (cell.find_first_of(",;\t|") != std::string_view::npos)
+            else if (cell.find_first_of(",;\t|") != std::string_view::npos ||
+                     (separator == ' ' && (cell == "+" || cell == "-")))
                 ++others;
         }
         score += numbers > 0 ? numbers - 2 * others : 0;
@@ -96,7 +98,7 @@ CsvDialect detectCsvDialect(std::span<const CsvRecord> records)
     double best = 0;
     for (const char separator : {'\t', ';', ',', '|', ' '}) {
         CsvSample candidate = sampleCsv(records, separator);
-        if (const double score = separatorScore(candidate); score > best) {
+        if (const double score = separatorScore(candidate, separator); score > best) {
             best = score;
             dialect.separator = separator;
             sample = std::move(candidate);

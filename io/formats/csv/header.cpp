@@ -75,6 +75,12 @@ std::string_view withoutBrackets(std::string_view text)
     return bracketed ? trimmed(text.substr(1, text.size() - 2)) : text;
 }
 
+bool namesPart(const std::string& word)
+{
+    const auto part = splitPartName("z_" + word);
+    return word.size() > 1 && part && part->whole == "z";
+}
+
 /// "x [mm]", "x (mm)" and "x / mm" have a unit, but "A(1)", "Re(A1)" and "A1 (re)" have none.
 Channel splitUnit(const std::string& cell)
 {
@@ -89,10 +95,6 @@ Channel splitUnit(const std::string& cell)
     }
     const std::string inside(trimmed(std::string_view(cell).substr(open + 1, close - open - 1)));
     const std::string before(trimmed(std::string_view(cell).substr(0, open)));
-    const auto namesPart = [](const std::string& word) {
-        const auto part = splitPartName("z_" + word);
-        return word.size() > 1 && part && part->whole == "z";
-    };
     if ((parseCount(inside) && cell[open - 1] != ' ') || namesPart(before))
         return {cell, ""};
     if (namesPart(inside)) {
@@ -117,6 +119,22 @@ bool isUnitLine(const std::vector<std::string>& cells, const std::vector<std::st
         return !cell.empty() && (withoutBrackets(cell) != cell || known.contains(lowerCase(cell)) ||
                                  !seen.insert(cell).second);
     });
+}
+
+/// A header of two lines: the names of channels, perhaps in merged cells, above "re" and "im".
+std::vector<std::string> underChannelNames(std::vector<std::string> cells, std::vector<std::string> above)
+{
+    above.resize(cells.size());
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        const bool isPart = namesPart(cells[column]);
+        if (isPart && column > 0 && above[column].empty())
+            above[column] = above[column - 1];
+        if (isPart)
+            cells[column] = above[column] + "_" + cells[column];
+        else if (cells[column].empty())
+            cells[column] = above[column];
+    }
+    return cells;
 }
 
 /// The last line of words before the table gets going. Titles may hold small tables of their own.
@@ -153,11 +171,13 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
     index = std::find_if(records.begin(), records.end(), same) - records.begin();
 
     const auto cellsAt = [&](std::size_t i) { return headerCells(records[i].text, dialect.separator); };
-    if (*index > 0 && kinds[*index - 1] == CsvLineKind::Words &&
+    const bool twoLines = *index > 0 && std::ranges::count_if(cellsAt(*index), namesPart) > 2;
+    if (!twoLines && *index > 0 && kinds[*index - 1] == CsvLineKind::Words &&
         isUnitLine(cellsAt(*index), cellsAt(*index - 1)))
         --*index;
     CsvHeader header{.record = records[*index], .firstData = *index + 1};
-    const std::vector<std::string> names = cellsAt(*index);
+    const std::vector<std::string> names =
+        twoLines ? underChannelNames(cellsAt(*index), cellsAt(*index - 1)) : cellsAt(*index);
     for (const std::string& name : names)
         header.columns.push_back(splitUnit(name));
     if (header.firstData < kinds.size() && kinds[header.firstData] != CsvLineKind::Data) {

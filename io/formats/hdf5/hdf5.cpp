@@ -1,4 +1,6 @@
+#include "io/formats/arrays.h"
 #include "io/formats/format.h"
+#include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
 #include "io/formats/tidy.h"
 
@@ -21,6 +23,7 @@ public:
             m_source.skipped.push_back({path, "it is another name for " + first->second + "/"});
             return;
         }
+        listAxisAttributes(group, path);
         for (const Hdf5Link& link : m_walker.links(group)) {
             m_walker.visit(depth);
             // MATLAB keeps the contents of cells and objects in groups of its own.
@@ -66,6 +69,31 @@ private:
                 applyChannelText(variable.array->info, attribute[0] == 'n' ? &Channel::name : &Channel::unit,
                                  *text);
         listVariable(m_file, path, variable, m_source);
+        listAxisAttributes(dataset, path);
+    }
+
+    /// Other attributes are settings, and would only crowd the list.
+    void listAxisAttributes(hid_t object, const std::string& path)
+    {
+        for (const char* name : {"f", "freq", "freqs", "frequency", "frequencies"}) {
+            if (!hasHdf5Attribute(m_file, object, name))
+                continue;
+            const Hdf5Handle attribute(m_file, H5Aopen(object, name, H5P_DEFAULT));
+            const Hdf5Handle type(m_file, H5Aget_type(attribute));
+            const auto number = hdf5Number(m_file, type);
+            const auto shape = hdf5Shape(m_file, Hdf5Handle(m_file, H5Aget_space(attribute)));
+            if (!number || number->imaginaryOffset || shape.size() != 1 || shape[0] == 0)
+                continue;
+            m_file.require(0, m_file.product(shape, number->bytes), "an attribute");
+            std::vector<std::byte> stored(shape[0] * number->bytes);
+            checkHdf5(m_file, H5Aread(attribute, type, stored.data()));
+            std::vector<double> values(shape[0]);
+            convertElements(stored.data(), number->part, values);
+            m_source.arrays.push_back(makeMemoryArray({.name = (path.empty() ? "/" : path) + "." + name,
+                                                       .shape = shape,
+                                                       .type = number->part.name()},
+                                                      std::move(values)));
+        }
     }
 
     Hdf5Walker m_walker;

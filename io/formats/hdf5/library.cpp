@@ -63,6 +63,14 @@ void refuseHdf5(const InputFile& file)
         file.refuse(fmt::format(
             "the file is truncated: it ends after {} bytes, before its HDF5 data do. Copy or save it again.",
             file.size()));
+    if (cause.starts_with("file is already open for write"))
+        file.refuse(
+            "the program that writes this file has not closed it. Let it finish or, if it has stopped, "
+            "run h5clear -s on the file.");
+    if (cause.find("bad version number") != std::string::npos)
+        file.refuse(fmt::format("the file is damaged, or uses a feature newer than the HDF5 {}.{} here ({}). "
+                                "Save it again for older readers: in h5py, without libver='latest'.",
+                                H5_VERS_MAJOR, H5_VERS_MINOR, plainText(cause)));
     file.damaged(fmt::format("the HDF5 library cannot read it ({})", plainText(cause)));
 }
 

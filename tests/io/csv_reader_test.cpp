@@ -1,0 +1,172 @@
+#include "io/formats/csv/cells.h"
+#include "tests/io/sample_pages.h"
+#include "tests/support/suite.h"
+
+#include <QRegularExpression>
+#include <QStringEncoder>
+
+namespace pagefit {
+namespace {
+
+const char* const partsHeader = "page,row,f,A1_re,A1_im,A2_re,A2_im,B1_re,B1_im,B2_re,B2_im,B3_re,B3_im\n";
+
+/// A line for each page and row, with each complex number as `pattern` says.
+QStringList sampleLines(const char* pattern = ",{},{}")
+{
+    QStringList lines;
+    for (int page = 1; page <= 5; ++page)
+        for (int row = 1; row <= 4; ++row) {
+            std::string line = fmt::format("{},{},{}", page, row, 10 * page);
+            for (int column = 1; column <= 5; ++column) {
+                const Complex value =
+                    column <= 2 ? sampleA(page, row, column) : sampleB(page, row, column - 2);
+                line += fmt::format(fmt::runtime(pattern), value.real(), value.imag());
+            }
+            lines.append(QString::fromStdString(line + '\n'));
+        }
+    return lines;
+}
+
+QString sampleTable()
+{
+    return partsHeader + sampleLines().join("");
+}
+
+QString eachLine(QString text, const char* pattern, const char* replacement)
+{
+    return text.replace(QRegularExpression(pattern, QRegularExpression::MultilineOption), replacement);
+}
+
+QString refusalOfTable(const QString& text)
+{
+    const ScratchFolder folder;
+    folder.write("sweep.csv", text.toStdString());
+    return refusalOfFile(folder / "sweep.csv");
+}
+
+Imported importTable(const QByteArray& bytes, const ImportSettings& settings = {})
+{
+    const ScratchFolder folder;
+    folder.write("sweep.csv", bytes.toStdString());
+    return importFile(folder / "sweep.csv", settings);
+}
+
+} // namespace
+
+class CsvReaderTest : public QObject {
+    Q_OBJECT
+private slots:
+    void givesTheSamePages_data()
+    {
+        QTest::addColumn<QByteArray>("bytes");
+        const auto add = [](const char* name, const QString& text) { QTest::newRow(name) << text.toUtf8(); };
+        const QString body = sampleLines().join("");
+        add("clean", sampleTable());
+        add("byte order mark and CR LF", "\uFEFF" + sampleTable().replace("\n", "\r\n"));
+        add("CR", sampleTable().replace('\n', '\r'));
+        add("no last line end", sampleTable().trimmed());
+        add("semicolons and decimal commas", sampleTable().replace(',', ';').replace('.', ','));
+        add("tabs and decimal commas", sampleTable().replace(',', '\t').replace('.', ','));
+        add("spaces, and a header behind #", "# " + sampleTable().replace(',', "  "));
+        add("quoted decimal commas", eachLine(sampleTable(), "([^,\n]+)", "\"\\1\"").replace('.', ','));
+        add("titles, blank lines and totals", "Rig 3, \"cold\"\nDate,2024-02-01\n\n" +
+                                                  sampleTable().replace("\n3,1,", "\n,,,\n\n3,1,") +
+                                                  "Total,,,1\n");
+        add("trailing separators", sampleTable().replace("\n", ",\n"));
+        add("capitals", sampleTable().toUpper());
+        add("header again", sampleTable().replace("\n3,1,", "\n" + QString(partsHeader) + "3,1,"));
+        add("frequency alone", eachLine(sampleTable(), "^\\w+,\\w+,", ""));
+        add("merged cells", eachLine(sampleTable(), "^\\d,([2-4]),\\d+", ",\\1,"));
+        add("MATLAB literals", "page,row,f,A1,A2,B1,B2,B3\n" + sampleLines(",{}{:+}i").join(""));
+        add("Python literals", "page,row,f,a_x,a_y,b_x,b_y,b_z\n" + sampleLines(",({:e}{:+e}j)").join(""));
+        add("parts as functions", eachLine(partsHeader, "(\\w\\d)_(re|im)", "\\2(\\1)") + body);
+        add("parts as writetable names them",
+            eachLine(partsHeader, "(\\w)(\\d)_(re|im)", "\\1_\\3_\\2") + body);
+        add("parts on a second line",
+            "page,row,f,A1,,A2,,B1,,B2,,B3,\n,,,re,im,re,im,re,im,re,im,re,im\n" + body);
+        add("literals with spaces", QString("page,row,f,A1,A2,B1,B2,B3\n" + sampleLines(",{} + {}i").join(""))
+                                        .replace("+ -", "- ")
+                                        .replace(',', '\t'));
+
+        QStringList lines = sampleLines();
+        std::ranges::reverse(lines);
+        add("lines in reverse", partsHeader + lines.join(""));
+        for (int index = 0; index < lines.size(); ++index)
+            lines[index].prepend(QString::number(index) + ',');
+        add("index column", "," + QString(partsHeader) + lines.join(""));
+        QTest::newRow("UTF-16") << QByteArray(
+            QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(sampleTable()));
+    }
+
+    void givesTheSamePages()
+    {
+        QFETCH(QByteArray, bytes);
+        const Batch batch = importTable(bytes).batch;
+        QCOMPARE(differenceFromSample(batch), "");
+        QCOMPARE(batch.axis, (std::vector<double>{10, 20, 30, 40, 50}));
+    }
+
+    void readsUnitsInWindows1252()
+    {
+        for (const char* header : {"f [kHz];A1 (\xB5m);B1 / N\n", "f;A1;B1\nkHz;\xB5m;N\n"}) {
+            const Batch batch = importTable(QByteArray(header) + "1;2;3\n1;4;5\n").batch;
+            QCOMPARE(batch.inputs.at(0), (Channel{"A1", "µm"}));
+            QCOMPARE(batch.outputs.at(0).unit, "N");
+            QCOMPARE(batch.axisChannel.unit, "kHz");
+        }
+    }
+
+    void takesColumnsByName()
+    {
+        const Batch batch =
+            importTable("f,x,force,y\n1,2,3,4\n1,5,6,7\n", {{.a = "y,x", .b = "force"}}).batch;
+        QCOMPARE(batch.a, (Buffer<Complex>{4, 7, 2, 5}));
+        QCOMPARE(batch.inputs.at(0).name, "y");
+    }
+
+    void reportsEmptyCells()
+    {
+        const Imported imported = importTable(sampleTable().replace(",221,", ",,").toUtf8());
+        QVERIFY(std::isnan(imported.batch.input(1, 1, 0).real()));
+        VERIFY_CONTAINS(QString::fromStdString(imported.notes.back()), "line 7, column 4");
+    }
+
+    void refusesWithThePlaceAndTheCause()
+    {
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().replace(",221,", ",22l,")),
+                        "line 7, column 4 (A1_re) holds '22l'");
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().replace(",221,", ",")), "line 7 has too few cells");
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().chopped(20)), "truncated");
+        VERIFY_CONTAINS(refusalOfTable(eachLine(sampleTable(), "^3,2,.*\n", "")),
+                        "page 3, from line 10, has 3");
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().replace("\n3,2,", "\n3,1,")), "lines 10 and 11");
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().replace("A2_im", "note")), "no imaginary part");
+        VERIFY_CONTAINS(refusalOfTable("f,A1_mag,A1_phase,B1\n1,2,3,4\n"), "magnitude or a phase");
+        VERIFY_CONTAINS(refusalOfTable("f,A1,B1\n1,\"1,234\",2.5\n1,3.5,4\n"), "decimal or for thousands");
+        VERIFY_CONTAINS(refusalOfTable(partsHeader), "no line of numbers");
+    }
+
+    void readsNumbersAsPeopleTypeThem()
+    {
+        for (const auto& [text, value] :
+             std::initializer_list<std::pair<const char*, Complex>>{{"+1.5", 1.5},
+                                                                    {"1.5D2", 150},
+                                                                    {"−2", -2},
+                                                                    {"1,234.5", 1234.5},
+                                                                    {"3-i", {3, -1}},
+                                                                    {"1e-1 + 2e+1j", {0.1, 20}},
+                                                                    {"2i", {0, 2}},
+                                                                    {"1+-2i", {1, -2}}}) {
+            const CsvCell cell = parseCsvCell(text, '.');
+            QVERIFY2(cell.kind == CsvCell::Kind::Number && cell.value == value, text);
+        }
+        for (const char* text : {"1.2.3", "--1", "1 2", "12 mm", "0x10", "1+2", "#DIV/0!"})
+            QVERIFY2(parseCsvCell(text, '.').kind == CsvCell::Kind::Text, text);
+    }
+};
+
+PAGEFIT_SUITE(CsvReaderTest);
+
+} // namespace pagefit
+
+#include "csv_reader_test.moc"
