@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace pagefit {
 namespace {
@@ -43,6 +44,20 @@ std::string arrayTableText(std::vector<std::vector<std::string>> rows)
     return rows.size() > 1 ? tableText(rows) : "There is no numeric array.\n";
 }
 
+/// A line for each reason.
+std::string skippedText(const std::vector<SkippedItem>& skipped)
+{
+    std::map<std::string, std::string> namesByReason;
+    for (const SkippedItem& item : skipped) {
+        std::string& names = namesByReason[item.reason];
+        names.append(names.empty() ? "" : ", ").append(item.name);
+    }
+    std::string text;
+    for (const auto& [reason, names] : namesByReason)
+        text += fmt::format("Skipped ({}): {}\n", reason, names);
+    return text;
+}
+
 ExitStatus runInfo(Invocation& invocation)
 {
     std::vector<std::filesystem::path> files;
@@ -72,11 +87,9 @@ ExitStatus runInfo(Invocation& invocation)
                         step ? fmt::format("{:g}", *step) : "", statistics ? fmt::format("{:g}", mean) : "",
                         info.label});
     }
-    std::string text = arrayTableText(std::move(rows));
-    for (const SkippedItem& item : source.skipped) {
+    std::string text = arrayTableText(std::move(rows)) + skippedText(source.skipped);
+    for (const SkippedItem& item : source.skipped)
         json["skipped"].push_back({{"name", item.name}, {"reason", item.reason}});
-        text += fmt::format("Skipped {}: {}\n", item.name, item.reason);
-    }
     for (const std::string& note : source.notes)
         text += note + '\n';
     invocation.print(json, text);

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/options/spelling.h"
 #include "compute/build_info.h"
 
 #include <nlohmann/json.hpp>
@@ -30,6 +31,18 @@ std::string overviewText()
            solveCommand.example + '\n';
 }
 
+std::string unknownCommandMessage(const std::string& word)
+{
+    if (word.empty())
+        return "Name a command.\n\n" + overviewText();
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &Command::name);
+    const bool fileName = word.find('.') != std::string::npos;
+    return "'" + word + "' is not a command." +
+           (fileName ? " To fit a file, put 'solve' before its name." : spellingHint(word, names)) +
+           " See pagefit-cli --help.";
+}
+
 ExitStatus runCommand(std::vector<std::string> words)
 {
     if (words.size() > 1 && words[0] == "help")
@@ -41,8 +54,7 @@ ExitStatus runCommand(std::vector<std::string> words)
     }
     const auto* found = std::ranges::find(commands, name, &Command::name);
     if (found == commands.end())
-        throw InputError((name.empty() ? "Name a command" : "'" + name + "' is not a command") + ".\n\n" +
-                         overviewText());
+        throw InputError(unknownCommandMessage(name));
     const Command& command = **found;
     Invocation invocation(name, command.job, command.example, {words.begin() + 1, words.end()});
     return command.run(invocation);

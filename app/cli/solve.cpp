@@ -18,7 +18,10 @@ ExitStatus runSolve(Invocation& invocation)
     Fit fit = Fitter(job.batch(), job.analysis.solver).fit(job.analysis.options, invocation.progress());
     const RunRecord run = finishJob(job, fit, outputs, invocation.progress());
     const Results results{job.analysis, job.imported->batch, fit};
-    invocation.print(summaryJson(results, run), summaryText(results, run) + writtenText(outputs));
+    const std::string written = outputs.empty()
+                                    ? "\nTo keep the results, add an option such as --out results.csv.\n"
+                                    : writtenText(outputs);
+    invocation.print(summaryJson(results, run), summaryText(results, run) + written);
     return exitStatusOf(fit);
 }
 

@@ -1,5 +1,6 @@
 #include "app/options/arguments.h"
 
+#include "app/options/spelling.h"
 #include "compute/build_info.h"
 #include "compute/errors.h"
 #include "io/paths.h"
@@ -29,6 +30,27 @@ struct Arguments::State {
             return true;
         };
         return app.add_option(name, takeAll, help)->group(heading);
+    }
+
+    [[nodiscard]] std::string unknownWordMessage() const
+    {
+        std::vector<std::string> names;
+        for (const CLI::Option* option : app.get_options())
+            names.push_back(option->get_name());
+        const std::string word = app.remaining().at(0);
+        const std::string name = word.substr(0, word.find('='));
+        return "'" + name + "' is not an option of this command." + spellingHint(name, names);
+    }
+
+    /// CLI11's own words for these two slips are hard to follow.
+    [[nodiscard]] std::string mismatchMessage(const std::string& original) const
+    {
+        const CLI::Option* option = app.get_option_no_throw(original.substr(0, original.find(':')));
+        if (option == nullptr)
+            return original + '.';
+        return option->get_name() + (original.ends_with("missing")
+                                         ? " needs a value: " + option->get_type_name() + '.'
+                                         : " is given more than once.");
     }
 };
 
@@ -87,13 +109,18 @@ void Arguments::positionals(const std::string& name, const std::string& help, Ta
 void Arguments::parse()
 {
     std::vector<std::string> reversed(m_state->words.rbegin(), m_state->words.rend());
+    const std::string advice = " See " + m_state->app.get_name() + " --help.";
     try {
         m_state->app.parse(reversed);
     } catch (const CLI::Success& request) {
         m_state->app.exit(request);
         throw HelpShown();
+    } catch (const CLI::ExtrasError&) {
+        throw InputError(m_state->unknownWordMessage() + advice);
+    } catch (const CLI::ArgumentMismatch& error) {
+        throw InputError(m_state->mismatchMessage(error.what()) + advice);
     } catch (const CLI::ParseError& error) {
-        throw InputError(std::string(error.what()) + ". See " + m_state->app.get_name() + " --help.");
+        throw InputError(error.what() + ('.' + advice));
     }
 }
 

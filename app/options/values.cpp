@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace pagefit {
@@ -17,24 +16,6 @@ namespace {
 [[noreturn]] void refuseValue(std::string_view text, std::string_view wanted)
 {
     throw InputError(fmt::format("'{}' is not {}.", text, wanted));
-}
-
-std::vector<std::string> splitValue(std::string_view text, std::string_view separator)
-{
-    std::vector<std::string> parts;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, start), text.size());
-        parts.emplace_back(trimmed(text.substr(start, end - start)));
-        start = end + separator.size();
-    }
-    return parts;
-}
-
-std::optional<std::size_t> wholeValue(std::string_view text)
-{
-    std::size_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
 } // namespace
@@ -65,7 +46,7 @@ std::vector<std::string> parseList(const std::string& text)
     return names;
 }
 
-double parseReal(const std::string& text)
+double parseReal(std::string_view text)
 {
     const std::optional<double> value = parseNumber(text);
     if (!value || !std::isfinite(*value))
@@ -83,7 +64,7 @@ std::vector<double> parseReals(const std::string& text)
 
 std::size_t parseWhole(const std::string& text, std::size_t least)
 {
-    const std::optional<std::size_t> value = wholeValue(text);
+    const std::optional<std::size_t> value = parseCount(text);
     if (!value || *value < least)
         refuseValue(text, fmt::format("a whole number from {} on", least));
     return *value;
@@ -92,9 +73,9 @@ std::size_t parseWhole(const std::string& text, std::size_t least)
 std::vector<NumberRange> parseRanges(const std::string& text)
 {
     std::vector<NumberRange> ranges;
-    for (const std::string& part : splitValue(text, ",")) {
-        const std::vector<std::string> ends = splitValue(part, "-");
-        const NumberRange range{wholeValue(ends.front()).value_or(0), wholeValue(ends.back()).value_or(0)};
+    for (const std::string_view part : splitAt(text, ',')) {
+        const std::vector<std::string_view> ends = splitAt(part, '-');
+        const NumberRange range{parseCount(ends.front()).value_or(0), parseCount(ends.back()).value_or(0)};
         if (ends.size() > 2 || range.first == 0 || range.last < range.first)
             refuseValue(text, "a list such as 1,5-7, counted from 1");
         ranges.push_back(range);
@@ -104,7 +85,7 @@ std::vector<NumberRange> parseRanges(const std::string& text)
 
 Band parseBand(const std::string& text)
 {
-    const std::vector<std::string> ends = splitValue(text, ":");
+    const std::vector<std::string_view> ends = splitAt(text, ':');
     if (ends.size() != 2 || parseReal(ends[0]) > parseReal(ends[1]))
         refuseValue(text, "a range such as 20:800, with the low end first");
     return {parseReal(ends[0]), parseReal(ends[1])};
@@ -126,10 +107,14 @@ std::size_t parseBytes(const std::string& text)
 
 Shape parseShape(const std::string& text)
 {
+    // The summary prints a shape with this sign, and users paste it.
+    constexpr std::string_view times = "×";
+    std::string plain = lowerCase(text);
+    for (std::size_t at = plain.find(times); at != std::string::npos; at = plain.find(times))
+        plain.replace(at, times.size(), 1, 'x');
     std::vector<std::size_t> sizes;
-    for (const std::string& part :
-         splitValue(lowerCase(text), text.find("×") == std::string::npos ? "x" : "×"))
-        sizes.push_back(wholeValue(part).value_or(0));
+    for (const std::string_view part : splitAt(plain, 'x'))
+        sizes.push_back(parseCount(part).value_or(0));
     if (sizes.size() != 4 || std::ranges::count(sizes, 0) > 0)
         refuseValue(text, "a shape such as 60x2x2x60001: rows, columns of A, columns of B, pages");
     return {sizes[0], sizes[1], sizes[2], sizes[3]};

@@ -9,7 +9,7 @@ namespace pagefit {
 [[nodiscard]] std::vector<std::string> parseList(const std::string& text);
 
 /// A finite number with a decimal point.
-[[nodiscard]] double parseReal(const std::string& text);
+[[nodiscard]] double parseReal(std::string_view text);
 [[nodiscard]] std::vector<double> parseReals(const std::string& text);
 
 [[nodiscard]] std::size_t parseWhole(const std::string& text, std::size_t least = 1);
