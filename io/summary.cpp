@@ -41,17 +41,18 @@ std::string channelList(const std::vector<Channel>& channels)
     });
 }
 
-std::string axisValueText(const Batch& batch, std::size_t page)
+std::string valueOnAxis(const Batch& batch, double value)
 {
     const std::string& unit = batch.axisChannel.unit;
-    return fmt::format("{:g}{}{}", batch.axis[page], unit.empty() ? "" : " ", unit);
+    return fmt::format("{:g}{}{}", value, unit.empty() ? "" : " ", unit);
 }
 
 std::string pageList(const Batch& batch, const std::vector<std::size_t>& pages)
 {
     return firstFew(pages.size(), [&](std::size_t index) {
         const std::string number = std::to_string(batch.pageNumbers[pages[index]]);
-        return batch.hasAxis ? fmt::format("{} ({})", number, axisValueText(batch, pages[index])) : number;
+        return batch.hasAxis ? fmt::format("{} ({})", number, valueOnAxis(batch, batch.axis[pages[index]]))
+                             : number;
     });
 }
 
@@ -62,7 +63,7 @@ std::string pagesLine(const Batch& batch)
                                    counted(shape.rows, "experiment"), counted(shape.columns, "input"),
                                    counted(shape.outputs, "output"), shapeText(shape));
     if (batch.hasAxis && shape.pages > 0)
-        text += fmt::format(", {} to {}", axisValueText(batch, 0), axisValueText(batch, shape.pages - 1));
+        text += fmt::format(", {:g} to {}", batch.axis.front(), valueOnAxis(batch, batch.axis.back()));
     return text;
 }
 
@@ -166,7 +167,8 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
     addGainLine(lines, "Gains of A", results.analysis.import.gainsA);
     addGainLine(lines, "Gains of B", results.analysis.import.gainsB);
     if (const std::optional<Band>& band = results.fit.options.band)
-        lines.push_back({"Band", fmt::format("{:g} to {:g}", band->low, band->high)});
+        lines.push_back(
+            {"Band", fmt::format("{:g} to {}", band->low, valueOnAxis(results.batch, band->high))});
     lines.push_back({"Solver", solverLine(results.fit)});
     addCheckLines(lines, results);
     lines.push_back({"Residual", residualLine(results.fit)});

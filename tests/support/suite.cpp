@@ -23,6 +23,8 @@ bool registerSuite(const char* sourceFile, std::function<std::unique_ptr<QObject
 
 int runSuites(int argc, char** argv)
 {
+    // After a crash Qt would attach a debugger, which can hang the run for good.
+    qputenv("QTEST_DISABLE_STACK_DUMP", "1");
     if (argc > 1 && argv[1][0] != '-') {
         const auto suite = suites().find(argv[1]);
         if (suite == suites().end()) {
