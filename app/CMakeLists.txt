@@ -10,3 +10,8 @@ set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
 add_executable(pagefit-cli)
 pagefit_add_sources(pagefit-cli cli)
 target_link_libraries(pagefit-cli PRIVATE pagefit_options)
+
+add_executable(pagefit)
+pagefit_add_sources(pagefit window)
+set_target_properties(pagefit PROPERTIES UNITY_BUILD ON)
+target_link_libraries(pagefit PRIVATE pagefit_options pagefit_ui)

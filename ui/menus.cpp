@@ -3,6 +3,7 @@
 #include "ui/compare/audit_dialog.h"
 #include "ui/compare/selftest_dialog.h"
 #include "ui/document/examples.h"
+#include "ui/export/plot_exports.h"
 #include "ui/file_commands.h"
 #include "ui/help.h"
 #include "ui/main_window.h"
@@ -64,6 +65,7 @@ void Menus::addFileMenu()
     m_exportMenu = menu->addMenu(themedIcon("export"), "&Export");
     enableWhile(m_exportMenu->menuAction(), [this] { return m_document.isSolved(); });
     addExportEntries();
+    new PlotExports(m_window, m_files, *m_exportMenu);
     menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
 }

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "io/results.h"
+#include "ui/export/picture.h"
+
+#include <QMenu>
+
+namespace pagefit {
+
+class Document;
+class FileCommands;
+class MainWindow;
+
+/// The menu entries that export plots and reports, in the Export menu and in every plot's context menu.
+class PlotExports : public QObject {
+public:
+    /// The window owns it.
+    PlotExports(MainWindow& window, FileCommands& files, QMenu& exportMenu);
+
+private:
+    /// Runs on the worker, and so must own what it touches.
+    using Staging = std::function<void(StagedFiles&, const Progress&)>;
+    /// Runs at once, since only this thread may draw.
+    using Drawing = std::function<Staging(const std::filesystem::path&)>;
+
+    void listEntries(QMenu& menu);
+    void addPlotEntries(Plot* plot, QMenu* menu);
+    [[nodiscard]] bool canWrite() const;
+    [[nodiscard]] PictureStyle styleFor(Plot& plot) const;
+
+    void exportPicture(Plot& plot);
+    void copyPicture(Plot& plot, const PictureStyle& style);
+    void exportPlotData(Plot& plot, CsvStyle style);
+    void exportReport();
+    void exportReportFolder();
+
+    /// Asks for a path whose name ends in `ending`, unless the user changes it.
+    void save(const QString& title, const QString& ending, const QStringList& filters, const Drawing& draw);
+    void reportFailureOf(const std::function<void()>& work);
+
+    MainWindow& m_window;
+    Document& m_document;
+    FileCommands& m_files;
+    std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
+    PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match
+};
+
+} // namespace pagefit

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ui/document/snapshots.h"
+
+#include <QList>
+
+namespace pagefit {
+
+class Plot;
+
+/// The content of a PDF file on A4: the verdict, the plots that have data, the suspects, what was left out,
+/// and all that it takes to repeat the fit.
+[[nodiscard]] QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots);
+
+} // namespace pagefit

@@ -1,0 +1,60 @@
+#include "ui/export/report_folder.h"
+
+#include "compute/stopwatch.h"
+#include "io/paths.h"
+#include "io/summary.h"
+#include "io/writers/staged_files.h"
+#include "ui/export/picture.h"
+#include "ui/export/report.h"
+#include "ui/plots/plot.h"
+
+namespace pagefit {
+
+ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const QList<Plot*>& plots,
+                           QWidget& window)
+    : m_solution(std::move(solution)), m_pictures{{"window.png", window.grab().toImage()}}
+{
+    m_report = reportFile(*m_solution, plots);
+    for (Plot* plot : plots)
+        if (plot->hasData())
+            m_pictures[plot->fileStem().toStdString() + ".png"] =
+                pictureImage(*plot, usualPictureStyle(*plot));
+}
+
+void ReportFolder::checkPath(const std::filesystem::path& folder)
+{
+    std::error_code error;
+    std::filesystem::path nearest = std::filesystem::absolute(folder, error);
+    while (!std::filesystem::exists(nearest, error) && nearest.has_relative_path())
+        nearest = nearest.parent_path();
+    if (!std::filesystem::is_directory(nearest, error))
+        throw InputError(pathText(folder) + ": a file is in the way of this folder. Choose another name.");
+    std::ignore = StagedFiles().stage(nearest / "report.pdf");
+}
+
+std::vector<std::filesystem::path>
+ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, const Progress& progress) const
+{
+    checkPath(folder);
+    std::filesystem::create_directories(folder);
+    const Stopwatch clock;
+    const Results results{m_solution->analysis, m_solution->batch(), m_solution->fit};
+    std::vector<std::filesystem::path> paths;
+    const auto next = [&](const std::string& name) { return paths.emplace_back(folder / name); };
+
+    files.write(next("report.pdf"), m_report.toStdString());
+    stageResults(files, next("results.csv"), results, progress);
+    stageResults(files, next("results.mat"), results, progress);
+    const OpenDataset& dataset = *m_solution->dataset;
+    files.write(next("summary.json"),
+                summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
+    std::size_t done = 0;
+    for (const auto& [name, image] : m_pictures) {
+        files.write(next(name), pngFile(image).toStdString());
+        progress.report("Writing pictures",
+                        static_cast<double>(++done) / static_cast<double>(m_pictures.size()));
+    }
+    return paths;
+}
+
+} // namespace pagefit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compute/progress.h"
+#include "ui/document/snapshots.h"
+
+#include <QImage>
+#include <QList>
+
+#include <map>
+
+class QWidget;
+
+namespace pagefit {
+
+class Plot;
+class StagedFiles;
+
+/// The files of a report folder. What must be drawn is drawn at once, so that any thread can then write.
+class ReportFolder {
+public:
+    ReportFolder(std::shared_ptr<const Solution> solution, const QList<Plot*>& plots, QWidget& window);
+
+    /// Creates the folder if need be, and returns the paths that the caller's commit will write.
+    std::vector<std::filesystem::path> stage(StagedFiles& files, const std::filesystem::path& folder,
+                                             const Progress& progress = {}) const;
+
+    /// Throws InputError where a file stands in the way of the folder.
+    static void checkPath(const std::filesystem::path& folder);
+
+private:
+    std::shared_ptr<const Solution> m_solution;
+    QByteArray m_report;
+    std::map<std::string, QImage> m_pictures; ///< by file name
+};
+
+} // namespace pagefit
