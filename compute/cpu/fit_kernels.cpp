@@ -8,7 +8,11 @@ namespace pagefit {
 
 void fitOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results)
 {
-    if (plan.rows < plan.columns) {
+    if (plan.family == KernelFamily::SmallFit) {
+        fitSmallPagesOnCpu(plan, pages, results);
+        return;
+    }
+    if (plan.family == KernelFamily::WideFit) {
         runOnAllCores<WideFit<LaneTeam>>(plan, pages, results);
         return;
     }

@@ -21,8 +21,7 @@ public:
 
     LaneTeam(const Plan& plan, const PageArrays& pages, std::size_t firstPage, Real* memory)
         : workspace(memory), m_plan(plan), m_pages(pages), m_firstPage(firstPage),
-          m_live(static_cast<int>(std::min<std::size_t>(laneCount, pages.pages - firstPage))),
-          m_next(plan, pages, firstPage + laneCount)
+          m_live(static_cast<int>(std::min<std::size_t>(laneCount, pages.pages - firstPage)))
     {
     }
 
@@ -54,29 +53,16 @@ public:
     template <int Count, class Add>
     RowSums<Real, Count> sum(int rows, Add add)
     {
-        const int chains = m_plan.order.chains;
-        std::array<RowSums<Real, Count>, 32> partial;
-        int chain = 0;
-        do {
-            RowSums<Real, Count> sums;
-            PAGEFIT_UNROLL
-            for (int i = 0; i < Count; ++i)
-                sums[i] = Real(0);
-            m_next.fetchSome();
-            for (int row = chain; row < rows; row += chains)
-                add(row, sums);
-            PAGEFIT_UNROLL
-            for (int i = 0; i < Count; ++i)
-                partial[chain][i] = sums[i];
-        } while (++chain < chains);
-        for (int half = chains / 2; half > 0; half /= 2)
-            for (chain = 0; chain < half; ++chain) {
-                PAGEFIT_UNROLL
-                for (int i = 0; i < Count; ++i)
-                    partial[chain][i] = partial[chain][i] + partial[chain + half][i];
-            }
-        return partial[0];
+        return sumInChains<Count>(m_plan.order.chains, rows, add);
     }
+
+    template <int Count, class Add>
+    RowSums<Real, Count> sumTogether(int rows, Add add)
+    {
+        return sumInChains<Count>(m_plan.order.chains * m_plan.order.groups, rows, add);
+    }
+
+    static Real largestOfMembers(Real value) { return value; }
 
     template <class ValueOf>
     static Real largest(int rows, ValueOf valueOf)
@@ -104,6 +90,8 @@ public:
         auto* target = reinterpret_cast<Pair<Real>*>(workspace);
         stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
         stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+        const bool last = firstRow + rows == m_plan.rows;
+        m_next.aim(m_plan, m_pages, last ? m_firstPage + laneCount : m_firstPage, last ? 0 : firstRow + rows);
     }
 
     [[nodiscard]] Real read(const std::uint8_t* array, int perPage, int index) const
@@ -138,6 +126,32 @@ public:
     }
 
 private:
+    template <int Count, class Add>
+    RowSums<Real, Count> sumInChains(int chains, int rows, Add add)
+    {
+        std::array<RowSums<Real, Count>, 32> partial;
+        int chain = 0;
+        do {
+            RowSums<Real, Count> sums;
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                sums[i] = Real(0);
+            m_next.fetchSome();
+            for (int row = chain; row < rows; row += chains)
+                add(row, sums);
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                partial[chain][i] = sums[i];
+        } while (++chain < chains);
+        for (int half = chains / 2; half > 0; half /= 2)
+            for (chain = 0; chain < half; ++chain) {
+                PAGEFIT_UNROLL
+                for (int i = 0; i < Count; ++i)
+                    partial[chain][i] = partial[chain][i] + partial[chain + half][i];
+            }
+        return partial[0];
+    }
+
     static std::array<double, laneCount> spread(Real value)
     {
         std::array<double, laneCount> values{};

@@ -4,22 +4,20 @@
 #include "compute/kernel/arrays.h"
 #include "compute/kernel/plan.h"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 
 namespace pagefit {
 
-/// Memory would idle during the arithmetic, so each chain of a sum asks for a share of the next pages.
+/// Memory would idle during the arithmetic, so each chain of a sum asks for a share of what is staged next.
 class Prefetcher {
 public:
-    Prefetcher(const Plan& plan, const PageArrays& pages, std::size_t firstPage)
+    /// Aims at a block of rows of one page for each lane.
+    void aim(const Plan& plan, const PageArrays& pages, std::size_t firstPage, int firstRow)
     {
-        // Taller pages would push the present ones out of the cache.
-        if (firstPage + laneCount > pages.pages || plan.rows > plan.order.blockRows)
+        if (firstPage + laneCount > pages.pages)
             return;
-        m_a = Stream(plan, pages.a, plan.columns, firstPage);
-        m_b = Stream(plan, pages.b, plan.outputs, firstPage);
+        m_a = Stream(plan, pages.a, plan.columns, firstPage, firstRow);
+        m_b = Stream(plan, pages.b, plan.outputs, firstPage, firstRow);
     }
 
     void fetchSome()
@@ -29,27 +27,47 @@ public:
     }
 
 private:
-    struct Stream {
-        static constexpr std::size_t doublesPerLine = 8;
-        const double* start = nullptr;
-        std::size_t done = 0;
-        std::size_t size = 0;
-        std::size_t share = 0;
-
+    /// Walks `runs` stretches of `length` doubles that start `spacing` apart.
+    class Stream {
+    public:
         Stream() = default;
-        Stream(const Plan& plan, const double* matrix, int columns, std::size_t firstPage)
+        Stream(const Plan& plan, const double* matrix, int columns, std::size_t firstPage, int firstRow)
+            : m_spacing(2 * static_cast<std::size_t>(plan.rows)),
+              m_length(2 * static_cast<std::size_t>(std::min(plan.order.blockRows, plan.rows - firstRow))),
+              m_runs(laneCount * columns), m_run(matrix + firstPage * columns * m_spacing + 2 * firstRow)
         {
-            const std::size_t perPage = 2 * static_cast<std::size_t>(plan.rows) * columns;
-            start = matrix + firstPage * perPage;
-            size = laneCount * perPage;
-            share = std::min(size / (plan.order.chains * (1 + 2 * plan.outputs)) + 1, 32 * doublesPerLine);
+            // A page that is staged whole lasts for both passes.
+            const bool whole = m_length == m_spacing;
+            const std::size_t calls = plan.order.chains * (1 + (whole ? 2 : 1) * plan.outputs);
+            m_share = std::min(m_runs * m_length / calls + 1, 48 * doublesPerLine);
+            if (whole) {
+                m_length *= m_runs;
+                m_runs = 1;
+            }
         }
 
         void fetchSome()
         {
-            for (const std::size_t end = std::min(done + share, size); done < end; done += doublesPerLine)
-                hwy::Prefetch(start + done);
+            for (std::size_t fetched = 0; fetched < m_share && m_runs > 0; fetched += doublesPerLine) {
+                __builtin_prefetch(m_run + m_done, 0, secondLevel);
+                m_done += doublesPerLine;
+                if (m_done >= m_length && --m_runs > 0) {
+                    m_run += m_spacing;
+                    m_done = 0;
+                }
+            }
         }
+
+    private:
+        static constexpr std::size_t doublesPerLine = 8;
+        static constexpr int secondLevel = 2;
+
+        std::size_t m_spacing = 0;
+        std::size_t m_length = 0;
+        std::size_t m_runs = 0;
+        const double* m_run = nullptr;
+        std::size_t m_share = 0;
+        std::size_t m_done = 0;
     };
 
     Stream m_a;

@@ -7,8 +7,10 @@ namespace pagefit {
 
 void launchFit(const Plan& plan, const PageArrays& pages, const FitArrays& results, LaunchPlace& place)
 {
-    const bool wide = plan.rows < plan.columns;
-    if (!Grid(plan, pages.pages).fitsSharedMemory()) {
+    const bool wide = plan.family == KernelFamily::WideFit;
+    if (plan.family == KernelFamily::SmallFit) {
+        launchSmallFit(plan, pages, results, place.stream);
+    } else if (!Grid(plan, pages.pages).fitsSharedMemory()) {
         if (wide)
             launchInOverflow<WideFit<OverflowTeam>>(plan, pages, results, place);
         else

@@ -14,6 +14,7 @@ struct LaunchPlace {
 };
 
 void launchFit(const Plan& plan, const PageArrays& pages, const FitArrays& results, LaunchPlace& place);
+void launchSmallFit(const Plan& plan, const PageArrays& pages, const FitArrays& results, cudaStream_t stream);
 void launchSearch(const Plan& plan, const PageArrays& pages, const SearchArrays& search, LaunchPlace& place);
 
 /// Reads `bytes` (a multiple of 16) and does nothing with them: the floor under any fit.

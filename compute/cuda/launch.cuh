@@ -13,8 +13,10 @@ inline constexpr int maxTeamThreads = 256;
 using SharedTeam = ThreadTeam<true>;
 using OverflowTeam = ThreadTeam<false>;
 
-template <class Kernel, class Results>
-__global__ void __launch_bounds__(maxTeamThreads, 2)
+/// Shared memory limits how many blocks run at once, so a block of one warp may have all the registers it
+/// wants.
+template <class Kernel, int MostThreads, class Results>
+__global__ void __launch_bounds__(MostThreads, 2)
     runInSharedMemory(Plan plan, PageArrays pages, Results results)
 {
     extern __shared__ double2 shared[];
@@ -66,11 +68,11 @@ struct Grid {
     }
 };
 
-template <class Kernel, class Results>
+template <class Kernel, int MostThreads = maxTeamThreads, class Results>
 void launchInSharedMemory(const Plan& plan, const PageArrays& pages, const Results& results,
                           cudaStream_t stream)
 {
-    const auto kernel = runInSharedMemory<Kernel, Results>;
+    const auto kernel = runInSharedMemory<Kernel, MostThreads, Results>;
     static std::once_flag configured;
     std::call_once(configured, [&] {
         // Cards before compute capability 7.0 have no more to ask for.

@@ -19,6 +19,7 @@ struct ThreadGroup {
     template <class Exchange>
     PAGEFIT_KERNEL void fold(Exchange exchange) const
     {
+#pragma unroll 1
         for (int distance = chains * spacing / 2; distance >= spacing; distance /= 2)
             exchange([distance](auto value) { return __shfl_xor_sync(0xffffffff, value, distance); });
     }
@@ -118,10 +119,21 @@ public:
     template <class Test>
     PAGEFIT_KERNEL double count(int rows, Test test) const
     {
-        const int lanes = min(m_size, warpThreads);
-        const double total = ThreadGroup{m_member & (lanes - 1), lanes, 1, false}.count(rows, test);
+        const double total = warpmates().count(rows, test);
         synchronise();
         return total;
+    }
+
+    template <int Count, class Add>
+    PAGEFIT_KERNEL RowSums<double, Count> sumTogether(int rows, Add add) const
+    {
+        return warpmates().template sum<Count>(rows, add);
+    }
+
+    PAGEFIT_KERNEL double largestOfMembers(double value) const
+    {
+        warpmates().fold([&](auto partners) { value = atLeast(value, partners(value)); });
+        return value;
     }
 
     PAGEFIT_KERNEL void stage(int firstRow, int rows) const
@@ -163,6 +175,13 @@ private:
     PAGEFIT_KERNEL static int over(int value, int powerOfTwo)
     {
         return value >> (31 - __clz(powerOfTwo));
+    }
+
+    /// The members of this team in this warp.
+    PAGEFIT_KERNEL ThreadGroup warpmates() const
+    {
+        const int lanes = min(m_size, warpThreads);
+        return {m_member & (lanes - 1), lanes, 1, false};
     }
 
     PAGEFIT_KERNEL ThreadGroup group() const

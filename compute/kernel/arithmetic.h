@@ -62,6 +62,18 @@ struct alignas(2 * sizeof(Real)) Pair {
 };
 
 template <class Real>
+PAGEFIT_KERNEL Pair<Real> operator+(Pair<Real> a, Pair<Real> b)
+{
+    return {a.re + b.re, a.im + b.im};
+}
+
+template <class Real>
+PAGEFIT_KERNEL auto isZero(Pair<Real> value)
+{
+    return value.re == Real(0) && value.im == Real(0);
+}
+
+template <class Real>
 PAGEFIT_KERNEL Pair<Real> scaled(Pair<Real> value, Real factor)
 {
     return {value.re * factor, value.im * factor};

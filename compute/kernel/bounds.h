@@ -6,6 +6,21 @@
 /// S is A with unit-norm columns, and G is SᴴS.
 namespace pagefit {
 
+/// Squared column norms within this range keep every product that the kernels form far from overflow and
+/// underflow, so they need no scaling. Other pages take the careful path, which scales.
+template <class Real>
+PAGEFIT_KERNEL auto inSafeRange(Real square)
+{
+    return square > Real(0x1p-400) && square < Real(0x1p400);
+}
+
+inline constexpr double belowSafeRange = 0x1p-900;
+
+/// The Gram matrix loses twice the digits that the condition costs. Up to this trace of its normalised
+/// inverse (a condition near 65,000), a correction restores X in full and the standard errors keep six
+/// digits.
+inline constexpr double maxInverseTrace = 0x1p32;
+
 /// The largest backward error that passes the check.
 template <class Real>
 PAGEFIT_KERNEL Real passingError(Real rows, int columns, double roundoff)

@@ -1,59 +1,19 @@
 #pragma once
 
-#include "compute/kernel/arithmetic.h"
-#include "compute/kernel/arrays.h"
-#include "compute/kernel/plan.h"
+#include "compute/kernel/staged_page.h"
 
 namespace pagefit {
 
-/// Squared column norms within this range keep every product that the kernels form far from overflow and
-/// underflow, so they need no scaling. Other pages take the careful path, which scales.
-template <class Real>
-PAGEFIT_KERNEL auto inSafeRange(Real square)
-{
-    return square > Real(0x1p-400) && square < Real(0x1p400);
-}
-
-/// The Gram matrix loses twice the digits that the condition costs. Up to this trace of its normalised
-/// inverse (a condition near 65,000), a correction restores X in full and the standard errors keep six
-/// digits.
-inline constexpr double maxInverseTrace = 0x1p32;
-
-struct Unweighted {
-    template <class Value>
-    PAGEFIT_KERNEL Value operator()(Value value, int /*row*/) const
-    {
-        return value;
-    }
-};
-
 /// The linear algebra on one page's workspace that the fit and the search share. N is n, or 0 for any n.
-///
-/// A Team works on a page: GPU threads (cuda/thread_team.cuh) or one lane of a CPU vector (cpu/lane_team.h).
-/// Several pages advance in step, so only Team::any() may steer control flow. It offers
-///   forEach(count, body(item))              items shared among its members
-///   forEachCell(rows, columns, body(i, j))  the same for a matrix
-///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
-///                                           over rows; only where group.leads may the body write
-///   count(rows, test(row)), any(mask)       with the answer known to every member
-///   stage(firstRow, rows), read(), write()  for the arrays
-/// and what one such call wrote to the workspace, the next may read.
 template <class Team, int N>
-struct PageAlgebra {
+struct PageAlgebra : StagedPage<Team, N> {
+    using Page = StagedPage<Team, N>;
+    using Page::column, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
     using Value = Pair<Real>;
     static constexpr int width = N > 0 ? N : columnTile;
 
-    Team& team;
-    const Plan& plan;
-
-    PAGEFIT_KERNEL int n() const { return N > 0 ? N : plan.columns; }
-    PAGEFIT_KERNEL int k() const { return plan.outputs; }
-
-    PAGEFIT_KERNEL Value* values() const { return reinterpret_cast<Value*>(team.workspace); }
-    /// The staged rows of a column of [A B].
-    PAGEFIT_KERNEL Value* column(int j) const { return values() + j * plan.stride; }
     /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
     PAGEFIT_KERNEL Value& factor(int i, int j) const { return values()[plan.factor + i * n() + j]; }
     PAGEFIT_KERNEL Value& gradient(int j, int output) const
@@ -80,37 +40,11 @@ struct PageAlgebra {
     /// The diagonal of (AᴴA)⁻¹. It takes column slot 0, and factorise() takes page slot 0.
     PAGEFIT_KERNEL Real& variance(int j) const { return perColumn(0, j); }
 
-    PAGEFIT_KERNEL static Value zero() { return {Real(0), Real(0)}; }
-
     /// Starts a total with the first block's sum, and adds the others'.
-    PAGEFIT_KERNEL static void gather(Real& total, Real sum, bool first)
+    template <class Total>
+    PAGEFIT_KERNEL static void gather(Total& total, Total sum, bool first)
     {
         total = first ? sum : total + sum;
-    }
-    PAGEFIT_KERNEL static void gather(Value& total, Value sum, bool first)
-    {
-        total = first ? sum : Value{total.re + sum.re, total.im + sum.im};
-    }
-
-    PAGEFIT_KERNEL Mask leavesOut(const PageArrays& pages, int row) const
-    {
-        Real flags(pages.excluded != nullptr ? pages.excluded[row] : 0);
-        if (pages.rejected != nullptr)
-            flags = flags + team.read(pages.rejected, plan.rows, row);
-        return flags > Real(0);
-    }
-
-    /// Rows that are left out become zeros: multiplying would keep their NaN.
-    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
-    {
-        team.stage(firstRow, rows);
-        if (pages.excluded == nullptr && pages.rejected == nullptr)
-            return;
-        team.forEach(rows, [&](int row) {
-            const Mask out = leavesOut(pages, firstRow + row);
-            for (int j = 0; j < n() + k(); ++j)
-                column(j)[row] = choose(out, zero(), column(j)[row]);
-        });
     }
 
     /// Gathers AᴴA, AᴴB and the squared column norms from the staged rows.
@@ -247,18 +181,9 @@ struct PageAlgebra {
     template <class Weigh>
     PAGEFIT_KERNEL void gatherTriangle(int rows, bool first, Weigh weigh) const
     {
-        // Column j of the triangle starts at sum j², and ends with its real diagonal entry.
         team.forEachGroup(1, [&](int, auto& group) {
-            auto sums = group.template sum<N * N>(rows, [&](int row, auto& sum) {
-                PAGEFIT_UNROLL
-                for (int j = 0; j < N; ++j) {
-                    const Value weighted = weigh(column(j)[row], row);
-                    PAGEFIT_UNROLL
-                    for (int i = 0; i < j; ++i)
-                        sum.addConjProduct(j * j + 2 * i, column(i)[row], weighted);
-                    sum[j * j + 2 * j] = plusDot(sum[j * j + 2 * j], column(j)[row], weighted);
-                }
-            });
+            auto sums = group.template sum<N * N>(
+                rows, [&](int row, auto& sum) { this->addToTriangle(sum, row, weigh); });
             if (!group.leads)
                 return;
             PAGEFIT_UNROLL

@@ -1,13 +1,9 @@
 #pragma once
 
-#include "compute/kernel/bounds.h"
 #include "compute/kernel/page_algebra.h"
+#include "compute/kernel/page_verdict.h"
 
 namespace pagefit {
-
-/// A backward error that QR would not better. An output is corrected until it gets there.
-inline constexpr double squaredTargetError = (8 * unitRoundoff) * (8 * unitRoundoff);
-inline constexpr int maxCorrections = 2;
 
 /// Fits and checks a page with m >= n. It solves through the Gram matrix, which takes one pass over the
 /// inputs and changes none. The check makes a second pass, and its by-product Aᴴr is just what corrects the
@@ -24,16 +20,13 @@ class PageFit : PageAlgebra<Team, N> {
 public:
     PAGEFIT_KERNEL PageFit(Team& members, const Plan& layout, const PageArrays& pages,
                            const FitArrays& results)
-        : Algebra{members, layout}, m_pages(pages), m_results(results)
+        : Algebra{{members, layout}}, m_pages(pages), m_results(results)
     {
     }
 
     PAGEFIT_KERNEL void run()
     {
-        Real rowsUsed(plan.rows);
-        if (m_pages.excluded != nullptr || m_pages.rejected != nullptr)
-            rowsUsed = team.count(plan.rows, [&](int row) { return !this->leavesOut(m_pages, row); });
-
+        const Real rowsUsed = this->rowsUsed(m_pages);
         forEachRowBlock([&](int, int rows, bool first) { this->gatherGram(rows, first, Unweighted{}); });
         measureColumns();
         this->factorise(n());
@@ -53,13 +46,11 @@ public:
     }
 
 private:
-    /// Rounds a leverage to a multiple of 2⁻²⁴, which leaves the low bits free for its row.
-    PAGEFIT_KERNEL static Real coarse(Real leverage) { return (leverage + Real(0x1p28)) - Real(0x1p28); }
-
     PAGEFIT_KERNEL Real& inverseSquare(int j) const { return this->perColumn(1, j); }
     PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
     PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
+    PAGEFIT_KERNEL Real& backwardError(int output) const { return this->perOutput(3, output); }
     /// ‖y‖², until writeResults() puts the error bound here.
     PAGEFIT_KERNEL Real& solutionSquare(int output) const { return this->perOutput(2, output); }
     PAGEFIT_KERNEL Real& dominantKey() const { return team.workspace[plan.perPage + 1]; }
@@ -98,16 +89,13 @@ private:
             exposeUnderflow();
     }
 
-    /// A norm of zero is a dead output, which is fine, or tiny values, which must fall out of the safe range.
     PAGEFIT_KERNEL void exposeUnderflow()
     {
         forEachRowBlock([&](int, int rows, bool) {
             team.forEachGroup(k(), [&](int output, auto& group) {
-                const Value* b = column(n() + output);
-                const Real live = group.count(
-                    rows, [&](int row) { return !(b[row].re == Real(0) && b[row].im == Real(0)); });
+                const Real floor = this->underflowedShare(group, rows, column(n() + output));
                 if (group.leads)
-                    square(n() + output) = atLeast(square(n() + output), live * Real(0x1p-900));
+                    square(n() + output) = atLeast(square(n() + output), floor);
             });
         });
     }
@@ -118,8 +106,7 @@ private:
             Value next = this->solved(n(), j, output);
             if (!first) {
                 const Value last = solution(j, output);
-                next = choose(squaredError(output) > Real(squaredTargetError),
-                              Value{last.re + next.re, last.im + next.im}, last);
+                next = choose(squaredError(output) > Real(squaredTargetError), last + next, last);
             }
             solution(j, output) = next;
         });
@@ -157,17 +144,13 @@ private:
 
     PAGEFIT_KERNEL void findDominantRow(int firstRow, int rows)
     {
-        const auto dominates = [](Real leverage) { return leverage > Real(0.9) && leverage < Real(2); };
         Mask found{};
         team.forEach(rows, [&](int row) { found = dominates(this->leverage(row)) || found; });
         if (!team.any(found))
             return;
         team.forEachGroup(1, [&](int, auto& group) {
-            const Real key = group.largest(rows, [&](int row) {
-                const Real leverage = this->leverage(row);
-                return choose(dominates(leverage), coarse(leverage) + Real((firstRow + row) * 0x1p-48),
-                              Real(0));
-            });
+            const Real key = group.largest(
+                rows, [&](int row) { return dominanceKey(this->leverage(row), firstRow + row); });
             if (group.leads)
                 dominantKey() = atLeast(dominantKey(), key);
         });
@@ -178,17 +161,13 @@ private:
     {
         Mask due{};
         team.forEach(k(), [&](int output) {
-            Real size(0);
-            Real slope(0);
-            Real step(0);
-            for (int j = 0; j < n(); ++j) {
-                size = mulAdd(squared(solution(j, output)), square(j), size);
-                slope = mulAdd(squared(gradient(j, output)), inverseSquare(j), slope);
-                step = plusDot(step, reduced(j, output), reduced(j, output));
-            }
-            const Real error = atMost(step / (size + square(n() + output)), slope / residualSquare(output));
-            squaredError(output) = choose(step == Real(0), Real(0), error);
-            solutionSquare(output) = size;
+            OutputSquares<Real> squares{Real(0), square(n() + output), residualSquare(output), Real(0),
+                                        Real(0)};
+            for (int j = 0; j < n(); ++j)
+                squares.addColumn(solution(j, output), gradient(j, output), reduced(j, output), square(j),
+                                  inverseSquare(j));
+            squaredError(output) = squares.error();
+            solutionSquare(output) = squares.solution;
             due = due || squaredError(output) > Real(squaredTargetError);
         });
         return due;
@@ -202,9 +181,9 @@ private:
         team.forEach(k(), [&](int output) {
             const Real measured = square(n() + output);
             const Real rest = residualSquare(output);
-            team.write(m_results.relres, k(), output,
-                       choose(measured == Real(0), Real(0), squareRoot(rest / measured)));
-            solutionSquare(output) = forwardErrorBound(squareRoot(squaredError(output)), inverseEigenvalue,
+            team.write(m_results.relres, k(), output, relativeResidual(rest, measured));
+            backwardError(output) = squareRoot(squaredError(output));
+            solutionSquare(output) = forwardErrorBound(backwardError(output), inverseEigenvalue,
                                                        solutionSquare(output), measured, rest, unitRoundoff);
             residualSquare(output) = rest / freedom;
         });
@@ -227,25 +206,20 @@ private:
             passed = passed && inSafeRange(square(j));
             totalCoupling = mulAdd(Real(2), coupling(j), totalCoupling);
         }
-        const Real limit = passingError(rowsUsed, n(), unitRoundoff);
         Real worstError(0);
         Real worstBound(0);
         for (int output = 0; output < k(); ++output) {
-            const Real measured = square(n() + output);
-            passed = passed && (inSafeRange(measured) || measured == Real(0)) &&
-                     squaredError(output) <= limit * limit;
-            worstError = atLeast(worstError, squaredError(output));
+            passed = passed && outputPasses(backwardError(output), square(n() + output), rowsUsed, n());
+            worstError = atLeast(worstError, backwardError(output));
             worstBound = atLeast(worstBound, solutionSquare(output));
         }
-        const Real key = dominantKey();
-        const Mask dominated = key > Real(0) && rowsUsed >= Real(4 * n());
-        team.write(m_results.status, 1, 0, choose(passed, Real(statusOk), Real(statusUndecided)));
-        team.write(m_results.rank, 1, 0, Real(n()));
-        team.write(m_results.cond, 1, 0, conditionBound(inverseEigenvalue, totalCoupling));
-        team.write(m_results.backwardError, 1, 0, squareRoot(worstError));
-        team.write(m_results.errorBound, 1, 0, worstBound);
-        team.write(m_results.dominantRow, 1, 0,
-                   choose(dominated, (key - coarse(key)) * Real(0x1p48), Real(-1)));
+        const PageVerdict<Real> verdict{choose(passed, Real(statusOk), Real(statusUndecided)),
+                                        Real(n()),
+                                        conditionBound(inverseEigenvalue, totalCoupling),
+                                        worstError,
+                                        worstBound,
+                                        dominantRowOf(dominantKey(), rowsUsed, n())};
+        verdict.write(team, m_results);
     }
 
     const PageArrays& m_pages;

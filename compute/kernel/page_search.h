@@ -26,7 +26,7 @@ class PageSearch : PageAlgebra<Team, N> {
 public:
     PAGEFIT_KERNEL PageSearch(Team& members, const Plan& layout, const PageArrays& pages,
                               const SearchArrays& search)
-        : Algebra{members, layout}, m_pages(pages), m_search(search)
+        : Algebra{{members, layout}}, m_pages(pages), m_search(search)
     {
     }
 
@@ -258,7 +258,7 @@ private:
             if (group.leads) {
                 keptResidual(output) = sums[0];
                 noiseFloor(output) =
-                    atLeast(square(n() + output) * Real(squaredNoiseFloor) / rows, Real(0x1p-900));
+                    atLeast(square(n() + output) * Real(squaredNoiseFloor) / rows, Real(belowSafeRange));
             }
         });
 

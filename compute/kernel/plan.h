@@ -7,14 +7,20 @@ namespace pagefit {
 /// Up to here the kernels are compiled for each n. Beyond, they take columns `columnTile` at a time.
 inline constexpr int maxFixedColumns = 8;
 inline constexpr int columnTile = 4;
+/// Up to here the algebra of a page fits in registers.
+inline constexpr int maxSmallColumns = 6;
+
+/// A family of kernels, each in its own header.
+enum class KernelFamily { SmallFit, PageFit, WideFit, PageSearch };
 
 /// The order of every sum over rows. It depends on m, n and k alone, which is why no processor, thread count
 /// or place in the batch changes a bit. Rows are taken a block at a time. In a block, row i joins chain
-/// i mod `chains`; then the upper half of the chains is added onto the lower until one is left.
+/// i mod `chains`; then the upper half of the chains is added onto the lower until one is left. A sum
+/// that a whole team takes together has `chains` x `groups` chains.
 struct SumOrder {
     int blockRows = 0;
     int chains = 0; ///< a power of two, at most 32
-    int groups = 0; ///< sets of `chains` GPU threads that share a page; changes no bit
+    int groups = 0; ///< sets of `chains` GPU threads that share a page
 };
 
 /// How a kernel works through pages of one shape, and where it keeps things in a page's workspace.
@@ -23,6 +29,7 @@ struct Plan {
     int columns = 0;
     int outputs = 0;
     SumOrder order;
+    KernelFamily family = KernelFamily::PageFit;
 
     // In complex numbers. The workspace starts with a block of rows of [A B], `stride` apart by column.
     int stride = 0;
@@ -40,7 +47,7 @@ struct Plan {
     int size = 0;
 
     static constexpr int columnSlots = 3;
-    static constexpr int outputSlots = 3;
+    static constexpr int outputSlots = 4;
     static constexpr int pageSlots = 2;
     static constexpr int rowSlots = 3;
 };

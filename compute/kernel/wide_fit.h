@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compute/kernel/page_fit.h"
+#include "compute/kernel/page_algebra.h"
+#include "compute/kernel/page_verdict.h"
 
 namespace pagefit {
 
@@ -20,13 +21,13 @@ class WideFit : PageAlgebra<Team, 0> {
 public:
     PAGEFIT_KERNEL WideFit(Team& members, const Plan& layout, const PageArrays& pages,
                            const FitArrays& results)
-        : Algebra{members, layout}, m_pages(pages), m_results(results)
+        : Algebra{{members, layout}}, m_pages(pages), m_results(results)
     {
     }
 
     PAGEFIT_KERNEL void run()
     {
-        const Real rowsUsed = team.count(m(), [&](int row) { return !this->leavesOut(m_pages, row); });
+        const Real rowsUsed = this->rowsUsed(m_pages);
         this->stageRows(m_pages, 0, m());
         measureColumns();
 
@@ -71,10 +72,10 @@ private:
             for (int row = 0; row < m(); ++row) {
                 const Value value = column(j)[row];
                 sum = plusDot(sum, value, value);
-                live = live || !(value.re == Real(0) && value.im == Real(0));
+                live = live || !isZero(value);
             }
             // Values whose squares underflow must not pass for a dead output.
-            square(j) = atLeast(sum, choose(live, Real(0x1p-900), Real(0)));
+            square(j) = atLeast(sum, choose(live, Real(belowSafeRange), Real(0)));
             if (j < n()) {
                 weight(j) = Real(1) / sum;
                 team.write(m_results.columnNorm, n(), j, squareRoot(sum));
@@ -140,7 +141,6 @@ private:
             team.write(m_results.standardError, n() * k(), output * n() + j, Real(NAN));
         });
         team.forEach(1, [&](int) {
-            const Real limit = passingError(rowsUsed, n(), unitRoundoff);
             Mask passed = trace < Real(maxInverseTrace) && rowsUsed > Real(0);
             for (int j = 0; j < n(); ++j)
                 passed = passed && inSafeRange(square(j));
@@ -149,22 +149,20 @@ private:
             for (int output = 0; output < k(); ++output) {
                 const Real measured = square(n() + output);
                 const Real error = squareRoot(squaredError(output));
-                passed = passed && (inSafeRange(measured) || measured == Real(0)) && error <= limit;
+                passed = passed && outputPasses(error, measured, rowsUsed, n());
                 worstError = atLeast(worstError, error);
                 worstBound =
                     atLeast(worstBound, forwardErrorBound(error, trace, solutionSquare(output), measured,
                                                           residualSquare(output), unitRoundoff));
-                team.write(
-                    m_results.relres, k(), output,
-                    choose(measured == Real(0), Real(0), squareRoot(residualSquare(output) / measured)));
+                team.write(m_results.relres, k(), output, relativeResidual(residualSquare(output), measured));
             }
-            team.write(m_results.status, 1, 0,
-                       choose(passed, Real(statusRankDeficient), Real(statusUndecided)));
-            team.write(m_results.rank, 1, 0, rowsUsed);
-            team.write(m_results.cond, 1, 0, squareRoot(Real(n()) * trace));
-            team.write(m_results.backwardError, 1, 0, worstError);
-            team.write(m_results.errorBound, 1, 0, worstBound);
-            team.write(m_results.dominantRow, 1, 0, Real(-1));
+            const PageVerdict<Real> verdict{choose(passed, Real(statusRankDeficient), Real(statusUndecided)),
+                                            rowsUsed,
+                                            squareRoot(Real(n()) * trace),
+                                            worstError,
+                                            worstBound,
+                                            Real(-1)};
+            verdict.write(team, m_results);
         });
     }
 

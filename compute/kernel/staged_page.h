@@ -1,0 +1,99 @@
+#pragma once
+
+#include "compute/kernel/arrays.h"
+#include "compute/kernel/bounds.h"
+#include "compute/kernel/plan.h"
+
+namespace pagefit {
+
+struct Unweighted {
+    template <class Value>
+    PAGEFIT_KERNEL Value operator()(Value value, int /*row*/) const
+    {
+        return value;
+    }
+};
+
+/// Rows of one page's [A B], copied to the start of its workspace. N is n, or 0 for any n.
+///
+/// A Team works on a page: GPU threads (cuda/thread_team.cuh) or one lane of a CPU vector (cpu/lane_team.h).
+/// Several pages advance in step, so only Team::any() may steer control flow. It offers
+///   forEach(count, body(item))              items shared among its members
+///   forEachCell(rows, columns, body(i, j))  the same for a matrix
+///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
+///                                           over rows; only where group.leads may the body write
+///   count(rows, test(row)), any(mask)       with the answer known to every member
+///   sumTogether(rows, add), largestOfMembers(value)   the same, for teams of at most 32
+///   stage(firstRow, rows), read(), write()  for the arrays
+/// and what one such call wrote to the workspace, the next may read.
+template <class Team, int N>
+struct StagedPage {
+    using Real = typename Team::Real;
+    using Mask = typename Team::Mask;
+    using Value = Pair<Real>;
+
+    Team& team;
+    const Plan& plan;
+
+    PAGEFIT_KERNEL int n() const { return N > 0 ? N : plan.columns; }
+    PAGEFIT_KERNEL int k() const { return plan.outputs; }
+
+    PAGEFIT_KERNEL Value* values() const { return reinterpret_cast<Value*>(team.workspace); }
+    /// The staged rows of a column of [A B].
+    PAGEFIT_KERNEL Value* column(int j) const { return values() + j * plan.stride; }
+
+    PAGEFIT_KERNEL static Value zero() { return {Real(0), Real(0)}; }
+
+    PAGEFIT_KERNEL Mask leavesOut(const PageArrays& pages, int row) const
+    {
+        Real flags(pages.excluded != nullptr ? pages.excluded[row] : 0);
+        if (pages.rejected != nullptr)
+            flags = flags + team.read(pages.rejected, plan.rows, row);
+        return flags > Real(0);
+    }
+
+    /// Rows that are left out become zeros: multiplying would keep their NaN.
+    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
+    {
+        team.stage(firstRow, rows);
+        if (pages.excluded == nullptr && pages.rejected == nullptr)
+            return;
+        team.forEach(rows, [&](int row) {
+            const Mask out = leavesOut(pages, firstRow + row);
+            for (int j = 0; j < n() + k(); ++j)
+                column(j)[row] = choose(out, zero(), column(j)[row]);
+        });
+    }
+
+    PAGEFIT_KERNEL Real rowsUsed(const PageArrays& pages) const
+    {
+        if (pages.excluded == nullptr && pages.rejected == nullptr)
+            return Real(plan.rows);
+        return team.count(plan.rows, [&](int row) { return !leavesOut(pages, row); });
+    }
+
+    /// A floor for a column's squared norm that is 0 only if all its values are. Values whose squares
+    /// underflow then fall out of the safe range, and do not pass for a dead output.
+    template <class Group>
+    PAGEFIT_KERNEL static Real underflowedShare(Group& group, int rows, const Value* staged)
+    {
+        return group.count(rows, [&](int row) { return !isZero(staged[row]); }) * Real(belowSafeRange);
+    }
+
+    /// Adds a row to AᴴA. Column j of its upper triangle starts at sum j², and ends with its real diagonal
+    /// entry.
+    template <class Sums, class Weigh>
+    PAGEFIT_KERNEL void addToTriangle(Sums& sums, int row, Weigh weigh) const
+    {
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            const Value weighted = weigh(column(j)[row], row);
+            PAGEFIT_UNROLL
+            for (int i = 0; i < j; ++i)
+                sums.addConjProduct(j * j + 2 * i, column(i)[row], weighted);
+            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], column(j)[row], weighted);
+        }
+    }
+};
+
+} // namespace pagefit
