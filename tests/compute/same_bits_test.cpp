@@ -1,0 +1,125 @@
+#include "compute/batch_driver.h"
+#include "compute/cpu/cpu_solver.h"
+#include "compute/examples/noise.h"
+#include "compute/parallel.h"
+#include "tests/compute/own_solvers.h"
+#include "tests/support/suite.h"
+
+namespace pagefit {
+
+class SameBitsTest : public QObject {
+    Q_OBJECT
+
+    /// Random pages with a share of spikes, real pages, near-dependent columns, dominant rows and NaN.
+    static Batch awkwardPages(Shape shape)
+    {
+        Batch batch = randomPages(shape).batch;
+        for (std::size_t page = 0; page < shape.pages; ++page) {
+            const std::size_t row = page % shape.rows;
+            if (page % 3 == 0)
+                outputAt(batch, page, row, 0) += 10;
+            if (page % 5 == 1)
+                inputAt(batch, page, row, 0) *= 1000;
+            for (std::size_t i = 0; i < shape.rows && page % 7 == 2; ++i)
+                inputAt(batch, page, i, 0) =
+                    inputAt(batch, page, i, 0) * 1e-3 + inputAt(batch, page, i, shape.columns - 1);
+            for (std::size_t i = 0; i < batch.aPerPage() && page % 11 == 4; ++i)
+                batch.a[page * batch.aPerPage() + i].imag(0);
+            for (std::size_t i = 0; i < batch.bPerPage() && page % 11 == 4; ++i)
+                batch.b[page * batch.bPerPage() + i].imag(0);
+            if (page % 13 == 6)
+                inputAt(batch, page, row, 0) = NAN;
+        }
+        return batch;
+    }
+
+    /// A fit, a search, and a fit without what it marked.
+    static Fit robustFit(const Batch& batch, std::unique_ptr<Solver> solver)
+    {
+        BatchDriver driver(batch, std::move(solver));
+        Fit fit = makeFit(batch.shape);
+        SearchResults found(batch.shape);
+        driver.fit({}, {}, fit);
+        driver.search({}, searchRules(batch.shape), {}, found);
+        driver.fit({{}, found.outlier}, {}, fit);
+        fit.score = found.score;
+        fit.outlier = found.outlier;
+        return fit;
+    }
+
+    static void compareProcessors(Shape shape)
+    {
+        const Batch batch = awkwardPages(shape);
+        FitOptions robust{.outliers = OutlierMode::Reject};
+        if (shape.rows > 1)
+            robust.excludedRows = {shape.rows / 2};
+        for (const FitOptions& options : {FitOptions(), robust}) {
+            const QString differing =
+                differingResults(fitWith("gpu", batch, options), fitWith("cpu", batch, options));
+            QVERIFY2(differing.isEmpty(), qPrintable(differing + QString::fromStdString(shapeText(shape))));
+        }
+    }
+
+private slots:
+    void onAnyNumberOfThreads()
+    {
+        const Batch batch = awkwardPages({24, 2, 2, 3001});
+        const Fit onAll = fitWith("cpu", batch, {.outliers = OutlierMode::Reject});
+        limitThreads(1);
+        const Fit onOne = fitWith("cpu", batch, {.outliers = OutlierMode::Reject});
+        limitThreads(0);
+        QCOMPARE(differingResults(onOne, onAll), "");
+    }
+
+    void atAnyPlaceInTheBatch()
+    {
+        for (const Shape shape : {Shape{24, 2, 2, 50}, Shape{30, 9, 1, 50}}) {
+            const Batch batch = awkwardPages(shape);
+            Batch streamed = describeBatch(shape);
+            streamed.pagesPerRead = 7;
+            streamed.readPages = [&](PageRange range, std::span<Complex> a, std::span<Complex> b) {
+                std::copy_n(&batch.a[range.first * batch.aPerPage()], a.size(), a.begin());
+                std::copy_n(&batch.b[range.first * batch.bPerPage()], b.size(), b.begin());
+            };
+            const FitOptions options{.outliers = OutlierMode::Reject};
+            QCOMPARE(differingResults(fitWith("cpu", streamed, options), fitWith("cpu", batch, options)), "");
+        }
+    }
+
+    void onBothProcessors()
+    {
+        PAGEFIT_NEED_GPU();
+        Noise noise(5, 0);
+        for (std::size_t columns = 1; columns <= 17; ++columns)
+            for (const std::size_t mostRows : {8, 70, 1500})
+                compareProcessors({1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20});
+    }
+
+    void onBothProcessorsBeyondSharedMemory()
+    {
+        PAGEFIT_NEED_GPU();
+        for (const Shape shape : {Shape{9000, 2, 2, 5}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
+            compareProcessors(shape);
+    }
+
+    void onBothProcessorsBeyondAGridAxis()
+    {
+        PAGEFIT_NEED_GPU();
+        compareProcessors({12, 2, 1, 140'001});
+    }
+
+    void onACardSmallerThanTheBatch()
+    {
+        PAGEFIT_NEED_GPU();
+        const Batch batch = awkwardPages({40, 2, 2, 1000});
+        QCOMPARE(differingResults(robustFit(batch, makeGpuSolverWithin(batch.shape, 500'000)),
+                                  robustFit(batch, makeCpuSolver(batch.shape))),
+                 "");
+    }
+};
+
+PAGEFIT_SUITE(SameBitsTest);
+
+} // namespace pagefit
+
+#include "same_bits_test.moc"
