@@ -30,6 +30,7 @@ void showMouseAndKeys(QWidget* parent)
         {"Double click, R", "Reset the zoom"},
         {"Right click", "Scales, and export of that plot"},
         {"← →", "Previous and next page; with Shift, by 100"},
+        {"Ctrl+G", "Go to a frequency or a page"},
         {"N, Shift+N", "Next and previous outlier"},
         {"X", "Exclude or include the selected experiment"},
         {"F5, Esc", "Solve, and cancel"},

@@ -102,7 +102,7 @@ void MainWindow::showTitle()
 
 void MainWindow::restorePreferences()
 {
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 40)));
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(10, 40)));
     restoreGeometry(m_preferences.value("layout/window").toByteArray());
     m_workspace->restoreLayout(m_preferences);
     setDialogFolder(m_preferences.value("folder").toString());

@@ -13,6 +13,7 @@
 #include "ui/workspace.h"
 
 #include <QActionGroup>
+#include <QInputDialog>
 #include <QMenuBar>
 #include <QToolBar>
 
@@ -162,9 +163,29 @@ void Menus::addGoMenu()
     add("100 pages back", "Shift+Left", [view] { view->stepPage(-100); });
     add("Page with the worst residual", "W",
         [this, view] { view->selectPage(m_document.solution()->findings->worstPage.value_or(0)); });
+    add("Go to a page…", "Ctrl+G", [this] { askForPage(); });
     menu->addSeparator();
     add("Next outlier", "N", [this] { stepOutlier(m_document, true); });
     add("Previous outlier", "Shift+N", [this] { stepOutlier(m_document, false); });
+}
+
+void Menus::askForPage()
+{
+    ViewState* view = &m_document.view();
+    auto* dialog = new QInputDialog(&m_window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Go to a page");
+    dialog->setLabelText(plainToolTip("Nearest to " + channelText(view->axis()->channel()) + ':'));
+    dialog->setTextValue(QString::number(view->axis()->keyOf(view->page().value_or(0)), 'g', 10));
+    connect(dialog, &QInputDialog::textValueSelected, view, [this, view](const QString& text) {
+        bool number = false;
+        const double key = text.toDouble(&number);
+        if (number && std::isfinite(key))
+            view->selectPage(view->axis()->pageAt(view->axis()->nearestPosition(key)));
+        else
+            Q_EMIT m_document.activity().announced('"' + text + "\" is not a number such as 120.5.");
+    });
+    dialog->open();
 }
 
 void Menus::addHelpMenu()

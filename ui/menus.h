@@ -34,6 +34,7 @@ private:
     void addEditMenu();
     void addFitMenu();
     void addGoMenu();
+    void askForPage();
     void addHelpMenu();
     [[nodiscard]] QList<QAction*> addPlotTools();
     void listRecentFiles(QMenu& menu);

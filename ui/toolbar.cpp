@@ -44,6 +44,10 @@ Toolbar::Toolbar(Document& document, const Menus& menus) : m_document(document),
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(gap);
     addActions({&menus.undo(), &menus.redo()});
+    // A toolbar takes its padding from the style sheet only when told of a change.
+    QEvent restyled(QEvent::StyleChange);
+    ensurePolished();
+    changeEvent(&restyled);
 }
 
 void Toolbar::addSolverChoice()

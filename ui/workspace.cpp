@@ -82,6 +82,7 @@ QDockWidget* Workspace::makeDock(const QString& title, QWidget* panel)
     dock->setObjectName(title);
     dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
     dock->setAllowedAreas(Qt::LeftDockWidgetArea | Qt::RightDockWidgetArea);
+    panel->setMinimumWidth(22 * fontMetrics().horizontalAdvance('0'));
     dock->setWidget(panel);
     m_panelActions.append(dock->toggleViewAction());
     return dock;
@@ -111,7 +112,7 @@ void Workspace::showEvidence(const Evidence& evidence)
 
 void Workspace::restoreLayout(const Preferences& preferences)
 {
-    restoreState(preferences.value("layout/panels").toByteArray(), Preferences::version);
+    m_panelsToRestore = preferences.value("layout/panels").toByteArray();
     for (QSplitter* splitter : findChildren<QSplitter*>())
         if (!splitter->objectName().isEmpty())
             splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
@@ -135,8 +136,19 @@ void Workspace::resetLayout()
         dock->show();
     }
     const int digit = fontMetrics().horizontalAdvance('0');
-    resizeDocks(m_docks, {30 * digit, 30 * digit, 38 * digit}, Qt::Horizontal);
-    resizeDocks(m_docks.first(2), {350, 650}, Qt::Vertical);
+    const int inspector = std::clamp(width() / 5, 38 * digit, 50 * digit);
+    resizeDocks(m_docks, {28 * digit, 28 * digit, inspector}, Qt::Horizontal);
+    const int upper = std::min(16 * fontMetrics().height(), height() / 2);
+    resizeDocks(m_docks.first(2), {upper, height() - upper}, Qt::Vertical);
+}
+
+void Workspace::showEvent(QShowEvent* event)
+{
+    QMainWindow::showEvent(event);
+    // Docks take their sizes only once the workspace has its own.
+    if (const auto panels = std::exchange(m_panelsToRestore, std::nullopt);
+        panels && !restoreState(*panels, Preferences::version))
+        resetLayout();
 }
 
 } // namespace pagefit

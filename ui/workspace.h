@@ -22,6 +22,9 @@ public:
     void saveLayout(Preferences& preferences) const;
     void resetLayout();
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     [[nodiscard]] QWidget* makeResidualsTab(const Baseline& baseline);
     [[nodiscard]] QWidget* makeOutliersTab();
@@ -33,6 +36,7 @@ private:
     QList<QDockWidget*> m_docks;
     QAction* m_showDifference;
     QList<QAction*> m_panelActions;
+    std::optional<QByteArray> m_panelsToRestore;
 };
 
 } // namespace pagefit

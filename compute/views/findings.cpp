@@ -81,6 +81,17 @@ std::optional<std::size_t> onlyNonFiniteRow(const Findings& findings, std::size_
     return only;
 }
 
+/// Whether the marked rows hold most of a page's squared error.
+bool isDueToOutliers(const Findings& findings, std::size_t page, std::size_t rows)
+{
+    double marked = 0;
+    double others = 0;
+    for (std::size_t row = 0; row < rows; ++row)
+        if (const double error = findings.errors->at(page, row); !std::isnan(error))
+            (findings.marks->at(page, row) != 0 ? marked : others) += error * error;
+    return marked > others;
+}
+
 } // namespace
 
 ResidualLine::ResidualLine(std::string name, std::shared_ptr<const Trace> trace)
@@ -130,6 +141,8 @@ Findings::Findings(const Batch& batch, const Fit& fit, const std::shared_ptr<con
         for (std::size_t task = begin; task < end; ++task)
             tasks[task]();
     });
+    if (marks)
+        std::erase_if(noisy, [&](std::size_t page) { return isDueToOutliers(*this, page, rows); });
     if (!batch.toeplitz)
         nonFiniteRow = onlyNonFiniteRow(*this, rows);
 }

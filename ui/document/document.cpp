@@ -27,6 +27,20 @@ private:
     std::function<void(const Value&)> m_apply;
 };
 
+/// A rig is often driven over a small part of its spectrum, and the rest is grey.
+void zoomToExcited(ViewState& view, const Fit& fit)
+{
+    Extent excited;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        if (fit.excited[page] != 0)
+            excited.include(view.axis()->keyOf(page));
+    const Extent full = view.fullRange();
+    const double width = excited.high - excited.low;
+    if (view.range() == full && !view.logAxis() && width > 0 && 2 * width < full.high - full.low)
+        view.setRange(
+            {std::max(excited.low - width / 10, full.low), std::min(excited.high + width / 10, full.high)});
+}
+
 } // namespace
 
 Document::Document()
@@ -206,7 +220,8 @@ void Document::present(const std::shared_ptr<Solution>& solution)
     if (m_solution && !m_solution->preview && m_solution->fit.options != solution->fit.options)
         solution->before = {m_solution->fit.options, m_solution->findings->statistics};
     solution->analysis.limitLines = m_analysis.limitLines;
-    m_solution = solution;
+    if (!std::exchange(m_solution, solution))
+        zoomToExcited(m_view, solution->fit);
     if (!m_view.page())
         m_view.selectPage(solution->findings->worstPage.value_or(0));
     Q_EMIT solutionChanged();

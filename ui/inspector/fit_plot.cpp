@@ -1,11 +1,12 @@
 #include "ui/inspector/fit_plot.h"
 
+#include "ui/style/text.h"
+
 namespace pagefit {
 
 FitPlot::FitPlot(Document& document, const InspectedPage& page)
     : ScatterPlot(document, page, "Measured and fitted", "page_fit")
 {
-    yAxis->setLabel("measured");
 }
 
 void FitPlot::rebuild()
@@ -14,19 +15,24 @@ void FitPlot::rebuild()
     const std::size_t output = inspected().output();
     const auto measured = values.measured(output);
     const auto fitted = values.fitted(output);
+    chooseUnit(measured);
     std::vector<Point> points;
     for (std::size_t row = 0; row < measured.size(); ++row) {
-        points.push_back({{fitted[row].real(), measured[row].real()}, row});
+        points.push_back({QPointF(fitted[row].real() / unit(), measured[row].real() / unit()), row});
         if (!values.isReal())
-            points.push_back({{fitted[row].imag(), measured[row].imag()}, row, true});
+            points.push_back(
+                {QPointF(fitted[row].imag() / unit(), measured[row].imag() / unit()), row, true});
     }
     setPoints(std::move(points));
-    setHome(xAxis, extentOf(&QPointF::x), 0.08);
-    setHome(yAxis, extentOf(&QPointF::y), 0.08);
-    xAxis->setLabel("fitted " + outputText());
+    Extent both = extentOf(&QPointF::x);
+    both.include(extentOf(&QPointF::y));
+    setHome(xAxis, both, 0.08);
+    setHome(yAxis, both, 0.08);
+    xAxis->setLabel(axisLabel("fitted " + toQString(inspected().solution().batch().outputs[output].name)));
+    yAxis->setLabel(axisLabel("measured"));
     if (!values.isReal())
-        setLegend({{"Re", theme().series(output), LegendEntry::Shape::Dot},
-                   {"Im", theme().series(output), LegendEntry::Shape::Ring}});
+        setLegend({{"Re", theme().series(0), LegendEntry::Shape::Dot},
+                   {"Im", theme().series(0), LegendEntry::Shape::Ring}});
 }
 
 std::vector<PlotColumn> FitPlot::columns() const

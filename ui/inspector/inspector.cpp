@@ -96,7 +96,6 @@ void Inspector::setUpAnswer()
     m_answer->setModel(new AnswerModel(m_document, m_answer));
     m_answer->setSelectionMode(QAbstractItemView::NoSelection);
     m_answer->setFocusPolicy(Qt::NoFocus);
-    m_answer->setStyleSheet("QTableView { padding-left: 7px; }");
     QHeaderView* header = m_answer->horizontalHeader();
     header->hide();
     header->setStretchLastSection(false);
@@ -122,6 +121,7 @@ void Inspector::describePage()
 {
     const std::optional<std::size_t> page = m_document.view().page();
     m_title->setText(page ? pageText(m_document.dataset()->batch(), *page) : "No page is selected");
+    m_outputs->setEnabled(m_document.solution() != nullptr);
     m_residual->clear();
     m_facts->clear();
     if (!m_page->isReady())

@@ -14,23 +14,25 @@ void PlanePlot::rebuild()
 {
     const PageValues& values = inspected().values();
     const auto residuals = values.residuals(inspected().output());
+    chooseUnit(residuals);
     std::vector<Point> points;
-    for (std::size_t row = 0; row < residuals.size(); ++row)
-        points.push_back({values.isReal() ? QPointF(static_cast<double>(row + 1), residuals[row].real())
-                                          : QPointF(residuals[row].real(), residuals[row].imag()),
+    for (std::size_t row = 0; row < residuals.size(); ++row) {
+        const Complex residual = residuals[row] / unit();
+        points.push_back({values.isReal() ? QPointF(static_cast<double>(row + 1), residual.real())
+                                          : QPointF(residual.real(), residual.imag()),
                           row});
+    }
     setPoints(std::move(points));
 
     Extent parts = extentOf(&QPointF::y);
     if (!values.isReal())
         parts.include(extentOf(&QPointF::x));
     const double rms = values.rmsResidual(inspected().output());
-    m_reach = std::max({-parts.low, parts.high, rms});
+    m_reach = std::max({-parts.low, parts.high, rms / unit()});
     setHome(xAxis, values.isReal() ? extentOf(&QPointF::x) : Extent{-m_reach, m_reach});
     setHome(yAxis, {-m_reach, m_reach}, 0.08);
-    const std::string& unit = inspected().solution().batch().outputs[inspected().output()].unit;
-    xAxis->setLabel(values.isReal() ? "experiment" : channelText({"real part", unit}));
-    yAxis->setLabel(values.isReal() ? channelText({"residual", unit}) : "imaginary");
+    xAxis->setLabel(values.isReal() ? "experiment" : axisLabel("real part"));
+    yAxis->setLabel(values.isReal() ? axisLabel("residual") : "imaginary part");
     setLegend({{"rms " + numberText(rms, 2), theme().mutedText, LegendEntry::Shape::Line}});
 }
 
@@ -52,7 +54,7 @@ std::vector<PlotColumn> PlanePlot::columns() const
 
 void PlanePlot::paintGuide(QCPPainter& painter) const
 {
-    const double rms = inspected().values().rmsResidual(inspected().output());
+    const double rms = inspected().values().rmsResidual(inspected().output()) / unit();
     painter.setPen(QPen(theme().mutedText, 1));
     painter.setBrush(Qt::NoBrush);
     if (inspected().values().isReal()) {

@@ -14,7 +14,6 @@ ScatterPlot::ScatterPlot(Document& document, const InspectedPage& page, QString 
     setMinimumHeight(10 * em());
     for (QCPAxis* axis : {xAxis, yAxis}) {
         axis->ticker()->setTickCount(3);
-        axis->setNumberPrecision(3);
     }
     new Painted(this, "main", [this](QCPPainter& painter) {
         painter.setClipRect(axisRect()->rect());
@@ -44,9 +43,25 @@ QString ScatterPlot::emptyText() const
     return m_page.isReady() ? "This page holds NaN or Inf." : "";
 }
 
-QString ScatterPlot::outputText() const
+void ScatterPlot::chooseUnit(std::span<const Complex> values)
 {
-    return channelText(m_page.solution().batch().outputs[m_page.output()]);
+    double largest = 0;
+    for (std::size_t row = 0; row < values.size(); ++row)
+        if (!isExcluded(row))
+            largest = std::max({largest, std::abs(values[row].real()), std::abs(values[row].imag())});
+    const double thousands = largest > 0 ? std::floor((std::log10(largest) + 1) / 3) : 0;
+    m_exponent = 3 * static_cast<int>(std::clamp(thousands, -102.0, 102.0));
+    m_unit = std::pow(10.0, m_exponent);
+}
+
+QString ScatterPlot::axisLabel(const QString& quantity) const
+{
+    QString power = m_exponent < 0 ? "10⁻" : "10";
+    for (const QChar digit : QString::number(std::abs(m_exponent)))
+        power += QString("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
+    const QString name = toQString(m_page.solution().batch().outputs[m_page.output()].unit);
+    const QString counted = m_exponent == 0 ? name : (power + ' ' + name).trimmed();
+    return counted.isEmpty() ? quantity : quantity + " (" + counted + ')';
 }
 
 bool ScatterPlot::isExcluded(std::size_t row) const
@@ -87,9 +102,10 @@ ScatterPlot::rowColumns(const QList<std::pair<QString, std::span<const Complex>>
         table[1].values.push_back(fit.usesRow(m_page.page(), row) ? 1 : 0);
         table[2].values.push_back(isOutlier(row) ? 1 : 0);
     }
+    const QString output = channelText(m_page.solution().batch().outputs[m_page.output()]);
     for (const auto& [name, values] : quantities) {
-        PlotColumn real{name + ' ' + outputText() + " real"};
-        PlotColumn imaginary{name + ' ' + outputText() + " imaginary"};
+        PlotColumn real{name + ' ' + output + " real"};
+        PlotColumn imaginary{name + ' ' + output + " imaginary"};
         for (const Complex value : values) {
             real.values.push_back(value.real());
             imaginary.values.push_back(value.imag());
@@ -108,7 +124,7 @@ void ScatterPlot::paintPoints(QCPPainter& painter) const
 {
     const QRect box = axisRect()->rect();
     const double radius = em() / (m_points.size() > 1000 ? 8.0 : 5.0);
-    const QColor ordinary = withAlpha(theme().series(m_page.output()), 0.8);
+    const QColor ordinary = withAlpha(theme().series(0), 0.8);
     // With very many experiments, one point to a spot draws the same picture in bounded time.
     const int spot = m_points.size() > 1000 ? 3 : 1;
     const int across = box.width() / spot + 1;

@@ -20,8 +20,11 @@ protected:
     };
 
     [[nodiscard]] const InspectedPage& inspected() const { return m_page; }
-    /// "current (A)", of the output that is shown
-    [[nodiscard]] QString outputText() const;
+    /// Picks a power of 1000 to count in, so that tick labels are short at any scale.
+    void chooseUnit(std::span<const Complex> values);
+    [[nodiscard]] double unit() const { return m_unit; }
+    /// "measured (10⁻³ A)"
+    [[nodiscard]] QString axisLabel(const QString& quantity) const;
     /// Shows the finite ones.
     void setPoints(std::vector<Point> points);
     /// Over the points of experiments that were not excluded.
@@ -47,6 +50,8 @@ private:
 
     const InspectedPage& m_page;
     std::vector<Point> m_points;
+    int m_exponent = 0;
+    double m_unit = 1;
 };
 
 } // namespace pagefit

@@ -18,6 +18,7 @@ OutlierList::OutlierList(Document& document)
       m_count(new ElidedLabel({}, "heading")), m_isolatedOnly(new QCheckBox("Isolated only"))
 {
     setProperty("role", "surface");
+    hide();
     setUpTable();
     m_isolatedOnly->setObjectName("isolatedOnly");
     m_isolatedOnly->setToolTip("Hide the outliers of suspect experiments");

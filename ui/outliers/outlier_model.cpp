@@ -65,7 +65,7 @@ QString OutlierModel::text(Cell cell, int column) const
     if (column != KindColumn)
         return countText(static_cast<std::size_t>(value));
     const QString origin = rowOriginText(m_solution->batch(), cell.row);
-    return (value > 0 ? "   suspect experiment" : "   isolated") + (origin.isEmpty() ? "" : ", " + origin);
+    return (value > 0 ? "suspect experiment" : "isolated") + (origin.isEmpty() ? "" : ", " + origin);
 }
 
 QVariant OutlierModel::data(const QModelIndex& index, int role) const
@@ -89,7 +89,7 @@ QVariant OutlierModel::headerData(int section, Qt::Orientation orientation, int 
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
         return {};
     const QString axis = m_solution ? channelText(m_solution->batch().axisChannel) : QString();
-    return QStringList{"page", axis, "experiment", "score", "  kind"}.value(section);
+    return QStringList{"page", axis, "experiment", "score", "kind"}.value(section);
 }
 
 } // namespace pagefit

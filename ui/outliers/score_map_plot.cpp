@@ -30,7 +30,7 @@ QString ScoreMapPlot::emptyText() const
 {
     const auto& solution = document().solution();
     if (!solution)
-        return {};
+        return "After Solve: the values that lie too far off to be noise.";
     if (solution->preview)
         return "Outliers have not been searched for yet.";
     return "Outliers could not be judged. " + whyUnjudged(solution->fit);

@@ -27,12 +27,17 @@ Banner::Banner(Document& document)
         return [this, icon, text, tone](const QString& message) {
             icon->setIcon(toneIcon(tone));
             text->setText(message);
+            m_failure = tone == Tone::Bad;
             show();
         };
     };
     connect(&document.activity(), &Activity::failed, this, showAs(Tone::Bad));
     connect(&document.activity(), &Activity::warned, this, showAs(Tone::Caution));
     connect(&document, &Document::datasetChanged, this, &QWidget::hide);
+    connect(&document, &Document::solutionChanged, this, [this] {
+        if (m_failure)
+            hide();
+    });
     connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
 }
 

@@ -10,6 +10,9 @@ namespace pagefit {
 class Banner : public QFrame {
 public:
     explicit Banner(Document& document);
+
+private:
+    bool m_failure = false; ///< which the next fit makes old news; a warning stays
 };
 
 } // namespace pagefit

@@ -83,7 +83,7 @@ Statement describeResidual(const Solution& solution, PageCover cover)
                             " over " + covered + '.';
     if (hasWarning(fit, "no-relation"))
         return {Tone::Bad, "The data do not fit", figures};
-    constexpr double looseResidual = 0.25;
+    constexpr double looseResidual = 0.2;
     if (!(relres.mean < looseResidual))
         return {Tone::Caution, "The data fit only to " + percentText(relres.mean), figures};
     return {Tone::Good, "The data fit to " + percentText(relres.mean), figures};
@@ -93,7 +93,8 @@ void addSuspects(const Solution& solution, QList<Statement>& statements)
 {
     const Fit& fit = solution.fit;
     const std::vector<std::size_t>& suspects = fit.summary.suspectRows;
-    constexpr std::size_t mostNamed = 5;
+    // A long list would take the plots' room. The next moves up once the worst is excluded.
+    const std::size_t mostNamed = suspects.size() > 2 ? 1 : 2;
     for (const std::size_t row : std::span(suspects).first(std::min(suspects.size(), mostNamed))) {
         const RowVerdict& verdict = fit.summary.rows[row];
         Evidence evidence{.view = Evidence::View::Outliers, .row = row};
@@ -108,9 +109,11 @@ void addSuspects(const Solution& solution, QList<Statement>& statements)
              evidence, Statement::Remedy::ExcludeRow});
     }
     if (suspects.size() > mostNamed)
-        statements.append({Tone::Caution, "Also suspect:",
-                           experimentsText({suspects.begin() + mostNamed, suspects.end()}) + '.',
-                           Evidence{.view = Evidence::View::Outliers, .row = suspects[mostNamed]}});
+        statements.append(
+            {Tone::Caution, "Also suspect:",
+             experimentsText({suspects.begin() + static_cast<std::ptrdiff_t>(mostNamed), suspects.end()}) +
+                 '.',
+             Evidence{.view = Evidence::View::Outliers, .row = suspects[mostNamed]}});
 }
 
 void addOutliers(const Solution& solution, QList<Statement>& statements)
@@ -148,7 +151,7 @@ void addTroubledPages(const Solution& solution, QList<Statement>& statements)
     if (!findings.noisy.empty() && !hasWarning(solution.fit, "no-freedom"))
         statements.append(
             {Tone::Caution, countText(findings.noisy.size(), "noisy page") + '.',
-             placesText(batch, findings.noisy) + (batch.hasAxis ? ", as from mains hum or a spike." : "."),
+             placesText(batch, findings.noisy) + (batch.hasAxis ? ". Mains hum looks like this." : "."),
              Evidence{.pages = findings.noisy}});
     if (!findings.nonFinite.empty()) {
         const std::optional<std::size_t> row = findings.nonFiniteRow;

@@ -1,6 +1,7 @@
 #include "ui/panels/verdict_panel.h"
 
 #include "ui/style/text.h"
+#include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 #include <QCheckBox>
@@ -24,7 +25,8 @@ QString baselineMarkup(const Solution& solution, const Baseline& baseline)
     QString text = own + " · Eigen " + durationText(result->eigenSeconds);
     if (difference.pages == 0)
         return text;
-    text += " · <a href='difference'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
+    text += " · <a href='difference' style='color: " + currentTheme().accent.name() +
+            "'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
     if (difference.pages < solution.fit.shape.pages)
         text += " on the " + countText(difference.pages, "page") + " of full rank";
     if (difference.beyondBound > 0)
@@ -179,6 +181,13 @@ void VerdictPanel::resizeEvent(QResizeEvent* event)
 {
     QFrame::resizeEvent(event);
     fitFindings();
+}
+
+void VerdictPanel::changeEvent(QEvent* event)
+{
+    QFrame::changeEvent(event);
+    if (event->type() == QEvent::StyleChange)
+        QMetaObject::invokeMethod(this, &VerdictPanel::describeSolver, Qt::QueuedConnection);
 }
 
 void VerdictPanel::applyRemedy(const Statement& statement)

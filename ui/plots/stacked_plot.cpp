@@ -12,6 +12,7 @@ constexpr int sideStripEms = 7;
 StackedPlot::StackedPlot(Document& document, QString title, const QString& fileStem)
     : Plot(document, std::move(title), fileStem)
 {
+    setMinimumSize(20 * em(), 7 * em());
     new Painted(this, "axes", [this](QCPPainter& painter) {
         const QRect panel = axisRect()->rect();
         paintSide(painter,

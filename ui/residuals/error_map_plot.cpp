@@ -20,4 +20,9 @@ MapPlot::Content ErrorMapPlot::contentOf(const Solution& solution) const
             .valueText = [](double value) { return percentText(value); }};
 }
 
+QString ErrorMapPlot::emptyText() const
+{
+    return "After Solve: how well each experiment fits on each page.";
+}
+
 } // namespace pagefit

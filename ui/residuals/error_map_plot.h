@@ -11,6 +11,7 @@ public:
 
 protected:
     [[nodiscard]] Content contentOf(const Solution& solution) const override;
+    [[nodiscard]] QString emptyText() const override;
 };
 
 } // namespace pagefit

@@ -14,6 +14,8 @@ ResidualPlot::ResidualPlot(Document& document) : StackedPlot(document, "Residual
 void ResidualPlot::rebuild()
 {
     arrangePanel();
+    // On screen the map below names the axis.
+    linkPageAxis(xAxis, printing());
     setLogarithmic(yAxis, m_logarithmic);
     setHome(yAxis, homeExtent());
 
@@ -57,6 +59,11 @@ Extent ResidualPlot::homeExtent() const
     return extent;
 }
 
+QString ResidualPlot::emptyText() const
+{
+    return "After Solve: how well each page fits.";
+}
+
 void ResidualPlot::extendMenu(QMenu& menu)
 {
     QAction* action = menu.addAction("Logarithmic residual axis", this, [this](bool on) {
@@ -97,22 +104,23 @@ void ResidualPlot::paintSide(QCPPainter& painter, const QRect& strip) const
         fullest = std::max(fullest, std::ranges::max(ofLine));
     }
     for (std::size_t line = 0; line < counts.size(); ++line) {
+        QPolygonF outline{QPointF(strip.left(), edge(0))};
         for (int bin = 0; bin < bins; ++bin) {
             const double share = static_cast<double>(counts[line][bin]) / static_cast<double>(fullest);
-            if (share > 0)
-                painter.fillRect(QRectF(strip.left(), edge(bin), std::max(2.0, share * strip.width()),
-                                        edge(bin + 1) - edge(bin)),
-                                 withAlpha(theme().series(line), line == 0 ? 0.85 : 0.6));
+            const double right = strip.left() + (share > 0 ? std::max(2.0, share * (strip.width() - 2)) : 0);
+            outline << QPointF(right, edge(bin)) << QPointF(right, edge(bin + 1));
         }
+        painter.setPen(QPen(theme().series(line), 1));
+        painter.setBrush(withAlpha(theme().series(line), 0.2));
+        painter.drawPolygon(outline << QPointF(strip.left(), edge(bins)));
     }
     painter.setPen(QPen(theme().greyed, 0));
     painter.drawLine(strip.topLeft(), strip.bottomLeft());
     painter.drawLine(strip.bottomLeft(), strip.bottomRight());
     painter.setFont(typeface());
     painter.setPen(theme().mutedText);
-    const QRect below(strip.left(), strip.bottom() + em() / 2, strip.width(), 3 * em());
-    painter.drawText(below, Qt::AlignRight | Qt::AlignTop, countText(fullest));
-    painter.drawText(below.adjusted(0, 3 * em() / 2, 0, 0), Qt::AlignHCenter | Qt::AlignTop, "pages");
+    painter.drawText(QRect(strip.left() - em(), strip.bottom() + em() / 2, strip.width() + em(), 2 * em()),
+                     Qt::AlignRight | Qt::AlignTop, countText(fullest, "page"));
 }
 
 } // namespace pagefit

@@ -12,6 +12,7 @@ public:
 protected:
     void rebuild() override;
     [[nodiscard]] std::vector<PlotColumn> columns() const override { return traceColumns(); }
+    [[nodiscard]] QString emptyText() const override;
     void extendMenu(QMenu& menu) override;
     void paintSide(QCPPainter& painter, const QRect& strip) const override;
 

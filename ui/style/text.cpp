@@ -1,7 +1,8 @@
 #include "ui/style/text.h"
 
+#include "compute/wording.h"
+
 #include <QLabel>
-#include <QLocale>
 
 #include <cmath>
 
@@ -24,12 +25,12 @@ std::filesystem::path toPath(const QString& text)
 
 QString countText(std::size_t count)
 {
-    return QLocale(QLocale::English).toString(static_cast<qulonglong>(count));
+    return toQString(grouped(count));
 }
 
 QString countText(std::size_t count, const QString& noun)
 {
-    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+    return toQString(counted(count, noun.toStdString()));
 }
 
 QString numberText(double value, int digits)
