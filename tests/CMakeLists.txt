@@ -27,3 +27,6 @@ pagefit_add_tests(compute)
 pagefit_add_tests(io pagefit_io)
 pagefit_add_tests(ui pagefit_ui)
 pagefit_add_tests(app pagefit_io)
+
+add_executable(window-bench EXCLUDE_FROM_ALL benchmarks/window_bench.cpp)
+target_link_libraries(window-bench PRIVATE pagefit_ui)

@@ -1,0 +1,161 @@
+// Times what the user of the window waits for, on the simulated bearing: window-bench [PAGES]
+#include "compute/examples/bearing.h"
+#include "compute/order_statistics.h"
+#include "compute/stopwatch.h"
+#include "ui/document/baseline.h"
+#include "ui/document/examples.h"
+#include "ui/main_window.h"
+#include "ui/plots/plot.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+constexpr int trials = 11;
+
+/// Runs the event loop until a condition holds and everything that is due has been painted.
+void runUntil(const std::function<bool()>& condition)
+{
+    while (!condition())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    // Layouts, then queued replots, then the paint events that they cause.
+    for (int round = 0; round < 4; ++round)
+        QApplication::processEvents();
+}
+
+void paintWhatIsDue()
+{
+    runUntil([] { return true; });
+}
+
+double medianSeconds(const std::function<double(int trial)>& timed)
+{
+    std::vector<double> seconds;
+    for (int trial = 0; trial < trials; ++trial)
+        seconds.push_back(timed(trial));
+    return medianOf(seconds);
+}
+
+void printTime(std::string_view what, double seconds)
+{
+    fmt::print("{:<58}{:>8.1f} ms\n", what, 1000 * seconds);
+}
+
+void openBearing(MainWindow& window, std::size_t pages)
+{
+    window.document().openExample(bearingEntry(pages), AfterOpening::Wait);
+    runUntil([&] { return !window.document().isBusy(); });
+}
+
+void finishFit(MainWindow& window)
+{
+    runUntil([&] { return !window.document().isBusy(); });
+    if (!window.document().isSolved())
+        throw std::runtime_error("The fit failed.");
+}
+
+void timeFirstPlots(MainWindow& window)
+{
+    Document& document = window.document();
+    const Stopwatch clock;
+    document.solve();
+    runUntil([&] { return document.solution() || !document.isBusy(); });
+    const double plotted = clock.seconds();
+    const auto first = document.solution();
+    finishFit(window);
+    const double fitting = first->fit.seconds + (first->preview ? 0 : first->plainSeconds);
+    fmt::print("Solver: {}\n", first->device.toStdString());
+    printTime("Solve to first plots", plotted);
+    printTime("  of that, after the fit", plotted - fitting);
+}
+
+void timeUnticking(MainWindow& window)
+{
+    Document& document = window.document();
+    std::vector<double> fitting;
+    std::vector<double> painting;
+    printTime("Unticking an experiment to redrawn plots", medianSeconds([&](int trial) {
+                  const Stopwatch clock;
+                  document.setRowsExcluded({static_cast<std::size_t>(trial)}, true);
+                  double delivered = 0;
+                  const QObject listener;
+                  QObject::connect(&document, &Document::solutionChanged, &listener,
+                                   [&] { delivered = clock.seconds(); });
+                  finishFit(window);
+                  fitting.push_back(document.solution()->fit.seconds);
+                  painting.push_back(clock.seconds() - delivered);
+                  return clock.seconds();
+              }));
+    printTime("  of that, the fit with its outlier search", medianOf(fitting));
+    printTime("  of that, drawing", medianOf(painting));
+}
+
+/// The slower of panning at half the range and zooming in from the whole.
+double frameSeconds(MainWindow& window)
+{
+    ViewState& view = window.document().view();
+    const Extent full = view.fullRange();
+    const auto frame = [&](double low, double high) {
+        const Stopwatch clock;
+        view.setRange({std::lerp(full.low, full.high, low), std::lerp(full.low, full.high, high)});
+        paintWhatIsDue();
+        return clock.seconds();
+    };
+    const double pan = medianSeconds([&](int trial) { return frame(0.04 * trial, 0.5 + 0.04 * trial); });
+    const double zoom = medianSeconds([&](int trial) { return frame(0.01 * trial, 1 - 0.01 * trial); });
+    return std::max(pan, zoom);
+}
+
+std::map<std::string, double> framesByTab(MainWindow& window)
+{
+    runUntil([&] { return !window.baseline().isPending(); });
+    auto* tabs = window.findChild<QTabWidget*>("views");
+    std::map<std::string, double> frames;
+    for (int tab = tabs->count() - 1; tab >= 0; --tab) {
+        tabs->setCurrentIndex(tab);
+        paintWhatIsDue();
+        if (std::ranges::any_of(tabs->widget(tab)->findChildren<Plot*>(), &Plot::hasData))
+            frames[tabs->tabText(tab).toStdString()] = frameSeconds(window);
+    }
+    return frames;
+}
+
+void benchWindow(int argc, char** argv)
+{
+    const Stopwatch clock;
+    const QApplication application(argc, argv);
+    MainWindow window(Memory::Forget);
+    window.resize(1920, 1080);
+    window.show();
+    runUntil([&] { return window.windowHandle()->isExposed(); });
+    printTime("From main() to the painted window, 1920×1080", clock.seconds());
+
+    const std::size_t pages = argc > 1 ? std::stoul(argv[1]) : bearingShape.pages;
+    openBearing(window, pages);
+    fmt::print("Shape: {}\n", shapeText(window.document().dataset()->batch().shape));
+    timeFirstPlots(window);
+    timeUnticking(window);
+    const auto frames = framesByTab(window);
+
+    openBearing(window, 10 * pages);
+    window.document().solve();
+    finishFit(window);
+    for (const auto& [tab, seconds] : framesByTab(window)) {
+        printTime("A pan or zoom frame, " + tab + " tab", frames.at(tab));
+        printTime("  with ten times the pages", seconds);
+    }
+}
+
+} // namespace
+} // namespace pagefit
+
+int main(int argc, char** argv)
+{
+    try {
+        pagefit::benchWindow(argc, argv);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "window-bench: {}\n", error.what());
+        return 1;
+    }
+}
