@@ -1,0 +1,113 @@
+#include "compute/examples/bearing.h"
+#include "compute/fitter.h"
+#include "compute/views/findings.h"
+#include "compute/views/page_values.h"
+#include "tests/support/suite.h"
+
+#include <random>
+
+namespace pagefit {
+
+class ViewsTest : public QObject {
+    Q_OBJECT
+
+    static constexpr std::size_t pageCount = 1500;
+
+    /// Pages in a shuffled order along the axis.
+    static std::shared_ptr<const PageAxis> shuffledAxis(std::mt19937& random)
+    {
+        Batch batch = describeBatch({1, 1, 1, pageCount});
+        std::ranges::shuffle(batch.axis, random);
+        return std::make_shared<PageAxis>(batch);
+    }
+
+    static Stretch anyStretch(std::mt19937& random, std::size_t size)
+    {
+        const std::size_t first = random() % size;
+        return {first, first + 1 + random() % (size - first)};
+    }
+
+private slots:
+    void aTraceKeepsTheTrueExtremes()
+    {
+        std::mt19937 random(1);
+        const auto axis = shuffledAxis(random);
+        std::vector<double> values(pageCount);
+        std::vector<std::uint8_t> excited(pageCount);
+        std::ranges::generate(values, [&] { return random() % 9 == 0 ? std::nan("") : 1.0 * random(); });
+        std::ranges::generate(excited, [&] { return random() % 2; });
+        const Trace trace(
+            axis, [&](std::size_t page) { return values[page]; }, excited);
+        for (int trial = 0; trial < 300; ++trial) {
+            const Stretch pages = anyStretch(random, pageCount);
+            Extent expected;
+            for (std::size_t position = pages.first; position < pages.end; ++position)
+                if (excited[axis->pageAt(position)] != 0)
+                    expected.include(values[axis->pageAt(position)]);
+            QVERIFY(trace.extent(Trace::Part::Excited, pages.first, pages.end) == expected);
+        }
+    }
+
+    void aMapKeepsTheTrueMaxima()
+    {
+        constexpr std::size_t rows = 13;
+        std::mt19937 random(2);
+        const auto axis = shuffledAxis(random);
+        std::vector<float> cells(pageCount * rows);
+        std::vector<std::uint8_t> excited(pageCount);
+        std::ranges::generate(cells, [&] { return random() % 9 == 0 ? NAN : static_cast<float>(random()); });
+        std::ranges::generate(excited, [&] { return random() % 2; });
+        const CellMap<float> map(axis, rows, cells, excited);
+        for (int trial = 0; trial < 300; ++trial) {
+            const Stretch pages = anyStretch(random, pageCount);
+            const Stretch lines = anyStretch(random, rows);
+            float expected = CellMap<float>::blank;
+            for (std::size_t position = pages.first; position < pages.end; ++position)
+                for (std::size_t row = lines.first; row < lines.end; ++row)
+                    expected = std::fmax(expected, cells[axis->pageAt(position) * rows + row]);
+            QCOMPARE(map.reduce({&pages, 1}, {&lines, 1}, PageCover::All).maxima.front(), expected);
+        }
+    }
+
+    void anAxisThatRepeatsGivesWayToPageNumbers()
+    {
+        Batch batch = describeBatch({1, 1, 1, 3});
+        batch.axis = {5, 7, 5};
+        const PageAxis axis(batch);
+        QVERIFY(!axis.followsBatchAxis());
+        QCOMPARE(axis.keyOf(2), 3.0);
+    }
+
+    void errorsAndResidualsMatchTheDefinition()
+    {
+        // Without the last row the fit is the mean, 2, and rms(b) is the root of 14/3.
+        auto batch = std::make_shared<Batch>(makeBatch({4, 1, 1, 1}));
+        std::ranges::fill(batch->a, Complex(0, 1));
+        batch->b = {1, 2, 3, 50};
+        const Fit fit = Fitter(batch, "cpu").fit({.excludedRows = {3}});
+        const Findings findings(*batch, fit, std::make_shared<PageAxis>(*batch));
+        QCOMPARE(findings.errors->at(0, 0), std::sqrt(3.0F / 14));
+        QVERIFY(std::isnan(findings.errors->at(0, 3)));
+        QCOMPARE(findings.residuals[0].count(37, 38, PageCover::Excited), 1U);
+        const PageValues values(*batch, fit, 0);
+        QCOMPARE(values.residuals(0)[3].real(), 48.0);
+        QCOMPARE(values.rmsResidual(0), std::sqrt(2.0 / 3));
+    }
+
+    void aSuspectExperimentDoesNotCrowdOutTheSpikes()
+    {
+        const BearingExample example = simulateBearing(301);
+        const Fit fit = Fitter(std::make_shared<Batch>(example.batch), "cpu").fit({OutlierMode::Mark});
+        const MarkedCells marked = markedCells(fit, 10);
+        QCOMPARE(marked.count, fit.summary.counts.outliers);
+        QCOMPARE(marked.worst.size(), 10 + example.spikes.size());
+        for (const Spike spike : example.spikes)
+            QCOMPARE(std::ranges::count(marked.worst, Cell{spike.page, spike.row}), 1);
+    }
+};
+
+PAGEFIT_SUITE(ViewsTest);
+
+} // namespace pagefit
+
+#include "views_test.moc"
