@@ -25,6 +25,17 @@ bool hasDisplay()
 #endif
 }
 
+/// Qt would remark on each thing that such a screen lacks, though a report needs none of them.
+void useUnseenScreen()
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qInstallMessageHandler(
+        [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
+            if (!text.startsWith("This plugin does not support") && !text.contains("XDG_RUNTIME_DIR"))
+                std::cerr << text.toStdString() << '\n';
+        });
+}
+
 void nameApplication()
 {
     QApplication::setOrganizationName("pagefit");
@@ -67,7 +78,7 @@ ExitStatus runWindow(int argc, char** argv)
 
     const bool unattended = run.reportFolder || (!run.outputs.empty() && !hasDisplay());
     if (unattended)
-        qputenv("QT_QPA_PLATFORM", "offscreen");
+        useUnseenScreen();
     else if (!hasDisplay())
         throw InputError("There is no display. Add --report DIR to write a report, or use pagefit-cli.");
     if ((unattended || !run.outputs.empty()) && options.files().empty())

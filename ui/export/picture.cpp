@@ -9,6 +9,8 @@
 #include <QBuffer>
 #include <QPdfWriter>
 
+#include <set>
+
 namespace pagefit {
 namespace {
 
@@ -24,24 +26,31 @@ void paintWholeDevice(QPaintDevice& device, Plot& plot, const PictureStyle& styl
     paintPicture(painter, plot, style);
 }
 
-/// Rows of panels, one above the other.
-std::size_t panelRows(Plot& plot)
+/// As a share of the width. Panels along the page axis are wide, and those of the complex plane are square.
+double suitableHeight(Plot& plot)
 {
     // A hidden plot lays its panels out only when it is drawn.
-    std::ignore = pictureImage(plot, {}, paperPixelsPerInch / 4.0);
+    std::ignore = pictureImage(plot, {.heightCm = 20}, paperPixelsPerInch / 4.0);
     std::set<int> tops;
-    for (const QCPAxisRect* panel : plot.axisRects())
-        if (panel->realVisibility())
-            tops.insert(panel->outerRect().top());
-    return tops.size();
+    double panels = 0;
+    bool wide = false;
+    for (const QCPAxisRect* panel : plot.axisRects()) {
+        tops.insert(panel->outerRect().top());
+        ++panels;
+        wide = wide || plot.isPageAxis(panel->axis(QCPAxis::atBottom));
+    }
+    const auto rows = static_cast<double>(tops.size());
+    return wide ? std::min(0.3 + 0.15 * rows, 1.3)
+                : std::clamp(0.65 * rows * rows / panels + 0.1 * (rows - 1), 0.4, 1.3);
 }
 
 } // namespace
 
 PictureStyle usualPictureStyle(Plot& plot, double widthCm)
 {
-    const double share = std::min(0.25 + 0.2 * static_cast<double>(panelRows(plot)), 1.3);
-    return {.title = plot.title(), .widthCm = widthCm, .heightCm = std::round(2 * widthCm * share) / 2};
+    return {.title = plot.paperTitle(),
+            .widthCm = widthCm,
+            .heightCm = std::round(2 * widthCm * suitableHeight(plot)) / 2};
 }
 
 void paintPicture(QCPPainter& painter, Plot& plot, const PictureStyle& style)

@@ -40,8 +40,12 @@ void reportLines(ReportPages& pages, const QString& heading, const std::vector<S
         pages.entry(toQString(line.label), toQString(line.text));
 }
 
-void reportPlots(ReportPages& pages, const QList<Plot*>& plots)
+void reportPlots(ReportPages& pages, QList<Plot*> plots)
 {
+    // From the overview to the details. Any other plot follows these.
+    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist"};
+    std::ranges::stable_sort(plots, {},
+                             [&](const Plot* plot) { return std::ranges::find(order, plot->fileStem()); });
     bool first = true;
     for (Plot* plot : plots) {
         if (!plot->hasData())

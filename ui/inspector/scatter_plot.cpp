@@ -33,6 +33,11 @@ ScatterPlot::ScatterPlot(Document& document, const InspectedPage& page, QString 
             });
 }
 
+QString ScatterPlot::paperTitle() const
+{
+    return pageText(m_page.solution().batch(), m_page.page()) + " · " + title();
+}
+
 bool ScatterPlot::hasData() const
 {
     return m_page.isReady() && m_page.solution().fit.status[m_page.page()] != PageStatus::NonFinite;

@@ -11,6 +11,7 @@ public:
     ScatterPlot(Document& document, const InspectedPage& page, QString title, const QString& fileStem);
 
     [[nodiscard]] bool hasData() const override;
+    [[nodiscard]] QString paperTitle() const override;
 
 protected:
     struct Point {

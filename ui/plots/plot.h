@@ -39,6 +39,8 @@ public:
     Plot(Document& document, QString title, const QString& fileStem, QWidget* parent = nullptr);
 
     [[nodiscard]] const QString& title() const { return m_title; }
+    /// For a picture, which is seen without the window around it.
+    [[nodiscard]] virtual QString paperTitle() const { return m_title; }
     [[nodiscard]] QString fileStem() const { return objectName(); }
     /// False while there is nothing to export. By default, whether there is a solution.
     [[nodiscard]] virtual bool hasData() const;
@@ -50,6 +52,7 @@ public:
     /// Has rebuild() called before the plot is next seen. A new solution, theme or cover does this already.
     void refresh();
     void resetZoom();
+    [[nodiscard]] bool isPageAxis(const QCPAxis* axis) const;
 
 protected:
     /// Adds plottables and items, in the colours of theme(); the earlier ones have been removed.
@@ -81,7 +84,6 @@ protected:
     /// Makes a bottom axis the shared page axis, with its range, scale and the selected page. Call it in
     /// rebuild(), which is when a `labelled` axis gets its label.
     void linkPageAxis(QCPAxis* axis, bool labelled = true);
-    [[nodiscard]] bool isPageAxis(const QCPAxis* axis) const;
     /// The range that reset returns to, with `margin` of it added at each end. It applies at once unless the
     /// user has zoomed that axis. Set the scale first. Only axes with a home can be zoomed.
     void setHome(QCPAxis* axis, Extent extent, double margin = 0.05);

@@ -85,7 +85,9 @@ std::vector<TraceLine::Stroke> TraceLine::strokes(Trace::Part part, double colum
 
 void TraceLine::draw(QCPPainter* painter)
 {
-    const double columnWidth = 1 / pixelDensity(*painter);
+    // On a fine raster, a spike that is one dot wide would be too faint to see.
+    const double density = pixelDensity(*painter);
+    const double columnWidth = std::ceil(density / 2) / density;
     for (const auto& [part, colour] :
          {std::pair(Trace::Part::Unexcited, m_unexcited), std::pair(Trace::Part::Excited, m_excited)}) {
         if (m_trace->extent(part, 0, m_trace->axis().size()).empty())
