@@ -1,4 +1,4 @@
-#include "io/formats/hdf5_lock.h"
+#include "io/formats/hdf5/library.h"
 #include "io/paths.h"
 #include "io/writers/dataset_formats.h"
 #include "io/writers/staged_files.h"
@@ -100,15 +100,13 @@ void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Data
         bytes += array.pages() * array.perPage() * array.elementBytes();
     for (const NamedText& text : dataset.texts)
         bytes += text.text.size();
-    // HDF5 cannot close a file after a failed write, and then crashes at exit. So it must not meet a full
-    // disk.
+    // HDF5 cannot close a file after a failed write, so the space would stay taken until the program ends.
     if (std::filesystem::space(temporary).available < bytes) {
         errno = ENOSPC;
         throw writeFailure(path);
     }
 
-    const auto lock = lockHdf5();
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    const auto lock = enterHdf5();
     try {
         const Hdf5Output access(H5Pcreate(H5P_FILE_ACCESS));
         requireHdf5(H5Pset_file_locking(access, false, true));

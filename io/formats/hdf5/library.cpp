@@ -43,8 +43,9 @@ std::optional<std::string> readHdf5Text(const InputFile& file, hid_t type, hid_t
 
 std::unique_lock<std::recursive_mutex> enterHdf5()
 {
-    auto lock = lockHdf5();
-    // The library's own cleaning up at exit can loop or crash once it has met a damaged file.
+    static std::recursive_mutex mutex;
+    std::unique_lock lock(mutex);
+    // The library's own cleaning up at exit can loop or crash after a damaged file or a failed write.
     [[maybe_unused]] static const herr_t once = H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     return lock;

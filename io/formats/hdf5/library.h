@@ -1,17 +1,17 @@
 #pragma once
 
-#include "io/formats/hdf5_lock.h"
 #include "io/formats/input_file.h"
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <optional>
 #include <utility>
 
 /// The calls into the HDF5 library that its readers share. Callers hold enterHdf5().
 namespace pagefit {
 
-/// Takes the library's lock, and keeps it from printing errors on this thread.
+/// HDF5 is not thread-safe. This takes its lock, and keeps it from printing errors on this thread.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> enterHdf5();
 
 [[noreturn]] void refuseHdf5(const InputFile& file);
