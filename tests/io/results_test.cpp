@@ -1,0 +1,183 @@
+#include "compute/examples/bearing.h"
+#include "compute/examples/random_pages.h"
+#include "compute/fitter.h"
+#include "io/example_file.h"
+#include "io/import.h"
+#include "io/summary.h"
+#include "io/writers/csv_writer.h"
+#include "io/writers/staged_files.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/suite.h"
+
+namespace pagefit {
+namespace {
+
+struct FittedForWriting {
+    explicit FittedForWriting(Batch pages, const FitOptions& options = {})
+        : analysis{.options = options}, batch(std::make_shared<Batch>(std::move(pages))),
+          fit(Fitter(batch, "cpu").fit(options))
+    {
+    }
+
+    [[nodiscard]] Results results() const { return {analysis, *batch, fit}; }
+
+    Analysis analysis;
+    std::shared_ptr<Batch> batch;
+    Fit fit;
+};
+
+std::vector<Complex> storedValuesOf(const Source& source, const std::string& name)
+{
+    const std::shared_ptr<Array> array = findArray(source, name);
+    std::vector<Complex> values(array->info.size());
+    array->read(0, values);
+    return values;
+}
+
+QList<QStringList> csvCellsOf(const std::string& text, char separator)
+{
+    QList<QStringList> lines;
+    for (const QString& line : QString::fromStdString(text).split('\n', Qt::SkipEmptyParts))
+        lines.append(line.split(separator));
+    return lines;
+}
+
+} // namespace
+
+class ResultsTest : public QObject {
+    Q_OBJECT
+
+    static void addBinaryFormats()
+    {
+        QTest::addColumn<QString>("file");
+        for (const char* name : {"out.npz", "out.mat", "out.H5"})
+            QTest::newRow(name) << name;
+    }
+
+private slots:
+    void binaryFormatsHoldTheFit_data() { addBinaryFormats(); }
+    void binaryFormatsHoldTheFit()
+    {
+        QFETCH(QString, file);
+        const ScratchFolder folder;
+        // X takes more than one chunk.
+        const Shape shape{9, 3, 2, 12'001};
+        const FittedForWriting sample(randomPages(shape).batch, {.outliers = OutlierMode::Mark});
+        writeResults({folder / file.toStdString()}, sample.results());
+
+        const Source source = openSource({folder / file.toStdString()});
+        const bool mat = file.endsWith("mat");
+        QCOMPARE(findArray(source, "X")->info.shape, (mat ? std::vector<std::size_t>{3, 2, shape.pages}
+                                                          : std::vector<std::size_t>{shape.pages, 3, 2}));
+        const std::string prefix = mat ? "fit." : "";
+        const std::vector<Complex> x = storedValuesOf(source, "X");
+        const std::vector<Complex> errors = storedValuesOf(source, prefix + "stderr");
+        for (std::size_t index = 0; index < x.size(); ++index) {
+            const std::size_t entry = mat ? index : sample.fit.entry(index / 6, index / 2 % 3, index % 2);
+            QVERIFY(x[index] == sample.fit.x[entry] && errors[index] == sample.fit.standardError[entry]);
+        }
+        QVERIFY(std::ranges::equal(storedValuesOf(source, prefix + "relres"), sample.fit.relres));
+        QCOMPARE(storedValuesOf(source, prefix + "page").back(), Complex(shape.pages));
+        QCOMPARE(storedValuesOf(source, prefix + "rank").back(), Complex(3));
+        QCOMPARE(storedValuesOf(source, prefix + "score").back(), Complex(sample.fit.score.back()));
+    }
+
+    void examplesKeepTheirPagesNamesAndUnits_data() { addBinaryFormats(); }
+    void examplesKeepTheirPagesNamesAndUnits()
+    {
+        QFETCH(QString, file);
+        const ScratchFolder folder;
+        const BearingExample example = simulateBearing(101);
+        StagedFiles files;
+        writeDataset(files, folder / file.toStdString(), exampleDataset(example, "simulated"));
+        files.commit();
+        const Batch batch = importBatch(openSource({folder / file.toStdString()}), {}).batch;
+        QVERIFY(batch.a == example.batch.a && batch.b == example.batch.b && batch.axis == example.batch.axis);
+        QVERIFY(batch.inputs == example.batch.inputs && batch.outputs == example.batch.outputs);
+        QCOMPARE(batch.axisChannel.unit, "Hz");
+    }
+
+    void csvReadsBackToTheSameDoubles()
+    {
+        const ScratchFolder folder;
+        Batch batch = randomPages({5, 2, 1, 9001}).batch;
+        batch.a[0] = std::numeric_limits<double>::quiet_NaN();
+        const FittedForWriting sample(std::move(batch));
+        writeResults({folder / "out.csv"}, sample.results());
+        const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
+        QCOMPARE(lines[0].join(','), "page,axis,status,excited,rank,cond,backward_error,digits,relres_1,"
+                                     "X_1_1_re,X_1_1_im,X_2_1_re,X_2_1_im,stderr_1_1,stderr_2_1");
+        QCOMPARE(lines.size(), 9002);
+        QCOMPARE(lines[1][2] + ' ' + lines[1][4] + ' ' + lines[1][9], "2 -1 NaN");
+        for (int page = 1; page < 9001; ++page) {
+            const QStringList& cells = lines[page + 1];
+            QCOMPARE(cells[0].toInt(), page + 1);
+            QVERIFY(Complex(cells[11].toDouble(), cells[12].toDouble()) ==
+                    sample.fit.x[sample.fit.entry(page, 1, 0)]);
+        }
+
+        writeResults({folder / "european.csv"}, sample.results(), {}, CsvStyle::SemicolonAndComma);
+        QCOMPARE(QString::fromStdString(folder.read("european.csv")),
+                 QString::fromStdString(folder.read("out.csv")).replace(',', ';').replace('.', ','));
+    }
+
+    void everyResultSaysWhatWasLeftOut()
+    {
+        const ScratchFolder folder;
+        Batch batch = randomPages({30, 2, 2, 3}).batch;
+        batch.b[batch.bPerPage() + 9] += 100;
+        const FittedForWriting sample(std::move(batch), {OutlierMode::Reject, {1, 4, 5}});
+        QCOMPARE(leftOut(sample.results()),
+                 (std::vector<std::string>{"experiments 2, 5-6", "1 rejected outlier"}));
+        writeResults({folder / "out.csv", folder / "out.h5"}, sample.results());
+        const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
+        QCOMPARE(lines[0].last(2), (QStringList{"rows_left_out", "outlier_rows"}));
+        QCOMPARE(lines[1].last(2), (QStringList{"[2 5:6]", "[]"}));
+        QCOMPARE(lines[2].last(2), (QStringList{"[2 5:6 10]", "[10]"}));
+        QVERIFY(folder.read("out.h5").find("experiments 2, 5-6") != std::string::npos);
+    }
+
+    void textIsNeverAFormula()
+    {
+        std::string line;
+        for (const char* text : {"=1+1", " @x", "a \"b\", c"})
+            appendCsvText(line, text, CsvStyle::CommaAndPoint);
+        QCOMPARE(line, R"("'=1+1","' @x","a ""b"", c",)");
+    }
+
+    void cancellingAtAnyStepKeepsEarlierFiles()
+    {
+        const ScratchFolder folder;
+        const FittedForWriting sample(randomPages({5, 2, 2, 10}).batch);
+        const std::set<std::string> names{"out.csv", "out.h5", "out.mat", "out.npz"};
+        std::vector<std::filesystem::path> paths;
+        for (const std::string& name : names) {
+            folder.write(name, "earlier");
+            paths.push_back(folder / name);
+        }
+        int steps = 0;
+        for (bool cancelled = true; cancelled; ++steps) {
+            QCOMPARE(folder.names(), names);
+            for (const std::string& name : names)
+                QCOMPARE(folder.read(name), "earlier");
+            std::stop_source stop;
+            int left = steps;
+            const auto count = [&](std::string_view /*stage*/, double /*fraction*/) {
+                if (left-- == 0)
+                    stop.request_stop();
+            };
+            try {
+                writeResults(paths, sample.results(), {count, stop.get_token()});
+                cancelled = false;
+            } catch (const Cancelled&) {
+            }
+        }
+        QVERIFY(steps > 30);
+    }
+};
+
+PAGEFIT_SUITE(ResultsTest);
+
+} // namespace pagefit
+
+#include "results_test.moc"

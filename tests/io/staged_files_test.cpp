@@ -1,0 +1,81 @@
+#include "compute/errors.h"
+#include "io/writers/staged_files.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/suite.h"
+
+namespace pagefit {
+
+class StagedFilesTest : public QObject {
+    Q_OBJECT
+    using Names = std::set<std::string>;
+
+private slots:
+    void changesNothingBeforeTheCommit()
+    {
+        const ScratchFolder folder;
+        folder.write("old", "earlier");
+        for (const bool committing : {false, true}) {
+            {
+                StagedFiles files;
+                files.write(folder / "old", "later");
+                files.write(folder / "new", "fresh");
+                QCOMPARE(folder.read("old"), "earlier");
+                if (committing)
+                    files.commit();
+            }
+            QCOMPARE(folder.read("old"), committing ? "later" : "earlier");
+            QCOMPARE(folder.names(), (committing ? Names{"new", "old"} : Names{"old"}));
+        }
+    }
+
+    void undoesEarlierRenamesWhenOneFails()
+    {
+        const ScratchFolder folder;
+        folder.write("old", "earlier");
+        {
+            StagedFiles files;
+            for (const char* name : {"old", "new", "blocked"})
+                files.write(folder / name, "later");
+            std::filesystem::create_directory(folder / "blocked");
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, files.commit());
+        }
+        QCOMPARE(folder.read("old"), "earlier");
+        QCOMPARE(folder.names(), (Names{"blocked", "old"}));
+    }
+
+    void refusesBadTargets()
+    {
+        const ScratchFolder folder;
+        folder.write("input", "data");
+        folder.write("locked", "data");
+        std::filesystem::permissions(folder / "locked", std::filesystem::perms::owner_read);
+        std::filesystem::create_symlink("input", folder / "link");
+        std::filesystem::create_directory(folder / "inner");
+        StagedFiles files({folder / "input"});
+        files.write(folder / "twice", "");
+        for (const char* name :
+             {"input", "link", "inner/../input", "inner", "missing/file", "input/file", "locked", "./twice"})
+            QVERIFY_THROWS_EXCEPTION(InputError, files.write(folder / name, "results"));
+    }
+
+    void keepsLinksAndPermissions()
+    {
+        const ScratchFolder folder;
+        const auto ownerOnly = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+        folder.write("private", "earlier");
+        std::filesystem::permissions(folder / "private", ownerOnly);
+        std::filesystem::create_symlink("private", folder / "link");
+        StagedFiles files;
+        files.write(folder / "link", "later");
+        files.commit();
+        QVERIFY(std::filesystem::is_symlink(folder / "link"));
+        QCOMPARE(folder.read("private"), "later");
+        QCOMPARE(std::filesystem::status(folder / "private").permissions(), ownerOnly);
+    }
+};
+
+PAGEFIT_SUITE(StagedFilesTest);
+
+} // namespace pagefit
+
+#include "staged_files_test.moc"
