@@ -74,8 +74,8 @@ QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots)
         pages.title(title);
         reportVerdict(pages, solution);
         reportLines(pages, "Data and fit", summaryLines(results, {solution.dataset->imported.notes}));
-        reportPlots(pages, plots);
         reportLines(pages, "Settings", settingsLines(results));
+        reportPlots(pages, plots);
     }
     return content.data();
 }
