@@ -1,22 +1,94 @@
 #include "ui/import/import_dialog.h"
 
+#include "ui/import/channel_form.h"
+#include "ui/import/pages_form.h"
+#include "ui/import/recording_page.h"
+#include "ui/style/text.h"
+
+#include <QDialogButtonBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QTabWidget>
+
 namespace pagefit {
 
-struct ImportDialog::Parts {
-    Source source;
-    ImportSettings settings;
-};
-
 ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidget* parent)
-    : QDialog(parent), m_parts(new Parts{std::move(source), settings})
+    : QDialog(parent), m_source(std::move(source)), m_initial(settings), m_tabs(new QTabWidget),
+      m_pages(new PagesForm(m_source, settings.arrays)), m_channels(new ChannelForm(settings)),
+      m_problem(plainLabel({}, "error"))
 {
+    setObjectName("importDialog");
+    const std::size_t files = m_source.files.size();
+    setWindowTitle("Import " +
+                   (files == 1 ? fromPath(m_source.files.front().filename()) : countText(files, "file")));
+    m_tabs->setObjectName("importTabs");
+    m_tabs->setDocumentMode(true);
+    m_tabs->setTabBarAutoHide(true);
+    m_tabs->addTab(m_pages, "&Pages");
+    if (settings.recording || holdsTimeSeries(m_source)) {
+        m_recording = new RecordingPage(m_source);
+        m_recording->setChoice(settings.recording.value_or(RecordingChoice()));
+        m_tabs->addTab(m_recording, "&Recording");
+        if (settings.recording || (!m_pages->plan() && looksLikeRecording(m_source)))
+            m_tabs->setCurrentIndex(1);
+        connect(m_recording, &RecordingPage::changed, this, &ImportDialog::refresh);
+    }
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_import = buttons->addButton("Import", QDialogButtonBox::AcceptRole);
+    m_import->setObjectName("importButton");
+    m_import->setProperty("role", "primary");
+    m_import->setDefault(true);
+    m_problem->setObjectName("importProblem");
+    auto* grid = new QGridLayout(this);
+    grid->setHorizontalSpacing(fontMetrics().height());
+    grid->addWidget(m_tabs, 0, 0, 2, 1);
+    grid->addWidget(plainLabel("Names, units and gains", "heading"), 0, 1);
+    grid->addWidget(m_channels, 1, 1);
+    grid->addWidget(m_problem, 2, 0);
+    grid->addWidget(buttons, 2, 1);
+    grid->setColumnStretch(0, 1);
+    grid->setRowStretch(1, 1);
+
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &ImportDialog::refresh);
+    connect(m_pages, &PagesForm::changed, this, &ImportDialog::refresh);
+    connect(m_channels, &ChannelForm::changed, this, &ImportDialog::refresh);
+    refresh();
 }
 
-ImportDialog::~ImportDialog() = default;
+bool ImportDialog::showsRecording() const
+{
+    return m_tabs->currentWidget() == m_recording;
+}
+
+void ImportDialog::refresh()
+{
+    const std::optional<PagePlan>& plan = m_pages->plan();
+    const bool chosen = showsRecording() ? !m_recording->inputs().empty() : plan.has_value();
+    if (chosen)
+        m_channels->setChannels(showsRecording()
+                                    ? ChannelForm::Groups{m_recording->inputs(), m_recording->outputs()}
+                                    : ChannelForm::Groups{plan->inputs, plan->outputs, {plan->axis}});
+    m_channels->setEnabled(chosen);
+    m_problem->setText(chosen ? m_channels->problem() : QString());
+    m_import->setEnabled(chosen && (!showsRecording() || m_recording->isValid()) &&
+                         m_problem->text().isEmpty());
+}
 
 ImportSettings ImportDialog::settings() const
 {
-    return m_parts->settings;
+    ImportSettings settings = m_initial;
+    if (showsRecording()) {
+        settings.recording = m_recording->choice();
+    } else if (const std::optional<PagePlan>& plan = m_pages->plan()) {
+        settings.recording.reset();
+        settings.arrays = plan->choice;
+    }
+    m_channels->applyTo(settings);
+    return settings;
 }
 
 } // namespace pagefit

@@ -4,23 +4,38 @@
 
 #include <QDialog>
 
+class QLabel;
+class QTabWidget;
+
 namespace pagefit {
 
+class ChannelForm;
+class PagesForm;
+class RecordingPage;
+
 /// Lets the user say how the arrays of a source become a batch: which are A, B and the axis, the layout,
-/// gains, names and units. OK is enabled once the choice is a valid one.
+/// gains, names and units. Import is enabled once the choice is a valid one.
 class ImportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// Starts from `settings`, and proposes what they leave open.
+    /// Starts from `settings`, and fills in what the names of the arrays settle.
     ImportDialog(Source source, const ImportSettings& settings, QWidget* parent = nullptr);
-    ~ImportDialog() override;
 
     [[nodiscard]] ImportSettings settings() const;
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    [[nodiscard]] bool showsRecording() const;
+    void refresh();
+
+    Source m_source;
+    ImportSettings m_initial;
+    QTabWidget* m_tabs;
+    PagesForm* m_pages;
+    RecordingPage* m_recording = nullptr; ///< null where the source holds no time series
+    ChannelForm* m_channels;
+    QLabel* m_problem;
+    QPushButton* m_import = nullptr;
 };
 
 } // namespace pagefit

@@ -1,0 +1,265 @@
+#include "ui/import/pages_form.h"
+
+#include "io/array_names.h"
+#include "io/import.h"
+#include "ui/import/array_table.h"
+#include "ui/import/number_field.h"
+#include "ui/style/text.h"
+
+#include <QButtonGroup>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QRadioButton>
+#include <QShortcut>
+#include <QStyle>
+#include <QTableView>
+
+namespace pagefit {
+namespace {
+
+enum AxisItem { AxisByName, AxisInSteps };
+
+QString pagesText(Shape shape)
+{
+    return QString("%1 with A %2×%3 and B %2×%4")
+        .arg(countText(shape.pages, "page"))
+        .arg(shape.rows)
+        .arg(shape.columns)
+        .arg(shape.outputs);
+}
+
+/// Without the path of the file, and without advice on options that the form's own fields stand for.
+QString withoutOptions(const Source& source, std::string_view message)
+{
+    const std::string prefix = filesText(source) + ": ";
+    message.remove_prefix(message.starts_with(prefix) ? prefix.size() : 0);
+    QStringList sentences = toQString(message).replace("--toeplitz", "a Toeplitz matrix").split(". ");
+    sentences.erase(std::remove_if(sentences.begin() + 1, sentences.end(),
+                                   [](const QString& sentence) { return sentence.contains("--"); }),
+                    sentences.end());
+    const QString text = sentences.join(". ");
+    return (text.startsWith("the ") || text.startsWith("read ") ? text[0].toUpper() + text.mid(1) : text) +
+           (text.endsWith('.') ? "" : ".");
+}
+
+} // namespace
+
+PagesForm::PagesForm(const Source& source, const ArrayChoice& choice, QWidget* parent)
+    : QWidget(parent), m_source(source), m_layout(choice.layout), m_table(new ArrayTable(source, this)),
+      m_layouts(new QButtonGroup(this)), m_axis(new QComboBox), m_evenAxis(new QWidget),
+      m_start(new NumberField(0)), m_step(new NumberField(1)),
+      m_toeplitz(new QCheckBox("A is the first column of a Toeplitz matrix")), m_outcome(plainLabel()),
+      m_details(plainLabel({}, "muted"))
+{
+    m_outcome->setObjectName("pagesOutcome");
+    m_outcome->setWordWrap(true);
+    m_details->setWordWrap(true);
+    m_details->setAlignment(Qt::AlignTop);
+    m_details->setMinimumHeight(2 * fontMetrics().lineSpacing());
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(makeArrayView(), 1);
+    layout->addLayout(makeFields());
+    layout->addWidget(m_outcome);
+    layout->addWidget(m_details);
+    showChoice(choice);
+
+    connect(m_table, &ArrayTable::toggled, this, &PagesForm::followTick);
+    connect(m_layouts, &QButtonGroup::idClicked, this, [this](int id) {
+        m_layout = static_cast<Layout>(id);
+        check();
+    });
+    connect(m_axis, &QComboBox::currentIndexChanged, this, &PagesForm::check);
+    connect(m_start, &QLineEdit::textChanged, this, &PagesForm::check);
+    connect(m_step, &QLineEdit::textChanged, this, &PagesForm::check);
+    connect(m_toeplitz, &QCheckBox::toggled, this, &PagesForm::check);
+    check();
+}
+
+QWidget* PagesForm::makeArrayView()
+{
+    const int line = fontMetrics().height();
+    auto* view = new QTableView(this);
+    view->setObjectName("pagesArrays");
+    view->setAccessibleName("Arrays");
+    view->setModel(m_table);
+    view->setProperty("role", "plain");
+    view->setShowGrid(false);
+    view->setWordWrap(false);
+    view->setSelectionMode(QAbstractItemView::NoSelection);
+    view->setTabKeyNavigation(false);
+    view->setMinimumSize(44 * line, 10 * line);
+    view->verticalHeader()->hide();
+    view->verticalHeader()->setDefaultSectionSize(7 * line / 4);
+    view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    view->horizontalHeader()->setStretchLastSection(true);
+    for (int column = 0; column < ArrayTable::Preview; ++column) {
+        view->resizeColumnToContents(column);
+        view->setColumnWidth(column, std::min(view->columnWidth(column) + line / 2, 16 * line));
+    }
+    connect(view, &QTableView::clicked, m_table, &ArrayTable::toggle);
+    new QShortcut(
+        Qt::Key_Space, view, [this, view] { m_table->toggle(view->currentIndex()); }, Qt::WidgetShortcut);
+    return view;
+}
+
+QLayout* PagesForm::makeFields()
+{
+    auto* form = new QFormLayout;
+    for (const Layout layout : {Layout::PagesFirst, Layout::PagesLast}) {
+        const bool first = layout == Layout::PagesFirst;
+        auto* button = new QRadioButton;
+        button->setObjectName(first ? "pagesFirst" : "pagesLast");
+        m_layouts->addButton(button, static_cast<int>(layout));
+        form->addRow(plainLabel(first ? "Layout" : "", "muted"), button);
+    }
+
+    m_axis->setObjectName("pagesAxis");
+    m_axis->setAccessibleName("Axis");
+    m_axis->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_axis->setMinimumContentsLength(22);
+    m_axis->addItems({"page numbers", "a start and a step"});
+    auto* steps = new QHBoxLayout(m_evenAxis);
+    steps->setContentsMargins(0, 0, 0, 0);
+    for (const auto& [title, field] : {std::pair{"Start", m_start}, {"Step", m_step}}) {
+        field->setObjectName(QString("pages") + title);
+        field->setAccessibleName(title);
+        field->setMaximumWidth(6 * fontMetrics().height());
+        steps->addWidget(plainLabel(title, "muted"));
+        steps->addWidget(field);
+    }
+    m_toeplitz->setObjectName("pagesToeplitz");
+    auto* axis = new QHBoxLayout;
+    axis->addWidget(m_axis);
+    axis->addWidget(m_evenAxis);
+    axis->addStretch();
+    form->addRow(plainLabel("Axis", "muted"), axis);
+    form->addRow(QString(), m_toeplitz);
+    return form;
+}
+
+void PagesForm::showChoice(const ArrayChoice& choice)
+{
+    constexpr int mostAxes = 1000;
+    for (const auto& array : m_source.arrays) {
+        const ArrayInfo& info = array->info;
+        const bool chosen = info.name == choice.axis;
+        if (chosen || (longAxes(info) == 1 && !info.complex && m_axis->count() < mostAxes))
+            m_axis->addItem(toQString(info.name) + " (" + countText(info.size(), "value") + ")",
+                            toQString(info.name));
+        if (chosen)
+            m_axis->setCurrentIndex(m_axis->count() - 1);
+    }
+    if (choice.evenAxis && choice.axis.empty()) {
+        m_axis->setCurrentIndex(AxisInSteps);
+        m_start->setValue(choice.evenAxis->start);
+        m_step->setValue(choice.evenAxis->step);
+    }
+    m_toeplitz->setChecked(choice.toeplitz);
+    tickByName(choice);
+}
+
+void PagesForm::tickByName(const ArrayChoice& choice)
+{
+    try {
+        m_table->setSides(findSides(m_source, choice));
+    } catch (const InputError&) {
+        // The user ticks the rest.
+    }
+}
+
+/// A side that the user has not touched follows the other: run2.B goes with run2.A.
+void PagesForm::followTick(int column, bool ticked)
+{
+    (column == ArrayTable::SideA ? m_touchedA : m_touchedB) = true;
+    const ArrayChoice chosen = choice();
+    if (ticked)
+        tickByName({.a = m_touchedA ? chosen.a : "", .b = m_touchedB ? chosen.b : ""});
+    m_layout.reset();
+    check();
+}
+
+ArrayChoice PagesForm::choice() const
+{
+    ArrayChoice choice{.a = namesOf(m_table->sides().a),
+                       .b = namesOf(m_table->sides().b),
+                       .axis = m_axis->currentData().toString().toStdString(),
+                       .layout = m_layout,
+                       .toeplitz = m_toeplitz->isChecked()};
+    if (m_axis->currentIndex() == AxisInSteps)
+        choice.evenAxis = {m_start->value(), m_step->value()};
+    return choice;
+}
+
+void PagesForm::check()
+{
+    const auto& [a, b] = m_table->sides();
+    m_plan.reset();
+    m_details->clear();
+    m_evenAxis->setVisible(m_axis->currentIndex() == AxisInSteps);
+    m_toeplitz->setVisible(m_toeplitz->isChecked() || (a.size() == 1 && longAxes(a.front()->info) < 3));
+    try {
+        if (a.empty() || b.empty()) {
+            showOutcome(a.empty() ? "Tick the array that holds the inputs, A, of A X ≈ B."
+                                  : "Tick the array that holds the outputs, B, of A X ≈ B.",
+                        "heading");
+        } else {
+            m_plan = planPages(m_source, choice());
+            const Arrangement& arrangement = m_plan->arrangement;
+            showOutcome(pagesText(arrangement.shape), "heading");
+            // The first note says what the outcome says.
+            QStringList notes;
+            for (const auto& list : {std::span(arrangement.notes).subspan(1), std::span(m_source.notes)})
+                std::ranges::transform(list, std::back_inserter(notes), toQString);
+            m_details->setText(notes.mid(0, 3).join(' '));
+            if (m_axis->currentIndex() == AxisByName)
+                m_axis->setItemText(AxisByName, arrangement.axis
+                                                    ? toQString(arrangement.axis->info.name) + ", by its name"
+                                                    : "page numbers");
+        }
+    } catch (const ChoiceNeeded&) {
+        showOutcome("These arrays can be read in two ways. Choose a layout.", "heading");
+    } catch (const InputError& error) {
+        showOutcome(withoutOptions(m_source, error.what()), "error");
+    }
+    describeLayouts();
+    Q_EMIT changed();
+}
+
+void PagesForm::describeLayouts()
+{
+    const ArrayChoice chosen = choice();
+    const std::optional<Layout> current = m_plan ? m_plan->choice.layout : m_layout;
+    m_layouts->setExclusive(false); // so that neither may be checked
+    for (const Layout layout : {Layout::PagesFirst, Layout::PagesLast}) {
+        QString text = layout == Layout::PagesFirst ? "Pages first, as in NumPy" : "Pages last, as in MATLAB";
+        bool possible = false;
+        try {
+            if (!chosen.a.empty() && !chosen.b.empty()) {
+                const PagePlan plan = planPages(
+                    m_source, {.a = chosen.a, .b = chosen.b, .layout = layout, .toeplitz = chosen.toeplitz});
+                possible = plan.choice.layout == layout;
+                text += possible ? ": " + pagesText(plan.arrangement.shape) : QString();
+            }
+        } catch (const InputError&) {
+            text += ": the sizes do not fit";
+        }
+        QAbstractButton* button = m_layouts->button(static_cast<int>(layout));
+        button->setText(text);
+        button->setEnabled(possible);
+        button->setChecked(current == layout);
+    }
+    m_layouts->setExclusive(true);
+}
+
+void PagesForm::showOutcome(const QString& text, const char* role)
+{
+    m_outcome->setText(text);
+    m_outcome->setProperty("role", role);
+    m_outcome->style()->polish(m_outcome);
+}
+
+} // namespace pagefit
