@@ -40,6 +40,37 @@ public:
                 body(i, j);
     }
 
+    /// Each step of a series waits for the last, so several series advance together.
+    template <class First, class Start, class Step, class Finish>
+    void forEachSeries(int count, First first, int end, Start start, Step step, Finish finish)
+    {
+        constexpr int together = 4;
+        const auto upTo = [&](int item, int last) {
+            auto sum = start(item);
+            for (int term = first(item); term < last; ++term)
+                sum = step(sum, item, term);
+            return sum;
+        };
+        int item = 0;
+        for (; item + together <= count; item += together) {
+            const int joint = std::max({first(item), first(item + 1), first(item + 2), first(item + 3)});
+            std::array<Pair<Real>, together> sums;
+            PAGEFIT_UNROLL
+            for (int i = 0; i < together; ++i)
+                sums[i] = upTo(item + i, joint);
+            for (int term = joint; term < end; ++term) {
+                PAGEFIT_UNROLL
+                for (int i = 0; i < together; ++i)
+                    sums[i] = step(sums[i], item + i, term);
+            }
+            PAGEFIT_UNROLL
+            for (int i = 0; i < together; ++i)
+                finish(item + i, sums[i]);
+        }
+        for (; item < count; ++item)
+            finish(item, upTo(item, end));
+    }
+
     template <class Body>
     void forEachGroup(int count, Body body)
     {
@@ -88,8 +119,9 @@ public:
     void stage(int firstRow, int rows)
     {
         auto* target = reinterpret_cast<Pair<Real>*>(workspace);
-        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
-        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+        stageColumns(m_pages.a, m_plan.columns, m_plan.columns, firstRow, rows, target);
+        stageColumns(m_pages.b, m_plan.outputs, m_plan.storedOutputs, firstRow, rows,
+                     target + m_plan.columns * m_plan.stride);
         const bool last = firstRow + rows == m_plan.rows;
         m_next.aim(m_plan, m_pages, last ? m_firstPage + laneCount : m_firstPage, last ? 0 : firstRow + rows);
     }
@@ -126,23 +158,44 @@ public:
     }
 
 private:
+    template <int Together, int Count, class Add>
+    void sumChains(RowSums<Real, Count>* totals, int firstChain, int chains, int rows, Add add)
+    {
+        std::array<RowSums<Real, Count>, Together> sums;
+        PAGEFIT_UNROLL
+        for (int chain = 0; chain < Together; ++chain) {
+            m_next.fetchSome();
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                sums[chain][i] = Real(0);
+        }
+        int row = firstChain;
+        for (; row + Together <= rows; row += chains) {
+            PAGEFIT_UNROLL
+            for (int chain = 0; chain < Together; ++chain)
+                add(row + chain, sums[chain]);
+        }
+        if (Together > 1 && row < rows)
+            add(row, sums[0]);
+        PAGEFIT_UNROLL
+        for (int chain = 0; chain < Together; ++chain) {
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                totals[chain][i] = sums[chain][i];
+        }
+    }
+
     template <int Count, class Add>
     RowSums<Real, Count> sumInChains(int chains, int rows, Add add)
     {
         std::array<RowSums<Real, Count>, 32> partial;
         int chain = 0;
-        do {
-            RowSums<Real, Count> sums;
-            PAGEFIT_UNROLL
-            for (int i = 0; i < Count; ++i)
-                sums[i] = Real(0);
-            m_next.fetchSome();
-            for (int row = chain; row < rows; row += chains)
-                add(row, sums);
-            PAGEFIT_UNROLL
-            for (int i = 0; i < Count; ++i)
-                partial[chain][i] = sums[i];
-        } while (++chain < chains);
+        // So few sums would leave the processor waiting for each addition, so two chains advance together.
+        if constexpr (Count <= 5)
+            for (; chain + 2 <= chains; chain += 2)
+                sumChains<2>(&partial[chain], chain, chains, rows, add);
+        for (; chain < chains || chain == 0; ++chain)
+            sumChains<1>(&partial[chain], chain, chains, rows, add);
         for (int half = chains / 2; half > 0; half /= 2)
             for (chain = 0; chain < half; ++chain) {
                 PAGEFIT_UNROLL
@@ -177,13 +230,14 @@ private:
         }
     }
 
-    void stageColumns(const double* matrix, int columns, int firstRow, int rows, Pair<Real>* target) const
+    void stageColumns(const double* matrix, int columns, int storedColumns, int firstRow, int rows,
+                      Pair<Real>* target) const
     {
         const std::size_t columnSize = 2 * static_cast<std::size_t>(m_plan.rows);
         std::array<const double*, laneCount> sources{};
         PAGEFIT_UNROLL
         for (int lane = 0; lane < laneCount; ++lane)
-            sources[lane] = matrix + page(lane) * columns * columnSize + 2 * firstRow;
+            sources[lane] = matrix + page(lane) * storedColumns * columnSize + 2 * firstRow;
         for (int j = 0; j < columns; ++j, target += m_plan.stride)
             for (int row = 0; row < rows; ++row) {
                 const std::size_t offset = j * columnSize + 2 * row;

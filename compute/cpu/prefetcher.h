@@ -16,8 +16,8 @@ public:
     {
         if (firstPage + laneCount > pages.pages)
             return;
-        m_a = Stream(plan, pages.a, plan.columns, firstPage, firstRow);
-        m_b = Stream(plan, pages.b, plan.outputs, firstPage, firstRow);
+        m_a = Stream(plan, pages.a, plan.columns, plan.columns, firstPage, firstRow);
+        m_b = Stream(plan, pages.b, plan.outputs, plan.storedOutputs, firstPage, firstRow);
     }
 
     void fetchSome()
@@ -27,14 +27,16 @@ public:
     }
 
 private:
-    /// Walks `runs` stretches of `length` doubles that start `spacing` apart.
+    /// Walks a run of rows in each column of each page.
     class Stream {
     public:
         Stream() = default;
-        Stream(const Plan& plan, const double* matrix, int columns, std::size_t firstPage, int firstRow)
+        Stream(const Plan& plan, const double* matrix, int columns, int storedColumns, std::size_t firstPage,
+               int firstRow)
             : m_spacing(2 * static_cast<std::size_t>(plan.rows)),
               m_length(2 * static_cast<std::size_t>(std::min(plan.order.blockRows, plan.rows - firstRow))),
-              m_runs(laneCount * columns), m_run(matrix + firstPage * columns * m_spacing + 2 * firstRow)
+              m_columns(columns), m_skipped(storedColumns - columns), m_runs(laneCount * columns),
+              m_run(matrix + firstPage * storedColumns * m_spacing + 2 * firstRow)
         {
             // A page that is staged whole lasts for both passes.
             const bool whole = m_length == m_spacing;
@@ -52,7 +54,7 @@ private:
                 __builtin_prefetch(m_run + m_done, 0, secondLevel);
                 m_done += doublesPerLine;
                 if (m_done >= m_length && --m_runs > 0) {
-                    m_run += m_spacing;
+                    m_run += m_spacing * (m_skipped > 0 && m_runs % m_columns == 0 ? 1 + m_skipped : 1);
                     m_done = 0;
                 }
             }
@@ -64,6 +66,8 @@ private:
 
         std::size_t m_spacing = 0;
         std::size_t m_length = 0;
+        std::size_t m_columns = 0;
+        std::size_t m_skipped = 0;
         std::size_t m_runs = 0;
         const double* m_run = nullptr;
         std::size_t m_share = 0;

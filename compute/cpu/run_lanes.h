@@ -20,18 +20,27 @@ template <class Kernel, class Results>
     }
 }
 
-template <class Kernel, class Results>
-void runOnAllCores(const Plan& plan, const PageArrays& pages, const Results& results)
+/// Calls body(range, workspace) on all cores, for ranges that tile the pages.
+template <class Body>
+void withWorkspaces(const Plan& plan, std::size_t pages, Body body)
 {
     // A piece should outweigh the cost of handing it to a thread.
     const std::size_t values = static_cast<std::size_t>(plan.rows) * (plan.columns + plan.outputs) + 32;
-    parallelFor(pages.pages, laneCount * (4096 / values + 1), [&](std::size_t begin, std::size_t end) {
+    parallelFor(pages, laneCount * (4096 / values + 1), [&](std::size_t begin, std::size_t end) {
         // A pair of vectors may need more alignment than a Buffer has.
         Buffer<double> workspace(static_cast<std::size_t>(plan.size + 2) * laneCount);
         void* start = workspace.data();
         std::size_t room = workspace.size() * sizeof(double);
         std::align(alignof(Pair<Lanes>), plan.size * sizeof(Lanes), start, room);
-        runLanes<Kernel>(plan, pages, results, {begin, end - begin}, static_cast<Lanes*>(start));
+        body(PageRange{begin, end - begin}, static_cast<Lanes*>(start));
+    });
+}
+
+template <class Kernel, class Results>
+void runOnAllCores(const Plan& plan, const PageArrays& pages, const Results& results)
+{
+    withWorkspaces(plan, pages.pages, [&](PageRange range, Lanes* workspace) {
+        runLanes<Kernel>(plan, pages, results, range, workspace);
     });
 }
 

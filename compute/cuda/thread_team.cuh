@@ -102,6 +102,18 @@ public:
         forEach(rows * columns, [&](int cell) { body(cell / columns, cell % columns); });
     }
 
+    template <class First, class Start, class Step, class Finish>
+    PAGEFIT_KERNEL void forEachSeries(int count, First first, int end, Start start, Step step,
+                                      Finish finish) const
+    {
+        forEach(count, [&](int item) {
+            auto sum = start(item);
+            for (int term = first(item); term < end; ++term)
+                sum = step(sum, item, term);
+            finish(item, sum);
+        });
+    }
+
     template <class Body>
     PAGEFIT_KERNEL void forEachGroup(int count, Body body) const
     {

@@ -101,16 +101,17 @@ struct PageAlgebra : StagedPage<Team, N> {
     {
         Real& inversePivot = team.workspace[plan.perPage];
         for (int j = 0; j < order; ++j) {
-            team.forEach(order, [&](int i) {
-                Value sum = i < j ? zero() : factor(j, i);
-                for (int l = i < j ? i : 0; l < j; ++l)
-                    sum = minusConjProduct(sum, factor(l, j), factor(l, i));
-                if (i == j) {
-                    inversePivot = Real(1) / squareRoot(sum.re);
-                    sum = {Real(1), Real(0)};
-                }
-                factor(j, i) = sum;
-            });
+            team.forEachSeries(
+                order, [&](int i) { return i < j ? i : 0; }, j,
+                [&](int i) { return i < j ? zero() : factor(j, i); },
+                [&](Value sum, int i, int l) { return minusConjProduct(sum, factor(l, j), factor(l, i)); },
+                [&](int i, Value sum) {
+                    if (i == j) {
+                        inversePivot = Real(1) / squareRoot(sum.re);
+                        sum = {Real(1), Real(0)};
+                    }
+                    factor(j, i) = sum;
+                });
             team.forEach(order, [&](int i) { factor(j, i) = scaled(factor(j, i), inversePivot); });
         }
         team.forEach(order, [&](int j) {

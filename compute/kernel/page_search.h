@@ -39,7 +39,8 @@ public:
         Real keptMisfit(0);
         for (int round = 0; round < 2; ++round)
             keptMisfit = scoreRows();
-        m_judged = m_judged && enoughRows(team.count(m(), [&](int row) { return kept(row) > Real(0); }));
+        const Real keptRows = team.count(m(), [&](int row) { return kept(row) > Real(0); });
+        m_judged = m_judged && enoughRows(keptRows);
         writeResults(m_judged && keptMisfit > Real(0.1) && keptMisfit > Real(2) * plainMisfit);
     }
 

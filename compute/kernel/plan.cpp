@@ -73,8 +73,12 @@ KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
 
 Plan layOut(Shape shape, SumOrder order, bool searching)
 {
-    Plan plan{static_cast<int>(shape.rows), static_cast<int>(shape.columns), static_cast<int>(shape.outputs),
-              order, familyFor(shape, order, searching)};
+    Plan plan{static_cast<int>(shape.rows),
+              static_cast<int>(shape.columns),
+              static_cast<int>(shape.outputs),
+              static_cast<int>(shape.outputs),
+              order,
+              familyFor(shape, order, searching)};
     const int n = plan.columns;
     const int k = plan.outputs;
     int used = 0;

@@ -28,6 +28,7 @@ struct Plan {
     int rows = 0;
     int columns = 0;
     int outputs = 0;
+    int storedOutputs = 0; ///< the columns of B in memory, of which the CPU may take only some at a time
     SumOrder order;
     KernelFamily family = KernelFamily::PageFit;
 

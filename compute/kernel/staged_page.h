@@ -17,9 +17,13 @@ struct Unweighted {
 /// Rows of one page's [A B], copied to the start of its workspace. N is n, or 0 for any n.
 ///
 /// A Team works on a page: GPU threads (cuda/thread_team.cuh) or one lane of a CPU vector (cpu/lane_team.h).
-/// Several pages advance in step, so only Team::any() may steer control flow. It offers
+/// Several pages advance in step, so only Team::any() may steer control flow, and no call below may stand
+/// to the right of && or ||: a GPU would wait for ever for the threads that skipped it. It offers
 ///   forEach(count, body(item))              items shared among its members
 ///   forEachCell(rows, columns, body(i, j))  the same for a matrix
+///   forEachSeries(count, first(i), end, start(i), step(sum, i, l), finish(i, sum))
+///                                           the same, for items that are each a sum over l from first(i) to
+///                                           end
 ///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
 ///                                           over rows; only where group.leads may the body write
 ///   count(rows, test(row)), any(mask)       with the answer known to every member

@@ -19,9 +19,9 @@ class FitTest : public QObject {
     /// One or more for each family of kernels: fixed n, tiles, several row blocks, square, wide and huge.
     static std::vector<Shape> shapes()
     {
-        return {{1, 1, 1, 5},   {7, 1, 3, 9},   {60, 2, 2, 37},  {16, 4, 4, 21},  {61, 5, 1, 11},
-                {40, 7, 3, 6},  {33, 8, 16, 5}, {50, 13, 2, 6},  {2500, 3, 2, 5}, {700, 16, 4, 3},
-                {12, 12, 2, 9}, {3, 7, 2, 10},  {150, 130, 2, 2}};
+        return {{1, 1, 1, 5},    {7, 1, 3, 9},   {60, 2, 2, 37}, {16, 4, 4, 21},  {61, 5, 1, 11},
+                {40, 7, 3, 6},   {33, 8, 16, 5}, {50, 13, 2, 6}, {2500, 3, 2, 5}, {2001, 1, 8, 6},
+                {700, 16, 4, 3}, {12, 12, 2, 9}, {3, 7, 2, 10},  {150, 130, 2, 2}};
     }
 
     static double relativeGap(double value, double right) { return std::abs(value - right) / right; }

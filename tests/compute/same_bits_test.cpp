@@ -98,7 +98,8 @@ private slots:
     void onBothProcessorsBeyondSharedMemory()
     {
         PAGEFIT_NEED_GPU();
-        for (const Shape shape : {Shape{9000, 2, 2, 5}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
+        for (const Shape shape :
+             {Shape{9000, 2, 2, 5}, Shape{2001, 2, 7, 9}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
             compareProcessors(shape);
     }
 
