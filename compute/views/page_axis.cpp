@@ -1,6 +1,7 @@
 #include "compute/views/page_axis.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -45,6 +46,18 @@ PageAxis::PageAxis(const Batch& batch)
 std::size_t PageAxis::firstFrom(double key) const
 {
     return std::lower_bound(m_keys.begin(), m_keys.end(), key) - m_keys.begin();
+}
+
+std::size_t PageAxis::roundPositionFrom(double key, double latestKey) const
+{
+    std::size_t position = 0;
+    for (std::size_t stride = std::bit_floor(size()); stride > 0; stride /= 2) {
+        if (position == size() || m_keys[position] >= key)
+            break;
+        if (position + stride <= size() && m_keys[position + stride - 1] < latestKey)
+            position += stride;
+    }
+    return position;
 }
 
 std::size_t PageAxis::nearestPosition(double key) const

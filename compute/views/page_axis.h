@@ -19,6 +19,9 @@ public:
 
     /// The first position whose key is at least `key`; size() if there is none.
     [[nodiscard]] std::size_t firstFrom(double key) const;
+    /// The roundest position from firstFrom(key) to firstFrom(latestKey). A pyramid sums up the stretch
+    /// between two such in a few nodes, however many pages it holds.
+    [[nodiscard]] std::size_t roundPositionFrom(double key, double latestKey) const;
     [[nodiscard]] std::size_t nearestPosition(double key) const;
 
     /// Whether the keys are the values of Batch::axis, so that a range of them is a band.

@@ -4,6 +4,7 @@
 #include "compute/views/pyramid.h"
 
 #include <cmath>
+#include <utility>
 
 namespace pagefit {
 
@@ -24,7 +25,12 @@ Trace::Trace(std::shared_ptr<const PageAxis> axis, const std::function<double(st
 
 void Trace::findExtremes(Part part)
 {
-    Extremes& extremes = m_extremes[static_cast<std::size_t>(part)];
+    if (std::ranges::find(m_parts, part) == m_parts.end())
+        return;
+    Extremes extremes;
+    std::vector<Extent> level(m_values.size() / pyramidFanOut);
+    for (std::size_t index = 0; index < level.size(); ++index)
+        level[index] = valuesExtent(part, index * pyramidFanOut, (index + 1) * pyramidFanOut);
     for (std::size_t position = 0; position < m_values.size(); ++position) {
         const double value = m_values[position];
         if (m_parts[position] != part || !std::isfinite(value))
@@ -33,26 +39,34 @@ void Trace::findExtremes(Part part)
         if (value > 0)
             extremes.positive.include(value);
     }
-    for (std::size_t count = m_values.size() / pyramidFanOut; count > 0; count /= pyramidFanOut) {
-        std::vector<Extent> level(count);
-        for (std::size_t below = 0; below < count * pyramidFanOut; ++below)
-            level[below / pyramidFanOut].include(node(part, extremes.levels.size(), below));
-        extremes.levels.push_back(std::move(level));
+    while (!level.empty()) {
+        std::vector<Extent> above(level.size() / pyramidFanOut);
+        for (std::size_t index = 0; index < above.size() * pyramidFanOut; ++index)
+            above[index / pyramidFanOut].include(level[index]);
+        extremes.levels.push_back(std::exchange(level, std::move(above)));
     }
+    m_extremes[static_cast<std::size_t>(part)] = std::move(extremes);
 }
 
-Extent Trace::node(Part part, std::size_t level, std::size_t index) const
+Extent Trace::valuesExtent(Part part, std::size_t first, std::size_t end) const
 {
-    if (level > 0)
-        return m_extremes[static_cast<std::size_t>(part)].levels[level - 1][index];
-    return m_parts[index] == part ? Extent{m_values[index], m_values[index]} : Extent{};
+    Extent found;
+    for (std::size_t position = first; position < end; ++position)
+        if (m_parts[position] == part)
+            found.include(m_values[position]);
+    return found;
 }
 
 Extent Trace::extent(Part part, std::size_t first, std::size_t end) const
 {
+    const auto& levels = m_extremes[static_cast<std::size_t>(part)].levels;
     Extent found;
-    visitPyramid(first, end,
-                 [&](std::size_t level, std::size_t index) { found.include(node(part, level, index)); });
+    visitPyramid(first, end, [&](std::size_t level, std::size_t index) {
+        if (level == 0)
+            found.include(valuesExtent(part, index, index + 1));
+        else if (!levels.empty())
+            found.include(levels[level - 1][index]);
+    });
     return found;
 }
 

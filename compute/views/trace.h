@@ -46,12 +46,12 @@ public:
 
 private:
     struct Extremes {
-        std::vector<std::vector<Extent>> levels; ///< from level 1
+        std::vector<std::vector<Extent>> levels; ///< from level 1; none for a part that has no page
         Extent finite;
         Extent positive;
     };
 
-    [[nodiscard]] Extent node(Part part, std::size_t level, std::size_t index) const;
+    [[nodiscard]] Extent valuesExtent(Part part, std::size_t first, std::size_t end) const;
     void findExtremes(Part part);
 
     std::shared_ptr<const PageAxis> m_axis;

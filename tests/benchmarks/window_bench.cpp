@@ -12,7 +12,7 @@
 namespace pagefit {
 namespace {
 
-constexpr int trials = 11;
+constexpr int trials = 12;
 
 /// Runs the event loop until a condition holds and everything that is due has been painted.
 void runUntil(const std::function<bool()>& condition)
@@ -70,14 +70,14 @@ void timeFirstPlots(MainWindow& window)
     printTime("  of that, after the fit", plotted - fitting);
 }
 
-void timeUnticking(MainWindow& window)
+void timeUnticking(MainWindow& window, const std::string& tab)
 {
     Document& document = window.document();
     std::vector<double> fitting;
     std::vector<double> painting;
-    printTime("Unticking an experiment to redrawn plots", medianSeconds([&](int trial) {
+    printTime("Unticking an experiment to redrawn plots, " + tab + " tab", medianSeconds([&](int /*trial*/) {
                   const Stopwatch clock;
-                  document.setRowsExcluded({static_cast<std::size_t>(trial)}, true);
+                  document.setRowsExcluded({16}, !document.analysis().options.excludedRows.contains(16));
                   double delivered = 0;
                   const QObject listener;
                   QObject::connect(&document, &Document::solutionChanged, &listener,
@@ -104,21 +104,20 @@ double frameSeconds(MainWindow& window)
     };
     const double pan = medianSeconds([&](int trial) { return frame(0.04 * trial, 0.5 + 0.04 * trial); });
     const double zoom = medianSeconds([&](int trial) { return frame(0.01 * trial, 1 - 0.01 * trial); });
+    frame(0, 1);
     return std::max(pan, zoom);
 }
 
-std::map<std::string, double> framesByTab(MainWindow& window)
+/// Shows each tab that has plots to draw, once the cores are idle.
+void forEachTab(MainWindow& window, const std::function<void(const std::string& name)>& measure)
 {
-    runUntil([&] { return !window.baseline().isPending(); });
     auto* tabs = window.findChild<QTabWidget*>("views");
-    std::map<std::string, double> frames;
-    for (int tab = tabs->count() - 1; tab >= 0; --tab) {
+    for (int tab = 0; tab < tabs->count(); ++tab) {
         tabs->setCurrentIndex(tab);
-        paintWhatIsDue();
+        runUntil([&] { return !window.baseline().isPending(); });
         if (std::ranges::any_of(tabs->widget(tab)->findChildren<Plot*>(), &Plot::hasData))
-            frames[tabs->tabText(tab).toStdString()] = frameSeconds(window);
+            measure(tabs->tabText(tab).toStdString());
     }
-    return frames;
 }
 
 void benchWindow(int argc, char** argv)
@@ -135,16 +134,19 @@ void benchWindow(int argc, char** argv)
     openBearing(window, pages);
     fmt::print("Shape: {}\n", shapeText(window.document().dataset()->batch().shape));
     timeFirstPlots(window);
-    timeUnticking(window);
-    const auto frames = framesByTab(window);
+    std::map<std::string, double> frames;
+    forEachTab(window, [&](const std::string& tab) {
+        timeUnticking(window, tab);
+        frames[tab] = frameSeconds(window);
+    });
 
     openBearing(window, 10 * pages);
     window.document().solve();
     finishFit(window);
-    for (const auto& [tab, seconds] : framesByTab(window)) {
+    forEachTab(window, [&](const std::string& tab) {
         printTime("A pan or zoom frame, " + tab + " tab", frames.at(tab));
-        printTime("  with ten times the pages", seconds);
-    }
+        printTime("  with ten times the pages", frameSeconds(window));
+    });
 }
 
 } // namespace

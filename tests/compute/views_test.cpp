@@ -69,6 +69,19 @@ private slots:
         }
     }
 
+    void aRoundPositionStaysWithinItsSlack()
+    {
+        const PageAxis axis(describeBatch({1, 1, 1, pageCount}));
+        QCOMPARE(axis.roundPositionFrom(500, 540), 512U);
+        std::mt19937 random(3);
+        for (int trial = 0; trial < 3000; ++trial) {
+            const double key = static_cast<double>(random() % 15'200) / 10 - 10;
+            const double latest = key + static_cast<double>(random() % 300) / 10;
+            const std::size_t position = axis.roundPositionFrom(key, latest);
+            QVERIFY(axis.firstFrom(key) <= position && position <= axis.firstFrom(latest));
+        }
+    }
+
     void anAxisThatRepeatsGivesWayToPageNumbers()
     {
         Batch batch = describeBatch({1, 1, 1, 3});

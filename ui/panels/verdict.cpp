@@ -149,10 +149,10 @@ void addTroubledPages(const Solution& solution, QList<Statement>& statements)
     const Batch& batch = solution.batch();
     const Findings& findings = *solution.findings;
     if (!findings.noisy.empty() && !hasWarning(solution.fit, "no-freedom"))
-        statements.append(
-            {Tone::Caution, countText(findings.noisy.size(), "noisy page") + '.',
-             placesText(batch, findings.noisy) + (batch.hasAxis ? ". Mains hum looks like this." : "."),
-             Evidence{.pages = findings.noisy}});
+        statements.append({Tone::Caution, countText(findings.noisy.size(), "noisy page") + '.',
+                           placesText(batch, findings.noisy) +
+                               (batch.hasAxis ? ", as from mains hum or a weak response." : "."),
+                           Evidence{.pages = findings.noisy}});
     if (!findings.nonFinite.empty()) {
         const std::optional<std::size_t> row = findings.nonFiniteRow;
         statements.append(

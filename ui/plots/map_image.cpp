@@ -73,12 +73,18 @@ MapImage::Side MapImage::columns(const QRect& box, int pixels) const
     const auto keyAt = [&](double pixel) {
         return keyAxis()->pixelToCoord(box.left() + pixel * box.width() / pixels);
     };
+    const auto edgeAt = [&](int pixel) { return axis.roundPositionFrom(keyAt(pixel), keyAt(pixel + 0.5)); };
     Side side;
+    Stretch within{0, axis.firstFrom(keyAt(0))};
     for (int pixel = 0; pixel < pixels; ++pixel) {
-        const int start = pixel - pixel % tile;
-        const std::size_t nearest = axis.nearestPosition(keyAt(pixel + 0.5));
-        const Stretch within{axis.firstFrom(keyAt(start)), axis.firstFrom(keyAt(start + tile))};
-        side.addPixel(within.first < within.end ? within : Stretch{nearest, nearest + 1});
+        if (pixel % tile == 0)
+            within = {within.end, edgeAt(pixel + tile)};
+        if (within.first < within.end) {
+            side.addPixel(within);
+        } else {
+            const std::size_t nearest = axis.nearestPosition(keyAt(pixel + 0.5));
+            side.addPixel({nearest, nearest + 1});
+        }
     }
     return side;
 }

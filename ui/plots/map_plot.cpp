@@ -64,7 +64,7 @@ Cell MapPlot::cellUnder(QPointF at) const
     };
     // The user aims at the colour, which is that of the largest cell in the pixel.
     const QPointF pixel(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y()));
-    constexpr double reach = 3;
+    constexpr double reach = 3.5;
     const std::size_t end = axis.firstFrom(xAxis->pixelToCoord(pixel.x() + reach));
     const std::size_t firstRow = rowAt(yAxis->pixelToCoord(pixel.y() - 1));
     const std::size_t lastRow = rowAt(yAxis->pixelToCoord(pixel.y() + 1));

@@ -1,5 +1,7 @@
 #include "ui/plots/trace_line.h"
 
+#include "ui/plots/column_image.h"
+
 namespace pagefit {
 namespace {
 
@@ -65,7 +67,9 @@ std::vector<TraceLine::Stroke> TraceLine::strokes(Trace::Part part, double colum
     for (std::size_t end = 0; first < last; first = end) {
         const double x = keys.coordToPixel(axis.keys()[first]);
         const double column = std::floor(x / columnWidth) * columnWidth;
-        end = std::clamp(axis.firstFrom(keys.pixelToCoord(column + columnWidth)), first + 1, last);
+        end = std::clamp(axis.roundPositionFrom(keys.pixelToCoord(column + columnWidth),
+                                                keys.pixelToCoord(column + 1.4 * columnWidth)),
+                         first + 1, last);
         Extent extent = m_trace->extent(part, first, end);
         if (m_lower && !extent.empty())
             extent.low = std::min(extent.low, m_lower->extent(part, first, end).low);
@@ -93,7 +97,7 @@ void TraceLine::draw(QCPPainter* painter)
         if (m_trace->extent(part, 0, m_trace->axis().size()).empty())
             continue;
         if (m_lower)
-            drawArea(*painter, strokes(part, columnWidth), colour);
+            drawArea(*painter, strokes(part, columnWidth), colour, columnWidth);
         else
             drawLine(*painter, strokes(part, columnWidth), colour, columnWidth);
     }
@@ -104,7 +108,11 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
 {
     const QRectF box = clipRect();
     const bool vectors = drawsVectors(painter);
-    const bool sparse = static_cast<double>(line.size()) < box.width() / 12;
+    const PageAxis& axis = m_trace->axis();
+    const std::size_t pagesInSight =
+        axis.firstFrom(keyAxis()->range().upper) - axis.firstFrom(keyAxis()->range().lower);
+    const bool sparse = static_cast<double>(pagesInSight) < box.width() / 12;
+    ColumnImage bars(box, columnWidth, colour);
     QList<QLineF> segments;
     QList<QPointF> dots;
     painter.setAntialiasing(false);
@@ -121,8 +129,7 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
         const double bottom = std::max(stroke.bottom, reached);
         // Noise fills whole columns, which are far quicker to paint as rectangles than as smooth lines.
         if (!vectors && gap < 1.6 * columnWidth && bottom - top > 4) {
-            const double left = std::floor(stroke.x / columnWidth) * columnWidth;
-            painter.fillRect(QRectF(left, top, columnWidth, bottom - top) & box, colour);
+            bars.add(stroke.x, stroke.x, top, bottom);
         } else {
             for (const QLineF& segment :
                  {QLineF(stroke.joined ? QPointF(stroke.x - gap, y) : entry, entry), QLineF(entry, exit)})
@@ -134,6 +141,7 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
             dots.append(exit);
         y = exit.y();
     }
+    bars.paint(painter);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(colour, vectors ? 0.8 : 1, Qt::SolidLine, Qt::SquareCap, Qt::BevelJoin));
@@ -153,7 +161,8 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
     painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
-void TraceLine::drawArea(QCPPainter& painter, const std::vector<Stroke>& area, const QColor& colour) const
+void TraceLine::drawArea(QCPPainter& painter, const std::vector<Stroke>& area, const QColor& colour,
+                         double columnWidth) const
 {
     const QRectF box = clipRect();
     const auto corner = [&](double x, double y) {
@@ -161,7 +170,17 @@ void TraceLine::drawArea(QCPPainter& painter, const std::vector<Stroke>& area, c
     };
     painter.setAntialiasing(false);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), m_excited.alpha()));
+    const QColor fill(colour.red(), colour.green(), colour.blue(), m_excited.alpha());
+    if (!drawsVectors(painter) && static_cast<double>(area.size()) * columnWidth > 0.9 * box.width()) {
+        ColumnImage bars(box, columnWidth, fill);
+        for (std::size_t index = 0; index < area.size(); ++index)
+            bars.add(area[index].joined ? std::min(area[index - 1].x + columnWidth, area[index].x)
+                                        : area[index].x,
+                     area[index].x, area[index].top, area[index].bottom);
+        bars.paint(painter);
+        return;
+    }
+    painter.setBrush(fill);
     // Filling one long ragged outline is slow, so pixels are filled a few columns at a time.
     const qsizetype mostCorners = drawsVectors(painter) ? std::numeric_limits<qsizetype>::max() : 32;
     QPolygonF outline;

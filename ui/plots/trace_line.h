@@ -32,7 +32,8 @@ private:
     [[nodiscard]] double heightOf(double value) const;
     void drawLine(QCPPainter& painter, const std::vector<Stroke>& line, const QColor& colour,
                   double columnWidth) const;
-    void drawArea(QCPPainter& painter, const std::vector<Stroke>& area, const QColor& colour) const;
+    void drawArea(QCPPainter& painter, const std::vector<Stroke>& area, const QColor& colour,
+                  double columnWidth) const;
 
     std::shared_ptr<const Trace> m_trace;
     std::shared_ptr<const Trace> m_lower;

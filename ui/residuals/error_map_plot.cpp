@@ -14,8 +14,12 @@ MapPlot::Content ErrorMapPlot::contentOf(const Solution& solution) const
     // Ordinary noise stays pale, and so does mere rounding in a fit that is exact.
     constexpr double rounding = 1e-10;
     const double typical = std::fmax(relres.median, rounding);
+    Extent percent;
+    for (const ResidualLine& line : solution.findings->residuals)
+        percent.include(line.trace()->finiteExtent(Trace::Part::Excited));
+    const double palest = std::clamp(1.4 * percent.low / 100, typical / 6, 0.8 * typical);
     return {.values = &*solution.findings->errors,
-            .scale = {0.8 * typical, std::fmax(16 * typical, std::fmin(relres.max, 1e3 * typical))},
+            .scale = {palest, std::fmax(16 * typical, std::fmin(relres.max, 1e3 * typical))},
             .quantity = "error",
             .valueText = [](double value) { return percentText(value); }};
 }
