@@ -40,6 +40,7 @@ PictureDialog::PictureDialog(Plot& plot, const PictureStyle& style, QWidget* par
     QPushButton* copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
     QPushButton* save = buttons->addButton("&Save as PNG, PDF or SVG…", QDialogButtonBox::ActionRole);
     copy->setObjectName("copy");
+    copy->setAutoDefault(false);
     save->setObjectName("save");
     save->setProperty("role", "primary");
     save->setDefault(true);

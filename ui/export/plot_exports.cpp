@@ -49,9 +49,9 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
-    for (Plot* plot : m_window.plots())
-        if (plot->isVisible() && plot->hasData())
-            addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->title())));
+    for (Plot* plot : plotsToExport(m_window.plots()))
+        if (plot->isVisible())
+            addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->paperTitle())));
     m_entries->addSeparator();
     m_entries->addAction("Report as &PDF…", this, &PlotExports::exportReport)->setEnabled(canWrite());
     m_entries->addAction("Report &folder, with results and pictures…", this, &PlotExports::exportReportFolder)

@@ -40,16 +40,10 @@ void reportLines(ReportPages& pages, const QString& heading, const std::vector<S
         pages.entry(toQString(line.label), toQString(line.text));
 }
 
-void reportPlots(ReportPages& pages, QList<Plot*> plots)
+void reportPlots(ReportPages& pages, const QList<Plot*>& plots)
 {
-    // From the overview to the details. Any other plot follows these.
-    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist"};
-    std::ranges::stable_sort(plots, {},
-                             [&](const Plot* plot) { return std::ranges::find(order, plot->fileStem()); });
     bool first = true;
-    for (Plot* plot : plots) {
-        if (!plot->hasData())
-            continue;
+    for (Plot* plot : plotsToExport(plots)) {
         PictureStyle style = usualPictureStyle(*plot, ReportPages::textWidthCm);
         style.typePoints = 8;
         if (std::exchange(first, false))
@@ -59,6 +53,17 @@ void reportPlots(ReportPages& pages, QList<Plot*> plots)
 }
 
 } // namespace
+
+QList<Plot*> plotsToExport(QList<Plot*> plots)
+{
+    plots.removeIf([](const Plot* plot) { return !plot->hasData(); });
+    // Any other plot follows these.
+    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist"};
+    std::stable_sort(plots.begin(), plots.end(), [&](const Plot* first, const Plot* second) {
+        return std::ranges::find(order, first->fileStem()) < std::ranges::find(order, second->fileStem());
+    });
+    return plots;
+}
 
 QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots)
 {

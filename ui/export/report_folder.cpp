@@ -15,10 +15,8 @@ ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const QList
     : m_solution(std::move(solution)), m_pictures{{"window.png", window.grab().toImage()}}
 {
     m_report = reportFile(*m_solution, plots);
-    for (Plot* plot : plots)
-        if (plot->hasData())
-            m_pictures[plot->fileStem().toStdString() + ".png"] =
-                pictureImage(*plot, usualPictureStyle(*plot));
+    for (Plot* plot : plotsToExport(plots))
+        m_pictures[plot->fileStem().toStdString() + ".png"] = pictureImage(*plot, usualPictureStyle(*plot));
 }
 
 void ReportFolder::checkPath(const std::filesystem::path& folder)

@@ -146,10 +146,13 @@ private:
             return;
         const QString id = "clip" + QString::number(++m_clips);
         m_xml.writeAttribute("clip-path", "url(#" + id + ')');
+        // A viewer that cannot clip would paint the rectangle black, if it stood anywhere else.
+        m_xml.writeStartElement("defs");
         m_xml.writeStartElement("clipPath");
         m_xml.writeAttribute("id", id);
         m_xml.writeEmptyElement("rect");
         writeBox(clip);
+        m_xml.writeEndElement();
         m_xml.writeEndElement();
     }
 
