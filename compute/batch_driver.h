@@ -11,6 +11,9 @@ struct RowFilter {
     std::span<const std::uint8_t> rejected;
 };
 
+/// Multiply-adds that fitting a page costs, roughly.
+[[nodiscard]] double workPerPage(const Batch& batch);
+
 /// Leads one solver through one batch a block at a time, which serves progress, Cancel, short GPU launches
 /// and batches larger than memory alike.
 class BatchDriver {
@@ -25,8 +28,7 @@ public:
     void search(RowFilter filter, const SearchRules& rules, const Progress& progress, SearchResults& results);
 
 private:
-    void forEachFilteredBlock(RowFilter filter, double workPerPage, std::string_view stage,
-                              const Progress& progress,
+    void forEachFilteredBlock(RowFilter filter, double work, std::string_view stage, const Progress& progress,
                               const std::function<void(const PageBlock&)>& visit) const;
 
     const Batch& m_batch;

@@ -1,5 +1,6 @@
 #include "compute/solver_choice.h"
 
+#include "compute/batch_driver.h"
 #include "compute/errors.h"
 #include "compute/gpu.h"
 #include "compute/kernel/plan.h"
@@ -12,17 +13,14 @@ namespace pagefit {
 namespace {
 
 // Round figures from the benchmark. They need only tell milliseconds from seconds.
-constexpr double gpuStartSeconds = 0.7;
-constexpr double uploadBytesPerSecond = 1e10;
-constexpr double workPerCoreSecond = 1.2e10;
+constexpr double gpuStartSeconds = 0.35;
+constexpr double uploadBytesPerSecond = 2e10;
+constexpr double workPerCoreSecond = 1e10;
 
 bool cpuIsSoonerDone(const Batch& batch, bool searching)
 {
-    const Shape shape = batch.shape;
-    const double work = batch.toeplitz
-                            ? 16 * static_cast<double>(shape.rows * shape.rows * (1 + shape.outputs))
-                            : fitWork(shape) + (searching ? searchWork(shape) : 0);
-    const auto pages = static_cast<double>(shape.pages);
+    const double work = workPerPage(batch) + (searching && !batch.toeplitz ? searchWork(batch.shape) : 0);
+    const auto pages = static_cast<double>(batch.shape.pages);
     const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
     return pages * work / (workPerCoreSecond * static_cast<double>(threadCount())) <
            gpuStartSeconds + pages * bytes / uploadBytesPerSecond;

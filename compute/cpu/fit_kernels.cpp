@@ -20,8 +20,9 @@ void fitRowBlocks(const Plan& plan, const PageArrays& pages, const FitArrays& re
         for (std::size_t page = range.first; page < range.end(); page += laneCount)
             fitInSlices(firstSlice, pages, results,
                         {page, std::min<std::size_t>(laneCount, range.end() - page)},
-                        [&](const Plan& slice, const PageArrays& part, const FitArrays& own) {
-                            runLanes<Kernel>(slice, part, own, {0, part.pages}, workspace);
+                        [&](const Plan& slice, const PageArrays& part, const FitArrays& own,
+                            const PageArrays& following) {
+                            runLanes<Kernel>(slice, part, own, {0, part.pages}, following, workspace);
                         });
     });
 }

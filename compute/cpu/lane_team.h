@@ -19,10 +19,14 @@ public:
 
     Real* const workspace;
 
-    LaneTeam(const Plan& plan, const PageArrays& pages, std::size_t firstPage, Real* memory)
+    /// `following` is what this thread will work on next.
+    LaneTeam(const Plan& plan, const PageArrays& pages, std::size_t firstPage, const PageArrays& following,
+             Real* memory)
         : workspace(memory), m_plan(plan), m_pages(pages), m_firstPage(firstPage),
           m_live(static_cast<int>(std::min<std::size_t>(laneCount, pages.pages - firstPage)))
     {
+        if (staysInCache(plan))
+            m_next.aim(plan, following, 0, plan.rows, 2);
     }
 
     template <class Body>
@@ -122,8 +126,9 @@ public:
         stageColumns(m_pages.a, m_plan.columns, m_plan.columns, firstRow, rows, target);
         stageColumns(m_pages.b, m_plan.outputs, m_plan.storedOutputs, firstRow, rows,
                      target + m_plan.columns * m_plan.stride);
-        const bool last = firstRow + rows == m_plan.rows;
-        m_next.aim(m_plan, m_pages, last ? m_firstPage + laneCount : m_firstPage, last ? 0 : firstRow + rows);
+        if (const int rest = m_plan.rows - firstRow - rows; rest > 0 && !staysInCache(m_plan))
+            m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), firstRow + rows, std::min(rows, rest),
+                       1);
     }
 
     [[nodiscard]] Real read(const std::uint8_t* array, int perPage, int index) const

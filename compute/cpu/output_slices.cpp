@@ -1,5 +1,7 @@
 #include "compute/cpu/output_slices.h"
 
+#include "compute/cpu/prefetcher.h"
+
 #include <algorithm>
 #include <vector>
 
@@ -70,27 +72,31 @@ private:
 
 Plan planSlice(const Plan& plan)
 {
-    // Half a MiB for four pages. Each slice repeats the work on A, so it takes at least as many outputs.
-    constexpr int valuesInCache = 8192;
+    // Each slice repeats the work on A, so it takes at least as many outputs as A has columns.
     constexpr int mostColumns = 3;
-    const int outputs = std::max(valuesInCache / plan.rows - plan.columns, plan.columns);
+    const int most = std::max(valuesInCache / plan.rows - plan.columns, plan.columns);
+    const int slices = (plan.outputs + most - 1) / most;
+    const int outputs = (plan.outputs + slices - 1) / slices;
     const bool pays = plan.rows > plan.order.blockRows && plan.columns <= mostColumns &&
-                      outputs < plan.outputs && plan.rows * (plan.columns + outputs) <= 2 * valuesInCache;
+                      outputs < plan.outputs && plan.rows * (plan.columns + outputs) <= valuesInCache * 3 / 2;
     return pays ? withOutputs(plan, outputs) : plan;
 }
 
 void fitInSlices(const Plan& firstSlice, const PageArrays& pages, const FitArrays& results, PageRange range,
-                 const std::function<void(const Plan&, const PageArrays&, const FitArrays&)>& fitSlice)
+                 const SliceFitter& fitSlice)
 {
-    const std::size_t rows = firstSlice.rows;
     const int outputs = firstSlice.storedOutputs;
     SliceResults own(firstSlice, range.count);
+    PageArrays part = pagesFrom(firstSlice, pages, range.first);
+    part.pages = range.count;
     for (int first = 0; first < outputs; first += firstSlice.outputs) {
         const Plan slice = withOutputs(firstSlice, std::min(firstSlice.outputs, outputs - first));
-        const PageArrays part{range.count, pages.a + 2 * rows * range.first * slice.columns,
-                              pages.b + 2 * rows * (range.first * outputs + first), pages.excluded,
-                              pages.rejected != nullptr ? pages.rejected + rows * range.first : nullptr};
-        fitSlice(slice, part, own.arrays(results, range.first, slice.columns));
+        PageArrays following = part;
+        following.b += 2 * static_cast<std::size_t>(slice.rows) * slice.outputs;
+        if (first + slice.outputs == outputs)
+            following = pagesFrom(slice, pages, range.end());
+        fitSlice(slice, part, own.arrays(results, range.first, slice.columns), following);
+        part = following;
         own.mergeInto(results, slice, range, first);
     }
 }

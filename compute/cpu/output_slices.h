@@ -12,8 +12,12 @@ namespace pagefit {
 /// The plan for the first slice. It is `plan` itself where slices would not pay.
 [[nodiscard]] Plan planSlice(const Plan& plan);
 
-/// Fits a few pages by calling `fitSlice` on them for each slice of their outputs.
+/// Fits all of `pages`. `following` is what it will be given next, to be prefetched.
+using SliceFitter =
+    std::function<void(const Plan&, const PageArrays& pages, const FitArrays&, const PageArrays& following)>;
+
+/// Fits a few pages, one slice of their outputs after another.
 void fitInSlices(const Plan& firstSlice, const PageArrays& pages, const FitArrays& results, PageRange range,
-                 const std::function<void(const Plan&, const PageArrays&, const FitArrays&)>& fitSlice);
+                 const SliceFitter& fitSlice);
 
 } // namespace pagefit

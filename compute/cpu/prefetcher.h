@@ -8,16 +8,26 @@
 
 namespace pagefit {
 
-/// Memory would idle during the arithmetic, so each chain of a sum asks for a share of what is staged next.
+/// 768 KiB for four pages: those in hand and the next stay in a core's cache together.
+inline constexpr int valuesInCache = 12288;
+
+[[nodiscard]] inline bool staysInCache(const Plan& plan)
+{
+    return plan.rows <= plan.order.blockRows || plan.rows <= valuesInCache / (plan.columns + plan.outputs);
+}
+
+/// Memory would idle during the arithmetic, so each chain of a sum asks for a share of what is needed next.
 class Prefetcher {
 public:
-    /// Aims at a block of rows of one page for each lane.
-    void aim(const Plan& plan, const PageArrays& pages, std::size_t firstPage, int firstRow)
+    /// Aims at some rows of the first pages, one for each lane, to be fetched during `passes` over as many.
+    void aim(const Plan& plan, const PageArrays& pages, int firstRow, int rows, int passes)
     {
-        if (firstPage + laneCount > pages.pages)
+        if (pages.pages < laneCount)
             return;
-        m_a = Stream(plan, pages.a, plan.columns, plan.columns, firstPage, firstRow);
-        m_b = Stream(plan, pages.b, plan.outputs, plan.storedOutputs, firstPage, firstRow);
+        const int blocks = (rows + plan.order.blockRows - 1) / plan.order.blockRows;
+        const int calls = blocks * plan.order.chains * (1 + passes * plan.outputs);
+        m_a = Stream(pages.a + 2 * firstRow, rows, plan.rows, plan.columns, plan.columns, calls);
+        m_b = Stream(pages.b + 2 * firstRow, rows, plan.rows, plan.outputs, plan.storedOutputs, calls);
     }
 
     void fetchSome()
@@ -31,18 +41,13 @@ private:
     class Stream {
     public:
         Stream() = default;
-        Stream(const Plan& plan, const double* matrix, int columns, int storedColumns, std::size_t firstPage,
-               int firstRow)
-            : m_spacing(2 * static_cast<std::size_t>(plan.rows)),
-              m_length(2 * static_cast<std::size_t>(std::min(plan.order.blockRows, plan.rows - firstRow))),
-              m_columns(columns), m_skipped(storedColumns - columns), m_runs(laneCount * columns),
-              m_run(matrix + firstPage * storedColumns * m_spacing + 2 * firstRow)
+        Stream(const double* start, std::size_t rows, std::size_t storedRows, std::size_t columns,
+               std::size_t storedColumns, std::size_t calls)
+            : m_run(start), m_length(2 * rows), m_spacing(2 * storedRows), m_runs(laneCount * columns),
+              m_columns(columns), m_skipped(storedColumns - columns),
+              m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * doublesPerLine))
         {
-            // A page that is staged whole lasts for both passes.
-            const bool whole = m_length == m_spacing;
-            const std::size_t calls = plan.order.chains * (1 + (whole ? 2 : 1) * plan.outputs);
-            m_share = std::min(m_runs * m_length / calls + 1, 48 * doublesPerLine);
-            if (whole) {
+            if (rows == storedRows && m_skipped == 0) {
                 m_length *= m_runs;
                 m_runs = 1;
             }
@@ -62,14 +67,15 @@ private:
 
     private:
         static constexpr std::size_t doublesPerLine = 8;
+        static constexpr std::size_t mostLinesAtOnce = 48;
         static constexpr int secondLevel = 2;
 
-        std::size_t m_spacing = 0;
+        const double* m_run = nullptr;
         std::size_t m_length = 0;
+        std::size_t m_spacing = 0;
+        std::size_t m_runs = 0;
         std::size_t m_columns = 0;
         std::size_t m_skipped = 0;
-        std::size_t m_runs = 0;
-        const double* m_run = nullptr;
         std::size_t m_share = 0;
         std::size_t m_done = 0;
     };
@@ -77,5 +83,16 @@ private:
     Stream m_a;
     Stream m_b;
 };
+
+/// The inputs of the pages from `firstPage` on, which may be none.
+[[nodiscard]] inline PageArrays pagesFrom(const Plan& plan, const PageArrays& pages, std::size_t firstPage)
+{
+    if (firstPage >= pages.pages)
+        return {};
+    const std::size_t rowsBefore = firstPage * plan.rows;
+    return {pages.pages - firstPage, pages.a + 2 * rowsBefore * plan.columns,
+            pages.b + 2 * rowsBefore * plan.storedOutputs, pages.excluded,
+            pages.rejected != nullptr ? pages.rejected + rowsBefore : nullptr};
+}
 
 } // namespace pagefit

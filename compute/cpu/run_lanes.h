@@ -12,10 +12,12 @@ namespace pagefit {
 /// change them.
 template <class Kernel, class Results>
 [[gnu::flatten, gnu::noinline]] void runLanes(Plan plan, PageArrays pages, Results results, PageRange range,
-                                              Lanes* workspace)
+                                              PageArrays following, Lanes* workspace)
 {
     for (std::size_t page = range.first; page < range.end(); page += laneCount) {
-        LaneTeam team(plan, pages, page, workspace);
+        const bool last = page + laneCount >= range.end();
+        LaneTeam team(plan, pages, page, last ? following : pagesFrom(plan, pages, page + laneCount),
+                      workspace);
         Kernel(team, plan, pages, results).run();
     }
 }
@@ -40,7 +42,7 @@ template <class Kernel, class Results>
 void runOnAllCores(const Plan& plan, const PageArrays& pages, const Results& results)
 {
     withWorkspaces(plan, pages.pages, [&](PageRange range, Lanes* workspace) {
-        runLanes<Kernel>(plan, pages, results, range, workspace);
+        runLanes<Kernel>(plan, pages, results, range, pagesFrom(plan, pages, range.end()), workspace);
     });
 }
 
