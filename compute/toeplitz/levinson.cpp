@@ -103,7 +103,7 @@ bool recordToeplitzPage(std::span<const LevinsonReport> reports, Precision preci
     }
     const bool passed = backwardError <= backwardErrorLimit(n, n, precision) && !nearlySingular;
     fit.backwardError[index] = backwardError;
-    fit.columnNorm[index] = std::ldexp(std::sqrt(reports[0].sums.column), reports[0].columnExponent);
+    fit.columnNorm[index] = std::scalbln(std::sqrt(reports[0].sums.column), reports[0].columnExponent);
     fit.rank[index] = static_cast<std::int32_t>(n);
     fit.status[index] = passed ? PageStatus::Ok : PageStatus::Failed;
     return passed;

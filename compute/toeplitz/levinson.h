@@ -12,7 +12,8 @@ inline constexpr std::size_t maxExpandedSize = 2048;
 /// What the recursion and its check found for one output of one page.
 struct LevinsonReport {
     levinson::Sums<double> sums;
-    int columnExponent; ///< the column was divided by two to this power
+    /// The column was divided by two to this power. A long leaves no padding to be copied unset from the GPU.
+    long columnExponent;
 
     /// ‖r‖ / (‖T‖ ‖x‖ + ‖b‖), with the Frobenius norm of T; Inf where the recursion broke down.
     [[nodiscard]] double backwardError() const;
