@@ -14,6 +14,11 @@ std::string counted(std::size_t count, std::string_view noun)
     return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
+std::string asPercent(double fraction)
+{
+    return fraction < 10 ? fmt::format("{:.3g}%", 100 * fraction) : fmt::format("{:.0f}%", 100 * fraction);
+}
+
 std::string listed(const std::vector<std::string>& items)
 {
     std::string text;

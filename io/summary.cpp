@@ -13,11 +13,6 @@
 namespace pagefit {
 namespace {
 
-std::string summaryPercent(double fraction)
-{
-    return fraction < 10 ? fmt::format("{:.3g}%", 100 * fraction) : fmt::format("{:.0f}%", 100 * fraction);
-}
-
 std::string summaryDuration(double seconds)
 {
     return seconds < 1 ? fmt::format("{:.3g} ms", 1000 * seconds) : fmt::format("{:.1f} s", seconds);
@@ -100,9 +95,9 @@ std::string residualLine(const Fit& fit)
     if (relres.pages == 0)
         return "no page is both excited and finite";
     const std::size_t unexcited = fit.summary.counts.unexcited;
-    return fmt::format("mean {}, median {}, largest {}, over {} of {}{}", summaryPercent(relres.mean),
-                       summaryPercent(relres.median), summaryPercent(relres.max),
-                       fmt::group_digits(relres.pages), counted(fit.shape.pages, "page"),
+    return fmt::format("mean {}, median {}, largest {}, over {} of {}{}", asPercent(relres.mean),
+                       asPercent(relres.median), asPercent(relres.max), fmt::group_digits(relres.pages),
+                       counted(fit.shape.pages, "page"),
                        unexcited == 0 ? "" : fmt::format(" ({} unexcited)", fmt::group_digits(unexcited)));
 }
 
@@ -121,8 +116,8 @@ void addOutlierLines(std::vector<SummaryLine>& lines, const Results& results)
         lines.push_back(
             {"Suspect",
              fmt::format("experiment {}{}: an outlier on {} of pages, median score {:.1f}", row + 1,
-                         origin.empty() ? "" : " (" + origin + ")",
-                         summaryPercent(summary.rows[row].outlierShare), summary.rows[row].medianScore)});
+                         origin.empty() ? "" : " (" + origin + ")", asPercent(summary.rows[row].outlierShare),
+                         summary.rows[row].medianScore)});
     }
     if (const std::vector<std::size_t> noisy = noisyPages(fit); !noisy.empty())
         lines.push_back({"Noisy pages", pageList(results.batch, noisy)});

@@ -193,7 +193,8 @@ void Menus::addHelpMenu()
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
     menu->addAction("&Mouse and keys", QKeySequence::HelpContents, this,
                     [this] { showMouseAndKeys(&m_window); });
-    menu->addAction("&Check this machine…", this, [this] { (new SelfTestDialog(&m_window))->show(); });
+    menu->addAction("&Check this machine…", this,
+                    [this] { (new SelfTestDialog(m_files, &m_window))->show(); });
     menu->addAction("&About pagefit", this, [this] { showAbout(&m_window); });
 }
 

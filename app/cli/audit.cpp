@@ -20,9 +20,8 @@ std::string wrongPagesText(const Audit& audit, const Batch& batch)
     std::vector<std::vector<std::string>> rows{
         {"wrong page", "its residual", "best possible", "distance from our X"}};
     for (const std::size_t page : std::span(audit.wrongPages).first(shown))
-        rows.push_back({std::to_string(batch.pageNumbers[page]),
-                        fmt::format("{:.4g}", worstRelres(audit.theirs, page)),
-                        fmt::format("{:.4g}", worstRelres(audit.ours, page)),
+        rows.push_back({std::to_string(batch.pageNumbers[page]), asPercent(worstRelres(audit.theirs, page)),
+                        asPercent(worstRelres(audit.ours, page)),
                         fmt::format("{:.2g}", audit.distance[page])});
     const std::size_t more = audit.wrongPages.size() - shown;
     return '\n' + tableText(rows) +

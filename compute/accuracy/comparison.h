@@ -26,6 +26,9 @@ struct SolverScore {
     std::size_t beyond = 0;               ///< pages whose error is larger than allowed
     std::size_t wrong = 0;                ///< pages that are any of these
     std::optional<std::size_t> worstPage; ///< a wrong one if there is any; then by error
+
+    /// Whether some page is left with under half the digits of the solver's precision.
+    [[nodiscard]] bool losesHalfItsDigits() const { return maxError > (singlePrecision ? 0x1p-12 : 0x1p-26); }
 };
 
 struct SkippedSolver {

@@ -10,12 +10,6 @@
 namespace pagefit {
 namespace {
 
-/// Whether the worst page has lost over half of the solver's digits.
-bool losesHalfItsDigits(const SolverScore& score)
-{
-    return score.maxError > (score.singlePrecision ? 0x1p-12 : 0x1p-26);
-}
-
 /// "12 of 2,001 pages", or "all 2,001 pages"
 std::string shareOfPages(std::size_t part, std::size_t whole)
 {
@@ -26,9 +20,9 @@ std::string comparisonCaveats(const Comparison& comparison)
 {
     std::string text;
     if (std::ranges::any_of(comparison.scores, [](const SolverScore& score) {
-            return score.wrong == 0 && losesHalfItsDigits(score);
+            return score.wrong == 0 && score.losesHalfItsDigits();
         }))
-        text += " Some pages are so ill-conditioned that rounding alone takes over half the digits of X.";
+        text += " Some pages are so ill-conditioned that rounding alone can take half the digits of X.";
     if (comparison.unmeasuredPages > 0)
         text +=
             fmt::format(" The errors leave out {} with no single right answer (rank below {}), which only "
@@ -67,10 +61,10 @@ std::string worstAuditedPage(const Audit& audit, const Batch& batch)
     if (std::isnan(audit.distance[page]))
         return fmt::format("On page {}, X is not finite.", grouped(batch.pageNumbers[page]));
     return fmt::format(
-        "The worst is page {}: it lies {:.2g} from pagefit's X, relatively, and leaves a residual "
-        "of {:.4g} where {:.4g} is possible.",
-        grouped(batch.pageNumbers[page]), audit.distance[page], worstRelres(audit.theirs, page),
-        worstRelres(audit.ours, page));
+        "Page {} is worst: its relative distance from pagefit's X is {:.2g}, and its residual {} "
+        "where {} is possible.",
+        grouped(batch.pageNumbers[page]), audit.distance[page], asPercent(worstRelres(audit.theirs, page)),
+        asPercent(worstRelres(audit.ours, page)));
 }
 
 std::string passedAudit(const Audit& audit)
@@ -104,8 +98,9 @@ std::string shortVerdict(const SolverScore& score)
                        std::ssize(score.status)
                    ? "passes the check"
                    : "nothing to judge";
-    if (losesHalfItsDigits(score))
-        return "rounding, on ill-conditioned pages";
+    if (score.losesHalfItsDigits())
+        return score.singlePrecision ? "single-precision rounding, on ill-conditioned pages"
+                                     : "rounding, on ill-conditioned pages";
     return score.singlePrecision ? "single-precision rounding" : "rounding only";
 }
 

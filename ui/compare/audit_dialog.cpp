@@ -96,8 +96,8 @@ void AuditDialog::layOut()
     column->addWidget(buttons);
     const int line = fontMetrics().height();
     m_plot->setMinimumHeight(16 * line);
-    m_wrongPages->setFixedHeight(8 * line);
-    resize(52 * line, 40 * line);
+    m_wrongPages->setFixedHeight(10 * line);
+    resize(58 * line, 46 * line);
 }
 
 void AuditDialog::takeArraysFrom(const QStringList& paths)
@@ -182,8 +182,8 @@ void AuditDialog::showAudit(std::shared_ptr<const Audit> audit)
                                                : "Wrong pages, worst first");
     for (const std::size_t page : std::span(wrong).first(std::min(wrong.size(), mostListed)))
         new QTreeWidgetItem(m_wrongPages,
-                            {pageText(batch, page), numberText(worstRelres(m_audit->theirs, page)),
-                             numberText(worstRelres(m_audit->ours, page)),
+                            {pageText(batch, page), percentText(worstRelres(m_audit->theirs, page), 3),
+                             percentText(worstRelres(m_audit->ours, page), 3),
                              numberText(m_audit->distance[page], 2)});
 }
 

@@ -9,6 +9,7 @@ AuditPlot::AuditPlot(Document& document)
     : Plot(document, "Audit", "audit"), m_distances(new QCPAxisRect(this))
 {
     plotLayout()->addElement(1, 0, m_distances);
+    xAxis->setTickLabels(false);
     auto* margins = new QCPMarginGroup(this);
     for (QCPAxisRect* panel : axisRects()) {
         panel->setMarginGroup(QCP::msLeft | QCP::msRight, margins);
@@ -50,11 +51,11 @@ void AuditPlot::rebuild()
         };
     };
 
-    Extent residuals = add(axisRect(0), "its residual", theme().series(1),
-                           [&](std::size_t page) { return worstRelres(audit.theirs, page); });
-    residuals.include(add(axisRect(0), "best possible", theme().series(0),
-                          [&](std::size_t page) { return worstRelres(audit.ours, page); }));
-    frame(axisRect(0), "relative residual", residuals);
+    Extent residuals = add(axisRect(0), "its residual (%)", theme().series(1),
+                           [&](std::size_t page) { return 100 * worstRelres(audit.theirs, page); });
+    residuals.include(add(axisRect(0), "best possible (%)", theme().series(0),
+                          [&](std::size_t page) { return 100 * worstRelres(audit.ours, page); }));
+    frame(axisRect(0), "residual (%)", residuals);
 
     Extent distances = add(m_distances, "distance, right pages", theme().greyed, distanceWhere(false));
     distances.include(add(m_distances, "distance, wrong pages", theme().bad, distanceWhere(true)));

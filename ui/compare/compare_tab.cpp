@@ -18,7 +18,7 @@ namespace {
 
 enum SolverColumn { SolverName, SolverTime, LargestError, RmsError, FailedPages, SolverVerdict };
 
-/// For each solver worth offering, why it cannot run, if it cannot. Those that can come first.
+/// For each solver worth offering, why it cannot run, if it cannot.
 std::vector<SkippedSolver> obstaclesTo(const Batch& batch)
 {
     std::vector<std::string> names = usualSolvers(batch.toeplitz);
@@ -30,9 +30,14 @@ std::vector<SkippedSolver> obstaclesTo(const Batch& batch)
     obstacles.reserve(names.size());
     for (const std::string& name : names)
         obstacles.push_back({name, whyNot(name, batch)});
-    std::stable_partition(obstacles.begin(), obstacles.end(),
-                          [](const SkippedSolver& solver) { return solver.reason.empty(); });
     return obstacles;
+}
+
+Tone toneOfScore(const SolverScore& score)
+{
+    if (score.wrong > 0)
+        return Tone::Bad;
+    return score.losesHalfItsDigits() ? Tone::Caution : Tone::Good;
 }
 
 void fillSolverRow(QTreeWidgetItem& row, const SolverScore* score)
@@ -44,8 +49,7 @@ void fillSolverRow(QTreeWidgetItem& row, const SolverScore* score)
                                                 toQString(shortVerdict(*score))};
     for (int column = SolverTime; column <= SolverVerdict; ++column)
         row.setText(column, cells[column - SolverTime]);
-    row.setIcon(SolverVerdict,
-                score == nullptr ? QIcon() : toneIcon(score->wrong > 0 ? Tone::Bad : Tone::Good));
+    row.setIcon(SolverVerdict, score == nullptr ? QIcon() : toneIcon(toneOfScore(*score)));
 }
 
 } // namespace
@@ -54,28 +58,32 @@ CompareTab::CompareTab(Document& document, FileCommands& files)
     : m_document(document), m_files(files), m_compare(new QPushButton("Compare")),
       m_export(smallButton("Export…", "Save the errors of each page, or the table")),
       m_verdict(namedRow("comparisonVerdict", StatementRow::Kind::Finding)), m_table(new QTreeWidget),
-      m_detail(namedRow("solverVerdict", StatementRow::Kind::Finding)), m_plot(new SolverErrorPlot(document))
+      m_absent(wrappedLabel({}, "muted")), m_detail(namedRow("solverVerdict", StatementRow::Kind::Finding)),
+      m_plot(new SolverErrorPlot(document))
 {
     m_compare->setObjectName("compare");
     m_compare->setProperty("role", "primary");
     m_export->setObjectName("exportComparison");
-    m_detail->setContentsMargins(10, 6, 10, 0);
     setUpTable();
 
     auto* top = new QHBoxLayout;
-    top->setContentsMargins(10, 8, 10, 6);
     top->setSpacing(10);
     top->addWidget(m_compare);
     top->addWidget(m_verdict, 1, Qt::AlignVCenter);
     top->addWidget(m_export);
+    auto* words = new QVBoxLayout;
+    words->setContentsMargins(10, 8, 10, 0);
+    words->setSpacing(4);
+    words->addLayout(top);
+    words->addWidget(m_table);
+    words->addWidget(m_absent);
+    words->addWidget(m_detail);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addLayout(top);
-    column->addWidget(m_table);
-    column->addWidget(m_detail);
+    column->addLayout(words);
     column->addWidget(m_plot, 1);
-    m_plot->setMinimumHeight(8 * fontMetrics().height());
+    m_plot->setMinimumHeight(11 * fontMetrics().height());
 
     connect(m_compare, &QPushButton::clicked, this, &CompareTab::compare);
     connect(m_export, &QPushButton::clicked, this, &CompareTab::exportComparison);
@@ -124,6 +132,7 @@ void CompareTab::forgetDataset()
     m_finding.cancel();
     m_comparing.cancel();
     m_table->clear();
+    m_absent->hide();
     showComparison(nullptr);
     if (isVisible())
         findSolvers();
@@ -142,7 +151,7 @@ void CompareTab::findSolvers()
 void CompareTab::listSolvers(const std::vector<SkippedSolver>& obstacles)
 {
     const std::vector<std::string> usual = usualSolvers(m_document.dataset()->batch().toeplitz);
-    // Solvers that are kept away for one reason share a line.
+    // Solvers that are kept away for one reason share a sentence.
     std::map<std::string, QStringList> keptAway;
     for (const auto& [name, reason] : obstacles) {
         if (!reason.empty()) {
@@ -153,13 +162,11 @@ void CompareTab::listSolvers(const std::vector<SkippedSolver>& obstacles)
         row->setCheckState(SolverName, std::ranges::count(usual, name) > 0 ? Qt::Checked : Qt::Unchecked);
         row->setToolTip(SolverName, plainToolTip(toQString(findSolver(name).description)));
     }
-    for (const auto& [reason, names] : keptAway) {
-        const QString text = names.join(", ") + " cannot run: " + toQString(reason);
-        auto* row = new QTreeWidgetItem(m_table, {text});
-        row->setToolTip(SolverName, plainToolTip(text));
-        row->setFirstColumnSpanned(true);
-        row->setDisabled(true);
-    }
+    QStringList sentences;
+    for (const auto& [reason, names] : keptAway)
+        sentences.append(names.join(", ") + " cannot run: " + toQString(reason) + '.');
+    m_absent->setText(sentences.join(' '));
+    m_absent->setVisible(!sentences.empty());
     enableButtons();
 }
 
@@ -205,19 +212,24 @@ void CompareTab::showComparison(std::shared_ptr<const Comparison> comparison)
             : Statement{.detail = "Runs the ticked solvers against a reference with 32 digits, to tell "
                                   "rounding from a wrong answer."});
 
+    // The first solver is shown, and over it the one that is wrong on most pages.
+    m_table->clearSelection();
     QTreeWidgetItem* mostWrong = nullptr;
     std::size_t mostWrongPages = 0;
-    for (QTreeWidgetItemIterator row(m_table, QTreeWidgetItemIterator::Enabled); *row != nullptr; ++row) {
+    for (QTreeWidgetItemIterator row(m_table); *row != nullptr; ++row) {
         const auto index = scoreIndexOf(**row);
         const SolverScore* score = index ? &m_comparison->scores[*index] : nullptr;
         fillSolverRow(**row, score);
-        if (score != nullptr && (mostWrong == nullptr || score->wrong > mostWrongPages)) {
+        (*row)->setSelected(index == 0U);
+        if (score != nullptr && score->wrong > mostWrongPages) {
             mostWrong = *row;
             mostWrongPages = score->wrong;
         }
     }
-    m_table->setCurrentItem(mostWrong, SolverName,
-                            QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    if (mostWrong != nullptr) {
+        mostWrong->setSelected(true);
+        m_table->scrollToItem(mostWrong);
+    }
     showSelection();
     enableButtons();
 }
@@ -233,7 +245,7 @@ void CompareTab::showSelection()
     if (selected.empty())
         return;
     const SolverScore& score = m_comparison->scores[selected.back()];
-    Statement statement{.tone = score.wrong > 0 ? Tone::Bad : Tone::Good,
+    Statement statement{.tone = toneOfScore(score),
                         .detail = toQString(verdictOn(score, m_document.dataset()->batch()))};
     if (score.worstPage)
         statement.evidence = Evidence{.pages = {*score.worstPage}};

@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QLabel;
 class QPushButton;
 class QTreeWidget;
 class QTreeWidgetItem;
@@ -44,6 +45,7 @@ private:
     QPushButton* m_export;
     StatementRow* m_verdict;
     QTreeWidget* m_table;
+    QLabel* m_absent;
     StatementRow* m_detail;
     SolverErrorPlot* m_plot;
     JobRunner m_finding;

@@ -2,6 +2,7 @@
 
 #include "io/accuracy_reports.h"
 #include "ui/compare/statements.h"
+#include "ui/file_commands.h"
 #include "ui/file_dialogs.h"
 #include "ui/style/text.h"
 
@@ -12,8 +13,8 @@
 
 namespace pagefit {
 
-SelfTestDialog::SelfTestDialog(QWidget* parent)
-    : QDialog(parent), m_verdict(namedRow("selfTestVerdict", StatementRow::Kind::Answer)),
+SelfTestDialog::SelfTestDialog(FileCommands& files, QWidget* parent)
+    : QDialog(parent), m_files(files), m_verdict(namedRow("selfTestVerdict", StatementRow::Kind::Answer)),
       m_checks(new QVBoxLayout), m_export(new QPushButton("Export…"))
 {
     setWindowTitle("Check this machine");
@@ -38,12 +39,14 @@ SelfTestDialog::SelfTestDialog(QWidget* parent)
     column->addWidget(m_verdict);
     column->addWidget(scroller, 1);
     column->addWidget(buttons);
-    resize(54 * line, 32 * line);
+    resize(54 * line, 29 * line);
 
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_export, &QPushButton::clicked, this, &SelfTestDialog::exportResults);
+    connect(&files, &FileCommands::writingChanged, this,
+            [this] { m_export->setEnabled(!m_test.checks.empty() && !m_files.isWriting()); });
     connect(&m_jobs, &JobRunner::failed, this, [this](const QString& message) {
-        m_verdict->setStatement({Tone::Caution, "That did not work.", message});
+        m_verdict->setStatement({Tone::Caution, "The checks could not run.", message});
     });
     m_jobs.start("Checking this machine", runSelfTest,
                  [this](SelfTest test) { showResults(std::move(test)); });
@@ -65,17 +68,16 @@ void SelfTestDialog::showResults(SelfTest test)
         m_checks->addWidget(row);
     }
     m_checks->addStretch();
-    m_export->setEnabled(true);
+    m_export->setEnabled(!m_files.isWriting());
 }
 
 void SelfTestDialog::exportResults()
 {
     askWhereToSave(this, "Export the self-test", "selftest.txt", {"Text (*.txt)", "JSON (*.json)"},
                    [this](const QString& path) {
-                       m_jobs.start(
-                           "Writing",
-                           [path, test = m_test](const Progress&) { writeSelfTest(toPath(path), test); },
-                           [] {});
+                       m_files.startExport(path, [path, test = m_test](const Progress&) {
+                           writeSelfTest(toPath(path), test);
+                       });
                    });
 }
 
