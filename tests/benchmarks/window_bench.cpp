@@ -1,5 +1,6 @@
 // Times what the user of the window waits for, on the simulated bearing: window-bench [PAGES]
 #include "compute/examples/bearing.h"
+#include "compute/gpu.h"
 #include "compute/order_statistics.h"
 #include "compute/stopwatch.h"
 #include "ui/document/baseline.h"
@@ -19,7 +20,7 @@ void runUntil(const std::function<bool()>& condition)
 {
     while (!condition())
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    // Layouts, then queued replots, then the paint events that they cause.
+    // Layouts, and then the paint events that they cause.
     for (int round = 0; round < 4; ++round)
         QApplication::processEvents();
 }
@@ -133,6 +134,9 @@ void benchWindow(int argc, char** argv)
     const std::size_t pages = argc > 1 ? std::stoul(argv[1]) : bearingShape.pages;
     openBearing(window, pages);
     fmt::print("Shape: {}\n", shapeText(window.document().dataset()->batch().shape));
+    // Otherwise the first fit would wait for the rest of the GPU's start, which is no part of drawing.
+    if (gpuStatus().usable)
+        printTime("From main() to the data loaded and the GPU started", clock.seconds());
     timeFirstPlots(window);
     std::map<std::string, double> frames;
     forEachTab(window, [&](const std::string& tab) {

@@ -86,7 +86,8 @@ DataPanel::DataPanel(Document& document, QAction& editImport)
 void DataPanel::describeDataset()
 {
     const OpenDataset& dataset = *m_document.dataset();
-    m_title->setText(dataset.title);
+    // What follows the comma in an example's title is among the facts below.
+    m_title->setText(m_document.analysis().files.empty() ? dataset.title.section(',', 0, 0) : dataset.title);
     QStringList paths;
     for (const auto& file : m_document.analysis().files)
         paths.append(fromPath(file));

@@ -58,17 +58,22 @@ Plot::Plot(Document& document, QString title, const QString& fileStem, QWidget* 
 
     const ViewState* view = &document.view();
     connect(this, &QCustomPlot::beforeReplot, this, [this] {
-        if (isVisible())
-            ensureBuilt();
+        ensureBuilt();
+        m_undrawn = false;
     });
     connect(&document, &Document::solutionChanged, this, &Plot::refresh);
-    connect(&document, &Document::analysisChanged, this, &Plot::redraw);
+    connect(&document, &Document::analysisChanged, this, [this, band = std::optional<Band>()]() mutable {
+        if (std::exchange(band, m_document.analysis().options.band) != m_document.analysis().options.band)
+            redraw();
+    });
     connect(view, &ViewState::coverChanged, this, &Plot::refresh);
     connect(view, &ViewState::zoomReset, this, &Plot::resetZoom);
     connect(view, &ViewState::rangeChanged, this, &Plot::followPageRange);
     connect(view, &ViewState::selectionChanged, this, [this] {
-        if (isVisible() && !m_stale)
+        if (isVisible() && !m_undrawn)
             layer("overlay")->replot();
+        else
+            redraw();
     });
 }
 
@@ -121,8 +126,9 @@ void Plot::refresh()
 
 void Plot::redraw()
 {
-    if (isVisible())
-        replot(rpQueuedReplot);
+    // Drawing waits for the paint event, so that a new fit and the layouts it causes cost one frame.
+    m_undrawn = true;
+    update();
 }
 
 void Plot::useScreenStyle()
@@ -340,10 +346,10 @@ void Plot::changeEvent(QEvent* event)
     QCustomPlot::changeEvent(event);
 }
 
-void Plot::showEvent(QShowEvent* event)
+void Plot::resizeEvent(QResizeEvent* /*event*/)
 {
-    QCustomPlot::showEvent(event);
-    replot(rpQueuedRefresh);
+    setViewport(rect());
+    redraw();
 }
 
 void Plot::paintEvent(QPaintEvent* event)
@@ -351,7 +357,13 @@ void Plot::paintEvent(QPaintEvent* event)
     // The window may have moved to a screen of another density.
     if (!qFuzzyCompare(bufferDevicePixelRatio(), devicePixelRatioF())) {
         setBufferDevicePixelRatio(devicePixelRatioF());
-        redraw();
+        m_undrawn = true;
+    }
+    if (m_undrawn) {
+        // replot() would ask for a second paint event.
+        setAttribute(Qt::WA_UpdatesDisabled);
+        replot(rpQueuedRefresh);
+        setAttribute(Qt::WA_UpdatesDisabled, false);
     }
     QCustomPlot::paintEvent(event);
 }

@@ -104,7 +104,7 @@ protected:
 
     void paintEvent(QPaintEvent* event) override;
     void changeEvent(QEvent* event) override;
-    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
@@ -138,6 +138,7 @@ private:
     const Theme* m_theme = &currentTheme();
     QFont m_typeface;
     bool m_stale = true;
+    bool m_undrawn = true;
     bool m_printing = false;
 };
 

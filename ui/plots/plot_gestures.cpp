@@ -75,7 +75,7 @@ QCPAxisRect* PlotGestures::panelAt(QPointF pixel) const
         return nullptr;
     // What the gesture reads must belong to the present solution.
     if (m_plot.m_stale)
-        m_plot.replot();
+        m_plot.replot(QCustomPlot::rpQueuedRefresh);
     for (QCPAxisRect* panel : m_plot.axisRects())
         if (panel->outerRect().contains(pixel.toPoint()))
             return panel;
@@ -189,7 +189,7 @@ void PlotGestures::hover(std::optional<QPointF> pixel)
     m_cursor = inside && m_plot.isPageAxis(across(*panel)) ? pixel : std::nullopt;
     Q_EMIT m_plot.document().view().hovered(inside ? m_plot.describe(*panel, coordinatesAt(*panel, *pixel))
                                                    : QString());
-    if (m_plot.isVisible())
+    if (m_plot.isVisible() && !m_plot.m_undrawn)
         m_plot.layer("overlay")->replot();
 }
 

@@ -5,7 +5,7 @@
 namespace pagefit {
 namespace {
 
-constexpr int sideStripEms = 7;
+constexpr int sideStripEms = 8;
 
 } // namespace
 

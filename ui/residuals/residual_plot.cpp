@@ -26,7 +26,7 @@ void ResidualPlot::rebuild()
         const QString name = toQString(lines[line].name());
         // Each line lets the ones under it show through.
         addTrace(axisRect(), lines[line].trace(), name + " (%)",
-                 withAlpha(theme().series(line), line == 0 ? 1 : 0.7));
+                 withAlpha(theme().series(line), line == 0 ? 1 : 0.8));
         entries.append({name, theme().series(line)});
     }
     if (const ResidualStatistics& relres = findings().statistics.over(cover); relres.pages > 0)
