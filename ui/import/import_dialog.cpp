@@ -35,7 +35,8 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
         connect(m_recording, &RecordingPage::changed, this, &ImportDialog::refresh);
     }
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
     m_import = buttons->addButton("Import", QDialogButtonBox::AcceptRole);
     m_import->setObjectName("importButton");
     m_import->setProperty("role", "primary");

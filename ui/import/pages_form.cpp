@@ -91,14 +91,14 @@ QWidget* PagesForm::makeArrayView()
     view->setWordWrap(false);
     view->setSelectionMode(QAbstractItemView::NoSelection);
     view->setTabKeyNavigation(false);
-    view->setMinimumSize(44 * line, 10 * line);
+    view->setMinimumSize(50 * line, 10 * line);
     view->verticalHeader()->hide();
     view->verticalHeader()->setDefaultSectionSize(7 * line / 4);
     view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     view->horizontalHeader()->setStretchLastSection(true);
     for (int column = 0; column < ArrayTable::Preview; ++column) {
         view->resizeColumnToContents(column);
-        view->setColumnWidth(column, std::min(view->columnWidth(column) + line / 2, 16 * line));
+        view->setColumnWidth(column, std::min(view->columnWidth(column) + line, 16 * line));
     }
     connect(view, &QTableView::clicked, m_table, &ArrayTable::toggle);
     new QShortcut(
