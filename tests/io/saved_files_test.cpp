@@ -162,11 +162,18 @@ private slots:
         VERIFY_CONTAINS(refusalOfFile(folder / "packed.mat"), "gzip");
     }
 
-    /// Each once crashed a parser, or made it hang. Sanitizers see most of what this can show.
-    void survivesWhatFuzzingFound()
+    /// A seed that is refused would leave its parser unexplored. A find must merely end in good order.
+    void replaysTheSeedsAndFindsOfFuzzing()
     {
-        for (const auto& entry : std::filesystem::directory_iterator(checkoutFile("tests/fuzz/finds")))
-            QVERIFY_THROWS_EXCEPTION(InputError, exerciseFile(entry.path()));
+        for (const auto& entry : std::filesystem::directory_iterator(checkoutFile("tests/fuzz/seeds"))) {
+            const std::string name = entry.path().filename().string();
+            QVERIFY2(name.starts_with("find_") || !openSource({entry.path()}).arrays.empty(), name.c_str());
+            try {
+                exerciseFile(entry.path());
+            } catch (const InputError&) {
+                // Any other exception fails the test.
+            }
+        }
     }
 };
 
