@@ -113,6 +113,7 @@ void Workspace::showEvidence(const Evidence& evidence)
 void Workspace::restoreLayout(const Preferences& preferences)
 {
     m_panelsToRestore = preferences.value("layout/panels").toByteArray();
+    findChild<ResponseTab*>()->restoreSwitches(preferences);
     for (QSplitter* splitter : findChildren<QSplitter*>())
         if (!splitter->objectName().isEmpty())
             splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
@@ -124,6 +125,7 @@ void Workspace::saveLayout(Preferences& preferences) const
     if (!isVisible())
         return;
     preferences.setValue("layout/panels", saveState(Preferences::version));
+    findChild<ResponseTab*>()->saveSwitches(preferences);
     for (const QSplitter* splitter : findChildren<QSplitter*>())
         if (!splitter->objectName().isEmpty())
             preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());

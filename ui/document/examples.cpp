@@ -1,9 +1,20 @@
 #include "ui/document/examples.h"
 
 #include "compute/examples/bearing.h"
+#include "io/recording/example.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
+namespace {
+
+OpenDataset recordLoopExample(const Progress& progress)
+{
+    const LoopExample example(loopExampleShape, 1);
+    const auto source = std::make_shared<const Source>(example.source());
+    return {.source = source, .imported = importBatch(*source, {.recording = example.choice()}, progress)};
+}
+
+} // namespace
 
 ExampleEntry bearingEntry(std::size_t pages)
 {
@@ -21,6 +32,8 @@ const std::vector<ExampleEntry>& examples()
     static const std::vector<ExampleEntry> all{
         bearingEntry(1201),
         bearingEntry(bearingShape.pages),
+        {"Simulated closed-loop recording", "A minute of time series from a bearing under feedback",
+         recordLoopExample},
     };
     return all;
 }

@@ -1,5 +1,6 @@
 #include "ui/response/response_tab.h"
 
+#include "ui/preferences.h"
 #include "ui/response/bode_plot.h"
 #include "ui/response/limit_dialog.h"
 #include "ui/response/nyquist_plot.h"
@@ -79,6 +80,20 @@ ResponseTab::ResponseTab(Document& document, QWidget* parent)
     listChannels();
 }
 
+void ResponseTab::restoreSwitches(const Preferences& preferences)
+{
+    for (QAction* action : m_switches)
+        if (preferences.value("response/" + action->text(), action->isChecked()).toBool() !=
+            action->isChecked())
+            action->trigger();
+}
+
+void ResponseTab::saveSwitches(Preferences& preferences) const
+{
+    for (const QAction* action : m_switches)
+        preferences.setValue("response/" + action->text(), action->isChecked());
+}
+
 void ResponseTab::addPickers(QToolBar& bar)
 {
     auto* kind = new QComboBox;
@@ -138,6 +153,7 @@ QAction* ResponseTab::addSwitch(QToolBar& bar, const QString& text, const QStrin
     action->setCheckable(true);
     action->setChecked(m_settings.*setting);
     action->setToolTip(tip);
+    m_switches.append(action);
     return action;
 }
 

@@ -13,12 +13,16 @@ namespace pagefit {
 
 class Document;
 class EntryPlot;
+class Preferences;
 
 /// The entries of X as frequency responses, and the controls for how they are shown.
 class ResponseTab : public QWidget {
     Q_OBJECT
 public:
     explicit ResponseTab(Document& document, QWidget* parent = nullptr);
+
+    void restoreSwitches(const Preferences& preferences);
+    void saveSwitches(Preferences& preferences) const;
 
 private:
     void addPickers(QToolBar& bar);
@@ -43,6 +47,7 @@ private:
     QComboBox* m_inputPicker;
     QComboBox* m_outputPicker;
     QList<QAction*> m_pickerActions;
+    QList<QAction*> m_switches;
     QList<QAction*> m_bodeOnly;
     QAction* m_back = nullptr;
     QAction* m_logAxis = nullptr;

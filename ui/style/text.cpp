@@ -1,6 +1,7 @@
 #include "ui/style/text.h"
 
 #include "compute/wording.h"
+#include "io/recording/row_origin.h"
 
 #include <QLabel>
 
@@ -98,11 +99,7 @@ QString pageText(const Batch& batch, std::size_t page)
 
 QString rowOriginText(const Batch& batch, std::size_t row)
 {
-    if (batch.rowOrigins.empty())
-        return {};
-    const RowOrigin& origin = batch.rowOrigins[row];
-    return QString("run %1, %2 to %3 s")
-        .arg(countText(origin.run + 1), numberText(origin.startSeconds, 5), numberText(origin.endSeconds, 5));
+    return toQString(describeRowOrigin(batch, row));
 }
 
 QString rowText(const Batch& batch, std::size_t row)
