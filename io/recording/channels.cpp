@@ -39,9 +39,9 @@ struct ChannelGrid {
     [[nodiscard]] std::size_t firstElement(std::size_t channelIndex, std::size_t run) const
     {
         std::size_t element = channelIndex * channel.stride;
-        for (auto axis = runAxes.rbegin(); axis != runAxes.rend(); ++axis) {
-            element += run % axis->size * axis->stride;
-            run /= axis->size;
+        for (std::size_t axis = runAxes.size(); axis-- > 0;) {
+            element += run % runAxes[axis].size * runAxes[axis].stride;
+            run /= runAxes[axis].size;
         }
         return element;
     }

@@ -74,7 +74,7 @@ public:
         const ArrayInfo& info = run.array->info;
         if (info.step)
             return ClockReading{{rateOfStep(*info.step), info.start, "from the file"}, *info.step != 1};
-        const std::optional<ClockReading> named = namedRate(info);
+        std::optional<ClockReading> named = namedRate(info);
         const Array* column = nearest(info, [&](const ArrayInfo& other) {
             return isTimeColumn(other) && other.size() == run.samples && run.samples > 1 &&
                    (!other.name.ends_with(".abscissa") || other.name == info.name + ".abscissa");

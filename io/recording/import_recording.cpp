@@ -1,8 +1,10 @@
 #include "io/recording/import_recording.h"
 
 #include "compute/parallel.h"
+#include "compute/spectra/period.h"
 #include "compute/spectra/transform.h"
 #include "compute/spectra/window.h"
+#include "compute/wording.h"
 #include "io/formats/limits.h"
 #include "io/paths.h"
 #include "io/recording/samples.h"
@@ -78,20 +80,36 @@ std::string describeCut(const RecordingPlan& plan, const SpectrumSettings& setti
     constexpr std::array trends{"no trend", "the mean", "a straight line"};
     const Segmentation& cut = plan.cut;
     const double overlap = 100 * static_cast<double>(cut.length - cut.hop) / static_cast<double>(cut.length);
-    return fmt::format("{} {} of {} samples{}, with {}, {} and {} removed: {} lines, {:.6g} Hz apart.",
-                       cut.rows, cut.rows == 1 ? "segment" : "segments", cut.length,
-                       settings.segment ? "" : " (chosen to leave enough rows)",
-                       windows.at(static_cast<std::size_t>(settings.window)),
-                       cut.perRun == 1 || overlap == 0 ? "no overlap"
-                                                       : fmt::format("{:.3g}% overlap", overlap),
-                       trends.at(static_cast<std::size_t>(settings.detrend)), cut.pages, cut.resolution);
+    return fmt::format(
+        "{} of {} samples{}, with {}, {} and {} removed: {} lines, {:.6g} Hz apart.",
+        counted(cut.rows, "segment"), grouped(cut.length),
+        settings.segment ? "" : " (chosen to leave enough rows)",
+        windows.at(static_cast<std::size_t>(settings.window)),
+        cut.perRun == 1 || overlap == 0 ? "no overlap" : fmt::format("{:.3g}% overlap", overlap),
+        trends.at(static_cast<std::size_t>(settings.detrend)), grouped(cut.pages), cut.resolution);
+}
+
+/// Segments that cut through the periods of a test signal leak, and the leak looks like outliers.
+void notePeriod(RecordingPlan& plan, const RecordingChoice& choice)
+{
+    constexpr std::size_t mostSamples = 131'072;
+    RecordedChannel drive = choice.references.empty() ? plan.channels.front() : plan.channels.back();
+    drive.runs.resize(1);
+    const auto period =
+        findPeriod(readChannels({&drive, 1}, std::min(plan.size.samples, mostSamples)).front());
+    if (period && (plan.cut.length % *period != 0 || choice.spectrum.window != Window::None))
+        plan.notes.push_back(
+            fmt::format("'{}' seems to repeat every {} samples. Segments of whole periods, with no "
+                        "window and no overlap, would avoid leakage.",
+                        drive.typedName, grouped(*period)));
 }
 
 void notePlan(RecordingPlan& plan, const RecordingChoice& choice)
 {
     const RecordingSize& size = plan.size;
-    plan.notes.push_back(fmt::format("{}{} samples at {:.10g} Hz ({}).",
-                                     size.runs > 1 ? fmt::format("{} runs of ", size.runs) : "", size.samples,
+    plan.notes.push_back(fmt::format("{}{} samples ({:.4g} s) at {:.10g} Hz ({}).",
+                                     size.runs > 1 ? fmt::format("{} runs of ", size.runs) : "",
+                                     grouped(size.samples), static_cast<double>(size.samples) / size.rate,
                                      size.rate, plan.clock.origin));
     if (std::ranges::any_of(plan.channels.front().runs,
                             [&](const auto& run) { return run.samples > size.samples; }))
@@ -104,6 +122,8 @@ void notePlan(RecordingPlan& plan, const RecordingChoice& choice)
         plan.notes.push_back(
             fmt::format("The exponential window widens each resonance by {:.3g} Hz.",
                         -std::log(exponentialWindowEnd) * plan.cut.resolution / std::numbers::pi));
+    if (choice.spectrum.window == Window::None && choice.spectrum.detrend != Detrend::None)
+        plan.notes.emplace_back("Nothing is left at 0 Hz, so that page is rank-deficient.");
     if (!choice.references.empty())
         plan.notes.emplace_back("The reference selects the closed-loop estimator.");
 }
@@ -162,6 +182,7 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     plan.size = {plan.clock.rate, plan.channels.front().samples(), plan.channels.front().runs.size(), inputs};
     plan.cut = planSegments(plan.size, choice.spectrum);
     requireMemoryForSpectra(plan, usableMemory(memoryLimit));
+    notePeriod(plan, choice);
     notePlan(plan, choice);
     return plan;
 }

@@ -16,7 +16,8 @@ struct RecordingPlan {
     std::vector<std::string> notes;
 };
 
-/// Reads no more than a time column. Throws InputError, or ChoiceNeeded where roles or the rate are missing.
+/// Reads no more than a time column and the start of the test signal. Throws InputError, or ChoiceNeeded
+/// where roles or the rate are missing.
 [[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
                                           std::optional<std::size_t> memoryLimit = {});
 

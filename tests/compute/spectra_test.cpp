@@ -3,6 +3,7 @@
 #include "compute/fitter.h"
 #include "compute/parallel.h"
 #include "compute/response.h"
+#include "compute/spectra/period.h"
 #include "compute/spectra/simulated_loop.h"
 #include "compute/spectra/transform.h"
 #include "compute/spectra/window.h"
@@ -77,6 +78,8 @@ private slots:
         const ResponseEntry entry = responseEntry(fit, 0, 0, pagesInOrder(fit));
         QCOMPARE(entry.phase[128], -4 * 360.0);
         QCOMPARE(entry.peak.value_or(0), 70U);
+        fit.x[0] = -1;
+        QCOMPARE(responseEntry(fit, 0, 0, pagesInOrder(fit)).phase[0], -180.0);
     }
 
     void matchesTheDefinition_data()
@@ -173,6 +176,26 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(InputError, plan({1, 100}, {10, 1.0}));
         QVERIFY_THROWS_EXCEPTION(InputError, plan({0, 100}, {}));
         QVERIFY_THROWS_EXCEPTION(InputError, plan({1, 100'000'000}, {8}));
+    }
+
+    void findsThePeriodOfWhatRepeatsAndOfNothingElse()
+    {
+        const Buffer<double> noise = whiteSeries(10'000, 1).samples;
+        const auto periodOf = [](const auto& signal) {
+            std::vector<double> samples(10'000);
+            for (std::size_t i = 0; i < samples.size(); ++i)
+                samples[i] = signal(i);
+            return findPeriod(samples).value_or(0);
+        };
+        QCOMPARE(periodOf([&](std::size_t i) { return 7 + noise[i % 777] + 0.03 * noise[9999 - i]; }), 777U);
+        QCOMPARE(periodOf([&](std::size_t i) { return noise[i % 5000]; }), 5000U);
+        QCOMPARE(periodOf([](std::size_t i) { return std::sin(std::numbers::pi * i / 400); }), 800U);
+        QCOMPARE(periodOf([&](std::size_t i) { return noise[i]; }), 0U);
+        QCOMPARE(periodOf([](std::size_t i) { return std::sin(1e-5 * i * i); }), 0U);
+        QCOMPARE(periodOf([](std::size_t i) { return std::exp(-0.01 * i) * std::sin(0.3 * i); }), 0U);
+        QCOMPARE(periodOf([](std::size_t i) { return 0.1 * i; }), 0U);
+        QCOMPARE(periodOf([](std::size_t /*i*/) { return 0.1; }), 0U);
+        QCOMPARE(periodOf([&](std::size_t i) { return i == 9 ? NAN : noise[i % 777]; }), 0U);
     }
 
     void threadsChangeNoBit()

@@ -212,6 +212,19 @@ private slots:
             QVERIFY2(allNotes(imported.notes).contains(phrase), phrase);
     }
 
+    void advisesWholePeriodsUntilTheyAreChosen()
+    {
+        std::vector<double> sawtooth(64);
+        for (std::size_t i = 0; i < sawtooth.size(); ++i)
+            sawtooth[i] = static_cast<double>(i % 10);
+        const Source source = sourceWithUAndY({makeMemoryArray({"saw", {64}}, sawtooth)});
+        RecordingChoice choice{.inputs = {"saw"}, .outputs = {"y"}, .rate = 8};
+        QVERIFY(
+            allNotes(planRecording(source, choice).notes).contains("'saw' seems to repeat every 10 samples"));
+        choice.spectrum = {20, 0.0, Window::None};
+        QVERIFY(!allNotes(planRecording(source, choice).notes).contains("repeat"));
+    }
+
     void aRowSaysWhenItWasRecorded()
     {
         const Batch batch{
