@@ -28,6 +28,9 @@ void unwrapPhase(const Fit& fit, std::span<const std::size_t> pageOrder, std::ve
     const auto leads = [&](std::size_t page) { return fit.excited[page] != 0 && std::isfinite(phase[page]); };
     const auto first = std::ranges::find_if(pageOrder, leads);
     double last = first == pageOrder.end() ? 0 : phase[*first];
+    // A negative real value, as at 0 Hz, is by custom a lag.
+    if (last == 180)
+        last = -180;
     for (const std::size_t page : pageOrder) {
         phase[page] += 360 * std::round((last - phase[page]) / 360);
         if (leads(page))

@@ -20,8 +20,9 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
 {
     setObjectName("importDialog");
     const std::size_t files = m_source.files.size();
-    setWindowTitle("Import " +
-                   (files == 1 ? fromPath(m_source.files.front().filename()) : countText(files, "file")));
+    setWindowTitle("Import " + (files == 0   ? "the example"
+                                : files == 1 ? fromPath(m_source.files.front().filename())
+                                             : countText(files, "file")));
     m_tabs->setObjectName("importTabs");
     m_tabs->setDocumentMode(true);
     m_tabs->setTabBarAutoHide(true);

@@ -11,6 +11,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollArea>
 #include <QStyle>
 #include <QTableView>
 
@@ -54,18 +55,11 @@ RecordingPage::RecordingPage(const Source& source, QWidget* parent)
       m_outcome(plainLabel({}, "heading")), m_details(plainLabel({}, "muted"))
 {
     makeTable();
-    m_outcome->setObjectName("recordingOutcome");
-    m_outcome->setWordWrap(true);
-    m_details->setObjectName("recordingDetails");
-    m_details->setWordWrap(true);
-    m_details->setAlignment(Qt::AlignTop);
-    m_details->setMinimumHeight(2 * fontMetrics().lineSpacing());
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(m_view, 1);
     layout->addLayout(makeSettings());
-    layout->addWidget(m_outcome);
-    layout->addWidget(m_details);
+    layout->addWidget(makeMessages());
 
     connect(m_table, &ChannelTable::rolesChanged, this, &RecordingPage::check);
     connect(m_rate, &QLineEdit::textChanged, this, &RecordingPage::check);
@@ -88,7 +82,7 @@ void RecordingPage::makeTable()
     m_view->setTextElideMode(Qt::ElideMiddle);
     m_view->setSelectionMode(QAbstractItemView::NoSelection);
     m_view->setTabKeyNavigation(false);
-    m_view->setMinimumSize(44 * fontMetrics().height(), 10 * fontMetrics().height());
+    m_view->setMinimumSize(52 * fontMetrics().height(), 17 * fontMetrics().height());
     m_view->verticalHeader()->hide();
     m_view->verticalHeader()->setDefaultSectionSize(2 * fontMetrics().height());
     m_view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
@@ -114,7 +108,7 @@ QLayout* RecordingPage::makeSettings()
     m_window->setToolTip("Hann for noise, none for whole periods of a periodic signal,\nflat top for "
                          "amplitudes of sines, exponential for impacts");
     m_detrend->addItems({"nothing", "the mean", "a straight line"});
-    m_axes->setPlaceholderText("the longest is time, then channel, run, …");
+    m_axes->setPlaceholderText("time (the longest), channel, run, …");
     m_axes->setToolTip("The role of each axis of an array, such as “time, channel, run”");
     m_filesAsRuns->setObjectName("recordingFilesAsRuns");
     m_filesAsRuns->setVisible(!listChannels(*m_source, {}, true).empty());
@@ -140,6 +134,28 @@ QLayout* RecordingPage::makeSettings()
         m_axes->hide();
     grid->addWidget(m_filesAsRuns, 3, m_axes->isHidden() ? 0 : 2, 1, 3);
     return grid;
+}
+
+/// Of a fixed height, so that the fields above stay under the pointer as the text changes.
+QWidget* RecordingPage::makeMessages()
+{
+    m_outcome->setObjectName("recordingOutcome");
+    m_outcome->setWordWrap(true);
+    m_details->setObjectName("recordingDetails");
+    m_details->setWordWrap(true);
+    m_details->setAlignment(Qt::AlignTop);
+    auto* messages = new QWidget;
+    auto* layout = new QVBoxLayout(messages);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(m_outcome);
+    layout->addWidget(m_details, 1);
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setWidgetResizable(true);
+    area->setWidget(messages);
+    area->setFixedHeight(6 * fontMetrics().lineSpacing());
+    return area;
 }
 
 void RecordingPage::setChoice(const RecordingChoice& choice)

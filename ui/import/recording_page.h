@@ -38,6 +38,7 @@ signals:
 private:
     void makeTable();
     [[nodiscard]] QLayout* makeSettings();
+    [[nodiscard]] QWidget* makeMessages();
     void fillTable(const RecordingChoice& choice);
     void check();
     void showPlan(const RecordingPlan& plan);

@@ -60,11 +60,6 @@ void BodePlot::fillEntry(EntryPanel& magnitudePanel)
     range.include(addLimits(magnitudePanel));
     if (!decibels)
         range.include(0.0);
-    // Leaves room for the remark on the peak.
-    if (!range.empty())
-        range.high +=
-            (range.high - range.low) *
-            (settings().outputs.count == 1 ? 0.06 : 0.1 * static_cast<double>(settings().outputs.count));
     setHome(magnitudePanel.axis(QCPAxis::atLeft), range);
 
     EntryPanel* phasePanel = panelOf(EntryPanel::Kind::Phase, magnitudePanel.column, magnitudePanel.output);
@@ -96,7 +91,7 @@ void BodePlot::fillCoherence()
     for (EntryPanel* panel : panels()) {
         if (panel->kind == EntryPanel::Kind::Coherence) {
             label(*panel, "coherence", {}, "coh.");
-            setHome(panel->axis(QCPAxis::atLeft), {0, 1});
+            setHome(panel->axis(QCPAxis::atLeft), {0, 1}, 0.1);
         }
     }
 }

@@ -13,10 +13,24 @@ protected:
         const double rough = range.size() / (tickCount() + 0.5);
         if (rough < 10)
             return QCPAxisTicker::getTickStep(range);
-        return rough < 360 ? pickClosest(rough, {10, 15, 30, 45, 90, 180, 360})
-                           : 360 * std::ceil(cleanMantissa(rough / 360));
+        for (const double step : {15, 30, 45, 90, 180})
+            if (step >= rough)
+                return step;
+        return 360 * std::ceil(rough / 360);
     }
 };
+
+/// One label alone would give no scale.
+void askForTicks(QCPAxis& axis, int count)
+{
+    QVector<double> ticks;
+    const auto inSight = [&](double tick) { return axis.range().contains(tick); };
+    for (const int most = count + 4; count <= most && std::count_if(ticks.begin(), ticks.end(), inSight) < 2;
+         ++count) {
+        axis.ticker()->setTickCount(count);
+        axis.ticker()->generate(axis.range(), QLocale::c(), 'g', 6, ticks, nullptr, nullptr);
+    }
+}
 
 } // namespace
 
@@ -53,9 +67,21 @@ double EntryPanel::weight() const
     return kind == Kind::Phase ? 0.6 : kind == Kind::Coherence ? 0.4 : 1;
 }
 
+int EntryPanel::leastHeight() const
+{
+    return headingHeight() + qRound(m_typeface.pixelSize() * (1 + 4 * weight()));
+}
+
+bool EntryPanel::remarkHasOwnLine() const
+{
+    return kind == Kind::Nyquist || grid().columnCount() > 1;
+}
+
 int EntryPanel::headingHeight() const
 {
-    return heading().isEmpty() ? 0 : 2 * m_typeface.pixelSize();
+    if (kind == Kind::Phase || kind == Kind::Coherence)
+        return 0;
+    return QFontMetrics(m_typeface).height() * (remarkHasOwnLine() ? 2 : 1) + m_typeface.pixelSize() / 2;
 }
 
 int EntryPanel::calculateAutoMargin(QCP::MarginSide side)
@@ -66,20 +92,22 @@ int EntryPanel::calculateAutoMargin(QCP::MarginSide side)
 /// Ticks are chosen before the layout is, so this goes by the share of the plot that the panel will get.
 void EntryPanel::chooseTickCounts()
 {
-    const auto* grid = static_cast<const QCPLayoutGrid*>(layout());
-    double weights = 0;
-    for (int row = 0; row < grid->rowCount(); ++row)
-        weights += static_cast<const EntryPanel*>(grid->element(row, 0))->weight();
     const double em = std::max(m_typeface.pixelSize(), 1);
     const QSizeF whole = parentPlot()->viewport().size();
-    QSizeF room(whole.width() / grid->columnCount() - 5 * em,
-                (whole.height() - (5 + 1.5 * grid->rowCount()) * em) * weight() / weights);
+    double weights = 0;
+    double spareHeight = whole.height() - 5 * em;
+    for (int row = 0; row < grid().rowCount(); ++row) {
+        const auto* panel = static_cast<const EntryPanel*>(grid().element(row, 0));
+        weights += panel->weight();
+        spareHeight -= panel->headingHeight() + (kind == Kind::Nyquist ? 2.5 : 1) * em;
+    }
+    QSizeF room(whole.width() / grid().columnCount() - 5 * em, spareHeight * weight() / weights);
     if (kind == Kind::Nyquist)
         room = room.boundedTo(room.transposed());
-    axis(QCPAxis::atBottom)->ticker()->setTickCount(std::clamp(qRound(room.width() / (5.5 * em)), 2, 9));
-    axis(QCPAxis::atLeft)
-        ->ticker()
-        ->setTickCount(std::clamp(qRound(room.height() / ((kind == Kind::Nyquist ? 5.5 : 2.6) * em)), 2, 7));
+    const int across = qRound(room.width() / ((kind == Kind::Nyquist ? 7 : 5.5) * em));
+    const int up = kind == Kind::Nyquist ? across : qRound(room.height() / (2.6 * em));
+    askForTicks(*axis(QCPAxis::atBottom), std::clamp(across, 1, 9));
+    askForTicks(*axis(QCPAxis::atLeft), std::clamp(up, 1, 7));
 }
 
 void EntryPanel::update(UpdatePhase phase)
@@ -102,27 +130,23 @@ void EntryPanel::paintTexts(QCPPainter& painter) const
     const int em = m_typeface.pixelSize();
     painter.setFont(m_typeface);
 
-    // A long heading may reach out over the tick labels, and as far as the next panel.
-    const int cellWidth =
-        layout()->rect().width() / static_cast<const QCPLayoutGrid*>(layout())->columnCount();
-    const int right = outerRect().center().x() + std::max(cellWidth, outerRect().width()) / 2 - em / 2;
-    const int start =
-        std::max(std::min(left(), right - metrics.horizontalAdvance(heading())), outerRect().left());
-    const QRect line(start, top() - headingHeight(), right - start + em / 2, headingHeight() - em / 3);
-    const QString name =
-        metrics.elidedText(m_name, Qt::ElideMiddle, line.width() - metrics.horizontalAdvance(m_tag));
-    painter.setPen(m_theme->text);
-    painter.drawText(line, Qt::AlignBottom, name + m_tag);
-
+    // Long texts may reach out over the tick labels, and as far as the next panel.
+    const int cellWidth = std::max(grid().rect().width() / grid().columnCount(), outerRect().width());
+    const int end = outerRect().center().x() + (cellWidth - em) / 2;
+    const int room = cellWidth - em;
+    const auto write = [&](const QString& text, int from, int linesUp, const QColor& colour) {
+        painter.setPen(colour);
+        painter.drawText(std::min(from, end - metrics.horizontalAdvance(text)),
+                         top() - em / 2 - metrics.descent() - linesUp * metrics.height(), text);
+    };
+    const QString title =
+        metrics.elidedText(m_name, Qt::ElideMiddle, room - metrics.horizontalAdvance(m_tag)) + m_tag;
+    const bool ownLine = remarkHasOwnLine();
+    write(title, left(), ownLine ? 1 : 0, m_theme->text);
     for (const QString& remark : m_remarks) {
-        const QSize size(metrics.horizontalAdvance(remark) + em / 2, metrics.height());
-        if (size.width() > width() || 2 * size.height() > height())
-            continue;
-        const QRect box(rect().topRight() - QPoint(size.width() - 1, 0), size);
-        painter.fillRect(box, withAlpha(m_theme->surface, 0.75));
-        painter.setPen(m_theme->mutedText);
-        painter.drawText(box, Qt::AlignCenter, remark);
-        break;
+        const int length = metrics.horizontalAdvance(remark);
+        if (length <= (ownLine ? room : width() - metrics.horizontalAdvance(title) - em))
+            return write(remark, ownLine ? left() : right() - length, 0, m_theme->mutedText);
     }
 }
 

@@ -6,7 +6,7 @@
 
 namespace pagefit {
 
-/// One small plot in a matrix of responses, with a heading above it and a remark in its corner.
+/// One small plot in a matrix of responses, with a heading and a remark above it.
 class EntryPanel : public QCPAxisRect {
 public:
     enum class Kind { Magnitude, Phase, Coherence, Nyquist };
@@ -18,6 +18,8 @@ public:
     void setLook(const QFont& typeface, const Theme& theme);
     /// Its share of the height.
     [[nodiscard]] double weight() const;
+    /// With its margins, below which it could not be read.
+    [[nodiscard]] int leastHeight() const;
     [[nodiscard]] QString heading() const { return m_name + m_tag; }
     [[nodiscard]] QString remark() const { return m_remarks.value(0); }
 
@@ -31,6 +33,8 @@ protected:
     int calculateAutoMargin(QCP::MarginSide side) override;
 
 private:
+    [[nodiscard]] const QCPLayoutGrid& grid() const { return *static_cast<const QCPLayoutGrid*>(layout()); }
+    [[nodiscard]] bool remarkHasOwnLine() const;
     [[nodiscard]] int headingHeight() const;
     void chooseTickCounts();
     void paintTexts(QCPPainter& painter) const;

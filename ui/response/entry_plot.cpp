@@ -32,8 +32,14 @@ void EntryPlot::arrange(const std::vector<PanelRow>& rows)
             }
         }
     }
-    for (EntryPanel* panel : m_panels)
+    // For the title, and the labels of the lowest axes.
+    int leastHeight = 5 * em();
+    for (EntryPanel* panel : m_panels) {
         panel->setLook(typeface(), theme());
+        leastHeight += panel->column == m_inputs.first ? panel->leastHeight() : 0;
+    }
+    if (!printing())
+        setMinimumHeight(leastHeight);
 }
 
 EntryPanel* EntryPlot::panelOf(EntryPanel::Kind kind, std::size_t column, std::size_t output) const
@@ -120,7 +126,7 @@ QString EntryPlot::describePage(const EntryPanel& panel, std::size_t page) const
     }
     const Complex value = fit.x[fit.entry(page, panel.column, panel.output)];
     const double radius = confidenceRadius(fit, page, panel.column, panel.output);
-    const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) : QString();
+    const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) + " (95%)" : QString();
     parts.append(("|" + entryName(panel) + "| = " + numberText(std::abs(value)) + band + ' ' +
                   magnitudeUnit(panel, false))
                      .trimmed());

@@ -27,18 +27,18 @@ std::optional<std::size_t> matchChannel(const std::vector<Channel>& pinned,
 } // namespace
 
 PinnedResponse::PinnedResponse(const Solution& solution)
-    : label(solution.dataset->title), fit(solution.fit), axis(solution.dataset->axis),
-      inputs(solution.batch().inputs), outputs(solution.batch().outputs)
+    : fit(solution.fit), axis(solution.dataset->axis), inputs(solution.batch().inputs),
+      outputs(solution.batch().outputs)
 {
     QStringList traits;
     if (!solution.batch().rowOrigins.empty())
-        traits.append(
-            (solution.batch().references > 0 ? "closed-loop estimate from " : "plain estimate from ") +
-            countText(fit.shape.rows, "segment"));
+        traits.append((solution.batch().references > 0 ? "closed loop, " : "plain, ") +
+                      countText(fit.shape.rows, "segment"));
     for (const std::string& phrase : leftOut({solution.analysis, solution.batch(), solution.fit}))
         traits.append("without " + toQString(phrase));
-    if (!traits.isEmpty())
-        label += ", " + traits.join(", ");
+    // A legend shortens this, and the title is what comparisons most often share.
+    traits.append(solution.dataset->title);
+    label = traits.join(", ");
 }
 
 std::optional<std::pair<std::size_t, std::size_t>>

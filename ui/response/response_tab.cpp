@@ -7,6 +7,7 @@
 #include "ui/style/text.h"
 
 #include <QComboBox>
+#include <QScrollArea>
 #include <QStackedWidget>
 #include <QToolBar>
 #include <QVBoxLayout>
@@ -53,7 +54,13 @@ ResponseTab::ResponseTab(Document& document, QWidget* parent)
 {
     for (EntryPlot* plot : std::initializer_list<EntryPlot*>{new BodePlot(document, m_settings),
                                                              new NyquistPlot(document, m_settings)}) {
-        m_plots->addWidget(plot);
+        auto* area = new QScrollArea;
+        area->setFrameShape(QFrame::NoFrame);
+        area->setFocusPolicy(Qt::NoFocus);
+        area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        area->setWidgetResizable(true);
+        area->setWidget(plot);
+        m_plots->addWidget(area);
         connect(plot, &EntryPlot::entryChosen, this, &ResponseTab::enlarge);
     }
     auto* bar = new QToolBar;
@@ -71,7 +78,6 @@ ResponseTab::ResponseTab(Document& document, QWidget* parent)
 
     connect(&document, &Document::datasetChanged, this, &ResponseTab::listChannels);
     connect(&document, &Document::solutionChanged, this, &ResponseTab::updateControls);
-    connect(&document.view(), &ViewState::rangeChanged, this, &ResponseTab::updateControls);
     connect(&document, &Document::analysisChanged, this, [this] {
         if (std::exchange(m_drawnLimits, m_document.analysis().limitLines) !=
             m_document.analysis().limitLines)
@@ -111,8 +117,8 @@ void ResponseTab::addPickers(QToolBar& bar)
     m_inputPicker->setObjectName("responseInputs");
     m_inputPicker->setAccessibleName("Inputs shown");
     for (QComboBox* picker : {m_outputPicker, m_inputPicker}) {
-        picker->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        picker->setMinimumContentsLength(8);
+        picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        picker->setMaximumWidth(11 * fontMetrics().height());
         connect(picker, &QComboBox::activated, this, [this] {
             showEntries(m_inputChoices[m_inputPicker->currentIndex()],
                         m_outputChoices[m_outputPicker->currentIndex()]);
@@ -120,17 +126,14 @@ void ResponseTab::addPickers(QToolBar& bar)
         m_pickerActions.append(bar.addWidget(picker));
     }
     m_back = bar.addAction("All", this, [this] { showEntries(m_matrix.first, m_matrix.second); });
-    m_back->setToolTip("Back to the matrix (Esc)");
-    m_back->setShortcut(Qt::Key_Escape);
+    m_back->setToolTip("Back to the matrix (Backspace)");
+    m_back->setShortcut(Qt::Key_Backspace);
     bar.addSeparator();
 }
 
 void ResponseTab::addSwitches(QToolBar& bar)
 {
     m_bodeOnly.append(addSwitch(bar, "dB", "Show the magnitude in decibels", &ResponseSettings::decibels));
-    m_logAxis = bar.addAction("Log axis", &m_document.view(), &ViewState::setLogAxis);
-    m_logAxis->setCheckable(true);
-    m_logAxis->setToolTip("Show the frequency on a logarithmic axis");
     m_bodeOnly.append(addSwitch(bar, "Phase", "Show the unwrapped phase", &ResponseSettings::phase));
     addSwitch(bar, "95%", "Shade the band that holds the true response 95% of the time",
               &ResponseSettings::bands);
@@ -203,8 +206,6 @@ void ResponseTab::updateControls()
     m_pickerActions[1]->setVisible(m_inputChoices.size() > 1);
     m_back->setVisible(m_inputChoices.size() > 1 || m_outputChoices.size() > 1);
     m_back->setEnabled(m_settings.showsOneEntry());
-    m_logAxis->setChecked(m_document.view().logAxis());
-    m_logAxis->setEnabled(bode && m_document.view().canUseLogAxis());
     m_pin->setEnabled(m_settings.pinned || m_document.solution());
     m_pin->setToolTip(m_settings.pinned ? plainToolTip("Unpin " + m_settings.pinned->label)
                                         : "Keep this response, and draw it under the next one");

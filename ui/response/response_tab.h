@@ -50,7 +50,6 @@ private:
     QList<QAction*> m_switches;
     QList<QAction*> m_bodeOnly;
     QAction* m_back = nullptr;
-    QAction* m_logAxis = nullptr;
     QAction* m_pin = nullptr;
 };
 
