@@ -5,7 +5,7 @@
 namespace pagefit {
 
 PlanePlot::PlanePlot(Document& document, const InspectedPage& page)
-    : ScatterPlot(document, page, "Residuals", "page_residuals")
+    : ScatterPlot(document, page, "Residuals of the page", "page_residuals")
 {
     connect(this, &QCustomPlot::afterLayout, this, &PlanePlot::keepCirclesRound);
 }

@@ -19,8 +19,10 @@ StackedPlot::StackedPlot(Document& document, QString title, const QString& fileS
                   QRect(panel.right() + em(), panel.top(), (sideStripEms - 1) * em(), panel.height()));
     });
     // A plot that the user has made small still has room for its ticks.
-    connect(this, &QCustomPlot::afterLayout, this,
-            [this] { yAxis->ticker()->setTickCount(std::clamp(axisRect()->height() / (3 * em()), 2, 6)); });
+    connect(this, &QCustomPlot::afterLayout, this, [this] {
+        yAxis->ticker()->setTickCount(std::clamp(axisRect()->height() / (3 * em()), 2, 6));
+        axisRect()->update(QCPLayoutElement::upPreparation);
+    });
 }
 
 void StackedPlot::arrangePanel()

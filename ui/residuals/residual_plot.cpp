@@ -5,7 +5,7 @@
 
 namespace pagefit {
 
-ResidualPlot::ResidualPlot(Document& document) : StackedPlot(document, "Residual", "residuals")
+ResidualPlot::ResidualPlot(Document& document) : StackedPlot(document, "Residual of each page", "residuals")
 {
     yAxis->setLabel("‖B − AX‖ / ‖B‖ (%)");
     new Painted(this, "axes", [this](QCPPainter& painter) { paintMean(painter); });
