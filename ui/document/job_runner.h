@@ -49,7 +49,7 @@ public:
     /// Calls work(const Progress&) on the worker, and then done(result), or done(), on this thread.
     /// `work` must own what it touches: capture shared pointers and values, never a widget.
     template <class Work, class Done>
-    void start(const QString& stage, Work work, Done done, FailureHandler onFailure = {})
+    void start(const QString& stage, Work work, Done done, const FailureHandler& onFailure = {})
     {
         enqueue(
             stage,
@@ -64,7 +64,7 @@ public:
                     };
                 }
             },
-            std::move(onFailure));
+            onFailure);
     }
 
     void cancel();

@@ -85,7 +85,8 @@ void ScatterPlot::setPoints(std::vector<Point> points)
     m_points = std::move(points);
     std::erase_if(m_points, [](const Point& point) { return !std::isfinite(point.at.x() + point.at.y()); });
     // What matters most is painted last.
-    std::ranges::stable_partition(m_points, [this](const Point& point) { return !isOutlier(point.row); });
+    std::stable_partition(m_points.begin(), m_points.end(),
+                          [this](const Point& point) { return !isOutlier(point.row); });
 }
 
 Extent ScatterPlot::extentOf(double (QPointF::*coordinate)() const) const
