@@ -41,7 +41,7 @@ void SolverErrorPlot::rebuild()
     Extent extent;
     QList<LegendEntry> entries;
     const auto add = [&](const std::vector<double>& values, const QString& name, const QColor& colour) {
-        const auto trace =
+        auto trace =
             std::make_shared<Trace>(document().view().axis(), [&](std::size_t page) { return values[page]; });
         extent.include(trace->finiteExtent(Trace::Part::Excited, true));
         addTrace(panel, trace, name, colour);
