@@ -4,6 +4,7 @@ project(pagefit VERSION 1.0.0 DESCRIPTION "Checked least-squares fits of many sm
 
 option(PAGEFIT_CUDA "Build the GPU solvers where there is a suitable CUDA toolkit" ON)
 option(PAGEFIT_TESTS "Build the tests" ON)
+option(PAGEFIT_UNITY "Compile each folder as one file: far quicker from clean, slower after a small change" ON)
 option(PAGEFIT_WERROR "Treat compiler warnings as errors" OFF)
 option(PAGEFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

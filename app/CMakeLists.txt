@@ -3,15 +3,17 @@ find_package(CLI11 REQUIRED)
 # An object library, because nothing refers to the processor check.
 add_library(pagefit_options OBJECT)
 pagefit_add_sources(pagefit_options options)
+pagefit_unite_folders(pagefit_options)
 target_link_libraries(pagefit_options PUBLIC pagefit_io PRIVATE CLI11::CLI11)
 # Parsing a few words needs no speed, and CLI11 compiles twice as fast this way.
 set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(pagefit-cli)
 pagefit_add_sources(pagefit-cli cli)
+pagefit_unite_folders(pagefit-cli)
 target_link_libraries(pagefit-cli PRIVATE pagefit_options)
 
 add_executable(pagefit)
 pagefit_add_sources(pagefit window)
-set_target_properties(pagefit PROPERTIES UNITY_BUILD ON)
+pagefit_unite_folders(pagefit)
 target_link_libraries(pagefit PRIVATE pagefit_options pagefit_ui)

@@ -13,6 +13,7 @@ if(NOT PAGEFIT_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "/compute/(.+/)?cuda/[^/]+$")
 endif()
 add_library(pagefit_compute STATIC ${sources})
+pagefit_unite_folders(pagefit_compute)
 target_include_directories(pagefit_compute PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 target_link_libraries(pagefit_compute
     PUBLIC fmt::fmt

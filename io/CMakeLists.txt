@@ -8,6 +8,7 @@ pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
 add_library(pagefit_io STATIC)
 pagefit_add_sources(pagefit_io .)
+pagefit_unite_folders(pagefit_io)
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json
     PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)

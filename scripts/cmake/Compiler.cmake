@@ -43,3 +43,20 @@ function(pagefit_add_sources target)
         target_sources(${target} PRIVATE ${sources})
     endforeach()
 endfunction()
+
+# Compiles a target's sources a folder at a time, since library headers cost more than the code that uses them.
+# File-local names must therefore be unique. scripts/lint checks that, with one file for the whole target.
+function(pagefit_unite_folders target)
+    if(CMAKE_UNITY_BUILD OR NOT PAGEFIT_UNITY)
+        return()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    # Each of these keeps a core busy by itself.
+    list(FILTER sources EXCLUDE REGEX "_kernels\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+    endforeach()
+endfunction()
