@@ -80,7 +80,7 @@ void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix,
         const Json& value = item.value();
         if (value.is_object())
             addSettingLines(lines, prefix + item.key() + '.', value);
-        else if (!value.empty() && value != "" && value != false)
+        else if (!value.empty() && value != Json("") && value != false)
             lines.push_back({prefix + item.key(),
                              value.is_string() ? value.get<std::string>()
                                                : value.dump(-1, ' ', false, Json::error_handler_t::replace)});
