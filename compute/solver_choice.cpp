@@ -41,6 +41,9 @@ std::string cpuSolverName(const Batch& batch)
 SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload, bool searching)
 {
     if (asked == "auto") {
+        // A Toeplitz page gets one warp, which is some ten times slower than a core.
+        if (batch.toeplitz && batch.shape.pages < 10 * threadCount())
+            return {cpuSolverName(batch), "so few Toeplitz pages are quicker on the CPU"};
         if (workload == Workload::OneFit && cpuIsSoonerDone(batch, searching))
             return {cpuSolverName(batch), "the CPU is done before a GPU could start"};
         if (!gpuStatus().usable)
