@@ -109,7 +109,7 @@ private slots:
 
     void convergesWhereThePlainEstimateDoesNot()
     {
-        constexpr std::size_t length = 4096;
+        static constexpr std::size_t length = 4096;
         // Below 40 Hz, where the controller answers the disturbance most.
         const auto errors = [](std::size_t segments) {
             const SimulatedLoop loop{.samples = segments * length};
