@@ -126,14 +126,17 @@ void EntryPanel::update(UpdatePhase phase)
 
 void EntryPanel::paintTexts(QCPPainter& painter) const
 {
-    const QFontMetrics metrics(m_typeface);
     const int em = m_typeface.pixelSize();
-    painter.setFont(m_typeface);
-
     // Long texts may reach out over the tick labels, and as far as the next panel.
     const int cellWidth = std::max(grid().rect().width() / grid().columnCount(), outerRect().width());
     const int end = outerRect().center().x() + (cellWidth - em) / 2;
     const int room = cellWidth - em;
+    // Slightly smaller type is better than a name cut short.
+    QFont type = m_typeface;
+    while (6 * (type.pixelSize() - 1) >= 5 * em && QFontMetrics(type).horizontalAdvance(heading()) > room)
+        type.setPixelSize(type.pixelSize() - 1);
+    const QFontMetrics metrics(type);
+    painter.setFont(type);
     const auto write = [&](const QString& text, int from, int linesUp, const QColor& colour) {
         painter.setPen(colour);
         painter.drawText(std::min(from, end - metrics.horizontalAdvance(text)),
