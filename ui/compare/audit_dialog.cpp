@@ -156,7 +156,12 @@ void AuditDialog::check()
                 auditAnswer(dataset->batch(), importAnswer(*source, name, *measurement, dataset->imported),
                             options, progress));
         },
-        [this](std::shared_ptr<const Audit> audit) { showAudit(std::move(audit)); },
+        [this](std::shared_ptr<const Audit> audit) {
+            if (audit->theirs.options.excludedRows == m_document.analysis().options.excludedRows)
+                showAudit(std::move(audit));
+            else
+                check();
+        },
         [this](const std::exception_ptr& failure) { showFailure(failure); });
 }
 
@@ -173,8 +178,9 @@ void AuditDialog::showAudit(std::shared_ptr<const Audit> audit)
 
     const Batch& batch = m_dataset->batch();
     const std::vector<std::size_t>& wrong = m_audit->wrongPages;
-    m_verdict->setStatement(
-        headedStatement(wrong.empty() ? Tone::Good : Tone::Bad, verdictOn(*m_audit, batch)));
+    const bool anyJudged = m_audit->theirs.summary.counts.nonFinite < batch.shape.pages;
+    const Tone tone = !wrong.empty() ? Tone::Bad : anyJudged ? Tone::Good : Tone::Caution;
+    m_verdict->setStatement(headedStatement(tone, verdictOn(*m_audit, batch)));
     // The plot and the export have all of them.
     constexpr std::size_t mostListed = 1000;
     m_wrongPages->headerItem()->setText(0, wrong.size() > mostListed

@@ -40,6 +40,13 @@ Tone toneOfScore(const SolverScore& score)
     return score.losesHalfItsDigits() ? Tone::Caution : Tone::Good;
 }
 
+Tone toneOfComparison(const Comparison& comparison)
+{
+    if (comparison.anyWrong())
+        return Tone::Bad;
+    return comparison.nonFinitePages == comparison.shape.pages ? Tone::Caution : Tone::Good;
+}
+
 void fillSolverRow(QTreeWidgetItem& row, const SolverScore* score)
 {
     const QStringList cells = score == nullptr
@@ -208,7 +215,7 @@ void CompareTab::showComparison(std::shared_ptr<const Comparison> comparison)
     m_comparison = std::move(comparison);
     m_verdict->setStatement(
         m_comparison
-            ? headedStatement(m_comparison->anyWrong() ? Tone::Bad : Tone::Good, verdictOn(*m_comparison))
+            ? headedStatement(toneOfComparison(*m_comparison), verdictOn(*m_comparison))
             : Statement{.detail = "Runs the ticked solvers against a reference with 32 digits, to tell "
                                   "rounding from a wrong answer."});
 
