@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Svg PrintSupport GLOBAL)
+find_package(Qt6 REQUIRED COMPONENTS Widgets Svg PrintSupport GLOBAL)
 find_package(QCustomPlotQt6 REQUIRED GLOBAL)
 
 add_library(pagefit_ui STATIC)

@@ -2,6 +2,7 @@
 
 #include "compute/accuracy/distance.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace pagefit {
@@ -24,10 +25,7 @@ Difference::Difference(const Fit& one, const Fit& other, const std::shared_ptr<c
             continue;
         ++pages;
         beyondBound += apart > bound->at(position) ? 1 : 0;
-        if (apart > largest) {
-            largest = apart;
-            largestPage = axis->pageAt(position);
-        }
+        largest = std::max(largest, apart);
     }
 }
 

@@ -15,7 +15,6 @@ struct Difference {
     std::size_t pages = 0;
     std::size_t beyondBound = 0;
     double largest = 0;
-    std::size_t largestPage = 0;
 };
 
 } // namespace pagefit

@@ -86,18 +86,10 @@ void ViewState::setRange(Extent range)
         Q_EMIT rangeChanged();
 }
 
-void ViewState::zoomAround(std::size_t page, std::size_t pagesEachSide)
-{
-    const std::size_t position = m_axis->positionOf(page);
-    const auto keys = m_axis->keys();
-    const Extent full = fullRange();
-    setRange({position > pagesEachSide ? std::max(keys[position - pagesEachSide], full.low) : full.low,
-              position + pagesEachSide + 1 < keys.size() ? keys[position + pagesEachSide] : full.high});
-}
-
 bool ViewState::canUseLogAxis() const
 {
-    return m_axis && m_axis->size() >= 2 && m_axis->keys()[m_axis->size() - 2] > 0;
+    return m_axis && m_axis->size() >= 2 &&
+           m_axis->keys()[m_axis->size() - 2] >= std::numeric_limits<double>::min();
 }
 
 void ViewState::setLogAxis(bool on)

@@ -36,7 +36,6 @@ public:
     [[nodiscard]] Extent fullRange() const;
     /// Moves or shortens the range to lie within fullRange().
     void setRange(Extent range);
-    void zoomAround(std::size_t page, std::size_t pagesEachSide);
 
     [[nodiscard]] bool logAxis() const { return m_logAxis; }
     [[nodiscard]] bool canUseLogAxis() const;

@@ -41,7 +41,7 @@ private:
     QColor m_unexcited;
 };
 
-/// The part of a line within a box. SVG has no clipping of its own, and far-off ends are slow to draw.
+/// The part of a line within a box. Far-off ends are slow to draw.
 [[nodiscard]] std::optional<QLineF> clippedLine(const QLineF& line, const QRectF& box);
 
 /// Pixels of the device for each pixel of the layout; 2 for vector output.
