@@ -91,8 +91,9 @@ void RecordingPage::makeTable()
 
 QLayout* RecordingPage::makeSettings()
 {
+    // A comma is let in and then refused. Dropping it would turn 51,2 into 512.
     m_rate->setValidator(
-        new QRegularExpressionValidator(QRegularExpression(R"(\d*\.?\d*([eE][+-]?\d*)?)"), m_rate));
+        new QRegularExpressionValidator(QRegularExpression(R"([\d,]*\.?\d*([eE][+-]?\d*)?)"), m_rate));
     m_segment->setEditable(true);
     m_segment->setInsertPolicy(QComboBox::NoInsert);
     m_segment->setCompleter(nullptr);
