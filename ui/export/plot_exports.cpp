@@ -21,7 +21,7 @@ auto stagingOf(const std::filesystem::path& path, const QByteArray& content)
     return [path, content](StagedFiles& files, const Progress&) { files.write(path, content.toStdString()); };
 }
 
-/// The data can change while a dialog is open.
+/// The data can change while a menu or a dialog is open.
 Plot& plotStillShown(const QPointer<Plot>& plot)
 {
     if (!plot || !plot->hasData())
@@ -61,8 +61,12 @@ void PlotExports::listEntries(QMenu& menu)
 
 void PlotExports::addPlotEntries(Plot* plot, QMenu* menu)
 {
-    menu->addAction("Export &picture…", plot, [this, plot] { exportPicture(*plot); })->setEnabled(canWrite());
-    menu->addAction("&Copy picture", plot, [this, plot] { copyPicture(*plot, styleFor(*plot)); });
+    menu->addAction("Export &picture…", plot,
+                    [this, plot] { reportFailureOf([&] { exportPicture(plotStillShown(plot)); }); })
+        ->setEnabled(canWrite());
+    menu->addAction("&Copy picture", plot, [this, plot] {
+        reportFailureOf([&] { copyPicture(*plot, styleFor(plotStillShown(plot))); });
+    });
     const auto addData = [&](const QString& text, CsvStyle style) {
         menu->addAction(text, plot, [this, plot, style] { exportPlotData(*plot, style); })
             ->setEnabled(canWrite());
