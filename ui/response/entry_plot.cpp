@@ -58,7 +58,7 @@ ResponseView EntryPlot::currentView(std::size_t column, std::size_t output, bool
 std::optional<ResponseView> EntryPlot::pinnedView(std::size_t column, std::size_t output) const
 {
     const auto& pinned = m_settings.pinned;
-    const auto match = pinned ? pinned->match(solution().batch(), column, output) : std::nullopt;
+    const auto match = pinned ? pinned->match(*solution().dataset, column, output) : std::nullopt;
     if (!match)
         return std::nullopt;
     return ResponseView(pinned->fit, pinned->axis, match->first, match->second,
@@ -74,7 +74,7 @@ void EntryPlot::finishLegend(QList<LegendEntry> entries)
 {
     if (const auto& pinned = m_settings.pinned) {
         const bool drawn = std::ranges::any_of(m_panels, [&](const EntryPanel* panel) {
-            return pinned->match(solution().batch(), panel->column, panel->output).has_value();
+            return pinned->match(*solution().dataset, panel->column, panel->output).has_value();
         });
         entries.append(
             {drawn ? "pinned: " + pinned->label : "pinned: other channels or units", pinnedColour()});

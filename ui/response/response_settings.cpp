@@ -42,13 +42,15 @@ PinnedResponse::PinnedResponse(const Solution& solution)
 }
 
 std::optional<std::pair<std::size_t, std::size_t>>
-PinnedResponse::match(const Batch& batch, std::size_t column, std::size_t output) const
+PinnedResponse::match(const OpenDataset& dataset, std::size_t column, std::size_t output) const
 {
+    const Batch& batch = dataset.batch();
     const auto pinnedColumn = matchChannel(inputs, batch.inputs, column);
     const auto pinnedOutput = matchChannel(outputs, batch.outputs, output);
-    const bool overPages = axis->channel().name == "page";
-    if (!pinnedColumn || !pinnedOutput || overPages == batch.hasAxis ||
-        !unitsAgree(axis->channel(), batch.axisChannel))
+    const Channel& ours = axis->channel();
+    const Channel& theirs = dataset.axis->channel();
+    if (!pinnedColumn || !pinnedOutput || (ours.name == "page") != (theirs.name == "page") ||
+        !unitsAgree(ours, theirs))
         return std::nullopt;
     return std::pair(*pinnedColumn, *pinnedOutput);
 }

@@ -11,7 +11,7 @@ struct PinnedResponse {
     /// The entry that answers to one of another batch: by the channels' names or, where the shapes agree, by
     /// place. None where the units differ.
     [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>>
-    match(const Batch& batch, std::size_t column, std::size_t output) const;
+    match(const OpenDataset& dataset, std::size_t column, std::size_t output) const;
 
     QString label;
     Fit fit;
