@@ -176,7 +176,9 @@ Imported importPages(const Source& source, const ImportSettings& settings, const
     Batch& batch = imported.batch = describePages(source, plan, reader);
     if (block) {
         batch.pagesPerRead = *block;
-        batch.readPages = [reader](PageRange pages, std::span<Complex> a, std::span<Complex> b) {
+        const Source opened{.files = source.files, .savedAt = source.savedAt};
+        batch.readPages = [reader, opened](PageRange pages, std::span<Complex> a, std::span<Complex> b) {
+            requireUnchanged(opened);
             reader.read(pages, a, b, {});
         };
         imported.notes.push_back(

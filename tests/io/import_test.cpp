@@ -122,6 +122,9 @@ private slots:
                                 std::span(batch.a).subspan(first * batch.aPerPage()),
                                 std::span(batch.b).subspan(first * batch.bPerPage()));
             QCOMPARE(differenceFromSample(batch, shape), "");
+
+            last_write_time(folder / "B.npy", last_write_time(folder / "B.npy") + std::chrono::seconds(2));
+            QVERIFY_THROWS_EXCEPTION(InputError, batch.readPages({0, 1}, batch.a, batch.b));
         }
     }
 
