@@ -2,6 +2,7 @@
 
 #include "io/formats/text.h"
 #include "io/import.h"
+#include "io/pages/roles.h"
 #include "io/paths.h"
 #include "io/recording/time_stamps.h"
 
@@ -43,6 +44,13 @@ std::optional<double> secondsIn(std::string_view unit)
         {"min", 60},  {"h", 3600}};
     const auto found = units.find(lowerCase(unit));
     return found == units.end() ? std::nullopt : std::optional(found->second);
+}
+
+double hertzIn(std::string_view unit)
+{
+    if (isAmong(lowerCase(unit), {"khz", "ks/s", "ksa/s"}))
+        return 1e3;
+    return isAmong(unit, {"MHz", "MS/s", "MSa/s"}) ? 1e6 : 1;
 }
 
 /// From the unit, or from a name such as "time_ms". "Ts" and "times" name no unit.
@@ -135,9 +143,10 @@ private:
             scalar->readReal(0, {&value, 1});
         if (!(value > 0) || !std::isfinite(value))
             return std::nullopt;
-        return ClockReading{{isStep(scalar->info) ? rateOfStep(value) : value, 0,
-                             fmt::format("from '{}'", scalar->info.name)},
-                            false};
+        const std::string& unit = scalar->info.unit;
+        const double rate =
+            isStep(scalar->info) ? rateOfStep(value * secondsIn(unit).value_or(1)) : value * hertzIn(unit);
+        return ClockReading{{rate, 0, fmt::format("from '{}'", scalar->info.name)}, false};
     }
 
     std::optional<ClockReading> readColumn(const Array& column, const std::optional<ClockReading>& named)
@@ -223,8 +232,7 @@ SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<
 
 bool isTimeColumn(const ArrayInfo& info)
 {
-    if (info.complex || info.spectrum ||
-        std::ranges::count_if(info.shape, [](std::size_t size) { return size > 1; }) != 1)
+    if (info.complex || info.spectrum || longAxes(info) != 1)
         return false;
     if (info.type == "time stamp" || info.name.ends_with(".abscissa"))
         return true;

@@ -33,9 +33,9 @@ Source sourceWithUAndY(std::vector<std::shared_ptr<Array>> more = {})
     return {.arrays = std::move(more)};
 }
 
-std::shared_ptr<Array> scalarNamed(const std::string& name, double value)
+std::shared_ptr<Array> scalarNamed(const std::string& name, double value, const std::string& unit = {})
 {
-    return makeMemoryArray({.name = name, .shape = {1, 1}, .file = "rig.mat"}, {value});
+    return makeMemoryArray({.name = name, .shape = {1, 1}, .unit = unit, .file = "rig.mat"}, {value});
 }
 
 RecordingPlan planOfUAndY(const Source& source, std::optional<double> rate = {})
@@ -128,6 +128,8 @@ private slots:
         QCOMPARE(planOfUAndY(sourceWithUAndY({timeColumn("time_us", "", 400)})).size.rate, 2500.0);
         QCOMPARE(planOfUAndY(sourceWithUAndY({scalarNamed("Fs", 1280)})).size.rate, 1280.0);
         QCOMPARE(planOfUAndY(sourceWithUAndY({scalarNamed("Ts", 0.01)}), 50).size.rate, 50.0);
+        QCOMPARE(planOfUAndY(sourceWithUAndY({scalarNamed("dt", 0.5, "ms")})).size.rate, 2000.0);
+        QCOMPARE(planOfUAndY(sourceWithUAndY({scalarNamed("fs", 2, "kHz")})).size.rate, 2000.0);
         // Ticks of an unknown clock, and a torque.
         QCOMPARE(
             planOfUAndY(sourceWithUAndY({timeColumn("time", "", 400), scalarNamed("fs", 2500)})).size.rate,
