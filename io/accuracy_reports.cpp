@@ -58,12 +58,11 @@ void writeComparisonCsv(std::ostream& stream, const std::vector<ComparisonColumn
 {
     std::string line;
     for (const ComparisonColumn& column : columns)
-        line.append(column.name) += style == CsvStyle::CommaAndPoint ? ',' : ';';
+        line.append(column.name) += csvSeparatorOf(style);
     endCsvLine(line);
     stream << line;
     for (std::size_t page = 0; page < columns.front().values.size(); ++page) {
-        line = std::to_string(std::llround(columns.front().values[page])) +
-               (style == CsvStyle::CommaAndPoint ? ',' : ';');
+        line = std::to_string(std::llround(columns.front().values[page])) + csvSeparatorOf(style);
         for (const ComparisonColumn& column : std::span(columns).subspan(1))
             appendCsvNumber(line, column.values[page], style);
         endCsvLine(line);

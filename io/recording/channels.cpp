@@ -4,13 +4,13 @@
 #include "compute/spectra/segmentation.h"
 #include "io/array_names.h"
 #include "io/formats/text.h"
+#include "io/pages/roles.h"
 #include "io/paths.h"
 #include "io/recording/clock.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 namespace pagefit {
@@ -55,10 +55,8 @@ struct ChannelGrid {
 /// "time", "channel" or "run" for each axis.
 std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::string> asked)
 {
-    const auto isLong = [](std::size_t size) { return size > 1; };
-    const auto longAxes = static_cast<std::size_t>(std::ranges::count_if(info.shape, isLong));
     std::vector<std::string> roles(info.shape.size(), "run");
-    if (asked.empty() || longAxes == 1) {
+    if (asked.empty() || longAxes(info) == 1) {
         const auto longest =
             static_cast<std::size_t>(std::ranges::max_element(info.shape) - info.shape.begin());
         roles[longest] = std::string("time");
@@ -75,12 +73,12 @@ std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::s
             fmt::join(asked, ",")));
     if (asked.size() == roles.size())
         return {asked.begin(), asked.end()};
-    if (asked.size() != longAxes)
+    if (asked.size() != longAxes(info))
         refuseAsChannel(
             info, fmt::format("is {}, but the roles of {} axes are given. Give --axes a role for each axis.",
                               fmt::join(info.shape, "×"), asked.size()));
     for (std::size_t axis = 0, next = 0; axis < roles.size(); ++axis)
-        if (isLong(info.shape[axis]))
+        if (info.shape[axis] > 1)
             roles[axis] = asked[next++];
     return roles;
 }
@@ -198,16 +196,9 @@ ChannelGroup findGroup(const Source& source, const std::string& name, std::span<
 /// "2-4" or "1,3", counted from 0.
 std::vector<std::size_t> pickedChannels(std::string_view picks, const ChannelGroup& group)
 {
-    const auto number = [&](std::string_view text) {
-        text = trimmed(text);
-        std::size_t value = 0;
-        if (std::from_chars(text.data(), text.data() + text.size(), value).ptr != text.data() + text.size())
-            value = 0;
-        return value;
-    };
+    const auto number = [](std::string_view text) { return parseCount(trimmed(text)).value_or(0); };
     std::vector<std::size_t> indices;
-    for (std::size_t from = 0; from <= picks.size();) {
-        const std::string_view range = picks.substr(from, picks.find(',', from) - from);
+    for (const std::string_view range : splitAt(picks, ',')) {
         const std::size_t first = number(range.substr(0, range.find('-')));
         const std::size_t last = number(range.substr(range.find('-') + 1));
         if (first < 1 || first > last || last > group.size())
@@ -217,7 +208,6 @@ std::vector<std::size_t> pickedChannels(std::string_view picks, const ChannelGro
                             group.size(), range, group.typed));
         for (std::size_t index = first - 1; index < last && indices.size() <= maxColumns; ++index)
             indices.push_back(index);
-        from += range.size() + 1;
     }
     return indices;
 }

@@ -82,7 +82,6 @@ std::vector<bool> detectNumericColumns(const CsvSample& sample)
             for (std::size_t column = 0; column < length; ++column)
                 balance[column] += isNumericCell(cells[column]) ? 2 : cells[column].empty() ? 0 : -1;
     std::vector<bool> numeric;
-    numeric.reserve(balance.size());
     numeric.reserve(length);
     for (const std::ptrdiff_t votes : balance)
         numeric.push_back(votes > 0);
