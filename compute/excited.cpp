@@ -5,6 +5,7 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <array>
+#include <tuple>
 
 namespace pagefit {
 namespace {
@@ -19,7 +20,10 @@ struct PageLevel {
     double power = 0;
     std::size_t page = 0;
 
-    auto operator<=>(const PageLevel&) const = default;
+    bool operator<(const PageLevel& other) const
+    {
+        return std::tie(power, page) < std::tie(other.power, other.page);
+    }
 };
 
 std::span<const double> normsOf(const Fit& fit, std::size_t page)

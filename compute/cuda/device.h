@@ -35,18 +35,21 @@ public:
 
     [[nodiscard]] T* data() const { return m_memory.get(); }
     [[nodiscard]] std::size_t size() const { return m_size; }
-    [[nodiscard]] std::size_t bytes() const { return m_size * sizeof(T); }
+    [[nodiscard]] std::size_t bytes() const { return bytesOf(m_size); }
 
     void upload(const T* values, std::size_t count)
     {
-        checkCuda(cudaMemcpy(data(), values, count * sizeof(T), cudaMemcpyHostToDevice), "upload data");
+        checkCuda(cudaMemcpy(data(), values, bytesOf(count), cudaMemcpyHostToDevice), "upload data");
     }
     void download(T* values, std::size_t count) const
     {
-        checkCuda(cudaMemcpy(values, data(), count * sizeof(T), cudaMemcpyDeviceToHost), "download results");
+        checkCuda(cudaMemcpy(values, data(), bytesOf(count), cudaMemcpyDeviceToHost), "download results");
     }
 
 private:
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): batched libraries take arrays of pointers.
+    static std::size_t bytesOf(std::size_t count) { return count * sizeof(T); }
+
     struct Free {
         // The status is dropped because a destructor has nobody to tell.
         void operator()(T* memory) const noexcept { cudaFree(memory); }

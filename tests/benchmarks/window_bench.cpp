@@ -32,9 +32,9 @@ void paintWhatIsDue()
 
 double medianSeconds(const std::function<double(int trial)>& timed)
 {
-    std::vector<double> seconds;
+    std::vector<double> seconds(trials);
     for (int trial = 0; trial < trials; ++trial)
-        seconds.push_back(timed(trial));
+        seconds[trial] = timed(trial);
     return medianOf(seconds);
 }
 

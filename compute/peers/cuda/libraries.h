@@ -27,6 +27,7 @@ private:
 };
 
 #define PAGEFIT_IMPORT(member, symbol)                                                                       \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                                         \
     decltype(&(symbol)) member = reinterpret_cast<decltype(&(symbol))>(find(#symbol))
 
 struct Cublas : CudaLibrary {
