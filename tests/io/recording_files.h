@@ -10,6 +10,8 @@
 /// Builds small recordings byte by byte, and reads them back.
 namespace pagefit {
 
+using Short = std::int16_t;
+
 struct ByteWriter {
     std::endian order = std::endian::little;
     std::string bytes;

@@ -9,7 +9,6 @@ namespace pagefit {
 namespace {
 
 using Long = std::uint64_t;
-using Short = std::int16_t;
 using TdmsTestProperties = std::map<std::string, std::variant<double, std::string>>;
 
 constexpr std::uint32_t newList = 4, interleavedValues = 32, int16Code = 2, doubleCode = 10;

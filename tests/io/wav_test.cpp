@@ -7,7 +7,6 @@ namespace {
 /// Two channels of three 16-bit samples at 8 kHz, after a chunk of odd length.
 std::string smallWav(std::endian order = std::endian::little, std::uint32_t statedBytes = 12)
 {
-    using Short = std::int16_t;
     ByteWriter file{order};
     file.raw(order == std::endian::little ? "RIFF" : "RIFX").add(60).raw("WAVE");
     file.raw("fmt ").add(16, Short{1}, Short{2}, 8000, 32000, Short{4}, Short{16});
