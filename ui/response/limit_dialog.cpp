@@ -9,6 +9,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QVBoxLayout>
 
 namespace pagefit {
@@ -17,6 +18,9 @@ namespace {
 /// "3, 4" or "9.5 dB; 12 dB". None unless all are positive magnitudes.
 std::optional<std::vector<double>> typedLimits(QString text)
 {
+    // "1,5" could be one limit or two.
+    if (text.contains(QRegularExpression(R"(\d,\d)")))
+        return std::nullopt;
     std::vector<double> limits;
     for (QString item : text.replace(';', ',').replace(u'−', '-').split(',')) {
         item = item.trimmed();
@@ -52,6 +56,7 @@ void editLimitLines(Document& document, QWidget* parent)
     layout->addWidget(plainLabel("Draw lines at these magnitudes:"));
     layout->addWidget(field);
     layout->addWidget(plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"));
+    layout->addWidget(plainLabel("Write decimals with a point, and a space after each comma.", "muted"));
     layout->addWidget(buttons);
 
     QObject::connect(field, &QLineEdit::textChanged, buttons, [buttons](const QString& text) {
