@@ -147,14 +147,28 @@ SkippedItem skipNpy(const ByteSource& bytes, const NpyHeader& header, const std:
     }
 }
 
-/// Returns where the array ends.
-std::uint64_t listNpy(const SharedBytes& bytes, std::uint64_t start, const std::string& name, Source& source)
+/// Where an array that is skipped ends. The headers of objects and records do not say.
+std::optional<std::uint64_t> endOfSkippedNpy(const ByteSource& bytes, const NpyHeader& header)
+{
+    if (header.type.size() < 3 || header.type[1] == 'O')
+        return std::nullopt;
+    const auto width = parseCount(header.type.substr(2, header.type.find('[') - 2));
+    if (!width)
+        return std::nullopt;
+    const std::uint64_t size = bytes.file->product(
+        std::vector<std::size_t>{bytes.file->product(header.shape), *width}, header.type[1] == 'U' ? 4 : 1);
+    return header.dataOffset + std::min<std::uint64_t>(size, bytes.size());
+}
+
+/// Returns where the array ends, if that is known.
+std::optional<std::uint64_t> listNpy(const SharedBytes& bytes, std::uint64_t start, const std::string& name,
+                                     Source& source)
 {
     const NpyHeader header = readNpyHeader(*bytes, start, name);
     const auto type = npyElementType(header.type);
     if (!type) {
         source.skipped.push_back(skipNpy(*bytes, header, name));
-        return bytes->size();
+        return endOfSkippedNpy(*bytes, header);
     }
     auto array = makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
                                  bytes, {header.dataOffset, *type});
@@ -174,7 +188,15 @@ void listNpyFile(const SharedFile& file, Source& source, const Progress& /*progr
         if (file->size() - start < npyMagic.size() ||
             bytes->readText(start, npyMagic.size(), stem) != npyMagic)
             file->damaged("it is longer than its header states");
-        start = listNpy(bytes, start, number == 1 ? stem : fmt::format("{}#{}", stem, number), source);
+        const std::string name = number == 1 ? stem : fmt::format("{}#{}", stem, number);
+        const auto end = listNpy(bytes, start, name, source);
+        if (!end) {
+            source.notes.push_back(fmt::format(
+                "Any arrays that follow '{}' in its file are not listed, as its length is unknown.", name));
+            return;
+        }
+        file->require(0, *end);
+        start = *end;
     }
 }
 
@@ -195,7 +217,7 @@ void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progr
         }
         const std::string name = plainText(entry.name.substr(0, entry.name.size() - extension.size()));
         const SharedBytes bytes = openZipEntry(file, entry);
-        if (listNpy(bytes, 0, name, source) != entry.size)
+        if (listNpy(bytes, 0, name, source).value_or(entry.size) != entry.size)
             file->damaged(fmt::format("array '{}' is longer than its header states", name));
         if (entry.size <= smallEntryBytes)
             bytes->finishReading();

@@ -1,6 +1,7 @@
 #include "io/recording/clock.h"
 
 #include "io/formats/text.h"
+#include "io/formats/time_units.h"
 #include "io/import.h"
 #include "io/pages/roles.h"
 #include "io/paths.h"
@@ -33,17 +34,6 @@ std::string lettersOfName(const ArrayInfo& info)
 bool isAmong(std::string_view word, std::initializer_list<std::string_view> words)
 {
     return std::ranges::find(words, word) != words.end();
-}
-
-std::optional<double> secondsIn(std::string_view unit)
-{
-    static const std::map<std::string_view, double> units{
-        {"s", 1},     {"sec", 1},     {"secs", 1},      {"second", 1},          {"seconds", 1},
-        {"ms", 1e-3}, {"msec", 1e-3}, {"millis", 1e-3}, {"milliseconds", 1e-3}, {"us", 1e-6},
-        {"µs", 1e-6}, {"μs", 1e-6},   {"usec", 1e-6},   {"microseconds", 1e-6}, {"ns", 1e-9},
-        {"min", 60},  {"h", 3600}};
-    const auto found = units.find(lowerCase(unit));
-    return found == units.end() ? std::nullopt : std::optional(found->second);
 }
 
 double hertzIn(std::string_view unit)

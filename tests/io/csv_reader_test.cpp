@@ -1,4 +1,5 @@
 #include "io/formats/csv/cells.h"
+#include "tests/io/recording_files.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
 
@@ -49,6 +50,14 @@ Imported importTable(const QByteArray& bytes, const ImportSettings& settings = {
     const ScratchFolder folder;
     folder.write("sweep.csv", bytes.toStdString());
     return importFile(folder / "sweep.csv", settings);
+}
+
+/// The values of a column, and then the notes.
+QString columnAndNotes(const std::string& text, const std::string& name = "x")
+{
+    const OpenedRecording file(text);
+    return QString::fromStdString(
+        fmt::format("{}|{}", fmt::join(file.samples(name), " "), fmt::join(file.source.notes, " ")));
 }
 
 } // namespace
@@ -129,6 +138,37 @@ private slots:
         const Imported imported = importTable(sampleTable().replace(",221,", ",,").toUtf8());
         QVERIFY(std::isnan(imported.batch.input(1, 1, 0).real()));
         VERIFY_CONTAINS(QString::fromStdString(imported.notes.back()), "line 7, column 4");
+    }
+
+    void keepsALineOfEmptyCells()
+    {
+        for (const char* text : {"x,y\n1,2\n,\n3,4\n", "x\ty\n1\t2\n\t\n3\t4\n", ",\nx,y\n1,2\n,\n\n3,4\n,\n",
+                                 "x y\n1 2\n- -\n3 4\n", "x\n1\n\n3\n5\n"}) {
+            VERIFY_CONTAINS(columnAndNotes(text), "1 nan 3");
+            VERIFY_CONTAINS(columnAndNotes(text), "read as NaN");
+        }
+        QCOMPARE(columnAndNotes(",\nx,y\n1,2\n\n3,4\n,\n"), "1 3|");
+        QCOMPARE(columnAndNotes("x\n\n1\n\n3\n\n5\n"), "1 3 5|");
+        VERIFY_CONTAINS(columnAndNotes("t,x\n0,1\n,\n1,3\n"), "1 3|Lines of only separators");
+    }
+
+    void takesNoFailedSampleForUnitsOrHeader()
+    {
+        const std::string rest = "3,4\n5,6\n7,8\n9,10\n";
+        VERIFY_CONTAINS(columnAndNotes("x,y\nNA,NA\n" + rest), "nan 3 5 7 9|2 empty cells");
+        VERIFY_CONTAINS(columnAndNotes("x,y\n1,2\n-,-\n" + rest), "1 nan 3 5 7 9|");
+        VERIFY_CONTAINS(columnAndNotes("-,-\n" + rest, "#1"), "nan 3 5 7 9|");
+        for (const char* start : {"x,y\nERR,ERR\n", "x,y\n#DIV/0!,#DIV/0!\n", "x,y\n1,2\nlost,lost\n"})
+            VERIFY_CONTAINS(recordingRefusal([&] { columnAndNotes(start + rest); }), "not a number");
+        VERIFY_CONTAINS(columnAndNotes("x,y\n-,-\n" + rest), "3 5 7 9|Line 2 is read as units");
+        QCOMPARE(OpenedRecording("x,y\nnA,nA\n" + rest).info("x").unit, "nA");
+    }
+
+    void needsTheSameRowsOnEachPage()
+    {
+        VERIFY_CONTAINS(refusalOfTable(sampleTable().replace("\n3,4,", "\n3,5,")),
+                        "page 3 has row 5, on line 13, where page 1 has row 4");
+        QCOMPARE(refusalOfTable("page,row,A1,B1\n1,1,2,3\n1,2,4,5\n2,3,6,7\n2,4,8,9\n"), "");
     }
 
     void refusesWithThePlaceAndTheCause()

@@ -93,6 +93,28 @@ private slots:
         VERIFY_CONTAINS(reasonForSkipping(source, "/loop/root"), "another name");
     }
 
+    void looksPastASkippedNpyArray()
+    {
+        const auto after = [](const char* type) {
+            const std::string numbers = npyBytes({1}, std::vector<Complex>{1});
+            const ScratchFolder folder;
+            folder.write("x.npy",
+                         numbers + std::string(numbers).replace(numbers.find("<c16"), 4, type) + numbers);
+            return openSource({folder / "x.npy"});
+        };
+        for (const char* type : {"|S16", "<U04", "<f16"})
+            QCOMPARE(after(type).arrays.back()->info.name, "x#3");
+        VERIFY_CONTAINS(QString::fromStdString(after("|O' ").notes.at(0)), "follow 'x#2'");
+    }
+
+    void skipsPackedDatasets()
+    {
+        const Source source = openSource({sampleFile("packed.h5")});
+        VERIFY_CONTAINS(reasonForSkipping(source, "/scaled"), "scale_factor");
+        VERIFY_CONTAINS(reasonForSkipping(source, "/shifted"), "add_offset");
+        QCOMPARE(reasonForSkipping(source, "/plain"), "not skipped");
+    }
+
     void readsUnwrittenChunksAsNaN()
     {
         const Imported imported = importFile(sampleFile("stopped_early.h5"));

@@ -115,6 +115,16 @@ private slots:
         }
     }
 
+    void convertsTheTimeStep()
+    {
+        for (const auto& [unit, seconds] : std::map<std::string, double>{
+                 {"ms", 1e-3}, {"µs", 1e-6}, {"us", 1e-6}, {"ns", 1e-9}, {"min", 60}, {"ticks", 1}}) {
+            const OpenedRecording file(tdmsWithScale(1, {{"wf_increment", 2.0}, {"wf_xunit_string", unit}}));
+            QCOMPARE(file.info(channelA).step.value_or(0), 2 * seconds);
+            QCOMPARE(file.source.notes.empty(), unit != "ticks");
+        }
+    }
+
     void readsAShortLastChunk()
     {
         const auto pair = [](std::uint32_t flags) {

@@ -73,6 +73,15 @@ private slots:
         QVERIFY(QString::fromStdString(file.source.notes.at(0)).contains("#2 holds more"));
     }
 
+    void convertsTheTimeStep()
+    {
+        std::string text = uffInText(1, " 7");
+        text.replace(text.find(" s\n"), 3, " \xB5s\n");
+        const OpenedRecording file(text);
+        QCOMPARE(file.info("#1").step.value_or(0), 1e-9);
+        QCOMPARE(file.info("#1").start, 2e-6);
+    }
+
     void readsBinaryBlocks()
     {
         const OpenedRecording file(

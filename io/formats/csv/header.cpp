@@ -4,6 +4,8 @@
 #include "io/formats/csv/cells.h"
 #include "io/formats/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -43,9 +45,49 @@ std::vector<std::string> headerCells(std::string_view record, char separator)
     return names;
 }
 
-CsvLineKind kindOfCsvLine(const CsvRecord& record, const CsvDialect& dialect)
+/// What a logger or a spreadsheet writes where it has no value. nA is a unit.
+bool standsForNoValue(const std::string& cell)
+{
+    static const std::set<std::string, std::less<>> failures{
+        "err", "error", "fail", "failed",   "fault",    "invalid",   "bad",    "missing",
+        "ovl", "ovf",   "over", "overload", "overflow", "overrange", "timeout"};
+    if (cell.empty() || cell == "nA")
+        return false;
+    return parseCsvCell(cell, '.').kind == CsvCell::Kind::Missing || failures.contains(lowerCase(cell)) ||
+           cell.ends_with('!') || cell.ends_with("NAME?") ||
+           cell.find_first_not_of("*?") == std::string::npos;
+}
+
+/// The kind of a line whose words name nothing, such as "ERR,ERR" or "0,-,-".
+std::optional<CsvLineKind> kindOfValuelessLine(const std::vector<std::string>& cells,
+                                               const CsvDialect& dialect, CsvLineKind above)
+{
+    // A lone column may well be named "error".
+    if (cells.size() < dialect.numeric.size() ||
+        (above == CsvLineKind::Other && dialect.numeric.size() == 1 &&
+         parseCsvCell(cells.front(), '.').kind == CsvCell::Kind::Text))
+        return std::nullopt;
+    std::vector<std::string> words;
+    for (std::size_t column = 0; column < dialect.numeric.size(); ++column)
+        if (dialect.numeric[column] && !cells[column].empty() &&
+            !parseCsvCell(cells[column], dialect.decimalMark).isNumeric())
+            words.push_back(cells[column]);
+    if (words.empty())
+        return std::nullopt;
+    const auto isDash = [](const std::string& cell) { return cell.empty() || cell == "-"; };
+    if (above == CsvLineKind::Words && std::all_of(cells.begin(), cells.end(), isDash))
+        return CsvLineKind::Other; // perhaps units
+    if (std::all_of(words.begin(), words.end(), standsForNoValue))
+        return CsvLineKind::Data;
+    const bool oneWord = words.size() > 1 && std::equal(words.begin() + 1, words.end(), words.begin());
+    return oneWord && above == CsvLineKind::Data ? std::optional(CsvLineKind::Data) : std::nullopt;
+}
+
+CsvLineKind kindOfCsvLine(const CsvRecord& record, const CsvDialect& dialect, CsvLineKind above)
 {
     const std::vector<std::string> cells = headerCells(record.text, dialect.separator);
+    if (const auto kind = kindOfValuelessLine(cells, dialect, above))
+        return *kind;
     const auto needed =
         static_cast<std::size_t>(std::count(dialect.numeric.begin(), dialect.numeric.end(), true));
     std::size_t words = 0;
@@ -105,10 +147,15 @@ Channel splitUnit(const std::string& cell)
     return {before + cell.substr(close + 1), inside == "-" ? "" : inside};
 }
 
+bool isPlainlyUnit(const std::string& cell)
+{
+    static const std::set<std::string, std::less<>> known{"s",     "ms", "sec", "hz", "khz",   "volt",
+                                                          "volts", "mv", "mm",  "µm", "rad/s", "m/s^2"};
+    return withoutBrackets(cell) != cell || known.contains(lowerCase(cell));
+}
+
 bool isUnitLine(const std::vector<std::string>& cells, const std::vector<std::string>& above)
 {
-    static const std::set<std::string, std::less<>> known{"s",     "ms", "sec", "hz", "khz",   "-",    "volt",
-                                                          "volts", "mv", "mm",  "µm", "rad/s", "m/s^2"};
     const auto filled = [](const std::vector<std::string>& line) {
         return std::count_if(line.begin(), line.end(), [](const std::string& cell) { return !cell.empty(); });
     };
@@ -116,8 +163,7 @@ bool isUnitLine(const std::vector<std::string>& cells, const std::vector<std::st
         return false;
     std::set<std::string> seen;
     return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
-        return !cell.empty() && (withoutBrackets(cell) != cell || known.contains(lowerCase(cell)) ||
-                                 !seen.insert(cell).second);
+        return !cell.empty() && (isPlainlyUnit(cell) || cell == "-" || !seen.insert(cell).second);
     });
 }
 
@@ -157,9 +203,11 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
     constexpr std::size_t mostTitles = 2000;
     constexpr std::size_t convincingRun = 4;
     std::vector<CsvLineKind> kinds;
-    for (std::size_t run = 0; run < convincingRun && kinds.size() < std::min(records.size(), mostTitles);)
-        run = kinds.emplace_back(kindOfCsvLine(records[kinds.size()], dialect)) == CsvLineKind::Data ? run + 1
-                                                                                                     : 0;
+    for (std::size_t run = 0; run < convincingRun && kinds.size() < std::min(records.size(), mostTitles);) {
+        const auto above = kinds.empty() ? CsvLineKind::Other : kinds.back();
+        kinds.push_back(kindOfCsvLine(records[kinds.size()], dialect, above));
+        run = kinds.back() == CsvLineKind::Data ? run + 1 : 0;
+    }
     auto index = lastWordsBeforeData(kinds);
     if (!index)
         return {.firstData = static_cast<std::size_t>(
@@ -176,6 +224,9 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
         isUnitLine(cellsAt(*index), cellsAt(*index - 1)))
         --*index;
     CsvHeader header{.record = records[*index], .firstData = *index + 1};
+    if (*index > 0 && kinds[*index - 1] == CsvLineKind::Data)
+        header.notes.push_back(fmt::format(
+            "Line {} is read as the header, and the numbers above it are not read.", header.record.line));
     const std::vector<std::string> names =
         twoLines ? underChannelNames(cellsAt(*index), cellsAt(*index - 1)) : cellsAt(*index);
     for (const std::string& name : names)
@@ -191,6 +242,9 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
             for (std::size_t column = 0; column < std::min(units.size(), names.size()); ++column)
                 if (units[column].find_first_not_of("-=") != std::string::npos)
                     header.columns[column].unit = withoutBrackets(units[column]);
+            if (std::none_of(units.begin(), units.end(), isPlainlyUnit))
+                header.notes.push_back(
+                    fmt::format("Line {} is read as units, not as data.", records[header.firstData].line));
             ++header.firstData;
         }
     }

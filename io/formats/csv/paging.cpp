@@ -70,6 +70,7 @@ public:
         sortLines();
         countRows();
         requireDistinctRows();
+        requireSameRows();
         if (m_keys.frequency != nullptr)
             readAxis();
         return std::move(m_paging);
@@ -130,6 +131,27 @@ private:
                 throw InputError(fmt::format("lines {} and {} are both row {} of {}. Delete or renumber one",
                                              m_table.lines[order[i - 1]], m_table.lines[order[i]],
                                              m_rows[order[i]], pageName(order[i])));
+    }
+
+    void requireSameRows() const
+    {
+        const std::vector<std::size_t>& order = m_paging.order;
+        std::size_t odd = 0;
+        while (odd < m_rows.size() && m_rows[order[odd]] == m_rows[order[odd % m_paging.rows]])
+            ++odd;
+        if (odd == m_rows.size())
+            return;
+        // Numbers that run on through the table, and so never come twice, only give the order.
+        std::vector<double> sorted = m_rows;
+        std::sort(sorted.begin(), sorted.end());
+        if (std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end())
+            return;
+        const std::size_t line = order[odd];
+        const std::size_t model = order[odd % m_paging.rows];
+        throw InputError(fmt::format("the row numbers differ: {} has row {}, on line {}, where {} has row "
+                                     "{}. Give every page the same rows",
+                                     pageName(line), m_rows[line], m_table.lines[line], pageName(model),
+                                     m_rows[model]));
     }
 
     void readAxis()

@@ -82,7 +82,8 @@ Buffer<char> readCsvText(const InputFile& file)
     return text;
 }
 
-std::vector<CsvRecord> splitCsvRecords(const InputFile& file, std::string_view text)
+std::vector<CsvRecord> splitCsvRecords(const InputFile& file, std::string_view text,
+                                       std::vector<CsvRecord>& emptyLines)
 {
     text.remove_suffix(text.ends_with('\x1a') ? 1 : 0); // the end mark of DOS
     std::vector<CsvRecord> records;
@@ -94,10 +95,13 @@ std::vector<CsvRecord> splitCsvRecords(const InputFile& file, std::string_view t
         const std::string_view record = text.substr(start, end - start);
         if (record.find_first_not_of(" \t\r,;|\"") != std::string_view::npos)
             records.push_back({record, line});
+        else
+            emptyLines.push_back({record, line});
         for (std::size_t at = record.find('\n'); at != std::string_view::npos; at = record.find('\n', at + 1))
             ++line;
         if (line % 65536 == 0)
-            file.requireMemory(text.size() + 2 * records.size() * sizeof(CsvRecord), "reading it");
+            file.requireMemory(text.size() + 2 * (records.size() + emptyLines.size()) * sizeof(CsvRecord),
+                               "reading it");
         start = end + 1;
     }
     return records;

@@ -15,8 +15,9 @@ struct CsvRecord {
 /// The file's text with '\n' at each line end. UTF-16 and UTF-32 become UTF-8; other bytes stay as they are.
 [[nodiscard]] Buffer<char> readCsvText(const InputFile& file);
 
-/// Leaves out lines that hold nothing but blanks and separators. A quoted cell may span lines.
-[[nodiscard]] std::vector<CsvRecord> splitCsvRecords(const InputFile& file, std::string_view text);
+/// Lines that hold nothing but blanks and separators go to `emptyLines`. A quoted cell may span lines.
+[[nodiscard]] std::vector<CsvRecord> splitCsvRecords(const InputFile& file, std::string_view text,
+                                                     std::vector<CsvRecord>& emptyLines);
 
 /// Fills `cells` with trimmed cells without their outer quotes. A space as separator means any run of blanks.
 void splitCsvCells(std::string_view record, char separator, std::vector<std::string_view>& cells);

@@ -3,7 +3,9 @@
 #include "compute/parallel.h"
 #include "io/formats/csv/cells.h"
 #include "io/formats/csv/header.h"
+#include "io/formats/csv/paging.h"
 #include "io/formats/text.h"
+#include "io/formats/time_units.h"
 
 #include <fmt/core.h>
 
@@ -51,7 +53,7 @@ struct ParsedColumn {
 class CsvTableReader {
 public:
     CsvTableReader(const InputFile& file, std::string_view text)
-        : m_file(file), m_textSize(text.size()), m_records(splitCsvRecords(file, text)),
+        : m_file(file), m_textSize(text.size()), m_records(splitCsvRecords(file, text, m_emptyLines)),
           m_dialect(detectCsvDialect(m_records))
     {
     }
@@ -63,11 +65,13 @@ public:
                                       maxCsvColumns));
         if (!m_dialect.numeric.empty()) {
             m_header = findCsvHeader(m_records, m_dialect);
+            m_table.notes = m_header.notes;
             keepDataLines();
         }
         if (m_dialect.numeric.empty() || m_records.empty())
             m_file.refuse("it holds text, but no line of numbers. Save a table with a header and data.");
         nameColumns();
+        restoreEmptyLines();
         std::vector<ParsedColumn> parsed = parse(progress);
         for (std::size_t column = 0; column < parsed.size(); ++column)
             finishColumn(column, parsed[column]);
@@ -106,6 +110,60 @@ private:
                     : filled == 1);
     }
 
+    /// A line drawn across the table. One dash for each column is a line of missing values instead.
+    [[nodiscard]] bool isRule(const CsvRecord& record) const
+    {
+        const std::string_view text = trimmed(record.text);
+        if (text.size() <= 2 || text.find_first_not_of("-=_+| ") != std::string_view::npos)
+            return false;
+        const std::vector<std::string_view> cells = cellsOf(record);
+        return cells.size() != m_dialect.numeric.size() ||
+               std::any_of(cells.begin(), cells.end(), [](std::string_view cell) { return cell != "-"; });
+    }
+
+    /// Whether a column gives each line its place, so that a lost line would show.
+    [[nodiscard]] bool hasPlacingColumn() const
+    {
+        const auto holdsNumbers = [&](const CsvColumn* key) {
+            if (key == nullptr)
+                return false;
+            const auto index = static_cast<std::size_t>(key - m_table.columns.data());
+            return index < m_dialect.numeric.size() && m_dialect.numeric[index];
+        };
+        const CsvKeys keys = findCsvKeys(m_table);
+        // T is as often a torque or a temperature.
+        const bool timed =
+            holdsNumbers(keys.time) && (keys.time->channel.name != "T" || secondsIn(keys.time->channel.unit));
+        return timed || holdsNumbers(keys.page) || holdsNumbers(keys.frequency) || holdsNumbers(keys.row);
+    }
+
+    /// Amid the data, a line of empty cells is a sample. It joins the records with no text.
+    void restoreEmptyLines()
+    {
+        std::erase_if(m_emptyLines, [&](const CsvRecord& empty) {
+            return empty.line < m_records.front().line || empty.line > m_records.back().line;
+        });
+        // In a single column an empty cell is a blank line, unless the whole file is double-spaced.
+        if (m_table.columns.size() > 1 || m_emptyLines.size() + 1 >= m_records.size())
+            std::erase_if(m_emptyLines, [&](const CsvRecord& empty) {
+                return cellsOf(empty).size() < 2 && trimmed(empty.text).empty();
+            });
+        if (m_emptyLines.empty())
+            return;
+        if (hasPlacingColumn()) {
+            m_table.notes.push_back(
+                fmt::format("Lines of only separators are passed over, the first on line {}.",
+                            m_emptyLines.front().line));
+            return;
+        }
+        const auto filled = static_cast<std::ptrdiff_t>(m_records.size());
+        m_records.reserve(m_records.size() + m_emptyLines.size());
+        for (const CsvRecord& empty : m_emptyLines)
+            m_records.push_back({.line = empty.line});
+        std::inplace_merge(m_records.begin(), m_records.begin() + filled, m_records.end(),
+                           [](const CsvRecord& x, const CsvRecord& y) { return x.line < y.line; });
+    }
+
     void keepDataLines()
     {
         if (m_header.columns.empty() && m_header.firstData > 0 && m_header.firstData < m_records.size())
@@ -120,7 +178,7 @@ private:
             const bool isError =
                 text.size() > 2 && text[1] >= 'A' && text[1] <= 'Z' && (text[2] < 'a' || text[2] > 'z');
             return (text.starts_with('#') && !isError) || text.starts_with('%') || text == header ||
-                   (text.size() > 2 && text.find_first_not_of("-=_+| ") == std::string_view::npos);
+                   isRule(record);
         });
         std::size_t footer = 0;
         for (; m_records.size() > 1 && isFooter(m_records.back()); m_records.pop_back())
@@ -180,7 +238,7 @@ private:
         const std::size_t lines = m_records.size();
         const std::size_t columns = m_table.columns.size();
         for (const CsvRecord& record : m_records)
-            if (record.text.size() + 1 < m_dialect.numeric.size())
+            if (!record.text.empty() && record.text.size() + 1 < m_dialect.numeric.size())
                 refuseLength(record);
         m_file.requireMemory(m_textSize + lines * (sizeof(CsvRecord) + columns * sizeof(double)),
                              "reading it");
@@ -201,7 +259,7 @@ private:
                     progress.report("Reading", static_cast<double>(done.fetch_add(linesPerReport)) /
                                                    static_cast<double>(lines));
                 splitCsvCells(m_records[line].text, m_dialect.separator, cells);
-                if (!hasRightLength(cells))
+                if (!m_records[line].text.empty() && !hasRightLength(cells))
                     break;
                 cells.resize(columns);
                 for (std::size_t column = 0; column < columns; ++column)
@@ -292,6 +350,7 @@ private:
 
     const InputFile& m_file;
     std::size_t m_textSize;
+    std::vector<CsvRecord> m_emptyLines;
     std::vector<CsvRecord> m_records;
     CsvDialect m_dialect;
     CsvHeader m_header;

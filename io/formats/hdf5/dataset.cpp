@@ -29,6 +29,18 @@ Variable skipHdf5Dataset(const InputFile& file, hid_t dataset, hid_t type)
     }
 }
 
+/// Whether the attribute is there, and is anything but the number that changes nothing.
+bool changesHdf5Values(const InputFile& file, hid_t dataset, const char* name, double neutral)
+{
+    if (!hasHdf5Attribute(file, dataset, name))
+        return false;
+    const Hdf5Handle attribute(file, H5Aopen(dataset, name, H5P_DEFAULT));
+    const auto number = hdf5Number(file, Hdf5Handle(file, H5Aget_type(attribute)));
+    double value = 0;
+    return !number || H5Sget_simple_extent_npoints(Hdf5Handle(file, H5Aget_space(attribute))) != 1 ||
+           H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0 || value != neutral;
+}
+
 class Hdf5DatasetReader {
 public:
     Hdf5DatasetReader(const SharedFile& file, hid_t dataset, ArrayInfo info, Hdf5Tiling tiling)
@@ -151,6 +163,10 @@ Variable describeHdf5Dataset(const SharedFile& file, hid_t dataset, const std::s
     const std::vector<std::size_t> shape = hdf5Shape(*file, space);
     if (H5Sget_simple_extent_type(space) == H5S_NULL || file->product(shape) == 0)
         return skippedVariable("empty");
+    if (changesHdf5Values(*file, dataset, "scale_factor", 1) ||
+        changesHdf5Values(*file, dataset, "add_offset", 0))
+        return {.reason = "it is packed with scale_factor or add_offset, which are not applied. Save its "
+                          "unpacked values"};
 
     ArrayInfo info = axes == Hdf5Axes::Reversed ? describeVariable(name, {shape.rbegin(), shape.rend()})
                                                 : ArrayInfo{.name = name, .shape = shape};

@@ -1,6 +1,7 @@
 #include "io/formats/format.h"
 #include "io/formats/tdms/scaling.h"
 #include "io/formats/text.h"
+#include "io/formats/time_units.h"
 
 #include <cmath>
 
@@ -78,23 +79,24 @@ std::optional<double> waveformStartTime(const TdmsObject& channel)
     return time && *time > 0 ? time : std::nullopt;
 }
 
-ArrayInfo describeTdmsChannel(const TdmsObject& channel, double earliestStart)
+ArrayInfo describeTdmsChannel(const TdmsObject& channel, double earliestStart,
+                              std::vector<std::string>& notes)
 {
     const TdmsStream& stream = channel.streams.begin()->second;
     const TdmsProperties& properties = channel.properties;
-    const std::string axisUnit = lowerCase(properties.text("wf_xunit_string"));
-    const double toSeconds = axisUnit == "ms" ? 1e-3 : 1;
+    const std::string axisUnit = properties.text("wf_xunit_string");
     ArrayInfo info{.name = channel.path,
                    .shape = {stream.size()},
                    .complex = stream.type().complex,
                    .type = stream.type().name(),
                    .unit = properties.text("unit_string"),
-                   .spectrum = axisUnit == "hz"};
+                   .spectrum = lowerCase(axisUnit) == "hz"};
     if (stream.type().kind == TdmsType::Kind::TimeStamp)
         info.unit = std::string("s");
     if (info.unit.empty())
         info.unit = properties.text("NI_UnitDescription");
     if (const auto step = properties.number("wf_increment"); step && std::isfinite(*step) && *step > 0) {
+        const double toSeconds = info.spectrum ? 1 : secondsInStepUnit(axisUnit, notes);
         info.step = *step * toSeconds;
         info.start = properties.number("wf_start_offset").value_or(0) * toSeconds +
                      (waveformStartTime(channel).value_or(earliestStart) - earliestStart);
@@ -128,7 +130,7 @@ void listTdms(const SharedFile& file, Source& source, const Progress& progress)
             source.skipped.push_back({object.path, "it holds text"});
         } else if (!object.streams.empty() && object.streams.begin()->second.size() > 0) {
             try {
-                ArrayInfo info = describeTdmsChannel(object, earliestStart);
+                ArrayInfo info = describeTdmsChannel(object, earliestStart, source.notes);
                 source.arrays.push_back(std::make_shared<TdmsChannel>(
                     std::move(info), file, std::move(object.streams), scalesOf(object, properties)));
             } catch (const UnusableScale& scale) {

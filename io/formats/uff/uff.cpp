@@ -5,6 +5,7 @@
 #include "io/formats/format.h"
 #include "io/formats/limits.h"
 #include "io/formats/text.h"
+#include "io/formats/time_units.h"
 #include "io/formats/uff/lines.h"
 
 #include <fmt/core.h>
@@ -143,10 +144,6 @@ UffFunction readUffHeader(UffLines& lines, std::string name)
                               lowerCase(function.abscissaUnit) == "hz");
     if (function.abscissaUnit.empty())
         function.abscissaUnit = axisType == frequencyAxis ? "Hz" : function.info.spectrum ? "" : "s";
-    if (function.info.step && function.abscissaUnit == "ms") {
-        *function.info.step /= 1000;
-        function.info.start /= 1000;
-    }
     return function;
 }
 
@@ -163,7 +160,15 @@ void addUffFunction(const UffFunction& function, std::vector<double> numbers, So
         }
         numbers.resize(function.points() * width);
     }
-    source.arrays.push_back(makeMemoryArray(function.info, std::move(numbers)));
+    ArrayInfo info = function.info;
+    if (info.step) {
+        // A correlation counts as a spectrum here, but lies over time.
+        const double seconds = info.spectrum ? secondsIn(function.abscissaUnit).value_or(1)
+                                             : secondsInStepUnit(function.abscissaUnit, source.notes);
+        *info.step *= seconds;
+        info.start *= seconds;
+    }
+    source.arrays.push_back(makeMemoryArray(std::move(info), std::move(numbers)));
     if (!function.even)
         source.arrays.push_back(makeMemoryArray({.name = function.info.name + ".abscissa",
                                                  .shape = function.info.shape,
