@@ -1,5 +1,8 @@
 #include "compute/views/response_view.h"
 
+#include "compute/parallel.h"
+
+#include <array>
 #include <cmath>
 
 namespace pagefit {
@@ -36,7 +39,13 @@ ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t
             [&](std::size_t page) { return everyPage || covers(page) ? edge(page, side) : std::nan(""); },
             m_fit.excited);
     };
-    return m_detail.bands ? Banded{traceAt(0), traceAt(1), traceAt(-1)} : Banded{traceAt(0)};
+    constexpr std::array sides{0.0, 1.0, -1.0};
+    std::array<std::shared_ptr<const Trace>, sides.size()> traces;
+    parallelFor(m_detail.bands ? sides.size() : 1, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            traces[index] = traceAt(sides[index]);
+    });
+    return {traces[0], traces[1], traces[2]};
 }
 
 ResponseView::Banded ResponseView::magnitude(bool decibels) const
