@@ -1,5 +1,8 @@
 #pragma once
 
+// Only the instruction set of the build is used. Otherwise Highway 1.0 fails to compile for Ice Lake and
+// later.
+#define HWY_COMPILE_ONLY_STATIC
 #include <hwy/highway.h>
 
 static_assert(HWY_NATIVE_FMA, "Without fused multiply-add the CPU and the GPU would give different bits.");
