@@ -25,7 +25,8 @@ function(pagefit_add_tests folder)
 endfunction()
 
 pagefit_add_tests(compute)
-pagefit_add_tests(io pagefit_io)
+find_package(ZLIB REQUIRED)
+pagefit_add_tests(io pagefit_io ZLIB::ZLIB)
 pagefit_add_tests(ui pagefit_ui)
 pagefit_add_tests(app pagefit_io)
 

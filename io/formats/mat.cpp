@@ -1,6 +1,7 @@
 #include "compute/parallel.h"
+#include "io/formats/deflate/inflate.h"
+#include "io/formats/deflate/inflate_stream.h"
 #include "io/formats/format.h"
-#include "io/formats/inflate.h"
 #include "io/formats/limits.h"
 #include "io/formats/mat_element.h"
 
@@ -13,6 +14,7 @@ namespace pagefit {
 namespace {
 
 constexpr std::size_t matHeaderBytes = 128;
+constexpr std::uint64_t zlibHeaderBytes = 2;
 
 /// A variable as it lies in the file.
 struct MatRecord {
@@ -72,7 +74,8 @@ private:
 std::uint64_t unpackedMatSize(const InputFile& file, const MatRecord& record, std::endian order)
 {
     std::array<std::byte, matTagBytes> tag{};
-    InflateStream stream(file, record.offset, record.storedSize, InflateStream::Wrapper::Zlib);
+    const std::uint64_t header = std::min(zlibHeaderBytes, record.storedSize);
+    InflateStream stream(file, record.offset + header, record.storedSize - header);
     const bool complete = stream.read(tag) == tag.size();
     const std::uint64_t size = matTagBytes + loadScalar<std::uint32_t>(&tag[4], order);
     if (!complete || loadScalar<std::uint32_t>(tag.data(), order) != matMatrixType ||

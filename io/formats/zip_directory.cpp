@@ -1,4 +1,4 @@
-#include "io/formats/inflate.h"
+#include "io/formats/deflate/inflate.h"
 #include "io/formats/limits.h"
 #include "io/formats/zip.h"
 

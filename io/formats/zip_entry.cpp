@@ -1,5 +1,5 @@
 #include "compute/parallel.h"
-#include "io/formats/inflate.h"
+#include "io/formats/deflate/inflate_stream.h"
 #include "io/formats/text.h"
 #include "io/formats/zip.h"
 
@@ -133,8 +133,7 @@ private:
         const std::lock_guard lock(m_mutex);
         if (const auto after = m_idleStreams.upper_bound(offset); after != m_idleStreams.begin())
             return std::move(m_idleStreams.extract(std::prev(after)).mapped());
-        return std::make_unique<InflateStream>(*file, m_entry.offset, m_entry.packedSize,
-                                               InflateStream::Wrapper::None);
+        return std::make_unique<InflateStream>(*file, m_entry.offset, m_entry.packedSize);
     }
 
     ZipEntry m_entry;

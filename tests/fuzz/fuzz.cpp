@@ -1,8 +1,11 @@
 #include "compute/errors.h"
 #include "compute/parallel.h"
+#include "io/formats/deflate/inflate_stream.h"
 #include "io/formats/format.h"
 #include "io/formats/hdf5/filters.h"
 #include "tests/fuzz/exercise.h"
+
+#include <zlib.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -19,17 +22,22 @@ namespace {
 
 const Format* fuzzedFormat = nullptr;
 
+std::filesystem::path fileHolding(Bytes bytes)
+{
+    // Writing over the old contents is many times faster than emptying the file first.
+    std::filesystem::path path = "input";
+    std::ofstream(path, std::ios::app).close();
+    std::fstream(path, std::ios::in | std::ios::out | std::ios::binary) << asText(bytes);
+    std::filesystem::resize_file(path, bytes.size());
+    return path;
+}
+
 void fuzzFile(Bytes bytes)
 {
     if (!fuzzedFormat->recognises(asText(bytes).substr(0, 4096)))
         return;
-    // Writing over the old contents is many times faster than emptying the file first.
-    static const std::filesystem::path path = "input";
-    std::ofstream(path, std::ios::app).close();
-    std::fstream(path, std::ios::in | std::ios::out | std::ios::binary) << asText(bytes);
-    std::filesystem::resize_file(path, bytes.size());
     try {
-        exerciseFile(path);
+        exerciseFile(fileHolding(bytes));
     } catch (const InputError&) {
         // A refusal is right. Any other exception is a find.
     }
@@ -49,6 +57,29 @@ void fuzzChunkFilter(Bytes bytes)
                                       elementBytes * (1 + choice(2)), elementBytes));
 }
 
+/// As far as zlib gets with a whole stream, ours must give the same bytes.
+void fuzzInflateStream(Bytes bytes)
+{
+    static Buffer<std::byte> expected(1 << 19);
+    static Buffer<std::byte> found(expected.size() + 1);
+    const InputFile file(fileHolding(bytes));
+    const std::size_t size = InflateStream(file, 0, file.size()).read(found);
+
+    z_stream peer{.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(bytes.data())),
+                  .avail_in = static_cast<uInt>(bytes.size()),
+                  .next_out = reinterpret_cast<Bytef*>(expected.data()),
+                  .avail_out = static_cast<uInt>(expected.size())};
+    inflateInit2(&peer, -MAX_WBITS);
+    const bool whole = inflate(&peer, Z_FINISH) == Z_STREAM_END;
+    const std::size_t common = std::min<std::size_t>(size, peer.total_out);
+    if ((whole && size != peer.total_out) ||
+        !std::equal(found.data(), found.data() + common, expected.data()))
+        std::abort();
+    inflateEnd(&peer);
+}
+
+void (*fuzzOne)(Bytes) = fuzzFile;
+
 } // namespace
 
 /// Stands in for the format table, so that the HDF5 library is not needed.
@@ -63,22 +94,23 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/)
 {
     using namespace pagefit;
     const std::map<std::string, const Format*> targets{
-        {"chunk", nullptr},  {"csv", &csvFormat}, {"mat", &matFormat},           {"mat4", &mat4Format},
-        {"npy", &npyFormat}, {"npz", &npzFormat}, {"octave", &octaveTextFormat}, {"tdms", &tdmsFormat},
-        {"uff", &uffFormat}, {"wav", &wavFormat}};
+        {"chunk", nullptr},    {"inflate", nullptr}, {"csv", &csvFormat}, {"mat", &matFormat},
+        {"mat4", &mat4Format}, {"npy", &npyFormat},  {"npz", &npzFormat}, {"octave", &octaveTextFormat},
+        {"tdms", &tdmsFormat}, {"uff", &uffFormat},  {"wav", &wavFormat}};
     const char* name = std::getenv("PAGEFIT_FUZZ_TARGET");
     if (name == nullptr || !targets.contains(name)) {
         std::cerr << "PAGEFIT_FUZZ_TARGET names no target. Start this program through tests/fuzz/run.\n";
         std::exit(2);
     }
     fuzzedFormat = targets.at(name);
+    if (fuzzedFormat == nullptr)
+        fuzzOne = std::string_view(name) == "chunk" ? fuzzChunkFilter : fuzzInflateStream;
     limitThreads(1);
     return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {
-    (pagefit::fuzzedFormat != nullptr ? pagefit::fuzzFile
-                                      : pagefit::fuzzChunkFilter)(std::as_bytes(std::span(data, size)));
+    pagefit::fuzzOne(std::as_bytes(std::span(data, size)));
     return 0;
 }

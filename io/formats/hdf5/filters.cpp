@@ -1,7 +1,7 @@
 #include "io/formats/hdf5/filters.h"
 
+#include "io/formats/deflate/inflate.h"
 #include "io/formats/elements.h"
-#include "io/formats/inflate.h"
 
 namespace pagefit {
 namespace {
