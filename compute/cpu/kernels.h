@@ -8,6 +8,7 @@ namespace pagefit {
 
 void fitOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
 void fitSmallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
+void fitTallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
 void searchOnCpu(const Plan& plan, const PageArrays& pages, const SearchArrays& search);
 
 } // namespace pagefit

@@ -1,21 +1,22 @@
 #pragma once
 
+#include "compute/cpu/lane_prefetcher.h"
 #include "compute/cpu/lanes.h"
-#include "compute/cpu/prefetcher.h"
-#include "compute/kernel/arithmetic.h"
+#include "compute/cpu/page_offsets.h"
+#include "compute/cpu/serial_team.h"
 
 #include <algorithm>
 #include <array>
 
 namespace pagefit {
 
-/// The Team of kernel/page_algebra.h on the CPU: one thread, with a page in each vector lane. No lane ever
+/// The Team of kernel/staged_page.h on the CPU: one thread, with a page in each vector lane. No lane ever
 /// needs another's value. It is also its own group. Spare lanes repeat the last page, and write nothing.
-class LaneTeam {
+class LaneTeam : public SerialTeam<Lanes> {
 public:
     using Real = Lanes;
     using Mask = LaneMask;
-    static constexpr bool leads = true;
+    static constexpr bool readsInPlace = false;
 
     Real* const workspace;
 
@@ -30,59 +31,12 @@ public:
     }
 
     template <class Body>
-    void forEach(int count, Body body)
-    {
-        for (int item = 0; item < count; ++item)
-            body(item);
-    }
-
-    template <class Body>
-    void forEachCell(int rows, int columns, Body body)
-    {
-        for (int i = 0; i < rows; ++i)
-            for (int j = 0; j < columns; ++j)
-                body(i, j);
-    }
-
-    /// Each step of a series waits for the last, so several series advance together.
-    template <class First, class Start, class Step, class Finish>
-    void forEachSeries(int count, First first, int end, Start start, Step step, Finish finish)
-    {
-        constexpr int together = 4;
-        const auto upTo = [&](int item, int last) {
-            auto sum = start(item);
-            for (int term = first(item); term < last; ++term)
-                sum = step(sum, item, term);
-            return sum;
-        };
-        int item = 0;
-        for (; item + together <= count; item += together) {
-            const int joint = std::max({first(item), first(item + 1), first(item + 2), first(item + 3)});
-            std::array<Pair<Real>, together> sums;
-            PAGEFIT_UNROLL
-            for (int i = 0; i < together; ++i)
-                sums[i] = upTo(item + i, joint);
-            for (int term = joint; term < end; ++term) {
-                PAGEFIT_UNROLL
-                for (int i = 0; i < together; ++i)
-                    sums[i] = step(sums[i], item + i, term);
-            }
-            PAGEFIT_UNROLL
-            for (int i = 0; i < together; ++i)
-                finish(item + i, sums[i]);
-        }
-        for (; item < count; ++item)
-            finish(item, upTo(item, end));
-    }
-
-    template <class Body>
     void forEachGroup(int count, Body body)
     {
         for (int item = 0; item < count; ++item)
             body(item, *this);
     }
 
-    static void synchronise() {}
     static bool any(Mask mask) { return !simd::AllFalse(LaneTag(), mask.raw); }
 
     template <int Count, class Add>
@@ -99,13 +53,13 @@ public:
 
     static Real largestOfMembers(Real value) { return value; }
 
-    template <class ValueOf>
-    static Real largest(int rows, ValueOf valueOf)
+    template <class Test>
+    static bool anyRow(int rows, Test test)
     {
-        Real most(0);
+        Mask found;
         for (int row = 0; row < rows; ++row)
-            most = atLeast(most, valueOf(row));
-        return most;
+            found = test(row) || found;
+        return any(found);
     }
 
     template <class Test>
@@ -123,9 +77,8 @@ public:
     void stage(int firstRow, int rows)
     {
         auto* target = reinterpret_cast<Pair<Real>*>(workspace);
-        stageColumns(m_pages.a, m_plan.columns, m_plan.columns, firstRow, rows, target);
-        stageColumns(m_pages.b, m_plan.outputs, m_plan.storedOutputs, firstRow, rows,
-                     target + m_plan.columns * m_plan.stride);
+        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
+        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
         if (const int rest = m_plan.rows - firstRow - rows; rest > 0 && !staysInCache(m_plan))
             m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), firstRow + rows, std::min(rows, rest),
                        1);
@@ -201,12 +154,7 @@ private:
                 sumChains<2>(&partial[chain], chain, chains, rows, add);
         for (; chain < chains || chain == 0; ++chain)
             sumChains<1>(&partial[chain], chain, chains, rows, add);
-        for (int half = chains / 2; half > 0; half /= 2)
-            for (chain = 0; chain < half; ++chain) {
-                PAGEFIT_UNROLL
-                for (int i = 0; i < Count; ++i)
-                    partial[chain][i] = partial[chain][i] + partial[chain + half][i];
-            }
+        addUpByHalves(partial.data(), chains);
         return partial[0];
     }
 
@@ -235,14 +183,13 @@ private:
         }
     }
 
-    void stageColumns(const double* matrix, int columns, int storedColumns, int firstRow, int rows,
-                      Pair<Real>* target) const
+    void stageColumns(const double* matrix, int columns, int firstRow, int rows, Pair<Real>* target) const
     {
         const std::size_t columnSize = 2 * static_cast<std::size_t>(m_plan.rows);
         std::array<const double*, laneCount> sources{};
         PAGEFIT_UNROLL
         for (int lane = 0; lane < laneCount; ++lane)
-            sources[lane] = matrix + page(lane) * storedColumns * columnSize + 2 * firstRow;
+            sources[lane] = matrix + page(lane) * columns * columnSize + 2 * firstRow;
         for (int j = 0; j < columns; ++j, target += m_plan.stride)
             for (int row = 0; row < rows; ++row) {
                 const std::size_t offset = j * columnSize + 2 * row;
@@ -257,7 +204,7 @@ private:
     const PageArrays& m_pages;
     std::size_t m_firstPage;
     int m_live;
-    Prefetcher m_next;
+    LanePrefetcher m_next;
 };
 
 } // namespace pagefit

@@ -14,47 +14,61 @@ namespace simd = hwy::HWY_NAMESPACE;
 using LaneTag = simd::ScalableTag<double>;
 inline constexpr int laneCount = static_cast<int>(simd::MaxLanes(LaneTag()));
 
-/// One bool for each page of a vector.
-struct LaneMask {
-    simd::Mask<LaneTag> raw = simd::FirstN(LaneTag(), 0);
+/// One bool for each lane of a vector.
+template <class Tag>
+struct VectorMask {
+    simd::Mask<Tag> raw = simd::FirstN(Tag(), 0);
 
-    friend LaneMask operator&&(LaneMask a, LaneMask b) { return {simd::And(a.raw, b.raw)}; }
-    friend LaneMask operator||(LaneMask a, LaneMask b) { return {simd::Or(a.raw, b.raw)}; }
-    friend LaneMask operator!(LaneMask a) { return {simd::Not(a.raw)}; }
+    friend VectorMask operator&&(VectorMask a, VectorMask b) { return {simd::And(a.raw, b.raw)}; }
+    friend VectorMask operator||(VectorMask a, VectorMask b) { return {simd::Or(a.raw, b.raw)}; }
+    friend VectorMask operator!(VectorMask a) { return {simd::Not(a.raw)}; }
 };
 
-/// One double for each page of a vector, with the operations of kernel/arithmetic.h.
-struct Lanes {
-    simd::Vec<LaneTag> raw;
+/// One double for each lane of a vector, with the operations of kernel/arithmetic.h.
+template <class Tag>
+struct VectorReal {
+    using Mask = VectorMask<Tag>;
 
-    Lanes() = default;
+    // Mutable, because GCC would otherwise write every const Pair to the stack.
+    mutable simd::Vec<Tag> raw;
+
+    VectorReal() = default;
     // Were these trivial, GCC would copy a Pair in 16-byte pieces, and stall on reading it back whole.
-    Lanes(const Lanes& other) : raw(other.raw) {}
-    Lanes& operator=(const Lanes& other) // NOLINT(bugprone-unhandled-self-assignment)
+    VectorReal(const VectorReal& other) : raw(other.raw) {}
+    VectorReal& operator=(const VectorReal& other) // NOLINT(bugprone-unhandled-self-assignment)
     {
         raw = other.raw;
         return *this;
     }
-    explicit Lanes(simd::Vec<LaneTag> vector) : raw(vector) {}
-    explicit Lanes(double value) : raw(simd::Set(LaneTag(), value)) {}
+    explicit VectorReal(simd::Vec<Tag> vector) : raw(vector) {}
+    explicit VectorReal(double value) : raw(simd::Set(Tag(), value)) {}
 
-    friend Lanes operator+(Lanes a, Lanes b) { return Lanes(simd::Add(a.raw, b.raw)); }
-    friend Lanes operator-(Lanes a, Lanes b) { return Lanes(simd::Sub(a.raw, b.raw)); }
-    friend Lanes operator*(Lanes a, Lanes b) { return Lanes(simd::Mul(a.raw, b.raw)); }
-    friend Lanes operator/(Lanes a, Lanes b) { return Lanes(simd::Div(a.raw, b.raw)); }
-    friend LaneMask operator==(Lanes a, Lanes b) { return {simd::Eq(a.raw, b.raw)}; }
-    friend LaneMask operator<(Lanes a, Lanes b) { return {simd::Lt(a.raw, b.raw)}; }
-    friend LaneMask operator>(Lanes a, Lanes b) { return {simd::Gt(a.raw, b.raw)}; }
-    friend LaneMask operator<=(Lanes a, Lanes b) { return {simd::Le(a.raw, b.raw)}; }
-    friend LaneMask operator>=(Lanes a, Lanes b) { return {simd::Ge(a.raw, b.raw)}; }
+    friend VectorReal operator+(VectorReal a, VectorReal b) { return VectorReal(simd::Add(a.raw, b.raw)); }
+    friend VectorReal operator-(VectorReal a, VectorReal b) { return VectorReal(simd::Sub(a.raw, b.raw)); }
+    friend VectorReal operator*(VectorReal a, VectorReal b) { return VectorReal(simd::Mul(a.raw, b.raw)); }
+    friend VectorReal operator/(VectorReal a, VectorReal b) { return VectorReal(simd::Div(a.raw, b.raw)); }
+    friend Mask operator==(VectorReal a, VectorReal b) { return {simd::Eq(a.raw, b.raw)}; }
+    friend Mask operator<(VectorReal a, VectorReal b) { return {simd::Lt(a.raw, b.raw)}; }
+    friend Mask operator>(VectorReal a, VectorReal b) { return {simd::Gt(a.raw, b.raw)}; }
+    friend Mask operator<=(VectorReal a, VectorReal b) { return {simd::Le(a.raw, b.raw)}; }
+    friend Mask operator>=(VectorReal a, VectorReal b) { return {simd::Ge(a.raw, b.raw)}; }
 
-    friend Lanes mulAdd(Lanes a, Lanes b, Lanes c) { return Lanes(simd::MulAdd(a.raw, b.raw, c.raw)); }
-    friend Lanes negMulAdd(Lanes a, Lanes b, Lanes c) { return Lanes(simd::NegMulAdd(a.raw, b.raw, c.raw)); }
-    friend Lanes squareRoot(Lanes a) { return Lanes(simd::Sqrt(a.raw)); }
-    friend Lanes choose(LaneMask condition, Lanes yes, Lanes no)
+    friend VectorReal mulAdd(VectorReal a, VectorReal b, VectorReal c)
     {
-        return Lanes(simd::IfThenElse(condition.raw, yes.raw, no.raw));
+        return VectorReal(simd::MulAdd(a.raw, b.raw, c.raw));
+    }
+    friend VectorReal negMulAdd(VectorReal a, VectorReal b, VectorReal c)
+    {
+        return VectorReal(simd::NegMulAdd(a.raw, b.raw, c.raw));
+    }
+    friend VectorReal squareRoot(VectorReal a) { return VectorReal(simd::Sqrt(a.raw)); }
+    friend VectorReal choose(Mask condition, VectorReal yes, VectorReal no)
+    {
+        return VectorReal(simd::IfThenElse(condition.raw, yes.raw, no.raw));
     }
 };
+
+using Lanes = VectorReal<LaneTag>;
+using LaneMask = VectorMask<LaneTag>;
 
 } // namespace pagefit

@@ -61,13 +61,14 @@ struct ThreadGroup {
     }
 };
 
-/// The Team of kernel/page_algebra.h on the GPU. A block is one team, or one warp of smaller teams, and every
+/// The Team of kernel/staged_page.h on the GPU. A block is one team, or one warp of smaller teams, and every
 /// barrier is the block's. A spare team repeats the last page, and writes nothing.
 template <bool InSharedMemory>
 class ThreadTeam {
 public:
     using Real = double;
     using Mask = bool;
+    static constexpr bool readsInPlace = false;
 
     double* workspace;
 
@@ -134,6 +135,14 @@ public:
         const double total = warpmates().count(rows, test);
         synchronise();
         return total;
+    }
+
+    template <class Test>
+    PAGEFIT_KERNEL bool anyRow(int rows, Test test) const
+    {
+        bool found = false;
+        forEach(rows, [&](int row) { found = test(row) || found; });
+        return any(found);
     }
 
     template <int Count, class Add>

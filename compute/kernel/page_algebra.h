@@ -8,7 +8,7 @@ namespace pagefit {
 template <class Team, int N>
 struct PageAlgebra : StagedPage<Team, N> {
     using Page = StagedPage<Team, N>;
-    using Page::column, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
+    using Page::column, Page::input, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
     using Value = Pair<Real>;
@@ -75,12 +75,12 @@ struct PageAlgebra : StagedPage<Team, N> {
             for (; N == 0 && item >= vectorsOf(tile); tile += width)
                 item -= vectorsOf(tile);
             const int vector = end - vectorsOf(tile) + item;
-            auto sums = group.template sum<2 * width + 1>(rows, [&](int row, auto& sum) {
-                const Value plain = column(vector)[row];
-                const Value weighted = weigh(plain, row);
+            auto sums = group.template sum<2 * width + 1>(rows, [&](auto row, auto& sum) {
+                const auto plain = column(vector)[row];
+                const auto weighted = weigh(plain, row);
                 PAGEFIT_UNROLL
                 for (int j = 0; j < width; ++j)
-                    sum.addConjProduct(2 * j, column(tile + j < n() ? tile + j : tile)[row], weighted);
+                    sum.addConjProduct(2 * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
                 sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
             });
             if (!group.leads)
@@ -151,29 +151,31 @@ struct PageAlgebra : StagedPage<Team, N> {
         return sum;
     }
 
-    PAGEFIT_KERNEL Value residual(int row, int output) const
+    template <class Row>
+    PAGEFIT_KERNEL auto residual(Row row, int output) const
     {
         const int columns = n();
-        Value rest = column(columns + output)[row];
+        auto rest = column(columns + output)[row];
         PAGEFIT_UNROLL_FIXED
         for (int j = 0; j < columns; ++j)
-            rest = minusProduct(rest, column(j)[row], solution(j, output));
+            rest = minusProduct(rest, input(j)[row], solution(j, output));
         return rest;
     }
 
-    PAGEFIT_KERNEL Real leverage(int row) const
+    template <class Row>
+    PAGEFIT_KERNEL auto leverage(Row row) const
     {
         const int columns = n();
-        Real total(0);
+        decltype(input(0)[row].re) total(0);
         PAGEFIT_UNROLL_FIXED
         for (int l = 0; l < columns; ++l) {
             // The diagonal of V is real.
-            const Value own = column(l)[row];
+            const auto own = input(l)[row];
             const Real pivot = factor(l, l).re;
-            Value sum = scaled(own, pivot);
+            auto sum = scaled(own, pivot);
             PAGEFIT_UNROLL_FIXED
             for (int j = 0; j < l; ++j)
-                sum = plusConjProduct(sum, factor(l, j), column(j)[row]);
+                sum = plusConjProduct(sum, factor(l, j), input(j)[row]);
             total = plusDot(total, sum, sum);
         }
         return total;
@@ -184,7 +186,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     {
         team.forEachGroup(1, [&](int, auto& group) {
             auto sums = group.template sum<N * N>(
-                rows, [&](int row, auto& sum) { this->addToTriangle(sum, row, weigh); });
+                rows, [&](auto row, auto& sum) { this->addToTriangle(sum, row, weigh); });
             if (!group.leads)
                 return;
             PAGEFIT_UNROLL

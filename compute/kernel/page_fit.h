@@ -11,8 +11,8 @@ namespace pagefit {
 template <class Team, int N>
 class PageFit : PageAlgebra<Team, N> {
     using Algebra = PageAlgebra<Team, N>;
-    using Algebra::column, Algebra::factor, Algebra::gather, Algebra::gradient, Algebra::k, Algebra::n,
-        Algebra::plan, Algebra::reduced, Algebra::solution, Algebra::square, Algebra::team;
+    using Algebra::column, Algebra::factor, Algebra::gather, Algebra::gradient, Algebra::input, Algebra::k,
+        Algebra::n, Algebra::plan, Algebra::reduced, Algebra::solution, Algebra::square, Algebra::team;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
     using Value = Pair<Real>;
@@ -117,11 +117,11 @@ private:
     {
         if constexpr (N > 0) {
             team.forEachGroup(k(), [&](int output, auto& group) {
-                auto sums = group.template sum<2 * N + 1>(rows, [&](int row, auto& sum) {
-                    const Value rest = this->residual(row, output);
+                auto sums = group.template sum<2 * N + 1>(rows, [&](auto row, auto& sum) {
+                    const auto rest = this->residual(row, output);
                     PAGEFIT_UNROLL
                     for (int j = 0; j < N; ++j)
-                        sum.addConjProduct(2 * j, column(j)[row], rest);
+                        sum.addConjProduct(2 * j, input(j)[row], rest);
                     sum[2 * N] = plusDot(sum[2 * N], rest, rest);
                 });
                 if (!group.leads)
@@ -133,20 +133,47 @@ private:
             });
         } else {
             // Every tile of columns needs r, so it takes the place of the staged B.
-            team.forEachCell(k(), rows, [&](int output, int row) {
-                column(n() + output)[row] = this->residual(row, output);
-            });
-            m_stagedRow = -1;
+            replaceOutputsByResiduals(rows);
             this->gatherProducts(n(), rows, first, Unweighted{},
                                  [&](int vector) -> Real& { return residualSquare(vector - n()); });
         }
     }
 
+    PAGEFIT_KERNEL void replaceOutputsByResiduals(int rows)
+    {
+        if constexpr (Team::readsInPlace)
+            team.block.updateOutputs(rows, [&](auto rest, auto row, int output, int j) {
+                return minusProduct(rest, input(j)[row], solution(j, output));
+            });
+        else
+            team.forEachCell(k(), rows, [&](int output, int row) {
+                column(n() + output)[row] = this->residual(row, output);
+            });
+        m_stagedRow = -1;
+    }
+
+    /// A leverage is at most the squared norm of its row of S times the largest eigenvalue of (SᴴS)⁻¹. That
+    /// takes n steps and not n², and clears most pages.
+    PAGEFIT_KERNEL bool anyRowMayDominate(int rows)
+    {
+        const Real safeSquare =
+            Real(dominantLeverage - 0.1) / eigenvalueBound(this->inverseTrace() - Real(n()));
+        return team.anyRow(rows, [&](auto row) {
+            using RowReal = decltype(input(0)[row].re);
+            RowReal total(0);
+            const int columns = n();
+            PAGEFIT_UNROLL_FIXED
+            for (int j = 0; j < columns; ++j)
+                total = mulAdd(squared(input(j)[row]), RowReal(inverseSquare(j)), total);
+            return total > RowReal(safeSquare);
+        });
+    }
+
     PAGEFIT_KERNEL void findDominantRow(int firstRow, int rows)
     {
-        Mask found{};
-        team.forEach(rows, [&](int row) { found = dominates(this->leverage(row)) || found; });
-        if (!team.any(found))
+        if (n() > 3 && !anyRowMayDominate(rows))
+            return;
+        if (!team.anyRow(rows, [&](auto row) { return dominates(this->leverage(row)); }))
             return;
         team.forEachGroup(1, [&](int, auto& group) {
             const Real key = group.largest(

@@ -9,6 +9,7 @@ namespace pagefit {
 /// A backward error that QR would not better. An output is corrected until it gets there.
 inline constexpr double squaredTargetError = (8 * unitRoundoff) * (8 * unitRoundoff);
 inline constexpr int maxCorrections = 2;
+inline constexpr double dominantLeverage = 0.9;
 
 /// Squared norms for one output: of y, b and r, and of the gradient g = Sᴴr before and after R⁻ᴴ.
 template <class Real>
@@ -52,7 +53,7 @@ PAGEFIT_KERNEL auto outputPasses(Real error, Real measuredSquare, Real rowsUsed,
 template <class Real>
 PAGEFIT_KERNEL auto dominates(Real leverage)
 {
-    return leverage > Real(0.9) && leverage < Real(2);
+    return leverage > Real(dominantLeverage) && leverage < Real(2);
 }
 
 /// Rounds a leverage to a multiple of 2⁻²⁴, which leaves the low bits free for its row.

@@ -48,6 +48,15 @@ SumOrder orderFor(Shape shape, std::size_t blockRows, std::size_t extraValues)
     return shareOut(blockRows, threads, m < n ? threads : k * tiles + gramSums / 4);
 }
 
+/// Blocks of about one size, which fill whole vectors of rows.
+std::size_t blockRowsFor(Shape shape)
+{
+    const std::size_t mostVectors =
+        std::max<std::size_t>(valuesPerBlock / (shape.columns + shape.outputs), 16) / rowLanes;
+    const std::size_t vectors = dividedUp(shape.rows, rowLanes);
+    return std::min(rowLanes * dividedUp(vectors, dividedUp(vectors, mostVectors)), shape.rows);
+}
+
 /// The least size >= `size` that spreads `together` neighbours over the eight 16-byte banks of shared memory.
 int spreadOverBanks(int size, int together)
 {
@@ -55,6 +64,12 @@ int spreadOverBanks(int size, int together)
     while (together > 1 && size % (2 * step) != step)
         ++size;
     return size;
+}
+
+/// Whether the sums outweigh the algebra, which the CPU does without vectors for a single page.
+bool isTall(Shape shape)
+{
+    return shape.rows >= (shape.columns <= maxSmallColumns ? 16 : 24 * shape.columns);
 }
 
 KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
@@ -66,19 +81,15 @@ KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
     const bool small = shape.columns <= maxSmallColumns &&
                        static_cast<std::size_t>(order.blockRows) == shape.rows &&
                        order.chains * order.groups <= 32;
-    return small ? KernelFamily::SmallFit : KernelFamily::PageFit;
+    return small ? KernelFamily::SmallFit : isTall(shape) ? KernelFamily::TallFit : KernelFamily::PageFit;
 }
 
 } // namespace
 
 Plan layOut(Shape shape, SumOrder order, bool searching)
 {
-    Plan plan{static_cast<int>(shape.rows),
-              static_cast<int>(shape.columns),
-              static_cast<int>(shape.outputs),
-              static_cast<int>(shape.outputs),
-              order,
-              familyFor(shape, order, searching)};
+    Plan plan{static_cast<int>(shape.rows), static_cast<int>(shape.columns), static_cast<int>(shape.outputs),
+              order, familyFor(shape, order, searching)};
     const int n = plan.columns;
     const int k = plan.outputs;
     int used = 0;
@@ -109,9 +120,10 @@ Plan planFit(Shape shape)
     if (shape.columns <= maxSmallColumns &&
         shape.rows * (shape.columns + shape.outputs) <= valuesPerSmallPage)
         return layOut(shape, smallOrder(shape), false);
-    const std::size_t mostRows = std::max<std::size_t>(valuesPerBlock / (shape.columns + shape.outputs), 16);
-    const std::size_t blockRows = dividedUp(shape.rows, dividedUp(shape.rows, mostRows));
-    return layOut(shape, orderFor(shape, blockRows, 0), false);
+    SumOrder order = orderFor(shape, blockRowsFor(shape), 0);
+    if (isTall(shape) && order.chains < rowLanes)
+        order = {order.blockRows, rowLanes, order.chains * order.groups / rowLanes};
+    return layOut(shape, order, false);
 }
 
 Plan planSearch(Shape shape)

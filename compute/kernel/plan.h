@@ -9,9 +9,11 @@ inline constexpr int maxFixedColumns = 8;
 inline constexpr int columnTile = 4;
 /// Up to here the algebra of a page fits in registers.
 inline constexpr int maxSmallColumns = 6;
+/// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
+inline constexpr int rowLanes = 4;
 
-/// A family of kernels, each in its own header.
-enum class KernelFamily { SmallFit, PageFit, WideFit, PageSearch };
+/// A family of kernels, each in its own header. TallFit is PageFit, which the CPU then runs a page at a time.
+enum class KernelFamily { SmallFit, PageFit, TallFit, WideFit, PageSearch };
 
 /// The order of every sum over rows. It depends on m, n and k alone, which is why no processor, thread count
 /// or place in the batch changes a bit. Rows are taken a block at a time. In a block, row i joins chain
@@ -28,7 +30,6 @@ struct Plan {
     int rows = 0;
     int columns = 0;
     int outputs = 0;
-    int storedOutputs = 0; ///< the columns of B in memory, of which the CPU may take only some at a time
     SumOrder order;
     KernelFamily family = KernelFamily::PageFit;
 

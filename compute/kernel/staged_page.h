@@ -7,8 +7,8 @@
 namespace pagefit {
 
 struct Unweighted {
-    template <class Value>
-    PAGEFIT_KERNEL Value operator()(Value value, int /*row*/) const
+    template <class Value, class Row>
+    PAGEFIT_KERNEL Value operator()(Value value, Row /*row*/) const
     {
         return value;
     }
@@ -16,7 +16,8 @@ struct Unweighted {
 
 /// Rows of one page's [A B], copied to the start of its workspace. N is n, or 0 for any n.
 ///
-/// A Team works on a page: GPU threads (cuda/thread_team.cuh) or one lane of a CPU vector (cpu/lane_team.h).
+/// A Team works on a page: GPU threads (cuda/thread_team.cuh), one lane of a CPU vector (cpu/lane_team.h) or
+/// all lanes (cpu/row_team.h).
 /// Several pages advance in step, so only Team::any() may steer control flow, and no call below may stand
 /// to the right of && or ||: a GPU would wait for ever for the threads that skipped it. It offers
 ///   forEach(count, body(item))              items shared among its members
@@ -26,10 +27,11 @@ struct Unweighted {
 ///                                           end
 ///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
 ///                                           over rows; only where group.leads may the body write
-///   count(rows, test(row)), any(mask)       with the answer known to every member
+///   count(rows, test(row)), anyRow(rows, test(row)), any(mask)   with the answer known to every member
 ///   sumTogether(rows, add), largestOfMembers(value)   the same, for teams of at most 32
 ///   stage(firstRow, rows), read(), write()  for the arrays
-/// and what one such call wrote to the workspace, the next may read.
+/// and what one such call wrote to the workspace, the next may read. In sum() and anyRow(), `row` may stand
+/// for several rows, and then column(j)[row] is a vector.
 template <class Team, int N>
 struct StagedPage {
     using Real = typename Team::Real;
@@ -43,8 +45,25 @@ struct StagedPage {
     PAGEFIT_KERNEL int k() const { return plan.outputs; }
 
     PAGEFIT_KERNEL Value* values() const { return reinterpret_cast<Value*>(team.workspace); }
+    PAGEFIT_KERNEL Value* copyOfColumn(int j) const { return values() + j * plan.stride; }
+
     /// The staged rows of a column of [A B].
-    PAGEFIT_KERNEL Value* column(int j) const { return values() + j * plan.stride; }
+    PAGEFIT_KERNEL auto column(int j) const
+    {
+        if constexpr (Team::readsInPlace)
+            return team.block.column(j);
+        else
+            return copyOfColumn(j);
+    }
+
+    /// The same for a column of A, which a team may hold in a form that is quicker to read.
+    PAGEFIT_KERNEL auto input(int j) const
+    {
+        if constexpr (Team::readsInPlace)
+            return team.block.input(j);
+        else
+            return copyOfColumn(j);
+    }
 
     PAGEFIT_KERNEL static Value zero() { return {Real(0), Real(0)}; }
 
@@ -60,13 +79,14 @@ struct StagedPage {
     PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
     {
         team.stage(firstRow, rows);
-        if (pages.excluded == nullptr && pages.rejected == nullptr)
-            return;
-        team.forEach(rows, [&](int row) {
-            const Mask out = leavesOut(pages, firstRow + row);
-            for (int j = 0; j < n() + k(); ++j)
-                column(j)[row] = choose(out, zero(), column(j)[row]);
-        });
+        if (pages.excluded != nullptr || pages.rejected != nullptr)
+            team.forEach(rows, [&](int row) {
+                const Mask out = leavesOut(pages, firstRow + row);
+                for (int j = 0; j < n() + k(); ++j)
+                    copyOfColumn(j)[row] = choose(out, zero(), copyOfColumn(j)[row]);
+            });
+        if constexpr (Team::readsInPlace)
+            team.block.splitInputs(rows);
     }
 
     PAGEFIT_KERNEL Real rowsUsed(const PageArrays& pages) const
@@ -78,24 +98,24 @@ struct StagedPage {
 
     /// A floor for a column's squared norm that is 0 only if all its values are. Values whose squares
     /// underflow then fall out of the safe range, and do not pass for a dead output.
-    template <class Group>
-    PAGEFIT_KERNEL static Real underflowedShare(Group& group, int rows, const Value* staged)
+    template <class Group, class Column>
+    PAGEFIT_KERNEL static Real underflowedShare(Group& group, int rows, Column staged)
     {
         return group.count(rows, [&](int row) { return !isZero(staged[row]); }) * Real(belowSafeRange);
     }
 
     /// Adds a row to AᴴA. Column j of its upper triangle starts at sum j², and ends with its real diagonal
     /// entry.
-    template <class Sums, class Weigh>
-    PAGEFIT_KERNEL void addToTriangle(Sums& sums, int row, Weigh weigh) const
+    template <class Sums, class Row, class Weigh>
+    PAGEFIT_KERNEL void addToTriangle(Sums& sums, Row row, Weigh weigh) const
     {
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j) {
-            const Value weighted = weigh(column(j)[row], row);
+            const auto weighted = weigh(input(j)[row], row);
             PAGEFIT_UNROLL
             for (int i = 0; i < j; ++i)
-                sums.addConjProduct(j * j + 2 * i, column(i)[row], weighted);
-            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], column(j)[row], weighted);
+                sums.addConjProduct(j * j + 2 * i, input(i)[row], weighted);
+            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], input(j)[row], weighted);
         }
     }
 };

@@ -68,6 +68,29 @@ private slots:
         }
     }
 
+    void findsADominantRowJustOverTheLimit()
+    {
+        for (const Shape shape :
+             {Shape{60, 2, 2, 60}, Shape{900, 4, 1, 60}, Shape{61, 9, 2, 60}, Shape{999, 9, 2, 60}}) {
+            Batch batch = randomPages(shape, 8).batch;
+            for (std::size_t page = 0; page < shape.pages; ++page) {
+                const std::size_t row = shape.rows - 1 - page;
+                // With two columns nearly equal, a row of ordinary size can dominate.
+                const double apart = page % 2 == 0 ? 1 : 1e-3;
+                inputAt(batch, page, row, 0) = std::sqrt(static_cast<double>(shape.rows * page) / 3);
+                for (std::size_t i = 0; i < shape.rows; ++i)
+                    inputAt(batch, page, i, 0) =
+                        inputAt(batch, page, i, 1) + apart * inputAt(batch, page, i, 0);
+            }
+            Fit careful = makeFit(shape);
+            for (std::size_t page = 0; page < shape.pages; ++page)
+                fitCarefully(wholeBlock(batch), page, careful);
+            QCOMPARE(careful.dominantRow[1], -1);
+            QCOMPARE(careful.dominantRow[59], static_cast<int>(shape.rows) - 60);
+            QCOMPARE(fit(batch).dominantRow, careful.dominantRow);
+        }
+    }
+
     void scalingByPowersOfTwoOnlyScalesX()
     {
         for (const int exponent : {-1000, -520, -150, 40, 510, 1000}) {
@@ -87,7 +110,7 @@ private slots:
 
     void tinyOutputsAreNotTakenForZero()
     {
-        for (const Shape shape : {Shape{9, 2, 1, 3}, Shape{2, 3, 1, 3}}) {
+        for (const Shape shape : {Shape{9, 2, 1, 3}, Shape{2, 3, 1, 3}, Shape{3001, 2, 1, 3}}) {
             Batch batch = randomPages(shape).batch;
             const Fit expected = fit(batch);
             for (Complex& value : batch.b)

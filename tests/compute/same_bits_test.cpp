@@ -1,6 +1,9 @@
 #include "compute/batch_driver.h"
+#include "compute/careful.h"
 #include "compute/cpu/cpu_solver.h"
+#include "compute/cpu/kernels.h"
 #include "compute/examples/noise.h"
+#include "compute/kernel/host_arrays.h"
 #include "compute/parallel.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/support/suite.h"
@@ -86,6 +89,38 @@ private slots:
         }
     }
 
+    void withRowsOrPagesInTheLanes()
+    {
+        Noise noise(6, 0);
+        std::vector<Shape> shapes{{16, 1, 1100, 3}, {9001, 2, 9, 7}, {30000, 1, 3, 3}};
+        for (std::size_t columns = 1; columns <= 13; ++columns)
+            for (const std::size_t mostOutputs : {3, 20})
+                shapes.push_back({1025 + noise() % 2000, columns, 1 + noise() % mostOutputs, 14});
+        for (const Shape shape : shapes) {
+            Batch batch = awkwardPages(shape);
+            std::fill_n(&outputAt(batch, 1, 0, shape.outputs - 1), shape.rows, 0);
+            std::vector<std::uint8_t> rejected(shape.pages * shape.rows);
+            std::ranges::generate(rejected, [&] { return noise() % 9 == 0; });
+            for (const bool rejecting : {false, true}) {
+                PageBlock block = wholeBlock(batch);
+                block.rejected = rejecting ? rejected.data() : nullptr;
+                const auto fitBy = [&](const Plan& plan) {
+                    Fit fit = makeFit(shape);
+                    fitOnCpu(plan, pageArrays(block), fitArrays(fit, 0));
+                    redoFailedPages(block, fit);
+                    return fit;
+                };
+                Plan plan = planFit(shape);
+                QVERIFY(plan.family == KernelFamily::TallFit);
+                const Fit byRows = fitBy(plan);
+                plan.family = KernelFamily::PageFit;
+                const QString differing = differingResults(byRows, fitBy(plan));
+                QVERIFY2(differing.isEmpty(),
+                         qPrintable(differing + QString::fromStdString(shapeText(shape))));
+            }
+        }
+    }
+
     void onBothProcessors()
     {
         PAGEFIT_NEED_GPU();
@@ -98,8 +133,8 @@ private slots:
     void onBothProcessorsBeyondSharedMemory()
     {
         PAGEFIT_NEED_GPU();
-        for (const Shape shape :
-             {Shape{9000, 2, 2, 5}, Shape{2001, 2, 7, 9}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
+        for (const Shape shape : {Shape{9000, 2, 2, 5}, Shape{2001, 2, 7, 9}, Shape{4096, 9, 16, 7},
+                                  Shape{16, 1, 1100, 3}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
             compareProcessors(shape);
     }
 

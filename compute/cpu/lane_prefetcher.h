@@ -17,7 +17,7 @@ inline constexpr int valuesInCache = 12288;
 }
 
 /// Memory would idle during the arithmetic, so each chain of a sum asks for a share of what is needed next.
-class Prefetcher {
+class LanePrefetcher {
 public:
     /// Aims at some rows of the first pages, one for each lane, to be fetched during `passes` over as many.
     void aim(const Plan& plan, const PageArrays& pages, int firstRow, int rows, int passes)
@@ -26,8 +26,8 @@ public:
             return;
         const int blocks = (rows + plan.order.blockRows - 1) / plan.order.blockRows;
         const int calls = blocks * plan.order.chains * (1 + passes * plan.outputs);
-        m_a = Stream(pages.a + 2 * firstRow, rows, plan.rows, plan.columns, plan.columns, calls);
-        m_b = Stream(pages.b + 2 * firstRow, rows, plan.rows, plan.outputs, plan.storedOutputs, calls);
+        m_a = Stream(pages.a + 2 * firstRow, rows, plan.rows, plan.columns, calls);
+        m_b = Stream(pages.b + 2 * firstRow, rows, plan.rows, plan.outputs, calls);
     }
 
     void fetchSome()
@@ -42,12 +42,11 @@ private:
     public:
         Stream() = default;
         Stream(const double* start, std::size_t rows, std::size_t storedRows, std::size_t columns,
-               std::size_t storedColumns, std::size_t calls)
+               std::size_t calls)
             : m_run(start), m_length(2 * rows), m_spacing(2 * storedRows), m_runs(laneCount * columns),
-              m_columns(columns), m_skipped(storedColumns - columns),
               m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * doublesPerLine))
         {
-            if (rows == storedRows && m_skipped == 0) {
+            if (rows == storedRows) {
                 m_length *= m_runs;
                 m_runs = 1;
             }
@@ -59,7 +58,7 @@ private:
                 __builtin_prefetch(m_run + m_done, 0, secondLevel);
                 m_done += doublesPerLine;
                 if (m_done >= m_length && --m_runs > 0) {
-                    m_run += m_spacing * (m_skipped > 0 && m_runs % m_columns == 0 ? 1 + m_skipped : 1);
+                    m_run += m_spacing;
                     m_done = 0;
                 }
             }
@@ -74,8 +73,6 @@ private:
         std::size_t m_length = 0;
         std::size_t m_spacing = 0;
         std::size_t m_runs = 0;
-        std::size_t m_columns = 0;
-        std::size_t m_skipped = 0;
         std::size_t m_share = 0;
         std::size_t m_done = 0;
     };
@@ -83,16 +80,5 @@ private:
     Stream m_a;
     Stream m_b;
 };
-
-/// The inputs of the pages from `firstPage` on, which may be none.
-[[nodiscard]] inline PageArrays pagesFrom(const Plan& plan, const PageArrays& pages, std::size_t firstPage)
-{
-    if (firstPage >= pages.pages)
-        return {};
-    const std::size_t rowsBefore = firstPage * plan.rows;
-    return {pages.pages - firstPage, pages.a + 2 * rowsBefore * plan.columns,
-            pages.b + 2 * rowsBefore * plan.storedOutputs, pages.excluded,
-            pages.rejected != nullptr ? pages.rejected + rowsBefore : nullptr};
-}
 
 } // namespace pagefit
