@@ -1,10 +1,12 @@
 #include "compute/platform.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <stdexcept>
 
@@ -21,6 +23,17 @@ void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t
 #ifdef MADV_HUGEPAGE
     madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
+}
+
+bool flushToDisk(const std::string& path)
+{
+    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    // EINVAL comes from a file system that has nothing to flush.
+    const bool flushed = fsync(file) == 0 || errno == EINVAL;
+    close(file);
+    return flushed;
 }
 
 bool standardErrorIsTerminal()

@@ -13,6 +13,9 @@ namespace pagefit {
 /// Asks for large memory pages, which fill several times faster. Only a hint.
 void preferHugePages(void* memory, std::size_t bytes);
 
+/// Waits until a closed file has reached the disk. False after a failure, with its cause in errno.
+[[nodiscard]] bool flushToDisk(const std::string& path);
+
 /// Whether progress written to standard error reaches a person.
 [[nodiscard]] bool standardErrorIsTerminal();
 

@@ -1,6 +1,7 @@
 #include "io/writers/staged_files.h"
 
 #include "compute/errors.h"
+#include "compute/platform.h"
 #include "io/paths.h"
 
 #include <fmt/core.h>
@@ -140,6 +141,10 @@ void StagedFiles::write(const fs::path& target, std::string_view content)
 
 void StagedFiles::commit()
 {
+    // Otherwise a power cut could leave an empty file in place of the earlier one.
+    for (const Entry& entry : m_entries)
+        if (fs::is_regular_file(entry.target) && !flushToDisk(pathText(entry.temporary)))
+            throw writeFailure(entry.target);
     std::vector<EarlierFile> earlier;
     for (const Entry& entry : m_entries) {
         try {
