@@ -152,14 +152,20 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
     return source;
 }
 
-void requireUnchanged(const Source& source)
+std::optional<std::filesystem::path> changedFile(const Source& source)
 {
     for (std::size_t i = 0; i < source.savedAt.size(); ++i) {
         std::error_code gone;
         if (std::filesystem::last_write_time(source.files[i], gone) != source.savedAt[i] && !gone)
-            throw InputError(pathText(source.files[i]) +
-                             ": the file has changed since it was opened. Open it again.");
+            return source.files[i];
     }
+    return std::nullopt;
+}
+
+void requireUnchanged(const Source& source)
+{
+    if (const auto file = changedFile(source))
+        throw InputError(pathText(*file) + ": the file has changed since it was opened. Open it again.");
 }
 
 std::shared_ptr<Array> findArray(const Source& source, const std::string& name)

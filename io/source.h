@@ -77,7 +77,10 @@ struct Source {
 [[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
                                 const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
 
-/// Throws InputError if a file was saved again since it was listed, as its arrays may then lie elsewhere.
+/// A file that was saved again since it was listed, if there is one.
+[[nodiscard]] std::optional<std::filesystem::path> changedFile(const Source& source);
+
+/// Throws InputError for such a file, as its arrays may then lie elsewhere.
 void requireUnchanged(const Source& source);
 
 /// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.

@@ -99,11 +99,15 @@ void FileCommands::saveTo(const std::filesystem::path& path, const std::function
                 throw InputError(pathText(path) + ": the name of an analysis must end in .pagefit.");
             saveAnalysis(path, analysis);
         },
-        [this, path, analysis, then] {
+        [this, path, analysis, then, source = m_document.dataset()->source] {
             m_document.markSaved(path, analysis);
             rememberOpened();
             Q_EMIT m_document.activity().announced("Saved " + fromPath(path));
-            if (then)
+            if (const auto changed = source ? changedFile(*source) : std::nullopt)
+                Q_EMIT m_document.activity().warned(
+                    fromPath(*changed) + " has changed since it was opened. The analysis was saved for the "
+                                         "file as it is now, so its results may differ from those shown.");
+            else if (then)
                 then();
         });
 }

@@ -127,6 +127,18 @@ private slots:
         QVERIFY(later.window.close());
     }
 
+    void warnsOfSavingForAMeasurementThatHasChanged()
+    {
+        WindowDriver user;
+        openAndSolve(user);
+        std::filesystem::last_write_time(measurement(), std::filesystem::last_write_time(measurement()) -
+                                                            std::chrono::hours(1));
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        user.answerFileDialog(m_folder / "stale.pagefit");
+        user.waitUntil([&] { return !user.document().analysisFile().empty(); });
+        QVERIFY(user.label("banner").contains("bearing.npz has changed since it was opened"));
+    }
+
     void remembersFilesLayoutAndTheme()
     {
         {
