@@ -107,6 +107,11 @@ std::vector<const SolverEntry*> runnableSolvers(const Batch& batch, const std::v
 
 } // namespace
 
+bool SolverScore::anyJudged() const
+{
+    return std::ranges::any_of(status, [](PageStatus page) { return page != PageStatus::NonFinite; });
+}
+
 bool Comparison::anyWrong() const
 {
     return std::any_of(scores.begin(), scores.end(),

@@ -27,6 +27,8 @@ struct SolverScore {
     std::size_t wrong = 0;                ///< pages that are any of these
     std::optional<std::size_t> worstPage; ///< a wrong one if there is any; then by error
 
+    /// False where every page has NaN or Inf in its input.
+    [[nodiscard]] bool anyJudged() const;
     /// Whether some page is left with under half the digits of the solver's precision.
     [[nodiscard]] bool losesHalfItsDigits() const { return maxError > (singlePrecision ? 0x1p-12 : 0x1p-26); }
 };

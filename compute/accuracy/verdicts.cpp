@@ -94,10 +94,7 @@ std::string shortVerdict(const SolverScore& score)
     if (score.wrong > 0)
         return "wrong on " + counted(score.wrong, "page");
     if (std::isnan(score.maxError))
-        return std::count(score.status.begin(), score.status.end(), PageStatus::NonFinite) <
-                       std::ssize(score.status)
-                   ? "passes the check"
-                   : "nothing to judge";
+        return score.anyJudged() ? "passes the check" : "nothing to judge";
     if (score.losesHalfItsDigits())
         return score.singlePrecision ? "single-precision rounding, on ill-conditioned pages"
                                      : "rounding, on ill-conditioned pages";

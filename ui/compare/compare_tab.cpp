@@ -37,7 +37,7 @@ Tone toneOfScore(const SolverScore& score)
 {
     if (score.wrong > 0)
         return Tone::Bad;
-    return score.losesHalfItsDigits() ? Tone::Caution : Tone::Good;
+    return score.losesHalfItsDigits() || !score.anyJudged() ? Tone::Caution : Tone::Good;
 }
 
 Tone toneOfComparison(const Comparison& comparison)
