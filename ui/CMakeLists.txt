@@ -8,7 +8,7 @@ target_link_libraries(pagefit_ui PUBLIC pagefit_io Qt6::Widgets Qt6::Svg QCustom
 target_compile_definitions(pagefit_ui PUBLIC QT_NO_EMIT QCUSTOMPLOT_USE_LIBRARY)
 # The loops over data are in compute/, so the window trades optimisation for a quicker build.
 target_compile_options(pagefit_ui PRIVATE -O1)
-target_precompile_headers(pagefit_ui PUBLIC <qcustomplot.h>)
+target_precompile_headers(pagefit_ui PRIVATE <qcustomplot.h>)
 pagefit_unite_folders(pagefit_ui)
 
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.qss ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
