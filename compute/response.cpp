@@ -95,6 +95,10 @@ ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t outp
             entry.peak = page;
         }
     }
+    const auto excited = [&](std::size_t page) { return fit.excited[page] != 0; };
+    entry.peakAtEdge =
+        entry.peak && (*entry.peak == *std::find_if(pageOrder.begin(), pageOrder.end(), excited) ||
+                       *entry.peak == *std::find_if(pageOrder.rbegin(), pageOrder.rend(), excited));
     return entry;
 }
 

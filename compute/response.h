@@ -27,6 +27,7 @@ struct ResponseEntry {
     /// the turn of the last excited one, so that its noise adds no turns to the rest.
     std::vector<double> phase;
     std::optional<std::size_t> peak; ///< the excited page of greatest magnitude
+    bool peakAtEdge = false; ///< it is the first or last excited page, so the response may rise beyond it
 
     /// Half the angle in degrees under which a page's disc is seen from the origin; 180 if it covers that.
     [[nodiscard]] double phaseRadius(std::size_t page) const;

@@ -78,6 +78,9 @@ private slots:
         const ResponseEntry entry = responseEntry(fit, 0, 0, pagesInOrder(fit));
         QCOMPARE(entry.phase[128], -4 * 360.0);
         QCOMPARE(entry.peak.value_or(0), 70U);
+        QVERIFY(!entry.peakAtEdge);
+        std::fill(fit.excited.begin() + 71, fit.excited.end(), 0);
+        QVERIFY(responseEntry(fit, 0, 0, pagesInOrder(fit)).peakAtEdge);
         fit.x[0] = -1;
         QCOMPARE(responseEntry(fit, 0, 0, pagesInOrder(fit)).phase[0], -180.0);
     }

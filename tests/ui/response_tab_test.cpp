@@ -83,6 +83,10 @@ private slots:
                  size + confidenceRadius(user.fit(), 0, 1, 1));
         QCOMPARE(user.line("coherence of gap y").at(0), coherence(user.fit(), 0, 1));
 
+        user.document().setBand(Band{40, 60});
+        user.settle();
+        QCOMPARE(user.bode().panels()[5]->remark(), "greatest 20 µm/A at 40 Hz");
+
         user.view().setLogAxis(true);
         QCOMPARE(entry.axis(QCPAxis::atBottom)->scaleType(), QCPAxis::stLogarithmic);
         for (const char* name : {"95%", "Phase", "Coherence"})
@@ -144,6 +148,10 @@ private slots:
         QCOMPARE(user.bode().itemCount(), 0);
         user.toggle("Limits…");
         auto& field = user.widget<QLineEdit>("limitField");
+        QTest::keyClicks(&field, "1,5");
+        QTest::keyClick(&field, Qt::Key_Return);
+        QVERIFY(field.isVisible());
+        field.selectAll();
         QTest::keyClicks(&field, "3, 40 d");
         QTest::keyClick(&field, Qt::Key_Return);
         QVERIFY(field.isVisible());

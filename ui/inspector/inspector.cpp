@@ -20,7 +20,7 @@ QString pageFactsText(const Fit& fit, std::size_t page)
         facts.append(countText(static_cast<std::size_t>(fit.digits(page)), "digit"));
     QString text = fit.status[page] == PageStatus::Failed ? "Failed the check" : "Passed the check";
     if (fit.excited[page] == 0)
-        text += fit.options.band ? " · outside the band" : " · unexcited";
+        text += " · " + unexcitedText(fit.options);
     else if (fit.rowsUsed(page) < fit.shape.rows)
         text += " · " + countText(fit.rowsUsed(page)) + " of " + countText(fit.shape.rows) + " used";
     return text + '\n' + facts.join(" · ");

@@ -33,8 +33,7 @@ void ResidualPlot::rebuild()
         entries.prepend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation),
                          theme().text, LegendEntry::Shape::Line});
     if (cover == PageCover::Excited && document().solution()->fit.summary.counts.unexcited > 0)
-        entries.append(
-            {document().solution()->fit.options.band ? "outside the band" : "unexcited", theme().greyed});
+        entries.append({unexcitedText(document().solution()->fit.options), theme().greyed});
     setLegend(entries);
 }
 

@@ -40,7 +40,7 @@ void BodePlot::rebuild()
     if (shown.bands && solution().fit.shape.rows > solution().fit.shape.columns)
         entries.append({"95% band", withAlpha(theme().series(shown.outputs.first), 0.3)});
     if (document().view().cover() == PageCover::Excited && std::ranges::count(solution().fit.excited, 0) > 0)
-        entries.append({"unexcited", theme().greyed});
+        entries.append({unexcitedText(solution().fit.options), theme().greyed});
     finishLegend(entries);
 }
 

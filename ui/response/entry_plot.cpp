@@ -106,7 +106,8 @@ void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibel
             numberText(decibels ? toDecibels(size) : size, m_settings.showsOneEntry() ? 4 : 3);
         const QString value = (number + ' ' + magnitudeUnit(panel, decibels)).trimmed();
         const QString place = " at " + axisValueText(batch, batch.axis[*entry.peak]);
-        remarks = {"peak " + value + place, "peak " + number + (decibels ? " dB" : "") + place,
+        const QString name = entry.peakAtEdge ? "greatest " : "peak ";
+        remarks = {name + value + place, name + number + (decibels ? " dB" : "") + place,
                    number + (decibels ? " dB" : "") + place};
     }
     panel.setTexts(toQString(batch.outputs[panel.output].name) + " ← " +
@@ -134,7 +135,7 @@ QString EntryPlot::describePage(const EntryPanel& panel, std::size_t page) const
     parts.append(numberText(qRadiansToDegrees(std::arg(value))) + "°");
     parts.append("coherence " + numberText(coherence(fit, page, panel.output)));
     if (fit.excited[page] == 0)
-        parts.append("unexcited");
+        parts.append(unexcitedText(fit.options));
     return parts.join("   ");
 }
 

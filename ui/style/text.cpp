@@ -97,6 +97,11 @@ QString pageText(const Batch& batch, std::size_t page)
     return text;
 }
 
+QString unexcitedText(const FitOptions& options)
+{
+    return options.band ? "outside the band" : "unexcited";
+}
+
 QString rowOriginText(const Batch& batch, std::size_t row)
 {
     return toQString(describeRowOrigin(batch, row));

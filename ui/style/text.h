@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/batch.h"
+#include "compute/fit_options.h"
 
 #include <QString>
 
@@ -36,6 +37,8 @@ namespace pagefit {
 [[nodiscard]] QString axisValueText(const Batch& batch, double value);
 /// "Page 1,204 · 120.3 Hz"
 [[nodiscard]] QString pageText(const Batch& batch, std::size_t page);
+/// What a grey page is: "unexcited", or "outside the band" where the user set one
+[[nodiscard]] QString unexcitedText(const FitOptions& options);
 /// "run 2, 1.5 to 2.5 s"; empty unless the rows were cut from a recording
 [[nodiscard]] QString rowOriginText(const Batch& batch, std::size_t row);
 /// "Experiment 17", with its origin in brackets
