@@ -10,12 +10,24 @@ namespace {
 /// A piece of this many elements stays in the cache between its reading and its rearranging.
 constexpr std::size_t slicePieceElements = 16384;
 
+void copyPlane(const Complex* from, Complex* to, CopyAxis lines, CopyAxis line)
+{
+    // A chunk of an HDF5 file may hold a few values of each page. No processor foresees such far jumps.
+    constexpr std::size_t linesAhead = 16;
+    for (std::size_t index = 0; index < lines.count; ++index) {
+        if (index + linesAhead < lines.count)
+            __builtin_prefetch(to + (index + linesAhead) * lines.toStride, 1);
+        for (std::size_t i = 0; i < line.count; ++i)
+            to[index * lines.toStride + i * line.toStride] =
+                from[index * lines.fromStride + i * line.fromStride];
+    }
+}
+
 void copyAlong(const Complex* from, Complex* to, std::span<const CopyAxis> axes)
 {
     const CopyAxis axis = axes.front();
-    if (axes.size() == 1) {
-        for (std::size_t i = 0; i < axis.count; ++i)
-            to[i * axis.toStride] = from[i * axis.fromStride];
+    if (axes.size() == 2) {
+        copyPlane(from, to, axis, axes.back());
         return;
     }
     for (std::size_t i = 0; i < axis.count; ++i)
@@ -102,10 +114,10 @@ private:
 void copyBox(const Complex* from, Complex* to, std::vector<CopyAxis> axes)
 {
     std::erase_if(axes, [](CopyAxis axis) { return axis.count == 1; });
-    if (axes.empty())
-        axes.push_back({1, 1, 1});
     // Writing in order is faster than reading in order.
     std::sort(axes.begin(), axes.end(), [](CopyAxis x, CopyAxis y) { return x.toStride > y.toStride; });
+    while (axes.size() < 2)
+        axes.insert(axes.begin(), {1, 0, 0});
     copyAlong(from, to, axes);
 }
 

@@ -3,6 +3,9 @@
 #include "io/formats/deflate/inflate.h"
 #include "io/formats/elements.h"
 
+#include <array>
+#include <cstring>
+
 namespace pagefit {
 namespace {
 
@@ -31,14 +34,50 @@ bool stripFletcher32(Buffer<std::byte>& chunk)
     return sum == (stored & 0xFFFF) % modulus && sumOfSums == (stored >> 16) % modulus;
 }
 
+using ByteVector [[gnu::vector_size(16)]] = std::uint8_t;
+
+/// Does sixteen elements at a time, and says how many it did. Interleaving the first half of their bytes with
+/// the second, once for each bit of `ElementBytes`, turns planes of bytes into elements.
+template <std::size_t ElementBytes>
+std::size_t unshuffleInVectors(const std::byte* shuffled, std::byte* plain, std::size_t count)
+{
+    using Vectors = std::array<ByteVector, ElementBytes>;
+    std::size_t done = 0;
+    for (; done + sizeof(ByteVector) <= count; done += sizeof(ByteVector)) {
+        Vectors vectors;
+#pragma GCC unroll 16
+        for (std::size_t byte = 0; byte < ElementBytes; ++byte)
+            std::memcpy(&vectors[byte], shuffled + byte * count + done, sizeof(ByteVector));
+#pragma GCC unroll 4
+        for (std::size_t joined = 1; joined < ElementBytes; joined *= 2) {
+            const Vectors before = vectors;
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < ElementBytes / 2; ++i) {
+                const ByteVector x = before[i];
+                const ByteVector y = before[i + ElementBytes / 2];
+                vectors[2 * i] =
+                    __builtin_shufflevector(x, y, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+                vectors[2 * i + 1] = __builtin_shufflevector(x, y, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13,
+                                                             29, 14, 30, 15, 31);
+            }
+        }
+        std::memcpy(plain + done * ElementBytes, &vectors, sizeof(vectors));
+    }
+    return done;
+}
+
 void unshuffleChunk(Bytes shuffled, std::span<std::byte> plain, std::size_t elementBytes)
 {
     const std::size_t count = shuffled.size() / elementBytes;
-    constexpr std::size_t inCache = 512;
-    for (std::size_t start = 0; start < count; start += inCache)
+    const auto inVectors = elementBytes == 16  ? unshuffleInVectors<16>
+                           : elementBytes == 8 ? unshuffleInVectors<8>
+                           : elementBytes == 4 ? unshuffleInVectors<4>
+                           : elementBytes == 2 ? unshuffleInVectors<2>
+                                               : nullptr;
+    for (std::size_t i = inVectors != nullptr ? inVectors(shuffled.data(), plain.data(), count) : 0;
+         i < count; ++i)
         for (std::size_t byte = 0; byte < elementBytes; ++byte)
-            for (std::size_t i = start, end = std::min(count, start + inCache); i < end; ++i)
-                plain[i * elementBytes + byte] = shuffled[byte * count + i];
+            plain[i * elementBytes + byte] = shuffled[byte * count + i];
     const std::size_t done = count * elementBytes;
     std::copy_n(shuffled.data() + done, shuffled.size() - done, plain.data() + done);
 }
@@ -55,7 +94,12 @@ std::optional<std::size_t> unpackLzf(Bytes packed, std::span<std::byte> plain)
         if (length == 0) {
             if (control >= packed.size() - in || control >= plain.size() - out)
                 return std::nullopt;
-            std::copy_n(&packed[in], control + 1, &plain[out]);
+            // A copy of a fixed length is a single instruction.
+            constexpr std::size_t longestRun = 32;
+            if (std::min(packed.size() - in, plain.size() - out) >= longestRun)
+                std::memcpy(&plain[out], &packed[in], longestRun);
+            else
+                std::memcpy(&plain[out], &packed[in], control + 1);
             in += control + 1;
             out += control + 1;
             continue;
