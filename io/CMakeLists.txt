@@ -1,3 +1,4 @@
+find_package(FastFloat REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -11,4 +12,4 @@ pagefit_add_sources(pagefit_io .)
 pagefit_unite_folders(pagefit_io)
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json
-    PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)
+    PRIVATE FastFloat::fast_float HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)

@@ -2,20 +2,20 @@
 
 #include "compute/platform.h"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace pagefit {
 namespace {
 
-template <class T>
-std::optional<T> parseWhole(std::string_view text)
+/// Whether a number that was read as zero or infinity was written as neither.
+bool isOutOfRange(std::string_view number)
 {
-    T value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size())
-        return std::nullopt;
-    return value;
+    const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+    return digits.find_first_of("123456789") != std::string_view::npos;
 }
 
 } // namespace
@@ -31,16 +31,6 @@ std::string plainText(std::string_view stored)
     }
     std::replace_if(
         text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
-    return text;
-}
-
-std::string_view trimmed(std::string_view text)
-{
-    const auto blank = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
-    while (!text.empty() && blank(text.front()))
-        text.remove_prefix(1);
-    while (!text.empty() && blank(text.back()))
-        text.remove_suffix(1);
     return text;
 }
 
@@ -64,16 +54,32 @@ std::vector<std::string_view> splitAt(std::string_view text, char separator)
     return pieces;
 }
 
+std::optional<double> takeNumber(std::string_view& text, char decimalMark)
+{
+    const char* const begin = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+    const char* const end = text.data() + text.size();
+    double value = 0;
+    const auto [stop, error] = fast_float::from_chars_advanced(
+        begin, end, value, fast_float::parse_options(fast_float::chars_format::general, decimalMark));
+    if (error != std::errc() || ((value == 0 || std::isinf(value)) && isOutOfRange({begin, stop})))
+        return std::nullopt;
+    text = {stop, end};
+    return value;
+}
+
 std::optional<double> parseNumber(std::string_view text)
 {
-    if (text.size() > 1 && text[0] == '+' && text[1] != '-')
-        text.remove_prefix(1);
-    return parseWhole<double>(text);
+    const auto value = takeNumber(text);
+    return text.empty() ? value : std::nullopt;
 }
 
 std::optional<std::size_t> parseCount(std::string_view text)
 {
-    return parseWhole<std::size_t>(text);
+    std::size_t count = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error != std::errc() || stop != text.data() + text.size())
+        return std::nullopt;
+    return count;
 }
 
 } // namespace pagefit

@@ -11,7 +11,15 @@ namespace pagefit {
 /// become spaces. openSource does this to every name, label and unit.
 [[nodiscard]] std::string plainText(std::string_view stored);
 
-[[nodiscard]] std::string_view trimmed(std::string_view text);
+[[nodiscard]] inline std::string_view trimmed(std::string_view text)
+{
+    const auto blank = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+    while (!text.empty() && blank(text.front()))
+        text.remove_prefix(1);
+    while (!text.empty() && blank(text.back()))
+        text.remove_suffix(1);
+    return text;
+}
 
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);
@@ -19,7 +27,11 @@ namespace pagefit {
 /// The trimmed pieces between separators, empty ones included.
 [[nodiscard]] std::vector<std::string_view> splitAt(std::string_view text, char separator);
 
-/// The whole text as a number with a decimal point, whatever the locale. Takes "+1", "NaN" and "Inf" too.
+/// Takes a number from the start of the text, whatever the locale: "+1", "NaN" and "Inf" too, but nothing
+/// beyond the range of a double.
+[[nodiscard]] std::optional<double> takeNumber(std::string_view& text, char decimalMark = '.');
+
+/// The whole text as one such number, with a decimal point.
 [[nodiscard]] std::optional<double> parseNumber(std::string_view text);
 
 /// The whole text as a whole number without a sign.

@@ -3,8 +3,6 @@
 #include "io/formats/text.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <limits>
 
 namespace pagefit {
@@ -13,21 +11,18 @@ namespace {
 constexpr std::size_t longestCsvNumber = 128;
 
 /// The forms that programs write: 1.5, 1.5+2i and (1.5+2j).
-std::optional<Complex> parsePlainCell(std::string_view text)
+std::optional<Complex> parsePlainCell(std::string_view text, char decimalMark)
 {
     if (text.starts_with('(') && text.ends_with("j)"))
         text = text.substr(1, text.size() - 2);
-    const char* end = text.data() + text.size();
-    double first = 0;
-    const auto [stop, error] = std::from_chars(text.data(), end, first);
-    if (error != std::errc())
+    const auto real = takeNumber(text, decimalMark);
+    if (!real || text.empty())
+        return real;
+    if (!text.starts_with('+') && !text.starts_with('-'))
         return std::nullopt;
-    if (stop == end)
-        return first;
-    if ((end[-1] != 'i' && end[-1] != 'j') || (*stop != '+' && *stop != '-'))
-        return std::nullopt;
-    const auto second = parseNumber({stop, end - 1});
-    return second ? std::optional(Complex(first, *second)) : std::nullopt;
+    const auto imaginary = takeNumber(text, decimalMark);
+    return imaginary && (text == "i" || text == "j") ? std::optional(Complex(*real, *imaginary))
+                                                     : std::nullopt;
 }
 
 /// Whether the digits before the decimal point stand in threes, as in 1,234,567 or 1 234.
@@ -82,9 +77,12 @@ std::string plainSpelling(std::string_view text)
     return plain;
 }
 
-CsvCell parseTypedCell(std::string_view cell)
+CsvCell parseTypedCell(std::string_view cell, char decimalMark)
 {
-    const std::string plain = plainSpelling(cell);
+    std::string plain = plainSpelling(cell);
+    if (decimalMark == ',')
+        for (char& letter : plain)
+            letter = letter == ',' ? '.' : letter == '.' ? ',' : letter;
     std::string_view text = trimmed(plain);
     for (const std::string_view word : {"", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "-"})
         if (text == word)
@@ -117,16 +115,9 @@ CsvCell parseCsvCell(std::string_view text, char decimalMark)
 {
     if (text.size() > longestCsvNumber)
         return {};
-    std::array<char, longestCsvNumber> swapped;
-    if (decimalMark == ',') {
-        std::transform(text.begin(), text.end(), swapped.begin(), [](char letter) {
-            return letter == ',' ? '.' : letter == '.' ? ',' : letter;
-        });
-        text = {swapped.data(), text.size()};
-    }
-    if (const auto value = parsePlainCell(text))
+    if (const auto value = parsePlainCell(text, decimalMark))
         return {CsvCell::Kind::Number, *value};
-    return parseTypedCell(text);
+    return parseTypedCell(text, decimalMark);
 }
 
 } // namespace pagefit
