@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace pagefit {
 
@@ -104,18 +105,37 @@ public:
     void write(T* array, int perPage, int index, Real value) const
     {
         const auto values = spread(value);
-        T* target = array + m_firstPage * perPage + index;
-        for (int lane = 0; lane < m_live; ++lane, target += perPage)
-            *target = static_cast<T>(values[lane]);
+        forEachPlace(array + index, perPage,
+                     [&](int lane, T* place) { *place = static_cast<T>(values[lane]); });
     }
 
     void write(double* array, int perPage, int index, Pair<Real> value) const
     {
-        write(array, 2 * perPage, 2 * index, value.re);
-        write(array, 2 * perPage, 2 * index + 1, value.im);
+        const std::array pairs{spread(Real(simd::InterleaveLower(LaneTag(), value.re.raw, value.im.raw))),
+                               spread(Real(simd::InterleaveUpper(LaneTag(), value.re.raw, value.im.raw)))};
+        forEachPlace(array + 2 * index, 2 * perPage, [&](int lane, double* place) {
+            std::memcpy(place, &pairs[lane % 2][lane - lane % 2], 2 * sizeof(double));
+        });
     }
 
 private:
+    /// Visits one result of each page in hand. Results can outweigh the inputs, so the next ones are fetched.
+    template <class T, class Visit>
+    void forEachPlace(T* ofPageZero, std::size_t perPage, Visit visit) const
+    {
+        T* const first = ofPageZero + m_firstPage * perPage;
+        if (m_firstPage + 2 * laneCount > m_pages.pages) [[unlikely]] {
+            for (int lane = 0; lane < m_live; ++lane)
+                visit(lane, first + lane * perPage);
+            return;
+        }
+        PAGEFIT_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane) {
+            __builtin_prefetch(first + (laneCount + lane) * perPage, 1);
+            visit(lane, first + lane * perPage);
+        }
+    }
+
     template <int Together, int Count, class Add>
     void sumChains(RowSums<Real, Count>* totals, int firstChain, int chains, int rows, Add add)
     {

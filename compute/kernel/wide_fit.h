@@ -47,8 +47,7 @@ public:
         team.forEach(n(), [&](int j) { weight(j) = choose(usersUnits, Real(1) / most, weight(j)); });
         factoriseRows();
 
-        team.forEachCell(n(), k(), [&](int j, int output) { solution(j, output) = this->zero(); });
-        check();
+        startFromZero();
         for (int step = 0; step <= maxCorrections; ++step) {
             correct();
             if (!team.any(check()))
@@ -96,6 +95,15 @@ private:
             factor(upper, lower) = sum;
         });
         this->factorise(m());
+    }
+
+    /// The first correction of X = 0, whose residual is B, is the solution.
+    PAGEFIT_KERNEL void startFromZero()
+    {
+        team.forEachCell(n(), k(), [&](int j, int output) { solution(j, output) = this->zero(); });
+        team.forEachCell(m(), k(),
+                         [&](int row, int output) { gradient(row, output) = column(n() + output)[row]; });
+        team.forEach(k(), [&](int output) { squaredError(output) = Real(1); });
     }
 
     PAGEFIT_KERNEL void correct()
