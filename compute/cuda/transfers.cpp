@@ -1,6 +1,9 @@
 #include "compute/cuda/transfers.h"
 
+#include "compute/cpu/lanes.h"
 #include "compute/parallel.h"
+
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <cstring>
@@ -38,6 +41,19 @@ std::vector<SlotLoad> packIntoSlots(std::span<const Transfers::Copy> copies)
     return loads;
 }
 
+/// Only the card reads a slot, so the stores bypass the cache, which spares memory a read of each line. The
+/// target must be aligned to a vector.
+void copyPastCache(std::byte* target, const std::byte* source, std::size_t bytes)
+{
+    const simd::ScalableTag<std::uint8_t> tag;
+    std::size_t done = 0;
+    for (; done + simd::Lanes(tag) <= bytes; done += simd::Lanes(tag))
+        simd::Stream(simd::LoadU(tag, reinterpret_cast<const std::uint8_t*>(source + done)), tag,
+                     reinterpret_cast<std::uint8_t*>(target + done));
+    std::memcpy(target + done, source + done, bytes - done);
+    hwy::FlushStream();
+}
+
 enum class Toward { Slot, Host };
 
 void copyOnAllCores(const SlotLoad& load, std::byte* slot, Toward toward)
@@ -48,7 +64,7 @@ void copyOnAllCores(const SlotLoad& load, std::byte* slot, Toward toward)
                         const std::size_t from = std::max(begin, piece.offset);
                         const std::size_t to = std::min(end, piece.offset + piece.bytes);
                         if (from < to && toward == Toward::Slot)
-                            std::memcpy(slot + from, piece.source + (from - piece.offset), to - from);
+                            copyPastCache(slot + from, piece.source + (from - piece.offset), to - from);
                         else if (from < to)
                             std::memcpy(piece.target + (from - piece.offset), slot + from, to - from);
                     }
