@@ -47,7 +47,8 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
         file->refuse("the file is empty. Copy or save it again.");
     const auto head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
     const auto format = std::find_if(formats().begin(), formats().end(), [&](const Format* candidate) {
-        return candidate->recognises(asText(head));
+        return candidate->recognises(asText(head)) ||
+               (candidate->recognisesFurtherIn != nullptr && candidate->recognisesFurtherIn(*file));
     });
     if (format == formats().end())
         refuseUnknownFormat(*file, asText(head));

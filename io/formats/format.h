@@ -13,6 +13,8 @@ struct Format {
     bool (*recognises)(std::string_view head);
     /// Adds the file's arrays, skipped items and notes to an empty source. The caller sets ArrayInfo::file.
     void (*list)(const SharedFile& file, Source& source, const Progress& progress);
+    /// Only for a format whose signature may lie beyond those first bytes.
+    bool (*recognisesFurtherIn)(const InputFile& file) = nullptr;
 };
 
 /// In the order in which they are tried.

@@ -110,17 +110,23 @@ void listHdf5File(const SharedFile& file, Source& source, const Progress& progre
     Hdf5Lister(file, source, progress).listGroup(root, "", 0);
 }
 
-bool isHdf5File(std::string_view head)
+bool startsAsHdf5(std::string_view head)
 {
-    // The signature may follow a block of the writer's own, such as the header of a MAT file.
-    for (const std::size_t offset : {0, 512, 1024, 2048})
-        if (offset < head.size() && head.substr(offset).starts_with("\x89HDF\r\n\x1a\n"))
+    return head.starts_with("\x89HDF\r\n\x1a\n");
+}
+
+/// The signature may follow a block of the writer's own, such as the header of a MAT file.
+bool hasHdf5AfterUserBlock(const InputFile& file)
+{
+    constexpr std::uint64_t signatureBytes = 8;
+    for (std::uint64_t offset = 512; offset + signatureBytes <= file.size(); offset *= 2)
+        if (startsAsHdf5(asText(file.read(offset, signatureBytes))))
             return true;
     return false;
 }
 
 } // namespace
 
-extern const Format hdf5Format{"HDF5", isHdf5File, listHdf5File};
+extern const Format hdf5Format{"HDF5", startsAsHdf5, listHdf5File, hasHdf5AfterUserBlock};
 
 } // namespace pagefit
