@@ -5,8 +5,13 @@
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
 
+#include <thread>
+
 namespace pagefit {
 namespace {
+
+/// The search takes every core, and would slow the drawing of the first plots on a small machine.
+constexpr std::chrono::milliseconds timeToDrawPreview{80};
 
 /// An undoable step from one value of a setting to another.
 template <class Value>
@@ -191,7 +196,7 @@ void Document::solve()
     refit();
 }
 
-void Document::refit()
+void Document::refit(std::chrono::milliseconds delay)
 {
     if (!m_refitter)
         m_refitter = std::make_shared<Refitter>(m_dataset, m_analysis.solver);
@@ -199,18 +204,20 @@ void Document::refit()
     const bool plainFirst = searching && !m_plainSeconds;
     m_fitting.start(
         plainFirst || !searching ? "Fitting" : "Searching for outliers",
-        [refitter = m_refitter, analysis = m_analysis, plainFirst](const Progress& progress) {
+        [refitter = m_refitter, analysis = m_analysis, plainFirst, delay](const Progress& progress) {
+            std::this_thread::sleep_for(delay);
             return plainFirst ? refitter->fitPlainly(analysis, progress)
                               : refitter->fitFully(analysis, progress);
         },
         [this, plainFirst, searching](const std::shared_ptr<Solution>& solution) {
+            const bool previewing = solution->preview && !m_solution;
             if (plainFirst) {
                 m_plainSeconds = solution->plainSeconds;
-                refit();
+                refit(previewing ? timeToDrawPreview : std::chrono::milliseconds());
             } else if (searching) {
                 solution->plainSeconds = *m_plainSeconds;
             }
-            if (!plainFirst || (solution->preview && !m_solution))
+            if (!plainFirst || previewing)
                 present(solution);
         });
 }

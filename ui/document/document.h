@@ -6,6 +6,8 @@
 
 #include <QUndoStack>
 
+#include <chrono>
+
 namespace pagefit {
 
 enum class AfterOpening { Wait, Solve };
@@ -87,7 +89,7 @@ private:
     void adoptImport(const Opened& opened);
     void setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then);
     void applyOptions(const FitOptions& options);
-    void refit();
+    void refit(std::chrono::milliseconds delay = {});
     void present(const std::shared_ptr<Solution>& solution);
 
     Analysis m_analysis;
