@@ -18,7 +18,7 @@
 namespace pagefit {
 namespace {
 
-[[noreturn]] void refuseUnknownFormat(const InputFile& file, std::string_view head)
+[[noreturn]] void refuseUnknownFormat(const InputFile& file)
 {
     static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> known{{
         {"MATLAB ", "the file is truncated or damaged: its MAT header is unreadable. Copy or save it again."},
@@ -30,7 +30,7 @@ namespace {
         {"PAR1", "this is a Parquet file. Save the table as CSV."},
     }};
     for (const auto& [signature, advice] : known)
-        if (head.starts_with(signature))
+        if (file.head().starts_with(signature))
             file.refuse(advice);
     std::string names;
     for (const Format* format : formats())
@@ -45,13 +45,10 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
     const auto file = std::make_shared<const InputFile>(path, memoryLimit);
     if (file->size() == 0)
         file->refuse("the file is empty. Copy or save it again.");
-    const auto head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
-    const auto format = std::find_if(formats().begin(), formats().end(), [&](const Format* candidate) {
-        return candidate->recognises(asText(head)) ||
-               (candidate->recognisesFurtherIn != nullptr && candidate->recognisesFurtherIn(*file));
-    });
+    const auto format = std::find_if(formats().begin(), formats().end(),
+                                     [&](const Format* candidate) { return candidate->recognises(*file); });
     if (format == formats().end())
-        refuseUnknownFormat(*file, asText(head));
+        refuseUnknownFormat(*file);
 
     Source source{.files = {path}};
     (*format)->list(file, source, progress);

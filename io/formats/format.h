@@ -9,12 +9,10 @@ namespace pagefit {
 /// format_table.cpp.
 struct Format {
     std::string_view name;
-    /// Judges by the first 4096 bytes, or all of a shorter file.
-    bool (*recognises)(std::string_view head);
+    /// Judges by the content, mostly by InputFile::head().
+    bool (*recognises)(const InputFile& file);
     /// Adds the file's arrays, skipped items and notes to an empty source. The caller sets ArrayInfo::file.
     void (*list)(const SharedFile& file, Source& source, const Progress& progress);
-    /// Only for a format whose signature may lie beyond those first bytes.
-    bool (*recognisesFurtherIn)(const InputFile& file) = nullptr;
 };
 
 /// In the order in which they are tried.

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <limits>
 
@@ -26,6 +27,8 @@ InputFile::InputFile(std::filesystem::path path, std::optional<std::size_t> memo
     if (error)
         refuse(fmt::format("the file cannot be opened: {}.", error.message()));
     m_idleStreams.push_back(takeStream());
+    m_head.resize(std::min<std::uint64_t>(m_size, 4096));
+    read(0, m_head);
 }
 
 InputFile::~InputFile() = default;

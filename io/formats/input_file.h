@@ -30,6 +30,8 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
     [[nodiscard]] std::uint64_t size() const { return m_size; }
+    /// The first 4096 bytes, or all of a shorter file.
+    [[nodiscard]] std::string_view head() const { return asText(m_head); }
 
     /// Refuses the file as cut short unless it holds these bytes. `what` lies there: "array 'B'".
     void require(std::uint64_t offset, std::uint64_t count, std::string_view what = "its data") const;
@@ -53,6 +55,7 @@ private:
     std::filesystem::path m_path;
     std::size_t m_memory;
     std::uint64_t m_size = 0;
+    std::vector<std::byte> m_head;
     mutable std::mutex m_mutex;
     mutable std::vector<std::unique_ptr<std::filebuf>> m_idleStreams;
 };

@@ -142,8 +142,9 @@ void listMatFile(const SharedFile& file, Source& source, const Progress& progres
             listVariable(*file, name, variable, source);
 }
 
-bool isMatFile(std::string_view head)
+bool isMatFile(const InputFile& file)
 {
+    const std::string_view head = file.head();
     using namespace std::string_view_literals;
     const std::string_view mark = head.size() < matHeaderBytes ? "" : head.substr(matHeaderBytes - 4, 4);
     return mark == "\0\1IM"sv || mark == "\1\0MI"sv;

@@ -67,8 +67,9 @@ void listMat4File(const SharedFile& file, Source& source, const Progress& /*prog
     }
 }
 
-bool isMat4File(std::string_view head)
+bool isMat4File(const InputFile& file)
 {
+    const std::string_view head = file.head();
     const auto header =
         head.size() > mat4HeaderBytes ? parseMat4Header(std::as_bytes(std::span(head))) : std::nullopt;
     return header && head.find('\0', mat4HeaderBytes) == mat4HeaderBytes + header->nameSize - 1;

@@ -226,11 +226,14 @@ void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progr
 
 } // namespace
 
-extern const Format npyFormat{"NPY", [](std::string_view head) { return head.starts_with(npyMagic); },
+extern const Format npyFormat{"NPY", [](const InputFile& file) { return file.head().starts_with(npyMagic); },
                               listNpyFile};
 
-extern const Format npzFormat{
-    "NPZ", [](std::string_view head) { return head.starts_with("PK\3\4") || head.starts_with("PK\5\6"); },
-    listNpzFile};
+extern const Format npzFormat{"NPZ",
+                              [](const InputFile& file) {
+                                  return file.head().starts_with("PK\3\4") ||
+                                         file.head().starts_with("PK\5\6");
+                              },
+                              listNpzFile};
 
 } // namespace pagefit

@@ -245,8 +245,9 @@ void listOctaveText(const SharedFile& file, Source& source, const Progress& prog
     OctaveTextParser(*file, asText(bytes), progress).listInto(source);
 }
 
-bool isOctaveText(std::string_view head)
+bool isOctaveText(const InputFile& file)
 {
+    const std::string_view head = file.head();
     const std::size_t name = head.find("# name: ");
     const std::size_t end = head.find('\n', name);
     return end != std::string_view::npos && (name == 0 || head[name - 1] == '\n') &&

@@ -11,8 +11,9 @@
 namespace pagefit {
 namespace {
 
-bool recognisesWav(std::string_view head)
+bool recognisesWav(const InputFile& file)
 {
+    const std::string_view head = file.head();
     return (head.starts_with("RIFF") || head.starts_with("RIFX") || head.starts_with("RF64")) &&
            head.size() >= 12 && head.substr(8, 4) == "WAVE";
 }

@@ -34,10 +34,11 @@ std::filesystem::path fileHolding(Bytes bytes)
 
 void fuzzFile(Bytes bytes)
 {
-    if (!fuzzedFormat->recognises(asText(bytes).substr(0, 4096)))
+    const auto path = fileHolding(bytes);
+    if (!fuzzedFormat->recognises(InputFile(path)))
         return;
     try {
-        exerciseFile(fileHolding(bytes));
+        exerciseFile(path);
     } catch (const InputError&) {
         // A refusal is right. Any other exception is a find.
     }

@@ -200,6 +200,7 @@ void listCsvFile(const SharedFile& file, Source& source, const Progress& progres
 
 } // namespace
 
-extern const Format csvFormat{"CSV", looksLikeText, listCsvFile};
+extern const Format csvFormat{"CSV", [](const InputFile& file) { return looksLikeText(file.head()); },
+                              listCsvFile};
 
 } // namespace pagefit

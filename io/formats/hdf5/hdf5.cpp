@@ -110,23 +110,19 @@ void listHdf5File(const SharedFile& file, Source& source, const Progress& progre
     Hdf5Lister(file, source, progress).listGroup(root, "", 0);
 }
 
-bool startsAsHdf5(std::string_view head)
+bool isHdf5File(const InputFile& file)
 {
-    return head.starts_with("\x89HDF\r\n\x1a\n");
-}
-
-/// The signature may follow a block of the writer's own, such as the header of a MAT file.
-bool hasHdf5AfterUserBlock(const InputFile& file)
-{
-    constexpr std::uint64_t signatureBytes = 8;
-    for (std::uint64_t offset = 512; offset + signatureBytes <= file.size(); offset *= 2)
-        if (startsAsHdf5(asText(file.read(offset, signatureBytes))))
+    // The signature may follow a block of the writer's own, such as the header of a MAT file.
+    constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+    for (std::uint64_t offset = 0; offset + signature.size() <= file.size();
+         offset = offset == 0 ? 512 : 2 * offset)
+        if (asText(file.read(offset, signature.size())) == signature)
             return true;
     return false;
 }
 
 } // namespace
 
-extern const Format hdf5Format{"HDF5", startsAsHdf5, listHdf5File, hasHdf5AfterUserBlock};
+extern const Format hdf5Format{"HDF5", isHdf5File, listHdf5File};
 
 } // namespace pagefit

@@ -106,8 +106,9 @@ ArrayInfo describeTdmsChannel(const TdmsObject& channel, double earliestStart,
     return info;
 }
 
-bool recognisesTdms(std::string_view head)
+bool recognisesTdms(const InputFile& file)
 {
+    const std::string_view head = file.head();
     return head.starts_with("TDSm") || head.starts_with("TDSh");
 }
 

@@ -277,9 +277,9 @@ std::string_view withoutUffPadding(std::string_view line)
     return line.find_first_not_of(std::string_view(" \t\x1A\0", 4)) == std::string_view::npos ? "" : line;
 }
 
-bool recognisesUff(std::string_view head)
+bool recognisesUff(const InputFile& file)
 {
-    head = trimmed(withoutUffPadding(head));
+    std::string_view head = trimmed(withoutUffPadding(file.head()));
     const auto takeLine = [&] {
         const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
         head = trimmed(head.substr(line.size()));
