@@ -118,8 +118,12 @@ void ResidualPlot::paintSide(QCPPainter& painter, const QRect& strip) const
     painter.drawLine(strip.bottomLeft(), strip.bottomRight());
     painter.setFont(typeface());
     painter.setPen(theme().mutedText);
-    painter.drawText(QRect(strip.left() - em(), strip.bottom() + em() / 2, strip.width() + em(), 2 * em()),
-                     Qt::AlignRight | Qt::AlignTop, countText(fullest, "page"));
+    // The last tick label of the plot may reach under the strip.
+    const QRect room(strip.left() + em(), strip.bottom() + em() / 2, strip.width() - em(), 2 * em());
+    const QString pages = countText(fullest, "page");
+    const bool fits = painter.fontMetrics().horizontalAdvance(pages) <= room.width();
+    painter.drawText(room, Qt::AlignRight | Qt::AlignTop | Qt::TextDontClip,
+                     fits ? pages : countText(fullest));
 }
 
 } // namespace pagefit
