@@ -1,10 +1,10 @@
 #include "app/cli/interruption.h"
 #include "app/cli/job.h"
-#include "compute/accuracy/verdicts.h"
-#include "compute/stopwatch.h"
-#include "compute/wording.h"
-#include "io/accuracy_reports.h"
-#include "io/answer.h"
+#include "compute/base/stopwatch.h"
+#include "compute/base/wording.h"
+#include "compute/verify/accuracy/verdicts.h"
+#include "io/import/answer.h"
+#include "io/results/accuracy_reports.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -3,7 +3,7 @@
 #include "app/cli/terminal_progress.h"
 #include "app/options/arguments.h"
 #include "app/options/exit_status.h"
-#include "io/json.h"
+#include "io/analysis/json.h"
 
 namespace pagefit {
 

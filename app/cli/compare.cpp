@@ -1,10 +1,10 @@
 #include "app/cli/interruption.h"
 #include "app/cli/job.h"
 #include "app/options/values.h"
-#include "compute/accuracy/verdicts.h"
-#include "compute/gpu.h"
-#include "compute/solver_table.h"
-#include "io/accuracy_reports.h"
+#include "compute/solve/gpu.h"
+#include "compute/solve/solver_table.h"
+#include "compute/verify/accuracy/verdicts.h"
+#include "io/results/accuracy_reports.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -4,10 +4,10 @@
 #include "compute/examples/bearing.h"
 #include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
-#include "io/example_file.h"
-#include "io/paths.h"
-#include "io/recording/example.h"
-#include "io/writers/staged_files.h"
+#include "io/files/paths.h"
+#include "io/files/staged_files.h"
+#include "io/results/example.h"
+#include "io/results/example_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
-#include "io/array_names.h"
-#include "io/paths.h"
-#include "io/statistics.h"
+#include "io/files/paths.h"
+#include "io/source/array_names.h"
+#include "io/source/statistics.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "app/cli/interruption.h"
 
-#include "compute/errors.h"
+#include "compute/base/errors.h"
 
 #include <atomic>
 #include <csignal>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/progress.h"
+#include "compute/base/progress.h"
 
 namespace pagefit {
 

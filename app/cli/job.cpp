@@ -1,8 +1,8 @@
 #include "app/cli/job.h"
 
 #include "app/cli/interruption.h"
-#include "compute/gpu.h"
-#include "compute/stopwatch.h"
+#include "compute/base/stopwatch.h"
+#include "compute/solve/gpu.h"
 
 #include <iostream>
 

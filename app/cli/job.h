@@ -2,8 +2,8 @@
 
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
-#include "io/import.h"
-#include "io/summary.h"
+#include "io/import/import.h"
+#include "io/results/summary.h"
 
 /// The steps that solve, audit and compare share.
 namespace pagefit {

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "io/accuracy_reports.h"
+#include "io/results/accuracy_reports.h"
 
 #include <nlohmann/json.hpp>
 

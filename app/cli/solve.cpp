@@ -1,5 +1,5 @@
 #include "app/cli/job.h"
-#include "compute/fitter.h"
+#include "compute/fit/fitter.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "compute/gpu.h"
-#include "compute/solver_table.h"
+#include "compute/solve/gpu.h"
+#include "compute/solve/solver_table.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/cli/terminal_progress.h"
 
-#include "compute/platform.h"
+#include "compute/base/platform.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/progress.h"
-#include "compute/stopwatch.h"
+#include "compute/base/progress.h"
+#include "compute/base/stopwatch.h"
 
 #include <mutex>
 

@@ -1,10 +1,10 @@
 #include "app/options/analysis_options.h"
 
 #include "app/options/values.h"
-#include "compute/parallel.h"
-#include "compute/solver_table.h"
-#include "io/paths.h"
-#include "io/setting_names.h"
+#include "compute/base/parallel.h"
+#include "compute/solve/solver_table.h"
+#include "io/analysis/setting_names.h"
+#include "io/files/paths.h"
 
 #include <fmt/core.h>
 

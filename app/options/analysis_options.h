@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/options/arguments.h"
-#include "io/analysis_file.h"
+#include "io/analysis/analysis_file.h"
 
 namespace pagefit {
 

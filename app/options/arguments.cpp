@@ -1,9 +1,9 @@
 #include "app/options/arguments.h"
 
 #include "app/options/spelling.h"
+#include "compute/base/errors.h"
 #include "compute/build_info.h"
-#include "compute/errors.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

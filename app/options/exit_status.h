@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/errors.h"
-#include "compute/fit.h"
+#include "compute/base/errors.h"
+#include "compute/pages/fit.h"
 
 #include <string>
 

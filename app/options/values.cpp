@@ -1,9 +1,9 @@
 #include "app/options/values.h"
 
-#include "compute/errors.h"
-#include "compute/platform.h"
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
+#include "compute/base/errors.h"
+#include "compute/base/platform.h"
+#include "io/files/limits.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/analysis.h"
+#include "io/analysis/analysis.h"
 
 /// The values of options. Each function takes all of the text or throws InputError with an example.
 namespace pagefit {

@@ -2,9 +2,9 @@
 #include "app/options/exit_status.h"
 #include "app/window/unattended.h"
 #include "compute/build_info.h"
-#include "io/paths.h"
-#include "io/results.h"
-#include "ui/main_window.h"
+#include "io/files/paths.h"
+#include "io/results/results.h"
+#include "ui/window/main_window.h"
 
 #include <QApplication>
 

@@ -1,11 +1,11 @@
 #include "app/window/unattended.h"
 
-#include "io/paths.h"
-#include "io/summary.h"
-#include "io/writers/staged_files.h"
+#include "io/files/paths.h"
+#include "io/files/staged_files.h"
+#include "io/results/summary.h"
 #include "ui/document/baseline.h"
 #include "ui/export/report_folder.h"
-#include "ui/main_window.h"
+#include "ui/window/main_window.h"
 
 #include <QCoreApplication>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/base/progress.h"
 #include "compute/examples/example.h"
-#include "compute/progress.h"
 
 #include <cstdint>
 

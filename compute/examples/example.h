@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/batch.h"
+#include "compute/pages/batch.h"
 
 namespace pagefit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/shape.h"
+#include "compute/pages/shape.h"
 
 #include <cstdint>
 

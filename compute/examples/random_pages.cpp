@@ -1,7 +1,7 @@
 #include "compute/examples/random_pages.h"
 
+#include "compute/base/parallel.h"
 #include "compute/examples/noise.h"
-#include "compute/parallel.h"
 
 #include <algorithm>
 

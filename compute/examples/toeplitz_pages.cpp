@@ -1,8 +1,8 @@
 #include "compute/examples/toeplitz_pages.h"
 
-#include "compute/errors.h"
+#include "compute/base/errors.h"
+#include "compute/base/parallel.h"
 #include "compute/examples/noise.h"
-#include "compute/parallel.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/formats/elements.h"
-#include "io/source.h"
+#include "io/source/source.h"
 
 namespace pagefit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/shape.h"
-#include "io/formats/input_file.h"
+#include "compute/pages/shape.h"
+#include "io/files/input_file.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/formats/input_file.h"
-#include "io/source.h"
+#include "io/files/input_file.h"
+#include "io/source/source.h"
 
 namespace pagefit {
 

@@ -1,6 +1,6 @@
+#include "io/files/text.h"
 #include "io/formats/byte_source.h"
 #include "io/formats/format.h"
-#include "io/formats/text.h"
 #include "io/formats/workspace.h"
 
 /// MAT files of version 4: for each matrix, five integers, a name and the numbers.

@@ -1,8 +1,8 @@
 #include "io/formats/mat_element.h"
 
-#include "compute/platform.h"
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
+#include "compute/base/platform.h"
+#include "io/files/limits.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
-#include "compute/platform.h"
-#include "io/array_names.h"
+#include "compute/base/platform.h"
+#include "io/files/limits.h"
+#include "io/files/paths.h"
+#include "io/files/text.h"
 #include "io/formats/format.h"
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
 #include "io/formats/zip.h"
-#include "io/paths.h"
+#include "io/source/array_names.h"
 
 #include <fmt/core.h>
 

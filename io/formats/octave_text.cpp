@@ -1,7 +1,7 @@
+#include "io/files/limits.h"
+#include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
 #include "io/formats/workspace.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/source.h"
+#include "io/source/source.h"
 
 namespace pagefit {
 

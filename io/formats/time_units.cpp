@@ -1,6 +1,6 @@
 #include "io/formats/time_units.h"
 
-#include "io/formats/text.h"
+#include "io/files/text.h"
 
 #include <algorithm>
 #include <map>

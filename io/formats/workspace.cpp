@@ -1,8 +1,8 @@
 #include "io/formats/workspace.h"
 
-#include "io/array_names.h"
+#include "io/files/limits.h"
 #include "io/formats/arrays.h"
-#include "io/formats/limits.h"
+#include "io/source/array_names.h"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
+#include "io/files/limits.h"
 #include "io/formats/deflate/inflate.h"
-#include "io/formats/limits.h"
 #include "io/formats/zip.h"
 
 namespace pagefit {

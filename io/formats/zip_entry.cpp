@@ -1,6 +1,6 @@
-#include "compute/parallel.h"
+#include "compute/base/parallel.h"
+#include "io/files/text.h"
 #include "io/formats/deflate/inflate_stream.h"
-#include "io/formats/text.h"
 #include "io/formats/zip.h"
 
 #include <fmt/core.h>

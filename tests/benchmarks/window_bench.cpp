@@ -1,12 +1,12 @@
 // Times what the user of the window waits for, on the simulated bearing: window-bench [PAGES]
+#include "compute/base/order_statistics.h"
+#include "compute/base/stopwatch.h"
 #include "compute/examples/bearing.h"
-#include "compute/gpu.h"
-#include "compute/order_statistics.h"
-#include "compute/stopwatch.h"
+#include "compute/solve/gpu.h"
 #include "ui/document/baseline.h"
 #include "ui/document/examples.h"
-#include "ui/main_window.h"
 #include "ui/plots/plot.h"
+#include "ui/window/main_window.h"
 
 #include <fmt/core.h>
 

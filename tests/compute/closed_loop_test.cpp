@@ -1,9 +1,9 @@
-#include "compute/errors.h"
+#include "compute/base/errors.h"
+#include "compute/estimate/transform.h"
 #include "compute/examples/noise.h"
-#include "compute/fitter.h"
-#include "compute/response.h"
-#include "compute/spectra/simulated_loop.h"
-#include "compute/spectra/transform.h"
+#include "compute/examples/simulated_loop.h"
+#include "compute/fit/fitter.h"
+#include "compute/response/response.h"
 #include "tests/support/suite.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-#include "compute/errors.h"
+#include "compute/base/errors.h"
 #include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
-#include "compute/peers/peers.h"
-#include "compute/peers/sliced_peer.h"
+#include "compute/verify/peers/peers.h"
+#include "compute/verify/peers/sliced_peer.h"
 #include "tests/compute/solver_rows.h"
 #include "tests/support/suite.h"
 

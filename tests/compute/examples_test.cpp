@@ -1,8 +1,8 @@
+#include "compute/base/parallel.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/random_pages.h"
-#include "compute/fitter.h"
-#include "compute/parallel.h"
-#include "compute/residuals.h"
+#include "compute/findings/residuals.h"
+#include "compute/fit/fitter.h"
 #include "tests/support/suite.h"
 
 namespace pagefit {

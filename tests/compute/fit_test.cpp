@@ -1,6 +1,6 @@
-#include "compute/careful.h"
-#include "compute/errors.h"
+#include "compute/base/errors.h"
 #include "compute/examples/noise.h"
+#include "compute/solve/check/careful.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/compute/solver_rows.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,5 @@
 #include "compute/examples/toeplitz_pages.h"
-#include "compute/toeplitz/recursion.h"
+#include "compute/solve/toeplitz/recursion.h"
 #include "tests/compute/solver_rows.h"
 #include "tests/support/suite.h"
 

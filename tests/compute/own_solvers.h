@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/examples/random_pages.h"
-#include "compute/fitter.h"
-#include "compute/gpu.h"
+#include "compute/fit/fitter.h"
+#include "compute/solve/gpu.h"
 
 #include <QTest>
 

@@ -1,6 +1,6 @@
 #include "compute/examples/noise.h"
-#include "compute/views/plane_curve.h"
 #include "tests/support/suite.h"
+#include "ui/reduce/plane_curve.h"
 
 namespace pagefit {
 

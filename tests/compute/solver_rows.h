@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/accuracy/comparison.h"
-#include "compute/accuracy/distance.h"
-#include "compute/accuracy/timed_fit.h"
+#include "compute/verify/accuracy/comparison.h"
+#include "compute/verify/accuracy/distance.h"
+#include "compute/verify/accuracy/timed_fit.h"
 
 #include <QTest>
 

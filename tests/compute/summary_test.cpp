@@ -1,5 +1,5 @@
 #include "compute/examples/noise.h"
-#include "compute/residuals.h"
+#include "compute/findings/residuals.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/support/suite.h"
 

@@ -1,8 +1,8 @@
 #include "compute/examples/bearing.h"
-#include "compute/fitter.h"
-#include "compute/views/findings.h"
-#include "compute/views/page_values.h"
+#include "compute/findings/page_values.h"
+#include "compute/fit/fitter.h"
 #include "tests/support/suite.h"
+#include "ui/reduce/findings.h"
 
 #include <random>
 

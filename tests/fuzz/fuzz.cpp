@@ -1,5 +1,5 @@
-#include "compute/errors.h"
-#include "compute/parallel.h"
+#include "compute/base/errors.h"
+#include "compute/base/parallel.h"
 #include "io/formats/deflate/inflate_stream.h"
 #include "io/formats/format.h"
 #include "io/formats/hdf5/filters.h"

@@ -1,5 +1,5 @@
-#include "compute/errors.h"
-#include "io/analysis_file.h"
+#include "compute/base/errors.h"
+#include "io/analysis/analysis_file.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
-#include "io/array_names.h"
-#include "io/preview.h"
+#include "io/source/array_names.h"
+#include "io/source/preview.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "compute/examples/noise.h"
+#include "io/files/text.h"
 #include "io/formats/csv/cells.h"
-#include "io/formats/text.h"
 #include "tests/support/suite.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/errors.h"
-#include "io/source.h"
+#include "compute/base/errors.h"
+#include "io/source/source.h"
 #include "tests/support/scratch_folder.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/formats/input_file.h"
-#include "io/import.h"
+#include "io/files/input_file.h"
+#include "io/import/import.h"
 #include "tests/support/scratch_folder.h"
 
 #include <fmt/format.h>

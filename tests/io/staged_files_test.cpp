@@ -1,5 +1,5 @@
-#include "compute/errors.h"
-#include "io/writers/staged_files.h"
+#include "compute/base/errors.h"
+#include "io/files/staged_files.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "compute/examples/random_pages.h"
-#include "compute/fitter.h"
-#include "io/writers/uff_writer.h"
+#include "compute/fit/fitter.h"
+#include "io/results/writers/uff_writer.h"
 #include "tests/io/recording_files.h"
 #include "tests/support/suite.h"
 

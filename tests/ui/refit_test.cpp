@@ -1,5 +1,5 @@
 #include "compute/examples/bearing.h"
-#include "compute/fitter.h"
+#include "compute/fit/fitter.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 

@@ -1,5 +1,5 @@
 #include "compute/examples/random_pages.h"
-#include "compute/response.h"
+#include "compute/response/response.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/response/entry_plot.h"

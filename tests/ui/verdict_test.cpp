@@ -1,6 +1,6 @@
-#include "compute/accuracy/distance.h"
 #include "compute/examples/bearing.h"
-#include "compute/fitter.h"
+#include "compute/fit/fitter.h"
+#include "compute/verify/accuracy/distance.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/document/examples.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/main_window.h"
 #include "ui/panels/statement_row.h"
 #include "ui/plots/plot.h"
+#include "ui/window/main_window.h"
 
 namespace pagefit {
 

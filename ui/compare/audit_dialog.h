@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/accuracy/audit.h"
+#include "compute/verify/accuracy/audit.h"
 #include "ui/document/document.h"
 
 #include <QDialog>

@@ -1,12 +1,12 @@
 #include "ui/compare/compare_tab.h"
 
-#include "compute/accuracy/verdicts.h"
-#include "compute/solver_table.h"
-#include "io/accuracy_reports.h"
+#include "compute/solve/solver_table.h"
+#include "compute/verify/accuracy/verdicts.h"
+#include "io/results/accuracy_reports.h"
+#include "ui/commands/file_commands.h"
+#include "ui/commands/file_dialogs.h"
 #include "ui/compare/solver_error_plot.h"
 #include "ui/compare/statements.h"
-#include "ui/file_commands.h"
-#include "ui/file_dialogs.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 

@@ -1,9 +1,9 @@
 #include "ui/compare/selftest_dialog.h"
 
-#include "io/accuracy_reports.h"
+#include "io/results/accuracy_reports.h"
+#include "ui/commands/file_commands.h"
+#include "ui/commands/file_dialogs.h"
 #include "ui/compare/statements.h"
-#include "ui/file_commands.h"
-#include "ui/file_dialogs.h"
 #include "ui/style/text.h"
 
 #include <QDialogButtonBox>

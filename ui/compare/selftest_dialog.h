@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/selftest/selftest.h"
+#include "compute/verify/selftest/selftest.h"
 #include "ui/document/job_runner.h"
 
 #include <QDialog>

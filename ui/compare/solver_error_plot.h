@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/accuracy/comparison.h"
+#include "compute/verify/accuracy/comparison.h"
 #include "ui/plots/plot.h"
 
 namespace pagefit {

@@ -1,6 +1,6 @@
 #include "ui/document/baseline.h"
 
-#include "compute/fitter.h"
+#include "compute/fit/fitter.h"
 
 namespace pagefit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/views/difference.h"
 #include "ui/document/document.h"
+#include "ui/reduce/difference.h"
 
 #include <QTimer>
 

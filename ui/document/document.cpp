@@ -1,6 +1,6 @@
 #include "ui/document/document.h"
 
-#include "io/analysis_file.h"
+#include "io/analysis/analysis_file.h"
 #include "ui/document/opening.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"

@@ -1,7 +1,7 @@
 #include "ui/document/examples.h"
 
 #include "compute/examples/bearing.h"
-#include "io/recording/example.h"
+#include "io/results/example.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

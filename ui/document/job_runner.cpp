@@ -1,7 +1,7 @@
 #include "ui/document/job_runner.h"
 
-#include "compute/errors.h"
-#include "compute/stopwatch.h"
+#include "compute/base/errors.h"
+#include "compute/base/stopwatch.h"
 #include "ui/style/text.h"
 
 #include <atomic>

@@ -1,7 +1,7 @@
 #include "ui/document/opening.h"
 
-#include "compute/platform.h"
-#include "io/analysis_file.h"
+#include "compute/base/platform.h"
+#include "io/analysis/analysis_file.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/stopwatch.h"
+#include "compute/base/stopwatch.h"
 #include "ui/document/snapshots.h"
 
 /// The steps of opening a measurement. They are slow, and belong on a worker.

@@ -1,6 +1,6 @@
 #include "ui/document/refitter.h"
 
-#include "compute/gpu.h"
+#include "compute/solve/gpu.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/fitter.h"
+#include "compute/fit/fitter.h"
 #include "ui/document/snapshots.h"
 
 namespace pagefit {

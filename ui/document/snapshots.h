@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/fit.h"
-#include "compute/views/findings.h"
-#include "io/import.h"
+#include "compute/pages/fit.h"
+#include "io/import/import.h"
+#include "ui/reduce/findings.h"
 
 #include <QString>
 

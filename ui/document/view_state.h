@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/residuals.h"
-#include "compute/views/trace.h"
+#include "compute/findings/residuals.h"
+#include "ui/reduce/trace.h"
 
 #include <QObject>
 

@@ -1,8 +1,8 @@
 #include "ui/export/picture.h"
 
 #include "compute/build_info.h"
-#include "io/paths.h"
-#include "io/writers/dataset.h"
+#include "io/files/paths.h"
+#include "io/results/writers/dataset.h"
 #include "ui/export/svg_device.h"
 #include "ui/plots/plot.h"
 

@@ -1,6 +1,6 @@
 #include "ui/export/plot_data.h"
 
-#include "io/writers/csv_writer.h"
+#include "io/results/writers/csv_writer.h"
 
 #include <ostream>
 

@@ -1,14 +1,14 @@
 #include "ui/export/plot_exports.h"
 
-#include "io/writers/staged_files.h"
+#include "io/files/staged_files.h"
+#include "ui/commands/file_commands.h"
+#include "ui/commands/file_dialogs.h"
 #include "ui/export/picture_dialog.h"
 #include "ui/export/plot_data.h"
 #include "ui/export/report.h"
 #include "ui/export/report_folder.h"
-#include "ui/file_commands.h"
-#include "ui/file_dialogs.h"
-#include "ui/main_window.h"
 #include "ui/style/text.h"
+#include "ui/window/main_window.h"
 
 #include <QClipboard>
 #include <QMenu>

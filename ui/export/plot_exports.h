@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/results.h"
+#include "io/results/results.h"
 #include "ui/export/picture.h"
 
 #include <QMenu>

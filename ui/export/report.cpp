@@ -1,7 +1,7 @@
 #include "ui/export/report.h"
 
 #include "compute/build_info.h"
-#include "io/summary.h"
+#include "io/results/summary.h"
 #include "ui/export/report_pages.h"
 #include "ui/panels/verdict.h"
 #include "ui/plots/plot.h"

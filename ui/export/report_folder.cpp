@@ -1,9 +1,9 @@
 #include "ui/export/report_folder.h"
 
-#include "compute/stopwatch.h"
-#include "io/paths.h"
-#include "io/summary.h"
-#include "io/writers/staged_files.h"
+#include "compute/base/stopwatch.h"
+#include "io/files/paths.h"
+#include "io/files/staged_files.h"
+#include "io/results/summary.h"
 #include "ui/export/picture.h"
 #include "ui/export/report.h"
 #include "ui/plots/plot.h"

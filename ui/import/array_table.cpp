@@ -1,7 +1,7 @@
 #include "ui/import/array_table.h"
 
-#include "io/array_names.h"
-#include "io/preview.h"
+#include "io/source/array_names.h"
+#include "io/source/preview.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/pages/roles.h"
+#include "io/import/pages/roles.h"
 #include "ui/document/job_runner.h"
 
 #include <QAbstractTableModel>

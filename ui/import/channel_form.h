@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/analysis.h"
+#include "io/analysis/analysis.h"
 
 #include <QScrollArea>
 

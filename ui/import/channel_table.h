@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/analysis.h"
-#include "io/recording/samples.h"
+#include "io/analysis/analysis.h"
+#include "io/import/recording/samples.h"
 #include "ui/document/job_runner.h"
 
 #include <QAbstractTableModel>

@@ -1,7 +1,7 @@
 #include "ui/import/pages_form.h"
 
-#include "io/array_names.h"
-#include "io/import.h"
+#include "io/import/import.h"
+#include "io/source/array_names.h"
 #include "ui/import/array_table.h"
 #include "ui/import/number_field.h"
 #include "ui/style/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/pages/plan.h"
+#include "io/import/pages/plan.h"
 
 #include <QWidget>
 

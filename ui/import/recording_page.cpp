@@ -1,6 +1,6 @@
 #include "ui/import/recording_page.h"
 
-#include "io/recording/import_recording.h"
+#include "io/import/recording/import_recording.h"
 #include "ui/import/channel_table.h"
 #include "ui/style/text.h"
 

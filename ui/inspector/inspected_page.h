@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/views/page_values.h"
+#include "compute/findings/page_values.h"
 #include "ui/document/document.h"
 
 namespace pagefit {

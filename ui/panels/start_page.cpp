@@ -1,8 +1,8 @@
 #include "ui/panels/start_page.h"
 
+#include "ui/commands/file_commands.h"
 #include "ui/document/examples.h"
-#include "ui/file_commands.h"
-#include "ui/preferences.h"
+#include "ui/document/preferences.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"

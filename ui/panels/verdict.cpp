@@ -1,6 +1,6 @@
 #include "ui/panels/verdict.h"
 
-#include "io/summary.h"
+#include "io/results/summary.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
 

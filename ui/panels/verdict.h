@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/residuals.h"
+#include "compute/findings/residuals.h"
 #include "ui/document/snapshots.h"
 
 #include <QList>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/views/trace.h"
 #include "ui/plots/painted.h"
+#include "ui/reduce/trace.h"
 
 namespace pagefit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/views/response_view.h"
 #include "ui/plots/plot.h"
+#include "ui/reduce/response_view.h"
 #include "ui/response/entry_panel.h"
 #include "ui/response/response_settings.h"
 

@@ -1,6 +1,6 @@
 #include "ui/response/response_settings.h"
 
-#include "io/summary.h"
+#include "io/results/summary.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

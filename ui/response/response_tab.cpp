@@ -1,6 +1,6 @@
 #include "ui/response/response_tab.h"
 
-#include "ui/preferences.h"
+#include "ui/document/preferences.h"
 #include "ui/response/bode_plot.h"
 #include "ui/response/limit_dialog.h"
 #include "ui/response/nyquist_plot.h"

@@ -1,7 +1,7 @@
 #include "ui/style/text.h"
 
-#include "compute/wording.h"
-#include "io/recording/row_origin.h"
+#include "compute/base/wording.h"
+#include "compute/pages/row_origin.h"
 
 #include <QLabel>
 

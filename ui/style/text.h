@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/batch.h"
-#include "compute/fit_options.h"
+#include "compute/pages/batch.h"
+#include "compute/pages/fit_options.h"
 
 #include <QString>
 

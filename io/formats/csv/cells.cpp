@@ -1,6 +1,6 @@
 #include "io/formats/csv/cells.h"
 
-#include "io/formats/text.h"
+#include "io/files/text.h"
 
 #include <algorithm>
 #include <limits>

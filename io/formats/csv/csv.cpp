@@ -1,10 +1,10 @@
-#include "compute/errors.h"
+#include "compute/base/errors.h"
+#include "io/files/paths.h"
 #include "io/formats/arrays.h"
 #include "io/formats/csv/groups.h"
 #include "io/formats/csv/paging.h"
 #include "io/formats/csv/records.h"
 #include "io/formats/format.h"
-#include "io/paths.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "io/formats/csv/groups.h"
 
-#include "io/array_names.h"
-#include "io/formats/text.h"
+#include "io/files/text.h"
+#include "io/source/array_names.h"
 
 #include <fmt/core.h>
 

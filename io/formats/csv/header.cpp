@@ -1,8 +1,8 @@
 #include "io/formats/csv/header.h"
 
-#include "io/array_names.h"
+#include "io/files/text.h"
 #include "io/formats/csv/cells.h"
-#include "io/formats/text.h"
+#include "io/source/array_names.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "io/formats/csv/paging.h"
 
-#include "compute/errors.h"
-#include "io/array_names.h"
-#include "io/formats/text.h"
+#include "compute/base/errors.h"
+#include "io/files/text.h"
+#include "io/source/array_names.h"
 
 #include <fmt/core.h>
 

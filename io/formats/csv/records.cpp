@@ -1,7 +1,7 @@
 #include "io/formats/csv/records.h"
 
-#include "compute/platform.h"
-#include "io/formats/text.h"
+#include "compute/base/platform.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/formats/input_file.h"
+#include "io/files/input_file.h"
 
 #include <vector>
 

@@ -1,10 +1,10 @@
 #include "io/formats/csv/table.h"
 
-#include "compute/parallel.h"
+#include "compute/base/parallel.h"
+#include "io/files/text.h"
 #include "io/formats/csv/cells.h"
 #include "io/formats/csv/header.h"
 #include "io/formats/csv/paging.h"
-#include "io/formats/text.h"
 #include "io/formats/time_units.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/batch.h"
-#include "compute/progress.h"
-#include "io/formats/input_file.h"
+#include "compute/base/progress.h"
+#include "compute/pages/batch.h"
+#include "io/files/input_file.h"
 
 namespace pagefit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/files/input_file.h"
 #include "io/formats/deflate/block_decoder.h"
-#include "io/formats/input_file.h"
 
 namespace pagefit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/formats/input_file.h"
+#include "io/files/input_file.h"
 
 /// The usual HDF5 filters, undone outside the library so that chunks are unpacked on all threads.
 namespace pagefit {

@@ -1,8 +1,8 @@
 #include "io/formats/hdf5/library.h"
 
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
-#include "io/paths.h"
+#include "io/files/limits.h"
+#include "io/files/paths.h"
+#include "io/files/text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "compute/platform.h"
+#include "compute/base/platform.h"
+#include "io/files/limits.h"
 #include "io/formats/hdf5/walker.h"
-#include "io/formats/limits.h"
 
 namespace pagefit {
 namespace {

@@ -1,7 +1,7 @@
 #include "io/formats/hdf5/number_type.h"
 
-#include "io/array_names.h"
-#include "io/formats/text.h"
+#include "io/files/text.h"
+#include "io/source/array_names.h"
 
 namespace pagefit {
 namespace {

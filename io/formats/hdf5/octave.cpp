@@ -1,6 +1,6 @@
+#include "io/files/limits.h"
 #include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
-#include "io/formats/limits.h"
 
 namespace pagefit {
 namespace {

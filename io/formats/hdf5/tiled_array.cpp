@@ -1,7 +1,7 @@
 #include "io/formats/hdf5/tiled_array.h"
 
-#include "compute/parallel.h"
-#include "io/slice.h"
+#include "compute/base/parallel.h"
+#include "io/source/slice.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "io/formats/hdf5/filters.h"
 #include "io/formats/hdf5/number_type.h"
-#include "io/source.h"
+#include "io/source/source.h"
 
 namespace pagefit {
 

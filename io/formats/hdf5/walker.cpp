@@ -1,6 +1,6 @@
 #include "io/formats/hdf5/walker.h"
 
-#include "io/formats/limits.h"
+#include "io/files/limits.h"
 
 namespace pagefit {
 

@@ -2,9 +2,9 @@
 // chunks of values for the channels that are current.
 #include "io/formats/tdms/index.h"
 
-#include "io/formats/limits.h"
+#include "io/files/limits.h"
+#include "io/files/text.h"
 #include "io/formats/read_ahead.h"
-#include "io/formats/text.h"
 
 #include <fmt/core.h>
 

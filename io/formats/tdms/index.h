@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/progress.h"
+#include "compute/base/progress.h"
 #include "io/formats/tdms/stream.h"
 
 #include <deque>

@@ -1,8 +1,8 @@
 #include "io/formats/tdms/scaling.h"
 
-#include "io/formats/limits.h"
+#include "io/files/limits.h"
+#include "io/files/text.h"
 #include "io/formats/tdms/thermocouple.h"
-#include "io/formats/text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
+#include "io/files/text.h"
 #include "io/formats/format.h"
 #include "io/formats/tdms/scaling.h"
-#include "io/formats/text.h"
 #include "io/formats/time_units.h"
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "io/formats/uff/lines.h"
 
-#include "io/formats/text.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 

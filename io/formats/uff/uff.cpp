@@ -1,10 +1,10 @@
 // The universal file format: datasets between lines of "-1". Dataset 58 is a function over time or frequency,
 // with eleven header records and then its values, which 58b stores in binary.
-#include "compute/response.h"
+#include "compute/response/response.h"
+#include "io/files/limits.h"
+#include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
-#include "io/formats/limits.h"
-#include "io/formats/text.h"
 #include "io/formats/time_units.h"
 #include "io/formats/uff/lines.h"
 

@@ -1,0 +1,49 @@
+#include "compute/base/parallel.h"
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace pagefit {
+
+void parallelFor(std::size_t count, std::size_t grain,
+                 const std::function<void(std::size_t begin, std::size_t end)>& body)
+{
+    grain = std::max<std::size_t>(grain, 1);
+    if (count <= grain) {
+        if (count > 0)
+            body(0, count);
+        return;
+    }
+    // A waiting thread takes no unrelated task, so a caller may hold a lock or thread-local scratch. A
+    // context of its own keeps a failure elsewhere from ending this loop early and in silence.
+    tbb::this_task_arena::isolate([&] {
+        tbb::task_group_context context(tbb::task_group_context::isolated);
+        tbb::parallel_for(
+            tbb::blocked_range<std::size_t>(0, (count + grain - 1) / grain),
+            [&](const tbb::blocked_range<std::size_t>& pieces) {
+                body(pieces.begin() * grain, std::min(pieces.end() * grain, count));
+            },
+            context);
+    });
+}
+
+void limitThreads(std::size_t threads)
+{
+    static std::optional<tbb::global_control> limit;
+    limit.reset();
+    if (threads > 0)
+        limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+std::size_t threadCount()
+{
+    return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                    static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+}
+
+} // namespace pagefit

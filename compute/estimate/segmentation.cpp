@@ -1,0 +1,69 @@
+#include "compute/estimate/segmentation.h"
+
+#include "compute/base/errors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+Segmentation cutInto(const RecordingSize& size, std::size_t length, double overlap)
+{
+    // The nudge keeps a product such as 0.29 * 100 from rounding down to 28.
+    const auto shared = static_cast<std::size_t>(overlap * static_cast<double>(length) + 1e-6);
+    const std::size_t hop = length - std::min(shared, length - 1);
+    const std::size_t perRun = (size.samples - length) / hop + 1;
+    return {.length = length,
+            .hop = hop,
+            .perRun = perRun,
+            .rows = perRun * size.runs,
+            .pages = length / 2 + 1,
+            .leftOver = (size.samples - length) % hop,
+            .resolution = size.rate / static_cast<double>(length)};
+}
+
+std::size_t defaultSegmentLength(const RecordingSize& size, double overlap)
+{
+    constexpr std::size_t longest = 65536;
+    constexpr std::size_t shortest = 16;
+    const std::size_t enoughRows = std::max<std::size_t>(32, 8 * size.inputs);
+    std::size_t length = std::min(size.samples, longest);
+    while (length > shortest && cutInto(size, length, overlap).rows < enoughRows)
+        length = std::bit_floor(length - 1);
+    return length;
+}
+
+} // namespace
+
+Segmentation planSegments(const RecordingSize& size, const SpectrumSettings& settings)
+{
+    const double overlap = settings.overlap.value_or(defaultOverlap);
+    if (!(size.rate > 0) || !std::isfinite(size.rate))
+        throw InputError(
+            fmt::format("The sample rate is {} Hz. Give a positive one with --rate.", size.rate));
+    if (!(overlap >= 0 && overlap < 1))
+        throw InputError(
+            fmt::format("The overlap is {}. Give a fraction from 0 to below 1, such as 0.5.", overlap));
+    if (size.samples < shortestSegment)
+        throw InputError(fmt::format("A run has only {} samples, and a segment needs {}. Choose longer "
+                                     "channels, or say with --axes which axis is time.",
+                                     size.samples, shortestSegment));
+    const std::size_t length = settings.segment ? *settings.segment : defaultSegmentLength(size, overlap);
+    if (length < shortestSegment || length > size.samples)
+        throw InputError(
+            fmt::format("A run of {} samples cannot be cut into segments of {}. Give a --segment "
+                        "from {} to {}.",
+                        size.samples, length, shortestSegment, size.samples));
+    const Segmentation cut = cutInto(size, length, overlap);
+    if (cut.rows > maxRows)
+        throw InputError(fmt::format("Segments of {} samples would make {} rows, and the limit is {}. Give a "
+                                     "longer --segment or less --overlap.",
+                                     length, cut.rows, maxRows));
+    return cut;
+}
+
+} // namespace pagefit

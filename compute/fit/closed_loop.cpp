@@ -1,0 +1,123 @@
+#include "compute/fit/closed_loop.h"
+
+#include "compute/base/errors.h"
+#include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
+
+#include <Eigen/Cholesky>
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+using PageView = Eigen::Map<const Eigen::MatrixXcd>;
+
+PageView pageOf(const Buffer<Complex>& values, std::size_t rows, std::size_t columns, std::size_t page)
+{
+    return {values.data() + page * rows * columns, static_cast<Eigen::Index>(rows),
+            static_cast<Eigen::Index>(columns)};
+}
+
+/// Mends one page of the second fit, and returns how strong the reference is on it.
+double finishPage(const Batch& batch, const Batch& explained, std::size_t page, Fit& fit)
+{
+    const auto [m, n, k, pages] = batch.shape;
+    Eigen::MatrixXcd a = pageOf(batch.a, m, n, page);
+    Eigen::MatrixXcd b = pageOf(batch.b, m, k, page);
+    Eigen::MatrixXcd driven = pageOf(explained.a, m, n, page);
+    for (Eigen::Index row = 0; row < a.rows(); ++row)
+        if (!fit.usesRow(page, row))
+            for (Eigen::MatrixXcd* matrix : {&a, &b, &driven})
+                matrix->row(row).setZero();
+
+    const PageView x = pageOf(fit.x, n, k, page);
+    for (Eigen::Index output = 0; output < b.cols(); ++output) {
+        const double measured = b.col(output).stableNorm();
+        const Eigen::VectorXcd residual = b.col(output) - a.lazyProduct(x.col(output));
+        const double relres = measured > 0 ? residual.stableNorm() / measured : 0;
+        // Standard errors are in proportion to the residual that they were derived from.
+        double& before = fit.relres[page * k + output];
+        for (std::size_t column = 0; column < n && before > 0; ++column)
+            fit.standardError[fit.entry(page, column, output)] *= relres / before;
+        before = relres;
+    }
+    // As many references as rows explain any input, noise and all.
+    if (fit.status[page] != PageStatus::Ok || fit.rowsUsed(page) <= batch.references)
+        return 0;
+
+    const Eigen::VectorXd scale = Eigen::VectorXd::Map(&fit.columnNorm[page * n], a.cols()).cwiseInverse();
+    const Eigen::MatrixXcd noise = (a - driven) * scale.asDiagonal();
+    driven = driven * scale.asDiagonal();
+    const Eigen::MatrixXcd gram = driven.adjoint().lazyProduct(driven);
+    const Eigen::MatrixXcd noiseGram = noise.adjoint().lazyProduct(noise);
+    const double strength =
+        static_cast<double>(fit.rowsUsed(page) - n) / gram.ldlt().solve(noiseGram).eval().trace().real();
+    return strength > 0 ? strength : 0;
+}
+
+} // namespace
+
+Batch referencePages(const Batch& batch)
+{
+    const Shape shape = batch.shape;
+    if (batch.references < shape.columns)
+        throw InputError(
+            fmt::format("The closed-loop estimator needs a reference for each input, but there are {} for "
+                        "{}. Name more references, or none.",
+                        batch.references, shape.columns));
+    Batch pages = makeBatch({shape.rows, batch.references, shape.columns + shape.outputs, shape.pages});
+    parallelFor(shape.pages, 16, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            std::copy_n(&batch.z[page * pages.aPerPage()], pages.aPerPage(),
+                        &pages.a[page * pages.aPerPage()]);
+            Complex* next = std::copy_n(&batch.a[page * batch.aPerPage()], batch.aPerPage(),
+                                        &pages.b[page * pages.bPerPage()]);
+            std::copy_n(&batch.b[page * batch.bPerPage()], batch.bPerPage(), next);
+        }
+    });
+    return pages;
+}
+
+Batch explainedPages(const Batch& batch, const Fit& first)
+{
+    const Shape shape = batch.shape;
+    Batch pages = makeBatch(shape);
+    parallelFor(shape.pages, 16, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            const PageView z = pageOf(batch.z, shape.rows, batch.references, page);
+            const PageView weights(&first.x[first.entry(page, 0, 0)], z.cols(),
+                                   static_cast<Eigen::Index>(shape.columns));
+            Eigen::MatrixXcd::Map(&pages.a[page * pages.aPerPage()], z.rows(), weights.cols()) =
+                z.lazyProduct(weights);
+            std::copy_n(&batch.b[page * batch.bPerPage()], batch.bPerPage(),
+                        &pages.b[page * batch.bPerPage()]);
+        }
+    });
+    return pages;
+}
+
+void finishClosedLoop(const Batch& batch, const Batch& explained, const Fit& first, Fit& second)
+{
+    std::vector<double> strengths(batch.shape.pages, NAN);
+    parallelFor(batch.shape.pages, 16, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            if (first.status[page] == PageStatus::Failed)
+                second.status[page] = PageStatus::Failed;
+            if (second.status[page] == PageStatus::NonFinite)
+                continue;
+            const double strength = finishPage(batch, explained, page, second);
+            if (second.excited[page] != 0)
+                strengths[page] = strength;
+        }
+    });
+    std::erase_if(strengths, [](double strength) { return std::isnan(strength); });
+    if (const double usual = medianOf(std::move(strengths)); usual < 50)
+        second.summary.warnings.push_back(
+            {"weak-reference",
+             fmt::format("The test signal is weak beside the noise in the loop (strength {:.0f}, where "
+                         "50 is needed), so the error bands may be too narrow. Drive harder, or "
+                         "record for longer.",
+                         usual)});
+}
+
+} // namespace pagefit

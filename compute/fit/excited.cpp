@@ -1,0 +1,140 @@
+#include "compute/fit/excited.h"
+
+#include "compute/base/order_statistics.h"
+
+#include <oneapi/tbb/parallel_sort.h>
+
+#include <array>
+#include <tuple>
+
+namespace pagefit {
+namespace {
+
+constexpr std::size_t leastPagesForRule = 100;
+constexpr std::size_t leastPagesAboveGap = 5;
+constexpr double gapRatio = 3.9810717055349722;   // 6 dB
+constexpr double faintRatio = 316.22776601683796; // 25 dB
+
+/// `power` is that of the page's inputs, each relative to its own strong pages.
+struct PageLevel {
+    double power = 0;
+    std::size_t page = 0;
+
+    bool operator<(const PageLevel& other) const
+    {
+        return std::tie(power, page) < std::tie(other.power, other.page);
+    }
+};
+
+std::span<const double> normsOf(const Fit& fit, std::size_t page)
+{
+    const std::size_t columns = fit.columnNorm.size() / fit.shape.pages;
+    return std::span(fit.columnNorm).subspan(page * columns, columns);
+}
+
+void measureLevels(const Fit& fit, std::vector<PageLevel>& levels)
+{
+    for (std::size_t column = 0; column < normsOf(fit, 0).size(); ++column) {
+        const double* norms = fit.columnNorm.data() + column;
+        const std::size_t stride = normsOf(fit, 0).size();
+        // The fifth largest is not moved by a DC offset or a few spikes.
+        std::array<double, leastPagesAboveGap> largest{};
+        for (const PageLevel& level : levels)
+            if (norms[level.page * stride] > largest.front()) {
+                largest.front() = norms[level.page * stride];
+                std::ranges::sort(largest);
+            }
+        if (largest.front() == 0 || !std::isfinite(largest.front()))
+            continue;
+        for (PageLevel& level : levels) {
+            const double relative = norms[level.page * stride] / largest.front();
+            level.power += relative * relative;
+        }
+    }
+}
+
+/// The index of the first page of each group but the lowest.
+std::vector<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
+{
+    const std::size_t count = sorted.size();
+    const auto step = [&](std::size_t above) {
+        return sorted[above].power > 0 ? sorted[above].power / sorted[above - 1].power : 1;
+    };
+    std::vector<std::size_t> cuts;
+    std::size_t endOfGap = 0;
+    for (std::size_t below = (count + 49) / 50; below + leastPagesAboveGap <= count; ++below) {
+        const std::size_t strays = std::min(count / 200, (count - below) / 11);
+        if (sorted[below + strays].power <= gapRatio * sorted[below - 1].power)
+            continue;
+        // Stretches that overlap are one gap, or its stray pages would form a group.
+        if (below > endOfGap)
+            cuts.push_back(below);
+        endOfGap = below + strays;
+        for (std::size_t above = below; above <= endOfGap; ++above)
+            if (step(above) > step(cuts.back()))
+                cuts.back() = above;
+    }
+    return cuts;
+}
+
+bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
+{
+    const auto rows = static_cast<double>(fit.shape.rows - fit.options.excludedRows.size());
+    const auto columns = static_cast<double>(fit.shape.columns);
+    if (rows <= columns)
+        return true;
+    std::vector<double> best;
+    for (const PageLevel& level : group) {
+        // A dead output has a relres of 0, which is no sign of signal.
+        double least = HUGE_VAL;
+        for (const double relres :
+             std::span(fit.relres).subspan(level.page * fit.shape.outputs, fit.shape.outputs))
+            if (relres > 0)
+                least = std::min(least, relres);
+        best.push_back(std::isfinite(least) ? least * least : 0);
+    }
+    return medianOf(std::move(best)) * rows / (rows - columns) > 0.5;
+}
+
+} // namespace
+
+std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
+{
+    std::vector<std::uint8_t> excited(fit.shape.pages, 1);
+    std::vector<PageLevel> levels;
+    levels.reserve(fit.shape.pages);
+    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
+        if (fit.rank[page] == 0)
+            excited[page] = 0;
+        else if (fit.status[page] != PageStatus::NonFinite)
+            levels.push_back({0, page});
+    }
+    if (levels.size() < leastPagesForRule)
+        return excited;
+    measureLevels(fit, levels);
+    const auto [weakest, strongest] = std::ranges::minmax(levels, {}, &PageLevel::power);
+    if (strongest.power <= gapRatio * weakest.power)
+        return excited;
+
+    tbb::parallel_sort(levels);
+    const double strong = levels[(levels.size() - 1) * 98 / 100].power;
+    std::size_t first = 0;
+    for (const std::size_t end : cutAtGaps(levels)) {
+        const auto group = std::span(levels).subspan(first, end - first);
+        if (group[group.size() / 2].power * faintRatio < strong || fitsLikeChance(fit, group))
+            for (const PageLevel& level : group)
+                excited[level.page] = 0;
+        first = end;
+    }
+    return excited;
+}
+
+std::vector<std::uint8_t> pagesInBand(std::span<const double> axis, Band band)
+{
+    std::vector<std::uint8_t> inside(axis.size());
+    std::ranges::transform(axis, inside.begin(),
+                           [&](double value) { return band.low <= value && value <= band.high; });
+    return inside;
+}
+
+} // namespace pagefit

@@ -1,0 +1,217 @@
+#include "compute/fit/find_outliers.h"
+
+#include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
+#include "compute/solve/kernel/arrays.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <numeric>
+
+namespace pagefit {
+namespace {
+
+/// Fewer pages than this say too little about an experiment's usual score.
+constexpr std::size_t leastPagesForMedians = 30;
+/// A median over this many pages is good to 1%.
+constexpr std::size_t mostPagesForMedians = 4096;
+
+std::vector<std::size_t> excitedPagesWith(std::uint8_t verdict, const SearchResults& results, const Fit& fit)
+{
+    std::vector<std::size_t> pages;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        if (fit.excited[page] != 0 && results.verdict[page] == verdict)
+            pages.push_back(page);
+    return pages;
+}
+
+/// One page from each of equal stretches, at a place that no periodic pattern in the data can follow.
+std::vector<std::size_t> spreadSample(const std::vector<std::size_t>& pages)
+{
+    if (pages.size() <= mostPagesForMedians)
+        return pages;
+    std::vector<std::size_t> sample;
+    for (std::size_t index = 0; index < mostPagesForMedians; ++index) {
+        const std::size_t first = index * pages.size() / mostPagesForMedians;
+        const std::size_t end = (index + 1) * pages.size() / mostPagesForMedians;
+        sample.push_back(pages[first + (index * 0x9e3779b97f4a7c15 >> 40) % (end - first)]);
+    }
+    return sample;
+}
+
+/// For each row, over the pages on which it was scored; NaN where there is none.
+std::vector<double> rowMedians(const Buffer<float>& cells, const SearchResults& results, std::size_t rows,
+                               const std::vector<std::size_t>& pages)
+{
+    const std::vector<std::size_t> sample = spreadSample(pages);
+    std::vector<double> medians(rows);
+    parallelFor(rows, 4, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row) {
+            std::vector<float> values;
+            values.reserve(sample.size());
+            for (const std::size_t page : sample)
+                if (!std::isnan(results.score[page * rows + row]))
+                    values.push_back(cells[page * rows + row]);
+            medians[row] = medianOf(std::move(values));
+        }
+    });
+    return medians;
+}
+
+/// The usual score of the experiments that were driven about as hard as order[place].
+double scoreOfPeers(const std::vector<std::size_t>& order, std::size_t place,
+                    const std::vector<double>& levels, const std::vector<double>& scores)
+{
+    const auto levelOf = [&](std::size_t row) { return levels[row]; };
+    const double level = levels[order[place]];
+    auto first = std::ranges::lower_bound(order, level / 1.5, {}, levelOf);
+    auto end = std::ranges::upper_bound(order, level * 1.5, {}, levelOf);
+    while (end - first < std::min<std::ptrdiff_t>(3, std::ssize(order))) {
+        if (end == order.end() ||
+            (first != order.begin() && level * level < levels[*(first - 1)] * levels[*end]))
+            --first;
+        else
+            ++end;
+    }
+    // With very many rows, some hundreds of peers serve as well as all.
+    const std::ptrdiff_t step = (end - first) / 512 + 1;
+    std::vector<double> peers;
+    for (std::ptrdiff_t peer = 0; peer < end - first; peer += step)
+        peers.push_back(scores[first[peer]]);
+    return medianOf(std::move(peers));
+}
+
+/// Factors that put every experiment's noise on one scale, or none where it does not grow with the drive.
+std::vector<double> scaleForGrowingNoise(const std::vector<double>& levels, const std::vector<double>& scores)
+{
+    std::vector<std::size_t> order;
+    for (std::size_t row = 0; row < scores.size(); ++row)
+        if (!std::isnan(scores[row]))
+            order.push_back(row);
+    std::ranges::stable_sort(order, {}, [&](std::size_t row) { return levels[row]; });
+    std::vector<double> usual(order.size());
+    parallelFor(order.size(), 256, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t place = begin; place < end; ++place)
+            usual[place] = scoreOfPeers(order, place, levels, scores);
+    });
+    const double weaker = medianOf(std::vector(usual.begin(), usual.begin() + std::ssize(usual) / 2));
+    const double largest = usual.empty() ? 0 : std::ranges::max(usual);
+    if (!(largest > 1 && largest > 1.5 * weaker))
+        return {};
+    std::vector<double> scale(scores.size(), 1);
+    for (std::size_t place = 0; place < order.size(); ++place)
+        scale[order[place]] = 1 / std::max(usual[place], 1e-3);
+    return scale;
+}
+
+/// Counts the marks on all pages, and each row's share of marks on the `judged` excited ones.
+void countMarks(const SearchResults& results, std::size_t judged, Fit& fit)
+{
+    const std::size_t rows = fit.shape.rows;
+    std::vector<std::size_t> total(rows);
+    std::mutex mutex;
+    parallelFor(fit.shape.pages, 1024, [&](std::size_t begin, std::size_t end) {
+        std::vector<std::size_t> excited(rows);
+        std::size_t all = 0;
+        for (std::size_t page = begin; page < end; ++page) {
+            const auto marks = std::span(results.outlier).subspan(page * rows, rows);
+            for (auto mark = std::ranges::find(marks, 1); mark != marks.end();
+                 mark = std::find(mark + 1, marks.end(), 1)) {
+                excited[mark - marks.begin()] += fit.excited[page];
+                ++all;
+            }
+        }
+        const std::scoped_lock lock(mutex);
+        std::ranges::transform(total, excited, total.begin(), std::plus());
+        fit.summary.counts.outliers += all;
+    });
+    for (std::size_t row = 0; row < rows && judged > 0; ++row)
+        fit.summary.rows[row].outlierShare = static_cast<double>(total[row]) / static_cast<double>(judged);
+}
+
+std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::size_t judged)
+{
+    std::vector<double> scores;
+    std::vector<double> shares;
+    for (const RowVerdict& row : rows)
+        if (!std::isnan(row.medianScore)) {
+            scores.push_back(row.medianScore);
+            shares.push_back(row.outlierShare);
+        }
+    const double scoreLimit = judged >= leastPagesForMedians ? std::max(1.0, 2 * medianOf(scores)) : HUGE_VAL;
+    const double shareLimit = std::max(0.05, 3 * medianOf(shares));
+    std::vector<std::size_t> suspects;
+    for (std::size_t row = 0; row < rows.size(); ++row)
+        if (rows[row].outlierShare > shareLimit || rows[row].medianScore > scoreLimit)
+            suspects.push_back(row);
+    const auto scoreOf = [&](std::size_t row) {
+        return std::isnan(rows[row].medianScore) ? 0 : rows[row].medianScore;
+    };
+    std::ranges::stable_sort(suspects, std::greater(), scoreOf);
+    return suspects;
+}
+
+void judgeNoPage(Fit& fit, Warning why)
+{
+    fit.score.assign(fit.shape.pages * fit.shape.rows, NAN);
+    fit.outlier.assign(fit.score.size(), 0);
+    fit.summary.warnings.push_back(std::move(why));
+}
+
+} // namespace
+
+void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit)
+{
+    const std::size_t rows = fit.shape.rows;
+    fit.summary.rows.assign(rows, {});
+    if (rows - fit.options.excludedRows.size() < searched.columns + 4) {
+        judgeNoPage(
+            fit, {"too-few-rows", fmt::format("No outliers were sought: that takes at least {} experiments.",
+                                              searched.columns + 4)});
+        return;
+    }
+
+    SearchRules rules = searchRules(searched);
+    SearchResults results(searched);
+    search(rules, results);
+    const auto excited = static_cast<std::size_t>(std::ranges::count(fit.excited, 1));
+    if (const auto pages = excitedPagesWith(pageHasFewSignalRows, results, fit);
+        10 * pages.size() > excited) {
+        judgeNoPage(
+            fit, {"few-rows-carry-signal",
+                  "A few rows carry most of the signal, as in a sweep or an impact. Outliers cannot be told "
+                  "from that signal, so none were marked.",
+                  pages.front()});
+        return;
+    }
+
+    std::vector<std::size_t> judged = excitedPagesWith(pageJudged, results, fit);
+    std::vector<double> scores = rowMedians(results.score, results, rows, judged);
+    if (judged.size() >= leastPagesForMedians)
+        rules.rowScale = scaleForGrowingNoise(rowMedians(results.level, results, rows, judged), scores);
+    if (!rules.rowScale.empty()) {
+        fit.summary.warnings.push_back({"residual-grows",
+                                        "Experiments with a stronger drive have larger residuals, so "
+                                        "each was judged beside those of like strength."});
+        search(rules, results);
+        judged = excitedPagesWith(pageJudged, results, fit);
+        scores = rowMedians(results.score, results, rows, judged);
+    }
+    if (2 * judged.size() < excited)
+        fit.summary.warnings.push_back(
+            {"pages-not-judged",
+             fmt::format(
+                 "Outliers were sought on only {} of the {} excited pages. The others hold NaN, too few "
+                 "rows, or inputs that cannot be told apart.",
+                 judged.size(), excited)});
+
+    for (std::size_t row = 0; row < rows; ++row)
+        fit.summary.rows[row].medianScore = scores[row];
+    countMarks(results, judged.size(), fit);
+    fit.summary.suspectRows = findSuspects(fit.summary.rows, judged.size());
+    fit.score = std::move(results.score);
+    fit.outlier = std::move(results.outlier);
+}
+
+} // namespace pagefit

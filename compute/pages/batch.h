@@ -1,0 +1,76 @@
+#pragma once
+
+#include "compute/base/buffer.h"
+#include "compute/pages/shape.h"
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pagefit {
+
+/// A measured quantity. Both strings are the user's text, in UTF-8, and may be empty.
+struct Channel {
+    std::string name;
+    std::string unit;
+
+    bool operator==(const Channel&) const = default;
+};
+
+/// The stretch of a recording that became a row.
+struct RowOrigin {
+    std::size_t run = 0;
+    double startSeconds = 0;
+    double endSeconds = 0;
+};
+
+/// The pages to fit, and what they mean.
+struct Batch {
+    Shape shape;
+    Buffer<Complex> a;
+    Buffer<Complex> b;
+
+    /// Each page of `a` is m x 1: the first column of a Hermitian Toeplitz matrix. shape.columns is m.
+    bool toeplitz = false;
+
+    /// The injected signal Z of a closed loop, m x `references` a page. It selects the closed-loop estimator.
+    Buffer<Complex> z;
+    std::size_t references = 0;
+
+    /// For a batch larger than memory, `a` and `b` stay empty, and this fills `pagesPerRead` pages at a time.
+    std::function<void(PageRange, std::span<Complex> a, std::span<Complex> b)> readPages;
+    std::size_t pagesPerRead = 0;
+
+    std::vector<std::size_t> pageNumbers; ///< as the user counts them in the input, from 1
+    std::vector<double> axis;             ///< the frequency of each page or, without `hasAxis`, its number
+    bool hasAxis = false;
+    Channel axisChannel;
+    std::vector<Channel> inputs;  ///< one for each column of A
+    std::vector<Channel> outputs; ///< one for each column of B
+
+    std::vector<RowOrigin> rowOrigins; ///< empty unless the rows were cut from a recording
+    double errorWidening = 1;          ///< factor on standard errors where overlapping segments share noise
+
+    [[nodiscard]] std::size_t aPerPage() const { return shape.rows * (toeplitz ? 1 : shape.columns); }
+    [[nodiscard]] std::size_t bPerPage() const { return shape.rows * shape.outputs; }
+
+    /// A(row, column) of a page in memory, Toeplitz or not.
+    [[nodiscard]] Complex input(std::size_t page, std::size_t row, std::size_t column) const;
+    [[nodiscard]] Complex measured(std::size_t page, std::size_t row, std::size_t output) const
+    {
+        return b[page * bPerPage() + output * shape.rows + row];
+    }
+};
+
+/// A batch with pages numbered from 1, no axis, and channels named A1, A2, B1 and so on.
+/// `a` and `b` are empty.
+[[nodiscard]] Batch describeBatch(Shape shape, bool toeplitz = false);
+
+/// The same, with `a` and `b` sized but unset.
+[[nodiscard]] Batch makeBatch(Shape shape, bool toeplitz = false);
+
+/// "60×2×2×60001"
+[[nodiscard]] std::string shapeText(Shape shape);
+
+} // namespace pagefit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compute/pages/batch.h"
+
+#include <cstdint>
+#include <set>
+
+namespace pagefit {
+
+/// A flag for each row, or none where no row is excluded. Throws InputError for rows that cannot be.
+[[nodiscard]] std::vector<std::uint8_t> exclusionFlags(const Batch& batch, const std::set<std::size_t>& rows);
+
+} // namespace pagefit

@@ -1,0 +1,125 @@
+#include "compute/response/response.h"
+
+#include "compute/base/parallel.h"
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numbers>
+
+namespace pagefit {
+namespace {
+
+constexpr double degreesPerRadian = 180 / std::numbers::pi;
+
+/// Real data, such as the line at 0 Hz, give an X with no imaginary part at all, and noisy complex data never
+/// do.
+bool answerIsReal(const Fit& fit, std::size_t page)
+{
+    const auto x = std::span(fit.x).subspan(fit.entry(page, 0, 0), fit.shape.columns * fit.shape.outputs);
+    return std::ranges::all_of(x, [](Complex entry) { return entry.imag() == 0; });
+}
+
+void unwrapPhase(const Fit& fit, std::span<const std::size_t> pageOrder, std::vector<double>& phase)
+{
+    const auto leads = [&](std::size_t page) { return fit.excited[page] != 0 && std::isfinite(phase[page]); };
+    const auto first = std::ranges::find_if(pageOrder, leads);
+    double last = first == pageOrder.end() ? 0 : phase[*first];
+    // A negative real value, as at 0 Hz, is by custom a lag.
+    if (last == 180)
+        last = -180;
+    for (const std::size_t page : pageOrder) {
+        phase[page] += 360 * std::round((last - phase[page]) / 360);
+        if (leads(page))
+            last = phase[page];
+    }
+}
+
+} // namespace
+
+double confidenceFactor(std::size_t freedom, bool real)
+{
+    if (freedom == 0)
+        return std::numeric_limits<double>::quiet_NaN();
+    thread_local std::map<std::pair<std::size_t, bool>, double> known;
+    const auto [factor, isNew] = known.try_emplace({freedom, real});
+    const auto v = static_cast<double>(freedom);
+    if (isNew)
+        factor->second = real ? quantile(boost::math::students_t(v), 0.975)
+                              : std::sqrt(v * std::expm1(-std::log(0.05) / v));
+    return factor->second;
+}
+
+double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column, std::size_t output)
+{
+    const std::size_t freedom = std::max(fit.rowsUsed(page), fit.shape.columns) - fit.shape.columns;
+    return fit.standardError[fit.entry(page, column, output)] *
+           confidenceFactor(freedom, answerIsReal(fit, page));
+}
+
+double coherence(const Fit& fit, std::size_t page, std::size_t output)
+{
+    const double relres = fit.relres[page * fit.shape.outputs + output];
+    return relres > 1 ? 0 : 1 - relres * relres;
+}
+
+double ResponseEntry::phaseRadius(std::size_t page) const
+{
+    const double share = radius[page] / std::abs(value[page]);
+    return share >= 1 ? 180 : std::asin(share) * degreesPerRadian;
+}
+
+ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
+                            std::span<const std::size_t> pageOrder)
+{
+    const std::size_t pages = fit.shape.pages;
+    ResponseEntry entry{std::vector<Complex>(pages), std::vector<double>(pages), std::vector<double>(pages)};
+    parallelFor(pages, 4096, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            const Complex value = entry.value[page] = fit.x[fit.entry(page, column, output)];
+            entry.radius[page] = confidenceRadius(fit, page, column, output);
+            entry.phase[page] =
+                value == 0.0 ? std::numeric_limits<double>::quiet_NaN() : std::arg(value) * degreesPerRadian;
+        }
+    });
+    unwrapPhase(fit, pageOrder, entry.phase);
+    double greatest = 0;
+    for (std::size_t page = 0; page < pages; ++page) {
+        const Complex value = entry.value[page];
+        if (fit.excited[page] != 0 && std::abs(value.real()) + std::abs(value.imag()) > greatest &&
+            std::abs(value) > greatest) {
+            greatest = std::abs(value);
+            entry.peak = page;
+        }
+    }
+    const auto excited = [&](std::size_t page) { return fit.excited[page] != 0; };
+    entry.peakAtEdge =
+        entry.peak && (*entry.peak == *std::find_if(pageOrder.begin(), pageOrder.end(), excited) ||
+                       *entry.peak == *std::find_if(pageOrder.rbegin(), pageOrder.rend(), excited));
+    return entry;
+}
+
+double toDecibels(double magnitude)
+{
+    return 20 * std::log10(magnitude);
+}
+
+double fromDecibels(double decibels)
+{
+    return std::pow(10.0, decibels / 20);
+}
+
+std::string responseUnit(const Channel& input, const Channel& output)
+{
+    if (input.unit.empty() || output.unit.empty() || input.unit == output.unit)
+        return {};
+    const auto bracketed = [](const std::string& unit) {
+        return unit.find_first_of("/* ") == std::string::npos ? unit : '(' + unit + ')';
+    };
+    return bracketed(output.unit) + '/' + bracketed(input.unit);
+}
+
+} // namespace pagefit

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "compute/pages/fit.h"
+
+#include <optional>
+
+/// X(column, output), page by page, read as the frequency response from an input to an output.
+namespace pagefit {
+
+/// Standard errors to the edge of the 95% region, given `freedom` = m - n. NaN where there is no freedom.
+/// A complex entry lies in a disc of radius sqrt(v (0.05^(-1/v) - 1)), and a real one follows Student's t.
+[[nodiscard]] double confidenceFactor(std::size_t freedom, bool real);
+
+/// The radius of the disc around X(column, output) that holds the true value 95% of the time.
+[[nodiscard]] double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column,
+                                      std::size_t output);
+
+/// 1 - relres^2: the share of an output that the inputs explain. A closed-loop fit can leave more than all
+/// of it, which counts as 0.
+[[nodiscard]] double coherence(const Fit& fit, std::size_t page, std::size_t output);
+
+/// One entry of X on every page.
+struct ResponseEntry {
+    std::vector<Complex> value;
+    std::vector<double> radius; ///< of the 95% disc
+    /// In degrees, unwrapped over the excited pages, the first of which lies within ±180. Another page takes
+    /// the turn of the last excited one, so that its noise adds no turns to the rest.
+    std::vector<double> phase;
+    std::optional<std::size_t> peak; ///< the excited page of greatest magnitude
+    bool peakAtEdge = false; ///< it is the first or last excited page, so the response may rise beyond it
+
+    /// Half the angle in degrees under which a page's disc is seen from the origin; 180 if it covers that.
+    [[nodiscard]] double phaseRadius(std::size_t page) const;
+};
+
+/// `pageOrder` lists the pages by ascending frequency.
+[[nodiscard]] ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
+                                          std::span<const std::size_t> pageOrder);
+
+[[nodiscard]] double toDecibels(double magnitude);
+[[nodiscard]] double fromDecibels(double decibels);
+
+/// "µm/A", "(m/s²)/N", or nothing where both are the same or one is unknown.
+[[nodiscard]] std::string responseUnit(const Channel& input, const Channel& output);
+
+} // namespace pagefit

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "compute/base/lanes.h"
+#include "compute/solve/kernel/arrays.h"
+#include "compute/solve/kernel/plan.h"
+
+#include <algorithm>
+
+namespace pagefit {
+
+/// 768 KiB for four pages: those in hand and the next stay in a core's cache together.
+inline constexpr int valuesInCache = 12288;
+
+[[nodiscard]] inline bool staysInCache(const Plan& plan)
+{
+    return plan.rows <= plan.order.blockRows || plan.rows <= valuesInCache / (plan.columns + plan.outputs);
+}
+
+/// Memory would idle during the arithmetic, so each chain of a sum asks for a share of what is needed next.
+class LanePrefetcher {
+public:
+    /// Aims at some rows of the first pages, one for each lane, to be fetched during `passes` over as many.
+    void aim(const Plan& plan, const PageArrays& pages, int firstRow, int rows, int passes)
+    {
+        if (pages.pages < laneCount)
+            return;
+        const int blocks = (rows + plan.order.blockRows - 1) / plan.order.blockRows;
+        const int calls = blocks * plan.order.chains * (1 + passes * plan.outputs);
+        m_a = Stream(pages.a + 2 * firstRow, rows, plan.rows, plan.columns, calls);
+        m_b = Stream(pages.b + 2 * firstRow, rows, plan.rows, plan.outputs, calls);
+    }
+
+    void fetchSome()
+    {
+        m_a.fetchSome();
+        m_b.fetchSome();
+    }
+
+private:
+    /// Walks a run of rows in each column of each page.
+    class Stream {
+    public:
+        Stream() = default;
+        Stream(const double* start, std::size_t rows, std::size_t storedRows, std::size_t columns,
+               std::size_t calls)
+            : m_run(start), m_length(2 * rows), m_spacing(2 * storedRows), m_runs(laneCount * columns),
+              m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * doublesPerLine))
+        {
+            if (rows == storedRows) {
+                m_length *= m_runs;
+                m_runs = 1;
+            }
+        }
+
+        void fetchSome()
+        {
+            for (std::size_t fetched = 0; fetched < m_share && m_runs > 0; fetched += doublesPerLine) {
+                __builtin_prefetch(m_run + m_done, 0, secondLevel);
+                m_done += doublesPerLine;
+                if (m_done >= m_length && --m_runs > 0) {
+                    m_run += m_spacing;
+                    m_done = 0;
+                }
+            }
+        }
+
+    private:
+        static constexpr std::size_t doublesPerLine = 8;
+        static constexpr std::size_t mostLinesAtOnce = 48;
+        static constexpr int secondLevel = 2;
+
+        const double* m_run = nullptr;
+        std::size_t m_length = 0;
+        std::size_t m_spacing = 0;
+        std::size_t m_runs = 0;
+        std::size_t m_share = 0;
+        std::size_t m_done = 0;
+    };
+
+    Stream m_a;
+    Stream m_b;
+};
+
+} // namespace pagefit

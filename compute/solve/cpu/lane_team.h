@@ -1,0 +1,230 @@
+#pragma once
+
+#include "compute/base/lanes.h"
+#include "compute/solve/cpu/lane_prefetcher.h"
+#include "compute/solve/cpu/page_offsets.h"
+#include "compute/solve/cpu/serial_team.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace pagefit {
+
+/// The Team of kernel/staged_page.h on the CPU: one thread, with a page in each vector lane. No lane ever
+/// needs another's value. It is also its own group. Spare lanes repeat the last page, and write nothing.
+class LaneTeam : public SerialTeam<Lanes> {
+public:
+    using Real = Lanes;
+    using Mask = LaneMask;
+    static constexpr bool readsInPlace = false;
+
+    Real* const workspace;
+
+    /// `following` is what this thread will work on next.
+    LaneTeam(const Plan& plan, const PageArrays& pages, std::size_t firstPage, const PageArrays& following,
+             Real* memory)
+        : workspace(memory), m_plan(plan), m_pages(pages), m_firstPage(firstPage),
+          m_live(static_cast<int>(std::min<std::size_t>(laneCount, pages.pages - firstPage)))
+    {
+        if (staysInCache(plan))
+            m_next.aim(plan, following, 0, plan.rows, 2);
+    }
+
+    template <class Body>
+    void forEachGroup(int count, Body body)
+    {
+        for (int item = 0; item < count; ++item)
+            body(item, *this);
+    }
+
+    static bool any(Mask mask) { return !simd::AllFalse(LaneTag(), mask.raw); }
+
+    template <int Count, class Add>
+    RowSums<Real, Count> sum(int rows, Add add)
+    {
+        return sumInChains<Count>(m_plan.order.chains, rows, add);
+    }
+
+    template <int Count, class Add>
+    RowSums<Real, Count> sumTogether(int rows, Add add)
+    {
+        return sumInChains<Count>(m_plan.order.chains * m_plan.order.groups, rows, add);
+    }
+
+    static Real largestOfMembers(Real value) { return value; }
+
+    template <class Test>
+    static bool anyRow(int rows, Test test)
+    {
+        Mask found;
+        for (int row = 0; row < rows; ++row)
+            found = test(row) || found;
+        return any(found);
+    }
+
+    template <class Test>
+    static Real count(int rows, Test test)
+    {
+        // A set mask is the integer -1. Counting up from the bits of 2⁵² saves a conversion.
+        const simd::RebindToSigned<LaneTag> integers;
+        auto total = simd::BitCast(integers, Real(0x1p52).raw);
+#pragma GCC unroll 4
+        for (int row = 0; row < rows; ++row)
+            total = simd::Sub(total, simd::BitCast(integers, simd::VecFromMask(LaneTag(), test(row).raw)));
+        return Real(simd::BitCast(LaneTag(), total)) - Real(0x1p52);
+    }
+
+    void stage(int firstRow, int rows)
+    {
+        auto* target = reinterpret_cast<Pair<Real>*>(workspace);
+        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
+        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+        if (const int rest = m_plan.rows - firstRow - rows; rest > 0 && !staysInCache(m_plan))
+            m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), firstRow + rows, std::min(rows, rest),
+                       1);
+    }
+
+    [[nodiscard]] Real read(const std::uint8_t* array, int perPage, int index) const
+    {
+        alignas(Real) std::array<double, laneCount> values{};
+        for (int lane = 0; lane < laneCount; ++lane)
+            values[lane] = array[page(lane) * perPage + index];
+        return Real(simd::Load(LaneTag(), values.data()));
+    }
+
+    static Real lookUp(const double* table, Real index)
+    {
+        auto values = spread(index);
+        for (double& value : values)
+            value = table[static_cast<std::size_t>(value)];
+        return Real(simd::LoadU(LaneTag(), values.data()));
+    }
+
+    template <class T>
+    void write(T* array, int perPage, int index, Real value) const
+    {
+        const auto values = spread(value);
+        forEachPlace(array + index, perPage,
+                     [&](int lane, T* place) { *place = static_cast<T>(values[lane]); });
+    }
+
+    void write(double* array, int perPage, int index, Pair<Real> value) const
+    {
+        const std::array pairs{spread(Real(simd::InterleaveLower(LaneTag(), value.re.raw, value.im.raw))),
+                               spread(Real(simd::InterleaveUpper(LaneTag(), value.re.raw, value.im.raw)))};
+        forEachPlace(array + 2 * index, 2 * perPage, [&](int lane, double* place) {
+            std::memcpy(place, &pairs[lane % 2][lane - lane % 2], 2 * sizeof(double));
+        });
+    }
+
+private:
+    /// Visits one result of each page in hand. Results can outweigh the inputs, so the next ones are fetched.
+    template <class T, class Visit>
+    void forEachPlace(T* ofPageZero, std::size_t perPage, Visit visit) const
+    {
+        T* const first = ofPageZero + m_firstPage * perPage;
+        if (m_firstPage + 2 * laneCount > m_pages.pages) [[unlikely]] {
+            for (int lane = 0; lane < m_live; ++lane)
+                visit(lane, first + lane * perPage);
+            return;
+        }
+        PAGEFIT_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane) {
+            __builtin_prefetch(first + (laneCount + lane) * perPage, 1);
+            visit(lane, first + lane * perPage);
+        }
+    }
+
+    template <int Together, int Count, class Add>
+    void sumChains(RowSums<Real, Count>* totals, int firstChain, int chains, int rows, Add add)
+    {
+        std::array<RowSums<Real, Count>, Together> sums;
+        PAGEFIT_UNROLL
+        for (int chain = 0; chain < Together; ++chain) {
+            m_next.fetchSome();
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                sums[chain][i] = Real(0);
+        }
+        int row = firstChain;
+        for (; row + Together <= rows; row += chains) {
+            PAGEFIT_UNROLL
+            for (int chain = 0; chain < Together; ++chain)
+                add(row + chain, sums[chain]);
+        }
+        if (Together > 1 && row < rows)
+            add(row, sums[0]);
+        PAGEFIT_UNROLL
+        for (int chain = 0; chain < Together; ++chain) {
+            PAGEFIT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                totals[chain][i] = sums[chain][i];
+        }
+    }
+
+    template <int Count, class Add>
+    RowSums<Real, Count> sumInChains(int chains, int rows, Add add)
+    {
+        std::array<RowSums<Real, Count>, 32> partial;
+        int chain = 0;
+        // So few sums would leave the processor waiting for each addition, so two chains advance together.
+        if constexpr (Count <= 5)
+            for (; chain + 2 <= chains; chain += 2)
+                sumChains<2>(&partial[chain], chain, chains, rows, add);
+        for (; chain < chains || chain == 0; ++chain)
+            sumChains<1>(&partial[chain], chain, chains, rows, add);
+        addUpByHalves(partial.data(), chains);
+        return partial[0];
+    }
+
+    static std::array<double, laneCount> spread(Real value)
+    {
+        std::array<double, laneCount> values{};
+        simd::StoreU(value.raw, LaneTag(), values.data());
+        return values;
+    }
+
+    [[nodiscard]] std::size_t page(int lane) const
+    {
+        return m_firstPage + std::min(lane, m_live - 1);
+    }
+
+    /// One complex number from every second lane's page, side by side.
+    template <class Tag>
+    static simd::Vec<Tag> loadPairs(Tag tag, const double* const* sources, std::size_t offset)
+    {
+        if constexpr (simd::MaxLanes(Tag()) == 2) {
+            return simd::LoadU(tag, sources[0] + offset);
+        } else {
+            const simd::Half<Tag> half;
+            return simd::Combine(tag, loadPairs(half, sources + simd::MaxLanes(half), offset),
+                                 loadPairs(half, sources, offset));
+        }
+    }
+
+    void stageColumns(const double* matrix, int columns, int firstRow, int rows, Pair<Real>* target) const
+    {
+        const std::size_t columnSize = 2 * static_cast<std::size_t>(m_plan.rows);
+        std::array<const double*, laneCount> sources{};
+        PAGEFIT_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane)
+            sources[lane] = matrix + page(lane) * columns * columnSize + 2 * firstRow;
+        for (int j = 0; j < columns; ++j, target += m_plan.stride)
+            for (int row = 0; row < rows; ++row) {
+                const std::size_t offset = j * columnSize + 2 * row;
+                const auto even = loadPairs(LaneTag(), sources.data(), offset);
+                const auto odd = loadPairs(LaneTag(), sources.data() + 1, offset);
+                target[row].re = Real(simd::InterleaveLower(LaneTag(), even, odd));
+                target[row].im = Real(simd::InterleaveUpper(LaneTag(), even, odd));
+            }
+    }
+
+    const Plan& m_plan;
+    const PageArrays& m_pages;
+    std::size_t m_firstPage;
+    int m_live;
+    LanePrefetcher m_next;
+};
+
+} // namespace pagefit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compute/solve/kernel/arrays.h"
+#include "compute/solve/kernel/plan.h"
+
+namespace pagefit {
+
+/// The inputs of the pages from `firstPage` on, which may be none.
+[[nodiscard]] inline PageArrays pagesFrom(const Plan& plan, const PageArrays& pages, std::size_t firstPage)
+{
+    if (firstPage >= pages.pages)
+        return {};
+    const std::size_t rowsBefore = firstPage * plan.rows;
+    return {pages.pages - firstPage, pages.a + 2 * rowsBefore * plan.columns,
+            pages.b + 2 * rowsBefore * plan.outputs, pages.excluded,
+            pages.rejected != nullptr ? pages.rejected + rowsBefore : nullptr};
+}
+
+/// The results from one output of one page on.
+[[nodiscard]] inline FitArrays resultsFrom(const Plan& plan, const FitArrays& results, std::size_t page,
+                                           int output)
+{
+    const std::size_t outputsBefore = page * plan.outputs + output;
+    return {.x = results.x + 2 * outputsBefore * plan.columns,
+            .standardError = results.standardError + outputsBefore * plan.columns,
+            .relres = results.relres + outputsBefore,
+            .cond = results.cond + page,
+            .backwardError = results.backwardError + page,
+            .errorBound = results.errorBound + page,
+            .columnNorm = results.columnNorm + page * plan.columns,
+            .rank = results.rank + page,
+            .dominantRow = results.dominantRow + page,
+            .status = results.status + page};
+}
+
+} // namespace pagefit

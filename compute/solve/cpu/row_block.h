@@ -1,0 +1,112 @@
+#pragma once
+
+#include "compute/solve/cpu/row_vectors.h"
+#include "compute/solve/cpu/serial_team.h"
+#include "compute/solve/kernel/arrays.h"
+#include "compute/solve/kernel/plan.h"
+
+namespace pagefit {
+
+/// The block of rows that a RowTeam has in hand. It is read where it lies, and copied to the workspace only
+/// to be changed. N is n, or 0 for any n.
+template <class Tag, int N>
+class RowBlock {
+public:
+    static constexpr int lanes = static_cast<int>(simd::MaxLanes(Tag()));
+
+    RowBlock(const Plan& plan, double* workspace)
+        : m_plan(plan), m_workspace(workspace), m_split(workspace + splitStart(plan))
+    {
+    }
+
+    void aim(const PageArrays& page, int firstRow)
+    {
+        m_inputs = {page.a + 2 * firstRow, m_plan.rows};
+        m_outputs = {page.b + 2 * firstRow, m_plan.rows};
+    }
+
+    void copyToWorkspace(int rows)
+    {
+        for (int j = 0; j < n() + m_plan.outputs; ++j)
+            std::copy_n(column(j).at(0), 2 * rows, copyOfColumn(j));
+        m_inputs = {copyOfColumn(0), m_plan.stride};
+        m_outputs = {copyOfColumn(n()), m_plan.stride};
+    }
+
+    /// Call it before input(), once A has its final values.
+    void splitInputs(int rows)
+    {
+        if constexpr (splitsInputs) {
+            auto* target = reinterpret_cast<Value*>(m_split);
+            int row = 0;
+            for (; row + lanes <= rows; row += lanes)
+                for (int j = 0; j < n(); ++j)
+                    *target++ = m_inputs.column(j)[RowVector<Tag>{row}];
+            for (int j = 0; j < n(); ++j)
+                *target++ = m_inputs.column(j)[PartialRowVector<Tag>{row, rows - 1}];
+        }
+    }
+
+    [[nodiscard]] ColumnInPlace column(int j) const
+    {
+        return j < n() ? m_inputs.column(j) : m_outputs.column(j - n());
+    }
+
+    [[nodiscard]] auto input(int j) const
+    {
+        if constexpr (splitsInputs)
+            return SplitColumn<Tag>{m_inputs.column(j), m_split + 2 * lanes * j, n()};
+        else
+            return m_inputs.column(j);
+    }
+
+    /// Replaces each value of B by step(value, row, output, j), for each column j of A in turn.
+    template <class Step>
+    void updateOutputs(int rows, Step step)
+    {
+        const auto vector = [](int index) { return RowVector<Tag>{index * lanes}; };
+        const PartialRowVector<Tag> last{rows / lanes * lanes, rows - 1};
+        for (int output = 0; output < m_plan.outputs; ++output) {
+            const ColumnInPlace source = m_outputs.column(output);
+            double* const target = copyOfColumn(n() + output);
+            SerialTeam<VectorReal<Tag>>::forEachSeries(
+                rows / lanes, [](int) { return 0; }, n(), [&](int index) { return source[vector(index)]; },
+                [&](Value value, int index, int j) { return step(value, vector(index), output, j); },
+                [&](int index, Value value) { storeRows(value, target + 2 * lanes * index); });
+            if (last.first == rows)
+                continue;
+            Value value = source[last];
+            for (int j = 0; j < n(); ++j)
+                value = step(value, last, output, j);
+            std::array<double, 2 * lanes> parts{};
+            storeRows(value, parts.data());
+            std::copy_n(parts.data(), 2 * (rows - last.first), target + 2 * last.first);
+        }
+        m_outputs = {copyOfColumn(n()), m_plan.stride};
+    }
+
+    /// In real numbers. The workspace must be aligned for vectors.
+    static std::size_t workspaceSize(const Plan& plan)
+    {
+        return splitStart(plan) + 2 * static_cast<std::size_t>(plan.order.blockRows + lanes) * plan.columns;
+    }
+
+private:
+    using Value = Pair<VectorReal<Tag>>;
+
+    /// Every output's sums read all of A. With several columns it pays to put them into lanes only once.
+    static constexpr bool splitsInputs = N == 0 || N > 3;
+
+    static int splitStart(const Plan& plan) { return (plan.size / (2 * lanes) + 1) * 2 * lanes; }
+
+    [[nodiscard]] int n() const { return N > 0 ? N : m_plan.columns; }
+    [[nodiscard]] double* copyOfColumn(int j) const { return m_workspace + 2 * j * m_plan.stride; }
+
+    const Plan& m_plan;
+    double* m_workspace;
+    double* m_split;
+    ColumnsInPlace m_inputs;
+    ColumnsInPlace m_outputs;
+};
+
+} // namespace pagefit

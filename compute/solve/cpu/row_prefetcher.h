@@ -1,0 +1,93 @@
+#pragma once
+
+#include "compute/solve/kernel/arrays.h"
+#include "compute/solve/kernel/plan.h"
+
+#include <algorithm>
+
+namespace pagefit {
+
+/// Memory would idle during the arithmetic, so each step of a RowTeam's sums asks for a little of what is
+/// needed next: the next page or, where two pages do not fit in the cache, the next block of rows.
+class RowPrefetcher {
+public:
+    /// Two places that advance with a sum.
+    class Cursors {
+    public:
+        /// Call it as the sum takes in this many rows.
+        template <int Rows>
+        void fetchDuring()
+        {
+            for (int row = 0; row < Rows; row += lineBytes / valueBytes)
+                for (Cursor* cursor : {&m_first, &m_second}) {
+                    __builtin_prefetch(cursor->place, 0, secondLevel);
+                    cursor->place += cursor->step;
+                }
+        }
+
+    private:
+        friend RowPrefetcher;
+
+        struct Cursor {
+            const char* place;
+            std::ptrdiff_t step = 0;
+        };
+
+        Cursor m_first;
+        Cursor m_second;
+    };
+
+    Cursors cursors;
+
+    RowPrefetcher(const Plan& plan, const PageArrays& page, const PageArrays& following)
+        : m_plan(plan), m_page(page), m_byBlocks(plan.rows > mostValues / (plan.columns + plan.outputs))
+    {
+        // AᴴA takes a sum over the rows, and each output one for the fit and one for the check.
+        const int sums = 1 + 2 * plan.outputs;
+        const PageArrays& next = following.pages > 0 ? following : page;
+        cursors.m_first = {bytesOf(next.a), std::min(lineBytes, lineBytes * plan.columns / sums + 1)};
+        cursors.m_second = {bytesOf(next.b), lineBytes * plan.outputs / sums + 1};
+    }
+
+    void startBlock(int endRow)
+    {
+        m_nextRow = endRow < m_plan.rows ? endRow : 0;
+        m_nextColumn = 0;
+    }
+
+    void startSum()
+    {
+        if (!m_byBlocks)
+            return;
+        aimAtNextColumn(cursors.m_first);
+        aimAtNextColumn(cursors.m_second);
+    }
+
+private:
+    static constexpr int mostValues = 49152; // 768 KiB
+    static constexpr int valueBytes = 16;
+    static constexpr int lineBytes = 64;
+    static constexpr int secondLevel = 2;
+
+    static const char* bytesOf(const double* values) { return reinterpret_cast<const char*>(values); }
+
+    void aimAtNextColumn(Cursors::Cursor& cursor)
+    {
+        const std::ptrdiff_t j = m_nextColumn++;
+        const std::ptrdiff_t n = m_plan.columns;
+        if (j >= n + m_plan.outputs) {
+            cursor.step = 0;
+            return;
+        }
+        const double* column = j < n ? m_page.a + 2 * j * m_plan.rows : m_page.b + 2 * (j - n) * m_plan.rows;
+        cursor = {bytesOf(column + 2 * m_nextRow), lineBytes};
+    }
+
+    const Plan& m_plan;
+    const PageArrays& m_page;
+    bool m_byBlocks;
+    int m_nextRow = 0;
+    int m_nextColumn = 0;
+};
+
+} // namespace pagefit

@@ -1,0 +1,204 @@
+#pragma once
+
+#include "compute/solve/kernel/staged_page.h"
+
+namespace pagefit {
+
+/// The linear algebra on one page's workspace that the fit and the search share. N is n, or 0 for any n.
+template <class Team, int N>
+struct PageAlgebra : StagedPage<Team, N> {
+    using Page = StagedPage<Team, N>;
+    using Page::column, Page::input, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
+    using Real = typename Team::Real;
+    using Mask = typename Team::Mask;
+    using Value = Pair<Real>;
+    static constexpr int width = N > 0 ? N : columnTile;
+
+    /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
+    PAGEFIT_KERNEL Value& factor(int i, int j) const { return values()[plan.factor + i * n() + j]; }
+    PAGEFIT_KERNEL Value& gradient(int j, int output) const
+    {
+        return values()[plan.gradient + j * k() + output];
+    }
+    PAGEFIT_KERNEL Value& reduced(int j, int output) const
+    {
+        return values()[plan.reduced + j * k() + output];
+    }
+    PAGEFIT_KERNEL Value& solution(int j, int output) const
+    {
+        return values()[plan.solution + j * k() + output];
+    }
+    PAGEFIT_KERNEL Real& square(int j) const { return team.workspace[plan.squares + j]; }
+    PAGEFIT_KERNEL Real& perColumn(int slot, int j) const
+    {
+        return team.workspace[plan.perColumn + slot * n() + j];
+    }
+    PAGEFIT_KERNEL Real& perOutput(int slot, int output) const
+    {
+        return team.workspace[plan.perOutput + slot * k() + output];
+    }
+    /// The diagonal of (AᴴA)⁻¹. It takes column slot 0, and factorise() takes page slot 0.
+    PAGEFIT_KERNEL Real& variance(int j) const { return perColumn(0, j); }
+
+    /// Starts a total with the first block's sum, and adds the others'.
+    template <class Total>
+    PAGEFIT_KERNEL static void gather(Total& total, Total sum, bool first)
+    {
+        total = first ? sum : total + sum;
+    }
+
+    /// Gathers AᴴA, AᴴB and the squared column norms from the staged rows.
+    template <class Weigh>
+    PAGEFIT_KERNEL void gatherGram(int rows, bool first, Weigh weigh) const
+    {
+        // A larger triangle has more sums than a processor has registers.
+        constexpr bool wholeTriangle = N > 0 && N <= 5;
+        if constexpr (wholeTriangle)
+            gatherTriangle(rows, first, weigh);
+        gatherProducts(wholeTriangle ? N : 0, rows, first, weigh, [&](int j) -> Real& { return square(j); });
+    }
+
+    /// Gathers Aᴴv and ‖v‖² for each staged column v of [A B] from `firstVector` on.
+    template <class Weigh, class Square>
+    PAGEFIT_KERNEL void gatherProducts(int firstVector, int rows, bool first, Weigh weigh,
+                                       Square squareOf) const
+    {
+        const int end = n() + k();
+        // Vectors to the left of a tile would give entries below the diagonal.
+        const auto vectorsOf = [&](int tile) { return end - (tile > firstVector ? tile : firstVector); };
+        int items = 0;
+        for (int tile = 0; tile < n(); tile += width)
+            items += vectorsOf(tile);
+
+        team.forEachGroup(items, [&](int item, auto& group) {
+            int tile = 0;
+            for (; N == 0 && item >= vectorsOf(tile); tile += width)
+                item -= vectorsOf(tile);
+            const int vector = end - vectorsOf(tile) + item;
+            auto sums = group.template sum<2 * width + 1>(rows, [&](auto row, auto& sum) {
+                const auto plain = column(vector)[row];
+                const auto weighted = weigh(plain, row);
+                PAGEFIT_UNROLL
+                for (int j = 0; j < width; ++j)
+                    sum.addConjProduct(2 * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
+                sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
+            });
+            if (!group.leads)
+                return;
+            PAGEFIT_UNROLL
+            for (int j = 0; j < width; ++j)
+                if (tile + j < n())
+                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
+                           sums.pair(2 * j), first);
+            if (tile == 0)
+                gather(squareOf(vector), sums[2 * width], first);
+        });
+    }
+
+    /// Cholesky's factorisation and the inverse of its factor, a row of both at each step. `order` is n, or
+    /// less to use only that corner of factor().
+    PAGEFIT_KERNEL void factorise(int order) const
+    {
+        Real& inversePivot = team.workspace[plan.perPage];
+        for (int j = 0; j < order; ++j) {
+            team.forEachSeries(
+                order, [&](int i) { return i < j ? i : 0; }, j,
+                [&](int i) { return i < j ? zero() : factor(j, i); },
+                [&](Value sum, int i, int l) { return minusConjProduct(sum, factor(l, j), factor(l, i)); },
+                [&](int i, Value sum) {
+                    if (i == j) {
+                        inversePivot = Real(1) / squareRoot(sum.re);
+                        sum = {Real(1), Real(0)};
+                    }
+                    factor(j, i) = sum;
+                });
+            team.forEach(order, [&](int i) { factor(j, i) = scaled(factor(j, i), inversePivot); });
+        }
+        team.forEach(order, [&](int j) {
+            Real sum(0);
+            for (int l = j; l < order; ++l)
+                sum = plusDot(sum, factor(l, j), factor(l, j));
+            variance(j) = sum;
+        });
+    }
+
+    /// The trace of (SᴴS)⁻¹, where S is A with unit-norm columns. NaN where the factorisation broke down.
+    PAGEFIT_KERNEL Real inverseTrace() const
+    {
+        Real trace(0);
+        for (int j = 0; j < n(); ++j)
+            trace = mulAdd(variance(j), square(j), trace);
+        return trace;
+    }
+
+    /// reduced = V gradient
+    PAGEFIT_KERNEL void reduce(int order) const
+    {
+        team.forEachCell(order, k(), [&](int l, int output) {
+            Value sum = zero();
+            for (int j = 0; j <= l; ++j)
+                sum = plusProduct(sum, factor(l, j), gradient(j, output));
+            reduced(l, output) = sum;
+        });
+    }
+
+    /// An entry of Vᴴ reduced, which is (AᴴA)⁻¹ gradient.
+    PAGEFIT_KERNEL Value solved(int order, int j, int output) const
+    {
+        Value sum = zero();
+        for (int l = j; l < order; ++l)
+            sum = plusConjProduct(sum, factor(l, j), reduced(l, output));
+        return sum;
+    }
+
+    template <class Row>
+    PAGEFIT_KERNEL auto residual(Row row, int output) const
+    {
+        const int columns = n();
+        auto rest = column(columns + output)[row];
+        PAGEFIT_UNROLL_FIXED
+        for (int j = 0; j < columns; ++j)
+            rest = minusProduct(rest, input(j)[row], solution(j, output));
+        return rest;
+    }
+
+    template <class Row>
+    PAGEFIT_KERNEL auto leverage(Row row) const
+    {
+        const int columns = n();
+        decltype(input(0)[row].re) total(0);
+        PAGEFIT_UNROLL_FIXED
+        for (int l = 0; l < columns; ++l) {
+            // The diagonal of V is real.
+            const auto own = input(l)[row];
+            const Real pivot = factor(l, l).re;
+            auto sum = scaled(own, pivot);
+            PAGEFIT_UNROLL_FIXED
+            for (int j = 0; j < l; ++j)
+                sum = plusConjProduct(sum, factor(l, j), input(j)[row]);
+            total = plusDot(total, sum, sum);
+        }
+        return total;
+    }
+
+    template <class Weigh>
+    PAGEFIT_KERNEL void gatherTriangle(int rows, bool first, Weigh weigh) const
+    {
+        team.forEachGroup(1, [&](int, auto& group) {
+            auto sums = group.template sum<N * N>(
+                rows, [&](auto row, auto& sum) { this->addToTriangle(sum, row, weigh); });
+            if (!group.leads)
+                return;
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j) {
+                PAGEFIT_UNROLL
+                for (int i = 0; i < j; ++i)
+                    gather(factor(i, j), sums.pair(j * j + 2 * i), first);
+                gather(square(j), sums[j * j + 2 * j], first);
+                factor(j, j) = {square(j), Real(0)};
+            }
+        });
+    }
+};
+
+} // namespace pagefit

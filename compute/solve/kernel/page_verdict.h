@@ -1,0 +1,103 @@
+#pragma once
+
+#include "compute/solve/kernel/arrays.h"
+#include "compute/solve/kernel/bounds.h"
+
+/// How every fit kernel decides whether to vouch for a page, and reports it.
+namespace pagefit {
+
+/// A backward error that QR would not better. An output is corrected until it gets there.
+inline constexpr double squaredTargetError = (8 * unitRoundoff) * (8 * unitRoundoff);
+inline constexpr int maxCorrections = 2;
+inline constexpr double dominantLeverage = 0.9;
+
+/// Squared norms for one output: of y, b and r, and of the gradient g = Sᴴr before and after R⁻ᴴ.
+template <class Real>
+struct OutputSquares {
+    Real solution;
+    Real measured;
+    Real residual;
+    Real slope;
+    Real step;
+
+    /// Adds the share of one column of A, whose squared norm is `square`, to `solution`, `slope` and `step`.
+    PAGEFIT_KERNEL void addColumn(Pair<Real> x, Pair<Real> gradient, Pair<Real> reduced, Real square,
+                                  Real inverseSquare)
+    {
+        solution = mulAdd(squared(x), square, solution);
+        slope = mulAdd(squared(gradient), inverseSquare, slope);
+        step = plusDot(step, reduced, reduced);
+    }
+
+    /// An upper bound on the squared backward error.
+    PAGEFIT_KERNEL Real error() const
+    {
+        return choose(step == Real(0), Real(0), atMost(step / (solution + measured), slope / residual));
+    }
+};
+
+template <class Real>
+PAGEFIT_KERNEL Real relativeResidual(Real residualSquare, Real measuredSquare)
+{
+    return choose(measuredSquare == Real(0), Real(0), squareRoot(residualSquare / measuredSquare));
+}
+
+/// `error` is an output's backward error, and `measuredSquare` its ‖b‖².
+template <class Real>
+PAGEFIT_KERNEL auto outputPasses(Real error, Real measuredSquare, Real rowsUsed, int columns)
+{
+    return (inSafeRange(measuredSquare) || measuredSquare == Real(0)) &&
+           error <= passingError(rowsUsed, columns, unitRoundoff);
+}
+
+template <class Real>
+PAGEFIT_KERNEL auto dominates(Real leverage)
+{
+    return leverage > Real(dominantLeverage) && leverage < Real(2);
+}
+
+/// Rounds a leverage to a multiple of 2⁻²⁴, which leaves the low bits free for its row.
+template <class Real>
+PAGEFIT_KERNEL Real coarseLeverage(Real leverage)
+{
+    return (leverage + Real(0x1p28)) - Real(0x1p28);
+}
+
+/// A dominant row and its leverage in one number, so that a maximum finds both. 0 for any other row.
+template <class Real>
+PAGEFIT_KERNEL Real dominanceKey(Real leverage, int row)
+{
+    return choose(dominates(leverage), coarseLeverage(leverage) + Real(row * 0x1p-48), Real(0));
+}
+
+/// -1 where no row dominates, or there are too few for that to mean anything.
+template <class Real>
+PAGEFIT_KERNEL Real dominantRowOf(Real key, Real rowsUsed, int columns)
+{
+    return choose(key > Real(0) && rowsUsed >= Real(4 * columns), (key - coarseLeverage(key)) * Real(0x1p48),
+                  Real(-1));
+}
+
+/// The results of which a page has one.
+template <class Real>
+struct PageVerdict {
+    Real status;
+    Real rank;
+    Real cond;
+    Real backwardError;
+    Real errorBound;
+    Real dominantRow;
+
+    template <class Team>
+    PAGEFIT_KERNEL void write(Team& team, const FitArrays& results) const
+    {
+        team.write(results.status, 1, 0, status);
+        team.write(results.rank, 1, 0, rank);
+        team.write(results.cond, 1, 0, cond);
+        team.write(results.backwardError, 1, 0, backwardError);
+        team.write(results.errorBound, 1, 0, errorBound);
+        team.write(results.dominantRow, 1, 0, dominantRow);
+    }
+};
+
+} // namespace pagefit

@@ -1,0 +1,150 @@
+#include "compute/solve/kernel/plan.h"
+
+#include "compute/base/errors.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pagefit {
+namespace {
+
+// These figures, and the rules below, were fitted to timings of every order on some 250 shapes.
+/// 41 KiB: a block fits in the shared memory of any card, and in a core's second-level cache.
+constexpr std::size_t valuesPerBlock = 2600;
+constexpr std::size_t valuesPerSmallPage = 2048;
+constexpr std::size_t valuesPerThread = 36;
+constexpr std::size_t maxSearchedValues = std::size_t{1} << 28;
+
+std::size_t dividedUp(std::size_t value, std::size_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+/// Threads that take different sums have nothing to exchange, so they get those first, and then rows.
+SumOrder shareOut(std::size_t blockRows, std::size_t threads, std::size_t sums)
+{
+    const std::size_t groups = std::min({threads, std::bit_ceil(sums), std::size_t{128}});
+    const std::size_t chains = std::min({threads / groups, std::size_t{32}, std::bit_floor(blockRows)});
+    return {static_cast<int>(blockRows), static_cast<int>(chains), static_cast<int>(threads / chains)};
+}
+
+SumOrder smallOrder(Shape shape)
+{
+    const auto [m, n, k, pages] = shape;
+    // Every thread repeats the algebra, so with more columns it should have more rows to show for it.
+    const std::size_t threads = std::bit_ceil(dividedUp(m * (n + k) + 2 * n * k, valuesPerThread + 4 * n));
+    return shareOut(m, std::clamp<std::size_t>(threads, k > 2 ? 2 : 1, 32), k);
+}
+
+SumOrder orderFor(Shape shape, std::size_t blockRows, std::size_t extraValues)
+{
+    const auto [m, n, k, pages] = shape;
+    const std::size_t values = blockRows * (n + k) + n * (std::min(m, n) + 3 * k) + extraValues;
+    const std::size_t threads =
+        std::clamp<std::size_t>(std::bit_ceil(dividedUp(values, valuesPerThread)), 2, 256);
+    const std::size_t tiles = n > maxFixedColumns ? dividedUp(n, columnTile) : 1;
+    // The sums of AᴴA are needed in only one of the passes.
+    const std::size_t gramSums = n > 5 ? n * (tiles + 1) / 2 : 0;
+    return shareOut(blockRows, threads, m < n ? threads : k * tiles + gramSums / 4);
+}
+
+/// Blocks of about one size, which fill whole vectors of rows.
+std::size_t blockRowsFor(Shape shape)
+{
+    const std::size_t mostVectors =
+        std::max<std::size_t>(valuesPerBlock / (shape.columns + shape.outputs), 16) / rowLanes;
+    const std::size_t vectors = dividedUp(shape.rows, rowLanes);
+    return std::min(rowLanes * dividedUp(vectors, dividedUp(vectors, mostVectors)), shape.rows);
+}
+
+/// The least size >= `size` that spreads `together` neighbours over the eight 16-byte banks of shared memory.
+int spreadOverBanks(int size, int together)
+{
+    const int step = 8 / std::min(together, 8);
+    while (together > 1 && size % (2 * step) != step)
+        ++size;
+    return size;
+}
+
+/// Whether the sums outweigh the algebra, which the CPU does without vectors for a single page.
+bool isTall(Shape shape)
+{
+    return shape.rows >= (shape.columns <= maxSmallColumns ? 16 : 24 * shape.columns);
+}
+
+KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
+{
+    if (searching)
+        return KernelFamily::PageSearch;
+    if (shape.rows < shape.columns)
+        return KernelFamily::WideFit;
+    const bool small = shape.columns <= maxSmallColumns &&
+                       static_cast<std::size_t>(order.blockRows) == shape.rows &&
+                       order.chains * order.groups <= 32;
+    return small ? KernelFamily::SmallFit : isTall(shape) ? KernelFamily::TallFit : KernelFamily::PageFit;
+}
+
+} // namespace
+
+Plan layOut(Shape shape, SumOrder order, bool searching)
+{
+    Plan plan{static_cast<int>(shape.rows), static_cast<int>(shape.columns), static_cast<int>(shape.outputs),
+              order, familyFor(shape, order, searching)};
+    const int n = plan.columns;
+    const int k = plan.outputs;
+    int used = 0;
+    const auto take = [&used](int count) { return (used += count) - count; };
+
+    plan.stride = spreadOverBanks(order.blockRows, order.groups);
+    const int staged = plan.stride * (n + k);
+    take(staged);
+    plan.factor = take(std::min(plan.rows, n) * n);
+    plan.gradient = take(n * k);
+    plan.reduced = take(n * k);
+    plan.solution = take(n * k);
+    used *= 2;
+    plan.squares = take(n + k);
+    plan.perColumn = take(Plan::columnSlots * n);
+    plan.perOutput = take(Plan::outputSlots * k);
+    plan.perPage = take(Plan::pageSlots);
+    plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);
+    plan.size = 2 * spreadOverBanks(plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2,
+                                    std::max(8 / (order.chains * order.groups), 2));
+    return plan;
+}
+
+Plan planFit(Shape shape)
+{
+    if (shape.rows < shape.columns)
+        return layOut(shape, orderFor(shape, shape.rows, 0), false);
+    if (shape.columns <= maxSmallColumns &&
+        shape.rows * (shape.columns + shape.outputs) <= valuesPerSmallPage)
+        return layOut(shape, smallOrder(shape), false);
+    SumOrder order = orderFor(shape, blockRowsFor(shape), 0);
+    if (isTall(shape) && order.chains < rowLanes)
+        order = {order.blockRows, rowLanes, order.chains * order.groups / rowLanes};
+    return layOut(shape, order, false);
+}
+
+Plan planSearch(Shape shape)
+{
+    if (shape.rows * (shape.columns + shape.outputs) > maxSearchedValues)
+        throw InputError("Pages of over 4 GiB cannot be searched for outliers. Fit them without the search.");
+    return layOut(shape, orderFor(shape, shape.rows, shape.rows * (Plan::rowSlots + shape.outputs) / 2),
+                  true);
+}
+
+double fitWork(Shape shape)
+{
+    const auto m = static_cast<double>(shape.rows);
+    const auto n = static_cast<double>(shape.columns);
+    const auto k = static_cast<double>(shape.outputs);
+    return m * (4 * n * n + 12 * n * k + 8 * (n + k)) + 2 * n * n * n + 1000;
+}
+
+double searchWork(Shape shape)
+{
+    return 6 * fitWork(shape) + 200 * static_cast<double>(shape.rows * (shape.outputs + 1));
+}
+
+} // namespace pagefit

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "compute/pages/shape.h"
+
+namespace pagefit {
+
+/// Up to here the kernels are compiled for each n. Beyond, they take columns `columnTile` at a time.
+inline constexpr int maxFixedColumns = 8;
+inline constexpr int columnTile = 4;
+/// Up to here the algebra of a page fits in registers.
+inline constexpr int maxSmallColumns = 6;
+/// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
+inline constexpr int rowLanes = 4;
+
+/// A family of kernels, each in its own header. TallFit is PageFit, which the CPU then runs a page at a time.
+enum class KernelFamily { SmallFit, PageFit, TallFit, WideFit, PageSearch };
+
+/// The order of every sum over rows. It depends on m, n and k alone, which is why no processor, thread count
+/// or place in the batch changes a bit. Rows are taken a block at a time. In a block, row i joins chain
+/// i mod `chains`; then the upper half of the chains is added onto the lower until one is left. A sum
+/// that a whole team takes together has `chains` x `groups` chains.
+struct SumOrder {
+    int blockRows = 0;
+    int chains = 0; ///< a power of two, at most 32
+    int groups = 0; ///< sets of `chains` GPU threads that share a page
+};
+
+/// How a kernel works through pages of one shape, and where it keeps things in a page's workspace.
+struct Plan {
+    int rows = 0;
+    int columns = 0;
+    int outputs = 0;
+    SumOrder order;
+    KernelFamily family = KernelFamily::PageFit;
+
+    // In complex numbers. The workspace starts with a block of rows of [A B], `stride` apart by column.
+    int stride = 0;
+    int factor = 0;   ///< n x n
+    int gradient = 0; ///< n x k: Aᴴ B, then Aᴴ times the residual
+    int reduced = 0;  ///< n x k
+    int solution = 0; ///< n x k
+
+    // In real numbers.
+    int squares = 0;   ///< n + k squared column norms
+    int perColumn = 0; ///< `columnSlots` for each column
+    int perOutput = 0; ///< `outputSlots` for each output
+    int perPage = 0;   ///< `pageSlots`
+    int perRow = 0;    ///< for the search only: `rowSlots` + k arrays of m
+    int size = 0;
+
+    static constexpr int columnSlots = 3;
+    static constexpr int outputSlots = 4;
+    static constexpr int pageSlots = 2;
+    static constexpr int rowSlots = 3;
+};
+
+[[nodiscard]] Plan planFit(Shape shape);
+/// The search holds a whole page as one block. Throws InputError for a page of gigabytes.
+[[nodiscard]] Plan planSearch(Shape shape);
+[[nodiscard]] Plan layOut(Shape shape, SumOrder order, bool searching);
+
+/// Multiply-adds that a page costs, roughly. For sizing blocks and choosing a processor.
+[[nodiscard]] double fitWork(Shape shape);
+[[nodiscard]] double searchWork(Shape shape);
+
+} // namespace pagefit

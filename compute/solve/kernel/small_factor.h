@@ -1,0 +1,122 @@
+#pragma once
+
+#include "compute/solve/kernel/arithmetic.h"
+
+namespace pagefit {
+
+/// A column of N complex numbers. Every loop over one is unrolled, so that it can stay in registers.
+template <class Real, int N>
+struct SmallVector {
+    Pair<Real> values[N];
+
+    PAGEFIT_KERNEL Pair<Real>& operator[](int index) { return values[index]; }
+    PAGEFIT_KERNEL const Pair<Real>& operator[](int index) const { return values[index]; }
+};
+
+/// What PageAlgebra::factorise() leaves in a workspace, held in registers: V = R⁻ᴴ, where RᴴR = AᴴA.
+template <class Real, int N>
+class SmallFactor {
+public:
+    using Value = Pair<Real>;
+    using Vector = SmallVector<Real, N>;
+
+    Real square[N];        ///< of each column's norm
+    Real inverseSquare[N]; ///< 1 / square
+    Real variance[N];      ///< the diagonal of (AᴴA)⁻¹
+    Real inverseTrace;     ///< of (SᴴS)⁻¹; NaN where the factorisation broke down
+    Real coupling;         ///< the sum of |(SᴴS)(i, j)|² off the diagonal
+
+    /// `gram` is laid out as by addToTriangle().
+    PAGEFIT_KERNEL explicit SmallFactor(const RowSums<Real, N * N>& gram) : inverseTrace(0), coupling(0)
+    {
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            square[j] = gram.values[j * j + 2 * j];
+            inverseSquare[j] = Real(1) / square[j];
+            addColumn(j, gram);
+        }
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            variance[j] = m_diagonal[j] * m_diagonal[j];
+            PAGEFIT_UNROLL
+            for (int l = j + 1; l < N; ++l)
+                variance[j] = plusDot(variance[j], m_lower[l][j], m_lower[l][j]);
+            inverseTrace = mulAdd(variance[j], square[j], inverseTrace);
+        }
+    }
+
+    /// V g
+    PAGEFIT_KERNEL Vector reduced(const Vector& g) const
+    {
+        Vector result;
+        PAGEFIT_UNROLL
+        for (int l = 0; l < N; ++l)
+            result[l] = reducedEntry(l, g);
+        return result;
+    }
+
+    /// An entry of Vᴴ z, which for z = V g is (AᴴA)⁻¹ g.
+    PAGEFIT_KERNEL Value solved(int j, const Vector& z) const
+    {
+        Value sum = scaled(z[j], m_diagonal[j]);
+        PAGEFIT_UNROLL
+        for (int l = j + 1; l < N; ++l)
+            sum = plusConjProduct(sum, m_lower[l][j], z[l]);
+        return sum;
+    }
+
+    PAGEFIT_KERNEL Real leverage(const Vector& row) const
+    {
+        Real total(0);
+        PAGEFIT_UNROLL
+        for (int l = 0; l < N; ++l) {
+            Value sum = scaled(row[l], m_diagonal[l]);
+            PAGEFIT_UNROLL
+            for (int j = 0; j < l; ++j)
+                sum = plusConjProduct(sum, m_lower[l][j], row[j]);
+            total = plusDot(total, sum, sum);
+        }
+        return total;
+    }
+
+private:
+    PAGEFIT_KERNEL Value reducedEntry(int l, const Vector& g) const
+    {
+        Value sum = scaled(g[l], m_diagonal[l]);
+        PAGEFIT_UNROLL
+        for (int j = 0; j < l; ++j)
+            sum = plusProduct(sum, m_lower[l][j], g[j]);
+        return sum;
+    }
+
+    /// Column j of R is V times that of AᴴA, and gives row j of V. So R itself is never kept.
+    PAGEFIT_KERNEL void addColumn(int j, const RowSums<Real, N * N>& gram)
+    {
+        Vector products;
+        Vector column;
+        Real pivot = square[j];
+        Real coupled(0);
+        PAGEFIT_UNROLL
+        for (int i = 0; i < j; ++i) {
+            products[i] = gram.pair(j * j + 2 * i);
+            coupled = mulAdd(squared(products[i]), inverseSquare[i], coupled);
+            column[i] = reducedEntry(i, products);
+            pivot = pivot - squared(column[i]);
+        }
+        coupling = mulAdd(coupled + coupled, inverseSquare[j], coupling);
+        m_diagonal[j] = squareRoot(j == 0 ? inverseSquare[j] : Real(1) / pivot);
+        PAGEFIT_UNROLL
+        for (int i = 0; i < j; ++i) {
+            Value sum = scaled(Value{Real(0) - column[i].re, column[i].im}, m_diagonal[i]);
+            PAGEFIT_UNROLL
+            for (int l = i + 1; l < j; ++l)
+                sum = minusConjProduct(sum, column[l], m_lower[l][i]);
+            m_lower[j][i] = scaled(sum, m_diagonal[j]);
+        }
+    }
+
+    Real m_diagonal[N];
+    Value m_lower[N][N];
+};
+
+} // namespace pagefit

@@ -1,0 +1,172 @@
+#pragma once
+
+#include "compute/solve/kernel/page_verdict.h"
+#include "compute/solve/kernel/small_factor.h"
+#include "compute/solve/kernel/staged_page.h"
+
+namespace pagefit {
+
+/// The steps of PageFit for a page with few columns that is staged whole. On such a page the algebra costs
+/// more than the sums, so every member does it for itself in registers, and none waits for another.
+template <class Team, int N>
+class SmallFit : StagedPage<Team, N> {
+    using Page = StagedPage<Team, N>;
+    using Page::column, Page::k, Page::plan, Page::team;
+    using Real = typename Team::Real;
+    using Mask = typename Team::Mask;
+    using Value = Pair<Real>;
+    using Factor = SmallFactor<Real, N>;
+    using Vector = SmallVector<Real, N>;
+
+public:
+    PAGEFIT_KERNEL SmallFit(Team& members, const Plan& layout, const PageArrays& pages,
+                            const FitArrays& results)
+        : Page{members, layout}, m_pages(pages), m_results(results)
+    {
+    }
+
+    PAGEFIT_KERNEL void run()
+    {
+        this->stageRows(m_pages, 0, plan.rows);
+        m_rowsUsed = this->rowsUsed(m_pages);
+        const Factor factor(team.template sumTogether<N * N>(
+            plan.rows, [&](int row, auto& sums) { this->addToTriangle(sums, row, Unweighted{}); }));
+        m_inverseEigenvalue = eigenvalueBound(factor.inverseTrace - Real(N));
+        const Real dominantRow = dominantRowOf(findDominantRow(factor), m_rowsUsed, N);
+        team.forEachGroup(k(), [&](int output, auto& group) { fitOutput(factor, output, group); });
+
+        Mask passed = factor.inverseTrace < Real(maxInverseTrace) && m_rowsUsed >= Real(N);
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            passed = passed && inSafeRange(factor.square[j]);
+        const Real worstError = team.largestOfMembers(m_worstError);
+        const PageVerdict<Real> verdict{
+            choose(passed && worstError < Real(HUGE_VAL), Real(statusOk), Real(statusUndecided)),
+            Real(N),
+            conditionBound(m_inverseEigenvalue, factor.coupling),
+            worstError,
+            team.largestOfMembers(m_worstBound),
+            dominantRow};
+        team.forEach(1, [&](int) { verdict.write(team, m_results); });
+        team.forEach(
+            N, [&](int j) { team.write(m_results.columnNorm, N, j, squareRoot(pick(factor.square, j))); });
+    }
+
+private:
+    /// values[index], without the indexing that would move the array out of registers.
+    PAGEFIT_KERNEL static Real pick(const Real (&values)[N], int index)
+    {
+        Real picked = values[0];
+        PAGEFIT_UNROLL
+        for (int j = 1; j < N; ++j)
+            picked = index == j ? values[j] : picked;
+        return picked;
+    }
+
+    PAGEFIT_KERNEL Vector inputs(int row) const
+    {
+        Vector values;
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            values[j] = column(j)[row];
+        return values;
+    }
+
+    PAGEFIT_KERNEL Real findDominantRow(const Factor& factor)
+    {
+        if (plan.rows < 4 * N)
+            return Real(0);
+        Real key(0);
+        team.forEach(plan.rows,
+                     [&](int row) { key = atLeast(key, dominanceKey(factor.leverage(inputs(row)), row)); });
+        return team.largestOfMembers(key);
+    }
+
+    /// Sets `gradient` to Aᴴv and returns ‖v‖², where v is valueOf(row, that row of A).
+    template <class Group, class ValueOf>
+    PAGEFIT_KERNEL Real correlate(Group& group, Vector& gradient, ValueOf valueOf) const
+    {
+        auto sums = group.template sum<2 * N + 1>(plan.rows, [&](int row, auto& sum) {
+            const Vector a = inputs(row);
+            const Value value = valueOf(row, a);
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                sum.addConjProduct(2 * j, a[j], value);
+            sum[2 * N] = plusDot(sum[2 * N], value, value);
+        });
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            gradient[j] = sums.pair(2 * j);
+        return sums[2 * N];
+    }
+
+    template <class Group>
+    PAGEFIT_KERNEL void fitOutput(const Factor& factor, int output, Group& group)
+    {
+        const Value* b = column(N + output);
+        Vector gradient;
+        OutputSquares<Real> squares;
+        squares.measured = correlate(group, gradient, [&](int row, const Vector&) { return b[row]; });
+        if (team.any(squares.measured == Real(0)))
+            squares.measured = atLeast(squares.measured, this->underflowedShare(group, plan.rows, b));
+
+        Vector reduced = factor.reduced(gradient);
+        Vector x;
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            x[j] = factor.solved(j, reduced);
+        for (int step = 0;; ++step) {
+            squares.residual = correlate(group, gradient, [&](int row, const Vector& a) {
+                Value rest = b[row];
+                PAGEFIT_UNROLL
+                for (int j = 0; j < N; ++j)
+                    rest = minusProduct(rest, a[j], x[j]);
+                return rest;
+            });
+            reduced = factor.reduced(gradient);
+            squares.solution = squares.slope = squares.step = Real(0);
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                squares.addColumn(x[j], gradient[j], reduced[j], factor.square[j], factor.inverseSquare[j]);
+            const Real error = squares.error();
+            const Mask due = error > Real(squaredTargetError);
+            if (step == maxCorrections || !team.any(due)) {
+                report(factor, output, group.leads, x, squares, squareRoot(error));
+                return;
+            }
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                x[j] = choose(due, x[j] + factor.solved(j, reduced), x[j]);
+        }
+    }
+
+    PAGEFIT_KERNEL void report(const Factor& factor, int output, bool leads, const Vector& x,
+                               const OutputSquares<Real>& squares, Real error)
+    {
+        m_worstError = atLeast(m_worstError, choose(outputPasses(error, squares.measured, m_rowsUsed, N),
+                                                    error, Real(HUGE_VAL)));
+        m_worstBound =
+            atLeast(m_worstBound, forwardErrorBound(error, m_inverseEigenvalue, squares.solution,
+                                                    squares.measured, squares.residual, unitRoundoff));
+        if (!leads)
+            return;
+        team.write(m_results.relres, k(), output, relativeResidual(squares.residual, squares.measured));
+        const Real freedom = m_rowsUsed - Real(N);
+        const Real noise = squares.residual / freedom;
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            team.write(m_results.x, N * k(), output * N + j, x[j]);
+            team.write(m_results.standardError, N * k(), output * N + j,
+                       choose(freedom > Real(0), squareRoot(noise * factor.variance[j]), Real(NAN)));
+        }
+    }
+
+    const PageArrays& m_pages;
+    const FitArrays& m_results;
+    Real m_rowsUsed{0};
+    Real m_inverseEigenvalue{0};
+    Real m_worstError{0}; ///< over this member's outputs; infinite where one does not pass
+    Real m_worstBound{0};
+};
+
+} // namespace pagefit

@@ -1,0 +1,182 @@
+#include "compute/verify/accuracy/comparison.h"
+
+#include "compute/base/errors.h"
+#include "compute/base/parallel.h"
+#include "compute/solve/check/careful.h"
+#include "compute/solve/gpu.h"
+#include "compute/verify/accuracy/distance.h"
+#include "compute/verify/accuracy/timed_fit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+/// Bounds on errors hold for unit-norm columns. This is the most by which the user's units can enlarge one.
+double unitsFactor(const Fit& reference, std::size_t page)
+{
+    const std::size_t n = reference.shape.columns;
+    if (reference.columnNorm.size() != reference.shape.pages * n)
+        return 1;
+    const std::span norms(&reference.columnNorm[page * n], n);
+    const double least = *std::min_element(norms.begin(), norms.end());
+    const std::span x = answerOf(reference, page);
+    double weighted = 0;
+    double plain = 0;
+    for (std::size_t entry = 0; entry < x.size(); ++entry) {
+        weighted = std::hypot(weighted, std::abs(x[entry]) * (norms[entry % n] / least));
+        plain = std::hypot(plain, std::abs(x[entry]));
+    }
+    return plain == 0 ? 1 : weighted / plain;
+}
+
+/// The reference's bound on its own error, rescaled to the largest backward error that passes the check.
+double allowedError(const Fit& reference, std::size_t page, double backwardLimit)
+{
+    constexpr double floor = 0x1p-51;
+    const double sensitivity = reference.errorBound[page] / (2 * reference.backwardError[page] + floor);
+    return (2 * backwardLimit + floor) * sensitivity * unitsFactor(reference, page);
+}
+
+void tallyScore(SolverScore& score, const Fit& fit)
+{
+    double squares = 0;
+    std::size_t measured = 0;
+    std::pair<bool, double> worst{false, -1};
+    for (std::size_t page = 0; page < score.error.size(); ++page) {
+        if (score.status[page] == PageStatus::NonFinite)
+            continue;
+        const double error = score.error[page];
+        const bool failed = score.status[page] == PageStatus::Failed;
+        const bool unanswered = std::isnan(relativeDistance(answerOf(fit, page), answerOf(fit, page)));
+        const bool beyond = error > score.allowed[page];
+        const bool wrong = failed || unanswered || beyond;
+        score.failed += failed ? 1 : 0;
+        score.unanswered += unanswered ? 1 : 0;
+        score.beyond += beyond ? 1 : 0;
+        score.wrong += wrong ? 1 : 0;
+        if (const std::pair rank{wrong, std::isnan(error) ? -1 : error}; rank > worst) {
+            worst = rank;
+            score.worstPage = page;
+        }
+        if (!std::isnan(error)) {
+            score.maxError = std::fmax(score.maxError, error);
+            squares += error * error;
+            ++measured;
+        }
+    }
+    if (measured > 0)
+        score.rmsError = std::sqrt(squares / static_cast<double>(measured));
+}
+
+/// The line of the table that a name stands for, as in a fit.
+const SolverEntry& solverMeant(std::string name, bool toeplitz)
+{
+    if (name == "auto")
+        name = gpuStatus().usable ? "gpu" : "cpu";
+    if (toeplitz && (name == "cpu" || name == "gpu"))
+        name = name == "cpu" ? "levinson" : "levinson-gpu";
+    return findSolver(name);
+}
+
+std::vector<const SolverEntry*> runnableSolvers(const Batch& batch, const std::vector<std::string>& names,
+                                                std::vector<SkippedSolver>& skipped)
+{
+    std::vector<const SolverEntry*> runnable;
+    std::set<const SolverEntry*> seen;
+    for (const std::string& name : names.empty() ? usualSolvers(batch.toeplitz) : names) {
+        const SolverEntry& entry = solverMeant(name, batch.toeplitz);
+        if (!seen.insert(&entry).second)
+            continue;
+        if (const std::string reason = entry.unavailable(); !reason.empty() && !names.empty())
+            throw InputError(
+                fmt::format("The solver '{}' cannot run here: {}. Choose another.", name, reason));
+        if (std::string reason = whyNot(entry.name, batch); !reason.empty())
+            skipped.push_back({std::string(entry.name), std::move(reason)});
+        else
+            runnable.push_back(&entry);
+    }
+    if (runnable.empty())
+        throw InputError(fmt::format("The solver '{}' cannot take these pages: {}. Choose another.",
+                                     skipped.front().name, skipped.front().reason));
+    return runnable;
+}
+
+} // namespace
+
+bool SolverScore::anyJudged() const
+{
+    return std::ranges::any_of(status, [](PageStatus page) { return page != PageStatus::NonFinite; });
+}
+
+bool Comparison::anyWrong() const
+{
+    return std::any_of(scores.begin(), scores.end(),
+                       [](const SolverScore& score) { return score.wrong > 0; });
+}
+
+std::vector<std::string> usualSolvers(bool toeplitz)
+{
+    std::vector<std::string> names;
+    for (const SolverEntry& entry : solverTable())
+        if (entry.name != "reference" && entry.name.starts_with("levinson") == toeplitz)
+            names.emplace_back(entry.name);
+    return names;
+}
+
+std::string whyNot(std::string_view solver, const Batch& batch)
+{
+    const SolverEntry& entry = findSolver(solver);
+    const std::string reason = entry.unavailable();
+    return reason.empty() ? entry.refuses(batch.shape, batch.toeplitz) : reason;
+}
+
+SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecision)
+{
+    const Shape shape = fit.shape;
+    const double limit = backwardErrorLimit(shape.rows - fit.options.excludedRows.size(), shape.columns,
+                                            singlePrecision ? Precision::Single : Precision::Double);
+    SolverScore score;
+    score.singlePrecision = singlePrecision;
+    score.status.assign(fit.status.begin(), fit.status.end());
+    score.error.assign(shape.pages, noValue);
+    score.allowed.assign(shape.pages, noValue);
+    parallelFor(shape.pages, 256, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            if (reference.status[page] != PageStatus::Ok)
+                continue;
+            score.error[page] = relativeDistance(answerOf(fit, page), answerOf(reference, page));
+            score.allowed[page] = allowedError(reference, page, limit);
+        }
+    });
+    tallyScore(score, fit);
+    return score;
+}
+
+Comparison compareSolvers(const Batch& batch, const std::vector<std::string>& solvers,
+                          const std::set<std::size_t>& excludedRows, const Progress& progress)
+{
+    Comparison comparison{batch.shape, excludedRows, batch.references > 0};
+    const auto runnable = runnableSolvers(batch, solvers, comparison.skipped);
+
+    const Fit reference = timedFit(findSolver("reference"), batch, excludedRows, progress);
+    const auto pagesWith = [&](PageStatus status) {
+        return static_cast<std::size_t>(std::count(reference.status.begin(), reference.status.end(), status));
+    };
+    comparison.nonFinitePages = pagesWith(PageStatus::NonFinite);
+    comparison.unmeasuredPages = pagesWith(PageStatus::RankDeficient) + pagesWith(PageStatus::Failed);
+
+    for (const SolverEntry* entry : runnable) {
+        const Fit fit = timedFit(*entry, batch, excludedRows, progress);
+        SolverScore score = scoreAgainst(fit, reference, entry->precision == Precision::Single);
+        score.name = entry->name;
+        score.seconds = fit.seconds;
+        comparison.scores.push_back(std::move(score));
+    }
+    return comparison;
+}
+
+} // namespace pagefit

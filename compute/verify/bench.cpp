@@ -1,0 +1,176 @@
+#include "compute/verify/bench.h"
+
+#include "compute/base/errors.h"
+#include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
+#include "compute/base/stopwatch.h"
+#include "compute/build_info.h"
+#include "compute/examples/random_pages.h"
+#include "compute/examples/toeplitz_pages.h"
+#include "compute/fit/fitter.h"
+#include "compute/solve/batch_driver.h"
+#include "compute/solve/gpu.h"
+#include "compute/solve/solver_table.h"
+#if PAGEFIT_WITH_CUDA
+#include "compute/solve/cuda/gpu_solver.h"
+#endif
+
+#include <fmt/core.h>
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <map>
+
+namespace pagefit {
+namespace {
+
+using Milliseconds = std::optional<double>; ///< empty where the contender cannot run here or take the pages
+using BenchPages = std::shared_ptr<const Batch>;
+
+/// The median of 5 to 51 runs after a warm-up, as many as a quarter of a second allows.
+double medianMilliseconds(
+    const std::function<void()>& run, const std::function<void()>& restore = [] {})
+{
+    restore();
+    run();
+    std::vector<double> times;
+    for (const Stopwatch all; times.size() < 5 || (times.size() < 51 && all.seconds() < 0.25);) {
+        restore();
+        const Stopwatch one;
+        run();
+        times.push_back(1000 * one.seconds());
+    }
+    return medianOf(std::move(times));
+}
+
+bool canBeSearched(const Batch& batch)
+{
+    return batch.shape.rows >= batch.shape.columns + 4;
+}
+
+Milliseconds timeCpuRead(const BenchPages& batch)
+{
+    std::atomic<std::uint64_t> sink = 0;
+    return medianMilliseconds([&] {
+        for (const Buffer<Complex>* values : {&batch->a, &batch->b})
+            parallelFor(values->size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+                // One value of each cache line brings in all of it.
+                std::uint64_t mixed = 0;
+                for (std::size_t index = begin; index < end; index += 4)
+                    mixed ^= std::bit_cast<std::uint64_t>((*values)[index].real());
+                sink ^= mixed;
+            });
+    });
+}
+
+Milliseconds timeCpuRobustFit(const BenchPages& batch)
+{
+    if (!canBeSearched(*batch))
+        return {};
+    BatchDriver driver(*batch, findSolver("cpu").make(batch->shape));
+    const SearchRules rules = searchRules(batch->shape);
+    Fit fit = makeFit(batch->shape);
+    SearchResults found(batch->shape);
+    return medianMilliseconds([&] {
+        driver.fit({}, {}, fit);
+        driver.search({}, rules, {}, found);
+        driver.fit({{}, found.outlier}, {}, fit);
+    });
+}
+
+Milliseconds timeGpuFromHost(const BenchPages& batch)
+{
+    if (!gpuStatus().usable)
+        return {};
+    return medianMilliseconds([&] { static_cast<void>(Fitter(batch, "gpu").fit()); });
+}
+
+enum class GpuWork { Read, Fit, RobustFit };
+
+template <GpuWork work>
+Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
+{
+#if PAGEFIT_WITH_CUDA
+    if (!gpuStatus().usable || batch->toeplitz || (work == GpuWork::RobustFit && !canBeSearched(*batch)))
+        return {};
+    GpuSolver solver(batch->shape, freeGpuBytes());
+    if (!solver.holdsWholeBatch())
+        return {};
+    Fit fit = makeFit(batch->shape);
+    solver.fit(wholeBlock(*batch), fit);
+    if (work == GpuWork::Read)
+        return medianMilliseconds([&] { solver.readInputs(); });
+    if (work == GpuWork::Fit)
+        return medianMilliseconds([&] { solver.repeatFit(); });
+    SearchResults found(batch->shape);
+    solver.search(wholeBlock(*batch), searchRules(batch->shape), found);
+    return medianMilliseconds([&] { solver.repeatRobustFit(); });
+#else
+    return {};
+#endif
+}
+
+Milliseconds timeSolver(const SolverEntry& entry, const Batch& batch)
+{
+    if (!entry.refuses(batch.shape, batch.toeplitz).empty() || !entry.unavailable().empty())
+        return {};
+    const PageBlock block = wholeBlock(batch);
+    if (entry.makePeer != nullptr && batch.toeplitz == entry.name.starts_with("levinson")) {
+        const std::unique_ptr<Peer> peer = entry.makePeer();
+        return medianMilliseconds([&] { peer->solve(); }, [&] { peer->prepare(block); });
+    }
+    const std::unique_ptr<Solver> solver = entry.make(batch.shape);
+    Fit fit = makeFit(batch.shape, batch.toeplitz);
+    return medianMilliseconds([&] { solver->fit(block, fit); });
+}
+
+Milliseconds timeContender(const std::string& name, const BenchPages& batch)
+{
+    static const std::map<std::string, Milliseconds (*)(const BenchPages&)> special{
+        {"read-cpu", timeCpuRead},
+        {"cpu-robust", timeCpuRobustFit},
+        {"read-gpu", timeResident<GpuWork::Read>},
+        {"gpu", timeResident<GpuWork::Fit>},
+        {"gpu-robust", timeResident<GpuWork::RobustFit>},
+        {"gpu-host-to-host", timeGpuFromHost}};
+    if (const auto found = special.find(name); found != special.end())
+        return found->second(batch);
+    if (name == "cpu" && batch->toeplitz)
+        return {};
+    return timeSolver(findSolver(name), *batch);
+}
+
+std::vector<std::string> usualContenders(bool toeplitz)
+{
+    if (toeplitz)
+        return {"levinson", "levinson-gpu", "levinson-gpu-single"};
+    return {"read-cpu", "cpu",    "eigen",      "cpu-robust",      "read-gpu",
+            "gpu",      "cublas", "gpu-robust", "gpu-host-to-host"};
+}
+
+} // namespace
+
+std::vector<Timing> benchmark(Shape shape, const BenchOptions& options, const Progress& progress)
+{
+    const auto batch =
+        std::make_shared<const Batch>((options.toeplitz ? toeplitzPages(shape) : randomPages(shape)).batch);
+    const std::vector<std::string> names =
+        options.only.empty() ? usualContenders(options.toeplitz) : options.only;
+    std::vector<Timing> timings;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        progress.report(fmt::format("Timing {}", shapeText(shape)),
+                        static_cast<double>(index) / static_cast<double>(names.size()));
+        if (const Milliseconds time = timeContender(names[index], batch))
+            timings.push_back({names[index], *time});
+    }
+    return timings;
+}
+
+std::vector<Shape> standardBenchShapes()
+{
+    return {{60, 2, 2, 60001},  {60, 5, 5, 60001},  {16, 4, 4, 200001},
+            {256, 16, 4, 8193}, {4096, 4, 4, 1025}, {60, 60, 2, 10001}};
+}
+
+} // namespace pagefit

@@ -1,0 +1,149 @@
+#include "compute/base/parallel.h"
+#include "compute/solve/cuda/gpu_solver.h"
+#include "compute/verify/peers/cuda/device_pages.h"
+#include "compute/verify/peers/peers.h"
+#include "compute/verify/peers/sliced_peer.h"
+
+namespace pagefit {
+namespace {
+
+/// gelsBatched on real or complex pages. It overwrites A, and leaves X in the top rows of B.
+template <class T>
+class GelsProblem {
+public:
+    void upload(Shape shape, const void* a, const void* b)
+    {
+        if (m_a.data() == nullptr) {
+            const LibraryShape size(shape);
+            m_a = {size.m, size.n, size.pages};
+            m_b = {size.m, size.k, size.pages};
+            m_aAddresses = m_a.addresses();
+            m_bAddresses = m_b.addresses();
+            m_codes = clearedCodes(size.pages);
+        }
+        m_a.upload(a);
+        m_b.upload(b);
+        checkCuda(cudaDeviceSynchronize(), "upload pages");
+    }
+
+    template <class Gels>
+    void solve(const CublasHandle& handle, Gels gels)
+    {
+        int badArgument = 0;
+        checkCublas(gels(handle.get(), CUBLAS_OP_N, m_a.rows, m_a.columns, m_b.columns, m_aAddresses.data(),
+                         m_a.rows, m_bAddresses.data(), m_b.rows, &badArgument, m_codes.data(), m_a.pages),
+                    "run gelsBatched");
+        if (badArgument != 0)
+            throw std::runtime_error("cuBLAS refused argument " + std::to_string(-badArgument) +
+                                     " of gelsBatched.");
+        checkCuda(cudaDeviceSynchronize(), "finish gelsBatched");
+    }
+
+    void download(void* x) const { m_b.downloadTop(x, m_a.columns); }
+    [[nodiscard]] const DeviceArray<int>& codes() const { return m_codes; }
+
+private:
+    DevicePages<T> m_a;
+    DevicePages<T> m_b;
+    DeviceArray<T*> m_aAddresses;
+    DeviceArray<T*> m_bAddresses;
+    DeviceArray<int> m_codes;
+};
+
+class ComplexGelsSlice final : public Peer {
+public:
+    explicit ComplexGelsSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+
+    static std::size_t bytesPerPage(Shape shape)
+    {
+        return (shape.rows * (shape.columns + shape.outputs) + 2) * sizeof(Complex);
+    }
+
+    void prepare(const PageBlock& block) override { m_problem.upload(block.shape, block.a, block.b); }
+    void solve() override { m_problem.solve(m_handle, cublas().zgelsBatched); }
+
+    void fetch(std::span<Complex> x) override
+    {
+        m_problem.download(x.data());
+        voidRefusedPages(m_problem.codes(), x);
+    }
+
+private:
+    CublasHandle m_handle;
+    GelsProblem<cuDoubleComplex> m_problem;
+};
+
+/// Writes a column, or i times it, as its real parts above its imaginary parts.
+void stackParts(const Complex* column, std::size_t rows, bool timesI, double* stacked)
+{
+    for (std::size_t row = 0; row < rows; ++row) {
+        stacked[row] = timesI ? -column[row].imag() : column[row].real();
+        stacked[rows + row] = timesI ? column[row].real() : column[row].imag();
+    }
+}
+
+/// Solves [Re A, −Im A; Im A, Re A] [Re X; Im X] ≈ [Re B; Im B].
+class RealGelsSlice final : public Peer {
+public:
+    explicit RealGelsSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+
+    static std::size_t bytesPerPage(Shape shape) { return 2 * ComplexGelsSlice::bytesPerPage(shape); }
+
+    void prepare(const PageBlock& block) override
+    {
+        const std::size_t m = block.shape.rows;
+        const std::size_t n = m_columns = block.shape.columns;
+        const std::size_t k = block.shape.outputs;
+        Buffer<double> a(block.shape.pages * 4 * m * n);
+        Buffer<double> b(block.shape.pages * 2 * m * k);
+        parallelFor(block.shape.pages, 16, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t page = begin; page < end; ++page) {
+                for (std::size_t column = 0; column < 2 * n; ++column)
+                    stackParts(block.a + (page * n + column % n) * m, m, column >= n,
+                               &a[(page * 2 * n + column) * 2 * m]);
+                for (std::size_t column = page * k; column < (page + 1) * k; ++column)
+                    stackParts(block.b + column * m, m, false, &b[column * 2 * m]);
+            }
+        });
+        m_problem.upload({2 * m, 2 * n, k, block.shape.pages}, a.data(), b.data());
+    }
+
+    void solve() override { m_problem.solve(m_handle, cublas().dgelsBatched); }
+
+    void fetch(std::span<Complex> x) override
+    {
+        Buffer<double> stacked(2 * x.size());
+        m_problem.download(stacked.data());
+        for (std::size_t entry = 0; entry < x.size(); ++entry) {
+            const std::size_t real = 2 * entry - entry % m_columns;
+            x[entry] = {stacked[real], stacked[real + m_columns]};
+        }
+        voidRefusedPages(m_problem.codes(), x);
+    }
+
+private:
+    CublasHandle m_handle;
+    GelsProblem<double> m_problem;
+    std::size_t m_columns = 0;
+};
+
+template <class Slice>
+std::unique_ptr<Peer> slicedGels()
+{
+    return slicedPeer({[handle = openCublas()] { return std::make_unique<Slice>(handle); },
+                       Slice::bytesPerPage, freeGpuBytes});
+}
+
+} // namespace
+
+std::unique_ptr<Peer> makeCublasPeer()
+{
+    return slicedGels<ComplexGelsSlice>();
+}
+
+std::unique_ptr<Peer> makeCublasRealPeer()
+{
+    return slicedGels<RealGelsSlice>();
+}
+
+} // namespace pagefit

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "compute/estimate/settings.h"
+#include "compute/pages/batch.h"
+#include "compute/pages/fit_options.h"
+#include "io/source/source.h"
+
+namespace pagefit {
+
+/// Numbers as the user counts them, from 1, ends included.
+struct NumberRange {
+    std::size_t first = 1;
+    std::size_t last = 1;
+
+    bool operator==(const NumberRange&) const = default;
+};
+
+struct EvenAxis {
+    double start = 0;
+    double step = 1;
+
+    bool operator==(const EvenAxis&) const = default;
+};
+
+/// Which arrays hold pages. What is empty is found without help.
+struct ArrayChoice {
+    std::string a;
+    std::string b;
+    std::string axis;
+    std::optional<Layout> layout;
+    std::optional<EvenAxis> evenAxis; ///< typed by the user, for a file that has no axis
+    bool toeplitz = false;
+
+    bool operator==(const ArrayChoice&) const = default;
+};
+
+/// Which channels of a recording become pages, and how. Names may end in [2-4].
+struct RecordingChoice {
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+    std::vector<std::string> references;
+    std::optional<double> rate;
+    std::vector<std::string> axes; ///< "time", "channel" or "run" for each axis; empty for the default
+    SpectrumSettings spectrum;
+
+    bool operator==(const RecordingChoice&) const = default;
+};
+
+/// All that turns files into a batch.
+struct ImportSettings {
+    ArrayChoice arrays;
+    std::optional<RecordingChoice> recording; ///< where set, `arrays` is not used
+    std::vector<double> gainsA;               ///< one for each column, or none
+    std::vector<double> gainsB;
+    std::vector<NumberRange> pages; ///< none for all
+    /// Names and units typed by the user. An empty string leaves the file's.
+    std::vector<Channel> inputs;
+    std::vector<Channel> outputs;
+    Channel axis;
+
+    bool operator==(const ImportSettings&) const = default;
+};
+
+/// All that it takes to repeat a result. Both programs build one, and a .pagefit file stores one.
+struct Analysis {
+    std::vector<std::filesystem::path> files;
+    ImportSettings import;
+    std::string solver = "auto";
+    FitOptions options;
+    std::vector<double> limitLines; ///< magnitudes that the user drew on the response
+
+    bool operator==(const Analysis&) const = default;
+};
+
+} // namespace pagefit

@@ -1,0 +1,133 @@
+#include "io/analysis/analysis_file.h"
+
+#include "compute/base/errors.h"
+#include "compute/build_info.h"
+#include "io/analysis/analysis_json.h"
+#include "io/files/input_file.h"
+#include "io/files/paths.h"
+#include "io/files/staged_files.h"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+namespace pagefit {
+namespace {
+
+constexpr std::string_view analysisFormatName = "pagefit-analysis";
+/// Raise it with every new key: older programs refuse keys that they do not know.
+constexpr int analysisFormatVersion = 1;
+
+std::string contentChecksum(const InputFile& file)
+{
+    Buffer<std::byte> chunk(std::size_t{1} << 18U);
+    std::uint32_t crc = 0;
+    for (std::uint64_t offset = 0; offset < file.size(); offset += chunk.size()) {
+        const std::span bytes =
+            std::span(chunk).first(std::min<std::uint64_t>(chunk.size(), file.size() - offset));
+        file.read(offset, bytes);
+        crc = libdeflate_crc32(crc, bytes.data(), bytes.size());
+    }
+    return fmt::format("{:08x}", crc);
+}
+
+std::filesystem::path realFolderOf(const std::filesystem::path& path)
+{
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path();
+}
+
+Json describeInput(const std::filesystem::path& input, const std::filesystem::path& folder)
+{
+    // A link to a file keeps its own name, which may be the name of its array.
+    const std::filesystem::path relative =
+        std::filesystem::proximate(std::filesystem::absolute(input).parent_path(), folder) / input.filename();
+    const InputFile file(input);
+    return {{"path", pathText(relative.lexically_normal().generic_u8string())},
+            {"bytes", file.size()},
+            {"crc32", contentChecksum(file)}};
+}
+
+void addSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesystem::path& folder)
+{
+    const std::filesystem::path input =
+        (folder / pathFromText(entry.at("path").get<std::string>())).lexically_normal();
+    if (std::error_code error; !std::filesystem::exists(input, error))
+        throw InputError(fmt::format("its input {} is missing. Put the file back, or correct the path under "
+                                     "\"inputs\" with a text editor.",
+                                     pathText(input)));
+    const InputFile file(input);
+    if (entry.value("bytes", file.size()) != file.size() ||
+        (entry.contains("crc32") && entry["crc32"].get<std::string>() != contentChecksum(file)))
+        saved.changedInputs.push_back(fmt::format(
+            "{} has changed since the analysis was saved, so the results may differ.", pathText(input)));
+    saved.analysis.files.push_back(input);
+}
+
+SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& folder)
+{
+    if (!json.is_object() || json.value("format", "") != analysisFormatName)
+        throw InputError("this is not a saved analysis. Open a .pagefit file that pagefit wrote.");
+    if (const int found = json.at("version").get<int>(); found > analysisFormatVersion)
+        throw InputError(fmt::format("a newer pagefit saved this analysis, in format version {}. pagefit {} "
+                                     "reads up to version {}. Update pagefit to open it.",
+                                     found, version, analysisFormatVersion));
+    SavedAnalysis saved{settingsFromJson(json.at("settings")), {}};
+    for (const Json& entry : json.at("inputs"))
+        addSavedInput(saved, entry, folder);
+    if (saved.analysis.files.empty())
+        throw InputError("it names no input file. Open the measurement, and save the analysis again.");
+    return saved;
+}
+
+} // namespace
+
+bool isAnalysisFile(const std::filesystem::path& path)
+{
+    if (path.extension() == ".pagefit")
+        return true;
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+        return false;
+    std::string head(64, '\0');
+    std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+    return head.starts_with('{') && head.find(analysisFormatName) != std::string::npos;
+}
+
+SavedAnalysis loadAnalysis(const std::filesystem::path& path)
+{
+    const InputFile file(path);
+    const Buffer<std::byte> bytes = file.read(0, file.size());
+    try {
+        return readSavedAnalysis(Json::parse(asText(bytes)), realFolderOf(path));
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        file.damaged(message.substr(message.find("] ") + 2));
+    } catch (const InputError& error) {
+        file.refuse(error.what());
+    }
+}
+
+std::string analysisFileText(const std::filesystem::path& path, const Analysis& analysis)
+{
+    if (analysis.files.empty())
+        throw InputError(pathText(path) + ": these pages come from no file, so there is no analysis to save. "
+                                          "Export the results instead.");
+    Json inputs = Json::array();
+    for (const std::filesystem::path& input : analysis.files)
+        inputs.push_back(describeInput(input, realFolderOf(path)));
+    return jsonText({{"format", analysisFormatName},
+                     {"version", analysisFormatVersion},
+                     {"pagefit_version", version},
+                     {"inputs", inputs},
+                     {"settings", settingsToJson(analysis)}});
+}
+
+void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis)
+{
+    StagedFiles files(analysis.files);
+    files.write(path, analysisFileText(path, analysis));
+    files.commit();
+}
+
+} // namespace pagefit

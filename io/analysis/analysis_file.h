@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/analysis/analysis.h"
+
+/// A .pagefit file is an Analysis as JSON, with a format version, and the size and checksum of each input.
+/// Input paths are relative to the file, so a folder can be moved.
+namespace pagefit {
+
+struct SavedAnalysis {
+    Analysis analysis;
+    std::vector<std::string> changedInputs; ///< a sentence for each input that differs from when it was saved
+};
+
+[[nodiscard]] bool isAnalysisFile(const std::filesystem::path& path);
+
+/// Throws InputError for a damaged file, a newer format or a missing input.
+[[nodiscard]] SavedAnalysis loadAnalysis(const std::filesystem::path& path);
+
+/// After a failure, an earlier file is as it was. Throws InputError for an analysis with no input file.
+void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis);
+
+/// The content of a .pagefit file that is to lie at `path`.
+[[nodiscard]] std::string analysisFileText(const std::filesystem::path& path, const Analysis& analysis);
+
+} // namespace pagefit

@@ -1,0 +1,38 @@
+#include "io/import/import.h"
+
+#include "io/import/pages/adjust.h"
+#include "io/import/pages/import_pages.h"
+#include "io/import/recording/import_recording.h"
+
+namespace pagefit {
+namespace {
+
+Imported importAdjustedRecording(const Source& source, const ImportSettings& settings,
+                                 const Progress& progress, std::optional<std::size_t> memoryLimit)
+{
+    Imported imported = importRecording(source, settings, progress, memoryLimit);
+    Batch& batch = imported.batch;
+    checkGains(settings.gainsA, batch.shape.columns, 'A');
+    checkGains(settings.gainsB, batch.shape.outputs, 'B');
+    keepPages(batch, chosenPages(settings.pages, batch.shape.pages));
+    applyGains(settings.gainsA, batch.shape.rows, batch.a);
+    applyGains(settings.gainsB, batch.shape.rows, batch.b);
+    return imported;
+}
+
+} // namespace
+
+Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
+                     std::optional<std::size_t> memoryLimit)
+{
+    requireUnchanged(source);
+    Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress, memoryLimit)
+                                           : importPages(source, settings, progress, memoryLimit);
+    for (const auto& array : source.arrays)
+        array->finishReading();
+    applyTypedNames(settings, imported.batch);
+    imported.notes.insert(imported.notes.end(), source.notes.begin(), source.notes.end());
+    return imported;
+}
+
+} // namespace pagefit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compute/base/errors.h"
+#include "io/analysis/analysis.h"
+
+namespace pagefit {
+
+/// The files are sound, but do not say which arrays, channels or layout to use. The message lists the
+/// candidates with the options to type; the window opens its import dialog instead.
+class ChoiceNeeded : public InputError {
+public:
+    using InputError::InputError;
+};
+
+struct Imported {
+    Batch batch;
+    ImportSettings settings;        ///< as asked, with every open choice filled in
+    std::vector<std::string> notes; ///< sentences on what was decided, and the source's notes
+};
+
+/// Makes a batch from pages or from a recording. With a `memoryLimit` in bytes that the pages would exceed,
+/// the batch reads them block by block, or the import is refused where the format cannot be read that way.
+[[nodiscard]] Imported importBatch(const Source& source, const ImportSettings& settings,
+                                   const Progress& progress = {},
+                                   std::optional<std::size_t> memoryLimit = {});
+
+} // namespace pagefit

@@ -1,0 +1,100 @@
+#include "io/import/pages/adjust.h"
+
+#include "compute/base/errors.h"
+#include "compute/base/parallel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+template <class Values>
+void keepRanges(Values& values, std::size_t pages, const std::vector<PageRange>& ranges)
+{
+    const std::size_t perPage = values.size() / pages;
+    std::size_t kept = 0;
+    for (const PageRange range : ranges)
+        for (std::size_t i = range.first * perPage; i < range.end() * perPage; ++i)
+            values[kept++] = values[i];
+    values.resize(kept);
+}
+
+void overrideChannel(const Channel& typed, Channel& channel)
+{
+    if (!typed.name.empty())
+        channel.name = typed.name;
+    if (!typed.unit.empty())
+        channel.unit = typed.unit;
+}
+
+} // namespace
+
+std::vector<PageRange> chosenPages(const std::vector<NumberRange>& ranges, std::size_t pages)
+{
+    if (ranges.empty())
+        return {{0, pages}};
+    std::vector<NumberRange> sorted = ranges;
+    std::sort(sorted.begin(), sorted.end(), [](NumberRange x, NumberRange y) { return x.first < y.first; });
+    std::vector<PageRange> chosen;
+    for (const NumberRange range : sorted) {
+        if (range.first < 1 || range.first > range.last || range.last > pages)
+            throw InputError(fmt::format("--pages asks for {}-{}, but the pages are numbered 1-{}.",
+                                         range.first, range.last, pages));
+        if (chosen.empty() || range.first - 1 > chosen.back().end())
+            chosen.push_back({range.first - 1, 0});
+        chosen.back().count = std::max(chosen.back().count, range.last - chosen.back().first);
+    }
+    return chosen;
+}
+
+void keepPages(Batch& batch, const std::vector<PageRange>& ranges)
+{
+    const std::size_t pages = batch.shape.pages;
+    if (ranges.front().count == pages)
+        return;
+    for (Buffer<Complex>* values : {&batch.a, &batch.b, &batch.z})
+        keepRanges(*values, pages, ranges);
+    keepRanges(batch.axis, pages, ranges);
+    keepRanges(batch.pageNumbers, pages, ranges);
+    batch.shape.pages = batch.pageNumbers.size();
+}
+
+void checkGains(const std::vector<double>& gains, std::size_t columns, char side)
+{
+    const char option = side == 'A' ? 'a' : 'b';
+    if (!gains.empty() && gains.size() != columns)
+        throw InputError(fmt::format("--gain-{} needs one factor for each column of {}: {}, not {}.", option,
+                                     side, columns, gains.size()));
+    for (const double gain : gains)
+        if (!std::isfinite(gain) || gain == 0)
+            throw InputError(
+                fmt::format("A gain of {} is {}. Each factor of --gain-{} must be finite and not 0.", side,
+                            gain, option));
+}
+
+void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Complex> pages)
+{
+    if (gains.empty())
+        return;
+    parallelFor(pages.size() / rows, 1 + 65536 / rows, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t column = begin; column < end; ++column) {
+            const double gain = gains[column % gains.size()];
+            for (Complex& value : pages.subspan(column * rows, rows))
+                value *= gain;
+        }
+    });
+}
+
+void applyTypedNames(const ImportSettings& settings, Batch& batch)
+{
+    for (std::size_t i = 0; i < std::min(settings.inputs.size(), batch.inputs.size()); ++i)
+        overrideChannel(settings.inputs[i], batch.inputs[i]);
+    for (std::size_t i = 0; i < std::min(settings.outputs.size(), batch.outputs.size()); ++i)
+        overrideChannel(settings.outputs[i], batch.outputs[i]);
+    overrideChannel(settings.axis, batch.axisChannel);
+}
+
+} // namespace pagefit

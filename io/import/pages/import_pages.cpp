@@ -1,0 +1,194 @@
+#include "io/import/pages/import_pages.h"
+
+#include "compute/base/parallel.h"
+#include "io/files/limits.h"
+#include "io/import/pages/adjust.h"
+#include "io/import/pages/plan.h"
+#include "io/source/array_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+/// Reads the chosen pages, numbered without gaps.
+struct ChosenPageReader {
+    std::array<PagedSide, 2> sides;
+    std::array<std::vector<double>, 2> gains;
+    std::vector<PageRange> chosen;
+    Shape shape; ///< as stored, with the number of chosen pages
+
+    void read(PageRange pages, std::span<Complex> a, std::span<Complex> b, const Progress& progress) const
+    {
+        const std::array<std::size_t, 2> perPage{shape.rows * shape.columns, shape.rows * shape.outputs};
+        const std::array targets{a.first(pages.count * perPage[0]), b.first(pages.count * perPage[1])};
+        const auto total = static_cast<double>(targets[0].size() + targets[1].size());
+        std::atomic<std::size_t> done = 0;
+        const auto copied = [&](std::size_t elements) {
+            progress.report("Reading", static_cast<double>(done += elements) / total);
+        };
+        parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t side = begin; side < end; ++side) {
+                Complex* target = targets[side].data();
+                for (const PageRange stored : inFile(pages)) {
+                    copyPages(sides[side], stored, target, copied);
+                    target += stored.count * perPage[side];
+                }
+                applyGains(gains[side], shape.rows, targets[side]);
+            }
+        });
+        if (pages.end() == shape.pages)
+            finishReading();
+    }
+
+    [[nodiscard]] std::vector<PageRange> inFile(PageRange pages) const
+    {
+        std::vector<PageRange> stored;
+        std::size_t position = 0;
+        for (const PageRange range : chosen) {
+            const std::size_t begin = std::max(position, pages.first);
+            const std::size_t end = std::min(position + range.count, pages.end());
+            if (begin < end)
+                stored.push_back({range.first + begin - position, end - begin});
+            position += range.count;
+        }
+        return stored;
+    }
+
+    void finishReading() const
+    {
+        for (const PagedSide& side : sides)
+            for (const ArrayAsPages& part : side)
+                part.array->finishReading();
+    }
+
+    [[nodiscard]] bool blockwise() const
+    {
+        const auto can = [](const ArrayAsPages& part) { return part.array->info.blockwise; };
+        return std::all_of(sides[0].begin(), sides[0].end(), can) &&
+               std::all_of(sides[1].begin(), sides[1].end(), can);
+    }
+};
+
+/// The pages to read at a time, or nothing where all fit in memory.
+std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageReader& reader, bool toeplitz,
+                                         std::size_t memory)
+{
+    constexpr double programBytes = 24 << 20;
+    constexpr double largestBlockBytes = 64 << 20;
+    const auto [rows, columns, outputs, pages] = reader.shape;
+    const auto pageBytes = static_cast<double>(sizeof(Complex) * rows * (columns + outputs));
+    const std::size_t unknowns = toeplitz ? rows : columns;
+    // X and its errors, a few figures for each column, and a few for the page.
+    const auto resultBytes = static_cast<double>(24 * unknowns * outputs + 16 * (unknowns + outputs) + 96);
+    const double fixedBytes = programBytes + resultBytes * static_cast<double>(pages);
+    const double room = static_cast<double>(memory) - fixedBytes;
+    // Other formats hold an unpacked or parsed copy while the batch is filled.
+    const double dataBytes = pageBytes * static_cast<double>(pages) * (reader.blockwise() ? 1.05 : 2);
+    if (dataBytes <= room)
+        return std::nullopt;
+
+    const auto text = [](double bytes) {
+        return bytesText(static_cast<std::uint64_t>(std::min(bytes, 1e19)));
+    };
+    if (!reader.blockwise())
+        throw InputError(fmt::format("{}: reading it would take {} of memory, and only {} may be used. {}",
+                                     filesText(source), text(fixedBytes + dataBytes), bytesText(memory),
+                                     blockFormatsAdvice));
+    // A solver may hold copies of a block.
+    const double blockBytes = std::min(room / 4, std::max(largestBlockBytes, pageBytes));
+    if (blockBytes < pageBytes)
+        throw InputError(fmt::format(
+            "{}: even in blocks, its {} pages and their results would take {} of memory, and only {} "
+            "may be used. Fit a part at a time with --pages, or allow more memory.",
+            filesText(source), pages, text(fixedBytes + 4 * pageBytes), bytesText(memory)));
+    return static_cast<std::size_t>(blockBytes / pageBytes);
+}
+
+std::vector<double> readAxis(const Source& source, const PagePlan& plan, const std::vector<PageRange>& chosen)
+{
+    const Array& axis = *plan.arrangement.axis;
+    std::vector<double> values;
+    for (const PageRange range : chosen) {
+        Buffer<Complex> stored(range.count);
+        axis.read(range.first, stored);
+        for (std::size_t i = 0; i < range.count; ++i) {
+            if (!std::isfinite(stored[i].real()) || stored[i].imag() != 0)
+                throw InputError(fmt::format(
+                    "{}: value {} of the axis {} is not a finite real number. Correct it, or choose "
+                    "another --axis.",
+                    filesText(source), range.first + i + 1, axis.info.name));
+            values.push_back(stored[i].real());
+        }
+    }
+    return values;
+}
+
+Batch describePages(const Source& source, const PagePlan& plan, const ChosenPageReader& reader)
+{
+    Shape shape = reader.shape;
+    if (plan.choice.toeplitz)
+        shape.columns = shape.rows;
+    Batch batch = describeBatch(shape, plan.choice.toeplitz);
+    if (!plan.choice.toeplitz)
+        batch.inputs = plan.inputs;
+    batch.outputs = plan.outputs;
+    batch.axisChannel = plan.axis;
+    batch.hasAxis = plan.arrangement.axis || plan.choice.evenAxis;
+
+    const EvenAxis even = plan.choice.evenAxis.value_or(EvenAxis{1, 1});
+    std::size_t page = 0;
+    for (const PageRange range : reader.chosen)
+        for (std::size_t stored = range.first; stored < range.end(); ++stored, ++page) {
+            batch.pageNumbers[page] = stored + 1;
+            batch.axis[page] = even.start + even.step * static_cast<double>(stored);
+        }
+    if (plan.arrangement.axis)
+        batch.axis = readAxis(source, plan, reader.chosen);
+    return batch;
+}
+
+} // namespace
+
+Imported importPages(const Source& source, const ImportSettings& settings, const Progress& progress,
+                     std::optional<std::size_t> memoryLimit)
+{
+    const PagePlan plan = planPages(source, settings.arrays);
+    const Arrangement& arrangement = plan.arrangement;
+    checkGains(settings.gainsA, arrangement.shape.columns, 'A');
+    checkGains(settings.gainsB, arrangement.shape.outputs, 'B');
+    ChosenPageReader reader{{arrangement.a, arrangement.b},
+                            {settings.gainsA, settings.gainsB},
+                            chosenPages(settings.pages, arrangement.shape.pages),
+                            arrangement.shape};
+    reader.shape.pages = 0;
+    for (const PageRange range : reader.chosen)
+        reader.shape.pages += range.count;
+    const auto block = pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit));
+
+    Imported imported{{}, settings, arrangement.notes};
+    imported.settings.arrays = plan.choice;
+    Batch& batch = imported.batch = describePages(source, plan, reader);
+    if (block) {
+        batch.pagesPerRead = *block;
+        const Source opened{.files = source.files, .savedAt = source.savedAt};
+        batch.readPages = [reader, opened](PageRange pages, std::span<Complex> a, std::span<Complex> b) {
+            requireUnchanged(opened);
+            reader.read(pages, a, b, {});
+        };
+        imported.notes.push_back(
+            fmt::format("The pages do not all fit in memory, and are read {} at a time.", *block));
+    } else {
+        batch.a.resize(batch.shape.pages * batch.aPerPage());
+        batch.b.resize(batch.shape.pages * batch.bPerPage());
+        reader.read({0, batch.shape.pages}, batch.a, batch.b, progress);
+    }
+    return imported;
+}
+
+} // namespace pagefit

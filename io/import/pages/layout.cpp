@@ -1,0 +1,226 @@
+#include "io/import/pages/layout.h"
+
+#include "io/analysis/setting_names.h"
+#include "io/import/import.h"
+#include "io/source/array_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pagefit {
+namespace {
+
+Layout oppositeOf(Layout layout)
+{
+    return layout == Layout::PagesFirst ? Layout::PagesLast : Layout::PagesFirst;
+}
+
+std::size_t columnsOf(const PagedSide& side)
+{
+    std::size_t columns = 0;
+    for (const ArrayAsPages& part : side)
+        columns += part.count(AxisRole::Column);
+    return columns;
+}
+
+/// The first array that disagrees with A in a role.
+const ArrayAsPages* misfitIn(const Arrangement& arrangement, AxisRole role)
+{
+    for (const PagedSide* side : {&arrangement.a, &arrangement.b})
+        for (const ArrayAsPages& part : *side)
+            if (part.count(role) != arrangement.a.front().count(role))
+                return &part;
+    return nullptr;
+}
+
+bool sizesAgree(const Arrangement& arrangement)
+{
+    return !misfitIn(arrangement, AxisRole::Page) && !misfitIn(arrangement, AxisRole::Row);
+}
+
+std::shared_ptr<Array> axisOfLength(const Arrays& axes, std::size_t length)
+{
+    const auto found =
+        std::find_if(axes.begin(), axes.end(), [&](const auto& axis) { return axis->info.size() == length; });
+    return found == axes.end() ? nullptr : *found;
+}
+
+Arrangement arrangeAs(const Sides& sides, const Arrays& axes, Layout layout, bool paged)
+{
+    Arrangement arrangement{.layout = layout};
+    for (const auto& array : sides.a)
+        arrangement.a.push_back(seeAsPages(array, layout, paged));
+    for (const auto& array : sides.b)
+        arrangement.b.push_back(seeAsPages(array, layout, paged));
+    const ArrayAsPages& first = arrangement.a.front();
+    // SciPy saves a plain vector as a row.
+    for (ArrayAsPages& part : arrangement.b)
+        if (!paged && first.count(AxisRole::Row) > 1 &&
+            part.array->info.shape == std::vector<std::size_t>{1, first.count(AxisRole::Row)})
+            part.roles = {AxisRole::Column, AxisRole::Row};
+    arrangement.shape = {first.count(AxisRole::Row), columnsOf(arrangement.a), columnsOf(arrangement.b),
+                         first.count(AxisRole::Page)};
+    arrangement.axis = axisOfLength(axes, arrangement.shape.pages);
+    return arrangement;
+}
+
+/// Arrays of fewer than three axes are one page, unless their company or the axis says that they are many.
+Arrangement arrangeUnder(const Sides& sides, const Arrays& axes, Layout layout, bool toeplitz)
+{
+    const Arrangement many = arrangeAs(sides, axes, layout, true);
+    const Arrangement one = arrangeAs(sides, axes, layout, false);
+    if (sides.a.front()->info.shape.size() == 3 || sides.b.front()->info.shape.size() == 3)
+        return !sizesAgree(many) && sizesAgree(one) ? one : many;
+    const bool saysMany = toeplitz ? one.shape.columns > 1 : many.axis && many.shape.pages > 1;
+    return saysMany && sizesAgree(many) ? many : one;
+}
+
+std::string arrangementText(const Arrangement& arrangement)
+{
+    const Shape shape = arrangement.shape;
+    return fmt::format("{} {} with A {}×{} and B {}×{}", shape.pages, shape.pages == 1 ? "page" : "pages",
+                       shape.rows, shape.columns, shape.rows, shape.outputs);
+}
+
+bool isPlausible(const Arrangement& arrangement)
+{
+    const Shape shape = arrangement.shape;
+    return sizesAgree(arrangement) && shape.rows >= shape.columns &&
+           shape.pages > std::max(shape.rows, shape.outputs);
+}
+
+/// How well the axis supports a layout. One that A alone bears out still shows what the user meant.
+int axisSupport(const Arrangement& arrangement)
+{
+    if (!arrangement.axis || arrangement.shape.pages == 1)
+        return 0;
+    return misfitIn(arrangement, AxisRole::Page) ? 1 : 2;
+}
+
+Arrangement decideLayout(const Source& source, const Arrangement& usual, const Arrangement& other)
+{
+    const int support = axisSupport(usual);
+    const int otherSupport = axisSupport(other);
+    if (support > otherSupport)
+        return usual;
+    if (otherSupport > support && (otherSupport == 2 || !sizesAgree(usual)))
+        return other;
+    if (!isPlausible(other) || other.shape == usual.shape)
+        return usual;
+    if (!sizesAgree(usual) || usual.shape.rows < usual.shape.columns)
+        return other;
+    throw ChoiceNeeded(fmt::format(
+        "{}: {} can be read in two ways. Choose one:\n  --layout {} for {}\n  --layout {} for {}",
+        filesText(source), listArrays({usual.a[0].array, usual.b[0].array}), settingName(usual.layout),
+        arrangementText(usual), settingName(other.layout), arrangementText(other)));
+}
+
+void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole role)
+{
+    const ArrayAsPages* misfit = misfitIn(arrangement, role);
+    if (!misfit)
+        return;
+    const ArrayAsPages& a = arrangement.a.front();
+    const bool transposed = role == AxisRole::Row && a.count(AxisRole::Column) > a.count(AxisRole::Row) &&
+                            a.count(AxisRole::Column) == misfit->count(AxisRole::Column);
+    throw InputError(fmt::format(
+        "{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}.{} Save both with the same "
+        "pages and rows or, if the pages lie along the other end, give --layout {}.",
+        filesText(source), role == AxisRole::Page ? "page" : "row", a.array->info.name, a.count(role),
+        misfit->array->info.name, misfit->count(role), listArrays({a.array, misfit->array}),
+        settingName(arrangement.layout),
+        transposed ? " The pages seem transposed: a row must be an experiment, and a column a channel." : "",
+        settingName(oppositeOf(arrangement.layout))));
+}
+
+void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bool toeplitz)
+{
+    const Shape shape = arrangement.shape;
+    const std::string read = fmt::format("{}: read as {}, it holds {}", filesText(source),
+                                         settingName(arrangement.layout), arrangementText(arrangement));
+    if (toeplitz && shape.columns != 1)
+        throw InputError(read +
+                         ". With --toeplitz, each page of A must be one column: the first of its matrix.");
+    if (shape.rows > maxRows || shape.columns > maxColumns || shape.outputs > maxColumns)
+        throw InputError(
+            fmt::format("{}. A page may have up to {} rows and {} columns. If the pages lie along the other "
+                        "end, give --layout; for a recording, give --inputs and --outputs.",
+                        read, maxRows, maxColumns));
+}
+
+void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoice& choice)
+{
+    const ArrayAsPages& a = arrangement.a.front();
+    const bool paged = std::find(a.roles.begin(), a.roles.end(), AxisRole::Page) != a.roles.end();
+    const auto names = [](const PagedSide& side) {
+        Arrays arrays;
+        for (const ArrayAsPages& part : side)
+            arrays.push_back(part.array);
+        return listArrays(arrays);
+    };
+    arrangement.notes.push_back(fmt::format(
+        "Read {} and {}{}: {}{}.", names(arrangement.a), names(arrangement.b),
+        paged ? fmt::format(" as {}", settingName(arrangement.layout)) : "", arrangementText(arrangement),
+        arrangement.axis ? ", along " + arrangement.axis->info.name : ""));
+    if (!arrangement.axis && !axes.empty())
+        arrangement.notes.push_back(
+            fmt::format("{} is not used as the axis, since its length is {} and the number of pages is {}.",
+                        axes.front()->info.name, axes.front()->info.size(), arrangement.shape.pages));
+    if (choice.layout && *choice.layout != arrangement.layout)
+        arrangement.notes.emplace_back(
+            "The layout given is not used, since the file itself says where the pages are.");
+    if (!choice.toeplitz && arrangement.shape.rows < arrangement.shape.columns &&
+        arrangement.shape.columns == arrangement.shape.outputs)
+        arrangement.notes.emplace_back(
+            "The pages have fewer rows than columns. Check that they were not saved transposed: "
+            "a row is an experiment, and a column is a channel.");
+}
+
+} // namespace
+
+std::size_t ArrayAsPages::count(AxisRole role) const
+{
+    const auto axis = std::find(roles.begin(), roles.end(), role);
+    return axis == roles.end() ? 1 : array->info.shape[axis - roles.begin()];
+}
+
+ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
+{
+    const std::size_t rank = array->info.shape.size();
+    std::vector<AxisRole> roles{AxisRole::Row, AxisRole::Column};
+    paged = rank == 3 || (paged && rank > 0);
+    roles.resize(paged ? rank - 1 : rank);
+    if (paged) {
+        const bool first = (array->info.layoutKnown ? array->info.habit : layout) == Layout::PagesFirst;
+        roles.insert(first ? roles.begin() : roles.end(), AxisRole::Page);
+    }
+    return {std::move(array), std::move(roles)};
+}
+
+Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays& axes,
+                         const ArrayChoice& choice)
+{
+    bool known = true;
+    for (const Arrays* side : {&sides.a, &sides.b})
+        for (const auto& array : *side) {
+            known = known && array->info.layoutKnown;
+            if (array->info.shape.size() > 3)
+                throw InputError(fmt::format("{}: {} has more than three axes. Save it as complex pages with "
+                                             "one axis each for pages, rows "
+                                             "and columns. For a recording, give --inputs and --outputs.",
+                                             filesText(source), listArrays({array})));
+        }
+    const Layout habit = sides.a.front()->info.habit;
+    const auto under = [&](Layout layout) { return arrangeUnder(sides, axes, layout, choice.toeplitz); };
+    Arrangement arrangement = known           ? under(habit)
+                              : choice.layout ? under(*choice.layout)
+                                              : decideLayout(source, under(habit), under(oppositeOf(habit)));
+    refuseMisfit(source, arrangement, AxisRole::Page);
+    refuseMisfit(source, arrangement, AxisRole::Row);
+    refuseBeyondLimits(source, arrangement, choice.toeplitz);
+    noteDecisions(arrangement, axes, choice);
+    return arrangement;
+}
+
+} // namespace pagefit

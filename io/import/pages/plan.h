@@ -1,0 +1,23 @@
+#pragma once
+
+#include "io/import/pages/layout.h"
+
+namespace pagefit {
+
+/// All that follows from the names and sizes of a source's arrays, before any number is read.
+struct PagePlan {
+    Arrangement arrangement;
+    ArrayChoice choice;          ///< as asked, with every open choice filled in
+    std::vector<Channel> inputs; ///< as the file names them; one only for a Toeplitz A
+    std::vector<Channel> outputs;
+    Channel axis;
+};
+
+/// Quick, and reads nothing. Throws ChoiceNeeded or InputError.
+[[nodiscard]] PagePlan planPages(const Source& source, const ArrayChoice& choice);
+
+/// Copies pages to the layout of a batch. `copied` hears of each number of elements.
+void copyPages(const PagedSide& side, PageRange pages, Complex* target,
+               const std::function<void(std::size_t)>& copied);
+
+} // namespace pagefit

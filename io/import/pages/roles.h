@@ -1,0 +1,34 @@
+#pragma once
+
+#include "io/analysis/analysis.h"
+
+/// Which arrays are A, B and the axis.
+namespace pagefit {
+
+using Arrays = std::vector<std::shared_ptr<Array>>;
+
+/// Each side is one array, or several whose columns stand side by side.
+struct Sides {
+    Arrays a;
+    Arrays b;
+};
+
+/// Takes the arrays that were chosen, and finds the others by their names. Throws ChoiceNeeded.
+[[nodiscard]] Sides findSides(const Source& source, const ArrayChoice& choice);
+
+/// Vectors whose name and place say that they are the axis of `a`, best first.
+[[nodiscard]] Arrays findAxisCandidates(const Source& source, const Array& a);
+
+/// The number of axes that are longer than 1.
+[[nodiscard]] std::size_t longAxes(const ArrayInfo& info);
+[[nodiscard]] bool isVector(const ArrayInfo& info);
+
+/// Whether any array could be a channel of a recording.
+[[nodiscard]] bool holdsTimeSeries(const Source& source);
+/// Whether the source holds time series rather than pages.
+[[nodiscard]] bool looksLikeRecording(const Source& source);
+
+/// "x,y", as it is typed.
+[[nodiscard]] std::string namesOf(const Arrays& arrays);
+
+} // namespace pagefit

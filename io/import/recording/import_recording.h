@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/estimate/segmentation.h"
+#include "io/import/import.h"
+#include "io/import/recording/clock.h"
+
+namespace pagefit {
+
+/// All that is decided about a recording before its samples are read.
+struct RecordingPlan {
+    std::vector<RecordedChannel> channels; ///< the inputs, then the outputs, then the references
+    std::size_t outputs = 0;
+    RecordingSize size;
+    SampleClock clock;
+    Segmentation cut;
+    std::vector<std::string> notes;
+};
+
+/// Reads no more than a time column and the start of the test signal. Throws InputError, or ChoiceNeeded
+/// where roles or the rate are missing.
+[[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
+                                          std::optional<std::size_t> memoryLimit = {});
+
+/// Makes a page of every frequency line, as `settings.recording` asks. importBatch() does the rest.
+[[nodiscard]] Imported importRecording(const Source& source, const ImportSettings& settings,
+                                       const Progress& progress = {},
+                                       std::optional<std::size_t> memoryLimit = {});
+
+} // namespace pagefit

@@ -1,0 +1,190 @@
+#include "io/results/accuracy_reports.h"
+
+#include "compute/base/errors.h"
+#include "compute/build_info.h"
+#include "compute/verify/accuracy/verdicts.h"
+#include "io/files/paths.h"
+#include "io/files/staged_files.h"
+#include "io/results/writers/csv_writer.h"
+#include "io/results/writers/dataset.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <ostream>
+
+namespace pagefit {
+namespace {
+
+Json scoreJson(const SolverScore& score, const Batch& batch)
+{
+    return {{"name", score.name},
+            {"seconds", score.seconds},
+            {"max_error", score.maxError},
+            {"rms_error", score.rmsError},
+            {"failed", score.failed},
+            {"wrong", score.wrong},
+            {"worst_page", score.worstPage ? Json(batch.pageNumbers[*score.worstPage]) : Json()},
+            {"verdict", verdictOn(score, batch)}};
+}
+
+/// One number for each page.
+struct ComparisonColumn {
+    std::string name;
+    std::vector<double> values;
+};
+
+std::vector<ComparisonColumn> comparisonColumns(const ComparisonResults& results)
+{
+    const Batch& batch = results.batch;
+    std::vector<ComparisonColumn> columns{{"page", {batch.pageNumbers.begin(), batch.pageNumbers.end()}},
+                                          {"axis", batch.axis}};
+    for (const SolverScore& score : results.comparison.scores) {
+        // A name must do as a MATLAB variable.
+        std::string solver = score.name;
+        std::ranges::replace(solver, '-', '_');
+        std::vector<double> status;
+        for (const PageStatus page : score.status)
+            status.push_back(static_cast<int>(page));
+        columns.push_back({"error_" + solver, score.error});
+        columns.push_back({"allowed_" + solver, score.allowed});
+        columns.push_back({"status_" + solver, std::move(status)});
+    }
+    return columns;
+}
+
+void writeComparisonCsv(std::ostream& stream, const std::vector<ComparisonColumn>& columns, CsvStyle style)
+{
+    std::string line;
+    for (const ComparisonColumn& column : columns)
+        line.append(column.name) += csvSeparatorOf(style);
+    endCsvLine(line);
+    stream << line;
+    for (std::size_t page = 0; page < columns.front().values.size(); ++page) {
+        line = std::to_string(std::llround(columns.front().values[page])) + csvSeparatorOf(style);
+        for (const ComparisonColumn& column : std::span(columns).subspan(1))
+            appendCsvNumber(line, column.values[page], style);
+        endCsvLine(line);
+        stream << line;
+    }
+}
+
+void requireComparisonFormat(const std::filesystem::path& path)
+{
+    const std::string extension = outputExtension(path);
+    if (extension != ".csv" && extension != ".json" && !isDatasetFormat(path))
+        throw InputError(pathText(path) +
+                         ": the extension picks the format. End the name in .csv, .json, .mat, .npz or .h5.");
+}
+
+} // namespace
+
+Json comparisonJson(const ComparisonResults& results)
+{
+    const Comparison& comparison = results.comparison;
+    Json json{{"pagefit_version", version},
+              {"files", Json::array()},
+              {"pages", comparison.shape.pages},
+              {"rows", comparison.shape.rows},
+              {"columns", comparison.shape.columns},
+              {"outputs", comparison.shape.outputs},
+              {"excluded_rows", Json::array()},
+              {"non_finite_pages", comparison.nonFinitePages},
+              {"unmeasured_pages", comparison.unmeasuredPages},
+              {"solvers", Json::array()},
+              {"skipped", Json::array()},
+              {"verdict", verdictOn(comparison)}};
+    for (const std::filesystem::path& file : results.analysis.files)
+        json["files"].push_back(pathText(file));
+    for (const std::size_t row : comparison.excludedRows)
+        json["excluded_rows"].push_back(row + 1);
+    for (const SolverScore& score : comparison.scores)
+        json["solvers"].push_back(scoreJson(score, results.batch));
+    for (const SkippedSolver& solver : comparison.skipped)
+        json["skipped"].push_back({{"name", solver.name}, {"reason", solver.reason}});
+    return json;
+}
+
+void checkComparisonPaths(const std::vector<std::filesystem::path>& paths,
+                          const std::vector<std::filesystem::path>& inputs)
+{
+    StagedFiles trial(inputs);
+    for (const std::filesystem::path& path : paths) {
+        std::ignore = trial.stage(path);
+        requireComparisonFormat(path);
+    }
+}
+
+void writeComparison(const std::vector<std::filesystem::path>& paths, const ComparisonResults& results,
+                     const Progress& progress, CsvStyle style)
+{
+    const std::vector<ComparisonColumn> columns = comparisonColumns(results);
+    const std::string summary = jsonText(comparisonJson(results));
+    Dataset dataset{.texts = {{"comparison", summary}}};
+    for (const ComparisonColumn& column : columns)
+        dataset.arrays.push_back({column.name, column.values});
+
+    StagedFiles files(results.analysis.files);
+    for (const std::filesystem::path& path : paths) {
+        requireComparisonFormat(path);
+        if (isDatasetFormat(path))
+            writeDataset(files, path, dataset, progress);
+        else if (outputExtension(path) == ".json")
+            files.write(path, summary);
+        else
+            files.write(path, [&](std::ostream& stream) { writeComparisonCsv(stream, columns, style); });
+    }
+    progress.report("Writing", 1);
+    files.commit();
+}
+
+Results auditResults(const Analysis& analysis, const Batch& batch, const Audit& audit)
+{
+    return {analysis,
+            batch,
+            audit.theirs,
+            {{"distance", audit.distance}, {"best_relres", audit.ours.relres, true}}};
+}
+
+Json auditJson(const Analysis& analysis, const Batch& batch, const Audit& audit, const RunRecord& run)
+{
+    Json json = summaryJson(auditResults(analysis, batch, audit), run);
+    json["cause"] = audit.cause ? Json(mistakeName(*audit.cause)) : Json();
+    json["wrong_pages"] = Json::array();
+    for (const std::size_t page : audit.wrongPages)
+        json["wrong_pages"].push_back(batch.pageNumbers[page]);
+    json["verdict"] = verdictOn(audit, batch);
+    return json;
+}
+
+Json selfTestJson(const SelfTest& test)
+{
+    Json checks = Json::array();
+    for (const MachineCheck& check : test.checks)
+        checks.push_back(
+            {{"name", check.name}, {"result", resultName(check.result)}, {"detail", check.detail}});
+    return {{"pagefit_version", version},
+            {"gpu", test.gpu.empty() ? Json() : Json(test.gpu)},
+            {"checks", checks},
+            {"verdict", test.verdict()}};
+}
+
+std::string selfTestText(const SelfTest& test)
+{
+    std::string text;
+    for (const MachineCheck& check : test.checks)
+        text += fmt::format("{}: {}\n  {}\n", check.name, resultName(check.result), check.detail);
+    return fmt::format("{}\n{}\n", text, test.verdict());
+}
+
+void writeSelfTest(const std::filesystem::path& path, const SelfTest& test)
+{
+    StagedFiles files;
+    files.write(path, outputExtension(path) == ".json"
+                          ? jsonText(selfTestJson(test))
+                          : fmt::format("Self-test of pagefit {}\n\n{}", version, selfTestText(test)));
+    files.commit();
+}
+
+} // namespace pagefit

@@ -1,0 +1,148 @@
+#include "compute/build_info.h"
+#include "compute/findings/residuals.h"
+#include "io/analysis/analysis_json.h"
+#include "io/files/paths.h"
+#include "io/results/summary.h"
+
+#include <nlohmann/json.hpp>
+
+namespace pagefit {
+namespace {
+
+Json inputFilesJson(const Analysis& analysis)
+{
+    Json files = Json::array();
+    for (const std::filesystem::path& file : analysis.files)
+        files.push_back(pathText(file));
+    return files;
+}
+
+template <class Rows>
+Json rowNumbersJson(const Rows& rows)
+{
+    Json numbers = Json::array();
+    for (const std::size_t row : rows)
+        numbers.push_back(row + 1);
+    return numbers;
+}
+
+Json warningsJson(const Results& results)
+{
+    Json warnings = Json::array();
+    for (const Warning& warning : results.fit.summary.warnings) {
+        Json entry{{"code", warning.code}, {"message", warning.message}};
+        if (warning.page)
+            entry["page"] = results.batch.pageNumbers[*warning.page];
+        if (warning.row)
+            entry["row"] = *warning.row + 1;
+        warnings.push_back(entry);
+    }
+    return warnings;
+}
+
+Json noisyPagesJson(const Results& results)
+{
+    if (results.fit.options.outliers == OutlierMode::Off)
+        return nullptr;
+    Json numbers = Json::array();
+    for (const std::size_t page : noisyPages(results.fit))
+        numbers.push_back(results.batch.pageNumbers[page]);
+    return numbers;
+}
+
+Json channelJson(const Channel& channel)
+{
+    return {{"name", channel.name}, {"unit", channel.unit}};
+}
+
+Json channelsJson(const Batch& batch)
+{
+    Json channels{{"axis", channelJson(batch.axisChannel)}};
+    for (const Channel& input : batch.inputs)
+        channels["inputs"].push_back(channelJson(input));
+    for (const Channel& output : batch.outputs)
+        channels["outputs"].push_back(channelJson(output));
+    return channels;
+}
+
+/// With the solver that ran in place of "auto".
+Json usedSettingsJson(const Results& results)
+{
+    Analysis used = results.analysis;
+    used.solver = results.fit.solver;
+    used.options = results.fit.options;
+    return settingsToJson(used);
+}
+
+void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix, const Json& settings)
+{
+    for (const auto& item : settings.items()) {
+        const Json& value = item.value();
+        if (value.is_object())
+            addSettingLines(lines, prefix + item.key() + '.', value);
+        else if (!value.empty() && value != Json("") && value != false)
+            lines.push_back({prefix + item.key(),
+                             value.is_string() ? value.get<std::string>()
+                                               : value.dump(-1, ' ', false, Json::error_handler_t::replace)});
+    }
+}
+
+} // namespace
+
+Json summaryJson(const Results& results, const RunRecord& run)
+{
+    const Fit& fit = results.fit;
+    const ResidualStatistics& relres = fit.summary.relres;
+    const PageCounts& counts = fit.summary.counts;
+    return {{"pagefit_version", version},
+            {"files", inputFilesJson(results.analysis)},
+            {"pages", fit.shape.pages},
+            {"rows", fit.shape.rows},
+            {"columns", fit.shape.columns},
+            {"outputs", fit.shape.outputs},
+            {"solver", fit.solver},
+            {"solver_note", fit.solverNote},
+            {"relres",
+             {{"mean", relres.mean},
+              {"std", relres.deviation},
+              {"median", relres.median},
+              {"max", relres.max},
+              {"pages", relres.pages}}},
+            {"counts",
+             {{"ok", counts.ok},
+              {"rank_deficient", counts.rankDeficient},
+              {"non_finite", counts.nonFinite},
+              {"failed", counts.failed},
+              {"unexcited", counts.unexcited},
+              {"outliers", counts.outliers}}},
+            {"suspect_rows", rowNumbersJson(fit.summary.suspectRows)},
+            {"noisy_pages", noisyPagesJson(results)},
+            {"excluded_rows", rowNumbersJson(fit.options.excludedRows)},
+            {"left_out", leftOut(results)},
+            {"warnings", warningsJson(results)},
+            {"notes", run.notes},
+            {"seconds", {{"load", run.loadSeconds}, {"solve", fit.seconds}, {"write", run.writeSeconds}}}};
+}
+
+std::string summaryJsonText(const Results& results, const RunRecord& run)
+{
+    return jsonText(summaryJson(results, run));
+}
+
+std::string settingsJsonText(const Results& results)
+{
+    Json json{{"pagefit_version", version}, {"files", inputFilesJson(results.analysis)}};
+    json.update(usedSettingsJson(results));
+    json["channels"] = channelsJson(results.batch);
+    json["left_out"] = leftOut(results);
+    return jsonText(json);
+}
+
+std::vector<SummaryLine> settingsLines(const Results& results)
+{
+    std::vector<SummaryLine> lines{{"pagefit_version", version}};
+    addSettingLines(lines, "", usedSettingsJson(results));
+    return lines;
+}
+
+} // namespace pagefit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/results/results.h"
+
+#include <iosfwd>
+
+namespace pagefit {
+
+/// One header line, and one line a page.
+void writeCsv(std::ostream& stream, const Results& results, CsvStyle style, const Progress& progress);
+
+[[nodiscard]] constexpr char csvSeparatorOf(CsvStyle style)
+{
+    return style == CsvStyle::CommaAndPoint ? ',' : ';';
+}
+
+/// Appends a number that reads back to the same double, and a separator.
+void appendCsvNumber(std::string& line, double value, CsvStyle style);
+
+/// Appends a field that a spreadsheet takes as text and never as a formula, and a separator.
+void appendCsvText(std::string& line, std::string_view text, CsvStyle style);
+
+/// Turns the last separator into a line end.
+void endCsvLine(std::string& line);
+
+} // namespace pagefit

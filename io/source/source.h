@@ -1,0 +1,92 @@
+#pragma once
+
+#include "compute/base/progress.h"
+#include "compute/pages/batch.h"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pagefit {
+
+enum class Layout { PagesFirst, PagesLast };
+
+struct ArrayInfo {
+    std::string name;               ///< as the user types it
+    std::vector<std::size_t> shape; ///< as the program that wrote it shows it
+    bool columnMajor = false;       ///< whether the first axis is the fastest in storage order
+    bool complex = false;
+    std::string type;           ///< as stored: "float64", "complex64", "int16"
+    std::string label;          ///< a description from the file, where the name is only a number
+    std::string unit;           ///< of the values
+    std::optional<double> step; ///< of an even axis that the file gives with the array: seconds or hertz
+    double start = 0;           ///< of that axis
+    bool spectrum = false;      ///< whether the file says that the values lie over frequency, not time
+    Layout habit = Layout::PagesFirst; ///< of the file's format
+    std::filesystem::path file;
+    bool layoutKnown = false;     ///< the file itself says which axis is the page, and `habit` is that layout
+    bool blockwise = false;       ///< whether a part can be read without holding the whole in memory
+    std::vector<Channel> columns; ///< names and units, where the file gives them for each column
+
+    [[nodiscard]] std::size_t size() const;
+};
+
+struct Slice;
+
+/// A numeric array in a file, read on demand. Reads may come from several threads at once.
+class Array {
+public:
+    explicit Array(ArrayInfo description) : info(std::move(description)) {}
+    virtual ~Array() = default;
+
+    /// Fills `values` with the elements from `first` on, in storage order. Throws InputError on damage.
+    virtual void read(std::size_t first, std::span<Complex> values) const = 0;
+    /// The same for an array that is not complex.
+    virtual void readReal(std::size_t first, std::span<double> values) const = 0;
+
+    /// Copies a box of elements to any layout, on all threads where that helps.
+    virtual void copySlice(const Slice& slice) const;
+    /// Whether reading is fast only from front to back.
+    [[nodiscard]] virtual bool readsInOrder() const { return false; }
+    /// Ends a run of reads: completes the checksum of an array that was read in part, and frees caches.
+    virtual void finishReading() const {}
+
+    ArrayInfo info;
+};
+
+struct SkippedItem {
+    std::string name;
+    std::string reason;
+    std::string text; ///< its contents, where it is a short text
+};
+
+/// What one or more files hold.
+struct Source {
+    std::vector<std::filesystem::path> files; ///< all that were opened, companions such as B.npy included
+    std::vector<std::shared_ptr<Array>> arrays;
+    std::vector<SkippedItem> skipped;
+    std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
+    std::vector<std::filesystem::file_time_type> savedAt; ///< of each file, when it was opened
+};
+
+/// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
+/// held in more memory than `memoryLimit` bytes.
+[[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
+                                const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
+
+/// A file that was saved again since it was listed, if there is one.
+[[nodiscard]] std::optional<std::filesystem::path> changedFile(const Source& source);
+
+/// Throws InputError for such a file, as its arrays may then lie elsewhere.
+void requireUnchanged(const Source& source);
+
+/// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.
+[[nodiscard]] std::shared_ptr<Array> findArray(const Source& source, const std::string& name);
+
+/// Throws InputError with the reason why an item that is needed was skipped.
+[[noreturn]] void refuseSkipped(const Source& source, const SkippedItem& item);
+
+} // namespace pagefit

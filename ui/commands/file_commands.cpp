@@ -1,0 +1,174 @@
+#include "ui/commands/file_commands.h"
+
+#include "io/analysis/analysis_file.h"
+#include "io/files/paths.h"
+#include "ui/commands/file_dialogs.h"
+#include "ui/document/preferences.h"
+#include "ui/import/import_dialog.h"
+#include "ui/style/text.h"
+
+#include <QFileInfo>
+#include <QMessageBox>
+
+namespace pagefit {
+
+FileCommands::FileCommands(QWidget& window, Document& document, Preferences& preferences)
+    : m_window(window), m_document(document), m_preferences(preferences), m_saving(&document.activity()),
+      m_exporting(&document.activity())
+{
+    connect(&m_saving, &JobRunner::changed, this, &FileCommands::writingChanged);
+    connect(&m_exporting, &JobRunner::changed, this, &FileCommands::writingChanged);
+    connect(&document, &Document::datasetChanged, this, &FileCommands::rememberOpened);
+    connect(&document, &Document::choiceNeeded, this, [this](const PendingImport& pending) {
+        askImport(*pending.source, pending.analysis.import, [this, pending](const ImportSettings& settings) {
+            m_document.finishImport(pending, settings);
+        });
+    });
+}
+
+void FileCommands::chooseFiles()
+{
+    askForFiles(&m_window, "Open", measurementFilters(), [this](const QStringList& paths) { open(paths); });
+}
+
+void FileCommands::open(const QStringList& paths)
+{
+    std::vector<std::filesystem::path> files;
+    std::ranges::transform(paths, std::back_inserter(files), toPath);
+    afterSaving([this, files] { m_document.openFiles(files); });
+}
+
+void FileCommands::openExample(const ExampleEntry& example)
+{
+    afterSaving([this, example] { m_document.openExample(example); });
+}
+
+void FileCommands::rememberOpened()
+{
+    QStringList paths;
+    if (m_document.analysisFile().empty())
+        std::ranges::transform(m_document.analysis().files, std::back_inserter(paths), fromPath);
+    else
+        paths.append(fromPath(m_document.analysisFile()));
+    if (paths.isEmpty())
+        return;
+    m_preferences.addRecentFiles(paths);
+    setDialogFolder(QFileInfo(paths.front()).path());
+}
+
+void FileCommands::editImport()
+{
+    askImport(*m_document.dataset()->source, m_document.analysis().import,
+              [this, dataset = m_document.dataset()](const ImportSettings& settings) {
+                  if (m_document.dataset()->source == dataset->source)
+                      m_document.changeImport(settings);
+              });
+}
+
+void FileCommands::askImport(const Source& source, const ImportSettings& settings,
+                             const std::function<void(const ImportSettings&)>& chosen)
+{
+    auto* dialog = new ImportDialog(source, settings, &m_window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [dialog, chosen] { chosen(dialog->settings()); });
+    dialog->open();
+}
+
+void FileCommands::save(const std::function<void()>& then)
+{
+    if (m_document.analysisFile().empty())
+        saveAs(then);
+    else
+        saveTo(m_document.analysisFile(), then);
+}
+
+void FileCommands::saveAs(const std::function<void()>& then)
+{
+    askWhereToSave(&m_window, "Save the analysis", suggestedStem(m_document) + ".pagefit",
+                   {"pagefit analysis (*.pagefit)"},
+                   [this, then](const QString& path) { saveTo(toPath(path), then); });
+}
+
+void FileCommands::saveTo(const std::filesystem::path& path, const std::function<void()>& then)
+{
+    const Analysis analysis = m_document.analysis();
+    m_saving.start(
+        "Saving",
+        [path, analysis](const Progress&) {
+            if (!isAnalysisFile(path))
+                throw InputError(pathText(path) + ": the name of an analysis must end in .pagefit.");
+            saveAnalysis(path, analysis);
+        },
+        [this, path, analysis, then, source = m_document.dataset()->source] {
+            m_document.markSaved(path, analysis);
+            rememberOpened();
+            Q_EMIT m_document.activity().announced("Saved " + fromPath(path));
+            if (const auto changed = source ? changedFile(*source) : std::nullopt)
+                Q_EMIT m_document.activity().warned(
+                    fromPath(*changed) + " has changed since it was opened. The analysis was saved for the "
+                                         "file as it is now, so its results may differ from those shown.");
+            else if (then)
+                then();
+        });
+}
+
+void FileCommands::afterSaving(const std::function<void()>& proceed)
+{
+    if (!m_document.hasUnsavedChanges()) {
+        proceed();
+        return;
+    }
+    auto* question =
+        new QMessageBox(QMessageBox::Question, "Unsaved changes", {},
+                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    question->setText("Save the analysis of " + m_document.dataset()->title + "?");
+    question->setInformativeText(
+        "Otherwise your exclusions and settings are lost. The measurement stays as it is.");
+    connect(question, &QDialog::finished, this, [this, proceed](int answer) {
+        if (answer == QMessageBox::Save)
+            save(proceed);
+        else if (answer == QMessageBox::Discard)
+            proceed();
+    });
+    question->open();
+}
+
+void FileCommands::exportResults(const ResultFormat& format)
+{
+    const auto write = [this, solution = m_document.solution(), analysis = m_document.analysis(),
+                        format](const QString& path) {
+        startExport(path, [solution, analysis, format, path](const Progress& progress) {
+            writeResults({toPath(path)}, {analysis, solution->batch(), solution->fit}, progress,
+                         format.style);
+        });
+    };
+    askWhereToSave(&m_window, "Export the results",
+                   suggestedStem(m_document) + "_results." + format.extension,
+                   {format.name + " (*." + format.extension + ')'}, write);
+}
+
+void FileCommands::startExport(const QString& path, std::function<void(const Progress&)> write)
+{
+    m_exporting.start("Exporting", std::move(write),
+                      [this, path] { Q_EMIT m_document.activity().announced("Exported " + path); });
+}
+
+QString fileNamesText(const QStringList& paths)
+{
+    QStringList names;
+    for (const QString& path : paths)
+        names.append(QFileInfo(path).fileName());
+    return names.join(", ");
+}
+
+QString suggestedStem(const Document& document)
+{
+    if (!document.analysisFile().empty())
+        return fromPath(document.analysisFile().stem());
+    const auto& files = document.analysis().files;
+    return files.empty() ? "simulated" : fromPath(files.front().stem());
+}
+
+} // namespace pagefit

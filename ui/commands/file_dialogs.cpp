@@ -1,0 +1,72 @@
+#include "ui/commands/file_dialogs.h"
+
+#include <QFileDialog>
+
+namespace pagefit {
+namespace {
+
+QString& lastDialogFolder()
+{
+    static QString folder;
+    return folder;
+}
+
+QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters)
+{
+    auto* dialog = new QFileDialog(parent, title, dialogFolder());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setNameFilters(filters);
+    QObject::connect(dialog, &QFileDialog::accepted, dialog,
+                     [dialog] { setDialogFolder(QFileInfo(dialog->selectedFiles().value(0)).path()); });
+    return dialog;
+}
+
+QString suffixOfFilter(const QString& filter)
+{
+    return filter.section("(*.", 1).section(' ', 0, 0).remove(')');
+}
+
+} // namespace
+
+QStringList measurementFilters()
+{
+    return {"Measurements and analyses (*.mat *.npz *.npy *.h5 *.hdf5 *.csv *.tsv *.txt *.dat *.wav *.uff "
+            "*.unv *.tdms *.pagefit)",
+            "All files (*)"};
+}
+
+void askForFiles(QWidget* parent, const QString& title, const QStringList& filters,
+                 const std::function<void(const QStringList&)>& chosen)
+{
+    QFileDialog* dialog = makeFileDialog(parent, title, filters);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    QObject::connect(dialog, &QFileDialog::accepted, parent,
+                     [dialog, chosen] { chosen(dialog->selectedFiles()); });
+    dialog->open();
+}
+
+void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
+                    const QStringList& filters, const std::function<void(const QString&)>& chosen)
+{
+    QFileDialog* dialog = makeFileDialog(parent, title, filters);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(suffixOfFilter(filters.front()));
+    dialog->selectFile(suggestedName);
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
+                     [dialog](const QString& filter) { dialog->setDefaultSuffix(suffixOfFilter(filter)); });
+    QObject::connect(dialog, &QFileDialog::accepted, parent,
+                     [dialog, chosen] { chosen(dialog->selectedFiles().front()); });
+    dialog->open();
+}
+
+QString dialogFolder()
+{
+    return lastDialogFolder();
+}
+
+void setDialogFolder(const QString& folder)
+{
+    lastDialogFolder() = folder;
+}
+
+} // namespace pagefit

@@ -1,0 +1,84 @@
+#include "ui/reduce/marked_cells.h"
+
+#include "compute/base/parallel.h"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+namespace pagefit {
+namespace {
+
+std::vector<std::uint8_t> suspectFlags(const Fit& fit)
+{
+    std::vector<std::uint8_t> flags(fit.shape.rows);
+    for (const std::size_t row : fit.summary.suspectRows)
+        flags[row] = 1;
+    return flags;
+}
+
+} // namespace
+
+bool isSuspectRow(const Fit& fit, std::size_t row)
+{
+    return std::ranges::find(fit.summary.suspectRows, row) != fit.summary.suspectRows.end();
+}
+
+MarkedCells markedCells(const Fit& fit, std::size_t limit)
+{
+    MarkedCells marked;
+    if (fit.outlier.empty())
+        return marked;
+    const std::size_t rows = fit.shape.rows;
+    const std::vector<std::uint8_t> suspect = suspectFlags(fit);
+    // A negated score and an index: ascending order is worst first, whatever the threads did.
+    using Ranked = std::vector<std::pair<float, std::size_t>>;
+    const auto keepWorst = [limit](Ranked& cells) {
+        if (cells.size() > limit) {
+            std::nth_element(cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(limit), cells.end());
+            cells.resize(limit);
+        }
+    };
+
+    std::array<Ranked, 2> worst;
+    std::mutex mutex;
+    parallelFor(fit.shape.pages, 262144 / rows, [&](std::size_t begin, std::size_t end) {
+        std::array<Ranked, 2> found;
+        const std::string_view marks(reinterpret_cast<const char*>(fit.outlier.data()), end * rows);
+        for (auto cell = marks.find(1, begin * rows); cell != std::string_view::npos;
+             cell = marks.find(1, cell + 1))
+            if (fit.excited[cell / rows] != 0)
+                found[suspect[cell % rows]].emplace_back(-fit.score[cell], cell);
+        const std::scoped_lock lock(mutex);
+        marked.strays += found[0].size();
+        marked.count += found[0].size() + found[1].size();
+        for (std::size_t kind = 0; kind < worst.size(); ++kind) {
+            worst[kind].insert(worst[kind].end(), found[kind].begin(), found[kind].end());
+            keepWorst(worst[kind]);
+        }
+    });
+    worst[0].insert(worst[0].end(), worst[1].begin(), worst[1].end());
+    std::ranges::sort(worst[0]);
+    for (const auto& ranked : worst[0])
+        marked.worst.push_back({ranked.second / rows, ranked.second % rows});
+    return marked;
+}
+
+std::optional<Cell> neighbouringOutlier(const Fit& fit, const PageAxis& axis, std::optional<Cell> from,
+                                        bool forwards, bool straysOnly)
+{
+    const std::size_t rows = fit.shape.rows;
+    const std::size_t cells = fit.outlier.size();
+    const std::vector<std::uint8_t> suspect = suspectFlags(fit);
+    std::size_t place = from ? axis.positionOf(from->page) * rows + from->row : (forwards ? cells - 1 : 0);
+    for (std::size_t step = 0; step < cells; ++step) {
+        place = (forwards ? place + 1 : place + cells - 1) % cells;
+        const Cell cell{axis.pageAt(place / rows), place % rows};
+        if (fit.outlier[cell.page * rows + cell.row] != 0 && fit.excited[cell.page] != 0 &&
+            !(straysOnly && suspect[cell.row] != 0))
+            return cell;
+    }
+    return std::nullopt;
+}
+
+} // namespace pagefit

@@ -1,0 +1,69 @@
+#include "ui/reduce/page_axis.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace pagefit {
+namespace {
+
+std::vector<std::size_t> ascendingOrder(const std::vector<double>& values)
+{
+    std::vector<std::size_t> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!std::is_sorted(values.begin(), values.end()))
+        std::sort(order.begin(), order.end(), [&](auto a, auto b) { return values[a] < values[b]; });
+    return order;
+}
+
+bool tellsPagesApart(std::vector<double> values)
+{
+    if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); }))
+        return false;
+    std::sort(values.begin(), values.end());
+    return std::adjacent_find(values.begin(), values.end()) == values.end();
+}
+
+} // namespace
+
+PageAxis::PageAxis(const Batch& batch)
+    : m_followsBatchAxis(tellsPagesApart(batch.axis)),
+      m_channel(m_followsBatchAxis ? batch.axisChannel : Channel{"page", ""})
+{
+    const std::vector<double> values =
+        m_followsBatchAxis ? batch.axis
+                           : std::vector<double>(batch.pageNumbers.begin(), batch.pageNumbers.end());
+    m_pages = ascendingOrder(values);
+    m_keys.resize(values.size());
+    m_positions.resize(values.size());
+    for (std::size_t position = 0; position < values.size(); ++position) {
+        m_keys[position] = values[m_pages[position]];
+        m_positions[m_pages[position]] = position;
+    }
+}
+
+std::size_t PageAxis::firstFrom(double key) const
+{
+    return std::lower_bound(m_keys.begin(), m_keys.end(), key) - m_keys.begin();
+}
+
+std::size_t PageAxis::roundPositionFrom(double key, double latestKey) const
+{
+    std::size_t position = 0;
+    for (std::size_t stride = std::bit_floor(size()); stride > 0; stride /= 2) {
+        if (position == size() || m_keys[position] >= key)
+            break;
+        if (position + stride <= size() && m_keys[position + stride - 1] < latestKey)
+            position += stride;
+    }
+    return position;
+}
+
+std::size_t PageAxis::nearestPosition(double key) const
+{
+    const std::size_t right = std::min(firstFrom(key), size() - 1);
+    return right > 0 && key - m_keys[right - 1] < m_keys[right] - key ? right - 1 : right;
+}
+
+} // namespace pagefit

@@ -1,0 +1,104 @@
+#include "ui/reduce/response_view.h"
+
+#include "compute/base/parallel.h"
+
+#include <array>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+std::vector<std::size_t> pagesFromLeft(const PageAxis& axis)
+{
+    std::vector<std::size_t> pages(axis.size());
+    for (std::size_t position = 0; position < pages.size(); ++position)
+        pages[position] = axis.pageAt(position);
+    return pages;
+}
+
+} // namespace
+
+ResponseView::ResponseView(const Fit& fit, std::shared_ptr<const PageAxis> axis, std::size_t column,
+                           std::size_t output, Detail detail)
+    : m_fit(fit), m_axis(std::move(axis)), m_detail(detail),
+      m_entry(responseEntry(fit, column, output, pagesFromLeft(*m_axis)))
+{
+}
+
+bool ResponseView::covers(std::size_t page) const
+{
+    return m_detail.cover != PageCover::Excited || m_fit.excited[page] != 0;
+}
+
+ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t, double)>& edge) const
+{
+    const auto traceAt = [&](double side) {
+        const bool everyPage = side == 0 && !m_detail.onlyCovered;
+        return std::make_shared<const Trace>(
+            m_axis,
+            [&](std::size_t page) { return everyPage || covers(page) ? edge(page, side) : std::nan(""); },
+            m_fit.excited);
+    };
+    constexpr std::array sides{0.0, 1.0, -1.0};
+    std::array<std::shared_ptr<const Trace>, sides.size()> traces;
+    parallelFor(m_detail.bands ? sides.size() : 1, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            traces[index] = traceAt(sides[index]);
+    });
+    return {traces[0], traces[1], traces[2]};
+}
+
+ResponseView::Banded ResponseView::magnitude(bool decibels) const
+{
+    return banded([&](std::size_t page, double side) {
+        const double edge = std::abs(m_entry.value[page]) + (side == 0 ? 0 : side * m_entry.radius[page]);
+        const double size = edge < 0 ? 0 : edge;
+        return decibels ? toDecibels(size) : size;
+    });
+}
+
+ResponseView::Banded ResponseView::phase() const
+{
+    return banded([&](std::size_t page, double side) {
+        return m_entry.phase[page] + (side == 0 ? 0 : side * m_entry.phaseRadius(page));
+    });
+}
+
+void ResponseView::matchTurns(const ResponseView& other)
+{
+    std::vector<double> gaps;
+    const std::vector<std::size_t> pages = curvePages();
+    // The first pages decide, since noise further on may add turns to either.
+    for (std::size_t i = 0; i < pages.size() && gaps.size() < 51; ++i) {
+        const double key = m_axis->keyOf(pages[i]);
+        const std::size_t theirs = other.axis().pageAt(other.axis().nearestPosition(key));
+        const double gap = other.m_entry.phase[theirs] - m_entry.phase[pages[i]];
+        if (other.covers(theirs) && key >= other.axis().keys().front() && std::isfinite(gap))
+            gaps.push_back(gap);
+    }
+    if (gaps.empty())
+        return;
+    std::ranges::sort(gaps);
+    const double turns = std::round(gaps[gaps.size() / 2] / 360);
+    for (double& phase : m_entry.phase)
+        phase += 360 * turns;
+}
+
+std::vector<std::size_t> ResponseView::curvePages() const
+{
+    std::vector<std::size_t> pages = pagesFromLeft(*m_axis);
+    std::erase_if(pages, [&](std::size_t page) {
+        return !covers(page) || !std::isfinite(m_entry.value[page].real() + m_entry.value[page].imag());
+    });
+    return pages;
+}
+
+PlaneCurve ResponseView::curve() const
+{
+    std::vector<Complex> points;
+    for (const std::size_t page : curvePages())
+        points.push_back(m_entry.value[page]);
+    return PlaneCurve(std::move(points));
+}
+
+} // namespace pagefit

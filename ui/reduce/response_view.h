@@ -1,0 +1,52 @@
+#pragma once
+
+#include "compute/findings/residuals.h"
+#include "compute/response/response.h"
+#include "ui/reduce/plane_curve.h"
+
+namespace pagefit {
+
+/// One entry of a fit's X, in the forms that plots draw. It borrows the fit.
+class ResponseView {
+public:
+    /// A quantity for each page, and the edges of its 95% band.
+    struct Banded {
+        std::shared_ptr<const Trace> value;
+        std::shared_ptr<const Trace> upper;
+        std::shared_ptr<const Trace> lower;
+    };
+
+    /// What plots leave out: bands and curves cover the pages of `cover`, and so do values if `onlyCovered`.
+    struct Detail {
+        PageCover cover = PageCover::Excited;
+        bool bands = false;
+        bool onlyCovered = false;
+    };
+
+    ResponseView(const Fit& fit, std::shared_ptr<const PageAxis> axis, std::size_t column, std::size_t output,
+                 Detail detail);
+
+    [[nodiscard]] const ResponseEntry& entry() const { return m_entry; }
+    [[nodiscard]] const PageAxis& axis() const { return *m_axis; }
+
+    [[nodiscard]] Banded magnitude(bool decibels) const;
+    [[nodiscard]] Banded phase() const;
+    /// Adds the whole turns that bring this phase nearest to the other's, over the range that both cover.
+    void matchTurns(const ResponseView& other);
+
+    /// The covered pages that have an answer, from left to right, and the path through their values.
+    [[nodiscard]] std::vector<std::size_t> curvePages() const;
+    [[nodiscard]] PlaneCurve curve() const;
+
+private:
+    [[nodiscard]] bool covers(std::size_t page) const;
+    /// `edge(page, side)` gives the value for side 0, and the edges for 1 and -1.
+    [[nodiscard]] Banded banded(const std::function<double(std::size_t, double)>& edge) const;
+
+    const Fit& m_fit;
+    std::shared_ptr<const PageAxis> m_axis;
+    Detail m_detail;
+    ResponseEntry m_entry;
+};
+
+} // namespace pagefit

@@ -1,0 +1,117 @@
+#include "ui/window/toolbar.h"
+
+#include "compute/solve/gpu.h"
+#include "ui/style/text.h"
+#include "ui/style/theme.h"
+#include "ui/window/menus.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QStandardItemModel>
+#include <QToolButton>
+
+namespace pagefit {
+
+Toolbar::Toolbar(Document& document, const Menus& menus) : m_document(document), m_solvers(new QComboBox)
+{
+    setObjectName("toolbar");
+    setMovable(false);
+    setIconSize({18, 18});
+
+    auto* open = new QToolButton;
+    open->setDefaultAction(&menus.open());
+    open->setMenu(&menus.openMenu());
+    open->setPopupMode(QToolButton::MenuButtonPopup);
+    open->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    addWidget(open);
+    addSeparator();
+    addSolverChoice();
+    addRejectSwitch();
+    addSolveButton(menus.solve());
+    addSeparator();
+
+    auto* exports = new QToolButton;
+    exports->setObjectName("export");
+    exports->setDefaultAction(menus.exportMenu().menuAction());
+    exports->setPopupMode(QToolButton::InstantPopup);
+    exports->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    addWidget(exports);
+
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    addWidget(gap);
+    addActions({&menus.undo(), &menus.redo()});
+    // A toolbar takes its padding from the style sheet only when told of a change.
+    QEvent restyled(QEvent::StyleChange);
+    ensurePolished();
+    changeEvent(&restyled);
+}
+
+void Toolbar::addSolverChoice()
+{
+    m_solvers->setObjectName("solver");
+    m_solvers->setAccessibleName("Solver");
+    m_solvers->setFocusPolicy(Qt::TabFocus);
+    m_solvers->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    for (const char* solver : {"auto", "gpu", "cpu", "eigen"})
+        m_solvers->addItem(solverText(solver), solver);
+    m_solvers->setToolTip(plainToolTip(
+        "Auto takes the GPU where one is usable. GPU and CPU give the same bits; Eigen is the baseline."));
+    addWidget(plainLabel("Solver", "muted"));
+    addWidget(m_solvers);
+    connect(m_solvers, &QComboBox::activated, this,
+            [this] { m_document.setSolver(m_solvers->currentData().toString().toStdString()); });
+    connect(&m_document, &Document::analysisChanged, this, &Toolbar::showSolver);
+
+    m_gpuProbe.start(
+        {}, [](const Progress&) { return gpuStatus(); },
+        [this](const GpuStatus& gpu) {
+            QStandardItem* item =
+                static_cast<QStandardItemModel*>(m_solvers->model())->item(m_solvers->findData("gpu"));
+            item->setEnabled(gpu.usable);
+            item->setToolTip(
+                plainToolTip(gpu.usable ? toQString(gpu.name) : "Not usable: " + toQString(gpu.reason)));
+        });
+}
+
+void Toolbar::showSolver()
+{
+    // The command line and saved analyses may name any solver.
+    const std::string& solver = m_document.analysis().solver;
+    if (m_solvers->findData(toQString(solver)) < 0)
+        m_solvers->addItem(solverText(solver), toQString(solver));
+    m_solvers->setCurrentIndex(m_solvers->findData(toQString(solver)));
+}
+
+void Toolbar::addRejectSwitch()
+{
+    auto* reject = new QCheckBox("Reject outliers");
+    reject->setObjectName("reject");
+    reject->setEnabled(false);
+    reject->setFocusPolicy(Qt::TabFocus);
+    reject->setToolTip(plainToolTip("Fit each page without its outliers. Otherwise they are only marked."));
+    addWidget(reject);
+    connect(reject, &QCheckBox::clicked, &m_document, &Document::setRejecting);
+    connect(&m_document, &Document::analysisChanged, reject, [this, reject] {
+        reject->setEnabled(m_document.dataset() != nullptr);
+        reject->setChecked(m_document.analysis().options.outliers == OutlierMode::Reject);
+    });
+}
+
+void Toolbar::addSolveButton(QAction& solve)
+{
+    auto* button = new QPushButton(themedIcon("solve", &Theme::surface), "Solve");
+    button->setObjectName("solve");
+    button->setProperty("role", "primary");
+    button->setToolTip("Fit and check every page (F5)");
+    button->setEnabled(solve.isEnabled());
+    button->setFocusPolicy(Qt::TabFocus);
+    addWidget(button);
+    connect(button, &QPushButton::clicked, &solve, &QAction::trigger);
+    connect(&solve, &QAction::enabledChanged, button, &QWidget::setEnabled);
+}
+
+} // namespace pagefit

@@ -1,0 +1,156 @@
+#include "ui/window/workspace.h"
+
+#include "ui/document/preferences.h"
+#include "ui/inspector/inspector.h"
+#include "ui/outliers/outlier_list.h"
+#include "ui/outliers/score_map_plot.h"
+#include "ui/panels/data_panel.h"
+#include "ui/panels/experiments_panel.h"
+#include "ui/panels/verdict_panel.h"
+#include "ui/residuals/difference_plot.h"
+#include "ui/residuals/error_map_plot.h"
+#include "ui/residuals/residual_plot.h"
+#include "ui/response/response_tab.h"
+
+namespace pagefit {
+
+Workspace::Workspace(Document& document, const Baseline& baseline, QAction& editImport)
+    : m_document(document), m_tabs(new QTabWidget),
+      m_showDifference(new QAction("Difference from Eigen", this))
+{
+    m_tabs->setObjectName("views");
+    m_tabs->addTab(makeResidualsTab(baseline), "Residuals");
+    m_tabs->addTab(makeOutliersTab(), "Outliers");
+    m_tabs->addTab(new ResponseTab(document), "Response");
+
+    auto* verdict = new VerdictPanel(document, baseline);
+    auto* centre = new QFrame;
+    centre->setProperty("role", "surface");
+    auto* layout = new QVBoxLayout(centre);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(verdict);
+    layout->addWidget(m_tabs, 1);
+    setCentralWidget(centre);
+
+    m_docks = {makeDock("Data", new DataPanel(document, editImport)),
+               makeDock("Experiments", new ExperimentsPanel(document)),
+               makeDock("Page inspector", new Inspector(document))};
+    m_panelActions.append(m_showDifference);
+    resetLayout();
+
+    connect(verdict, &VerdictPanel::evidenceWanted, this, &Workspace::showEvidence);
+    connect(verdict, &VerdictPanel::differenceWanted, this, [this] {
+        m_showDifference->setChecked(m_tabs->currentIndex() != 0 || !m_showDifference->isChecked());
+    });
+}
+
+QWidget* Workspace::makeResidualsTab(const Baseline& baseline)
+{
+    auto* tab = new QSplitter(Qt::Vertical);
+    auto* difference = new DifferencePlot(m_document, baseline);
+    tab->setObjectName("residualsTab");
+    tab->setChildrenCollapsible(false);
+    tab->addWidget(new ResidualPlot(m_document));
+    tab->addWidget(new ErrorMapPlot(m_document));
+    tab->addWidget(difference);
+    difference->hide();
+    tab->setSizes({5000, 5000, 0});
+    m_showDifference->setCheckable(true);
+    connect(m_showDifference, &QAction::toggled, this, [this, tab, difference](bool on) {
+        difference->setVisible(on);
+        tab->setSizes({5000, 5000, on ? 5000 : 0});
+        m_tabs->setCurrentWidget(tab);
+    });
+    return tab;
+}
+
+QWidget* Workspace::makeOutliersTab()
+{
+    auto* tab = new QSplitter(Qt::Vertical);
+    tab->setObjectName("outliersTab");
+    tab->setChildrenCollapsible(false);
+    tab->addWidget(new ScoreMapPlot(m_document));
+    tab->addWidget(new OutlierList(m_document));
+    tab->setSizes({6000, 4000});
+    return tab;
+}
+
+QDockWidget* Workspace::makeDock(const QString& title, QWidget* panel)
+{
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName(title);
+    dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+    dock->setAllowedAreas(Qt::LeftDockWidgetArea | Qt::RightDockWidgetArea);
+    panel->setMinimumWidth(22 * fontMetrics().horizontalAdvance('0'));
+    dock->setWidget(panel);
+    m_panelActions.append(dock->toggleViewAction());
+    return dock;
+}
+
+void Workspace::showEvidence(const Evidence& evidence)
+{
+    ViewState& view = m_document.view();
+    m_tabs->setCurrentIndex(static_cast<int>(evidence.view));
+    if (evidence.pages.empty()) {
+        view.selectRow(evidence.row);
+        return;
+    }
+    const auto shown = std::ranges::find(evidence.pages, view.page());
+    const bool goOn = shown != evidence.pages.end() && shown + 1 != evidence.pages.end();
+    const std::size_t page = goOn ? *(shown + 1) : evidence.pages.front();
+    std::optional<std::size_t> row = evidence.row;
+    if (!row && evidence.view == Evidence::View::Outliers) {
+        const Solution& solution = *m_document.solution();
+        const std::vector<Cell>& worst = solution.findings->marked.worst;
+        row = std::ranges::find_if(worst, [&](Cell cell) {
+                  return cell.page == page && !isSuspectRow(solution.fit, cell.row);
+              })->row;
+    }
+    view.selectCell(page, row);
+}
+
+void Workspace::restoreLayout(const Preferences& preferences)
+{
+    m_panelsToRestore = preferences.value("layout/panels").toByteArray();
+    findChild<ResponseTab*>()->restoreSwitches(preferences);
+    for (QSplitter* splitter : findChildren<QSplitter*>())
+        if (!splitter->objectName().isEmpty())
+            splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
+}
+
+void Workspace::saveLayout(Preferences& preferences) const
+{
+    // Behind the start page the panels have no sizes worth keeping.
+    if (!isVisible())
+        return;
+    preferences.setValue("layout/panels", saveState(Preferences::version));
+    findChild<ResponseTab*>()->saveSwitches(preferences);
+    for (const QSplitter* splitter : findChildren<QSplitter*>())
+        if (!splitter->objectName().isEmpty())
+            preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());
+}
+
+void Workspace::resetLayout()
+{
+    for (QDockWidget* dock : m_docks) {
+        addDockWidget(dock == m_docks.back() ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea, dock);
+        dock->show();
+    }
+    const int digit = fontMetrics().horizontalAdvance('0');
+    const int inspector = std::clamp(width() / 5, 38 * digit, 50 * digit);
+    resizeDocks(m_docks, {28 * digit, 28 * digit, inspector}, Qt::Horizontal);
+    const int upper = std::min(16 * fontMetrics().height(), height() / 2);
+    resizeDocks(m_docks.first(2), {upper, height() - upper}, Qt::Vertical);
+}
+
+void Workspace::showEvent(QShowEvent* event)
+{
+    QMainWindow::showEvent(event);
+    // Docks take their sizes only once the workspace has its own.
+    if (const auto panels = std::exchange(m_panelsToRestore, std::nullopt);
+        panels && !restoreState(*panels, Preferences::version))
+        resetLayout();
+}
+
+} // namespace pagefit
