@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
 #include "io/files/paths.h"
+#include "io/formats/open_source.h"
 #include "io/source/array_names.h"
 #include "io/source/statistics.h"
 

@@ -3,6 +3,7 @@
 #include "app/cli/interruption.h"
 #include "compute/base/stopwatch.h"
 #include "compute/solve/gpu.h"
+#include "io/formats/open_source.h"
 
 #include <iostream>
 

@@ -7,12 +7,6 @@
 
 namespace pagefit {
 
-/// What "auto" should make quickest.
-enum class Workload {
-    OneFit, ///< counts the GPU's start-up and the upload
-    Refits, ///< takes any usable GPU
-};
-
 /// Fits one batch, again and again with other options; on a GPU the batch stays resident.
 /// Use it from one thread at a time. After Cancelled it is as good as before.
 class Fitter {

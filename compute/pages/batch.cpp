@@ -42,4 +42,14 @@ std::string shapeText(Shape shape)
     return fmt::format("{}×{}×{}×{}", shape.rows, shape.columns, shape.outputs, shape.pages);
 }
 
+std::string responseUnit(const Channel& input, const Channel& output)
+{
+    if (input.unit.empty() || output.unit.empty() || input.unit == output.unit)
+        return {};
+    const auto bracketed = [](const std::string& unit) {
+        return unit.find_first_of("/* ") == std::string::npos ? unit : '(' + unit + ')';
+    };
+    return bracketed(output.unit) + '/' + bracketed(input.unit);
+}
+
 } // namespace pagefit

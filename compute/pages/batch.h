@@ -18,6 +18,9 @@ struct Channel {
     bool operator==(const Channel&) const = default;
 };
 
+/// "µm/A", "(m/s²)/N", or nothing where both are the same or one is unknown.
+[[nodiscard]] std::string responseUnit(const Channel& input, const Channel& output);
+
 /// The stretch of a recording that became a row.
 struct RowOrigin {
     std::size_t run = 0;

@@ -8,6 +8,12 @@ namespace pagefit {
 
 enum class OutlierMode { Off, Mark, Reject };
 
+/// What "auto" should make quickest.
+enum class Workload {
+    OneFit, ///< counts the GPU's start-up and the upload
+    Refits, ///< takes any usable GPU
+};
+
 /// A range of the axis, ends included.
 struct Band {
     double low = 0;

@@ -112,14 +112,4 @@ double fromDecibels(double decibels)
     return std::pow(10.0, decibels / 20);
 }
 
-std::string responseUnit(const Channel& input, const Channel& output)
-{
-    if (input.unit.empty() || output.unit.empty() || input.unit == output.unit)
-        return {};
-    const auto bracketed = [](const std::string& unit) {
-        return unit.find_first_of("/* ") == std::string::npos ? unit : '(' + unit + ')';
-    };
-    return bracketed(output.unit) + '/' + bracketed(input.unit);
-}
-
 } // namespace pagefit

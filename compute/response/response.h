@@ -40,7 +40,4 @@ struct ResponseEntry {
 [[nodiscard]] double toDecibels(double magnitude);
 [[nodiscard]] double fromDecibels(double decibels);
 
-/// "µm/A", "(m/s²)/N", or nothing where both are the same or one is unknown.
-[[nodiscard]] std::string responseUnit(const Channel& input, const Channel& output);
-
 } // namespace pagefit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/fit/fitter.h"
+#include "compute/pages/fit.h"
 
 namespace pagefit {
 

@@ -72,11 +72,6 @@ struct Source {
     std::vector<std::filesystem::file_time_type> savedAt; ///< of each file, when it was opened
 };
 
-/// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
-/// held in more memory than `memoryLimit` bytes.
-[[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
-                                const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
-
 /// A file that was saved again since it was listed, if there is one.
 [[nodiscard]] std::optional<std::filesystem::path> changedFile(const Source& source);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/formats/open_source.h"
 #include "io/import/pages/plan.h"
 
 #include <algorithm>

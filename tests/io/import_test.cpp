@@ -172,3 +172,4 @@ PAGEFIT_SUITE(ImportTest);
 } // namespace pagefit
 
 #include "import_test.moc"
+#include "io/formats/open_source.h"

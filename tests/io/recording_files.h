@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/base/errors.h"
+#include "io/formats/open_source.h"
 #include "io/source/source.h"
 #include "tests/support/scratch_folder.h"
 

@@ -270,4 +270,5 @@ PAGEFIT_SUITE(RecordingImportTest);
 
 } // namespace pagefit
 
+#include "io/formats/open_source.h"
 #include "recording_import_test.moc"

@@ -180,4 +180,5 @@ PAGEFIT_SUITE(ResultsTest);
 
 } // namespace pagefit
 
+#include "io/formats/open_source.h"
 #include "results_test.moc"

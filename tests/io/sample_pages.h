@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/files/input_file.h"
+#include "io/formats/open_source.h"
 #include "io/import/import.h"
 #include "tests/support/scratch_folder.h"
 

@@ -203,4 +203,5 @@ PAGEFIT_SUITE(SavedFilesTest);
 
 } // namespace pagefit
 
+#include "io/formats/open_source.h"
 #include "saved_files_test.moc"

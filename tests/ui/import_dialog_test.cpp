@@ -161,3 +161,4 @@ PAGEFIT_SUITE(ImportDialogTest);
 } // namespace pagefit
 
 #include "import_dialog_test.moc"
+#include "io/formats/open_source.h"

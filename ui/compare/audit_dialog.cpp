@@ -1,6 +1,7 @@
 #include "ui/compare/audit_dialog.h"
 
 #include "compute/verify/accuracy/verdicts.h"
+#include "io/formats/open_source.h"
 #include "io/import/answer.h"
 #include "io/results/accuracy_reports.h"
 #include "io/source/array_names.h"

@@ -2,6 +2,7 @@
 
 #include "compute/base/platform.h"
 #include "io/analysis/analysis_file.h"
+#include "io/formats/open_source.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

@@ -3,12 +3,12 @@
 #include "io/files/staged_files.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
+#include "ui/document/document.h"
 #include "ui/export/picture_dialog.h"
 #include "ui/export/plot_data.h"
 #include "ui/export/report.h"
 #include "ui/export/report_folder.h"
 #include "ui/style/text.h"
-#include "ui/window/main_window.h"
 
 #include <QClipboard>
 #include <QMenu>
@@ -38,8 +38,9 @@ std::shared_ptr<const Solution> finishedSolutionOf(const Document& document)
 
 } // namespace
 
-PlotExports::PlotExports(MainWindow& window, FileCommands& files, QMenu& exportMenu)
-    : QObject(&window), m_window(window), m_document(window.document()), m_files(files)
+PlotExports::PlotExports(QWidget& window, Document& document, std::function<QList<Plot*>()> plots,
+                         FileCommands& files, QMenu& exportMenu)
+    : QObject(&window), m_window(window), m_document(document), m_plots(std::move(plots)), m_files(files)
 {
     connect(&exportMenu, &QMenu::aboutToShow, this, [this, &exportMenu] { listEntries(exportMenu); });
     connect(&m_document.view(), &ViewState::plotMenuOpening, this, &PlotExports::addPlotEntries);
@@ -49,7 +50,7 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
-    for (Plot* plot : plotsToExport(m_window.plots()))
+    for (Plot* plot : plotsToExport(m_plots()))
         if (plot->isVisible())
             addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->paperTitle())));
     m_entries->addSeparator();
@@ -131,14 +132,14 @@ void PlotExports::exportPlotData(Plot& plot, CsvStyle style)
 void PlotExports::exportReport()
 {
     save("Export the report", "report.pdf", {"PDF (*.pdf)"}, [this](const std::filesystem::path& path) {
-        return stagingOf(path, reportFile(*finishedSolutionOf(m_document), m_window.plots()));
+        return stagingOf(path, reportFile(*finishedSolutionOf(m_document), m_plots()));
     });
 }
 
 void PlotExports::exportReportFolder()
 {
     save("Name the report's folder", "report", {"Folder (*)"}, [this](const std::filesystem::path& path) {
-        return [path, folder = ReportFolder(finishedSolutionOf(m_document), m_window.plots(), m_window)](
+        return [path, folder = ReportFolder(finishedSolutionOf(m_document), m_plots(), m_window)](
                    StagedFiles& files, const Progress& progress) { folder.stage(files, path, progress); };
     });
 }

@@ -9,13 +9,13 @@ namespace pagefit {
 
 class Document;
 class FileCommands;
-class MainWindow;
 
 /// The menu entries that export plots and reports, in the Export menu and in every plot's context menu.
 class PlotExports : public QObject {
 public:
-    /// The window owns it.
-    PlotExports(MainWindow& window, FileCommands& files, QMenu& exportMenu);
+    /// The window owns it. `plots` lists every plot, in sight or not.
+    PlotExports(QWidget& window, Document& document, std::function<QList<Plot*>()> plots, FileCommands& files,
+                QMenu& exportMenu);
 
 private:
     /// Runs on the worker, and so must own what it touches.
@@ -38,8 +38,9 @@ private:
     void save(const QString& title, const QString& ending, const QStringList& filters, const Drawing& draw);
     void reportFailureOf(const std::function<void()>& work);
 
-    MainWindow& m_window;
+    QWidget& m_window;
     Document& m_document;
+    std::function<QList<Plot*>()> m_plots;
     FileCommands& m_files;
     std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
     PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match

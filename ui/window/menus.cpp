@@ -66,7 +66,8 @@ void Menus::addFileMenu()
     m_exportMenu = menu->addMenu(themedIcon("export"), "&Export");
     enableWhile(m_exportMenu->menuAction(), [this] { return m_document.isSolved(); });
     addExportEntries();
-    new PlotExports(m_window, m_files, *m_exportMenu);
+    new PlotExports(
+        m_window, m_window.document(), [this] { return m_window.plots(); }, m_files, *m_exportMenu);
     menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
 }

@@ -1,6 +1,6 @@
 // The universal file format: datasets between lines of "-1". Dataset 58 is a function over time or frequency,
 // with eleven header records and then its values, which 58b stores in binary.
-#include "compute/response/response.h"
+#include "compute/pages/batch.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"

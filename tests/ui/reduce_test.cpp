@@ -8,7 +8,7 @@
 
 namespace pagefit {
 
-class ViewsTest : public QObject {
+class ReduceTest : public QObject {
     Q_OBJECT
 
     static constexpr std::size_t pageCount = 1500;
@@ -119,8 +119,8 @@ private slots:
     }
 };
 
-PAGEFIT_SUITE(ViewsTest);
+PAGEFIT_SUITE(ReduceTest);
 
 } // namespace pagefit
 
-#include "views_test.moc"
+#include "reduce_test.moc"

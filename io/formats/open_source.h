@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/source/source.h"
+
+namespace pagefit {
+
+/// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
+/// held in more memory than `memoryLimit` bytes.
+[[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
+                                const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
+
+} // namespace pagefit
