@@ -1,10 +1,10 @@
 #include "compute/verify/bench.h"
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
-#include "app/options/values.h"
 #include "compute/base/parallel.h"
 #include "compute/build_info.h"
 #include "compute/solve/gpu.h"
+#include "io/analysis/values.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

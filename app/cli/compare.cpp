@@ -1,9 +1,9 @@
 #include "app/cli/interruption.h"
 #include "app/cli/job.h"
-#include "app/options/values.h"
 #include "compute/solve/gpu.h"
 #include "compute/solve/solver_table.h"
 #include "compute/verify/accuracy/verdicts.h"
+#include "io/analysis/values.h"
 #include "io/results/accuracy_reports.h"
 
 #include <fmt/core.h>

@@ -35,8 +35,12 @@ Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::p
     job.inputs.insert(job.inputs.end(), job.analysis.files.begin(), job.analysis.files.end());
     checkResultPaths(outputs, job.inputs);
     job.source = openSource(job.analysis.files, progress, options.memoryLimit());
-    job.imported = std::make_shared<const Imported>(
-        importBatch(job.source, job.analysis.import, progress, options.memoryLimit()));
+    Imported imported = importBatch(job.source, job.analysis.import, progress, options.memoryLimit());
+    imported.recording.reset();
+    for (const std::string& change : job.changedInputs)
+        imported.batch.findings.push_back(
+            {"input-changed", Topic::Measurement, Severity::Caution, "The input has changed.", change});
+    job.imported = std::make_shared<const Imported>(std::move(imported));
     job.analysis.files = job.source.files;
     job.analysis.import = job.imported->settings;
     job.loadSeconds = clock.seconds();
@@ -46,8 +50,6 @@ Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::p
 RunRecord finishJob(const Job& job, Fit& fit, const std::vector<std::filesystem::path>& outputs,
                     const Progress& progress)
 {
-    for (const std::string& change : job.changedInputs)
-        fit.summary.warnings.push_back({"input-changed", change});
     const Stopwatch clock;
     const DeferredInterruption interruption;
     writeResults(outputs, {job.analysis, job.imported->batch, fit}, DeferredInterruption::watch(progress));

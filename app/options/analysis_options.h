@@ -2,6 +2,7 @@
 
 #include "app/options/arguments.h"
 #include "io/analysis/analysis_file.h"
+#include "io/analysis/settings.h"
 
 namespace pagefit {
 
@@ -18,24 +19,18 @@ public:
     /// As typed, a .pagefit file included.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return m_files; }
     /// Whether any option that goes into the Analysis was given.
-    [[nodiscard]] bool hasSettings() const { return !m_edits.empty() || m_toeplitz; }
+    [[nodiscard]] bool hasSettings() const { return !m_edits.empty(); }
     [[nodiscard]] std::optional<std::size_t> memoryLimit() const { return m_memoryLimit; }
 
     /// The saved analysis among the files, if there is one, with the other files and the options on top.
     [[nodiscard]] SavedAnalysis resolve() const;
 
 private:
-    using Apply = std::function<void(Analysis&, const std::string& value)>;
-
-    void add(const std::string& name, const std::string& valueName, const std::string& help, Apply apply);
-    void addPageOptions();
-    void addFitOptions(SolverOption solver);
-    void addRecordingOptions();
+    void add(const Setting& setting);
 
     Arguments& m_arguments;
     std::vector<std::filesystem::path> m_files;
-    std::vector<std::function<void(Analysis&)>> m_edits;
-    bool m_toeplitz = false;
+    std::vector<Edit> m_edits;
     std::optional<std::size_t> m_memoryLimit;
 };
 

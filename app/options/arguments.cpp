@@ -74,10 +74,12 @@ void Arguments::group(std::string heading)
 
 void Arguments::flag(const std::string& name, const std::string& help, bool& given)
 {
-    m_state->app
-        .add_flag_callback(
-            name, [&given] { given = true; }, help)
-        ->group(m_state->heading);
+    flag(name, help, [&given] { given = true; });
+}
+
+void Arguments::flag(const std::string& name, const std::string& help, std::function<void()> take)
+{
+    m_state->app.add_flag_callback(name, std::move(take), help)->group(m_state->heading);
 }
 
 void Arguments::option(const std::string& name, const std::string& valueName, const std::string& help,

@@ -25,6 +25,7 @@ public:
     void group(std::string heading);
 
     void flag(const std::string& name, const std::string& help, bool& given);
+    void flag(const std::string& name, const std::string& help, std::function<void()> take);
     void option(const std::string& name, const std::string& valueName, const std::string& help, Take take);
     void repeatedOption(const std::string& name, const std::string& valueName, const std::string& help,
                         Take take);

@@ -27,4 +27,26 @@ std::string listed(const std::vector<std::string>& items)
     return text;
 }
 
+std::string firstFew(std::size_t count, const std::function<std::string(std::size_t)>& item)
+{
+    constexpr std::size_t most = 8;
+    std::vector<std::string> items;
+    for (std::size_t index = 0; index < (count > most ? most - 1 : count); ++index)
+        items.push_back(item(index));
+    if (count > most)
+        items.push_back(grouped(count - most + 1) + " more");
+    return listed(items);
+}
+
+std::string numbersText(const std::set<std::size_t>& indices, std::string_view between)
+{
+    std::string text;
+    for (const std::size_t index : indices) {
+        const bool continues = index > 0 && indices.contains(index - 1);
+        if (!continues || !indices.contains(index + 1))
+            text.append(continues ? "-" : text.empty() ? "" : between).append(std::to_string(index + 1));
+    }
+    return text;
+}
+
 } // namespace pagefit

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +17,9 @@ namespace pagefit {
 [[nodiscard]] std::string asPercent(double fraction);
 /// "a", "a and b", "a, b and c"
 [[nodiscard]] std::string listed(const std::vector<std::string>& items);
+/// The same for `count` items, but of many only the first few: "a, b, c, d and 7 more"
+[[nodiscard]] std::string firstFew(std::size_t count, const std::function<std::string(std::size_t)>& item);
+/// "1,5-7" for the indices 0, 4, 5 and 6
+[[nodiscard]] std::string numbersText(const std::set<std::size_t>& indices, std::string_view between = ",");
 
 } // namespace pagefit

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "compute/pages/fit_options.h"
+
 #include <array>
-#include <cstddef>
-#include <optional>
+#include <string>
 #include <string_view>
 
 namespace pagefit {
@@ -20,8 +21,11 @@ inline constexpr double defaultOverlap = 0.5;
 struct SpectrumSettings {
     std::optional<std::size_t> segment; ///< samples; chosen to leave enough rows where not given
     std::optional<double> overlap;      ///< 0 to below 1; the default is used where not given
-    Window window = Window::Hann;
+    std::optional<Window> window;       ///< the method's own where not given
     Detrend detrend = Detrend::Mean;
+    std::string method = "segments"; ///< "auto", or a name from methodTable()
+    std::string reason = {};         ///< why "auto" took this method, where it did
+    std::optional<Band> time = {};   ///< the seconds of each run to use
 
     bool operator==(const SpectrumSettings&) const = default;
 };

@@ -3,6 +3,7 @@
 #include "compute/base/parallel.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/window.h"
+#include "compute/fit/closed_loop.h"
 
 #include <algorithm>
 #include <atomic>
@@ -38,6 +39,8 @@ Batch makeSpectraBatch(const Recording& recording, const Segmentation& cut)
 {
     Batch batch = makeBatch({cut.rows, recording.inputs.size(), recording.outputs.size(), cut.pages});
     batch.references = recording.references.size();
+    if (batch.references > 0)
+        batch.makeEstimator = makeClosedLoopEstimator;
     batch.z.resize(cut.pages * cut.rows * batch.references);
     std::ranges::transform(recording.inputs, batch.inputs.begin(), &TimeSeries::channel);
     std::ranges::transform(recording.outputs, batch.outputs.begin(), &TimeSeries::channel);
@@ -62,7 +65,7 @@ Batch transformRecording(const Recording& recording, const SpectrumSettings& set
 {
     const Segmentation cut = planSegments(recording.size(), settings);
     checkSeriesLengths(recording);
-    const std::vector<double> window = windowValues(settings.window, cut.length);
+    const std::vector<double> window = windowValues(settings.window.value_or(Window::Hann), cut.length);
     Batch batch = makeSpectraBatch(recording, cut);
     batch.errorWidening = overlapWidening(window, cut.hop, cut.perRun);
 

@@ -12,8 +12,4 @@ enum class PageCover { Excited, All };
 [[nodiscard]] ResidualStatistics residualStatistics(const Fit& fit, PageCover cover,
                                                     std::optional<std::size_t> output = {});
 
-/// Excited pages whose relres is over three times the median of the 25 excited pages on each side, as from
-/// mains hum. In page order.
-[[nodiscard]] std::vector<std::size_t> noisyPages(const Fit& fit);
-
 } // namespace pagefit

@@ -3,6 +3,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/pages/exclusion.h"
 
 #include <Eigen/Cholesky>
 #include <fmt/core.h>
@@ -55,8 +56,6 @@ double finishPage(const Batch& batch, const Batch& explained, std::size_t page, 
     return strength > 0 ? strength : 0;
 }
 
-} // namespace
-
 Batch referencePages(const Batch& batch)
 {
     const Shape shape = batch.shape;
@@ -66,6 +65,9 @@ Batch referencePages(const Batch& batch)
                         "{}. Name more references, or none.",
                         batch.references, shape.columns));
     Batch pages = makeBatch({shape.rows, batch.references, shape.columns + shape.outputs, shape.pages});
+    pages.axis = batch.axis;
+    pages.provenance = batch.provenance;
+    pages.findings = batch.findings;
     parallelFor(shape.pages, 16, [&](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page) {
             std::copy_n(&batch.z[page * pages.aPerPage()], pages.aPerPage(),
@@ -96,6 +98,8 @@ Batch explainedPages(const Batch& batch, const Fit& first)
     return pages;
 }
 
+/// Gives the second fit the residuals B - A X and the standard errors that follow from them, and passes on
+/// the first fit's failures.
 void finishClosedLoop(const Batch& batch, const Batch& explained, const Fit& first, Fit& second)
 {
     std::vector<double> strengths(batch.shape.pages, NAN);
@@ -112,12 +116,59 @@ void finishClosedLoop(const Batch& batch, const Batch& explained, const Fit& fir
     });
     std::erase_if(strengths, [](double strength) { return std::isnan(strength); });
     if (const double usual = medianOf(std::move(strengths)); usual < 50)
-        second.summary.warnings.push_back(
-            {"weak-reference",
+        second.summary.findings.push_back(
+            {"weak-reference", Topic::Measurement, Severity::Caution, "The test signal is weak.",
              fmt::format("The test signal is weak beside the noise in the loop (strength {:.0f}, where "
                          "50 is needed), so the error bands may be too narrow. Drive harder, or "
                          "record for longer.",
                          usual)});
+}
+
+class ClosedLoop : public Estimator {
+public:
+    explicit ClosedLoop(const Batch& batch) : m_batch(batch), m_onReference(referencePages(batch)) {}
+
+    [[nodiscard]] const Batch& typicalPages() const override { return m_onReference; }
+
+    [[nodiscard]] Fit fit(const MakeSolver& makeSolver, const FitOptions& options,
+                          const Progress& progress) override
+    {
+        Fit first = m_firstStage.fit(makeSolver, options, progress);
+        Fit second = makeFit(m_batch.shape);
+        second.options = options;
+        second.excited = std::move(first.excited);
+        second.score = std::move(first.score);
+        second.outlier = std::move(first.outlier);
+        second.summary = std::move(first.summary);
+
+        const std::vector<std::uint8_t> excluded = exclusionFlags(m_batch, options.excludedRows);
+        RowFilter filter{excluded, {}};
+        if (options.outliers == OutlierMode::Reject && second.summary.counts.outliers > 0)
+            filter.rejected = second.outlier;
+        const Batch explained = explainedPages(m_batch, first);
+        second.solverSeconds =
+            first.solverSeconds + BatchDriver(explained, makeSolver(explained)).fit(filter, progress, second);
+        finishClosedLoop(m_batch, explained, first, second);
+        settleErrors(m_batch, second);
+
+        const std::size_t entries = m_batch.references * m_batch.shape.columns;
+        second.sensitivity.resize(entries * m_batch.shape.pages);
+        for (std::size_t page = 0; page < m_batch.shape.pages; ++page)
+            std::copy_n(&first.x[first.entry(page, 0, 0)], entries, &second.sensitivity[page * entries]);
+        return second;
+    }
+
+private:
+    const Batch& m_batch;
+    Batch m_onReference;
+    LeastSquares m_firstStage{m_onReference};
+};
+
+} // namespace
+
+std::unique_ptr<Estimator> makeClosedLoopEstimator(const Batch& batch)
+{
+    return std::make_unique<ClosedLoop>(batch);
 }
 
 } // namespace pagefit

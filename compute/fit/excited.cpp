@@ -1,7 +1,9 @@
 #include "compute/fit/excited.h"
 
+#include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 
+#include <fmt/core.h>
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <array>
@@ -96,8 +98,6 @@ bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
     return medianOf(std::move(best)) * rows / (rows - columns) > 0.5;
 }
 
-} // namespace
-
 std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
 {
     std::vector<std::uint8_t> excited(fit.shape.pages, 1);
@@ -129,11 +129,20 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
     return excited;
 }
 
-std::vector<std::uint8_t> pagesInBand(std::span<const double> axis, Band band)
+} // namespace
+
+std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
 {
-    std::vector<std::uint8_t> inside(axis.size());
-    std::ranges::transform(axis, inside.begin(),
+    if (!plain.options.band)
+        return findExcitedPages(plain);
+    const Band band = *plain.options.band;
+    std::vector<std::uint8_t> inside(batch.axis.size());
+    std::ranges::transform(batch.axis, inside.begin(),
                            [&](double value) { return band.low <= value && value <= band.high; });
+    if (std::ranges::count(inside, 1) == 0)
+        throw InputError(fmt::format("No page lies in the band from {} to {}. The axis runs from {} to {}.",
+                                     band.low, band.high, std::ranges::min(batch.axis),
+                                     std::ranges::max(batch.axis)));
     return inside;
 }
 

@@ -4,10 +4,8 @@
 
 namespace pagefit {
 
-/// Which pages the test signal drove, from a plain fit's column norms and residuals. Lines that it did not
-/// drive lie well below the others in level, and fit like chance; docs/method.md has the rule.
-[[nodiscard]] std::vector<std::uint8_t> findExcitedPages(const Fit& fit);
-
-[[nodiscard]] std::vector<std::uint8_t> pagesInBand(std::span<const double> axis, Band band);
+/// The pages in the band of a plain fit's options or, without one, those that the test signal drove, by the
+/// rule of docs/method.md. Throws InputError for a band that holds no page.
+[[nodiscard]] std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain);
 
 } // namespace pagefit

@@ -2,9 +2,8 @@
 
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/findings/marked_cells.h"
 #include "compute/solve/kernel/arrays.h"
-
-#include <fmt/core.h>
 
 #include <mutex>
 #include <numeric>
@@ -152,23 +151,24 @@ std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::
     return suspects;
 }
 
-void judgeNoPage(Fit& fit, Warning why)
+void judgeNoPage(Fit& fit, SearchOutcome::End why)
 {
     fit.score.assign(fit.shape.pages * fit.shape.rows, NAN);
     fit.outlier.assign(fit.score.size(), 0);
-    fit.summary.warnings.push_back(std::move(why));
+    fit.summary.search.end = why;
 }
 
 } // namespace
 
-void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit)
+void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit)
 {
+    const Shape searched = batch.shape;
     const std::size_t rows = fit.shape.rows;
     fit.summary.rows.assign(rows, {});
-    if (rows - fit.options.excludedRows.size() < searched.columns + 4) {
-        judgeNoPage(
-            fit, {"too-few-rows", fmt::format("No outliers were sought: that takes at least {} experiments.",
-                                              searched.columns + 4)});
+    SearchOutcome& outcome = fit.summary.search;
+    outcome.rowsNeeded = searched.columns + 4;
+    if (rows - fit.options.excludedRows.size() < outcome.rowsNeeded) {
+        judgeNoPage(fit, SearchOutcome::End::TooFewRows);
         return;
     }
 
@@ -178,11 +178,8 @@ void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit)
     const auto excited = static_cast<std::size_t>(std::ranges::count(fit.excited, 1));
     if (const auto pages = excitedPagesWith(pageHasFewSignalRows, results, fit);
         10 * pages.size() > excited) {
-        judgeNoPage(
-            fit, {"few-rows-carry-signal",
-                  "A few rows carry most of the signal, as in a sweep or an impact. Outliers cannot be told "
-                  "from that signal, so none were marked.",
-                  pages.front()});
+        judgeNoPage(fit, SearchOutcome::End::SignalInFewRows);
+        outcome.page = pages.front();
         return;
     }
 
@@ -191,20 +188,13 @@ void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit)
     if (judged.size() >= leastPagesForMedians)
         rules.rowScale = scaleForGrowingNoise(rowMedians(results.level, results, rows, judged), scores);
     if (!rules.rowScale.empty()) {
-        fit.summary.warnings.push_back({"residual-grows",
-                                        "Experiments with a stronger drive have larger residuals, so "
-                                        "each was judged beside those of like strength."});
+        outcome.scaledByDrive = true;
         search(rules, results);
         judged = excitedPagesWith(pageJudged, results, fit);
         scores = rowMedians(results.score, results, rows, judged);
     }
-    if (2 * judged.size() < excited)
-        fit.summary.warnings.push_back(
-            {"pages-not-judged",
-             fmt::format(
-                 "Outliers were sought on only {} of the {} excited pages. The others hold NaN, too few "
-                 "rows, or inputs that cannot be told apart.",
-                 judged.size(), excited)});
+    outcome.end = SearchOutcome::End::Done;
+    outcome.judgedPages = judged.size();
 
     for (std::size_t row = 0; row < rows; ++row)
         fit.summary.rows[row].medianScore = scores[row];
@@ -212,6 +202,7 @@ void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit)
     fit.summary.suspectRows = findSuspects(fit.summary.rows, judged.size());
     fit.score = std::move(results.score);
     fit.outlier = std::move(results.outlier);
+    fit.summary.marked = markedCells(fit);
 }
 
 } // namespace pagefit

@@ -8,9 +8,8 @@ namespace pagefit {
 /// Searches every page of a batch under the given rules.
 using SearchAllPages = std::function<void(const SearchRules&, SearchResults&)>;
 
-/// Fills the scores, marks, suspects and warnings of a fit that has its options and excited pages. It
-/// searches a second time, or withdraws all marks, where the first search would accuse good data. `searched`
-/// is the shape of the pages that `search` works on.
-void findOutliers(Shape searched, const SearchAllPages& search, Fit& fit);
+/// Fills the scores, marks, suspects and search outcome of a fit that has its options and excited pages. It
+/// searches a second time, or withdraws all marks, where the first search would accuse good data.
+void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit);
 
 } // namespace pagefit

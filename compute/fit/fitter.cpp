@@ -2,12 +2,9 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/stopwatch.h"
-#include "compute/findings/summarise.h"
-#include "compute/fit/closed_loop.h"
-#include "compute/fit/excited.h"
-#include "compute/fit/find_outliers.h"
-#include "compute/pages/exclusion.h"
-#include "compute/solve/batch_driver.h"
+#include "compute/findings/diagnose.h"
+#include "compute/findings/residuals.h"
+#include "compute/fit/estimator.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/solver_choice.h"
 #include "compute/solve/solver_table.h"
@@ -19,32 +16,24 @@
 namespace pagefit {
 namespace {
 
-Fit startFit(const Batch& batch, const FitOptions& options)
+void summarise(const Batch& batch, Fit& fit)
 {
-    Fit fit = makeFit(batch.shape, batch.toeplitz);
-    fit.options = options;
-    return fit;
+    const auto withStatus = [&](PageStatus status) {
+        return static_cast<std::size_t>(std::ranges::count(fit.status, status));
+    };
+    PageCounts& counts = fit.summary.counts;
+    counts.ok = withStatus(PageStatus::Ok);
+    counts.rankDeficient = withStatus(PageStatus::RankDeficient);
+    counts.nonFinite = withStatus(PageStatus::NonFinite);
+    counts.failed = withStatus(PageStatus::Failed);
+    counts.unexcited = static_cast<std::size_t>(std::ranges::count(fit.excited, 0));
+    fit.summary.relres = residualStatistics(fit, PageCover::Excited);
+    fit.summary.findings = diagnose(batch, fit);
 }
 
-std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
+std::unique_ptr<Estimator> estimatorFor(const Batch& batch)
 {
-    if (!plain.options.band)
-        return findExcitedPages(plain);
-    const Band band = *plain.options.band;
-    std::vector<std::uint8_t> inside = pagesInBand(batch.axis, band);
-    if (std::ranges::count(inside, 1) == 0)
-        throw InputError(fmt::format("No page lies in the band from {} to {}. The axis runs from {} to {}.",
-                                     band.low, band.high, std::ranges::min(batch.axis),
-                                     std::ranges::max(batch.axis)));
-    return inside;
-}
-
-void finishFit(const Batch& batch, Fit& fit)
-{
-    if (batch.errorWidening != 1)
-        for (double& error : fit.standardError)
-            error *= batch.errorWidening;
-    summarise(batch, fit);
+    return batch.makeEstimator ? batch.makeEstimator(batch) : std::make_unique<LeastSquares>(batch);
 }
 
 /// Hands out an X from elsewhere as its own answer.
@@ -69,49 +58,14 @@ struct Fitter::State {
     std::shared_ptr<const Batch> batch;
     std::string asked;
     Workload workload;
-    std::optional<Batch> onReference;
     SolverChoice choice;
-    std::optional<BatchDriver> driver;
-
-    /// The pages that are fitted first, and searched.
-    [[nodiscard]] const Batch& firstPages() const { return onReference ? *onReference : *batch; }
-
-    [[nodiscard]] std::unique_ptr<Solver> solverFor(const Batch& pages) const
-    {
-        return findSolver(choice.name).make(pages.shape);
-    }
+    std::unique_ptr<Estimator> estimator;
 
     [[nodiscard]] Fit fit(const FitOptions& options, const Progress& progress)
     {
-        const std::vector<std::uint8_t> excluded = exclusionFlags(*batch, options.excludedRows);
-        RowFilter filter{excluded, {}};
-        if (!driver)
-            driver.emplace(firstPages(), solverFor(firstPages()));
-
-        Fit result = startFit(*batch, options);
-        Fit reference = onReference ? startFit(*onReference, options) : Fit();
-        Fit& first = onReference ? reference : result;
-        result.solverSeconds = driver->fit(filter, progress, first);
-        result.excited = excitedPages(*batch, first);
-
-        if (options.outliers != OutlierMode::Off)
-            findOutliers(
-                first.shape,
-                [&](const SearchRules& rules, SearchResults& found) {
-                    driver->search(filter, rules, progress, found);
-                },
-                result);
-        if (options.outliers == OutlierMode::Reject && result.summary.counts.outliers > 0) {
-            filter.rejected = result.outlier;
-            driver->fit(filter, progress, first);
-        }
-        if (onReference) {
-            const Batch explained = explainedPages(*batch, reference);
-            result.solverSeconds +=
-                BatchDriver(explained, solverFor(explained)).fit(filter, progress, result);
-            finishClosedLoop(*batch, explained, reference, result);
-        }
-        finishFit(*batch, result);
+        Fit result = estimator->fit(
+            [&](const Batch& pages) { return findSolver(choice.name).make(pages.shape); }, options, progress);
+        summarise(*batch, result);
         result.solver = choice.name;
         result.solverNote = choice.note;
         return result;
@@ -126,7 +80,7 @@ struct Fitter::State {
         } catch (const std::runtime_error& failure) {
             if (asked != "auto" || choice.name == cpuSolverName(*batch))
                 throw;
-            driver.reset();
+            estimator = estimatorFor(*batch);
             choice = {cpuSolverName(*batch), fmt::format("the GPU failed ({})", failure.what())};
             return fit(options, progress);
         }
@@ -139,11 +93,10 @@ Fitter::Fitter(std::shared_ptr<const Batch> batch, const std::string& solver, Wo
     m_state->batch = std::move(batch);
     m_state->asked = solver;
     m_state->workload = workload;
-    if (m_state->batch->references > 0)
-        m_state->onReference = referencePages(*m_state->batch);
+    m_state->estimator = estimatorFor(*m_state->batch);
     // For a single fit, "auto" must first know whether outliers are sought.
     if (solver != "auto" || workload == Workload::Refits)
-        m_state->choice = chooseSolver(solver, m_state->firstPages(), workload, true);
+        m_state->choice = chooseSolver(solver, m_state->estimator->typicalPages(), workload, true);
 }
 
 Fitter::~Fitter() = default;
@@ -153,7 +106,7 @@ Fit Fitter::fit(const FitOptions& options, const Progress& progress)
     State& state = *m_state;
     const Stopwatch stopwatch;
     if (state.choice.name.empty())
-        state.choice = chooseSolver(state.asked, state.firstPages(), state.workload,
+        state.choice = chooseSolver(state.asked, state.estimator->typicalPages(), state.workload,
                                     options.outliers != OutlierMode::Off);
     Fit fit = state.fitOrFallBack(options, progress);
     fit.seconds = stopwatch.seconds();
@@ -163,17 +116,15 @@ Fit Fitter::fit(const FitOptions& options, const Progress& progress)
 Fit judgeAnswer(const Batch& batch, std::span<const Complex> x, const FitOptions& options,
                 const Progress& progress)
 {
-    if (batch.references > 0)
-        throw InputError(
-            "An X from elsewhere is judged as a plain least-squares fit. Leave out the reference.");
-    const Stopwatch stopwatch;
-    const std::vector<std::uint8_t> excluded = exclusionFlags(batch, options.excludedRows);
-    Fit fit = startFit(batch, {OutlierMode::Off, options.excludedRows, options.band});
-    if (x.size() != fit.x.size())
+    if (batch.makeEstimator)
+        throw InputError("An X from elsewhere is judged as a plain least-squares fit, which this is not. Use "
+                         "segments, periods or hits, and no reference.");
+    if (x.size() != batch.shape.pages * batch.shape.columns * batch.shape.outputs)
         throw std::invalid_argument("The X to be judged does not have the batch's shape.");
-    BatchDriver(batch, std::make_unique<GivenAnswer>(x)).fit({excluded, {}}, progress, fit);
-    fit.excited = excitedPages(batch, fit);
-    finishFit(batch, fit);
+    const Stopwatch stopwatch;
+    Fit fit = LeastSquares(batch).fit([&](const Batch&) { return std::make_unique<GivenAnswer>(x); },
+                                      {OutlierMode::Off, options.excludedRows, options.band}, progress);
+    summarise(batch, fit);
     fit.solver = "audit";
     fit.seconds = stopwatch.seconds();
     return fit;

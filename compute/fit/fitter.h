@@ -17,7 +17,7 @@ public:
            Workload workload = Workload::OneFit);
     ~Fitter();
 
-    /// The whole job: fit, check, excited pages, outliers, the closed-loop estimator and the summary.
+    /// The whole job: fit, check, excited pages, outliers, the summary and its findings.
     [[nodiscard]] Fit fit(const FitOptions& options = {}, const Progress& progress = {});
 
 private:

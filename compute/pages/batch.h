@@ -1,9 +1,11 @@
 #pragma once
 
 #include "compute/base/buffer.h"
+#include "compute/pages/finding.h"
 #include "compute/pages/shape.h"
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,12 +23,8 @@ struct Channel {
 /// "µm/A", "(m/s²)/N", or nothing where both are the same or one is unknown.
 [[nodiscard]] std::string responseUnit(const Channel& input, const Channel& output);
 
-/// The stretch of a recording that became a row.
-struct RowOrigin {
-    std::size_t run = 0;
-    double startSeconds = 0;
-    double endSeconds = 0;
-};
+class Estimator;
+struct Provenance;
 
 /// The pages to fit, and what they mean.
 struct Batch {
@@ -37,9 +35,12 @@ struct Batch {
     /// Each page of `a` is m x 1: the first column of a Hermitian Toeplitz matrix. shape.columns is m.
     bool toeplitz = false;
 
-    /// The injected signal Z of a closed loop, m x `references` a page. It selects the closed-loop estimator.
+    /// The injected signal Z of a closed loop, m x `references` a page.
     Buffer<Complex> z;
     std::size_t references = 0;
+
+    /// How these pages become an answer (fit/estimator.h). Without it, each is fitted by least squares.
+    std::function<std::unique_ptr<Estimator>(const Batch&)> makeEstimator;
 
     /// For a batch larger than memory, `a` and `b` stay empty, and this fills `pagesPerRead` pages at a time.
     std::function<void(PageRange, std::span<Complex> a, std::span<Complex> b)> readPages;
@@ -52,8 +53,10 @@ struct Batch {
     std::vector<Channel> inputs;  ///< one for each column of A
     std::vector<Channel> outputs; ///< one for each column of B
 
-    std::vector<RowOrigin> rowOrigins; ///< empty unless the rows were cut from a recording
-    double errorWidening = 1;          ///< factor on standard errors where overlapping segments share noise
+    std::vector<Stretch> rowOrigins; ///< empty unless the rows were cut from a recording
+    double errorWidening = 1;        ///< factor on standard errors where overlapping segments share noise
+    std::shared_ptr<const Provenance> provenance; ///< null unless a method made the pages from a recording
+    std::vector<Finding> findings;                ///< what is known before any fit, such as a clipped channel
 
     [[nodiscard]] std::size_t aPerPage() const { return shape.rows * (toeplitz ? 1 : shape.columns); }
     [[nodiscard]] std::size_t bPerPage() const { return shape.rows * shape.outputs; }

@@ -31,7 +31,12 @@ struct Fit {
     Buffer<double> columnNorm;        ///< of each column of A as stored: n a page, or 1 for Toeplitz pages
     Buffer<std::int32_t> dominantRow; ///< the row of highest leverage, if m >= 4n and it is over 0.9; or -1
 
+    // An estimator fills these.
     std::vector<std::uint8_t> excited; ///< whether the input carries signal
+    Buffer<float> freedom;             ///< k a page: the degrees of freedom behind the standard errors
+    Buffer<Complex> sensitivity;       ///< references x n a page: the inputs fitted on the references, if any
+    Buffer<Complex> transient;         ///< m x k a page: what the model adds to A X, if it adds anything
+    std::vector<double> rowWeights;    ///< one a row, on the squared residuals, where they were estimated
 
     // m a page, and empty without an outlier search.
     Buffer<float> score;          ///< residual in noise deviations, worst output; NaN where not judged

@@ -8,6 +8,9 @@ namespace pagefit {
 
 enum class OutlierMode { Off, Mark, Reject };
 
+/// Where the noise is taken to lie: on the outputs, on the inputs, or on both.
+enum class ResponseEstimator { H1, H2, Hv };
+
 /// What "auto" should make quickest.
 enum class Workload {
     OneFit, ///< counts the GPU's start-up and the upload
@@ -27,6 +30,8 @@ struct FitOptions {
     OutlierMode outliers = OutlierMode::Off;
     std::set<std::size_t> excludedRows; ///< from 0
     std::optional<Band> band;           ///< the excited pages, in place of the automatic rule
+    bool autoWeights = false;           ///< weigh each row by its own noise
+    ResponseEstimator estimator = ResponseEstimator::H1;
 
     bool operator==(const FitOptions&) const = default;
 };

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include "compute/pages/finding.h"
+
 #include <limits>
-#include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
 
 namespace pagefit {
 
@@ -24,14 +23,31 @@ struct PageCounts {
     std::size_t failed = 0;
     std::size_t unexcited = 0;
     std::size_t outliers = 0; ///< marked cells (a row of a page), on all pages
+    std::size_t careful = 0;  ///< pages that the kernels left to the careful path
 };
 
-struct Warning {
-    std::string code;    ///< stable, for scripts: "no-relation"
-    std::string message; ///< for people
-    /// Where to look for the evidence, if it has a place.
-    std::optional<std::size_t> page;
-    std::optional<std::size_t> row;
+/// The outliers on excited pages. A *stray* one lies outside the suspect experiments, like a single spike.
+struct MarkedCells {
+    std::size_t count = 0;
+    std::size_t strays = 0;
+    /// Highest score first: up to 1,000 strays, and as many of the others, which would crowd them out.
+    std::vector<Cell> worst;
+};
+
+/// How the outlier search ended.
+struct SearchOutcome {
+    enum class End : std::uint8_t {
+        NotAsked,
+        TooFewRows,
+        SignalInFewRows, ///< the rows that stand out are the ones that carry the signal
+        Unsuited,        ///< the rows are no experiments that could be compared
+        Done,
+    };
+    End end = End::NotAsked;
+    std::size_t rowsNeeded = 0;
+    std::size_t judgedPages = 0;     ///< of the excited ones
+    std::optional<std::size_t> page; ///< one that shows why the search ended early
+    bool scaledByDrive = false;      ///< residuals grow with the drive, and the scores allow for it
 };
 
 /// How one experiment fared in the outlier search, over the excited pages that were judged.
@@ -44,9 +60,20 @@ struct RowVerdict {
 struct Summary {
     ResidualStatistics relres; ///< over excited pages with finite input
     PageCounts counts;
-    std::vector<Warning> warnings;
+    SearchOutcome search;
     std::vector<RowVerdict> rows;         ///< one for each row; empty without an outlier search
     std::vector<std::size_t> suspectRows; ///< worst first
+    MarkedCells marked;
+    std::vector<Finding> findings; ///< gravest first
+
+    /// The first of that kind, or null.
+    [[nodiscard]] const Finding* finding(std::string_view kind) const
+    {
+        for (const Finding& one : findings)
+            if (one.kind == kind)
+                return &one;
+        return nullptr;
+    }
 };
 
 } // namespace pagefit

@@ -40,22 +40,21 @@ void unwrapPhase(const Fit& fit, std::span<const std::size_t> pageOrder, std::ve
 
 } // namespace
 
-double confidenceFactor(std::size_t freedom, bool real)
+double confidenceFactor(double freedom, bool real)
 {
-    if (freedom == 0)
+    if (!(freedom > 0))
         return std::numeric_limits<double>::quiet_NaN();
-    thread_local std::map<std::pair<std::size_t, bool>, double> known;
+    thread_local std::map<std::pair<double, bool>, double> known;
     const auto [factor, isNew] = known.try_emplace({freedom, real});
-    const auto v = static_cast<double>(freedom);
     if (isNew)
-        factor->second = real ? quantile(boost::math::students_t(v), 0.975)
-                              : std::sqrt(v * std::expm1(-std::log(0.05) / v));
+        factor->second = real ? quantile(boost::math::students_t(freedom), 0.975)
+                              : std::sqrt(freedom * std::expm1(-std::log(0.05) / freedom));
     return factor->second;
 }
 
 double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column, std::size_t output)
 {
-    const std::size_t freedom = std::max(fit.rowsUsed(page), fit.shape.columns) - fit.shape.columns;
+    const double freedom = fit.freedom[page * fit.shape.outputs + output];
     return fit.standardError[fit.entry(page, column, output)] *
            confidenceFactor(freedom, answerIsReal(fit, page));
 }

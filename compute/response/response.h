@@ -7,9 +7,10 @@
 /// X(column, output), page by page, read as the frequency response from an input to an output.
 namespace pagefit {
 
-/// Standard errors to the edge of the 95% region, given `freedom` = m - n. NaN where there is no freedom.
-/// A complex entry lies in a disc of radius sqrt(v (0.05^(-1/v) - 1)), and a real one follows Student's t.
-[[nodiscard]] double confidenceFactor(std::size_t freedom, bool real);
+/// Standard errors to the edge of the 95% region, given the degrees of freedom. NaN where there is no
+/// freedom. A complex entry lies in a disc of radius sqrt(v (0.05^(-1/v) - 1)), and a real one follows
+/// Student's t.
+[[nodiscard]] double confidenceFactor(double freedom, bool real);
 
 /// The radius of the disc around X(column, output) that holds the true value 95% of the time.
 [[nodiscard]] double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column,

@@ -29,30 +29,30 @@ constexpr auto settingNames(Detrend /*kind*/)
     return detrendNames;
 }
 
-template <class Setting>
-[[nodiscard]] std::string settingName(Setting value)
+template <class Choice>
+[[nodiscard]] std::string settingName(Choice value)
 {
     return std::string(settingNames(value).at(static_cast<std::size_t>(value)));
 }
 
 /// "off|mark|reject"
-template <class Setting>
+template <class Choice>
 [[nodiscard]] std::string settingChoices()
 {
     std::string choices;
-    for (const std::string_view name : settingNames(Setting{}))
+    for (const std::string_view name : settingNames(Choice{}))
         choices.append(choices.empty() ? "" : "|").append(name);
     return choices;
 }
 
-template <class Setting>
-[[nodiscard]] Setting settingNamed(const std::string& name)
+template <class Choice>
+[[nodiscard]] Choice settingNamed(const std::string& name)
 {
-    constexpr auto names = settingNames(Setting{});
+    constexpr auto names = settingNames(Choice{});
     for (std::size_t index = 0; index < names.size(); ++index)
         if (name == names[index])
-            return static_cast<Setting>(index);
-    throw InputError("'" + name + "' is not one of " + settingChoices<Setting>() + ".");
+            return static_cast<Choice>(index);
+    throw InputError("'" + name + "' is not one of " + settingChoices<Choice>() + ".");
 }
 
 } // namespace pagefit

@@ -5,6 +5,8 @@
 
 namespace pagefit {
 
+struct Recording;
+
 /// The files are sound, but do not say which arrays, channels or layout to use. The message lists the
 /// candidates with the options to type; the window opens its import dialog instead.
 class ChoiceNeeded : public InputError {
@@ -16,6 +18,7 @@ struct Imported {
     Batch batch;
     ImportSettings settings;        ///< as asked, with every open choice filled in
     std::vector<std::string> notes; ///< sentences on what was decided, and the source's notes
+    std::shared_ptr<const Recording> recording = {}; ///< the samples, where the pages were made from some
 };
 
 /// Makes a batch from pages or from a recording. With a `memoryLimit` in bytes that the pages would exceed,

@@ -28,7 +28,7 @@ struct SummaryLine {
 /// The version, and each setting that is not empty, under its key in a .pagefit file.
 [[nodiscard]] std::vector<SummaryLine> settingsLines(const Results& results);
 
-/// summaryLines() as two columns of plain text.
+/// summaryLines() and the findings, as two columns of plain text.
 [[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
 
 /// A "Written" line for each path, aligned with summaryText().

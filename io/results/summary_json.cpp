@@ -1,5 +1,5 @@
 #include "compute/build_info.h"
-#include "compute/findings/residuals.h"
+#include "compute/pages/places.h"
 #include "io/analysis/analysis_json.h"
 #include "io/files/paths.h"
 #include "io/results/summary.h"
@@ -26,18 +26,39 @@ Json rowNumbersJson(const Rows& rows)
     return numbers;
 }
 
-Json warningsJson(const Results& results)
+Json findingJson(const Batch& batch, const Finding& finding)
 {
-    Json warnings = Json::array();
-    for (const Warning& warning : results.fit.summary.warnings) {
-        Json entry{{"code", warning.code}, {"message", warning.message}};
-        if (warning.page)
-            entry["page"] = results.batch.pageNumbers[*warning.page];
-        if (warning.row)
-            entry["row"] = *warning.row + 1;
-        warnings.push_back(entry);
-    }
-    return warnings;
+    constexpr std::array severities{"note", "caution", "fault"};
+    const Evidence& evidence = finding.evidence;
+    Json entry{{"code", finding.kind},
+               {"severity", severities.at(static_cast<std::size_t>(finding.severity))},
+               {"headline", finding.headline},
+               {"message", finding.message},
+               {"remedy", finding.remedy ? Json(finding.remedy->words()) : Json()}};
+    if (!evidence.pages.empty())
+        entry["page"] = batch.pageNumbers[evidence.pages.front()];
+    if (!evidence.rows.empty())
+        entry["row"] = evidence.rows.front() + 1;
+    if (!evidence.channels.empty())
+        entry["channels"] = evidence.channels;
+    return entry;
+}
+
+Json findingsJson(const Results& results, bool onlyWarnings)
+{
+    Json list = Json::array();
+    for (const Finding& finding : results.fit.summary.findings)
+        if (onlyWarnings ? finding.isWarning : !finding.folded)
+            list.push_back(findingJson(results.batch, finding));
+    return list;
+}
+
+Json suspectsJson(const Results& results)
+{
+    Json list = Json::array();
+    for (const std::size_t row : results.fit.summary.suspectRows)
+        list.push_back({{"row", row + 1}, {"origin", describeRowOrigin(results.batch, row)}});
+    return list;
 }
 
 Json noisyPagesJson(const Results& results)
@@ -45,8 +66,9 @@ Json noisyPagesJson(const Results& results)
     if (results.fit.options.outliers == OutlierMode::Off)
         return nullptr;
     Json numbers = Json::array();
-    for (const std::size_t page : noisyPages(results.fit))
-        numbers.push_back(results.batch.pageNumbers[page]);
+    if (const Finding* noisy = results.fit.summary.finding("noisy-pages"))
+        for (const std::size_t page : noisy->evidence.pages)
+            numbers.push_back(results.batch.pageNumbers[page]);
     return numbers;
 }
 
@@ -114,12 +136,15 @@ Json summaryJson(const Results& results, const RunRecord& run)
               {"non_finite", counts.nonFinite},
               {"failed", counts.failed},
               {"unexcited", counts.unexcited},
-              {"outliers", counts.outliers}}},
+              {"outliers", counts.outliers},
+              {"careful", counts.careful}}},
             {"suspect_rows", rowNumbersJson(fit.summary.suspectRows)},
+            {"suspects", suspectsJson(results)},
             {"noisy_pages", noisyPagesJson(results)},
             {"excluded_rows", rowNumbersJson(fit.options.excludedRows)},
             {"left_out", leftOut(results)},
-            {"warnings", warningsJson(results)},
+            {"warnings", findingsJson(results, true)},
+            {"findings", findingsJson(results, false)},
             {"notes", run.notes},
             {"seconds", {{"load", run.loadSeconds}, {"solve", fit.seconds}, {"write", run.writeSeconds}}}};
 }

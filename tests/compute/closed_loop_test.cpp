@@ -2,6 +2,7 @@
 #include "compute/estimate/transform.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
+#include "compute/fit/closed_loop.h"
 #include "compute/fit/fitter.h"
 #include "compute/response/response.h"
 #include "tests/support/suite.h"
@@ -18,6 +19,7 @@ Batch feedbackPages(std::size_t rows, std::size_t pages, double drive)
 {
     Batch batch = makeBatch({rows, 1, 1, pages});
     batch.references = 1;
+    batch.makeEstimator = makeClosedLoopEstimator;
     batch.z.resize(rows * pages);
     Noise noise(1, 0);
     for (std::size_t i = 0; i < batch.z.size(); ++i) {
@@ -36,7 +38,7 @@ Fit fitLoopPages(Batch batch, const FitOptions& options = {})
 
 bool warnsOfWeakReference(const Fit& fit)
 {
-    return std::ranges::count(fit.summary.warnings, "weak-reference", &Warning::code) == 1;
+    return fit.summary.finding("weak-reference") != nullptr;
 }
 
 } // namespace

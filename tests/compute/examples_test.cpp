@@ -56,7 +56,7 @@ private slots:
         QVERIFY2(std::abs(fit.summary.relres.median - 0.075) < 0.003,
                  qPrintable(QString::number(fit.summary.relres.median)));
         QCOMPARE(fit.summary.counts.unexcited, 0U);
-        QVERIFY(fit.summary.warnings.empty());
+        QVERIFY(fit.summary.findings.empty());
     }
 
     void bearingFaultsAreWhereItSays()
@@ -68,7 +68,7 @@ private slots:
         for (const Spike& spike : example.spikes)
             QCOMPARE(marked.outlier[spike.page * bearingShape.rows + spike.row], 1);
         QCOMPARE(example.batch.axis[example.humPages.front()], 50.0);
-        QVERIFY(std::ranges::includes(noisyPages(marked), example.humPages));
+        QVERIFY(std::ranges::equal(marked.summary.finding("noisy-pages")->evidence.pages, example.humPages));
         QVERIFY(distanceFromTruth(example, fitExample(example, OutlierMode::Reject)) <
                 0.95 * distanceFromTruth(example, marked));
     }

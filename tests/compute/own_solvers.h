@@ -38,7 +38,7 @@ inline Complex& outputAt(Batch& batch, std::size_t page, std::size_t row, std::s
 
 inline bool warns(const Fit& fit, std::string_view code)
 {
-    return std::ranges::any_of(fit.summary.warnings, [&](const Warning& one) { return one.code == code; });
+    return fit.summary.finding(code) != nullptr;
 }
 
 template <class Array>

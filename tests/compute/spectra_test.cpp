@@ -108,7 +108,7 @@ private slots:
                                   {whiteSeries(602, 3)},
                                   {whiteSeries(602, 4)}};
         const Batch batch = transformRecording(recording, settings);
-        const std::vector<double> weights = windowValues(settings.window, length);
+        const std::vector<double> weights = windowValues(*settings.window, length);
         const std::size_t hop = length - length / 2;
         const std::size_t perRun = (301 - length) / hop + 1;
         QCOMPARE(batch.shape, (Shape{2 * perRun, 2, 1, length / 2U + 1}));

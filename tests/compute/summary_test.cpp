@@ -29,8 +29,9 @@ class SummaryTest : public QObject {
     static QStringList codesOf(const Batch& batch)
     {
         QStringList codes;
-        for (const Warning& warning : fitWith("cpu", batch).summary.warnings)
-            codes << QString::fromStdString(warning.code);
+        for (const Finding& finding : fitWith("cpu", batch).summary.findings)
+            if (finding.isWarning)
+                codes << QString::fromStdString(finding.kind);
         return codes;
     }
 
@@ -48,7 +49,7 @@ private slots:
         QCOMPARE(fit.summary.relres.pages, 200U);
         QVERIFY(fit.summary.relres.mean < 0.06);
         QVERIFY(residualStatistics(fit, PageCover::All).mean > 0.4);
-        QVERIFY(fit.summary.warnings.empty());
+        QVERIFY(fit.summary.findings.empty());
     }
 
     void aStrayPageInTheGapJoinsTheNearerGroup()
@@ -101,7 +102,25 @@ private slots:
         // With many inputs, the size of b and so relres vary little from page to page.
         Batch batch = randomPages({40, 12, 1, 400}).batch;
         unrelate(batch, 123);
-        QCOMPARE(noisyPages(fitWith("cpu", batch)), std::vector<std::size_t>{123});
+        const Fit fit = fitWith("cpu", batch, {OutlierMode::Mark});
+        QCOMPARE(fit.summary.finding("noisy-pages")->evidence.pages, std::vector<std::size_t>{123});
+    }
+
+    void namesTheBrokenRowOfAStreamedBatch()
+    {
+        Batch whole = usualPages();
+        for (std::size_t page = 0; page < 400; ++page)
+            outputAt(whole, page, 3, 1) = NAN;
+        Batch streamed = describeBatch(whole.shape);
+        streamed.pagesPerRead = 7;
+        streamed.readPages = [&](PageRange range, std::span<Complex> a, std::span<Complex> b) {
+            std::copy_n(&whole.a[range.first * whole.aPerPage()], a.size(), a.begin());
+            std::copy_n(&whole.b[range.first * whole.bPerPage()], b.size(), b.begin());
+        };
+        const Fit fit = fitWith("cpu", streamed, {.excludedRows = {4, 5, 9}});
+        const Finding* finding = fit.summary.finding("non-finite-row");
+        QVERIFY(finding != nullptr);
+        QCOMPARE(finding->remedy->words(), (std::vector<std::string>{"--exclude-rows", "4-6,10"}));
     }
 
     void warnsOfWhatIsThereAndNothingElse()
@@ -125,7 +144,7 @@ private slots:
         QCOMPARE(codesOf(unrelated), QStringList{"no-relation"});
         QCOMPARE(codesOf(correlated), QStringList{"correlated-inputs"});
         QCOMPARE(codesOf(dominated), QStringList{"dominant-row"});
-        QCOMPARE(fitWith("cpu", dominated).summary.warnings[0].row, 6U);
+        QCOMPARE(fitWith("cpu", dominated).summary.findings[0].evidence.rows.front(), 6U);
         QCOMPARE(codesOf(broken), QStringList{"non-finite-row"});
         QCOMPARE(codesOf(randomPages({2, 2, 1, 9}).batch), QStringList{"no-freedom"});
     }

@@ -1,4 +1,4 @@
-#include "compute/pages/row_origin.h"
+#include "compute/pages/places.h"
 #include "io/files/staged_files.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"

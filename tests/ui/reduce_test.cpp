@@ -2,7 +2,7 @@
 #include "compute/findings/page_values.h"
 #include "compute/fit/fitter.h"
 #include "tests/support/suite.h"
-#include "ui/reduce/findings.h"
+#include "ui/reduce/reductions.h"
 
 #include <random>
 
@@ -21,7 +21,7 @@ class ReduceTest : public QObject {
         return std::make_shared<PageAxis>(batch);
     }
 
-    static Stretch anyStretch(std::mt19937& random, std::size_t size)
+    static PageStretch anyStretch(std::mt19937& random, std::size_t size)
     {
         const std::size_t first = random() % size;
         return {first, first + 1 + random() % (size - first)};
@@ -39,7 +39,7 @@ private slots:
         const Trace trace(
             axis, [&](std::size_t page) { return values[page]; }, excited);
         for (int trial = 0; trial < 300; ++trial) {
-            const Stretch pages = anyStretch(random, pageCount);
+            const PageStretch pages = anyStretch(random, pageCount);
             Extent expected;
             for (std::size_t position = pages.first; position < pages.end; ++position)
                 if (excited[axis->pageAt(position)] != 0)
@@ -59,8 +59,8 @@ private slots:
         std::ranges::generate(excited, [&] { return random() % 2; });
         const CellMap<float> map(axis, rows, cells, excited);
         for (int trial = 0; trial < 300; ++trial) {
-            const Stretch pages = anyStretch(random, pageCount);
-            const Stretch lines = anyStretch(random, rows);
+            const PageStretch pages = anyStretch(random, pageCount);
+            const PageStretch lines = anyStretch(random, rows);
             float expected = CellMap<float>::blank;
             for (std::size_t position = pages.first; position < pages.end; ++position)
                 for (std::size_t row = lines.first; row < lines.end; ++row)
@@ -98,10 +98,10 @@ private slots:
         std::ranges::fill(batch->a, Complex(0, 1));
         batch->b = {1, 2, 3, 50};
         const Fit fit = Fitter(batch, "cpu").fit({.excludedRows = {3}});
-        const Findings findings(*batch, fit, std::make_shared<PageAxis>(*batch));
-        QCOMPARE(findings.errors->at(0, 0), std::sqrt(3.0F / 14));
-        QVERIFY(std::isnan(findings.errors->at(0, 3)));
-        QCOMPARE(findings.residuals[0].count(37, 38, PageCover::Excited), 1U);
+        const Reductions reduced(*batch, fit, std::make_shared<PageAxis>(*batch));
+        QCOMPARE(reduced.errors->at(0, 0), std::sqrt(3.0F / 14));
+        QVERIFY(std::isnan(reduced.errors->at(0, 3)));
+        QCOMPARE(reduced.residuals[0].count(37, 38, PageCover::Excited), 1U);
         const PageValues values(*batch, fit, 0);
         QCOMPARE(values.residuals(0)[3].real(), 48.0);
         QCOMPARE(values.rmsResidual(0), std::sqrt(2.0 / 3));

@@ -38,12 +38,12 @@ private slots:
         QVERIFY(user.widget<Plot>("outlier_map").hasData());
 
         std::set<std::size_t> shown;
-        for (std::size_t click = 0; click < user.document().solution()->findings->noisy.size(); ++click) {
+        for (std::size_t click = 0; click < truth.humPages.size(); ++click) {
             user.click("Show", "noisy page");
             shown.insert(*user.view().page());
         }
         QVERIFY(std::ranges::equal(shown, truth.humPages));
-        QVERIFY(user.statement("At 50 Hz, 150 Hz, 250 Hz and 350 Hz"));
+        QVERIFY(user.statement("at 50 Hz, 150 Hz, 250 Hz and 350 Hz"));
 
         std::set<std::pair<std::size_t, std::size_t>> cells;
         for (std::size_t click = 0; click < truth.spikes.size(); ++click) {
@@ -95,7 +95,7 @@ private slots:
         x[user.fit().entry(33, 1, 1)] *= 1.001;
         Solution wrong{.dataset = user.document().dataset()};
         wrong.fit = judgeAnswer(wrong.batch(), x);
-        wrong.findings.emplace(wrong.batch(), wrong.fit, wrong.dataset->axis);
+        wrong.reduced.emplace(wrong.batch(), wrong.fit, wrong.dataset->axis);
         const Statement computed = describeFit(wrong).computed;
         QCOMPARE(computed.headline, "Not computed correctly");
         QVERIFY(computed.evidence->pages == std::vector<std::size_t>{33});

@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "io/analysis/analysis_file.h"
+#include "io/analysis/settings.h"
 #include "ui/document/opening.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
@@ -225,12 +226,12 @@ void Document::refit(std::chrono::milliseconds delay)
 void Document::present(const std::shared_ptr<Solution>& solution)
 {
     if (m_solution && !m_solution->preview && m_solution->fit.options != solution->fit.options)
-        solution->before = {m_solution->fit.options, m_solution->findings->statistics};
+        solution->before = {m_solution->fit.options, m_solution->reduced->statistics};
     solution->analysis.limitLines = m_analysis.limitLines;
     if (!std::exchange(m_solution, solution))
         zoomToExcited(m_view, solution->fit);
     if (!m_view.page())
-        m_view.selectPage(solution->findings->worstPage.value_or(0));
+        m_view.selectPage(solution->reduced->worstPage.value_or(0));
     Q_EMIT solutionChanged();
 }
 
@@ -309,6 +310,13 @@ void Document::setRejecting(bool on)
     FitOptions options = m_analysis.options;
     options.outliers = on ? OutlierMode::Reject : OutlierMode::Mark;
     setOptions(options, on ? "reject outliers" : "keep outliers");
+}
+
+void Document::applyRemedy(const Remedy& remedy)
+{
+    const Analysis mended = edited(m_analysis, remedy.edits);
+    setOptions(mended.options, toQString(remedy.label).toLower());
+    changeImport(mended.import);
 }
 
 bool Document::isSolved() const

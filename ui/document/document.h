@@ -51,6 +51,7 @@ public:
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
     void setBand(std::optional<Band> band);
     void setRejecting(bool on);
+    void applyRemedy(const Remedy& remedy);
 
     /// The settings as they are now, which the solution may not have caught up with.
     [[nodiscard]] const Analysis& analysis() const { return m_analysis; }

@@ -20,13 +20,10 @@ std::shared_ptr<Solution> Refitter::fit(const Analysis& analysis, const Progress
     if (!m_fitter)
         m_fitter = std::make_unique<Fitter>(std::shared_ptr<const Batch>(m_dataset, &m_dataset->batch()),
                                             m_solver, Workload::Refits);
-    FitOptions options = analysis.options;
-    if (!canSearchOutliers(m_dataset->batch().shape))
-        options.outliers = OutlierMode::Off;
     auto solution = std::make_shared<Solution>();
     solution->dataset = m_dataset;
     solution->analysis = analysis;
-    solution->fit = m_fitter->fit(options, progress);
+    solution->fit = m_fitter->fit(analysis.options, progress);
     solution->plainSeconds = solution->fit.seconds;
     solution->device = solution->fit.solver.ends_with("gpu") ? toQString(gpuStatus().name)
                                                              : solverText(solution->fit.solver);
@@ -42,14 +39,14 @@ std::shared_ptr<Solution> Refitter::fitPlainly(const Analysis& analysis, const P
     constexpr double slowSeconds = 0.015;
     solution->preview = solution->fit.solver != "gpu" && solution->fit.seconds > slowSeconds;
     if (solution->preview)
-        solution->findings.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
+        solution->reduced.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
     return solution;
 }
 
 std::shared_ptr<Solution> Refitter::fitFully(const Analysis& analysis, const Progress& progress)
 {
     auto solution = fit(analysis, progress);
-    solution->findings.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
+    solution->reduced.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
     return solution;
 }
 

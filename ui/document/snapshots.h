@@ -2,7 +2,7 @@
 
 #include "compute/pages/fit.h"
 #include "io/import/import.h"
-#include "ui/reduce/findings.h"
+#include "ui/reduce/reductions.h"
 
 #include <QString>
 
@@ -31,7 +31,7 @@ struct Solution {
     std::shared_ptr<const OpenDataset> dataset;
     Analysis analysis;
     Fit fit;
-    std::optional<Findings> findings; ///< set on every solution that is shown
+    std::optional<Reductions> reduced; ///< set on every solution that is shown
     std::optional<EarlierFit> before;
     QString device;          ///< the name of the card, or else of the solver
     double plainSeconds = 0; ///< of this solver's fit without the outlier search

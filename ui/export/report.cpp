@@ -78,10 +78,7 @@ QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots)
                 .arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
         pages.title(title);
         reportVerdict(pages, solution);
-        std::vector<SummaryLine> facts = summaryLines(results, {solution.dataset->imported.notes});
-        // The verdict has named them, without those that a single outlier explains.
-        std::erase_if(facts, [](const SummaryLine& line) { return line.label == "Noisy pages"; });
-        reportLines(pages, "Data and fit", facts);
+        reportLines(pages, "Data and fit", summaryLines(results, {solution.dataset->imported.notes}));
         reportLines(pages, "Settings", settingsLines(results));
         reportPlots(pages, plots);
     }

@@ -166,7 +166,7 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
                                 : QString());
     m_segment->setEditText(spectrum.segment ? QString::number(*spectrum.segment) : m_segment->itemText(0));
     m_overlap->setValue(100 * spectrum.overlap.value_or(defaultOverlap));
-    m_window->setCurrentIndex(static_cast<int>(spectrum.window));
+    m_window->setCurrentIndex(static_cast<int>(spectrum.window.value_or(Window::Hann)));
     m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));
     QStringList axes;
     for (const std::string& role : choice.axes)

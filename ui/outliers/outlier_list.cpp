@@ -1,6 +1,7 @@
 #include "ui/outliers/outlier_list.h"
 
 #include "ui/outliers/outlier_model.h"
+#include "ui/reduce/neighbouring_outlier.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
@@ -64,10 +65,10 @@ void OutlierList::setUpTable()
 void OutlierList::describeSolution()
 {
     const auto& solution = m_document.solution();
-    setVisible(solution && solution->findings->marked.count > 0);
+    setVisible(solution && solution->fit.summary.marked.count > 0);
     if (isHidden())
         return;
-    const MarkedCells& marked = solution->findings->marked;
+    const MarkedCells& marked = solution->fit.summary.marked;
     m_count->setText(countText(marked.count, "outlier") +
                      (solution->fit.summary.counts.unexcited > 0 ? " on excited pages" : "") +
                      (marked.worst.size() < marked.count ? ", of which these are the worst" : ""));
@@ -109,7 +110,7 @@ void stepOutlier(Document& document, bool forwards)
     if (view.page())
         from = {*view.page(), view.row().value_or(forwards ? solution.fit.shape.rows - 1 : 0)};
     const bool straysOnly =
-        solution.findings->marked.strays > 0 && !(view.row() && isSuspectRow(solution.fit, *view.row()));
+        solution.fit.summary.marked.strays > 0 && !(view.row() && isSuspectRow(solution.fit, *view.row()));
     if (const auto cell = neighbouringOutlier(solution.fit, *view.axis(), from, forwards, straysOnly))
         view.selectCell(cell->page, cell->row);
     else

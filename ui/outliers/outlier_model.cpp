@@ -25,7 +25,7 @@ OutlierModel::OutlierModel(Document& document, QObject* parent)
 
 std::span<const Cell> OutlierModel::cells() const
 {
-    return m_solution ? m_solution->findings->marked.worst : std::span<const Cell>();
+    return m_solution ? m_solution->fit.summary.marked.worst : std::span<const Cell>();
 }
 
 int OutlierModel::rowCount(const QModelIndex& parent) const

@@ -13,13 +13,13 @@ ScoreMapPlot::ScoreMapPlot(Document& document) : MapPlot(document, "Score in noi
 
 bool ScoreMapPlot::hasData() const
 {
-    return document().solution() && document().solution()->findings->scores;
+    return document().solution() && document().solution()->reduced->scores;
 }
 
 MapPlot::Content ScoreMapPlot::contentOf(const Solution& solution) const
 {
-    return {.values = &*solution.findings->scores,
-            .marks = &*solution.findings->marks,
+    return {.values = &*solution.reduced->scores,
+            .marks = &*solution.reduced->marks,
             .scale = {1, 10},
             .strength = 0.75,
             .quantity = "score",
@@ -33,7 +33,10 @@ QString ScoreMapPlot::emptyText() const
         return "After Solve: the values that lie too far off to be noise.";
     if (solution->preview)
         return "Outliers have not been searched for yet.";
-    return "Outliers could not be judged. " + whyUnjudged(solution->fit);
+    for (const char* kind : {"too-few-rows", "few-rows-carry-signal", "pages-not-judged"})
+        if (const Finding* why = solution->fit.summary.finding(kind))
+            return toQString(why->headline + ' ' + why->message);
+    return "Outliers could not be judged.";
 }
 
 void ScoreMapPlot::paintRings(QCPPainter& painter) const
@@ -44,7 +47,7 @@ void ScoreMapPlot::paintRings(QCPPainter& painter) const
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme().outlier, 1.2));
     painter.setBrush(Qt::NoBrush);
-    for (const Cell& cell : solution.findings->marked.worst) {
+    for (const Cell& cell : solution.fit.summary.marked.worst) {
         const double key = solution.dataset->axis->keyOf(cell.page);
         const double experiment = static_cast<double>(cell.row) + 1;
         if (isSuspectRow(solution.fit, cell.row) || !xAxis->range().contains(key) ||

@@ -1,26 +1,12 @@
 #include "ui/panels/statement_row.h"
 
+#include "ui/style/text.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 #include <QGridLayout>
 
 namespace pagefit {
-namespace {
-
-QString remedyName(Statement::Remedy remedy)
-{
-    switch (remedy) {
-    case Statement::Remedy::ExcludeRow:
-        return "Exclude";
-    case Statement::Remedy::RejectOutliers:
-        return "Reject";
-    default:
-        return {};
-    }
-}
-
-} // namespace
 
 QIcon toneIcon(Tone tone)
 {
@@ -58,7 +44,8 @@ StatementRow::StatementRow(Kind kind)
     layout->addWidget(m_show, 0, 3);
     connect(m_show, &QPushButton::clicked, this,
             [this] { Q_EMIT showClicked(Evidence(*m_statement.evidence)); });
-    connect(m_remedy, &QPushButton::clicked, this, [this] { Q_EMIT remedyClicked(Statement(m_statement)); });
+    connect(m_remedy, &QPushButton::clicked, this,
+            [this] { Q_EMIT remedyClicked(Remedy(*m_statement.remedy)); });
 }
 
 void StatementRow::setStatement(const Statement& statement)
@@ -69,9 +56,9 @@ void StatementRow::setStatement(const Statement& statement)
     m_text->setText(pattern.arg(statement.headline.toHtmlEscaped(), statement.detail.toHtmlEscaped()));
     setAccessibleName(statement.headline + ' ' + statement.detail);
     m_show->setVisible(statement.evidence.has_value());
-    m_remedy->setText(remedyName(statement.remedy));
+    m_remedy->setText(statement.remedy ? toQString(statement.remedy->label) : QString());
     m_remedy->setObjectName(m_remedy->text());
-    m_remedy->setVisible(statement.remedy != Statement::Remedy::None);
+    m_remedy->setVisible(statement.remedy.has_value());
 }
 
 void StatementRow::addBelow(QWidget* widget)

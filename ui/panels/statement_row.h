@@ -30,7 +30,7 @@ public:
 
 signals:
     void showClicked(const pagefit::Evidence& evidence);
-    void remedyClicked(const pagefit::Statement& statement);
+    void remedyClicked(const pagefit::Remedy& remedy);
 
 private:
     Kind m_kind;

@@ -96,7 +96,7 @@ StatementRow* VerdictPanel::makeRow(StatementRow::Kind kind)
 {
     auto* row = new StatementRow(kind);
     connect(row, &StatementRow::showClicked, this, &VerdictPanel::evidenceWanted);
-    connect(row, &StatementRow::remedyClicked, this, &VerdictPanel::applyRemedy);
+    connect(row, &StatementRow::remedyClicked, &m_document, &Document::applyRemedy);
     return row;
 }
 
@@ -188,14 +188,6 @@ void VerdictPanel::changeEvent(QEvent* event)
     QFrame::changeEvent(event);
     if (event->type() == QEvent::StyleChange)
         QMetaObject::invokeMethod(this, &VerdictPanel::describeSolver, Qt::QueuedConnection);
-}
-
-void VerdictPanel::applyRemedy(const Statement& statement)
-{
-    if (statement.remedy == Statement::Remedy::ExcludeRow)
-        m_document.setRowsExcluded({*statement.evidence->row}, true);
-    else if (statement.remedy == Statement::Remedy::RejectOutliers)
-        m_document.setRejecting(true);
 }
 
 } // namespace pagefit

@@ -33,7 +33,6 @@ private:
     void describeSolver();
     void showFindings(const QList<Statement>& statements);
     void fitFindings();
-    void applyRemedy(const Statement& statement);
 
     Document& m_document;
     const Baseline& m_baseline;

@@ -58,7 +58,7 @@ MapImage::MapImage(const QCPAxisRect* panel, std::shared_ptr<const Solution> sol
 {
 }
 
-void MapImage::Side::addPixel(Stretch stretch)
+void MapImage::Side::addPixel(PageStretch stretch)
 {
     const bool filled = stretch.first < stretch.end;
     if (filled && (stretches.empty() || stretches.back() != stretch))
@@ -75,7 +75,7 @@ MapImage::Side MapImage::columns(const QRect& box, int pixels) const
     };
     const auto edgeAt = [&](int pixel) { return axis.roundPositionFrom(keyAt(pixel), keyAt(pixel + 0.5)); };
     Side side;
-    Stretch within{0, axis.firstFrom(keyAt(0))};
+    PageStretch within{0, axis.firstFrom(keyAt(0))};
     for (int pixel = 0; pixel < pixels; ++pixel) {
         if (pixel % tile == 0)
             within = {within.end, edgeAt(pixel + tile)};
@@ -103,8 +103,8 @@ MapImage::Side MapImage::lines(const QRect& box, int pixels) const
     for (int pixel = 0; pixel < pixels; ++pixel) {
         const int start = pixel - pixel % tile;
         const double middle = placeAt(pixel + 0.5);
-        side.addPixel(crowded ? Stretch{rowAt(placeAt(start) + 0.5), rowAt(placeAt(start + tile) + 0.5)}
-                              : Stretch{rowAt(middle), rowAt(middle + 1)});
+        side.addPixel(crowded ? PageStretch{rowAt(placeAt(start) + 0.5), rowAt(placeAt(start + tile) + 0.5)}
+                              : PageStretch{rowAt(middle), rowAt(middle + 1)});
     }
     return side;
 }

@@ -43,10 +43,10 @@ protected:
 private:
     /// The distinct stretches along one side of the image, and which of them each pixel shows.
     struct Side {
-        std::vector<Stretch> stretches;
+        std::vector<PageStretch> stretches;
         std::vector<int> ofPixel; ///< -1 beyond the data
 
-        void addPixel(Stretch stretch);
+        void addPixel(PageStretch stretch);
     };
 
     [[nodiscard]] Side columns(const QRect& box, int pixels) const;

@@ -31,7 +31,7 @@ void MapPlot::rebuild()
     QList<LegendEntry> entries;
     if (content.marks != nullptr)
         entries.append({"outlier", theme().outlier});
-    if (!solution->findings->nonFinite.empty() && content.marks == nullptr)
+    if (solution->fit.summary.counts.nonFinite > 0 && content.marks == nullptr)
         entries.append({"NaN or Inf", theme().nonFinite});
     if (!solution->fit.options.excludedRows.empty() || content.marks != nullptr)
         entries.append({content.marks != nullptr ? "not judged" : "left out", MapColours::blank(theme())});

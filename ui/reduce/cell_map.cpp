@@ -68,8 +68,9 @@ void CellMap<Value>::include(bool excited, std::size_t level, std::size_t index,
 }
 
 template <class Value>
-typename CellMap<Value>::Tiles CellMap<Value>::reduce(std::span<const Stretch> columns,
-                                                      std::span<const Stretch> lines, PageCover cover) const
+typename CellMap<Value>::Tiles CellMap<Value>::reduce(std::span<const PageStretch> columns,
+                                                      std::span<const PageStretch> lines,
+                                                      PageCover cover) const
 {
     Tiles tiles{std::vector<float>(columns.size() * lines.size()), std::vector<std::uint8_t>(columns.size())};
     if (lines.empty())
@@ -79,7 +80,7 @@ typename CellMap<Value>::Tiles CellMap<Value>::reduce(std::span<const Stretch> c
     parallelFor(columns.size(), 65536 / rows, [&](std::size_t begin, std::size_t end) {
         std::vector<float> maxima(rows);
         for (std::size_t column = begin; column < end; ++column) {
-            const Stretch pages = columns[column];
+            const PageStretch pages = columns[column];
             const std::size_t excited = m_excitedBefore[pages.end] - m_excitedBefore[pages.first];
             const bool withUnexcited =
                 excited < pages.end - pages.first && (excited == 0 || cover == PageCover::All);

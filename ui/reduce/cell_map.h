@@ -9,11 +9,11 @@
 namespace pagefit {
 
 /// The indices [first, end).
-struct Stretch {
+struct PageStretch {
     std::size_t first = 0;
     std::size_t end = 0;
 
-    bool operator==(const Stretch&) const = default;
+    bool operator==(const PageStretch&) const = default;
 };
 
 /// A number for each row of each page, under a pyramid of maxima. Any view of it reduces to pixels at a cost
@@ -37,7 +37,7 @@ public:
 
     /// `columns` are stretches of positions, and `lines` ascending stretches of rows. Where a column has
     /// covered pages, the others are passed over.
-    [[nodiscard]] Tiles reduce(std::span<const Stretch> columns, std::span<const Stretch> lines,
+    [[nodiscard]] Tiles reduce(std::span<const PageStretch> columns, std::span<const PageStretch> lines,
                                PageCover cover) const;
 
 private:

@@ -5,10 +5,10 @@ namespace pagefit {
 PlaneCurve::PlaneCurve(std::vector<Complex> points) : m_points(std::move(points))
 {
     for (std::size_t below = m_points.size(); below > 1; below = m_levels.back().size()) {
-        std::vector<Stretch> level((below + 1) / 2);
+        std::vector<PageStretch> level((below + 1) / 2);
         for (std::size_t index = 0; index < level.size(); ++index) {
-            Stretch& both = level[index] = stretch(m_levels.size(), 2 * index);
-            const Stretch second = stretch(m_levels.size(), std::min(2 * index + 1, below - 1));
+            PageStretch& both = level[index] = stretch(m_levels.size(), 2 * index);
+            const PageStretch second = stretch(m_levels.size(), std::min(2 * index + 1, below - 1));
             both.box.real.include(second.box.real);
             both.box.imaginary.include(second.box.imaginary);
             if (std::norm(m_points[second.furthest]) > std::norm(m_points[both.furthest]))
@@ -18,7 +18,7 @@ PlaneCurve::PlaneCurve(std::vector<Complex> points) : m_points(std::move(points)
     }
 }
 
-PlaneCurve::Stretch PlaneCurve::stretch(std::size_t level, std::size_t index) const
+PlaneCurve::PageStretch PlaneCurve::stretch(std::size_t level, std::size_t index) const
 {
     if (level > 0)
         return m_levels[level - 1][index];

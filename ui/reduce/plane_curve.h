@@ -27,16 +27,16 @@ public:
     [[nodiscard]] std::size_t nearest(Complex place) const;
 
 private:
-    struct Stretch {
+    struct PageStretch {
         Box box;
         std::size_t furthest = 0;
     };
 
     /// The stretch of 2^level points with this index.
-    [[nodiscard]] Stretch stretch(std::size_t level, std::size_t index) const;
+    [[nodiscard]] PageStretch stretch(std::size_t level, std::size_t index) const;
 
     std::vector<Complex> m_points;
-    std::vector<std::vector<Stretch>> m_levels; ///< from level 1
+    std::vector<std::vector<PageStretch>> m_levels; ///< from level 1
 };
 
 } // namespace pagefit

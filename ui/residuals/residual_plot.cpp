@@ -20,7 +20,7 @@ void ResidualPlot::rebuild()
     setHome(yAxis, homeExtent());
 
     const PageCover cover = document().view().cover();
-    const std::vector<ResidualLine>& lines = findings().residuals;
+    const std::vector<ResidualLine>& lines = reduced().residuals;
     QList<LegendEntry> entries;
     for (std::size_t line = 0; line < lines.size(); ++line) {
         const QString name = toQString(lines[line].name());
@@ -29,7 +29,7 @@ void ResidualPlot::rebuild()
                  withAlpha(theme().series(line), line == 0 ? 1 : 0.8));
         entries.append({name, theme().series(line)});
     }
-    if (const ResidualStatistics& relres = findings().statistics.over(cover); relres.pages > 0)
+    if (const ResidualStatistics& relres = reduced().statistics.over(cover); relres.pages > 0)
         entries.prepend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation),
                          theme().text, LegendEntry::Shape::Line});
     if (cover == PageCover::Excited && document().solution()->fit.summary.counts.unexcited > 0)
@@ -39,12 +39,12 @@ void ResidualPlot::rebuild()
 
 Extent ResidualPlot::homeExtent() const
 {
-    const ResidualStatistics& relres = findings().statistics.over(document().view().cover());
+    const ResidualStatistics& relres = reduced().statistics.over(document().view().cover());
     // On a linear scale, noise over noise would flatten the pages that matter.
     const bool withUnexcited =
         m_logarithmic || document().view().cover() == PageCover::All || relres.pages == 0;
     Extent extent;
-    for (const ResidualLine& line : findings().residuals) {
+    for (const ResidualLine& line : reduced().residuals) {
         extent.include(line.trace()->finiteExtent(Trace::Part::Excited, m_logarithmic));
         if (withUnexcited)
             extent.include(line.trace()->finiteExtent(Trace::Part::Unexcited, m_logarithmic));
@@ -76,7 +76,7 @@ void ResidualPlot::extendMenu(QMenu& menu)
 
 void ResidualPlot::paintMean(QCPPainter& painter) const
 {
-    const ResidualStatistics& relres = findings().statistics.over(document().view().cover());
+    const ResidualStatistics& relres = reduced().statistics.over(document().view().cover());
     for (const int deviations : {-1, 0, 1}) {
         const double level = 100 * (relres.mean + (deviations == 0 ? 0 : deviations * relres.deviation));
         if (!yAxis->range().contains(level))
@@ -95,7 +95,7 @@ void ResidualPlot::paintSide(QCPPainter& painter, const QRect& strip) const
     const auto edge = [&](int bin) { return strip.top() + strip.height() * bin / bins; };
     std::vector<std::vector<std::size_t>> counts;
     std::size_t fullest = 1;
-    for (const ResidualLine& line : findings().residuals) {
+    for (const ResidualLine& line : reduced().residuals) {
         auto& ofLine = counts.emplace_back();
         for (int bin = 0; bin < bins; ++bin)
             ofLine.push_back(line.count(yAxis->pixelToCoord(edge(bin + 1)), yAxis->pixelToCoord(edge(bin)),

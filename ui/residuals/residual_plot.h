@@ -17,7 +17,7 @@ protected:
     void paintSide(QCPPainter& painter, const QRect& strip) const override;
 
 private:
-    [[nodiscard]] const Findings& findings() const { return *document().solution()->findings; }
+    [[nodiscard]] const Reductions& reduced() const { return *document().solution()->reduced; }
     [[nodiscard]] Extent homeExtent() const;
     void paintMean(QCPPainter& painter) const;
 

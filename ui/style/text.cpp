@@ -1,7 +1,7 @@
 #include "ui/style/text.h"
 
 #include "compute/base/wording.h"
-#include "compute/pages/row_origin.h"
+#include "compute/pages/places.h"
 
 #include <QLabel>
 
@@ -109,8 +109,7 @@ QString rowOriginText(const Batch& batch, std::size_t row)
 
 QString rowText(const Batch& batch, std::size_t row)
 {
-    const QString origin = rowOriginText(batch, row);
-    return "Experiment " + countText(row + 1) + (origin.isEmpty() ? "" : " (" + origin + ")");
+    return toQString(describeRow(batch, row));
 }
 
 QLabel* plainLabel(const QString& text, const char* role)

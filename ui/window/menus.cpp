@@ -163,7 +163,7 @@ void Menus::addGoMenu()
     add("100 pages on", "Shift+Right", [view] { view->stepPage(100); });
     add("100 pages back", "Shift+Left", [view] { view->stepPage(-100); });
     add("Page with the worst residual", "W",
-        [this, view] { view->selectPage(m_document.solution()->findings->worstPage.value_or(0)); });
+        [this, view] { view->selectPage(m_document.solution()->reduced->worstPage.value_or(0)); });
     add("Go to a page…", "Ctrl+G", [this] { askForPage(); });
     menu->addSeparator();
     add("Next outlier", "N", [this] { stepOutlier(m_document, true); });

@@ -91,23 +91,22 @@ QDockWidget* Workspace::makeDock(const QString& title, QWidget* panel)
 void Workspace::showEvidence(const Evidence& evidence)
 {
     ViewState& view = m_document.view();
-    m_tabs->setCurrentIndex(static_cast<int>(evidence.view));
-    if (evidence.pages.empty()) {
-        view.selectRow(evidence.row);
-        return;
+    const std::optional<std::size_t> row =
+        evidence.rows.empty() ? std::nullopt : std::optional(evidence.rows.front());
+    // Each click goes on to the next place.
+    const auto next = [](const auto& places, const auto& shown) {
+        const auto place = std::ranges::find(places, shown);
+        return place != places.end() && place + 1 != places.end() ? *(place + 1) : places.front();
+    };
+    m_tabs->setCurrentIndex(evidence.cells.empty() ? 0 : 1);
+    if (!evidence.cells.empty()) {
+        const Cell cell = next(evidence.cells, Cell{view.page().value_or(0), view.row().value_or(maxRows)});
+        view.selectCell(cell.page, cell.row);
+    } else if (!evidence.pages.empty()) {
+        view.selectCell(next(evidence.pages, view.page().value_or(0)), row);
+    } else {
+        view.selectRow(row);
     }
-    const auto shown = std::ranges::find(evidence.pages, view.page());
-    const bool goOn = shown != evidence.pages.end() && shown + 1 != evidence.pages.end();
-    const std::size_t page = goOn ? *(shown + 1) : evidence.pages.front();
-    std::optional<std::size_t> row = evidence.row;
-    if (!row && evidence.view == Evidence::View::Outliers) {
-        const Solution& solution = *m_document.solution();
-        const std::vector<Cell>& worst = solution.findings->marked.worst;
-        row = std::ranges::find_if(worst, [&](Cell cell) {
-                  return cell.page == page && !isSuspectRow(solution.fit, cell.row);
-              })->row;
-    }
-    view.selectCell(page, row);
 }
 
 void Workspace::restoreLayout(const Preferences& preferences)

@@ -84,7 +84,7 @@ std::string describeCut(const RecordingPlan& plan, const SpectrumSettings& setti
         "{} of {} samples{}, with {}, {} and {} removed: {} lines, {:.6g} Hz apart.",
         counted(cut.rows, "segment"), grouped(cut.length),
         settings.segment ? "" : " (chosen to leave enough rows)",
-        windows.at(static_cast<std::size_t>(settings.window)),
+        windows.at(static_cast<std::size_t>(settings.window.value_or(Window::Hann))),
         cut.perRun == 1 || overlap == 0 ? "no overlap" : fmt::format("{:.3g}% overlap", overlap),
         trends.at(static_cast<std::size_t>(settings.detrend)), grouped(cut.pages), cut.resolution);
 }
@@ -210,9 +210,11 @@ Imported importRecording(const Source& source, const ImportSettings& settings, c
     }
     choice.spectrum.segment = plan.cut.length;
     choice.spectrum.overlap = choice.spectrum.overlap.value_or(defaultOverlap);
+    choice.spectrum.window = choice.spectrum.window.value_or(Window::Hann);
     Imported imported{transformRecording(recording, choice.spectrum, progress), settings,
                       std::move(plan.notes)};
     imported.settings.recording = std::move(choice);
+    imported.recording = std::make_shared<Recording>(std::move(recording));
     return imported;
 }
 

@@ -1,4 +1,4 @@
-#include "ui/reduce/marked_cells.h"
+#include "compute/findings/marked_cells.h"
 
 #include "compute/base/parallel.h"
 
@@ -7,17 +7,6 @@
 #include <mutex>
 
 namespace pagefit {
-namespace {
-
-std::vector<std::uint8_t> suspectFlags(const Fit& fit)
-{
-    std::vector<std::uint8_t> flags(fit.shape.rows);
-    for (const std::size_t row : fit.summary.suspectRows)
-        flags[row] = 1;
-    return flags;
-}
-
-} // namespace
 
 bool isSuspectRow(const Fit& fit, std::size_t row)
 {
@@ -30,7 +19,9 @@ MarkedCells markedCells(const Fit& fit, std::size_t limit)
     if (fit.outlier.empty())
         return marked;
     const std::size_t rows = fit.shape.rows;
-    const std::vector<std::uint8_t> suspect = suspectFlags(fit);
+    std::vector<std::uint8_t> suspect(rows);
+    for (const std::size_t row : fit.summary.suspectRows)
+        suspect[row] = 1;
     // A negated score and an index: ascending order is worst first, whatever the threads did.
     using Ranked = std::vector<std::pair<float, std::size_t>>;
     const auto keepWorst = [limit](Ranked& cells) {
@@ -62,23 +53,6 @@ MarkedCells markedCells(const Fit& fit, std::size_t limit)
     for (const auto& ranked : worst[0])
         marked.worst.push_back({ranked.second / rows, ranked.second % rows});
     return marked;
-}
-
-std::optional<Cell> neighbouringOutlier(const Fit& fit, const PageAxis& axis, std::optional<Cell> from,
-                                        bool forwards, bool straysOnly)
-{
-    const std::size_t rows = fit.shape.rows;
-    const std::size_t cells = fit.outlier.size();
-    const std::vector<std::uint8_t> suspect = suspectFlags(fit);
-    std::size_t place = from ? axis.positionOf(from->page) * rows + from->row : (forwards ? cells - 1 : 0);
-    for (std::size_t step = 0; step < cells; ++step) {
-        place = (forwards ? place + 1 : place + cells - 1) % cells;
-        const Cell cell{axis.pageAt(place / rows), place % rows};
-        if (fit.outlier[cell.page * rows + cell.row] != 0 && fit.excited[cell.page] != 0 &&
-            !(straysOnly && suspect[cell.row] != 0))
-            return cell;
-    }
-    return std::nullopt;
 }
 
 } // namespace pagefit

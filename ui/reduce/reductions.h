@@ -1,8 +1,9 @@
 #pragma once
 
 #include "compute/base/progress.h"
+#include "compute/findings/marked_cells.h"
+#include "compute/findings/residuals.h"
 #include "ui/reduce/cell_map.h"
-#include "ui/reduce/marked_cells.h"
 #include "ui/reduce/trace.h"
 
 namespace pagefit {
@@ -35,32 +36,24 @@ struct CoveredStatistics {
 };
 
 /// All that is derived from a fit in order to show it, worked out on every core. It borrows the fit.
-struct Findings {
-    Findings(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
-             const Progress& progress = {});
-    Findings(const Findings&) = delete;
-    Findings& operator=(const Findings&) = delete;
+struct Reductions {
+    Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
+               const Progress& progress = {});
+    Reductions(const Reductions&) = delete;
+    Reductions& operator=(const Reductions&) = delete;
 
     /// With more outputs than this, `residuals` has only the worst and the best of each page.
     static constexpr std::size_t mostResidualLines = 16;
 
     std::vector<ResidualLine> residuals;
     CoveredStatistics statistics;
-    std::vector<std::size_t> noisy;
-    std::optional<std::size_t> worstPage;                           ///< by residual, among excited pages
-    double fewestDigits = std::numeric_limits<double>::quiet_NaN(); ///< on a sound, excited page
-
-    std::vector<std::size_t> failed;
-    std::vector<std::size_t> rankDeficient;
-    std::vector<std::size_t> nonFinite;
-    std::optional<std::size_t> nonFiniteRow; ///< the one row that holds every NaN and Inf, if it is so
+    std::optional<std::size_t> worstPage; ///< by residual, among excited pages
 
     Buffer<float> errorCells;
     std::optional<CellMap<float>> errors;
     /// These need an outlier search that judged a page.
     std::optional<CellMap<float>> scores;
     std::optional<CellMap<std::uint8_t>> marks;
-    MarkedCells marked;
 };
 
 } // namespace pagefit

@@ -1,4 +1,4 @@
-#include "app/options/values.h"
+#include "io/analysis/values.h"
 
 #include "compute/base/errors.h"
 #include "compute/base/platform.h"

@@ -1,4 +1,4 @@
-#include "ui/reduce/findings.h"
+#include "ui/reduce/reductions.h"
 
 #include "compute/base/parallel.h"
 #include "compute/findings/cell_errors.h"
@@ -19,7 +19,7 @@ std::vector<ResidualLine> residualLines(const Batch& batch, const Fit& fit,
                                         const std::shared_ptr<const PageAxis>& axis)
 {
     const std::size_t outputs = fit.shape.outputs;
-    const bool each = outputs <= Findings::mostResidualLines;
+    const bool each = outputs <= Reductions::mostResidualLines;
     std::vector<std::optional<ResidualLine>> lines(each ? outputs : 2);
     parallelFor(lines.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t line = begin; line < end; ++line) {
@@ -41,55 +41,17 @@ std::vector<ResidualLine> residualLines(const Batch& batch, const Fit& fit,
     return made;
 }
 
-void surveyPages(const Fit& fit, Findings& findings)
+std::optional<std::size_t> pageOfWorstResidual(const Fit& fit)
 {
     double worstResidual = -1;
-    std::optional<std::size_t> leastSure;
-    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
-        const PageStatus status = fit.status[page];
-        if (status == PageStatus::Failed)
-            findings.failed.push_back(page);
-        else if (status == PageStatus::RankDeficient)
-            findings.rankDeficient.push_back(page);
-        else if (status == PageStatus::NonFinite)
-            findings.nonFinite.push_back(page);
-        if (fit.excited[page] == 0)
-            continue;
-        if (status == PageStatus::Ok && fit.errorBound[page] > (leastSure ? fit.errorBound[*leastSure] : 0))
-            leastSure = page;
-        if (const double residual = std::ranges::max(residualsOfPage(fit, page)); residual > worstResidual) {
+    std::optional<std::size_t> worst;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        if (const double residual = std::ranges::max(residualsOfPage(fit, page));
+            fit.excited[page] != 0 && residual > worstResidual) {
             worstResidual = residual;
-            findings.worstPage = page;
+            worst = page;
         }
-    }
-    if (leastSure)
-        findings.fewestDigits = fit.digits(*leastSure);
-}
-
-std::optional<std::size_t> onlyNonFiniteRow(const Findings& findings, std::size_t rows)
-{
-    std::optional<std::size_t> only;
-    for (const std::size_t page : findings.nonFinite) {
-        for (std::size_t row = 0; row < rows; ++row) {
-            if (!std::isinf(findings.errors->at(page, row)))
-                continue;
-            if (only && *only != row)
-                return std::nullopt;
-            only = row;
-        }
-    }
-    return only;
-}
-
-/// Whether the marked rows hold most of a page's squared error.
-bool isDueToOutliers(const Findings& findings, std::size_t page, std::size_t rows)
-{
-    double marked = 0;
-    double others = 0;
-    for (std::size_t row = 0; row < rows; ++row)
-        if (const double error = findings.errors->at(page, row); !std::isnan(error))
-            (findings.marks->at(page, row) != 0 ? marked : others) += error * error;
-    return marked > others;
+    return worst;
 }
 
 } // namespace
@@ -112,18 +74,17 @@ std::size_t ResidualLine::count(double low, double high, PageCover cover) const
     return within(m_excited) + (cover == PageCover::All ? within(m_unexcited) : 0);
 }
 
-Findings::Findings(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
-                   const Progress& progress)
+Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
+                       const Progress& progress)
 {
     const std::size_t rows = fit.shape.rows;
     const std::function<void()> tasks[] = {
         [&] { residuals = residualLines(batch, fit, axis); },
-        [&] { noisy = noisyPages(fit); },
         [&] {
             const bool allExcited = fit.summary.counts.unexcited == 0;
             statistics = {fit.summary.relres,
                           allExcited ? fit.summary.relres : residualStatistics(fit, PageCover::All)};
-            surveyPages(fit, *this);
+            worstPage = pageOfWorstResidual(fit);
         },
         [&] {
             errorCells = cellErrors(batch, fit, progress);
@@ -134,17 +95,12 @@ Findings::Findings(const Batch& batch, const Fit& fit, const std::shared_ptr<con
                 return;
             scores.emplace(axis, rows, fit.score, fit.excited);
             marks.emplace(axis, rows, fit.outlier, fit.excited);
-            marked = markedCells(fit);
         },
     };
     parallelFor(std::size(tasks), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t task = begin; task < end; ++task)
             tasks[task]();
     });
-    if (marks)
-        std::erase_if(noisy, [&](std::size_t page) { return isDueToOutliers(*this, page, rows); });
-    if (!batch.toeplitz)
-        nonFiniteRow = onlyNonFiniteRow(*this, rows);
 }
 
 } // namespace pagefit

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compute/pages/fit.h"
+
+namespace pagefit {
+
+/// All that the user should know about a fit that has its counts and statistics, gravest first. The window,
+/// the terminal, the JSON and the report only show these.
+[[nodiscard]] std::vector<Finding> diagnose(const Batch& batch, const Fit& fit);
+
+} // namespace pagefit

@@ -1,0 +1,83 @@
+#include "compute/base/parallel.h"
+#include "compute/base/wording.h"
+#include "compute/findings/examination.h"
+#include "compute/pages/places.h"
+
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+/// Excited pages whose relres is over three times the median of the 25 excited pages on each side, as from
+/// mains hum. In page order.
+std::vector<std::size_t> noisyPages(const Fit& fit)
+{
+    constexpr std::size_t reach = 25;
+    // Rounding, in data that fit exactly, is not noise.
+    constexpr double leastNoise = 1e-5;
+    std::vector<std::size_t> pages;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
+            pages.push_back(page);
+
+    std::vector<std::uint8_t> noisy(pages.size());
+    parallelFor(pages.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            const std::size_t first = index - std::min(index, reach);
+            const std::size_t last = std::min(index + reach, pages.size() - 1);
+            for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+                const auto relres = [&](std::size_t at) {
+                    return fit.relres[pages[at] * fit.shape.outputs + output];
+                };
+                // A value is over the median of others when over half of them lie below it.
+                std::size_t farBelow = 0;
+                for (std::size_t other = first; other <= last; ++other)
+                    farBelow += 3 * relres(other) < relres(index) ? 1 : 0;
+                if (2 * farBelow > last - first && relres(index) > leastNoise)
+                    noisy[index] = 1;
+            }
+        }
+    });
+    std::vector<std::size_t> found;
+    for (std::size_t index = 0; index < pages.size(); ++index)
+        if (noisy[index] != 0)
+            found.push_back(pages[index]);
+    return found;
+}
+
+/// Whether marked rows that stay in the fit hold most of a page's squared error.
+bool isDueToMarks(const Fit& fit, std::size_t page)
+{
+    if (fit.options.outliers != OutlierMode::Mark || fit.outlier.empty())
+        return false;
+    double marked = 0;
+    double others = 0;
+    for (std::size_t cell = page * fit.shape.rows; cell < (page + 1) * fit.shape.rows; ++cell)
+        if (const double score = fit.score[cell]; !std::isnan(score))
+            (fit.outlier[cell] != 0 ? marked : others) += score * score;
+    return marked > others;
+}
+
+} // namespace
+
+/// Part of the outlier search, since only that tells a noisy page from one with a spike.
+void findNoisyPages(Examination& exam)
+{
+    if (exam.fit.options.outliers == OutlierMode::Off || exam.has("no-freedom"))
+        return;
+    std::vector<std::size_t> pages = noisyPages(exam.fit);
+    std::erase_if(pages, [&](std::size_t page) { return isDueToMarks(exam.fit, page); });
+    if (pages.empty())
+        return;
+    exam.add({"noisy-pages",
+              Topic::Fit,
+              Severity::Caution,
+              counted(pages.size(), "noisy page") + '.',
+              "The residual stands out " + describePages(exam.batch, pages) +
+                  (exam.batch.hasAxis ? ", as from mains hum or a weak response." : "."),
+              {.pages = pages},
+              {},
+              false});
+}
+
+} // namespace pagefit

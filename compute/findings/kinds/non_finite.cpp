@@ -1,0 +1,75 @@
+#include "compute/base/wording.h"
+#include "compute/findings/examination.h"
+#include "compute/pages/page_block.h"
+#include "compute/pages/places.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+std::vector<std::size_t> nonFiniteRows(const PageBlock& block, std::size_t page, const Fit& fit)
+{
+    const auto finite = [](Complex value) {
+        return std::isfinite(value.real()) && std::isfinite(value.imag());
+    };
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < fit.shape.rows; ++row) {
+        bool sound = true;
+        for (std::size_t column = 0; column < fit.shape.columns; ++column)
+            sound = sound && finite(block.input(page, row, column));
+        for (std::size_t output = 0; output < fit.shape.outputs; ++output)
+            sound = sound && finite(block.measured(page, row, output));
+        if (!sound && fit.usesRow(block.first + page, row))
+            rows.push_back(row);
+    }
+    return rows;
+}
+
+} // namespace
+
+/// One broken experiment spoils every page, and excluding it mends them all.
+void findNonFiniteValues(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    if (fit.summary.counts.nonFinite == 0)
+        return;
+    Finding spoilt{"non-finite", Topic::Fit, Severity::Caution,
+                   counted(fit.summary.counts.nonFinite, "page") + " with NaN or Inf."};
+    spoilt.isWarning = false;
+    RowSightings broken;
+    forEachBlock(exam.batch, fit.shape.pages, "Looking for NaN", {}, [&](const PageBlock& block) {
+        for (std::size_t page = block.first; page < block.first + block.shape.pages; ++page) {
+            if (fit.status[page] != PageStatus::NonFinite)
+                continue;
+            spoilt.evidence.pages.push_back(page);
+            const std::vector<std::size_t> rows = nonFiniteRows(block, page - block.first, fit);
+            if (2 * rows.size() < fit.shape.rows && !block.toeplitz)
+                for (const std::size_t row : rows)
+                    broken.pagesOfRow[row].push_back(page);
+        }
+    });
+    spoilt.message = "There is no answer " + describePages(exam.batch, spoilt.evidence.pages) + '.';
+    const Evidence worst = broken.mostSighted();
+    if (broken.pagesOfRow.size() == 1 && worst.pages == spoilt.evidence.pages) {
+        spoilt.message = describeRow(exam.batch, worst.rows.front()) + " is the cause. " + spoilt.message;
+        spoilt.evidence = worst;
+        spoilt.remedy = exam.excluding(worst.rows);
+    }
+    if (const double share = shareOf(worst.pages.size(), fit.shape.pages); share > 0.1) {
+        std::vector<std::size_t> culprits;
+        for (const auto& [row, pages] : broken.pagesOfRow)
+            if (10 * pages.size() > fit.shape.pages)
+                culprits.push_back(row);
+        spoilt.folded = worst.pages == spoilt.evidence.pages;
+        exam.add({"non-finite-row", Topic::Measurement, Severity::Fault, "Values are missing.",
+                  fmt::format("{} holds NaN or Inf on {:.0f}% of the pages, which therefore have no fit. "
+                              "Exclude {} to fit them.",
+                              describeRow(exam.batch, worst.rows.front()), 100 * share,
+                              culprits.size() == 1 ? "it" : describeRows(culprits)),
+                  worst, exam.excluding(culprits)});
+    }
+    exam.add(std::move(spoilt));
+}
+
+} // namespace pagefit

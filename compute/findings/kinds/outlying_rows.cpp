@@ -1,0 +1,95 @@
+#include "compute/base/wording.h"
+#include "compute/findings/examination.h"
+#include "compute/findings/marked_cells.h"
+#include "compute/pages/places.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+void addSuspects(Examination& exam)
+{
+    const Summary& summary = exam.fit.summary;
+    // A long list would bury the other findings. The next moves up once the worst is excluded.
+    const std::span suspects(summary.suspectRows);
+    const std::size_t named = suspects.size() > 2 ? 1 : suspects.size();
+    const auto add = [&](std::span<const std::size_t> rows, std::string headline, std::string message) {
+        Evidence evidence{.rows = {rows.begin(), rows.end()}};
+        const auto cell = std::ranges::find(summary.marked.worst, rows.front(), &Cell::row);
+        if (cell != summary.marked.worst.end())
+            evidence.cells = {*cell};
+        exam.add({"suspect", Topic::Fit, Severity::Caution, std::move(headline), std::move(message),
+                  std::move(evidence), exam.excluding(rows), false});
+    };
+    for (const std::size_t& row : suspects.first(named)) {
+        const RowVerdict& verdict = summary.rows[row];
+        add({&row, 1}, describeRow(exam.batch, row) + " is suspect.",
+            verdict.outlierShare >= 0.05
+                ? "It is an outlier on " + asPercent(verdict.outlierShare) + " of the pages judged."
+                : fmt::format("It is typically {:.1f} noise deviations off.", verdict.medianScore));
+    }
+    if (suspects.size() > named)
+        add(suspects.subspan(named), "Also suspect:", describeRows(suspects.subspan(named)) + '.');
+}
+
+void addStrays(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    const MarkedCells& marked = fit.summary.marked;
+    if (marked.strays == 0)
+        return;
+    const bool rejected = fit.options.outliers == OutlierMode::Reject;
+    Finding finding{"isolated-outliers", Topic::Fit, rejected ? Severity::Note : Severity::Caution,
+                    counted(marked.strays, "isolated outlier") + (rejected ? ", rejected." : ".")};
+    std::ranges::copy_if(marked.worst, std::back_inserter(finding.evidence.cells),
+                         [&](Cell cell) { return !isSuspectRow(fit, cell.row); });
+    const Cell worst = finding.evidence.cells.front();
+    finding.message =
+        fmt::format("{} is {:.3g} noise deviations off.", marked.strays == 1 ? "It" : "The worst",
+                    fit.score[worst.page * fit.shape.rows + worst.row]);
+    if (!rejected)
+        finding.remedy = {"Reject", {{"outliers", "reject"}}};
+    finding.isWarning = false;
+    exam.add(std::move(finding));
+}
+
+void addSearchOutcome(Examination& exam)
+{
+    const SearchOutcome& search = exam.fit.summary.search;
+    const std::size_t excited = exam.fit.shape.pages - exam.fit.summary.counts.unexcited;
+    const auto note = [&](const char* kind, const char* headline, std::string message) {
+        exam.add({kind, Topic::Fit, Severity::Note, headline, std::move(message)});
+        if (search.page)
+            exam.findings.back().evidence.pages = {*search.page};
+        exam.findings.back().folded = exam.has("no-freedom");
+    };
+    if (search.end == SearchOutcome::End::TooFewRows)
+        note("too-few-rows", "Outliers could not be judged.",
+             fmt::format("No outliers were sought: that takes at least {} experiments.", search.rowsNeeded));
+    if (search.end == SearchOutcome::End::SignalInFewRows)
+        note("few-rows-carry-signal", "Outliers could not be judged.",
+             "A few rows carry most of the signal, as in a sweep or an impact. Outliers cannot be told from "
+             "that signal, so none were marked.");
+    if (search.scaledByDrive)
+        note("residual-grows", "The residual grows with the drive.",
+             "Experiments with a stronger drive have larger residuals, so each was judged beside those of "
+             "like strength.");
+    if (search.end == SearchOutcome::End::Done && 2 * search.judgedPages < excited)
+        note("pages-not-judged", "Most pages could not be judged.",
+             fmt::format("Outliers were sought on only {} of the {} excited pages. The others hold NaN, too "
+                         "few rows, or inputs that cannot be told apart.",
+                         search.judgedPages, excited));
+}
+
+} // namespace
+
+/// What the outlier search found, or why it could not.
+void findOutlyingRows(Examination& exam)
+{
+    addSuspects(exam);
+    addStrays(exam);
+    addSearchOutcome(exam);
+}
+
+} // namespace pagefit

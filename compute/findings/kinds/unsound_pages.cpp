@@ -1,0 +1,39 @@
+#include "compute/base/wording.h"
+#include "compute/findings/examination.h"
+#include "compute/pages/places.h"
+
+namespace pagefit {
+
+/// Pages that failed the check, that do not determine X, or on which rounding leaves little of it.
+void findUnsoundPages(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    std::vector<std::size_t> failed;
+    std::vector<std::size_t> deficient;
+    std::vector<std::size_t> rounded;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
+        if (fit.status[page] == PageStatus::Failed)
+            failed.push_back(page);
+        else if (fit.status[page] == PageStatus::RankDeficient)
+            deficient.push_back(page);
+        else if (fit.status[page] == PageStatus::Ok && fit.excited[page] != 0 && fit.errorBound[page] > 1e-3)
+            rounded.push_back(page);
+    }
+    const auto add = [&](const std::vector<std::size_t>& pages, Finding finding) {
+        if (pages.empty())
+            return;
+        finding.message += ' ' + describePages(exam.batch, pages) + '.';
+        finding.evidence.pages = pages;
+        finding.isWarning = false;
+        exam.add(std::move(finding));
+    };
+    add(failed, {"failed", Topic::Computation, Severity::Fault,
+                 counted(failed.size(), "page") + " failed the check.", "Do not use X"});
+    add(deficient, {"rank-deficient", Topic::Fit, Severity::Caution,
+                    counted(deficient.size(), "rank-deficient page") + '.',
+                    "The inputs do not determine X, so it is the smallest X that fits"});
+    add(rounded, {"few-digits", Topic::Computation, Severity::Note, "Few digits are sure.",
+                  "The inputs are so alike that rounding leaves under 3 digits of X"});
+}
+
+} // namespace pagefit

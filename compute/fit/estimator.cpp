@@ -1,0 +1,48 @@
+#include "compute/fit/estimator.h"
+
+#include "compute/fit/excited.h"
+#include "compute/fit/find_outliers.h"
+#include "compute/pages/exclusion.h"
+
+namespace pagefit {
+
+Fit LeastSquares::fit(const MakeSolver& makeSolver, const FitOptions& options, const Progress& progress)
+{
+    const std::vector<std::uint8_t> excluded = exclusionFlags(m_batch, options.excludedRows);
+    RowFilter filter{excluded, {}};
+    if (!m_driver)
+        m_driver.emplace(m_batch, makeSolver(m_batch));
+
+    Fit fit = makeFit(m_batch.shape, m_batch.toeplitz);
+    fit.options = options;
+    fit.solverSeconds = m_driver->fit(filter, progress, fit);
+    fit.excited = excitedPages(m_batch, fit);
+    if (options.outliers != OutlierMode::Off)
+        findOutliers(
+            m_batch,
+            [&](const SearchRules& rules, SearchResults& found) {
+                m_driver->search(filter, rules, progress, found);
+            },
+            fit);
+    if (options.outliers == OutlierMode::Reject && fit.summary.counts.outliers > 0) {
+        filter.rejected = fit.outlier;
+        fit.summary.counts.careful = 0;
+        m_driver->fit(filter, progress, fit);
+    }
+    settleErrors(m_batch, fit);
+    return fit;
+}
+
+void settleErrors(const Batch& batch, Fit& fit)
+{
+    const Shape shape = fit.shape;
+    fit.freedom.resize(shape.pages * shape.outputs);
+    for (std::size_t page = 0; page < shape.pages; ++page)
+        std::fill_n(&fit.freedom[page * shape.outputs], shape.outputs,
+                    static_cast<float>(std::max(fit.rowsUsed(page), shape.columns) - shape.columns));
+    if (batch.errorWidening != 1)
+        for (double& error : fit.standardError)
+            error *= batch.errorWidening;
+}
+
+} // namespace pagefit

@@ -1,0 +1,54 @@
+#include "compute/pages/places.h"
+
+#include "compute/base/wording.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace pagefit {
+
+std::string describeStretch(Stretch stretch)
+{
+    const auto [run, start, end] = stretch;
+    // Three digits of the segment's length tell rows apart, however late the clock starts.
+    const double perSecond = std::pow(10, 2 - std::floor(std::log10(end - start)));
+    const auto rounded = [&](double seconds) {
+        return std::isfinite(perSecond) ? std::round(seconds * perSecond) / perSecond + 0.0 : seconds;
+    };
+    return fmt::format("run {}, {:.15g} to {:.15g} s", run + 1, rounded(start), rounded(end));
+}
+
+std::string describeRowOrigin(const Batch& batch, std::size_t row)
+{
+    return batch.rowOrigins.empty() ? std::string() : describeStretch(batch.rowOrigins[row]);
+}
+
+std::string describeRow(const Batch& batch, std::size_t row)
+{
+    const std::string origin = describeRowOrigin(batch, row);
+    return "Experiment " + grouped(row + 1) + (origin.empty() ? "" : " (" + origin + ")");
+}
+
+std::string describeRows(std::span<const std::size_t> rows)
+{
+    return (rows.size() == 1 ? "experiment " : "experiments ") +
+           firstFew(rows.size(), [&](std::size_t index) { return std::to_string(rows[index] + 1); });
+}
+
+std::string valueOnAxis(const Batch& batch, double value)
+{
+    const std::string& unit = batch.axisChannel.unit;
+    return fmt::format("{:g}{}{}", value, unit.empty() ? "" : " ", unit);
+}
+
+std::string describePages(const Batch& batch, std::span<const std::size_t> pages)
+{
+    const char* lead = pages.size() == 1 ? "on page " : "on pages ";
+    return (batch.hasAxis ? "at " : lead) + firstFew(pages.size(), [&](std::size_t index) {
+               return batch.hasAxis ? valueOnAxis(batch, batch.axis[pages[index]])
+                                    : std::to_string(batch.pageNumbers[pages[index]]);
+           });
+}
+
+} // namespace pagefit

@@ -1,0 +1,122 @@
+#include "io/analysis/settings.h"
+
+#include "compute/solve/solver_table.h"
+#include "io/analysis/setting_names.h"
+#include "io/analysis/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pagefit {
+namespace {
+
+RecordingChoice& recordingOf(Analysis& analysis)
+{
+    std::optional<RecordingChoice>& recording = analysis.import.recording;
+    return recording ? *recording : recording.emplace();
+}
+
+std::set<std::size_t> parseRows(const std::string& text)
+{
+    std::set<std::size_t> rows;
+    if (text == "none")
+        return rows;
+    for (const NumberRange& range : parseRanges(text)) {
+        if (range.last > maxRows)
+            throw InputError(
+                fmt::format("there is no row {}: a page has at most {} rows.", range.last, maxRows));
+        for (std::size_t row = range.first - 1; row < range.last; ++row)
+            rows.insert(rows.end(), row);
+    }
+    return rows;
+}
+
+std::string parseSolver(const std::string& name)
+{
+    return name == "auto" ? name : std::string(findSolver(name).name);
+}
+
+} // namespace
+
+std::span<const Setting> settingTable()
+{
+    static const Setting table[] = {
+        {"a", SettingGroup::Pages, "NAME",
+         "The array of inputs, A; found without help where its name says so",
+         [](Analysis& to, auto& text) { to.import.arrays.a = text; }},
+        {"b", SettingGroup::Pages, "NAME", "The array of outputs, B",
+         [](Analysis& to, auto& text) { to.import.arrays.b = text; }},
+        {"axis", SettingGroup::Pages, "NAME", "The frequency of each page",
+         [](Analysis& to, auto& text) { to.import.arrays.axis = text; }},
+        {"layout", SettingGroup::Pages, settingChoices<Layout>(),
+         "(P, m, n) as in NumPy, or (m, n, P) as in MATLAB",
+         [](Analysis& to, auto& text) { to.import.arrays.layout = settingNamed<Layout>(text); }},
+        {"gain-a", SettingGroup::Pages, "G,...", "A calibration factor for each column of A",
+         [](Analysis& to, auto& text) { to.import.gainsA = parseReals(text); }},
+        {"gain-b", SettingGroup::Pages, "G,...", "The same for B",
+         [](Analysis& to, auto& text) { to.import.gainsB = parseReals(text); }},
+        {"pages", SettingGroup::Pages, "1-1000", "Take only these pages; they keep their numbers",
+         [](Analysis& to, auto& text) {
+             to.import.pages = text == "all" ? std::vector<NumberRange>() : parseRanges(text);
+         }},
+        {"toeplitz", SettingGroup::Pages, "", "A is the first column of a Hermitian Toeplitz matrix",
+         [](Analysis& to, auto& /*text*/) { to.import.arrays.toeplitz = true; }},
+        {"solver", SettingGroup::Fit, "NAME",
+         "auto (the default), gpu, cpu, or another from 'pagefit-cli solvers'",
+         [](Analysis& to, auto& text) { to.solver = parseSolver(text); }},
+        {"outliers", SettingGroup::Fit, settingChoices<OutlierMode>(),
+         "Find outliers; reject also fits without them",
+         [](Analysis& to, auto& text) { to.options.outliers = settingNamed<OutlierMode>(text); }, true},
+        {"exclude-rows", SettingGroup::Fit, "1,5-7",
+         "Leave these experiments out; the others keep their numbers",
+         [](Analysis& to, auto& text) { to.options.excludedRows = parseRows(text); }, true},
+        {"band", SettingGroup::Fit, "LO:HI", "The excited range of the axis, in place of the automatic rule",
+         [](Analysis& to, auto& text) {
+             to.options.band = text == "auto" ? std::optional<Band>() : parseBand(text);
+         }},
+        {"inputs", SettingGroup::Recordings, "NAME,...",
+         "The channels for A; NAME[2-4] picks channels of an array",
+         [](Analysis& to, auto& text) { recordingOf(to).inputs = parseList(text); }},
+        {"outputs", SettingGroup::Recordings, "NAME,...", "The channels for B",
+         [](Analysis& to, auto& text) { recordingOf(to).outputs = parseList(text); }},
+        {"reference", SettingGroup::Recordings, "NAME,...",
+         "The injected test signal; selects the closed-loop estimator",
+         [](Analysis& to, auto& text) { recordingOf(to).references = parseList(text); }},
+        {"rate", SettingGroup::Recordings, "HZ", "The sample rate, where the file does not give it",
+         [](Analysis& to, auto& text) { recordingOf(to).rate = parseReal(text); }},
+        {"segment", SettingGroup::Recordings, "N",
+         "Samples in a segment; by default, chosen to leave enough rows",
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.segment = parseWhole(text); }, true},
+        {"overlap", SettingGroup::Recordings, "0.5", "The share of a segment that the next one repeats",
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.overlap = parseReal(text); }, true},
+        {"window", SettingGroup::Recordings, settingChoices<Window>(),
+         "The weighting of each segment; hann by default",
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.window = settingNamed<Window>(text); },
+         true},
+        {"detrend", SettingGroup::Recordings, settingChoices<Detrend>(),
+         "What is removed from each segment; mean by default",
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.detrend = settingNamed<Detrend>(text); }},
+        {"axes", SettingGroup::Recordings, "time,channel,run",
+         "The role of each axis of an array; by default the longest is time",
+         [](Analysis& to, auto& text) { recordingOf(to).axes = parseList(text); }},
+    };
+    return table;
+}
+
+Analysis edited(Analysis analysis, std::span<const Edit> edits)
+{
+    const ArrayChoice arrays = analysis.import.arrays;
+    for (const Edit& edit : edits) {
+        const auto setting = std::ranges::find(settingTable(), edit.setting, &Setting::name);
+        if (setting == settingTable().end())
+            throw InputError(fmt::format("'{}' is not a setting.", edit.setting));
+        setting->apply(analysis, edit.value);
+    }
+    if (analysis.import.recording && analysis.import.arrays != arrays)
+        throw InputError("--a, --b, --axis, --layout and --toeplitz are for pages, while --inputs, --rate, "
+                         "--segment and their like are for recordings. Give options of one kind.");
+    return analysis;
+}
+
+} // namespace pagefit
