@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <set>
+#include <vector>
 
 namespace pagefit {
 
@@ -10,6 +11,12 @@ enum class OutlierMode { Off, Mark, Reject };
 
 /// Where the noise is taken to lie: on the outputs, on the inputs, or on both.
 enum class ResponseEstimator { H1, H2, Hv };
+
+/// What the standard errors are derived from.
+enum class ErrorSource {
+    Noise,   ///< the residuals of all rows
+    Scatter, ///< the differences between realisations of the input, which show distortion too
+};
 
 /// What "auto" should make quickest.
 enum class Workload {
@@ -32,6 +39,8 @@ struct FitOptions {
     std::optional<Band> band;           ///< the excited pages, in place of the automatic rule
     bool autoWeights = false;           ///< weigh each row by its own noise
     ResponseEstimator estimator = ResponseEstimator::H1;
+    ErrorSource errors = ErrorSource::Noise;
+    std::vector<Band> ignored = {}; ///< stretches of the axis that count as unexcited
 
     bool operator==(const FitOptions&) const = default;
 };

@@ -1,13 +1,33 @@
 #pragma once
 
-#include <string>
+#include "compute/pages/finding.h"
 
 namespace pagefit {
 
 /// What the method that made pages from a recording tells those who fit, judge and show them.
 struct Provenance {
-    std::string method; ///< its name
-    std::string reason; ///< why it ran, as a sentence
+    enum class Taper : std::uint8_t { None, Hann, Other };
+    enum class Rows : std::uint8_t {
+        Segments, ///< or whole periods
+        Hits,
+        Blocks, ///< of one step of a sine, and so of another stretch on each page
+        Lines,  ///< of one spectrum. They are no experiments: none can be excluded, or be suspect.
+    };
+
+    std::string method;     ///< its name
+    std::string recognised; ///< "Multisine, 20 periods of 1 s"
+    std::string reason;     ///< why this method ran, as a sentence
+    bool automatic = false; ///< whether "auto" chose it
+    Rows rows = Rows::Segments;
+    std::vector<Stretch> marks; ///< the hits, periods or steps that were found
+
+    Taper taper = Taper::None;
+    /// The variance of a sixth difference of errors along the lines, over that for independent ones.
+    double roughness = 1;
+    double addedDecay = 0; ///< per second, by an exponential window: every pole lies that much too far left
+    bool emptyAtZero = false; ///< removing the offset left nothing at 0 Hz
+    /// Edits that hand the cut back to the method, for a remedy that names one.
+    std::vector<Edit> freeCut;
 };
 
 } // namespace pagefit

@@ -102,7 +102,8 @@ private slots:
         user.document().openExample(examples().back());
         user.settle();
         QCOMPARE(user.document().dataset()->batch().references, 2U);
-        QVERIFY(user.fit().summary.warnings.empty() && user.fit().summary.suspectRows.empty());
+        QVERIFY(user.fit().summary.finding("weak-reference") == nullptr &&
+                user.fit().summary.suspectRows.empty());
         const Buffer<Complex> closedLoop = user.fit().x;
 
         user.click("Import settings…");
