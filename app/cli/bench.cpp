@@ -1,8 +1,8 @@
 #include "compute/verify/bench.h"
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
+#include "compute/base/build_info.h"
 #include "compute/base/parallel.h"
-#include "compute/build_info.h"
 #include "compute/solve/gpu.h"
 #include "io/analysis/values.h"
 

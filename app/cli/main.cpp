@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/options/spelling.h"
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 
 #include <nlohmann/json.hpp>
 

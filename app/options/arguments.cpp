@@ -1,8 +1,8 @@
 #include "app/options/arguments.h"
 
 #include "app/options/spelling.h"
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
-#include "compute/build_info.h"
 #include "io/files/paths.h"
 
 #include <CLI/App.hpp>

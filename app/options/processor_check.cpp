@@ -1,4 +1,4 @@
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 
 #include <cstdio>
 #include <cstdlib>

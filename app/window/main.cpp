@@ -1,7 +1,7 @@
 #include "app/options/analysis_options.h"
 #include "app/options/exit_status.h"
 #include "app/window/unattended.h"
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 #include "io/files/paths.h"
 #include "io/results/results.h"
 #include "ui/window/main_window.h"

@@ -1,6 +1,6 @@
 #include "compute/solve/gpu.h"
 
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 
 #include <future>
 #include <stdexcept>

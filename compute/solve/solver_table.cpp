@@ -1,7 +1,7 @@
 #include "compute/solve/solver_table.h"
 
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
-#include "compute/build_info.h"
 #include "compute/solve/cpu/cpu_solver.h"
 #include "compute/solve/gpu.h"
 #include "compute/solve/toeplitz/levinson.h"

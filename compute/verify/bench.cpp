@@ -1,10 +1,10 @@
 #include "compute/verify/bench.h"
 
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
-#include "compute/build_info.h"
 #include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
 #include "compute/fit/fitter.h"

@@ -1,7 +1,7 @@
 #include "io/analysis/analysis_file.h"
 
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
-#include "compute/build_info.h"
 #include "io/analysis/analysis_json.h"
 #include "io/files/input_file.h"
 #include "io/files/paths.h"

@@ -1,7 +1,7 @@
 #include "io/results/accuracy_reports.h"
 
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
-#include "compute/build_info.h"
 #include "compute/verify/accuracy/verdicts.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"

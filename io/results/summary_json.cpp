@@ -1,4 +1,4 @@
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 #include "compute/pages/places.h"
 #include "io/analysis/analysis_json.h"
 #include "io/files/paths.h"

@@ -1,6 +1,6 @@
 #include "ui/compare/audit_plot.h"
 
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 #include "ui/plots/trace_line.h"
 
 namespace pagefit {

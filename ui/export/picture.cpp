@@ -1,6 +1,6 @@
 #include "ui/export/picture.h"
 
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 #include "io/files/paths.h"
 #include "io/results/writers/dataset.h"
 #include "ui/export/svg_device.h"

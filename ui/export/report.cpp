@@ -1,6 +1,6 @@
 #include "ui/export/report.h"
 
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 #include "io/results/summary.h"
 #include "ui/export/report_pages.h"
 #include "ui/panels/verdict.h"

@@ -1,6 +1,6 @@
 #include "ui/window/help.h"
 
-#include "compute/build_info.h"
+#include "compute/base/build_info.h"
 #include "ui/style/text.h"
 
 #include <QMessageBox>

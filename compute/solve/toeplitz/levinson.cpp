@@ -2,7 +2,7 @@
 
 #include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 
 #include <algorithm>
 

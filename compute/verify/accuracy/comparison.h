@@ -2,7 +2,7 @@
 
 #include "compute/base/progress.h"
 #include "compute/pages/fit.h"
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 
 namespace pagefit {
 

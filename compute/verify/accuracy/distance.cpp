@@ -1,6 +1,6 @@
 #include "compute/verify/accuracy/distance.h"
 
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 #include "compute/base/parallel.h"
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 #include "compute/verify/peers/peers.h"
 
 #include <Eigen/Cholesky>

@@ -1,5 +1,5 @@
+#include "compute/base/build_info.h"
 #include "compute/base/wording.h"
-#include "compute/build_info.h"
 #include "compute/examples/noise.h"
 #include "compute/solve/gpu.h"
 #include "compute/verify/peers/peers.h"

@@ -1,5 +1,5 @@
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
-#include "compute/build_info.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
 #include "io/results/writers/dataset_formats.h"

@@ -1,6 +1,6 @@
 #include "compute/verify/peers/cuda/device_pages.h"
 
-#include "compute/verify/peers/no_answer.h"
+#include "compute/solve/check/no_answer.h"
 
 #include <algorithm>
 
