@@ -1,10 +1,11 @@
 find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
 
 # An object library, because nothing refers to the processor check.
 add_library(pagefit_options OBJECT)
 pagefit_add_sources(pagefit_options options)
 pagefit_unite_folders(pagefit_options)
-target_link_libraries(pagefit_options PUBLIC pagefit_io PRIVATE CLI11::CLI11)
+target_link_libraries(pagefit_options PUBLIC pagefit_io PRIVATE CLI11::CLI11 TBB::tbb)
 # Parsing a few words needs no speed, and CLI11 compiles twice as fast this way.
 set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

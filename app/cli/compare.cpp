@@ -1,7 +1,5 @@
 #include "app/cli/interruption.h"
 #include "app/cli/job.h"
-#include "compute/solve/gpu.h"
-#include "compute/solve/solver_table.h"
 #include "compute/verify/accuracy/verdicts.h"
 #include "io/analysis/values.h"
 #include "io/results/accuracy_reports.h"

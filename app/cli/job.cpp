@@ -2,20 +2,12 @@
 
 #include "app/cli/interruption.h"
 #include "compute/base/stopwatch.h"
-#include "compute/solve/gpu.h"
+#include "compute/verify/solvers.h"
 #include "io/formats/open_source.h"
 
 #include <iostream>
 
 namespace pagefit {
-namespace {
-
-bool namesGpuSolver(std::string_view solver)
-{
-    return solver.find("gpu") != std::string_view::npos || solver.starts_with("cu");
-}
-
-} // namespace
 
 Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::path>& outputs,
             const Progress& progress)
@@ -24,7 +16,7 @@ Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::p
         throw InputError("No file is named. Name the measurement, or see --help.");
     const Stopwatch clock;
     SavedAnalysis saved = options.resolve();
-    if (namesGpuSolver(saved.analysis.solver))
+    if (saved.analysis.solver != "auto" && findSolver(saved.analysis.solver).device == Device::Gpu)
         startGpuEarly();
     for (const std::string& change : saved.changedInputs)
         std::cerr << "pagefit-cli: " << change << '\n';

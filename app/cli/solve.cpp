@@ -1,5 +1,6 @@
 #include "app/cli/job.h"
 #include "compute/fit/fitter.h"
+#include "compute/verify/solvers.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +16,8 @@ ExitStatus runSolve(Invocation& invocation)
 
     Job job = loadJob(options, outputs, invocation.progress());
     job.source = {}; // it may hold a copy of the arrays
-    Fit fit = Fitter(job.batch(), job.analysis.solver).fit(job.analysis.options, invocation.progress());
+    Fit fit = Fitter(job.batch(), job.analysis.solver, Workload::OneFit, {.solvers = solverTable()})
+                  .fit(job.analysis.options, invocation.progress());
     const RunRecord run = finishJob(job, fit, outputs, invocation.progress());
     const Results results{job.analysis, job.imported->batch, fit};
     const std::string written = outputs.empty()

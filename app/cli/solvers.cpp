@@ -1,6 +1,5 @@
+#include "compute/verify/solvers.h"
 #include "app/cli/command.h"
-#include "compute/solve/gpu.h"
-#include "compute/solve/solver_table.h"
 
 #include <nlohmann/json.hpp>
 
@@ -25,7 +24,7 @@ ExitStatus runSolvers(Invocation& invocation)
     add("auto", "gpu or cpu, whichever is sooner done", "");
     for (const SolverEntry& entry : solverTable())
         add(std::string(entry.name), std::string(entry.description), entry.unavailable());
-    const std::string& card = gpuStatus().name;
+    const std::string card = gpuStatus().name;
     invocation.print({{"solvers", solvers}, {"gpu", card.empty() ? Json() : Json(card)}},
                      tableText(rows) + (card.empty() ? "" : "GPU: " + card + '\n') + reasons);
     return ExitStatus::Done;

@@ -6,6 +6,8 @@
 #include "io/analysis/values.h"
 #include "io/files/paths.h"
 
+#include <oneapi/tbb/global_control.h>
+
 #include <algorithm>
 
 namespace pagefit {
@@ -71,7 +73,9 @@ void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& 
 void addThreadsOption(Arguments& arguments)
 {
     arguments.option("--threads", "N", "Use at most this many threads", [](const std::string& text) {
-        limitThreads(std::min(parseWhole(text), threadCount()));
+        // A program owns its process, so it may limit all of it.
+        static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
+                                               std::min(parseWhole(text), threadCount()));
     });
 }
 

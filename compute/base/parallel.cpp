@@ -1,12 +1,13 @@
 #include "compute/base/parallel.h"
 
+#include "compute/base/platform.h"
+
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <optional>
 
 namespace pagefit {
 
@@ -14,7 +15,7 @@ void parallelFor(std::size_t count, std::size_t grain,
                  const std::function<void(std::size_t begin, std::size_t end)>& body)
 {
     grain = std::max<std::size_t>(grain, 1);
-    if (count <= grain) {
+    if (count <= grain || threadCount() == 1) {
         if (count > 0)
             body(0, count);
         return;
@@ -32,16 +33,19 @@ void parallelFor(std::size_t count, std::size_t grain,
     });
 }
 
-void limitThreads(std::size_t threads)
+void withThreads(std::size_t threads, const std::function<void()>& work)
 {
-    static std::optional<tbb::global_control> limit;
-    limit.reset();
-    if (threads > 0)
-        limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+    if (threads == 0 || threads >= threadCount())
+        work();
+    else
+        tbb::task_arena(static_cast<int>(threads)).execute(work);
 }
 
 std::size_t threadCount()
 {
+    static const long owner = processId();
+    if (processId() != owner)
+        return 1;
     return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
                     static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
 }

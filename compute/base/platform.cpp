@@ -59,6 +59,11 @@ std::optional<std::string> decodeText(std::string_view stored, const char* encod
     return text;
 }
 
+long processId()
+{
+    return getpid();
+}
+
 void* openSharedLibrary(const std::string& name)
 {
     return dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -1,7 +1,6 @@
 #include "compute/findings/cell_errors.h"
 
 #include "compute/base/parallel.h"
-#include "compute/findings/page_values.h"
 #include "compute/pages/page_block.h"
 
 #include <algorithm>
@@ -19,7 +18,8 @@ double squaredModulus(Complex value)
 class PageErrors {
 public:
     PageErrors(const PageBlock& block, const Fit& fit)
-        : m_block(block), m_fit(fit), m_included(fit.shape.rows, 1), m_product(fit.shape.rows)
+        : m_block(block), m_fit(fit), m_included(fit.shape.rows, 1), m_measured(fit.shape.rows),
+          m_product(fit.shape.rows)
     {
         for (const std::size_t row : fit.options.excludedRows)
             m_included[row] = 0;
@@ -30,22 +30,26 @@ public:
     {
         const std::size_t page = m_block.first + pageInBlock;
         const std::size_t rows = cells.size();
-        const Complex* a = m_block.a + pageInBlock * m_block.aPerPage();
-        const Complex* b = m_block.b + pageInBlock * m_block.bPerPage();
-        if (m_fit.options.outliers == OutlierMode::Reject && !m_fit.outlier.empty())
-            for (std::size_t row = 0; row < rows; ++row)
-                m_used[row] = m_fit.outlier[page * rows + row] != 0 ? 0 : m_included[row];
-
+        const bool rejecting = m_fit.options.outliers == OutlierMode::Reject && !m_fit.outlier.empty();
+        for (std::size_t row = 0; row < rows && (rejecting || !m_fit.rowWeights.empty()); ++row) {
+            const bool rejected = rejecting && m_fit.outlier[page * rows + row] != 0;
+            m_used[row] = rejected || m_fit.weight(page, row) == 0 ? 0 : m_included[row];
+        }
         if (m_fit.status[page] == PageStatus::NonFinite) {
-            std::ranges::fill(cells, std::numeric_limits<float>::quiet_NaN());
-            flagNonFinite({a, m_block.aPerPage()}, cells);
-            flagNonFinite({b, m_block.bPerPage()}, cells);
+            for (std::size_t row = 0; row < rows; ++row)
+                cells[row] = m_used[row] != 0 && !m_block.isFinite(pageInBlock, row) ? HUGE_VALF : NAN;
             return;
         }
         std::ranges::fill(cells, 0.0F);
         for (std::size_t output = 0; output < m_fit.shape.outputs; ++output) {
-            multiplyPage(a, m_block.toeplitz, m_fit, page, output, m_product);
-            raiseToOutput(b + output * rows, cells);
+            m_block.multiply(pageInBlock, &m_fit.x[m_fit.entry(page, 0, output)], m_product);
+            for (std::size_t row = 0; row < rows; ++row)
+                m_measured[row] = m_block.b(pageInBlock, row, output);
+            for (std::size_t row = 0; row < rows && !m_fit.rowWeights.empty(); ++row) {
+                m_measured[row] *= std::sqrt(m_fit.weight(page, row));
+                m_product[row] *= std::sqrt(m_fit.weight(page, row));
+            }
+            raiseToOutput(m_measured.data(), cells);
         }
         for (std::size_t row = 0; row < rows; ++row)
             if (m_used[row] == 0)
@@ -53,16 +57,6 @@ public:
     }
 
 private:
-    void flagNonFinite(std::span<const Complex> values, std::span<float> cells) const
-    {
-        for (std::size_t index = 0; index < values.size(); ++index) {
-            const std::size_t row = index % cells.size();
-            if (m_used[row] != 0 &&
-                !(std::isfinite(values[index].real()) && std::isfinite(values[index].imag())))
-                cells[row] = std::numeric_limits<float>::infinity();
-        }
-    }
-
     [[nodiscard]] double meanSquare(const Complex* b, double scale) const
     {
         double sum = 0;
@@ -98,6 +92,7 @@ private:
     const Fit& m_fit;
     std::vector<std::uint8_t> m_included;
     std::vector<std::uint8_t> m_used;
+    std::vector<Complex> m_measured;
     std::vector<Complex> m_product;
 };
 

@@ -1,53 +1,28 @@
 #include "compute/findings/page_values.h"
 
-#include <algorithm>
+#include "compute/pages/page_block.h"
+
 #include <cmath>
 
 namespace pagefit {
-namespace {
-
-/// a x without the library's costly care for infinities, which only non-finite pages hold.
-Complex plainProduct(Complex a, Complex x)
-{
-    return {a.real() * x.real() - a.imag() * x.imag(), a.real() * x.imag() + a.imag() * x.real()};
-}
-
-} // namespace
-
-void multiplyPage(const Complex* a, bool toeplitz, const Fit& fit, std::size_t page, std::size_t output,
-                  std::span<Complex> product)
-{
-    const std::size_t rows = product.size();
-    std::ranges::fill(product, Complex());
-    for (std::size_t column = 0; column < fit.shape.columns; ++column) {
-        const Complex factor = fit.x[fit.entry(page, column, output)];
-        const std::size_t top = toeplitz ? column : 0;
-        const Complex* values = toeplitz ? a : a + column * rows;
-        for (std::size_t row = 0; row < top; ++row)
-            product[row] += plainProduct(std::conj(a[top - row]), factor);
-        for (std::size_t row = top; row < rows; ++row)
-            product[row] += plainProduct(values[row - top], factor);
-    }
-}
 
 PageValues::PageValues(const Batch& batch, const Fit& fit, std::size_t page)
     : m_rows(batch.shape.rows), m_measured(batch.bPerPage()), m_fitted(batch.bPerPage()),
       m_residuals(batch.bPerPage())
 {
-    std::vector<Complex> a(batch.aPerPage());
-    if (batch.readPages) {
-        batch.readPages({page, 1}, a, m_measured);
-    } else {
-        std::copy_n(&batch.a[page * a.size()], a.size(), a.begin());
-        std::copy_n(&batch.b[page * m_measured.size()], m_measured.size(), m_measured.begin());
-    }
+    withBlock(batch, {page, 1}, [&](const PageBlock& block) {
+        for (std::size_t output = 0; output < batch.shape.outputs; ++output) {
+            block.multiply(0, &fit.x[fit.entry(page, 0, output)], {&m_fitted[output * m_rows], m_rows});
+            for (std::size_t row = 0; row < m_rows; ++row)
+                m_measured[output * m_rows + row] = block.b(0, row, output);
+        }
+    });
     for (std::size_t output = 0; output < batch.shape.outputs; ++output) {
         const std::size_t first = output * m_rows;
-        multiplyPage(a.data(), batch.toeplitz, fit, page, output, std::span(m_fitted).subspan(first, m_rows));
         double norm = 0;
         for (std::size_t row = 0; row < m_rows; ++row) {
             const std::size_t cell = first + row;
-            m_residuals[cell] = m_measured[cell] - m_fitted[cell];
+            m_residuals[cell] = (m_measured[cell] - m_fitted[cell]) * std::sqrt(fit.weight(page, row));
             if (!fit.usesRow(page, row))
                 continue;
             norm = std::hypot(norm, std::abs(m_residuals[cell]));

@@ -17,6 +17,7 @@ public:
         return of(m_measured, output);
     }
     [[nodiscard]] std::span<const Complex> fitted(std::size_t output) const { return of(m_fitted, output); }
+    /// Times the root of the row's weight.
     [[nodiscard]] std::span<const Complex> residuals(std::size_t output) const
     {
         return of(m_residuals, output);
@@ -43,9 +44,5 @@ private:
     std::vector<double> m_relres;
     bool m_real = true;
 };
-
-/// A X(:, output), where `a` is the page as Batch::a stores it.
-void multiplyPage(const Complex* a, bool toeplitz, const Fit& fit, std::size_t page, std::size_t output,
-                  std::span<Complex> product);
 
 } // namespace pagefit

@@ -13,7 +13,8 @@ Fit LeastSquares::fit(const MakeSolver& makeSolver, const FitOptions& options, c
     if (!m_driver)
         m_driver.emplace(m_batch, makeSolver(m_batch));
 
-    Fit fit = makeFit(m_batch.shape, m_batch.toeplitz);
+    Fit fit = makeFit(m_batch.shape);
+    fit.rowWeights = m_batch.weights;
     fit.options = options;
     fit.solverSeconds = m_driver->fit(filter, progress, fit);
     fit.excited = excitedPages(m_batch, fit);

@@ -2,6 +2,7 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 
 #include <fmt/core.h>
 #include <oneapi/tbb/parallel_sort.h>
@@ -28,17 +29,11 @@ struct PageLevel {
     }
 };
 
-std::span<const double> normsOf(const Fit& fit, std::size_t page)
-{
-    const std::size_t columns = fit.columnNorm.size() / fit.shape.pages;
-    return std::span(fit.columnNorm).subspan(page * columns, columns);
-}
-
 void measureLevels(const Fit& fit, std::vector<PageLevel>& levels)
 {
-    for (std::size_t column = 0; column < normsOf(fit, 0).size(); ++column) {
+    const std::size_t stride = fit.shape.columns;
+    for (std::size_t column = 0; column < stride; ++column) {
         const double* norms = fit.columnNorm.data() + column;
-        const std::size_t stride = normsOf(fit, 0).size();
         // The fifth largest is not moved by a DC offset or a few spikes.
         std::array<double, leastPagesAboveGap> largest{};
         for (const PageLevel& level : levels)
@@ -116,7 +111,7 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
     if (strongest.power <= gapRatio * weakest.power)
         return excited;
 
-    tbb::parallel_sort(levels);
+    threadCount() > 1 ? tbb::parallel_sort(levels) : std::sort(levels.begin(), levels.end());
     const double strong = levels[(levels.size() - 1) * 98 / 100].power;
     std::size_t first = 0;
     for (const std::size_t end : cutAtGaps(levels)) {

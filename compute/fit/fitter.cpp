@@ -1,13 +1,14 @@
 #include "compute/fit/fitter.h"
 
 #include "compute/base/errors.h"
+#include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
 #include "compute/findings/diagnose.h"
 #include "compute/findings/residuals.h"
 #include "compute/fit/estimator.h"
 #include "compute/solve/check/careful.h"
-#include "compute/solve/solver_choice.h"
-#include "compute/solve/solver_table.h"
+#include "compute/solve/kernel/plan.h"
+#include "compute/solve/toeplitz/levinson.h"
 
 #include <fmt/core.h>
 
@@ -48,69 +49,59 @@ public:
         judgePages(block, Precision::Double, fit);
     }
 
+    [[nodiscard]] std::size_t pagesPerBlock(Shape shape) const override
+    {
+        return pagesForWork(4 * fitWork(shape), 1);
+    }
+
 private:
     std::span<const Complex> m_x;
 };
 
 } // namespace
 
-struct Fitter::State {
-    std::shared_ptr<const Batch> batch;
-    std::string asked;
-    Workload workload;
-    SolverChoice choice;
-    std::unique_ptr<Estimator> estimator;
-
-    [[nodiscard]] Fit fit(const FitOptions& options, const Progress& progress)
-    {
-        Fit result = estimator->fit(
-            [&](const Batch& pages) { return findSolver(choice.name).make(pages.shape); }, options, progress);
-        summarise(*batch, result);
-        result.solver = choice.name;
-        result.solverNote = choice.note;
-        return result;
-    }
-
-    [[nodiscard]] Fit fitOrFallBack(const FitOptions& options, const Progress& progress)
-    {
-        try {
-            return fit(options, progress);
-        } catch (const InputError&) {
-            throw;
-        } catch (const std::runtime_error& failure) {
-            if (asked != "auto" || choice.name == cpuSolverName(*batch))
-                throw;
-            estimator = estimatorFor(*batch);
-            choice = {cpuSolverName(*batch), fmt::format("the GPU failed ({})", failure.what())};
-            return fit(options, progress);
-        }
-    }
-};
-
-Fitter::Fitter(std::shared_ptr<const Batch> batch, const std::string& solver, Workload workload)
-    : m_state(std::make_unique<State>())
+Fitter::Fitter(std::shared_ptr<const Batch> batch, std::string solver, Workload workload, Context context)
+    : m_batch(std::move(batch)), m_asked(std::move(solver)), m_context(context)
 {
-    m_state->batch = std::move(batch);
-    m_state->asked = solver;
-    m_state->workload = workload;
-    m_state->estimator = estimatorFor(*m_state->batch);
+    withThreads(m_context.threads, [&] { m_estimator = estimatorFor(*m_batch); });
     // For a single fit, "auto" must first know whether outliers are sought.
-    if (solver != "auto" || workload == Workload::Refits)
-        m_state->choice = chooseSolver(solver, m_state->estimator->typicalPages(), workload, true);
+    if (m_asked != "auto" || workload == Workload::Refits)
+        m_choice = chooseSolver(m_asked, m_estimator->typicalPages(), workload, true, m_context);
 }
 
 Fitter::~Fitter() = default;
 
 Fit Fitter::fit(const FitOptions& options, const Progress& progress)
 {
-    State& state = *m_state;
     const Stopwatch stopwatch;
-    if (state.choice.name.empty())
-        state.choice = chooseSolver(state.asked, state.estimator->typicalPages(), state.workload,
-                                    options.outliers != OutlierMode::Off);
-    Fit fit = state.fitOrFallBack(options, progress);
+    Fit fit;
+    withThreads(m_context.threads, [&] {
+        if (m_choice.solver == nullptr)
+            m_choice = chooseSolver(m_asked, m_estimator->typicalPages(), Workload::OneFit,
+                                    options.outliers != OutlierMode::Off, m_context);
+        fit = fitOrFallBack(options, progress);
+        summarise(*m_batch, fit);
+    });
+    fit.solver = m_choice.solver->name;
+    fit.gpu = m_choice.solver->device == Device::Gpu ? gpuStatus(m_context.card).name : "";
+    fit.solverNote = m_choice.note;
     fit.seconds = stopwatch.seconds();
     return fit;
+}
+
+Fit Fitter::fitOrFallBack(const FitOptions& options, const Progress& progress)
+{
+    const auto makeSolver = [&](const Batch& pages) { return m_choice.solver->make(pages, m_context.card); };
+    try {
+        return m_estimator->fit(makeSolver, options, progress);
+    } catch (const GpuError& failure) {
+        if (m_asked != "auto")
+            throw;
+        m_estimator = estimatorFor(*m_batch);
+        m_choice = {ownSolver(Device::Cpu, m_estimator->typicalPages(), m_context),
+                    fmt::format("the GPU failed ({})", failure.what())};
+        return m_estimator->fit(makeSolver, options, progress);
+    }
 }
 
 Fit judgeAnswer(const Batch& batch, std::span<const Complex> x, const FitOptions& options,
@@ -119,6 +110,11 @@ Fit judgeAnswer(const Batch& batch, std::span<const Complex> x, const FitOptions
     if (batch.makeEstimator)
         throw InputError("An X from elsewhere is judged as a plain least-squares fit, which this is not. Use "
                          "segments, periods or hits, and no reference.");
+    if (batch.shape.columns > maxExpandedSize)
+        throw InputError(
+            fmt::format("To judge an X, each matrix is written out in full, which stops at {} columns. "
+                        "These pages have {}. Compare X with the answer of solve instead.",
+                        maxExpandedSize, batch.shape.columns));
     if (x.size() != batch.shape.pages * batch.shape.columns * batch.shape.outputs)
         throw std::invalid_argument("The X to be judged does not have the batch's shape.");
     const Stopwatch stopwatch;

@@ -13,6 +13,11 @@ Complex Batch::input(std::size_t page, std::size_t row, std::size_t column) cons
     return wholeBlock(*this).input(page, row, column);
 }
 
+Complex Batch::measured(std::size_t page, std::size_t row, std::size_t output) const
+{
+    return wholeBlock(*this).b(page, row, output);
+}
+
 Batch describeBatch(Shape shape, bool toeplitz)
 {
     Batch batch;

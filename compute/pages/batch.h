@@ -23,14 +23,40 @@ struct Channel {
 /// "µm/A", "(m/s²)/N", or nothing where both are the same or one is unknown.
 [[nodiscard]] std::string responseUnit(const Channel& input, const Channel& output);
 
+/// A matrix for each page, wherever they lie. The steps count complex numbers, and may be 0 or negative.
+struct Matrices {
+    const Complex* first = nullptr;
+    std::ptrdiff_t pageStep = 0;
+    std::ptrdiff_t columnStep = 0;
+    std::ptrdiff_t rowStep = 1;
+
+    [[nodiscard]] const Complex& operator()(std::size_t page, std::size_t row, std::size_t column) const
+    {
+        return first[static_cast<std::ptrdiff_t>(page) * pageStep +
+                     static_cast<std::ptrdiff_t>(row) * rowStep +
+                     static_cast<std::ptrdiff_t>(column) * columnStep];
+    }
+};
+
 class Estimator;
+struct CardPages;
 struct Provenance;
 
-/// The pages to fit, and what they mean.
+/// The pages to fit, and what they mean. Read those of an unknown batch through page_block.h.
 struct Batch {
     Shape shape;
     Buffer<Complex> a;
     Buffer<Complex> b;
+
+    /// Where set, these stand for `a` and `b`. They are the caller's memory, which must outlive the batch.
+    Matrices borrowedA;
+    Matrices borrowedB;
+    std::shared_ptr<const CardPages> onCard; ///< where the pages lie on a GPU, from which `readPages` fetches
+
+    bool oneA = false;             ///< `a` is one matrix for all pages, in memory even with `readPages`
+    std::vector<double> weights;   ///< on the squared residuals: none, m, or m a page. 0 leaves a row out
+    std::vector<std::size_t> grid; ///< the axes that count the pages, where there are several
+    double storedRoundoff = 0;     ///< of A in its file, where that is coarser than a double
 
     /// Each page of `a` is m x 1: the first column of a Hermitian Toeplitz matrix. shape.columns is m.
     bool toeplitz = false;
@@ -63,10 +89,7 @@ struct Batch {
 
     /// A(row, column) of a page in memory, Toeplitz or not.
     [[nodiscard]] Complex input(std::size_t page, std::size_t row, std::size_t column) const;
-    [[nodiscard]] Complex measured(std::size_t page, std::size_t row, std::size_t output) const
-    {
-        return b[page * bPerPage() + output * shape.rows + row];
-    }
+    [[nodiscard]] Complex measured(std::size_t page, std::size_t row, std::size_t output) const;
 };
 
 /// A batch with pages numbered from 1, no axis, and channels named A1, A2, B1 and so on.

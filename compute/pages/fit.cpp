@@ -14,7 +14,8 @@ double Fit::digits(std::size_t page) const
 bool Fit::usesRow(std::size_t page, std::size_t row) const
 {
     const bool rejecting = options.outliers == OutlierMode::Reject && !outlier.empty();
-    return !options.excludedRows.contains(row) && !(rejecting && outlier[page * shape.rows + row] != 0);
+    return !options.excludedRows.contains(row) && weight(page, row) != 0 &&
+           !(rejecting && outlier[page * shape.rows + row] != 0);
 }
 
 std::size_t Fit::rowsUsed(std::size_t page) const
@@ -23,10 +24,12 @@ std::size_t Fit::rowsUsed(std::size_t page) const
     if (options.outliers == OutlierMode::Reject && !outlier.empty())
         for (const std::uint8_t mark : std::span(outlier).subspan(page * shape.rows, shape.rows))
             used -= mark;
+    for (std::size_t row = 0; row < shape.rows && !rowWeights.empty(); ++row)
+        used -= weight(page, row) == 0 && !options.excludedRows.contains(row) ? 1 : 0;
     return used;
 }
 
-Fit makeFit(Shape shape, bool toeplitz)
+Fit makeFit(Shape shape)
 {
     Fit fit;
     fit.shape = shape;
@@ -38,17 +41,9 @@ Fit makeFit(Shape shape, bool toeplitz)
     fit.errorBound.resize(shape.pages);
     fit.rank.resize(shape.pages);
     fit.status.resize(shape.pages);
-    fit.columnNorm.resize(shape.pages * (toeplitz ? 1 : shape.columns));
+    fit.columnNorm.resize(shape.pages * shape.columns);
     fit.dominantRow.resize(shape.pages);
     return fit;
-}
-
-Complex fitted(const Batch& batch, const Fit& fit, std::size_t page, std::size_t row, std::size_t output)
-{
-    Complex sum;
-    for (std::size_t column = 0; column < batch.shape.columns; ++column)
-        sum += batch.input(page, row, column) * fit.x[fit.entry(page, column, output)];
-    return sum;
 }
 
 } // namespace pagefit

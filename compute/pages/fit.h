@@ -15,6 +15,7 @@ struct Fit {
     Shape shape;
     FitOptions options;
     std::string solver;       ///< the one that ran, never "auto"
+    std::string gpu;          ///< the name of the card that it ran on; empty for the CPU
     std::string solverNote;   ///< why "auto" did not take the GPU; otherwise empty
     double seconds = 0;       ///< from the batch in host memory to the checked fit in host memory
     double solverSeconds = 0; ///< of that, the solver's one plain fit; a peer's is without our check
@@ -28,7 +29,7 @@ struct Fit {
     Buffer<double> errorBound;        ///< on the relative error of X from rounding, for the worst output
     Buffer<std::int32_t> rank;        ///< -1 on a non-finite page
     Buffer<PageStatus> status;        ///< one a page
-    Buffer<double> columnNorm;        ///< of each column of A as stored: n a page, or 1 for Toeplitz pages
+    Buffer<double> columnNorm;        ///< n a page: of each column of A
     Buffer<std::int32_t> dominantRow; ///< the row of highest leverage, if m >= 4n and it is over 0.9; or -1
 
     // An estimator fills these.
@@ -36,7 +37,7 @@ struct Fit {
     Buffer<float> freedom;             ///< k a page: the degrees of freedom behind the standard errors
     Buffer<Complex> sensitivity;       ///< references x n a page: the inputs fitted on the references, if any
     Buffer<Complex> transient;         ///< m x k a page: what the model adds to A X, if it adds anything
-    std::vector<double> rowWeights;    ///< one a row, on the squared residuals, where they were estimated
+    std::vector<double> rowWeights;    ///< given or estimated, as in Batch::weights
 
     // m a page, and empty without an outlier search.
     Buffer<float> score;          ///< residual in noise deviations, worst output; NaN where not judged
@@ -53,16 +54,18 @@ struct Fit {
     /// The digits of X that rounding cannot have touched, 0 to 16.
     [[nodiscard]] double digits(std::size_t page) const;
 
-    /// False for a row that was excluded, or rejected on this page.
+    [[nodiscard]] double weight(std::size_t page, std::size_t row) const
+    {
+        return rowWeights.empty()
+                   ? 1
+                   : rowWeights[(rowWeights.size() > shape.rows ? page * shape.rows : 0) + row];
+    }
+    /// False for a row that was excluded, has no weight, or was rejected on this page.
     [[nodiscard]] bool usesRow(std::size_t page, std::size_t row) const;
     [[nodiscard]] std::size_t rowsUsed(std::size_t page) const;
 };
 
 /// A fit with the arrays that a solver fills sized but unset.
-[[nodiscard]] Fit makeFit(Shape shape, bool toeplitz = false);
-
-/// (A X)(row, output) of a page in memory.
-[[nodiscard]] Complex fitted(const Batch& batch, const Fit& fit, std::size_t page, std::size_t row,
-                             std::size_t output);
+[[nodiscard]] Fit makeFit(Shape shape);
 
 } // namespace pagefit

@@ -9,10 +9,8 @@ namespace pagefit {
 struct RowFilter {
     std::span<const std::uint8_t> excluded;
     std::span<const std::uint8_t> rejected;
+    std::span<const double> weights = {}; ///< where given, in place of the batch's
 };
-
-/// Multiply-adds that fitting a page costs, roughly.
-[[nodiscard]] double workPerPage(const Batch& batch);
 
 /// Leads one solver through one batch a block at a time, which serves progress, Cancel, short GPU launches
 /// and batches larger than memory alike.
@@ -28,7 +26,8 @@ public:
     void search(RowFilter filter, const SearchRules& rules, const Progress& progress, SearchResults& results);
 
 private:
-    void forEachFilteredBlock(RowFilter filter, double work, std::string_view stage, const Progress& progress,
+    void forEachFilteredBlock(RowFilter filter, std::size_t pages, std::string_view stage,
+                              const Progress& progress,
                               const std::function<void(const PageBlock&)>& visit) const;
 
     const Batch& m_batch;

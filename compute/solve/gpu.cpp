@@ -3,7 +3,6 @@
 #include "compute/base/build_info.h"
 
 #include <future>
-#include <stdexcept>
 
 namespace pagefit {
 
@@ -15,23 +14,10 @@ void startGpuEarly()
 }
 
 #if !PAGEFIT_WITH_CUDA
-
-const GpuStatus& gpuStatus()
+GpuStatus gpuStatus(CardChoice /*card*/)
 {
-    static const GpuStatus status{false, {}, noCudaReason};
-    return status;
+    return {false, {}, noCudaReason};
 }
-
-std::unique_ptr<Solver> makeGpuSolver(Shape /*shape*/)
-{
-    throw std::logic_error("This build has no GPU solver.");
-}
-
-std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t /*bytes*/)
-{
-    return makeGpuSolver(shape);
-}
-
 #endif
 
 } // namespace pagefit

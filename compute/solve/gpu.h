@@ -1,9 +1,25 @@
 #pragma once
 
-#include "compute/solve/check/solver.h"
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
 
 /// The GPU as the rest of pagefit sees it, in builds with and without CUDA.
 namespace pagefit {
+
+class Solver;
+struct Batch;
+struct Shape;
+
+/// A card as the driver numbers them, from 0. None stands for the best usable one.
+using CardChoice = std::optional<int>;
+
+/// A failure of the card or its driver, which the CPU would not meet.
+class GpuError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 struct GpuStatus {
     bool usable = false;
@@ -12,13 +28,15 @@ struct GpuStatus {
 };
 
 /// The first call starts the GPU, which takes a few tenths of a second. Safe from any thread.
-[[nodiscard]] const GpuStatus& gpuStatus();
+[[nodiscard]] GpuStatus gpuStatus(CardChoice card = {});
 
 /// Starts the GPU in the background, so that it is ready when a file has loaded.
 void startGpuEarly();
 
-/// pagefit's own solver on the GPU, which must be usable. The batch stays on the card if it fits.
-[[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(Shape shape);
+// The rest are defined only in a build with CUDA, and need a usable GPU.
+
+/// pagefit's own solver. The batch stays on the card if it fits.
+[[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice card);
 
 /// The same, as if only so many bytes of the card were free.
 [[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t bytes);

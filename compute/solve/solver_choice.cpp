@@ -2,12 +2,13 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
-#include "compute/solve/batch_driver.h"
-#include "compute/solve/gpu.h"
 #include "compute/solve/kernel/plan.h"
-#include "compute/solve/solver_table.h"
+#include "compute/solve/toeplitz/levinson.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
 
 namespace pagefit {
 namespace {
@@ -17,50 +18,61 @@ constexpr double gpuStartSeconds = 0.35;
 constexpr double uploadBytesPerSecond = 2e10;
 constexpr double workPerCoreSecond = 1e10;
 
-bool cpuIsSoonerDone(const Batch& batch, bool searching)
+/// Empty where the GPU is the better choice.
+std::string whyNotGpu(const SolverEntry& gpu, const Batch& batch, Workload workload, bool searching,
+                      CardChoice card)
 {
-    const double work = workPerPage(batch) + (searching && !batch.toeplitz ? searchWork(batch.shape) : 0);
+    // Levinson's bits depend on the processor, so a limit on the threads must not sway its choice.
+    const auto cores = static_cast<double>(batch.toeplitz ? std::max(std::thread::hardware_concurrency(), 1U)
+                                                          : threadCount());
     const auto pages = static_cast<double>(batch.shape.pages);
+    // A Toeplitz page gets one warp, which is some ten times slower than a core.
+    if (batch.toeplitz && pages < 10 * cores)
+        return "so few Toeplitz pages are quicker on the CPU";
+    const double work = batch.toeplitz ? levinsonWork(batch.shape)
+                                       : fitWork(batch.shape) + (searching ? searchWork(batch.shape) : 0);
     const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
-    return pages * work / (workPerCoreSecond * static_cast<double>(threadCount())) <
-           gpuStartSeconds + pages * bytes / uploadBytesPerSecond;
-}
-
-std::string gpuSolverName(const Batch& batch)
-{
-    return batch.toeplitz ? "levinson-gpu" : "gpu";
+    if (workload == Workload::OneFit &&
+        pages * work / (workPerCoreSecond * cores) < gpuStartSeconds + pages * bytes / uploadBytesPerSecond)
+        return "the CPU is done before a GPU could start";
+    return gpu.unavailable(card);
 }
 
 } // namespace
 
-std::string cpuSolverName(const Batch& batch)
+const SolverEntry* ownSolver(Device device, const Batch& batch, const Context& context)
 {
-    return batch.toeplitz ? "levinson" : "cpu";
+    return &*std::ranges::find_if(context.solvers, [&](const SolverEntry& entry) {
+        return entry.role == SolverRole::Own && entry.device == device &&
+               entry.structure == structureOf(batch);
+    });
 }
 
-SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload, bool searching)
+SolverChoice solverMeant(const std::string& asked, const Batch& batch, Workload workload, bool searching,
+                         const Context& context)
 {
     if (asked == "auto") {
-        // A Toeplitz page gets one warp, which is some ten times slower than a core.
-        if (batch.toeplitz && batch.shape.pages < 10 * threadCount())
-            return {cpuSolverName(batch), "so few Toeplitz pages are quicker on the CPU"};
-        if (workload == Workload::OneFit && cpuIsSoonerDone(batch, searching))
-            return {cpuSolverName(batch), "the CPU is done before a GPU could start"};
-        if (!gpuStatus().usable)
-            return {cpuSolverName(batch), gpuStatus().reason};
-        return {gpuSolverName(batch), {}};
+        const SolverEntry* gpu = ownSolver(Device::Gpu, batch, context);
+        const std::string note = whyNotGpu(*gpu, batch, workload, searching, context.card);
+        return {note.empty() ? gpu : ownSolver(Device::Cpu, batch, context), note};
     }
-    const std::string name = asked == "cpu"   ? cpuSolverName(batch)
-                             : asked == "gpu" ? gpuSolverName(batch)
-                                              : asked;
-    const SolverEntry& entry = findSolver(name);
-    if (const std::string reason = entry.refuses(batch.shape, batch.toeplitz); !reason.empty())
+    const SolverEntry& named = findSolver(asked, context.solvers);
+    const bool general = named.role == SolverRole::Own && named.structure == Structure::Dense;
+    return {general ? ownSolver(named.device, batch, context) : &named};
+}
+
+SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload, bool searching,
+                          const Context& context)
+{
+    SolverChoice choice = solverMeant(asked, batch, workload, searching, context);
+    const std::string_view name = choice.solver->name;
+    if (const std::string reason = choice.solver->refuses(batch); !reason.empty())
         throw InputError(fmt::format(
             "The solver '{}' cannot take these pages: {}. Choose another, such as auto.", name, reason));
-    if (const std::string reason = entry.unavailable(); !reason.empty())
+    if (const std::string reason = choice.solver->unavailable(context.card); !reason.empty())
         throw InputError(
             fmt::format("The solver '{}' cannot run here: {}. Choose another, such as auto.", name, reason));
-    return {name, {}};
+    return choice;
 }
 
 } // namespace pagefit

@@ -1,19 +1,30 @@
 #pragma once
 
-#include "compute/pages/fit.h"
+#include "compute/solve/solver_table.h"
 
 namespace pagefit {
 
-struct SolverChoice {
-    std::string name; ///< from solverTable()
-    std::string note; ///< why "auto" did not take the GPU
+/// What a fit may use. A Progress cancels it.
+struct Context {
+    std::size_t threads = 0; ///< at most; 0 for all
+    CardChoice card = {};
+    std::span<const SolverEntry> solvers = ownSolvers();
 };
 
-/// Turns the user's word into a solver that can run here and take the batch, or throws InputError.
-[[nodiscard]] SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload,
-                                        bool searching);
+struct SolverChoice {
+    const SolverEntry* solver = nullptr;
+    std::string note = {}; ///< why "auto" did not take the GPU
+};
 
-/// The solver on the CPU that "auto" falls back to.
-[[nodiscard]] std::string cpuSolverName(const Batch& batch);
+/// The solver that the user's word stands for. "cpu" and "gpu" mean pagefit's own for such pages.
+[[nodiscard]] SolverChoice solverMeant(const std::string& asked, const Batch& batch, Workload workload,
+                                       bool searching, const Context& context);
+
+/// The same, but throws InputError unless it can run here and take the batch.
+[[nodiscard]] SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload,
+                                        bool searching, const Context& context);
+
+/// pagefit's own solver for such pages.
+[[nodiscard]] const SolverEntry* ownSolver(Device device, const Batch& batch, const Context& context);
 
 } // namespace pagefit

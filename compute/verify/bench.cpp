@@ -10,7 +10,7 @@
 #include "compute/fit/fitter.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/solve/gpu.h"
-#include "compute/solve/solver_table.h"
+#include "compute/verify/solvers.h"
 #if PAGEFIT_WITH_CUDA
 #include "compute/solve/cuda/gpu_solver.h"
 #endif
@@ -68,7 +68,7 @@ Milliseconds timeCpuRobustFit(const BenchPages& batch)
 {
     if (!canBeSearched(*batch))
         return {};
-    BatchDriver driver(*batch, findSolver("cpu").make(batch->shape));
+    BatchDriver driver(*batch, findSolver("cpu").make(*batch, {}));
     const SearchRules rules = searchRules(batch->shape);
     Fit fit = makeFit(batch->shape);
     SearchResults found(batch->shape);
@@ -113,15 +113,15 @@ Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
 
 Milliseconds timeSolver(const SolverEntry& entry, const Batch& batch)
 {
-    if (!entry.refuses(batch.shape, batch.toeplitz).empty() || !entry.unavailable().empty())
+    if (!entry.refuses(batch).empty() || !entry.unavailable().empty())
         return {};
     const PageBlock block = wholeBlock(batch);
-    if (entry.makePeer != nullptr && batch.toeplitz == entry.name.starts_with("levinson")) {
+    if (entry.makePeer != nullptr && entry.structure == structureOf(batch)) {
         const std::unique_ptr<Peer> peer = entry.makePeer();
         return medianMilliseconds([&] { peer->solve(); }, [&] { peer->prepare(block); });
     }
-    const std::unique_ptr<Solver> solver = entry.make(batch.shape);
-    Fit fit = makeFit(batch.shape, batch.toeplitz);
+    const std::unique_ptr<Solver> solver = entry.make(batch, {});
+    Fit fit = makeFit(batch.shape);
     return medianMilliseconds([&] { solver->fit(block, fit); });
 }
 
@@ -136,9 +136,8 @@ Milliseconds timeContender(const std::string& name, const BenchPages& batch)
         {"gpu-host-to-host", timeGpuFromHost}};
     if (const auto found = special.find(name); found != special.end())
         return found->second(batch);
-    if (name == "cpu" && batch->toeplitz)
-        return {};
-    return timeSolver(findSolver(name), *batch);
+    return timeSolver(*solverMeant(name, *batch, Workload::Refits, false, {.solvers = solverTable()}).solver,
+                      *batch);
 }
 
 std::vector<std::string> usualContenders(bool toeplitz)

@@ -30,6 +30,8 @@ struct ArrayChoice {
     std::optional<Layout> layout;
     std::optional<EvenAxis> evenAxis; ///< typed by the user, for a file that has no axis
     bool toeplitz = false;
+    std::string weights = {}; ///< the array of weights on the rows; none if empty
+    bool oneA = false;
 
     bool operator==(const ArrayChoice&) const = default;
 };

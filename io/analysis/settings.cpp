@@ -1,6 +1,6 @@
 #include "io/analysis/settings.h"
 
-#include "compute/solve/solver_table.h"
+#include "compute/verify/solvers.h"
 #include "io/analysis/setting_names.h"
 #include "io/analysis/values.h"
 

@@ -50,7 +50,7 @@ private slots:
     {
         PAGEFIT_FETCH_SOLVER();
         const Batch batch = randomPages({3, 5, 2, 9}).batch;
-        if (const std::string reason = entry.refuses(batch.shape, false); !reason.empty()) {
+        if (const std::string reason = entry.refuses(batch); !reason.empty()) {
             QVERIFY(reason.find("rows") != std::string::npos);
             return;
         }
@@ -105,9 +105,7 @@ private slots:
 
     void takesMorePagesThanAGridAxis_data()
     {
-        addSolverRows([](const SolverEntry& entry) {
-            return entry.name.starts_with("cu") || entry.name.find("gpu") != std::string_view::npos;
-        });
+        addSolverRows([](const SolverEntry& entry) { return entry.device == Device::Gpu; });
     }
     void takesMorePagesThanAGridAxis()
     {
@@ -115,8 +113,8 @@ private slots:
         const bool toeplitz = isLevinson(entry);
         const Batch batch =
             (toeplitz ? toeplitzPages({3, 3, 1, 70'001}) : randomPages({8, 2, 2, 70'001})).batch;
-        Fit fit = makeFit(batch.shape, toeplitz);
-        entry.make(batch.shape)->fit(wholeBlock(batch), fit);
+        Fit fit = makeFit(batch.shape);
+        entry.make(batch, {})->fit(wholeBlock(batch), fit);
         const Fit onCpu = timedFit(findSolver(toeplitz ? "levinson" : "cpu"), batch);
         PAGEFIT_VERIFY_BELOW(worstDistance(fit, onCpu.x), easyTolerance(entry));
     }

@@ -32,10 +32,12 @@ private slots:
     void dependOnTheSeedAndNotOnTheThreads()
     {
         const Shape shape{7, 3, 2, 500};
-        limitThreads(1);
-        const BearingExample bearing = simulateBearing(1000, 5);
-        const Example random = randomPages(shape, 5);
-        limitThreads(0);
+        BearingExample bearing;
+        Example random;
+        withThreads(1, [&] {
+            bearing = simulateBearing(1000, 5);
+            random = randomPages(shape, 5);
+        });
         QVERIFY(simulateBearing(1000, 5).batch.b == bearing.batch.b);
         QVERIFY(randomPages(shape, 5).batch.b == random.batch.b);
         QVERIFY(simulateBearing(1000, 6).batch.b != bearing.batch.b);

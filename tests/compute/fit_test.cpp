@@ -59,6 +59,7 @@ private slots:
             for (std::size_t page = 0; page < shape.pages; ++page)
                 fitCarefully(wholeBlock(batch), page, careful);
             PAGEFIT_VERIFY_BELOW(worstDistance(quick, careful.x), 1e-12);
+            QCOMPARE(quick.summary.counts.careful, 0U);
             QCOMPARE(quick.status, careful.status);
             QCOMPARE(quick.rank, careful.rank);
             QCOMPARE(quick.dominantRow, careful.dominantRow);
@@ -176,6 +177,7 @@ private slots:
     {
         // The second column is twice the first, and b five times: x₁ + 2 x₂ = 5.
         const Fit dependent = fit(onePage(3, {1, {0, 1}, 1, 2, {0, 2}, 2}, {5, {0, 5}, 5}));
+        QCOMPARE(dependent.summary.counts.careful, 1U);
         const Fit wide = fit(onePage(1, {1, 2}, {5}));
         for (const Fit* page : {&dependent, &wide}) {
             QCOMPARE(page->status[0], PageStatus::RankDeficient);
@@ -237,6 +239,27 @@ private slots:
                 PAGEFIT_VERIFY_BELOW(relativeGap(excluded.standardError[0], expected.standardError[0]),
                                      1e-10);
         }
+    }
+
+    void aWeightScalesItsRow()
+    {
+        for (const Shape shape : shapes())
+            for (const std::size_t count : {shape.rows, shape.rows * shape.pages}) {
+                Batch batch = randomPages(shape).batch;
+                Noise noise(7, count);
+                std::generate_n(std::back_inserter(batch.weights), count,
+                                [&] { return 0.1 + noise.uniform(); });
+                QCOMPARE(differingResults(fit(batch), fit(denseCopy(wholeBlock(batch)))), "");
+                if (shape.rows == 1)
+                    continue;
+                const Fit without = fit(batch, {.excludedRows = {1}});
+                for (std::size_t row = 1; row < count; row += shape.rows)
+                    batch.weights[row] = 0;
+                batch.a[1] = NAN;
+                const Fit weightless = fit(batch);
+                QCOMPARE(differingResults(weightless, without), "");
+                QVERIFY(weightless.freedom == without.freedom);
+            }
     }
 
     void refusesImpossibleOptions()

@@ -2,7 +2,7 @@
 
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
-#include "compute/solve/gpu.h"
+#include "compute/verify/solvers.h"
 
 #include <QTest>
 
@@ -14,7 +14,8 @@ namespace pagefit {
 
 inline Fit fitWith(const std::string& solver, const Batch& batch, const FitOptions& options = {})
 {
-    return Fitter(std::make_shared<const Batch>(batch), solver).fit(options);
+    return Fitter(std::make_shared<const Batch>(batch), solver, Workload::OneFit, {.solvers = solverTable()})
+        .fit(options);
 }
 
 /// One page, from the columns of A and of B one after another.

@@ -1,4 +1,4 @@
-#include "compute/base/parallel.h"
+#include "compute/base/build_info.h"
 #include "compute/examples/noise.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/solve/check/careful.h"
@@ -68,9 +68,8 @@ private slots:
     {
         const Batch batch = awkwardPages({24, 2, 2, 3001});
         const Fit onAll = fitWith("cpu", batch, {.outliers = OutlierMode::Reject});
-        limitThreads(1);
-        const Fit onOne = fitWith("cpu", batch, {.outliers = OutlierMode::Reject});
-        limitThreads(0);
+        const Fit onOne = Fitter(std::make_shared<Batch>(batch), "cpu", Workload::OneFit, {.threads = 1})
+                              .fit({.outliers = OutlierMode::Reject});
         QCOMPARE(differingResults(onOne, onAll), "");
     }
 
@@ -86,6 +85,35 @@ private slots:
             };
             const FitOptions options{.outliers = OutlierMode::Reject};
             QCOMPARE(differingResults(fitWith("cpu", streamed, options), fitWith("cpu", batch, options)), "");
+        }
+    }
+
+    void fromBorrowedPagesInAnyOrder()
+    {
+        for (const Shape shape :
+             {Shape{24, 2, 3, 50}, Shape{30, 9, 1, 9}, Shape{2100, 3, 2, 5}, Shape{3, 5, 2, 9}}) {
+            const Batch batch = awkwardPages(shape);
+            const auto m = static_cast<std::ptrdiff_t>(shape.rows);
+            const auto n = static_cast<std::ptrdiff_t>(shape.columns);
+            // A by rows, as NumPy has it, and B with its pages backwards.
+            std::vector<Complex> a(batch.a.size());
+            std::vector<Complex> b(batch.b.size());
+            Batch borrowed = describeBatch(shape);
+            borrowed.borrowedA = {a.data(), m * n, 1, n};
+            borrowed.borrowedB = {&b[b.size() - batch.bPerPage()],
+                                  -std::ssize(b) / static_cast<std::ptrdiff_t>(shape.pages), m};
+            for (std::size_t page = 0; page < shape.pages; ++page)
+                for (std::size_t row = 0; row < shape.rows; ++row) {
+                    for (std::size_t j = 0; j < shape.columns; ++j)
+                        a[&borrowed.borrowedA(page, row, j) - a.data()] = batch.input(page, row, j);
+                    for (std::size_t j = 0; j < shape.outputs; ++j)
+                        b[&borrowed.borrowedB(page, row, j) - b.data()] = batch.measured(page, row, j);
+                }
+            const FitOptions options{.outliers = OutlierMode::Reject};
+            for (const char* solver : {"cpu", "eigen", gpuStatus().usable ? "gpu" : "cpu"})
+                QCOMPARE(
+                    differingResults(fitWith(solver, borrowed, options), fitWith(solver, batch, options)),
+                    "");
         }
     }
 
@@ -148,9 +176,10 @@ private slots:
     {
         PAGEFIT_NEED_GPU();
         const Batch batch = awkwardPages({40, 2, 2, 1000});
-        QCOMPARE(differingResults(robustFit(batch, makeGpuSolverWithin(batch.shape, 500'000)),
-                                  robustFit(batch, makeCpuSolver(batch.shape))),
-                 "");
+        if constexpr (PAGEFIT_WITH_CUDA)
+            QCOMPARE(differingResults(robustFit(batch, makeGpuSolverWithin(batch.shape, 500'000)),
+                                      robustFit(batch, makeCpuSolver())),
+                     "");
     }
 };
 

@@ -1,6 +1,6 @@
 #include "compute/solve/gpu.h"
-#include "compute/solve/solver_table.h"
 #include "compute/verify/selftest/checks.h"
+#include "compute/verify/solvers.h"
 #include "tests/support/suite.h"
 
 namespace pagefit {

@@ -19,7 +19,7 @@ inline void addSolverRows(const std::function<bool(const SolverEntry&)>& wanted)
 
 inline bool isLevinson(const SolverEntry& entry)
 {
-    return entry.name.starts_with("levinson");
+    return entry.structure == Structure::Toeplitz;
 }
 
 /// The error to expect on well-conditioned pages.

@@ -204,9 +204,8 @@ private slots:
     void threadsChangeNoBit()
     {
         const Recording recording = SimulatedLoop{.samples = 30'000}.record();
-        limitThreads(1);
-        const Batch alone = transformRecording(recording, {250});
-        limitThreads(0);
+        Batch alone;
+        withThreads(1, [&] { alone = transformRecording(recording, {250}); });
         const Batch together = transformRecording(recording, {250});
         QVERIFY(alone.a == together.a && alone.b == together.b && alone.z == together.z);
     }

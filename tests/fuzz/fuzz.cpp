@@ -106,12 +106,11 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/)
     fuzzedFormat = targets.at(name);
     if (fuzzedFormat == nullptr)
         fuzzOne = std::string_view(name) == "chunk" ? fuzzChunkFilter : fuzzInflateStream;
-    limitThreads(1);
     return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {
-    pagefit::fuzzOne(std::as_bytes(std::span(data, size)));
+    pagefit::withThreads(1, [&] { pagefit::fuzzOne(std::as_bytes(std::span(data, size))); });
     return 0;
 }

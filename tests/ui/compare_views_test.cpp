@@ -1,5 +1,5 @@
 #include "compute/examples/random_pages.h"
-#include "compute/fit/fitter.h"
+#include "compute/verify/accuracy/timed_fit.h"
 #include "io/files/staged_files.h"
 #include "io/results/writers/dataset.h"
 #include "tests/support/scratch_folder.h"
@@ -36,7 +36,7 @@ class CompareViewsTest : public QObject {
 
     static Buffer<Complex> rightAnswerTo(const Batch& batch)
     {
-        return Fitter({std::shared_ptr<const Batch>(), &batch}, "eigen").fit().x;
+        return timedFit(findSolver("eigen"), batch).x;
     }
 
     static void waitForStatement(WindowDriver& user, const QString& words)

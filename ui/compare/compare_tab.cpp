@@ -1,7 +1,7 @@
 #include "ui/compare/compare_tab.h"
 
-#include "compute/solve/solver_table.h"
 #include "compute/verify/accuracy/verdicts.h"
+#include "compute/verify/solvers.h"
 #include "io/results/accuracy_reports.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
@@ -21,11 +21,10 @@ enum SolverColumn { SolverName, SolverTime, LargestError, RmsError, FailedPages,
 /// For each solver worth offering, why it cannot run, if it cannot.
 std::vector<SkippedSolver> obstaclesTo(const Batch& batch)
 {
-    std::vector<std::string> names = usualSolvers(batch.toeplitz);
-    if (batch.toeplitz)
-        for (const SolverEntry& entry : solverTable())
-            if (entry.suppliesOnlyX)
-                names.emplace_back(entry.name);
+    std::vector<std::string> names = usualSolvers(structureOf(batch));
+    for (const SolverEntry& entry : solverTable())
+        if (entry.role == SolverRole::Peer && entry.structure != structureOf(batch))
+            names.emplace_back(entry.name);
     std::vector<SkippedSolver> obstacles;
     obstacles.reserve(names.size());
     for (const std::string& name : names)
@@ -157,7 +156,7 @@ void CompareTab::findSolvers()
 
 void CompareTab::listSolvers(const std::vector<SkippedSolver>& obstacles)
 {
-    const std::vector<std::string> usual = usualSolvers(m_document.dataset()->batch().toeplitz);
+    const std::vector<std::string> usual = usualSolvers(structureOf(m_document.dataset()->batch()));
     // Solvers that are kept away for one reason share a sentence.
     std::map<std::string, QStringList> keptAway;
     for (const auto& [name, reason] : obstacles) {

@@ -1,6 +1,9 @@
 #include "ui/document/baseline.h"
 
+#include "compute/base/errors.h"
 #include "compute/fit/fitter.h"
+#include "compute/solve/kernel/plan.h"
+#include "compute/verify/solvers.h"
 
 namespace pagefit {
 
@@ -42,6 +45,10 @@ void Baseline::start()
     m_jobs.start(
         "Running the Eigen baseline",
         [solution = m_document.solution()](const Progress& progress) {
+            // Eigen cannot be stopped within a page, and this one would take it seconds.
+            if (fitWork(solution->batch().shape) > 4e9)
+                throw InputError(
+                    "The pages are too large for a quick baseline. The Compare tab can run Eigen.");
             FitOptions options = solution->fit.options;
             // Marking outliers does not change X.
             const bool rejecting = options.outliers == OutlierMode::Reject;
@@ -50,7 +57,9 @@ void Baseline::start()
                                      progress.report("Running the Eigen baseline", fraction);
                                  },
                                  progress.stop};
-            const Fit eigen = Fitter({solution, &solution->batch()}, "eigen").fit(options, named);
+            const Fit eigen =
+                Fitter({solution, &solution->batch()}, "eigen", Workload::OneFit, {.solvers = solverTable()})
+                    .fit(options, named);
             return std::make_shared<const Result>(
                 Result{rejecting ? solution->fit.seconds : solution->plainSeconds, eigen.seconds,
                        Difference(solution->fit, eigen, solution->dataset->axis)});

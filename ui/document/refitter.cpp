@@ -1,6 +1,6 @@
 #include "ui/document/refitter.h"
 
-#include "compute/solve/gpu.h"
+#include "compute/verify/solvers.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -19,14 +19,15 @@ std::shared_ptr<Solution> Refitter::fit(const Analysis& analysis, const Progress
 {
     if (!m_fitter)
         m_fitter = std::make_unique<Fitter>(std::shared_ptr<const Batch>(m_dataset, &m_dataset->batch()),
-                                            m_solver, Workload::Refits);
+                                            m_solver, Workload::Refits, Context{.solvers = solverTable()});
     auto solution = std::make_shared<Solution>();
     solution->dataset = m_dataset;
     solution->analysis = analysis;
     solution->fit = m_fitter->fit(analysis.options, progress);
     solution->plainSeconds = solution->fit.seconds;
-    solution->device = solution->fit.solver.ends_with("gpu") ? toQString(gpuStatus().name)
-                                                             : solverText(solution->fit.solver);
+    solution->device = findSolver(solution->fit.solver).role == SolverRole::Own && !solution->fit.gpu.empty()
+                           ? toQString(solution->fit.gpu)
+                           : solverText(solution->fit.solver);
     return solution;
 }
 
@@ -37,7 +38,8 @@ std::shared_ptr<Solution> Refitter::fitPlainly(const Analysis& analysis, const P
     auto solution = fit(plain, progress);
     // On a CPU the search takes as long as some twenty plain fits.
     constexpr double slowSeconds = 0.015;
-    solution->preview = solution->fit.solver != "gpu" && solution->fit.seconds > slowSeconds;
+    const bool own = findSolver(solution->fit.solver).role == SolverRole::Own;
+    solution->preview = (solution->fit.gpu.empty() || !own) && solution->fit.seconds > slowSeconds;
     if (solution->preview)
         solution->reduced.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
     return solution;

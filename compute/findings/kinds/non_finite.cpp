@@ -6,27 +6,6 @@
 #include <fmt/core.h>
 
 namespace pagefit {
-namespace {
-
-std::vector<std::size_t> nonFiniteRows(const PageBlock& block, std::size_t page, const Fit& fit)
-{
-    const auto finite = [](Complex value) {
-        return std::isfinite(value.real()) && std::isfinite(value.imag());
-    };
-    std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < fit.shape.rows; ++row) {
-        bool sound = true;
-        for (std::size_t column = 0; column < fit.shape.columns; ++column)
-            sound = sound && finite(block.input(page, row, column));
-        for (std::size_t output = 0; output < fit.shape.outputs; ++output)
-            sound = sound && finite(block.measured(page, row, output));
-        if (!sound && fit.usesRow(block.first + page, row))
-            rows.push_back(row);
-    }
-    return rows;
-}
-
-} // namespace
 
 /// One broken experiment spoils every page, and excluding it mends them all.
 void findNonFiniteValues(Examination& exam)
@@ -43,7 +22,10 @@ void findNonFiniteValues(Examination& exam)
             if (fit.status[page] != PageStatus::NonFinite)
                 continue;
             spoilt.evidence.pages.push_back(page);
-            const std::vector<std::size_t> rows = nonFiniteRows(block, page - block.first, fit);
+            std::vector<std::size_t> rows;
+            for (std::size_t row = 0; row < fit.shape.rows; ++row)
+                if (!block.isFinite(page - block.first, row) && fit.usesRow(page, row))
+                    rows.push_back(row);
             if (2 * rows.size() < fit.shape.rows && !block.toeplitz)
                 for (const std::size_t row : rows)
                     broken.pagesOfRow[row].push_back(page);

@@ -62,8 +62,7 @@ DenseMatrix adjointTimes(const DenseMatrix& left, const DenseMatrix& right)
 /// S is A with unit-norm columns, and columns of zeros are left out of it.
 class CarefulPage {
 public:
-    CarefulPage(const PageBlock& block, std::size_t page, Fit& fit)
-        : m_fit(fit), m_page(block.first + page), m_toeplitz(block.toeplitz)
+    CarefulPage(const PageBlock& block, std::size_t page, Fit& fit) : m_fit(fit), m_page(block.first + page)
     {
         gatherRows(block, page);
         m_finite = m_a.allFinite() && m_b.allFinite();
@@ -134,8 +133,7 @@ private:
 
     [[nodiscard]] std::span<double> normsOfPage() const
     {
-        const std::size_t count = m_toeplitz ? 1 : m_fit.shape.columns;
-        return std::span(m_fit.columnNorm).subspan(m_page * count, count);
+        return std::span(m_fit.columnNorm).subspan(m_page * m_fit.shape.columns, m_fit.shape.columns);
     }
 
     void gatherRows(const PageBlock& block, std::size_t page)
@@ -150,7 +148,10 @@ private:
                 m_a(i, j) = block.input(page, m_rows[i], j);
         for (Eigen::Index j = 0; j < m_b.cols(); ++j)
             for (Eigen::Index i = 0; i < m_b.rows(); ++i)
-                m_b(i, j) = block.measured(page, m_rows[i], j);
+                m_b(i, j) = block.b(page, m_rows[i], j);
+        for (Eigen::Index i = 0; i < m_a.rows() && block.weights != nullptr; ++i)
+            for (DenseMatrix* side : {&m_a, &m_b})
+                side->row(i) *= std::sqrt(block.weight(page, m_rows[i]));
     }
 
     void dropDeadColumns()
@@ -311,7 +312,7 @@ private:
         const std::span<double> norms = normsOfPage();
         std::ranges::fill(norms, 0);
         const Eigen::VectorXd live = usersNorms(0);
-        for (Eigen::Index j = 0; j < live.size() && m_live[j] < std::ssize(norms); ++j)
+        for (Eigen::Index j = 0; j < live.size(); ++j)
             norms[m_live[j]] = live[j];
 
         m_fit.dominantRow[m_page] = -1;
@@ -337,7 +338,6 @@ private:
 
     Fit& m_fit;
     std::size_t m_page;
-    bool m_toeplitz;
     bool m_finite = false;
     std::vector<std::size_t> m_rows;  ///< those used
     std::vector<Eigen::Index> m_live; ///< the columns that are not all zero
@@ -381,6 +381,7 @@ void redoFailedPages(const PageBlock& block, Fit& fit)
     for (std::size_t page = 0; page < block.shape.pages; ++page)
         if (fit.status[block.first + page] == PageStatus::Failed)
             failed.push_back(page);
+    fit.summary.counts.careful += failed.size();
     parallelFor(failed.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index)
             fitCarefully(block, failed[index], fit);

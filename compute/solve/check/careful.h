@@ -8,7 +8,7 @@ namespace pagefit {
 /// It takes any page: wide, rank-deficient, non-finite, Toeplitz, near underflow or overflow.
 void fitCarefully(const PageBlock& block, std::size_t page, Fit& fit);
 
-/// The same for each page of the block whose status is Failed, on all threads.
+/// The same for each page of the block whose status is Failed, on all threads. Adds them to counts.careful.
 void redoFailedPages(const PageBlock& block, Fit& fit);
 
 /// Checks the X that `fit` already holds for the block's pages, on all threads, and fills the rest.

@@ -8,8 +8,17 @@ static_assert(static_cast<int>(PageStatus::Failed) == statusUndecided);
 
 PageArrays pageArrays(const PageBlock& block)
 {
-    return {block.shape.pages, reinterpret_cast<const double*>(block.a),
-            reinterpret_cast<const double*>(block.b), block.excluded, block.rejected};
+    const auto inParts = [](const Matrices& side) {
+        return MatrixArray{reinterpret_cast<const double*>(side.first), 2 * side.pageStep,
+                           2 * side.columnStep, 2 * side.rowStep};
+    };
+    return {block.shape.pages,
+            inParts(block.a),
+            inParts(block.b),
+            block.excluded,
+            block.rejected,
+            block.weights,
+            static_cast<int>(block.weightStep)};
 }
 
 FitArrays fitArrays(Fit& fit, std::size_t firstPage)

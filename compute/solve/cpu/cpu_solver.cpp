@@ -23,7 +23,7 @@ public:
 
 } // namespace
 
-std::unique_ptr<Solver> makeCpuSolver(Shape /*shape*/)
+std::unique_ptr<Solver> makeCpuSolver()
 {
     return std::make_unique<CpuSolver>();
 }

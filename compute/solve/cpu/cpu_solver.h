@@ -5,6 +5,6 @@
 namespace pagefit {
 
 /// pagefit's own solver on all cores, with one page in each vector lane.
-[[nodiscard]] std::unique_ptr<Solver> makeCpuSolver(Shape shape);
+[[nodiscard]] std::unique_ptr<Solver> makeCpuSolver();
 
 } // namespace pagefit

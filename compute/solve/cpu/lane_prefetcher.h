@@ -5,6 +5,7 @@
 #include "compute/solve/kernel/plan.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pagefit {
 
@@ -26,8 +27,8 @@ public:
             return;
         const int blocks = (rows + plan.order.blockRows - 1) / plan.order.blockRows;
         const int calls = blocks * plan.order.chains * (1 + passes * plan.outputs);
-        m_a = Stream(pages.a + 2 * firstRow, rows, plan.rows, plan.columns, calls);
-        m_b = Stream(pages.b + 2 * firstRow, rows, plan.rows, plan.outputs, calls);
+        m_a = Stream(pages.a, firstRow, rows, plan.rows, plan.columns, calls);
+        m_b = Stream(pages.b, firstRow, rows, plan.rows, plan.outputs, calls);
     }
 
     void fetchSome()
@@ -41,12 +42,17 @@ private:
     class Stream {
     public:
         Stream() = default;
-        Stream(const double* start, std::size_t rows, std::size_t storedRows, std::size_t columns,
-               std::size_t calls)
-            : m_run(start), m_length(2 * rows), m_spacing(2 * storedRows), m_runs(laneCount * columns),
+        Stream(const MatrixArray& matrices, int firstRow, std::size_t rows, std::size_t storedRows,
+               std::size_t columns, std::size_t calls)
+            : m_run(matrices.at(0, firstRow, 0)), m_length(2 * rows), m_spacing(2 * storedRows),
+              m_runs(laneCount * columns),
               m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * doublesPerLine))
         {
-            if (rows == storedRows) {
+            // Pages that do not follow one another are left to the processor.
+            if (!std::cmp_equal(matrices.pageStep, 2 * storedRows * columns) ||
+                (rows < storedRows && matrices.rowStep != 2)) {
+                m_runs = 0;
+            } else if (rows == storedRows) {
                 m_length *= m_runs;
                 m_runs = 1;
             }

@@ -85,7 +85,8 @@ public:
                        1);
     }
 
-    [[nodiscard]] Real read(const std::uint8_t* array, int perPage, int index) const
+    template <class T>
+    [[nodiscard]] Real read(const T* array, int perPage, int index) const
     {
         alignas(Real) std::array<double, laneCount> values{};
         for (int lane = 0; lane < laneCount; ++lane)
@@ -192,7 +193,7 @@ private:
 
     /// One complex number from every second lane's page, side by side.
     template <class Tag>
-    static simd::Vec<Tag> loadPairs(Tag tag, const double* const* sources, std::size_t offset)
+    static simd::Vec<Tag> loadPairs(Tag tag, const double* const* sources, std::ptrdiff_t offset)
     {
         if constexpr (simd::MaxLanes(Tag()) == 2) {
             return simd::LoadU(tag, sources[0] + offset);
@@ -203,16 +204,16 @@ private:
         }
     }
 
-    void stageColumns(const double* matrix, int columns, int firstRow, int rows, Pair<Real>* target) const
+    void stageColumns(const MatrixArray& matrices, int columns, int firstRow, int rows,
+                      Pair<Real>* target) const
     {
-        const std::size_t columnSize = 2 * static_cast<std::size_t>(m_plan.rows);
         std::array<const double*, laneCount> sources{};
         PAGEFIT_UNROLL
         for (int lane = 0; lane < laneCount; ++lane)
-            sources[lane] = matrix + page(lane) * columns * columnSize + 2 * firstRow;
+            sources[lane] = matrices.at(page(lane), firstRow, 0);
         for (int j = 0; j < columns; ++j, target += m_plan.stride)
             for (int row = 0; row < rows; ++row) {
-                const std::size_t offset = j * columnSize + 2 * row;
+                const std::ptrdiff_t offset = j * matrices.columnStep + row * matrices.rowStep;
                 const auto even = loadPairs(LaneTag(), sources.data(), offset);
                 const auto odd = loadPairs(LaneTag(), sources.data() + 1, offset);
                 target[row].re = Real(simd::InterleaveLower(LaneTag(), even, odd));

@@ -10,10 +10,13 @@ namespace pagefit {
 {
     if (firstPage >= pages.pages)
         return {};
-    const std::size_t rowsBefore = firstPage * plan.rows;
-    return {pages.pages - firstPage, pages.a + 2 * rowsBefore * plan.columns,
-            pages.b + 2 * rowsBefore * plan.outputs, pages.excluded,
-            pages.rejected != nullptr ? pages.rejected + rowsBefore : nullptr};
+    PageArrays rest = pages;
+    rest.pages -= firstPage;
+    rest.a.parts = pages.a.at(firstPage, 0, 0);
+    rest.b.parts = pages.b.at(firstPage, 0, 0);
+    rest.rejected += pages.rejected != nullptr ? firstPage * plan.rows : 0;
+    rest.weights += firstPage * pages.weightStep;
+    return rest;
 }
 
 /// The results from one output of one page on.

@@ -19,18 +19,10 @@ public:
     {
     }
 
-    void aim(const PageArrays& page, int firstRow)
+    void aim(const PageArrays& page, int firstRow, int rows)
     {
-        m_inputs = {page.a + 2 * firstRow, m_plan.rows};
-        m_outputs = {page.b + 2 * firstRow, m_plan.rows};
-    }
-
-    void copyToWorkspace(int rows)
-    {
-        for (int j = 0; j < n() + m_plan.outputs; ++j)
-            std::copy_n(column(j).at(0), 2 * rows, copyOfColumn(j));
-        m_inputs = {copyOfColumn(0), m_plan.stride};
-        m_outputs = {copyOfColumn(n()), m_plan.stride};
+        m_inputs = inReach(page.a, firstRow, rows, 0, n(), page.altersRows());
+        m_outputs = inReach(page.b, firstRow, rows, n(), m_plan.outputs, page.altersRows());
     }
 
     /// Call it before input(), once A has its final values.
@@ -101,6 +93,18 @@ private:
 
     [[nodiscard]] int n() const { return N > 0 ? N : m_plan.columns; }
     [[nodiscard]] double* copyOfColumn(int j) const { return m_workspace + 2 * j * m_plan.stride; }
+
+    /// Vectors need the rows of a column side by side.
+    ColumnsInPlace inReach(const MatrixArray& matrix, int firstRow, int rows, int firstColumn, int columns,
+                           bool toChange)
+    {
+        if (matrix.rowStep == 2 && !toChange)
+            return {matrix.at(0, firstRow, 0), matrix.columnStep / 2};
+        for (int j = 0; j < columns; ++j)
+            for (int row = 0; row < rows; ++row)
+                std::copy_n(matrix.at(0, firstRow + row, j), 2, copyOfColumn(firstColumn + j) + 2 * row);
+        return {copyOfColumn(firstColumn), m_plan.stride};
+    }
 
     const Plan& m_plan;
     double* m_workspace;

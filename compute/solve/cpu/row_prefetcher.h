@@ -45,8 +45,8 @@ public:
         // AᴴA takes a sum over the rows, and each output one for the fit and one for the check.
         const int sums = 1 + 2 * plan.outputs;
         const PageArrays& next = following.pages > 0 ? following : page;
-        cursors.m_first = {bytesOf(next.a), std::min(lineBytes, lineBytes * plan.columns / sums + 1)};
-        cursors.m_second = {bytesOf(next.b), lineBytes * plan.outputs / sums + 1};
+        cursors.m_first = {bytesOf(next.a.parts), std::min(lineBytes, lineBytes * plan.columns / sums + 1)};
+        cursors.m_second = {bytesOf(next.b.parts), lineBytes * plan.outputs / sums + 1};
     }
 
     void startBlock(int endRow)
@@ -73,14 +73,14 @@ private:
 
     void aimAtNextColumn(Cursors::Cursor& cursor)
     {
-        const std::ptrdiff_t j = m_nextColumn++;
-        const std::ptrdiff_t n = m_plan.columns;
+        const int j = m_nextColumn++;
+        const int n = m_plan.columns;
         if (j >= n + m_plan.outputs) {
             cursor.step = 0;
             return;
         }
-        const double* column = j < n ? m_page.a + 2 * j * m_plan.rows : m_page.b + 2 * (j - n) * m_plan.rows;
-        cursor = {bytesOf(column + 2 * m_nextRow), lineBytes};
+        cursor = {bytesOf(j < n ? m_page.a.at(0, m_nextRow, j) : m_page.b.at(0, m_nextRow, j - n)),
+                  lineBytes};
     }
 
     const Plan& m_plan;

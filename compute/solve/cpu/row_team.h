@@ -76,12 +76,14 @@ public:
     void stage(int firstRow, int rows)
     {
         m_next.startBlock(firstRow + rows);
-        block.aim(m_page, firstRow);
-        if (m_page.excluded != nullptr || m_page.rejected != nullptr)
-            block.copyToWorkspace(rows);
+        block.aim(m_page, firstRow, rows);
     }
 
-    static Real read(const std::uint8_t* array, int /*perPage*/, int index) { return array[index]; }
+    template <class T>
+    static Real read(const T* array, int /*perPage*/, int index)
+    {
+        return array[index];
+    }
 
     template <class T>
     static void write(T* array, int /*perPage*/, int index, Real value)

@@ -82,7 +82,7 @@ void fitTallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArray
                 const FitArrays own = resultsFrom(plan, results, page, output);
                 output += slice.outputs;
                 PageArrays following = inputs;
-                following.b += 2 * static_cast<std::size_t>(slice.rows) * slice.outputs;
+                following.b.parts = inputs.b.at(0, 0, slice.outputs);
                 if (output == plan.outputs)
                     following = pagesFrom(plan, pages, page + 1);
                 kernel(slice, std::exchange(inputs, following), own, following, workspace.as<double>());

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "compute/solve/gpu.h"
+
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -17,8 +18,7 @@ inline void checkCuda(cudaError_t status, std::string_view action)
         return;
     // Otherwise the next launch would report this error as its own.
     static_cast<void>(cudaGetLastError());
-    throw std::runtime_error("CUDA could not " + std::string(action) + ": " + cudaGetErrorString(status) +
-                             ".");
+    throw GpuError("CUDA could not " + std::string(action) + ": " + cudaGetErrorString(status) + ".");
 }
 
 /// Unset memory on the GPU.

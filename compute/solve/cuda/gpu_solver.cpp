@@ -139,6 +139,11 @@ std::size_t GpuSolver::uploadAndLaunch(const PageBlock& block, const Launch& lau
                                            block.rejected, count * rows)},
                          m_launch.stream);
 
+    if (block.weights != nullptr)
+        transfers.upload(std::array{copyOf(madeOnDemand(m_weights, m_room * rows), block.weights,
+                                           rows + (count - 1) * block.weightStep)},
+                         m_launch.stream);
+
     const auto resident =
         holdsWholeBatch() ? std::span(m_resident).subspan(place, count) : std::span<std::uint8_t>();
     const bool missing = resident.empty() || std::ranges::count(resident, 0) > 0;
@@ -146,17 +151,22 @@ std::size_t GpuSolver::uploadAndLaunch(const PageBlock& block, const Launch& lau
     const std::size_t perPart = 2 * Transfers::slotBytes / (inputValues(m_shape) * sizeof(Complex));
     const std::size_t step = missing ? std::max<std::size_t>(perPart, 512) : count;
     for (std::size_t first = 0; first < count; first += step) {
-        const PageBlock part = block.slice({first, std::min(step, count - first)});
+        PageBlock part = block.slice({first, std::min(step, count - first)});
+        const Batch copy = missing && !part.isPacked() ? denseCopy({part.shape, 0, part.a, part.b}) : Batch();
+        if (!copy.a.empty())
+            part = wholeBlock(copy);
         PageArrays pages = pagesAt({place + first, part.shape.pages});
         if (missing)
-            transfers.upload(std::array{copyOf(m_inputs.data() + (place + first) * part.aPerPage(), part.a,
-                                               pages.pages * part.aPerPage()),
+            transfers.upload(std::array{copyOf(m_inputs.data() + (place + first) * part.aPerPage(),
+                                               part.a.first, pages.pages * part.aPerPage()),
                                         copyOf(m_inputs.data() + m_room * part.aPerPage() +
                                                    (place + first) * part.bPerPage(),
-                                               part.b, pages.pages * part.bPerPage())},
+                                               part.b.first, pages.pages * part.bPerPage())},
                              m_launch.stream);
         pages.excluded = block.excluded != nullptr ? m_excluded.data() : nullptr;
         pages.rejected = block.rejected != nullptr ? m_marks.data() + (place + first) * rows : nullptr;
+        pages.weightStep = static_cast<int>(block.weightStep);
+        pages.weights = block.weights != nullptr ? m_weights.data() + first * block.weightStep : nullptr;
         launch(pages, place + first);
     }
     std::ranges::fill(resident, 1);
@@ -168,7 +178,12 @@ PageArrays GpuSolver::pagesAt(PageRange places) const
     const std::size_t rows = m_shape.rows;
     const Complex* a = m_inputs.data() + places.first * rows * m_shape.columns;
     const Complex* b = m_inputs.data() + rows * (m_room * m_shape.columns + places.first * m_shape.outputs);
-    return {places.count, reinterpret_cast<const double*>(a), reinterpret_cast<const double*>(b)};
+    const auto packed = [&](const Complex* first, std::size_t columns) {
+        const auto step = static_cast<std::ptrdiff_t>(2 * rows);
+        return MatrixArray{reinterpret_cast<const double*>(first),
+                           static_cast<std::ptrdiff_t>(columns) * step, step};
+    };
+    return {places.count, packed(a, m_shape.columns), packed(b, m_shape.outputs)};
 }
 
 FitArrays GpuSolver::resultsAt(std::size_t place) const
@@ -232,9 +247,9 @@ std::size_t freeGpuBytes()
     return free;
 }
 
-std::unique_ptr<Solver> makeGpuSolver(Shape shape)
+std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice /*card*/)
 {
-    return makeGpuSolverWithin(shape, freeGpuBytes());
+    return makeGpuSolverWithin(batch.shape, freeGpuBytes());
 }
 
 std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t bytes)

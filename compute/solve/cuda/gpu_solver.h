@@ -41,6 +41,7 @@ private:
     LaunchPlace m_launch;
     DeviceArray<Complex> m_inputs; ///< all of A, then all of B
     DeviceArray<double> m_results; ///< the arrays of FitArrays, one after another
+    DeviceArray<double> m_weights;
     DeviceArray<std::uint8_t> m_excluded;
     DeviceArray<std::uint8_t> m_marks; ///< written by the search, and read as the rejected rows
     DeviceArray<float> m_scores;       ///< all scores, then all levels

@@ -51,7 +51,7 @@ GpuStatus startGpu()
 
 } // namespace
 
-const GpuStatus& gpuStatus()
+GpuStatus gpuStatus(CardChoice /*card*/)
 {
     // Never destroyed, because a start in the background may outlive main().
     static const GpuStatus* const status = new GpuStatus(startGpu());

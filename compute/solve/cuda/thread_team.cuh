@@ -169,7 +169,8 @@ public:
         synchronise();
     }
 
-    PAGEFIT_KERNEL double read(const std::uint8_t* array, int perPage, int index) const
+    template <class T>
+    PAGEFIT_KERNEL double read(const T* array, int perPage, int index) const
     {
         return array[m_page * perPage + index];
     }
@@ -224,16 +225,14 @@ private:
         *target = __ldg(source);
     }
 
-    PAGEFIT_KERNEL void stageColumns(const double* matrix, int columns, int firstRow, int rows,
+    PAGEFIT_KERNEL void stageColumns(const MatrixArray& matrices, int columns, int firstRow, int rows,
                                      double2* target) const
     {
-        const double2* source =
-            reinterpret_cast<const double2*>(matrix) + m_page * columns * m_plan.rows + firstRow;
         // A large team takes a column in each warp.
         const int lanes = min(m_size, max(warpThreads, 1 << (31 - __clz(rows))));
 #pragma unroll 1
         for (int j = over(m_member, lanes); j < columns; j += over(m_size, lanes)) {
-            const double2* from = source + static_cast<std::size_t>(j) * m_plan.rows;
+            const double2* from = reinterpret_cast<const double2*>(matrices.at(m_page, firstRow, j));
             double2* to = target + j * m_plan.stride;
 #pragma unroll 4
             for (int row = m_member & (lanes - 1); row < rows; row += lanes)

@@ -7,12 +7,32 @@
 /// first page's entries, and complex numbers are pairs of doubles.
 namespace pagefit {
 
+/// As Matrices, but the steps count doubles.
+struct MatrixArray {
+    const double* parts = nullptr;
+    std::ptrdiff_t pageStep = 0;
+    std::ptrdiff_t columnStep = 0;
+    std::ptrdiff_t rowStep = 2;
+
+    [[nodiscard]] constexpr const double* at(std::size_t page, int row, int column) const
+    {
+        return parts + static_cast<std::ptrdiff_t>(page) * pageStep + row * rowStep + column * columnStep;
+    }
+};
+
 struct PageArrays {
     std::size_t pages = 0;
-    const double* a = nullptr;
-    const double* b = nullptr;
+    MatrixArray a;
+    MatrixArray b;
     const std::uint8_t* excluded = nullptr; ///< m flags for all pages, or null
     const std::uint8_t* rejected = nullptr; ///< m flags a page, or null
+    const double* weights = nullptr;        ///< m for the first page, or null
+    int weightStep = 0;
+
+    [[nodiscard]] constexpr bool altersRows() const
+    {
+        return excluded != nullptr || rejected != nullptr || weights != nullptr;
+    }
 };
 
 /// As in Fit. A page that the kernel cannot vouch for gets `statusUndecided`, and goes to the careful path.

@@ -72,6 +72,8 @@ struct StagedPage {
         Real flags(pages.excluded != nullptr ? pages.excluded[row] : 0);
         if (pages.rejected != nullptr)
             flags = flags + team.read(pages.rejected, plan.rows, row);
+        if (pages.weights != nullptr)
+            return team.read(pages.weights, pages.weightStep, row) == Real(0) || flags > Real(0);
         return flags > Real(0);
     }
 
@@ -79,11 +81,14 @@ struct StagedPage {
     PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
     {
         team.stage(firstRow, rows);
-        if (pages.excluded != nullptr || pages.rejected != nullptr)
+        if (pages.altersRows())
             team.forEach(rows, [&](int row) {
                 const Mask out = leavesOut(pages, firstRow + row);
+                Real root(1);
+                if (pages.weights != nullptr)
+                    root = squareRoot(team.read(pages.weights, pages.weightStep, firstRow + row));
                 for (int j = 0; j < n() + k(); ++j)
-                    copyOfColumn(j)[row] = choose(out, zero(), copyOfColumn(j)[row]);
+                    copyOfColumn(j)[row] = choose(out, zero(), scaled(copyOfColumn(j)[row], root));
             });
         if constexpr (Team::readsInPlace)
             team.block.splitInputs(rows);
@@ -91,7 +96,7 @@ struct StagedPage {
 
     PAGEFIT_KERNEL Real rowsUsed(const PageArrays& pages) const
     {
-        if (pages.excluded == nullptr && pages.rejected == nullptr)
+        if (!pages.altersRows())
             return Real(plan.rows);
         return team.count(plan.rows, [&](int row) { return !leavesOut(pages, row); });
     }

@@ -25,7 +25,8 @@ void recordNonFiniteToeplitzPage(std::size_t index, Fit& fit)
     const std::size_t k = fit.shape.outputs;
     std::fill_n(&fit.x[fit.entry(index, 0, 0)], fit.shape.columns * k, noAnswer);
     std::fill_n(&fit.relres[index * k], k, noValue);
-    fit.backwardError[index] = fit.columnNorm[index] = noValue;
+    std::fill_n(&fit.columnNorm[index * fit.shape.columns], fit.shape.columns, noValue);
+    fit.backwardError[index] = noValue;
     fit.rank[index] = -1;
     fit.status[index] = PageStatus::NonFinite;
 }
@@ -39,13 +40,19 @@ public:
 
     void fit(const PageBlock& block, Fit& fit) override
     {
-        if (!block.toeplitz)
-            throw std::invalid_argument("Levinson's recursion takes only Toeplitz pages.");
+        if (!block.toeplitz || !block.isPacked() || block.weights != nullptr)
+            throw std::invalid_argument(
+                "Levinson's recursion takes only packed Toeplitz pages, without weights.");
         // With the answers, a slice of this size fits on any card.
         constexpr std::size_t entriesPerSlice = std::size_t{1} << 22;
         const std::size_t pages = std::max<std::size_t>(entriesPerSlice / block.bPerPage(), 1);
         for (std::size_t first = 0; first < block.shape.pages; first += pages)
             fitSlice(block.slice({first, std::min(pages, block.shape.pages - first)}), fit);
+    }
+
+    [[nodiscard]] std::size_t pagesPerBlock(Shape shape) const override
+    {
+        return pagesForWork(levinsonWork(shape), 8);
     }
 
 private:
@@ -58,13 +65,12 @@ private:
         m_peer->fetch({&fit.x[fit.entry(block.first, 0, 0)], block.shape.pages * block.bPerPage()});
         m_peer->fetchReports(reports);
 
-        const bool canRedo = m_precision == Precision::Double && block.shape.columns <= maxExpandedSize;
-        parallelFor(block.shape.pages, 1, [&](std::size_t begin, std::size_t end) {
+        parallelFor(block.shape.pages, 64, [&](std::size_t begin, std::size_t end) {
             for (std::size_t page = begin; page < end; ++page)
-                if (!recordToeplitzPage({&reports[page * k], k}, m_precision, block.first + page, fit) &&
-                    canRedo)
-                    fitCarefully(block, page, fit);
+                recordToeplitzPage({&reports[page * k], k}, m_precision, block.first + page, fit);
         });
+        if (m_precision == Precision::Double && block.shape.columns <= maxExpandedSize)
+            redoFailedPages(block, fit);
     }
 
     std::unique_ptr<LevinsonPeer> m_peer;
@@ -103,7 +109,9 @@ bool recordToeplitzPage(std::span<const LevinsonReport> reports, Precision preci
     }
     const bool passed = backwardError <= backwardErrorLimit(n, n, precision) && !nearlySingular;
     fit.backwardError[index] = backwardError;
-    fit.columnNorm[index] = std::scalbln(std::sqrt(reports[0].sums.column), reports[0].columnExponent);
+    // The first column stands for all.
+    std::fill_n(&fit.columnNorm[index * n], n,
+                std::scalbln(std::sqrt(reports[0].sums.column), reports[0].columnExponent));
     fit.rank[index] = static_cast<std::int32_t>(n);
     fit.status[index] = passed ? PageStatus::Ok : PageStatus::Failed;
     return passed;

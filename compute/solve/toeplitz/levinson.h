@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/solve/check/solver.h"
+#include "compute/solve/gpu.h"
 #include "compute/solve/toeplitz/recursion.h"
 
 /// Levinson-Durbin recursion for Hermitian Toeplitz pages.
@@ -8,6 +9,12 @@ namespace pagefit {
 
 /// The largest Toeplitz page that is written out in full, for a dense solver or for the careful path.
 inline constexpr std::size_t maxExpandedSize = 2048;
+
+/// Multiply-adds that the recursion and its check cost for a page, roughly.
+[[nodiscard]] inline double levinsonWork(Shape shape)
+{
+    return 8 * static_cast<double>(shape.rows * shape.rows * (1 + shape.outputs));
+}
 
 /// What the recursion and its check found for one output of one page.
 struct LevinsonReport {
@@ -19,7 +26,7 @@ struct LevinsonReport {
     [[nodiscard]] double backwardError() const;
 };
 
-/// Takes Toeplitz blocks. Its solve() runs the recursion and the check.
+/// Takes packed Toeplitz blocks. Its solve() runs the recursion and the check.
 class LevinsonPeer : public Peer {
 public:
     /// k for each page.
@@ -28,7 +35,7 @@ public:
 
 [[nodiscard]] std::unique_ptr<LevinsonPeer> makeCpuLevinson();
 /// Defined only in a build with CUDA.
-[[nodiscard]] std::unique_ptr<LevinsonPeer> makeGpuLevinson(Precision precision);
+[[nodiscard]] std::unique_ptr<LevinsonPeer> makeGpuLevinson(Precision precision, CardChoice card);
 
 /// In double precision, a page that fails the check or is nearly singular goes to the careful path.
 [[nodiscard]] std::unique_ptr<Solver> levinsonSolver(std::unique_ptr<LevinsonPeer> peer, Precision precision);

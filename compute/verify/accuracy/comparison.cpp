@@ -3,7 +3,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
-#include "compute/solve/gpu.h"
+#include "compute/solve/solver_choice.h"
 #include "compute/verify/accuracy/distance.h"
 #include "compute/verify/accuracy/timed_fit.h"
 
@@ -19,8 +19,6 @@ namespace {
 double unitsFactor(const Fit& reference, std::size_t page)
 {
     const std::size_t n = reference.shape.columns;
-    if (reference.columnNorm.size() != reference.shape.pages * n)
-        return 1;
     const std::span norms(&reference.columnNorm[page * n], n);
     const double least = *std::min_element(norms.begin(), norms.end());
     const std::span x = answerOf(reference, page);
@@ -72,23 +70,14 @@ void tallyScore(SolverScore& score, const Fit& fit)
         score.rmsError = std::sqrt(squares / static_cast<double>(measured));
 }
 
-/// The line of the table that a name stands for, as in a fit.
-const SolverEntry& solverMeant(std::string name, bool toeplitz)
-{
-    if (name == "auto")
-        name = gpuStatus().usable ? "gpu" : "cpu";
-    if (toeplitz && (name == "cpu" || name == "gpu"))
-        name = name == "cpu" ? "levinson" : "levinson-gpu";
-    return findSolver(name);
-}
-
 std::vector<const SolverEntry*> runnableSolvers(const Batch& batch, const std::vector<std::string>& names,
                                                 std::vector<SkippedSolver>& skipped)
 {
     std::vector<const SolverEntry*> runnable;
     std::set<const SolverEntry*> seen;
-    for (const std::string& name : names.empty() ? usualSolvers(batch.toeplitz) : names) {
-        const SolverEntry& entry = solverMeant(name, batch.toeplitz);
+    for (const std::string& name : names.empty() ? usualSolvers(structureOf(batch)) : names) {
+        const SolverEntry& entry =
+            *solverMeant(name, batch, Workload::Refits, false, {.solvers = solverTable()}).solver;
         if (!seen.insert(&entry).second)
             continue;
         if (const std::string reason = entry.unavailable(); !reason.empty() && !names.empty())
@@ -118,11 +107,11 @@ bool Comparison::anyWrong() const
                        [](const SolverScore& score) { return score.wrong > 0; });
 }
 
-std::vector<std::string> usualSolvers(bool toeplitz)
+std::vector<std::string> usualSolvers(Structure structure)
 {
     std::vector<std::string> names;
     for (const SolverEntry& entry : solverTable())
-        if (entry.name != "reference" && entry.name.starts_with("levinson") == toeplitz)
+        if (entry.role != SolverRole::Reference && entry.structure == structure)
             names.emplace_back(entry.name);
     return names;
 }
@@ -131,7 +120,7 @@ std::string whyNot(std::string_view solver, const Batch& batch)
 {
     const SolverEntry& entry = findSolver(solver);
     const std::string reason = entry.unavailable();
-    return reason.empty() ? entry.refuses(batch.shape, batch.toeplitz) : reason;
+    return reason.empty() ? entry.refuses(batch) : reason;
 }
 
 SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecision)

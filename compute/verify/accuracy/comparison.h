@@ -1,8 +1,7 @@
 #pragma once
 
-#include "compute/base/progress.h"
-#include "compute/pages/fit.h"
 #include "compute/solve/check/no_answer.h"
+#include "compute/verify/solvers.h"
 
 namespace pagefit {
 
@@ -51,7 +50,7 @@ struct Comparison {
 };
 
 /// The solvers that are worth comparing on such a batch, whether they can run here or not.
-[[nodiscard]] std::vector<std::string> usualSolvers(bool toeplitz);
+[[nodiscard]] std::vector<std::string> usualSolvers(Structure structure);
 
 /// Why a solver of the table cannot run here or cannot take the batch, as a clause; empty where it can.
 [[nodiscard]] std::string whyNot(std::string_view solver, const Batch& batch);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/solve/solver_table.h"
+#include "compute/verify/solvers.h"
 
 namespace pagefit {
 

@@ -2,6 +2,7 @@
 
 #include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
+#include "compute/solve/kernel/plan.h"
 #include "compute/solve/toeplitz/levinson.h"
 
 #include <qd/dd_real.h>
@@ -122,7 +123,7 @@ public:
                 PageBlock one = m_block.slice({page, 1});
                 one.first = 0;
                 Complex* x = &m_x[page * shape.columns * shape.outputs];
-                if (shape.rows < shape.columns || !qr.solve(one.a, one.b, x))
+                if (shape.rows < shape.columns || !qr.solve(one.a.first, one.b.first, x))
                     replaceIfDeficient(one, x);
             }
         });
@@ -175,9 +176,8 @@ bool fitByWideLevinson(const PageBlock& block, std::size_t page, Fit& fit)
     std::vector<LevinsonReport> reports;
     double inverseNorm = 0;
     for (std::size_t output = 0; output < block.shape.outputs; ++output)
-        reports.push_back(wideLevinson(block.a + page * n, block.b + page * block.bPerPage() + output * n,
-                                       static_cast<int>(n), &fit.x[fit.entry(index, 0, output)],
-                                       inverseNorm));
+        reports.push_back(wideLevinson(&block.a(page, 0, 0), &block.b(page, 0, output), static_cast<int>(n),
+                                       &fit.x[fit.entry(index, 0, output)], inverseNorm));
     if (!recordToeplitzPage(reports, Precision::Double, index, fit))
         return false;
     if (fit.status[index] == PageStatus::NonFinite)
@@ -213,13 +213,19 @@ public:
                 m_dense->fit(block.slice({page, 1}), fit);
     }
 
+    /// Sized for QR, whatever the pages, since any may need it.
+    [[nodiscard]] std::size_t pagesPerBlock(Shape shape) const override
+    {
+        return pagesForWork(30 * fitWork(shape), 1);
+    }
+
 private:
     std::unique_ptr<Solver> m_dense = checkedSolver(std::make_unique<WideQrPeer>(), Precision::Double);
 };
 
 } // namespace
 
-std::unique_ptr<Solver> makeReferenceSolver(Shape /*shape*/)
+std::unique_ptr<Solver> makeReferenceSolver()
 {
     return std::make_unique<ReferenceSolver>();
 }

@@ -2,8 +2,8 @@
 
 #include "compute/base/wording.h"
 #include "compute/solve/gpu.h"
-#include "compute/solve/solver_table.h"
 #include "compute/verify/selftest/checks.h"
+#include "compute/verify/solvers.h"
 
 #include <fmt/core.h>
 

@@ -2,10 +2,10 @@
 #include "compute/examples/noise.h"
 #include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
-#include "compute/solve/solver_table.h"
 #include "compute/verify/accuracy/comparison.h"
 #include "compute/verify/accuracy/distance.h"
 #include "compute/verify/selftest/checks.h"
+#include "compute/verify/solvers.h"
 
 #include <fmt/core.h>
 
@@ -50,8 +50,8 @@ Example exactComplexPages(Shape shape)
 
 Fit fitInLaunchesOf(std::size_t pages, const SolverEntry& entry, const Batch& batch)
 {
-    Fit fit = makeFit(batch.shape, batch.toeplitz);
-    const auto solver = entry.make(batch.shape);
+    Fit fit = makeFit(batch.shape);
+    const auto solver = entry.make(batch, {});
     forEachBlock(batch, pages, {}, {}, [&](PageBlock block) { solver->fit(block, fit); });
     return fit;
 }
@@ -149,7 +149,7 @@ Judgement judgeComplexPages(const std::vector<KnownAnswer>& answers)
 std::vector<KnownAnswer> measureLevinson()
 {
     std::vector<KnownAnswer> answers;
-    for (const std::string& solver : usualSolvers(true)) {
+    for (const std::string& solver : usualSolvers(Structure::Toeplitz)) {
         for (const std::size_t n : {16, 31, 32, 33, 63, 64, 65, 128, 256, 512}) {
             const Example example = toeplitzPages({n, n, 1, 32});
             if (whyNot(solver, example.batch).empty())

@@ -194,8 +194,8 @@ public:
             growTo(m_memory, problemsPerLaunch() * levinson::workingEntries(n));
             growTo(m_states, problemsPerLaunch());
         }
-        const Transfers::Copy inputs[]{{m_columns.data(), block.a, m_shape.pages * n * sizeof(Complex)},
-                                       {m_b.data(), block.b, problems() * n * sizeof(Complex)}};
+        const Transfers::Copy inputs[]{{m_columns.data(), block.a.first, m_shape.pages * n * sizeof(Complex)},
+                                       {m_b.data(), block.b.first, problems() * n * sizeof(Complex)}};
         Transfers::instance().upload(inputs, nullptr);
         checkCuda(cudaDeviceSynchronize(), "upload Toeplitz pages");
     }
@@ -278,7 +278,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<LevinsonPeer> makeGpuLevinson(Precision precision)
+std::unique_ptr<LevinsonPeer> makeGpuLevinson(Precision precision, CardChoice /*card*/)
 {
     if (precision == Precision::Single)
         return std::make_unique<GpuLevinson<SingleReal>>();

@@ -59,7 +59,10 @@ public:
         return (shape.rows * (shape.columns + shape.outputs) + 2) * sizeof(Complex);
     }
 
-    void prepare(const PageBlock& block) override { m_problem.upload(block.shape, block.a, block.b); }
+    void prepare(const PageBlock& block) override
+    {
+        m_problem.upload(block.shape, block.a.first, block.b.first);
+    }
     void solve() override { m_problem.solve(m_handle, cublas().zgelsBatched); }
 
     void fetch(std::span<Complex> x) override
@@ -99,10 +102,10 @@ public:
         parallelFor(block.shape.pages, 16, [&](std::size_t begin, std::size_t end) {
             for (std::size_t page = begin; page < end; ++page) {
                 for (std::size_t column = 0; column < 2 * n; ++column)
-                    stackParts(block.a + (page * n + column % n) * m, m, column >= n,
+                    stackParts(&block.a(page, 0, column % n), m, column >= n,
                                &a[(page * 2 * n + column) * 2 * m]);
                 for (std::size_t column = page * k; column < (page + 1) * k; ++column)
-                    stackParts(block.b + column * m, m, false, &b[column * 2 * m]);
+                    stackParts(block.b.first + column * m, m, false, &b[column * 2 * m]);
             }
         });
         m_problem.upload({2 * m, 2 * n, k, block.shape.pages}, a.data(), b.data());

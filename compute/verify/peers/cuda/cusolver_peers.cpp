@@ -29,8 +29,8 @@ public:
     {
         if (m_a.data() == nullptr)
             allocate(LibraryShape(block.shape));
-        m_a.upload(block.a);
-        m_b.upload(block.b);
+        m_a.upload(block.a.first);
+        m_b.upload(block.b.first);
         checkCuda(cudaDeviceSynchronize(), "upload pages");
     }
 
@@ -86,7 +86,7 @@ private:
 Buffer<Complex> finitePagesOf(const PageBlock& block)
 {
     Buffer<Complex> a(block.shape.pages * block.aPerPage());
-    std::copy_n(block.a, a.size(), a.begin());
+    std::copy_n(block.a.first, a.size(), a.begin());
     const auto isFinite = [](Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); };
     for (std::size_t first = 0; first < a.size(); first += block.aPerPage()) {
         const std::span page(&a[first], block.aPerPage());
@@ -114,7 +114,7 @@ public:
         if (m_a.data() == nullptr)
             allocate(block.shape);
         m_a.upload(finitePagesOf(block).data());
-        m_b.upload(block.b);
+        m_b.upload(block.b.first);
         checkCuda(cudaDeviceSynchronize(), "upload pages");
     }
 

@@ -1,5 +1,7 @@
+#include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
 #include "compute/solve/check/careful.h"
+#include "compute/solve/kernel/plan.h"
 
 #include <algorithm>
 
@@ -15,7 +17,8 @@ public:
 
     void fit(const PageBlock& block, Fit& fit) override
     {
-        if (block.toeplitz || block.excluded != nullptr || block.rejected != nullptr)
+        if (block.toeplitz || !block.isPacked() || block.excluded != nullptr || block.rejected != nullptr ||
+            block.weights != nullptr)
             solveCopies(block, fit);
         else
             solve(block, block.first, fit);
@@ -24,6 +27,10 @@ public:
         m_judgingSeconds += stopwatch.seconds();
     }
 
+    [[nodiscard]] std::size_t pagesPerBlock(Shape shape) const override
+    {
+        return pagesForWork(4 * fitWork(shape), 1);
+    }
     [[nodiscard]] double judgingSeconds() const override { return m_judgingSeconds; }
 
 private:
@@ -52,6 +59,16 @@ private:
 };
 
 } // namespace
+
+std::size_t pagesForWork(double work, std::size_t together)
+{
+    return std::max(static_cast<std::size_t>(4e9 / work), together * threadCount());
+}
+
+std::size_t Solver::pagesPerBlock(Shape shape) const
+{
+    return pagesForWork(fitWork(shape), 8);
+}
 
 std::unique_ptr<Solver> checkedSolver(std::unique_ptr<Peer> peer, Precision precision)
 {
