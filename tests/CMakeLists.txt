@@ -20,7 +20,9 @@ function(pagefit_add_tests folder)
     foreach(suite IN LISTS suites)
         cmake_path(GET suite STEM name)
         add_test(NAME ${folder}/${name} COMMAND ${folder}-tests ${name})
-        set_tests_properties(${folder}/${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
+        set_tests_properties(${folder}/${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900
+            # Qt counts the set-up and the clean-up as two passes.
+            SKIP_REGULAR_EXPRESSION "Totals: [0-2] passed, 0 failed, [1-9]")
     endforeach()
 endfunction()
 

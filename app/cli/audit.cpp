@@ -1,6 +1,4 @@
-#include "app/cli/interruption.h"
 #include "app/cli/job.h"
-#include "compute/base/stopwatch.h"
 #include "compute/base/wording.h"
 #include "compute/verify/accuracy/verdicts.h"
 #include "io/import/answer.h"
@@ -43,18 +41,14 @@ ExitStatus runAudit(Invocation& invocation)
 
     const Job job = loadJob(options, outputs, invocation.progress());
     const Batch& batch = job.imported->batch;
-    const Audit audit = auditAnswer(batch, importAnswer(job.source, name, job.source, *job.imported),
+    const Audit audit = auditAnswer(batch, importAnswer(*job.source, name, *job.source, *job.imported),
                                     job.analysis.options, invocation.progress());
-    const Stopwatch clock;
-    {
-        const DeferredInterruption interruption;
-        writeResults(outputs, auditResults(job.analysis, batch, audit),
-                     DeferredInterruption::watch(invocation.progress()));
-    }
-    invocation.print(
-        auditJson(job.analysis, batch, audit, {job.imported->notes, job.loadSeconds, clock.seconds()}),
-        fmt::format("{} on pages of {}:\n{}\n{}{}", name, shapeText(batch.shape), verdictOn(audit, batch),
-                    wrongPagesText(audit, batch), writtenText(outputs)));
+    const RunRecord run =
+        finishJob(job, auditResults(job.analysis, batch, audit), outputs, invocation.progress());
+    invocation.print(auditJson(job.analysis, batch, audit, run),
+                     fmt::format("{} on pages of {}:\n{}\n{}{}", name, shapeText(batch.shape),
+                                 verdictOn(audit, batch), wrongPagesText(audit, batch),
+                                 writtenText(outputs)));
     return exitStatusOf(audit.theirs);
 }
 

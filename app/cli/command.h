@@ -2,7 +2,7 @@
 
 #include "app/cli/terminal_progress.h"
 #include "app/options/arguments.h"
-#include "app/options/exit_status.h"
+#include "app/options/program.h"
 #include "io/analysis/json.h"
 
 namespace pagefit {

@@ -1,4 +1,3 @@
-#include "app/cli/interruption.h"
 #include "app/cli/job.h"
 #include "compute/verify/accuracy/verdicts.h"
 #include "io/analysis/values.h"
@@ -61,10 +60,7 @@ ExitStatus runCompare(Invocation& invocation)
     const Comparison comparison =
         compareSolvers(batch, solvers, job.analysis.options.excludedRows, invocation.progress());
     const ComparisonResults results{job.analysis, batch, comparison};
-    {
-        const DeferredInterruption interruption;
-        writeComparison(outputs, results, DeferredInterruption::watch(invocation.progress()));
-    }
+    writeComparison(outputs, results, invocation.progress());
     invocation.print(comparisonJson(results), comparisonText(comparison, batch) + writtenText(outputs));
     return comparison.anyWrong() ? ExitStatus::CheckFailed : ExitStatus::Done;
 }

@@ -1,4 +1,3 @@
-#include "app/cli/interruption.h"
 #include "app/cli/job.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/random_pages.h"
@@ -126,11 +125,10 @@ ExitStatus runGenerate(Invocation& invocation)
     const Generator& generator = chosenGenerator(kinds);
     checkExamplePaths(outputs);
     request.write = [&](const Dataset& dataset) {
-        const DeferredInterruption interruption;
         StagedFiles files;
         Json written = Json::array();
         for (const std::filesystem::path& path : outputs) {
-            writeDataset(files, path, dataset, DeferredInterruption::watch(request.progress));
+            writeDataset(files, path, dataset, request.progress);
             written.push_back(pathText(path));
         }
         files.commit();

@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
+#include "compute/base/errors.h"
+#include "io/analysis/analysis_file.h"
 #include "io/files/paths.h"
 #include "io/formats/open_source.h"
 #include "io/source/array_names.h"

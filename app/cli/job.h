@@ -10,11 +10,9 @@ namespace pagefit {
 
 /// What the command line names, loaded.
 struct Job {
-    Analysis analysis;                         ///< with every open choice filled in
-    std::vector<std::filesystem::path> inputs; ///< never to be overwritten: its files, and a .pagefit file
-    Source source;
+    Analysis analysis; ///< with every open choice filled in
+    std::shared_ptr<const Source> source;
     std::shared_ptr<const Imported> imported;
-    std::vector<std::string> changedInputs;
     double loadSeconds = 0;
 
     [[nodiscard]] std::shared_ptr<const Batch> batch() const { return {imported, &imported->batch}; }
@@ -24,8 +22,9 @@ struct Job {
 [[nodiscard]] Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::path>& outputs,
                           const Progress& progress);
 
-/// Adds a warning to the fit for each input that has changed, and writes the results, all or none.
-[[nodiscard]] RunRecord finishJob(const Job& job, Fit& fit, const std::vector<std::filesystem::path>& outputs,
+/// Writes the results, all or none.
+[[nodiscard]] RunRecord finishJob(const Job& job, const Results& results,
+                                  const std::vector<std::filesystem::path>& outputs,
                                   const Progress& progress);
 
 } // namespace pagefit

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/options/spelling.h"
 #include "compute/base/build_info.h"
+#include "compute/base/errors.h"
 
 #include <nlohmann/json.hpp>
 
@@ -60,27 +61,16 @@ ExitStatus runCommand(std::vector<std::string> words)
     return command.run(invocation);
 }
 
-ExitStatus runAndExplain(const std::vector<std::string>& words)
-{
-    try {
-        const ExitStatus status = runCommand(words);
-        if (!std::cout.flush())
-            throw std::runtime_error("Standard output could not be written.");
-        return status;
-    } catch (const HelpShown&) {
-        return ExitStatus::Done;
-    } catch (const std::exception& error) {
-        std::cerr << "pagefit-cli: " << failureMessage(error) << '\n';
-        if (std::ranges::count(words, "--json") > 0)
-            std::cout << jsonText({{"error", failureMessage(error)}});
-        return exitStatusOf(error);
-    }
-}
-
 } // namespace
 } // namespace pagefit
 
-int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): runAndExplain catches them
+int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): runMain catches them
 {
-    return static_cast<int>(pagefit::runAndExplain({argv + 1, argv + argc}));
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    return pagefit::runMain(
+        "pagefit-cli", [&] { return pagefit::runCommand(words); },
+        [&](const char* message) {
+            if (std::ranges::count(words, "--json") > 0)
+                std::cout << pagefit::jsonText({{"error", message}});
+        });
 }

@@ -16,10 +16,10 @@ ExitStatus runSolve(Invocation& invocation)
 
     Job job = loadJob(options, outputs, invocation.progress());
     job.source = {}; // it may hold a copy of the arrays
-    Fit fit = Fitter(job.batch(), job.analysis.solver, Workload::OneFit, {.solvers = solverTable()})
-                  .fit(job.analysis.options, invocation.progress());
-    const RunRecord run = finishJob(job, fit, outputs, invocation.progress());
+    const Fit fit = Fitter(job.batch(), job.analysis.solver, Workload::OneFit, {.solvers = solverTable()})
+                        .fit(job.analysis.options, invocation.progress());
     const Results results{job.analysis, job.imported->batch, fit};
+    const RunRecord run = finishJob(job, results, outputs, invocation.progress());
     const std::string written = outputs.empty()
                                     ? "\nTo keep the results, add an option such as --out results.csv.\n"
                                     : writtenText(outputs);

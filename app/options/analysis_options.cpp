@@ -1,6 +1,5 @@
 #include "app/options/analysis_options.h"
 
-#include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "io/analysis/values.h"
@@ -46,23 +45,6 @@ void AnalysisOptions::add(const Setting& setting)
         m_arguments.repeatedOption(name, setting.valueName, setting.help, take);
     else
         m_arguments.option(name, setting.valueName, setting.help, take);
-}
-
-SavedAnalysis AnalysisOptions::resolve() const
-{
-    std::vector<std::filesystem::path> others = m_files;
-    SavedAnalysis saved;
-    if (const auto found = std::ranges::find_if(others, isAnalysisFile); found != others.end()) {
-        saved = loadAnalysis(*found);
-        others.erase(found);
-    }
-    if (const auto second = std::ranges::find_if(others, isAnalysisFile); second != others.end())
-        throw InputError(pathText(*second) + ": this is a second saved analysis. Take one at a time.");
-
-    Analysis& analysis = saved.analysis;
-    analysis.files.insert(analysis.files.end(), others.begin(), others.end());
-    analysis = edited(std::move(analysis), m_edits);
-    return saved;
 }
 
 void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs)

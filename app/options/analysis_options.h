@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/options/arguments.h"
-#include "io/analysis/analysis_file.h"
 #include "io/analysis/settings.h"
 
 namespace pagefit {
@@ -18,12 +17,8 @@ public:
 
     /// As typed, a .pagefit file included.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return m_files; }
-    /// Whether any option that goes into the Analysis was given.
-    [[nodiscard]] bool hasSettings() const { return !m_edits.empty(); }
+    [[nodiscard]] const std::vector<Edit>& edits() const { return m_edits; }
     [[nodiscard]] std::optional<std::size_t> memoryLimit() const { return m_memoryLimit; }
-
-    /// The saved analysis among the files, if there is one, with the other files and the options on top.
-    [[nodiscard]] SavedAnalysis resolve() const;
 
 private:
     void add(const Setting& setting);

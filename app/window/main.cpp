@@ -1,9 +1,10 @@
 #include "app/options/analysis_options.h"
-#include "app/options/exit_status.h"
+#include "app/options/program.h"
 #include "app/window/unattended.h"
 #include "compute/base/build_info.h"
 #include "io/files/paths.h"
 #include "io/results/results.h"
+#include "ui/document/opening.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -36,31 +37,6 @@ void useUnseenScreen()
         });
 }
 
-void nameApplication()
-{
-    QApplication::setOrganizationName("pagefit");
-    QApplication::setApplicationName("pagefit");
-    QApplication::setApplicationVersion(version);
-    QApplication::setDesktopFileName("pagefit");
-}
-
-void openAsAsked(Document& document, const AnalysisOptions& options, AfterOpening then)
-{
-    document.setMemoryLimit(options.memoryLimit());
-    if (options.files().empty()) {
-        if (options.hasSettings())
-            document.setSolver(options.resolve().analysis.solver);
-    } else if (!options.hasSettings() && options.files().size() == 1) {
-        // The window then reports a missing input itself, and knows the .pagefit file to save to.
-        document.openFiles(options.files(), then);
-    } else {
-        const SavedAnalysis saved = options.resolve();
-        document.open(saved.analysis, then);
-        for (const std::string& change : saved.changedInputs)
-            Q_EMIT document.activity().warned(QString::fromStdString(change));
-    }
-}
-
 ExitStatus runWindow(int argc, char** argv)
 {
     Arguments arguments("pagefit",
@@ -84,24 +60,24 @@ ExitStatus runWindow(int argc, char** argv)
     if ((unattended || !run.outputs.empty()) && options.files().empty())
         throw InputError("No file is named. Name the measurement, or see --help.");
     checkResultPaths(run.outputs, options.files());
+    std::ignore = memoryForData(options.memoryLimit());
     int programNameOnly = 1;
     const QApplication application(programNameOnly, argv);
-    nameApplication();
+    QApplication::setOrganizationName("pagefit");
+    QApplication::setApplicationName("pagefit");
+    QApplication::setApplicationVersion(version);
+    QApplication::setDesktopFileName("pagefit");
 
     MainWindow window(unattended ? Memory::Forget : Memory::Remember);
-    const auto open = [&] {
-        openAsAsked(window.document(), options,
-                    solve || unattended || !run.outputs.empty() ? AfterOpening::Solve : AfterOpening::Wait);
-    };
-    if (unattended)
-        return runUnattended(window, open, run);
-    window.show();
-    open();
-    JobRunner writer(&window.document().activity());
-    if (!run.outputs.empty())
-        writeOnceSolved(window.document(), writer, run.outputs);
-    QApplication::exec();
-    return ExitStatus::Done;
+    Document& document = window.document();
+    document.setMemoryLimit(options.memoryLimit());
+    document.setSolver(edited({}, options.edits()).solver);
+    if (!options.files().empty())
+        document.openFiles(options.files(),
+                           solve || unattended || !run.outputs.empty() ? AfterOpening::Solve
+                                                                       : AfterOpening::Wait,
+                           options.edits());
+    return unattended ? runUnattended(window, run) : runAttended(window, run.outputs);
 }
 
 } // namespace
@@ -109,12 +85,5 @@ ExitStatus runWindow(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
-    try {
-        return static_cast<int>(pagefit::runWindow(argc, argv));
-    } catch (const pagefit::HelpShown&) {
-        return 0;
-    } catch (const std::exception& error) {
-        std::cerr << "pagefit: " << pagefit::failureMessage(error) << '\n';
-        return static_cast<int>(pagefit::exitStatusOf(error));
-    }
+    return pagefit::runMain("pagefit", [&] { return pagefit::runWindow(argc, argv); });
 }

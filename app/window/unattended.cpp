@@ -3,8 +3,10 @@
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
 #include "io/results/summary.h"
+#include "ui/commands/file_commands.h"
 #include "ui/document/baseline.h"
 #include "ui/export/report_folder.h"
+#include "ui/style/text.h"
 #include "ui/window/main_window.h"
 
 #include <QCoreApplication>
@@ -15,23 +17,15 @@ namespace pagefit {
 namespace {
 
 /// Returns when no work is left, the baseline's included, so that the window is pictured complete.
-void solveOrThrow(MainWindow& window, const std::function<void()>& open)
+void solveOrThrow(MainWindow& window)
 {
     Document& document = window.document();
     std::exception_ptr failure;
     const QObject connections;
-    QObject::connect(
-        &document.activity(), &Activity::failed, &connections, [&](const QString& message, bool inputError) {
-            failure = inputError ? std::make_exception_ptr(InputError(message.toStdString()))
-                                 : std::make_exception_ptr(std::runtime_error(message.toStdString()));
-        });
-    QObject::connect(&document, &Document::choiceNeeded, &connections, [&](const PendingImport& pending) {
-        failure = std::make_exception_ptr(InputError(pending.reason.toStdString()));
-    });
-    QObject::connect(&document.activity(), &Activity::warned, &connections, [](const QString& message) {
-        std::cerr << "pagefit: " << message.toStdString() << '\n';
-    });
-    open();
+    QObject::connect(&document.activity(), &Activity::failed, &connections,
+                     [&](const std::exception_ptr& thrown) { failure = thrown; });
+    QObject::connect(&document, &Document::choiceNeeded, &connections,
+                     [&](const Opened& pending) { failure = pending.choiceNeeded; });
     while (!failure &&
            (document.isBusy() || window.baseline().isPending() || document.activity().current() != nullptr))
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -46,13 +40,13 @@ void solveOrThrow(MainWindow& window, const std::function<void()>& open)
 
 } // namespace
 
-ExitStatus runUnattended(MainWindow& window, const std::function<void()>& open, const UnattendedRun& run)
+ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
 {
     if (run.reportFolder)
         ReportFolder::checkPath(*run.reportFolder);
     window.resize(1500, 950);
     window.show();
-    solveOrThrow(window, open);
+    solveOrThrow(window);
 
     const std::shared_ptr<const Solution> solution = window.document().solution();
     const Results results{solution->analysis, solution->batch(), solution->fit};
@@ -67,19 +61,27 @@ ExitStatus runUnattended(MainWindow& window, const std::function<void()>& open, 
     return exitStatusOf(solution->fit);
 }
 
-void writeOnceSolved(Document& document, JobRunner& writer, const std::vector<std::filesystem::path>& outputs)
+ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::path>& outputs)
 {
-    QObject::connect(&document, &Document::stateChanged, &writer, [&document, &writer, outputs] {
-        if (!document.isSolved())
+    const auto status = std::make_shared<std::optional<ExitStatus>>();
+    Document& document = window.document();
+    const QObject once;
+    QObject::connect(&document, &Document::stateChanged, &once, [&] {
+        if (outputs.empty() || !document.isSolved())
             return;
-        document.disconnect(&writer);
-        writer.start(
-            "Writing",
-            [solution = document.solution(), outputs](const Progress& progress) {
-                writeResults(outputs, {solution->analysis, solution->batch(), solution->fit}, progress);
-            },
-            [outputs] { std::cout << writtenText(outputs) << std::flush; });
+        document.disconnect(&once);
+        window.files().startExport(fromPath(outputs.front()), [solution = document.solution(), outputs,
+                                                               status](const Progress& progress) {
+            writeResults(outputs, {solution->analysis, solution->batch(), solution->fit}, progress);
+            *status = exitStatusOf(solution->fit);
+            std::cout << writtenText(outputs) << std::flush;
+        });
     });
+    window.show();
+    QCoreApplication::exec();
+    if (!outputs.empty() && !*status)
+        throw std::runtime_error(pathText(outputs.front()) + " was not written before the window closed.");
+    return status->value_or(ExitStatus::Done);
 }
 
 } // namespace pagefit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/options/exit_status.h"
+#include "app/options/program.h"
 
 #include <filesystem>
 #include <optional>
@@ -8,8 +8,6 @@
 /// What the window does for --report and --out, with nobody clicking.
 namespace pagefit {
 
-class Document;
-class JobRunner;
 class MainWindow;
 
 struct UnattendedRun {
@@ -17,12 +15,11 @@ struct UnattendedRun {
     std::vector<std::filesystem::path> outputs;
 };
 
-/// Calls `open`, which starts the fit, waits for it, writes all files or none, and prints the summary.
-[[nodiscard]] ExitStatus runUnattended(MainWindow& window, const std::function<void()>& open,
-                                       const UnattendedRun& run);
+/// Waits for the fit that is under way, writes all files or none, and prints the summary.
+[[nodiscard]] ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run);
 
-/// Writes the first finished fit, in a window that stays open.
-void writeOnceSolved(Document& document, JobRunner& writer,
-                     const std::vector<std::filesystem::path>& outputs);
+/// Shows the window until the user closes it, and writes its first finished fit to any outputs. Throws if
+/// they were not written.
+[[nodiscard]] ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::path>& outputs);
 
 } // namespace pagefit

@@ -3,19 +3,87 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <malloc.h>
+#include <semaphore.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdint>
+#include <fstream>
 #include <stdexcept>
+#include <thread>
 
 namespace pagefit {
+namespace {
 
-std::size_t physicalMemory()
+/// The least limit of the control group and of those above it, in either version of the interface.
+std::size_t containerLimit()
 {
-    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-           static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    std::size_t least = SIZE_MAX;
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);)
+        for (std::string group = line.substr(line.rfind(':') + 1) + '/'; !group.empty();) {
+            group.erase(std::min(group.rfind('/'), group.size() - 1));
+            for (const std::string& file :
+                 {group + "/memory.max", "/memory" + group + "/memory.limit_in_bytes"})
+                if (std::size_t bytes = 0; std::ifstream("/sys/fs/cgroup" + file) >> bytes)
+                    least = std::min(least, bytes);
+        }
+    return least;
+}
+
+std::size_t processLimit()
+{
+    rlimit addresses{};
+    rlimit data{};
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    return std::min(addresses.rlim_cur, data.rlim_cur);
+}
+
+} // namespace
+
+std::size_t allowedMemory()
+{
+    static const std::size_t container = containerLimit();
+    const auto pageBytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    // Libraries and stacks count against the limits of a process.
+    std::size_t mappedPages = 0;
+    std::ifstream("/proc/self/statm") >> mappedPages;
+    return std::min({static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * pageBytes, container,
+                     processLimit() - std::min(processLimit(), mappedPages * pageBytes)});
+}
+
+void prepareProcess(void (*cleanUp)())
+{
+    // Each thread's heap would take 64 MiB of the limit, used or not.
+    if (processLimit() != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+    // The write then fails, and is reported.
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    static sem_t signalled;
+    static std::atomic<int> caught;
+    sem_init(&signalled, 0, 0);
+    std::thread([cleanUp] {
+        while (sem_wait(&signalled) != 0) {
+        }
+        cleanUp();
+        std::signal(caught, SIG_DFL);
+        std::raise(caught);
+    }).detach();
+    const auto pass = [](int number) {
+        caught = number;
+        sem_post(&signalled);
+    };
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU})
+        if (std::signal(number, pass) == SIG_IGN)
+            std::signal(number, SIG_IGN);
 }
 
 void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes)

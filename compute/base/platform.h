@@ -8,7 +8,12 @@
 /// The only calls that differ between operating systems.
 namespace pagefit {
 
-[[nodiscard]] std::size_t physicalMemory();
+/// What this process may take: the machine's memory, or less under a limit of its own or of its container.
+[[nodiscard]] std::size_t allowedMemory();
+
+/// For a program's main(). On Ctrl-C, a hang-up or a request to end, `cleanUp` runs on a thread of its own,
+/// and the signal then takes its course.
+void prepareProcess(void (*cleanUp)());
 
 /// Asks for large memory pages, which fill several times faster. Only a hint.
 void preferHugePages(void* memory, std::size_t bytes);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace pagefit {
@@ -40,6 +41,12 @@ std::string valueOnAxis(const Batch& batch, double value)
 {
     const std::string& unit = batch.axisChannel.unit;
     return fmt::format("{:g}{}{}", value, unit.empty() ? "" : " ", unit);
+}
+
+std::string describeAxis(const Batch& batch)
+{
+    const auto [low, high] = std::ranges::minmax(batch.axis);
+    return (low < high ? fmt::format("{:g} to ", low) : "") + valueOnAxis(batch, high);
 }
 
 std::string describePages(const Batch& batch, std::span<const std::size_t> pages)

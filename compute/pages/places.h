@@ -15,6 +15,8 @@ namespace pagefit {
 [[nodiscard]] std::string describeRows(std::span<const std::size_t> rows);
 /// "120 Hz"
 [[nodiscard]] std::string valueOnAxis(const Batch& batch, double value);
+/// "5 to 1205 Hz", in whatever order the pages lie
+[[nodiscard]] std::string describeAxis(const Batch& batch);
 /// "at 50 Hz and 150 Hz", or "on pages 3 and 7"
 [[nodiscard]] std::string describePages(const Batch& batch, std::span<const std::size_t> pages);
 

@@ -116,11 +116,17 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
     Json inputs = Json::array();
     for (const std::filesystem::path& input : analysis.files)
         inputs.push_back(describeInput(input, realFolderOf(path)));
-    return jsonText({{"format", analysisFormatName},
-                     {"version", analysisFormatVersion},
-                     {"pagefit_version", version},
-                     {"inputs", inputs},
-                     {"settings", settingsToJson(analysis)}});
+    const Json json{{"format", analysisFormatName},
+                    {"version", analysisFormatVersion},
+                    {"pagefit_version", version},
+                    {"inputs", inputs},
+                    {"settings", settingsToJson(analysis)}};
+    std::string text = jsonText(json);
+    if (Json::parse(text)["inputs"] != inputs)
+        throw InputError(pathText(path) +
+                         ": the path from here to an input is not UTF-8, and cannot be stored. "
+                         "Rename that file or folder.");
+    return text;
 }
 
 void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis)

@@ -131,9 +131,9 @@ void requireFeasible(Shape shape, bool toeplitz)
     const std::size_t pageBytes =
         sizeof(Complex) *
         (shape.rows * ((toeplitz ? 1 : shape.columns) + shape.outputs) + shape.columns * shape.outputs);
-    if (shape.pages > physicalMemory() / pageBytes)
+    if (shape.pages > allowedMemory() / pageBytes)
         throw InputError(fmt::format("{} needs more than this machine's {} of memory. Take fewer pages.",
-                                     shapeText(shape), bytesText(physicalMemory())));
+                                     shapeText(shape), bytesText(allowedMemory())));
 }
 
 } // namespace pagefit

@@ -24,7 +24,7 @@ void refuseAsTooDeep(const InputFile& file)
 
 std::size_t usableMemory(std::optional<std::size_t> limit)
 {
-    const std::size_t spare = physicalMemory() / 5 * 4;
+    const std::size_t spare = allowedMemory() / 5 * 4;
     return std::min(limit.value_or(spare), spare);
 }
 

@@ -23,7 +23,7 @@ class InputFile;
 [[noreturn]] void refuseAsTooMany(const InputFile& file);
 [[noreturn]] void refuseAsTooDeep(const InputFile& file);
 
-/// The smaller of the limit and what the machine can spare.
+/// The smaller of the limit and what the machine, the container and the process can spare.
 [[nodiscard]] std::size_t usableMemory(std::optional<std::size_t> limit);
 
 /// "230 MiB"

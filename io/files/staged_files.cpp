@@ -9,12 +9,34 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <mutex>
 #include <random>
+#include <set>
+#include <utility>
 
 namespace pagefit {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Never destroyed, as a signal may come while the program exits.
+struct Stagings {
+    std::recursive_mutex mutex;
+    std::set<const StagedFiles*> all;
+};
+
+Stagings& stagings()
+{
+    static auto* const only = new Stagings;
+    return *only;
+}
+
+bool isAmong(const fs::path& file, const std::vector<fs::path>& files)
+{
+    std::error_code error;
+    return std::ranges::any_of(files,
+                               [&](const fs::path& other) { return fs::equivalent(file, other, error); });
+}
 
 std::string lastSystemError()
 {
@@ -37,17 +59,20 @@ fs::path scratchPathBeside(const fs::path& target)
 fs::path resolveTarget(const fs::path& target, const std::vector<fs::path>& inputs)
 {
     std::error_code error;
-    for (const fs::path& input : inputs)
-        if (fs::equivalent(target, input, error))
-            refuseTarget(target, "this is an input, which pagefit never overwrites. Choose another name.");
+    if (isAmong(target, inputs))
+        refuseTarget(target, "this is an input, which pagefit never overwrites. Choose another name.");
     const fs::file_status status = fs::status(target, error);
     if (fs::exists(status) && !fs::is_regular_file(status))
         refuseTarget(target, "this is a folder or a device, not a file. Choose another name.");
     if (fs::exists(status) && (status.permissions() & fs::perms::owner_write) == fs::perms::none)
         refuseTarget(target, "this file is read-only. Choose another name, or allow writing to it.");
-    if (!fs::is_directory(fs::absolute(target, error).parent_path(), error))
+    fs::path file = fs::absolute(target, error);
+    // A link may lead to a file that is yet to be written. A ring of links has another status.
+    while (status.type() == fs::file_type::not_found && fs::is_symlink(file, error))
+        file = file.parent_path() / fs::read_symlink(file);
+    if (!fs::is_directory(file.parent_path(), error))
         refuseTarget(target, "its folder does not exist. Create the folder, or choose another.");
-    fs::path resolved = fs::weakly_canonical(fs::absolute(target), error);
+    fs::path resolved = fs::weakly_canonical(file, error);
     if (error)
         refuseTarget(target, fmt::format("cannot be written ({}). Choose another name.", error.message()));
     return resolved;
@@ -91,13 +116,34 @@ private:
 
 } // namespace
 
-StagedFiles::StagedFiles(std::vector<fs::path> inputs) : m_inputs(std::move(inputs)) {}
+StagedFiles::StagedFiles(std::vector<fs::path> inputs) : m_inputs(std::move(inputs))
+{
+    const std::scoped_lock lock(stagings().mutex);
+    stagings().all.insert(this);
+}
 
 StagedFiles::~StagedFiles()
 {
+    const std::scoped_lock lock(stagings().mutex);
+    stagings().all.erase(this);
     std::error_code ignored;
     for (const Entry& entry : m_entries)
         fs::remove(entry.temporary, ignored);
+}
+
+void StagedFiles::abandonAll()
+{
+    stagings().mutex.lock();
+    std::error_code ignored;
+    for (const StagedFiles* files : stagings().all)
+        for (const Entry& entry : files->m_entries)
+            fs::remove(entry.temporary, ignored);
+}
+
+void StagedFiles::retire(const fs::path& file)
+{
+    if (std::error_code error; fs::is_regular_file(file, error) && !isAmong(file, m_inputs))
+        m_retired.push_back(file);
 }
 
 fs::path StagedFiles::stage(const fs::path& target)
@@ -106,6 +152,7 @@ fs::path StagedFiles::stage(const fs::path& target)
     if (std::ranges::find(m_entries, resolved, &Entry::target) != m_entries.end())
         refuseTarget(target, "this file is named twice. Name each output once.");
     fs::path temporary = scratchPathBeside(resolved);
+    const std::scoped_lock lock(stagings().mutex);
     errno = 0;
     if (!std::ofstream(temporary, std::ios::binary)) {
         if (errno == ENOSPC)
@@ -145,6 +192,7 @@ void StagedFiles::commit()
     for (const Entry& entry : m_entries)
         if (fs::is_regular_file(entry.target) && !flushToDisk(pathText(entry.temporary)))
             throw writeFailure(entry.target);
+    const std::scoped_lock lock(stagings().mutex);
     std::vector<EarlierFile> earlier;
     for (const Entry& entry : m_entries) {
         try {
@@ -159,6 +207,9 @@ void StagedFiles::commit()
     }
     std::ranges::for_each(earlier, &EarlierFile::discard);
     m_entries.clear();
+    std::error_code ignored;
+    for (const fs::path& file : std::exchange(m_retired, {}))
+        fs::remove(file, ignored);
 }
 
 std::runtime_error writeFailure(const fs::path& target)

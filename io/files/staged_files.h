@@ -27,7 +27,14 @@ public:
     void write(const std::filesystem::path& target, const std::function<void(std::ostream&)>& fill);
     void write(const std::filesystem::path& target, std::string_view content);
 
+    /// Has the commit delete a file that the new ones outdate, unless it is an input.
+    void retire(const std::filesystem::path& file);
+
     void commit();
+
+    /// For a process that is about to end: waits for any commit, removes every temporary file, and lets no
+    /// other thread stage or commit again.
+    static void abandonAll();
 
 private:
     struct Entry {
@@ -36,6 +43,7 @@ private:
     };
 
     std::vector<std::filesystem::path> m_inputs;
+    std::vector<std::filesystem::path> m_retired;
     std::vector<Entry> m_entries;
 };
 

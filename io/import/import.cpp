@@ -23,11 +23,12 @@ Imported importAdjustedRecording(const Source& source, const ImportSettings& set
 } // namespace
 
 Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
-                     std::optional<std::size_t> memoryLimit)
+                     std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
     requireUnchanged(source);
-    Imported imported = settings.recording ? importAdjustedRecording(source, settings, progress, memoryLimit)
-                                           : importPages(source, settings, progress, memoryLimit);
+    Imported imported = settings.recording
+                            ? importAdjustedRecording(source, settings, progress, memoryLimit)
+                            : importPages(source, settings, progress, memoryLimit, bytesPerCell);
     for (const auto& array : source.arrays)
         array->finishReading();
     applyTypedNames(settings, imported.batch);

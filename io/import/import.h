@@ -23,8 +23,9 @@ struct Imported {
 
 /// Makes a batch from pages or from a recording. With a `memoryLimit` in bytes that the pages would exceed,
 /// the batch reads them block by block, or the import is refused where the format cannot be read that way.
+/// `bytesPerCell` is set aside for each row of each page.
 [[nodiscard]] Imported importBatch(const Source& source, const ImportSettings& settings,
-                                   const Progress& progress = {},
-                                   std::optional<std::size_t> memoryLimit = {});
+                                   const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {},
+                                   std::size_t bytesPerCell = 0);
 
 } // namespace pagefit

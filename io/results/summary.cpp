@@ -32,7 +32,7 @@ std::string pagesLine(const Batch& batch)
                                    counted(shape.rows, "experiment"), counted(shape.columns, "input"),
                                    counted(shape.outputs, "output"), shapeText(shape));
     if (batch.hasAxis && shape.pages > 0)
-        text += fmt::format(", {:g} to {}", batch.axis.front(), valueOnAxis(batch, batch.axis.back()));
+        text += ", " + describeAxis(batch);
     return text;
 }
 

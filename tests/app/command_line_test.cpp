@@ -3,6 +3,8 @@
 
 #include <QRegularExpression>
 
+#include <csignal>
+
 namespace pagefit {
 
 class CommandLineTest : public QObject {
@@ -60,17 +62,67 @@ private slots:
         QVERIFY(run["seconds"]["solve"].toDouble() > 0);
         const QString text = cli(line).output;
         for (const char* part :
-             {"201 of 201 pages passed", "experiment 17", "experiments 2, 5-6", "displacement x (µm)"})
+             {"201 of 201 pages passed", "Experiment 17", "experiments 2, 5-6", "displacement x (µm)"})
             QVERIFY2(text.contains(part), qPrintable(text));
     }
 
-    void formatsAndLimitsChangeNoBit()
+    void formatsAndThreadsChangeNoBit()
     {
         PAGEFIT_VERIFY_STATUS(cli("solve in.npz --out first.csv"), 0);
-        for (const QString words : {"in.mat --threads 1", "in.h5", "in.h5 --memory-limit 64M"}) {
+        for (const QString words : {"in.mat --threads 1", "in.h5"}) {
             PAGEFIT_VERIFY_STATUS(cli("solve " + words + " --out again.csv"), 0);
             QVERIFY(m_folder.read("again.csv") == m_folder.read("first.csv"));
         }
+    }
+
+    void aMemoryLimitStreamsToTheSameBitsAndCountsTheSearch()
+    {
+        PAGEFIT_VERIFY_STATUS(cli("generate bearing --shape 60x2x2x3001 --out large.npz"), 0);
+        const QString line = "solve large.npz --outliers mark --json --out ";
+        PAGEFIT_VERIFY_STATUS(cli(line + "whole.csv"), 0);
+        const ProgramRun streamed = cli(line + "streamed.csv --memory-limit 30M");
+        PAGEFIT_VERIFY_STATUS(streamed, 0);
+        QVERIFY2(streamed.output.contains("at a time"), qPrintable(streamed.output));
+        QVERIFY(m_folder.read("streamed.csv") == m_folder.read("whole.csv"));
+
+        PAGEFIT_VERIFY_STATUS(cli("solve large.npz --memory-limit 26M"), 0);
+        PAGEFIT_VERIFY_STATUS(cli("solve large.npz --memory-limit 26M --outliers mark"), 2);
+    }
+
+    void aSignalLeavesEarlierFilesAndNoOthers()
+    {
+        const ScratchFolder folder;
+        PAGEFIT_VERIFY_STATUS(runCli(folder, "generate random --shape 4x2x8x100000 --out long.npz"), 0);
+        folder.write("out.csv", "kept");
+        const std::set<std::string> before = folder.names();
+        const auto isWriting = [&] {
+            std::error_code gone;
+            return std::ranges::any_of(folder.names(), [&](const std::string& name) {
+                return !before.contains(name) && std::filesystem::file_size(folder / name, gone) > 0 && !gone;
+            });
+        };
+        for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+            QProcess process;
+            process.setWorkingDirectory(folder.text());
+            // A run in the background inherits signals that are ignored.
+            process.setChildProcessModifier([number] { std::signal(number, SIG_DFL); });
+            process.start(builtProgram("pagefit-cli"),
+                          {"solve", "long.npz", "--threads", "1", "--out", "out.csv"});
+            while (!isWriting())
+                QVERIFY(!process.waitForFinished(1));
+            kill(static_cast<pid_t>(process.processId()), number);
+            QVERIFY(process.waitForFinished());
+            QCOMPARE(process.exitStatus(), QProcess::CrashExit);
+            QCOMPARE(folder.names(), before);
+            QCOMPARE(folder.read("out.csv"), "kept");
+        }
+    }
+
+    void namesAnAxisFromItsLeastToItsGreatestValue()
+    {
+        m_folder.write("mixed.csv", "f,A1,B1\n3,1,1\n3,2,2\n7,1,1\n7,2,2\n2,1,1\n2,2,2\n");
+        const ProgramRun run = cli("solve mixed.csv");
+        QVERIFY2(run.output.contains(", 2 to 7"), qPrintable(run.output + run.messages));
     }
 
     void savedAnalysisRepeatsTheRunAndTakesOptionsOnTop()
@@ -111,7 +163,7 @@ private slots:
         add("solve in.npz --exclude-rows 0", "counted from 1");
         add("solve in.npz --exclude-rows 7-5", "--exclude-rows");
         add("solve in.npz --exclude-rows 61", "61");
-        add("solve in.npz --exclude-rows 1 --exclude-rows 2", "--exclude-rows is given more than once");
+        add("solve in.npz --band 1:9 --band 2:9", "--band is given more than once");
         add("solve in.npz --pages 1-202", "201");
         add("solve in.npz --band 9:1", "low end first");
         add("solve in.npz --gain-a 1,nan", "--gain-a");
@@ -162,10 +214,9 @@ private slots:
         for (const std::string name : {"full.csv", "full.npz", "full.mat", "full.h5"}) {
             m_folder.write(name, "kept");
             const std::set<std::string> before = m_folder.names();
-            const ProgramRun run =
-                runProgram(m_folder, "/bin/sh",
-                           {"-c", R"(trap '' XFSZ; ulimit -f 16; exec "$0" solve in.npz --out "$1")",
-                            builtProgram("pagefit-cli"), name.c_str()});
+            const ProgramRun run = runProgram(m_folder, "/bin/sh",
+                                              {"-c", R"(ulimit -f 16; exec "$0" solve in.npz --out "$1")",
+                                               builtProgram("pagefit-cli"), name.c_str()});
             PAGEFIT_VERIFY_STATUS(run, 1);
             QVERIFY2(run.messages.contains(name.c_str()) && run.messages.contains("too large"),
                      qPrintable(run.messages));

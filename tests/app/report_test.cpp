@@ -14,6 +14,12 @@ class ReportTest : public QObject {
         return runProgram(m_folder, builtProgram("pagefit"), QProcess::splitCommand(line));
     }
 
+    /// The window's program is $0.
+    [[nodiscard]] ProgramRun shell(const QString& script) const
+    {
+        return runProgram(m_folder, "/bin/sh", {"-c", script, builtProgram("pagefit")});
+    }
+
 private slots:
     void initTestCase()
     {
@@ -49,6 +55,36 @@ private slots:
         QCOMPARE(m_folder.names("own"), std::set<std::string>{"results.mat"});
     }
 
+    void aReusedFolderLosesOnlyItsStalePictures()
+    {
+        PAGEFIT_VERIFY_STATUS(window("in.npz --report reused"), 0);
+        m_folder.write("reused/mine.png", "kept");
+        std::set<std::string> names = m_folder.names("reused");
+        QCOMPARE(names.erase("outlier_map.png"), 1U);
+        PAGEFIT_VERIFY_STATUS(window("in.npz --exclude-rows 4-60 --report reused"), 0);
+        QCOMPARE(m_folder.names("reused"), names);
+    }
+
+    void tellsOfAChangedInputInAFolderWhoseNameIsNotUtf8()
+    {
+        const ProgramRun run = shell(R"(d=$(printf 'pr\374f'); mkdir "$d"; cp in.npz "$d/in.npz"
+            "$PAGEFIT_CLI" solve "$d/in.npz" --out outside.pagefit; test $? = 2 || exit 9
+            "$PAGEFIT_CLI" solve "$d/in.npz" --out "$d/run.pagefit" || exit
+            "$PAGEFIT_CLI" generate bearing --shape 60x2x2x21 --out "$d/in.npz"
+            exec "$0" "$d/run.pagefit" --report "$d/report")");
+        PAGEFIT_VERIFY_STATUS(run, 0);
+        QVERIFY(m_folder.read("pr\374f/report/summary.json").find("input-changed") != std::string::npos);
+        std::filesystem::remove_all(m_folder / "pr\374f");
+    }
+
+    void failsWithAFullOutputOrTooLittleMemory()
+    {
+        PAGEFIT_VERIFY_STATUS(shell(R"(exec "$0" in.npz --out full.csv >/dev/full)"), 1);
+        const ProgramRun tight = shell(R"(ulimit -v 400000; exec "$0" in.npz --report tight)");
+        PAGEFIT_VERIFY_STATUS(tight, 1);
+        QVERIFY2(tight.messages.contains("not enough memory"), qPrintable(tight.messages));
+    }
+
     void refuses_data()
     {
         QTest::addColumn<QString>("words");
@@ -60,6 +96,7 @@ private slots:
         add("missing.mat --report never", "missing.mat");
         add("in.npz --b absent --report never", "absent");
         add("in.npz --exclude-rows 61 --report never", "61");
+        add("in.npz --memory-limit 1M --report never", "may be used");
         add("in.npz --report in.npz/never", "in the way");
 #ifdef Q_OS_LINUX
         add("in.npz", "no display");

@@ -28,6 +28,22 @@ private slots:
         }
     }
 
+    void followsALinkToAFileThatIsYetToBeWritten()
+    {
+        const ScratchFolder folder;
+        std::filesystem::create_directory(folder / "store");
+        std::filesystem::create_symlink("store/result", folder / "link");
+        std::filesystem::create_symlink("missing/result", folder / "astray");
+        std::filesystem::create_symlink("ring", folder / "ring");
+        StagedFiles files;
+        QVERIFY_THROWS_EXCEPTION(InputError, files.write(folder / "astray", "lost"));
+        QVERIFY_THROWS_EXCEPTION(InputError, files.write(folder / "ring", "lost"));
+        files.write(folder / "link", "fresh");
+        files.commit();
+        QVERIFY(std::filesystem::is_symlink(folder / "link"));
+        QCOMPARE(folder.read("store/result"), "fresh");
+    }
+
     void undoesEarlierRenamesWhenOneFails()
     {
         const ScratchFolder folder;

@@ -44,10 +44,13 @@ struct ExportingUser : WindowDriver {
     QString saveAs(const std::string& name)
     {
         const QSignalSpy done(&document().activity(), &Activity::announced);
-        const QSignalSpy failed(&document().activity(), &Activity::failed);
+        QString failure;
+        const QObject listener;
+        QObject::connect(&document().activity(), &Activity::failed, &listener,
+                         [&](const std::exception_ptr& thrown) { failure = failureText(thrown); });
         answerFileDialog(folder / name);
-        waitUntil([&] { return !done.isEmpty() || !failed.isEmpty(); });
-        return failed.isEmpty() ? QString() : failed.front().front().toString();
+        waitUntil([&] { return !done.isEmpty() || !failure.isEmpty(); });
+        return failure;
     }
 
     ScratchFolder folder;

@@ -94,6 +94,9 @@ private slots:
         user.waitForOutcome("16 rows · 129 pages · resolution 1 Hz");
         user.finishImport();
         QCOMPARE(user.fit().shape, (Shape{16, 1, 1, 129}));
+        user.document().undoStack().undo();
+        user.settle();
+        QCOMPARE(user.fit().shape, (Shape{32, 1, 1, 65}));
     }
 
     void theExampleSwitchesBetweenTheEstimators()

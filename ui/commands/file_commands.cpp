@@ -19,10 +19,10 @@ FileCommands::FileCommands(QWidget& window, Document& document, Preferences& pre
     connect(&m_saving, &JobRunner::changed, this, &FileCommands::writingChanged);
     connect(&m_exporting, &JobRunner::changed, this, &FileCommands::writingChanged);
     connect(&document, &Document::datasetChanged, this, &FileCommands::rememberOpened);
-    connect(&document, &Document::choiceNeeded, this, [this](const PendingImport& pending) {
-        askImport(*pending.source, pending.analysis.import, [this, pending](const ImportSettings& settings) {
-            m_document.finishImport(pending, settings);
-        });
+    connect(&document, &Document::choiceNeeded, this, [this](const Opened& pending) {
+        askImport(
+            *pending.request.source, pending.request.analysis.import,
+            [this, pending](const ImportSettings& settings) { m_document.finishImport(pending, settings); });
     });
 }
 
@@ -50,10 +50,11 @@ void FileCommands::rememberOpened()
         std::ranges::transform(m_document.analysis().files, std::back_inserter(paths), fromPath);
     else
         paths.append(fromPath(m_document.analysisFile()));
-    if (paths.isEmpty())
+    // A name that is not UTF-8 does not survive as text.
+    if (paths.isEmpty() || !QFileInfo::exists(paths.front()))
         return;
     m_preferences.addRecentFiles(paths);
-    setDialogFolder(QFileInfo(paths.front()).path());
+    dialogFolder() = QFileInfo(paths.front()).path();
 }
 
 void FileCommands::editImport()
@@ -137,16 +138,20 @@ void FileCommands::afterSaving(const std::function<void()>& proceed)
 
 void FileCommands::exportResults(const ResultFormat& format)
 {
-    const auto write = [this, solution = m_document.solution(), analysis = m_document.analysis(),
-                        format](const QString& path) {
-        startExport(path, [solution, analysis, format, path](const Progress& progress) {
-            writeResults({toPath(path)}, {analysis, solution->batch(), solution->fit}, progress,
-                         format.style);
-        });
-    };
-    askWhereToSave(&m_window, "Export the results",
-                   suggestedStem(m_document) + "_results." + format.extension,
-                   {format.name + " (*." + format.extension + ')'}, write);
+    exportAs(&m_window, "Export the results", "_results." + format.extension,
+             {format.name + " (*." + format.extension + ')'},
+             [solution = m_document.solution(), analysis = m_document.analysis(), format](auto& path,
+                                                                                          auto& progress) {
+                 writeResults({path}, {analysis, solution->batch(), solution->fit}, progress, format.style);
+             });
+}
+
+void FileCommands::exportAs(QWidget* parent, const QString& title, const QString& ending,
+                            const QStringList& filters, const Writer& write)
+{
+    askWhereToSave(
+        parent, title, suggestedStem(m_document) + ending, filters,
+        [this, write](const QString& path) { startExport(path, std::bind_front(write, toPath(path))); });
 }
 
 void FileCommands::startExport(const QString& path, std::function<void(const Progress&)> write)

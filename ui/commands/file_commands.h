@@ -33,6 +33,10 @@ public:
     void afterSaving(const std::function<void()>& proceed);
 
     void exportResults(const ResultFormat& format);
+    using Writer = std::function<void(const std::filesystem::path&, const Progress&)>;
+    /// Asks for a path, by default the data's name with `ending`, and starts an export to it.
+    void exportAs(QWidget* parent, const QString& title, const QString& ending, const QStringList& filters,
+                  const Writer& write);
     /// Calls `write` on a worker, in place of any export under way. The window does not close before it ends.
     void startExport(const QString& path, std::function<void(const Progress&)> write);
     [[nodiscard]] bool isWriting() const { return m_saving.busy() || m_exporting.busy(); }

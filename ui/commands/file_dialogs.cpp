@@ -5,19 +5,13 @@
 namespace pagefit {
 namespace {
 
-QString& lastDialogFolder()
-{
-    static QString folder;
-    return folder;
-}
-
 QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters)
 {
     auto* dialog = new QFileDialog(parent, title, dialogFolder());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setNameFilters(filters);
     QObject::connect(dialog, &QFileDialog::accepted, dialog,
-                     [dialog] { setDialogFolder(QFileInfo(dialog->selectedFiles().value(0)).path()); });
+                     [dialog] { dialogFolder() = QFileInfo(dialog->selectedFiles().value(0)).path(); });
     return dialog;
 }
 
@@ -59,14 +53,10 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
     dialog->open();
 }
 
-QString dialogFolder()
+QString& dialogFolder()
 {
-    return lastDialogFolder();
-}
-
-void setDialogFolder(const QString& folder)
-{
-    lastDialogFolder() = folder;
+    static QString folder;
+    return folder;
 }
 
 } // namespace pagefit

@@ -19,7 +19,6 @@ void askForFiles(QWidget* parent, const QString& title, const QStringList& filte
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
                     const QStringList& filters, const std::function<void(const QString& path)>& chosen);
 
-[[nodiscard]] QString dialogFolder();
-void setDialogFolder(const QString& folder);
+[[nodiscard]] QString& dialogFolder();
 
 } // namespace pagefit

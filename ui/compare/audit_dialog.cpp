@@ -8,14 +8,13 @@
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/compare/audit_plot.h"
-#include "ui/compare/statements.h"
+#include "ui/panels/statement_row.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QHeaderView>
-#include <QPushButton>
 #include <QTreeWidget>
 
 namespace pagefit {
@@ -24,16 +23,15 @@ AuditDialog::AuditDialog(Document& document, FileCommands& files, QWidget* paren
     : QDialog(parent), m_document(document), m_files(files), m_dataset(document.dataset()),
       m_measurement(m_dataset->source ? m_dataset->source : std::make_shared<const Source>()),
       m_arrays(new QComboBox), m_file(new ElidedLabel({}, "muted", Qt::ElideMiddle)),
-      m_verdict(namedRow("auditVerdict", StatementRow::Kind::Answer)), m_plot(new AuditPlot(document)),
-      m_wrongPages(new QTreeWidget), m_export(new QPushButton("Export…"))
+      m_verdict(new StatementRow(StatementRow::Kind::Answer, "auditVerdict")),
+      m_plot(new AuditPlot(document)), m_wrongPages(new QTreeWidget),
+      m_export(namedButton("Export…", "exportAudit"))
 {
     setWindowTitle("Check another program's X");
     setAttribute(Qt::WA_DeleteOnClose);
     m_arrays->setObjectName("answerArray");
     m_arrays->setPlaceholderText("Choose an array");
     m_arrays->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    m_export->setObjectName("exportAudit");
-    m_export->setAutoDefault(false);
     m_wrongPages->setObjectName("wrongPages");
     m_wrongPages->setProperty("role", "plain");
     m_wrongPages->setRootIsDecorated(false);
@@ -71,30 +69,17 @@ AuditDialog::AuditDialog(Document& document, FileCommands& files, QWidget* paren
 
 void AuditDialog::layOut()
 {
-    auto* otherFile = new QPushButton("Another file…");
-    otherFile->setObjectName("otherFile");
-    otherFile->setAutoDefault(false);
+    QPushButton* otherFile = namedButton("Another file…", "otherFile");
     connect(otherFile, &QPushButton::clicked, this, [this] {
         askForFiles(this, "Open the file that holds X", measurementFilters(),
                     [this](const QStringList& paths) { takeArraysFrom(paths); });
     });
-    auto* choice = new QHBoxLayout;
-    choice->addWidget(plainLabel("X is"));
-    choice->addWidget(m_arrays);
-    choice->addWidget(m_file, 1);
-    choice->addWidget(otherFile);
-
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     buttons->addButton(m_export, QDialogButtonBox::ActionRole);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
-    auto* column = new QVBoxLayout(this);
-    column->setSpacing(10);
-    column->addLayout(choice);
-    column->addWidget(m_verdict);
-    column->addWidget(m_plot, 1);
-    column->addWidget(m_wrongPages);
-    column->addWidget(buttons);
+    QLayout* choice = rowOf({plainLabel("X is"), m_arrays, {m_file, 1}, otherFile});
+    setLayout(columnOf({choice, m_verdict, {m_plot, 1}, m_wrongPages, buttons}, 10));
     const int line = fontMetrics().height();
     m_plot->setMinimumHeight(16 * line);
     m_wrongPages->setFixedHeight(10 * line);
@@ -206,13 +191,11 @@ void AuditDialog::exportAudit()
     for (const std::filesystem::path& file : m_source->files)
         if (std::ranges::count(analysis.files, file) == 0)
             analysis.files.push_back(file);
-    const auto write = [this, analysis, audit = m_audit, dataset = m_dataset](const QString& path) {
-        m_files.startExport(path, [=](const Progress& progress) {
-            writeResults({toPath(path)}, auditResults(analysis, dataset->batch(), *audit), progress);
-        });
-    };
-    askWhereToSave(this, "Export the audit", suggestedStem(m_document) + "_audit.csv",
-                   {"CSV (*.csv)", "MATLAB (*.mat)", "NumPy (*.npz)", "HDF5 (*.h5)"}, write);
+    m_files.exportAs(this, "Export the audit", "_audit.csv",
+                     {"CSV (*.csv)", "MATLAB (*.mat)", "NumPy (*.npz)", "HDF5 (*.h5)"},
+                     [analysis, audit = m_audit, dataset = m_dataset](auto& path, auto& progress) {
+                         writeResults({path}, auditResults(analysis, dataset->batch(), *audit), progress);
+                     });
 }
 
 } // namespace pagefit

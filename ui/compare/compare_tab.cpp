@@ -4,9 +4,8 @@
 #include "compute/verify/solvers.h"
 #include "io/results/accuracy_reports.h"
 #include "ui/commands/file_commands.h"
-#include "ui/commands/file_dialogs.h"
 #include "ui/compare/solver_error_plot.h"
-#include "ui/compare/statements.h"
+#include "ui/panels/statement_row.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
@@ -61,34 +60,20 @@ void fillSolverRow(QTreeWidgetItem& row, const SolverScore* score)
 } // namespace
 
 CompareTab::CompareTab(Document& document, FileCommands& files)
-    : m_document(document), m_files(files), m_compare(new QPushButton("Compare")),
+    : m_document(document), m_files(files), m_compare(namedButton("Compare", "compare", "primary")),
       m_export(smallButton("Export…", "Save the errors of each page, or the table")),
-      m_verdict(namedRow("comparisonVerdict", StatementRow::Kind::Finding)), m_table(new QTreeWidget),
-      m_absent(wrappedLabel({}, "muted")), m_detail(namedRow("solverVerdict", StatementRow::Kind::Finding)),
+      m_verdict(new StatementRow(StatementRow::Kind::Finding, "comparisonVerdict")), m_table(new QTreeWidget),
+      m_absent(wrappedLabel({}, "muted")),
+      m_detail(new StatementRow(StatementRow::Kind::Finding, "solverVerdict")),
       m_plot(new SolverErrorPlot(document))
 {
-    m_compare->setObjectName("compare");
-    m_compare->setProperty("role", "primary");
     m_export->setObjectName("exportComparison");
     setUpTable();
 
-    auto* top = new QHBoxLayout;
-    top->setSpacing(10);
-    top->addWidget(m_compare);
-    top->addWidget(m_verdict, 1, Qt::AlignVCenter);
-    top->addWidget(m_export);
-    auto* words = new QVBoxLayout;
-    words->setContentsMargins(10, 8, 10, 0);
-    words->setSpacing(4);
-    words->addLayout(top);
-    words->addWidget(m_table);
-    words->addWidget(m_absent);
-    words->addWidget(m_detail);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(words);
-    column->addWidget(m_plot, 1);
+    QLayout* top = rowOf({m_compare, {m_verdict, 1}, m_export}, 10);
+    top->setAlignment(m_verdict, Qt::AlignVCenter);
+    setLayout(columnOf({columnOf({top, m_table, m_absent, m_detail}, 4, QMargins(10, 8, 10, 0)), {m_plot, 1}},
+                       0, QMargins()));
     m_plot->setMinimumHeight(11 * fontMetrics().height());
 
     connect(m_compare, &QPushButton::clicked, this, &CompareTab::compare);
@@ -260,16 +245,14 @@ void CompareTab::showSelection()
 
 void CompareTab::exportComparison()
 {
-    const auto write = [this, dataset = m_document.dataset(), comparison = m_comparison,
-                        analysis = m_document.analysis()](const QString& path) {
-        m_files.startExport(path, [=](const Progress& progress) {
-            writeComparison({toPath(path)}, {analysis, dataset->batch(), *comparison}, progress);
-        });
+    const auto write = [dataset = m_document.dataset(), comparison = m_comparison,
+                        analysis = m_document.analysis()](auto& path, auto& progress) {
+        writeComparison({path}, {analysis, dataset->batch(), *comparison}, progress);
     };
-    askWhereToSave(this, "Export the comparison", suggestedStem(m_document) + "_comparison.csv",
-                   {"Errors of each page (*.csv)", "Table of solvers (*.json)", "Both, for MATLAB (*.mat)",
-                    "Both, for NumPy (*.npz)", "Both, as HDF5 (*.h5)"},
-                   write);
+    m_files.exportAs(this, "Export the comparison", "_comparison.csv",
+                     {"Errors of each page (*.csv)", "Table of solvers (*.json)", "Both, for MATLAB (*.mat)",
+                      "Both, for NumPy (*.npz)", "Both, as HDF5 (*.h5)"},
+                     write);
 }
 
 void CompareTab::enableButtons()

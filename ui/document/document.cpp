@@ -1,8 +1,6 @@
 #include "ui/document/document.h"
 
-#include "io/analysis/analysis_file.h"
 #include "io/analysis/settings.h"
-#include "ui/document/opening.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
 
@@ -13,25 +11,6 @@ namespace {
 
 /// The search takes every core, and would slow the drawing of the first plots on a small machine.
 constexpr std::chrono::milliseconds timeToDrawPreview{80};
-
-/// An undoable step from one value of a setting to another.
-template <class Value>
-class SettingChange : public QUndoCommand {
-public:
-    SettingChange(const QString& text, Value before, Value after, std::function<void(const Value&)> apply)
-        : QUndoCommand(text), m_before(std::move(before)), m_after(std::move(after)),
-          m_apply(std::move(apply))
-    {
-    }
-
-    void undo() override { m_apply(m_before); }
-    void redo() override { m_apply(m_after); }
-
-private:
-    Value m_before;
-    Value m_after;
-    std::function<void(const Value&)> m_apply;
-};
 
 /// A rig is often driven over a small part of its spectrum, and the rest is grey.
 void zoomToExcited(ViewState& view, const Fit& fit)
@@ -49,125 +28,154 @@ void zoomToExcited(ViewState& view, const Fit& fit)
 
 } // namespace
 
+/// An undoable step from one analysis to another.
+class Document::Change : public QUndoCommand {
+public:
+    Change(Document& document, const QString& text, Analysis before, Analysis after)
+        : QUndoCommand(text), m_document(document), m_before(std::move(before)), m_after(std::move(after))
+    {
+    }
+
+    void undo() override { m_document.apply(m_before); }
+    void redo() override { m_document.apply(m_after); }
+
+private:
+    Document& m_document;
+    Analysis m_before;
+    Analysis m_after;
+};
+
 Document::Document()
 {
     m_analysis.options.outliers = OutlierMode::Mark;
-    connect(&m_opening, &JobRunner::changed, this, &Document::stateChanged);
-    connect(&m_fitting, &JobRunner::changed, this, &Document::stateChanged);
+    for (const JobRunner* runner : {&m_opening, &m_importing, &m_fitting})
+        connect(runner, &JobRunner::changed, this, &Document::stateChanged);
     connect(this, &Document::analysisChanged, this, &Document::stateChanged);
 }
 
 Document::~Document()
 {
-    // Both workers should be stopping before either is waited for.
+    // All workers should be stopping before any is waited for.
     blockSignals(true);
     m_activity.blockSignals(true);
     m_undoStack.blockSignals(true);
     m_activity.cancelAll();
 }
 
-void Document::openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then)
+void Document::openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then,
+                         const std::vector<Edit>& edits)
 {
-    if (files.size() == 1 && isAnalysisFile(files.front()))
-        startOpening([file = files.front()](const Opener& opener) { return opener.analysisFile(file); },
-                     AfterOpening::Solve);
-    else
-        open({.files = files, .solver = m_analysis.solver}, then);
-}
-
-void Document::open(const Analysis& analysis, AfterOpening then)
-{
-    startOpening([analysis](const Opener& opener) { return opener.inputs(analysis); }, then);
+    startOpening([=, solver = m_analysis.solver, limit = m_memoryLimit](const Progress& progress) {
+        Opened opened{requestFor(files, edits, {.solver = solver}), then};
+        opened.request.memoryLimit = limit;
+        if (files.size() == 1 && edits.empty() && isAnalysisFile(files.front())) {
+            opened.analysisFile = std::filesystem::absolute(files.front());
+            opened.then = AfterOpening::Solve;
+        }
+        return openDataset(std::move(opened), progress);
+    });
 }
 
 void Document::openExample(const ExampleEntry& example, AfterOpening then)
 {
-    startOpening(
-        [example, solver = m_analysis.solver](const Opener& opener) {
-            Opened opened = opener.example(example);
-            opened.analysis.solver = solver;
-            return opened;
-        },
-        then);
+    startOpening([=, solver = m_analysis.solver](const Progress& progress) {
+        Opened opened{.then = then, .dataset = makeExample(example, progress)};
+        opened.request.analysis = {{}, opened.dataset->imported.settings, solver, {OutlierMode::Mark}};
+        return opened;
+    });
 }
 
-void Document::finishImport(const PendingImport& pending, const ImportSettings& settings)
+void Document::finishImport(Opened pending, const ImportSettings& settings)
 {
-    Analysis analysis = pending.analysis;
-    analysis.import = settings;
-    startOpening(
-        [analysis, source = pending.source](const Opener& opener) { return opener.arrays(source, analysis); },
-        pending.then);
+    pending.request.analysis.import = settings;
+    startOpening([pending](const Progress& progress) { return openDataset(pending, progress); });
 }
 
-void Document::startOpening(std::function<Opened(const Opener&)> work, AfterOpening then)
+void Document::startOpening(std::function<Opened(const Progress&)> work)
 {
-    m_opening.start(
-        "Opening",
-        [work = std::move(work), limit = m_memoryLimit](const Progress& progress) {
-            return work({progress, limit});
-        },
-        [this, then](const Opened& opened) { adopt(opened, then); });
-}
-
-void Document::adopt(const Opened& opened, AfterOpening then)
-{
-    if (!opened.dataset) {
-        Q_EMIT choiceNeeded({opened.source, opened.analysis, opened.choiceNeeded, then});
-    } else {
-        m_analysis = opened.analysis;
-        if (m_analysis.options.outliers == OutlierMode::Off)
-            m_analysis.options.outliers = OutlierMode::Mark;
-        m_savedAnalysis = m_analysis;
+    m_opening.start("Opening", std::move(work), [this](const Opened& opened) {
+        if (!opened.dataset) {
+            Q_EMIT choiceNeeded(opened);
+            return;
+        }
+        m_importing.cancel();
+        m_savedAnalysis = m_analysis = opened.request.analysis;
         m_analysisFile = opened.analysisFile;
+        m_changedInputs = opened.request.changedInputs;
         m_undoStack.clear();
-        setDataset(opened.dataset, then);
-    }
-    if (!opened.changedInputs.isEmpty())
-        Q_EMIT m_activity.warned(opened.changedInputs.join('\n'));
+        setDataset(opened.dataset, opened.then);
+    });
 }
 
-void Document::changeImport(const ImportSettings& settings)
+void Document::importAgain(const Analysis& analysis, std::function<void(const Opened&)> done)
 {
-    if (!m_dataset || !m_dataset->source || settings == m_analysis.import)
-        return;
-    Analysis analysis = m_analysis;
-    analysis.import = settings;
-    m_opening.start(
+    m_importing.start(
         "Importing",
-        [analysis, source = m_dataset->source, title = m_dataset->title,
-         limit = m_memoryLimit](const Progress& progress) {
-            Opened opened = Opener{progress, limit}.arrays(source, analysis, title);
+        [request = OpenRequest{{analysis, m_changedInputs}, m_dataset->source, m_memoryLimit},
+         title = m_dataset->title](const Progress& progress) {
+            Opened opened = openDataset({request}, progress, title);
             if (!opened.dataset)
-                throw InputError(opened.choiceNeeded.toStdString());
+                std::rethrow_exception(opened.choiceNeeded);
             return opened;
         },
-        [this](const Opened& opened) { adoptImport(opened); });
+        std::move(done));
 }
 
 void Document::adoptImport(const Opened& opened)
 {
-    const Batch& before = m_dataset->batch();
-    const Batch& after = opened.dataset->batch();
-    const bool sameRows = std::ranges::equal(before.rowOrigins, after.rowOrigins,
-                                             [](const auto& a, const auto& b) {
-                                                 return a.run == b.run && a.startSeconds == b.startSeconds &&
-                                                        a.endSeconds == b.endSeconds;
-                                             }) &&
-                          before.shape.rows == after.shape.rows;
-    const bool sameAxis =
-        before.axis == after.axis || (m_analysis.import.recording && opened.analysis.import.recording);
-    QStringList dropped;
-    if (!sameRows && !std::exchange(m_analysis.options.excludedRows, {}).empty())
-        dropped.append("The experiments are different ones now, so none is excluded any more.");
-    if (!sameAxis && std::exchange(m_analysis.options.band, std::nullopt))
-        dropped.append("The axis has changed, so the band was cleared.");
-    if (!sameRows || !sameAxis)
-        m_undoStack.clear();
-    m_analysis.import = opened.analysis.import;
+    const std::string solver = m_analysis.solver;
+    m_analysis = opened.request.analysis;
+    m_analysis.solver = solver;
     setDataset(opened.dataset, m_solution || isFitting() ? AfterOpening::Solve : AfterOpening::Wait);
-    if (!dropped.isEmpty())
-        Q_EMIT m_activity.warned(dropped.join(' '));
+}
+
+void Document::change(const Analysis& analysis, const QString& what)
+{
+    if (analysis.import == m_analysis.import) {
+        if (analysis != m_analysis)
+            m_undoStack.push(new Change(*this, what, m_analysis, analysis));
+        return;
+    }
+    // Only an import that has worked becomes a step.
+    importAgain(analysis, [this, what](Opened opened) {
+        const Analysis earlier = m_analysis;
+        Analysis& later = opened.request.analysis;
+        const Batch& before = m_dataset->batch();
+        const Batch& after = opened.dataset->batch();
+        const bool sameRows = before.rowOrigins == after.rowOrigins && before.shape.rows == after.shape.rows;
+        const bool sameAxis =
+            before.axis == after.axis || (earlier.import.recording && later.import.recording);
+        QStringList dropped;
+        if (!sameRows && !std::exchange(later.options.excludedRows, {}).empty())
+            dropped.append("The experiments are different ones now, so none is excluded any more.");
+        if (!sameAxis && std::exchange(later.options.band, std::nullopt))
+            dropped.append("The axis has changed, so the band was cleared.");
+        adoptImport(opened);
+        m_undoStack.push(new Change(*this, what, earlier, m_analysis));
+        if (!dropped.isEmpty())
+            Q_EMIT m_activity.warned(dropped.join(' '));
+    });
+}
+
+void Document::apply(Analysis analysis)
+{
+    if (analysis.import != m_analysis.import) {
+        importAgain(analysis, [this](const Opened& opened) { adoptImport(opened); });
+        return;
+    }
+    m_importing.cancel();
+    m_analysis.limitLines = std::move(analysis.limitLines);
+    if (std::exchange(m_analysis.options, analysis.options) != analysis.options &&
+        (m_solution || isFitting()))
+        refit();
+    Q_EMIT analysisChanged();
+}
+
+void Document::changeImport(const ImportSettings& settings, const QString& what)
+{
+    Analysis analysis = m_analysis;
+    analysis.import = settings;
+    change(analysis, what);
 }
 
 void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then)
@@ -207,8 +215,7 @@ void Document::refit(std::chrono::milliseconds delay)
         plainFirst || !searching ? "Fitting" : "Searching for outliers",
         [refitter = m_refitter, analysis = m_analysis, plainFirst, delay](const Progress& progress) {
             std::this_thread::sleep_for(delay);
-            return plainFirst ? refitter->fitPlainly(analysis, progress)
-                              : refitter->fitFully(analysis, progress);
+            return refitter->fit(analysis, plainFirst, progress);
         },
         [this, plainFirst, searching](const std::shared_ptr<Solution>& solution) {
             const bool previewing = solution->preview && !m_solution;
@@ -248,28 +255,16 @@ void Document::setSolver(const std::string& solver)
 
 void Document::setOptions(const FitOptions& options, const QString& what)
 {
-    if (options != m_analysis.options)
-        m_undoStack.push(new SettingChange<FitOptions>(
-            what, m_analysis.options, options, [this](const FitOptions& value) { applyOptions(value); }));
-}
-
-void Document::applyOptions(const FitOptions& options)
-{
-    m_analysis.options = options;
-    if (m_solution || isFitting())
-        refit();
-    Q_EMIT analysisChanged();
+    Analysis analysis = m_analysis;
+    analysis.options = options;
+    change(analysis, what);
 }
 
 void Document::setLimitLines(const std::vector<double>& lines)
 {
-    const auto apply = [this](const std::vector<double>& value) {
-        m_analysis.limitLines = value;
-        Q_EMIT analysisChanged();
-    };
-    if (lines != m_analysis.limitLines)
-        m_undoStack.push(new SettingChange<std::vector<double>>("change limit lines", m_analysis.limitLines,
-                                                                lines, apply));
+    Analysis analysis = m_analysis;
+    analysis.limitLines = lines;
+    change(analysis, "change limit lines");
 }
 
 void Document::setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded)
@@ -314,9 +309,7 @@ void Document::setRejecting(bool on)
 
 void Document::applyRemedy(const Remedy& remedy)
 {
-    const Analysis mended = edited(m_analysis, remedy.edits);
-    setOptions(mended.options, toQString(remedy.label).toLower());
-    changeImport(mended.import);
+    change(edited(m_analysis, remedy.edits), toQString(remedy.label).toLower());
 }
 
 bool Document::isSolved() const
@@ -340,6 +333,7 @@ void Document::markSaved(const std::filesystem::path& file, const Analysis& save
         return;
     m_analysisFile = file;
     m_savedAnalysis = saved;
+    m_changedInputs.clear();
     Q_EMIT stateChanged();
 }
 

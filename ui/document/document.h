@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/document/job_runner.h"
-#include "ui/document/snapshots.h"
+#include "ui/document/opening.h"
 #include "ui/document/view_state.h"
 
 #include <QUndoStack>
@@ -10,18 +10,6 @@
 
 namespace pagefit {
 
-enum class AfterOpening { Wait, Solve };
-
-/// Files that were read, but that need the user's choice of arrays or channels.
-struct PendingImport {
-    std::shared_ptr<const Source> source;
-    Analysis analysis;
-    QString reason;
-    AfterOpening then = AfterOpening::Wait;
-};
-
-struct Opened;
-struct Opener;
 class Refitter;
 
 /// The analysis that is open. Views read its snapshots, and change it only through these calls.
@@ -32,20 +20,20 @@ public:
     Document();
     ~Document() override;
 
-    /// Data files, or one .pagefit file.
-    void openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then = AfterOpening::Wait);
-    void open(const Analysis& analysis, AfterOpening then = AfterOpening::Wait);
+    /// Data files or a .pagefit file, with any settings on top.
+    void openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then = AfterOpening::Wait,
+                   const std::vector<Edit>& edits = {});
     void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
-    /// In bytes, for what is opened from now on. Without one, three quarters of the machine's memory.
+    /// In bytes, for what is opened from now on.
     void setMemoryLimit(std::optional<std::size_t> bytes) { m_memoryLimit = bytes; }
     /// Answers choiceNeeded().
-    void finishImport(const PendingImport& pending, const ImportSettings& settings);
-    /// Imports the open source again, and refits if there was a fit.
-    void changeImport(const ImportSettings& settings);
+    void finishImport(Opened pending, const ImportSettings& settings);
 
     void solve();
     void setSolver(const std::string& solver);
-    /// These can be undone; `what` names the step. The first refits if there is a fit.
+    /// These can be undone; `what` names the step. They import again if need be, and refit if there is a fit.
+    void change(const Analysis& analysis, const QString& what);
+    void changeImport(const ImportSettings& settings, const QString& what = "change the import");
     void setOptions(const FitOptions& options, const QString& what);
     void setLimitLines(const std::vector<double>& lines);
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
@@ -63,7 +51,7 @@ public:
     [[nodiscard]] bool isSolved() const;
     [[nodiscard]] bool isFitting() const { return m_fitting.busy(); }
     /// Opening or fitting.
-    [[nodiscard]] bool isBusy() const { return m_opening.busy() || m_fitting.busy(); }
+    [[nodiscard]] bool isBusy() const { return m_opening.busy() || m_importing.busy() || m_fitting.busy(); }
 
     /// The .pagefit file, if the analysis came from one or was saved to one.
     [[nodiscard]] const std::filesystem::path& analysisFile() const { return m_analysisFile; }
@@ -82,20 +70,23 @@ signals:
     void solutionChanged();
     /// Of isSolved(), isFitting(), isBusy() or hasUnsavedChanges().
     void stateChanged();
-    void choiceNeeded(const pagefit::PendingImport& pending);
+    void choiceNeeded(const pagefit::Opened& pending);
 
 private:
-    void startOpening(std::function<Opened(const Opener&)> work, AfterOpening then);
-    void adopt(const Opened& opened, AfterOpening then);
+    class Change;
+
+    void startOpening(std::function<Opened(const Progress&)> work);
+    void importAgain(const Analysis& analysis, std::function<void(const Opened&)> done);
     void adoptImport(const Opened& opened);
     void setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then);
-    void applyOptions(const FitOptions& options);
+    void apply(Analysis analysis);
     void refit(std::chrono::milliseconds delay = {});
     void present(const std::shared_ptr<Solution>& solution);
 
     Analysis m_analysis;
     Analysis m_savedAnalysis;
     std::filesystem::path m_analysisFile;
+    std::vector<std::string> m_changedInputs;
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
     std::shared_ptr<Refitter> m_refitter;
@@ -105,6 +96,7 @@ private:
     QUndoStack m_undoStack;
     Activity m_activity;
     JobRunner m_opening{&m_activity};
+    JobRunner m_importing{&m_activity};
     JobRunner m_fitting{&m_activity};
 };
 

@@ -7,20 +7,6 @@
 #include <atomic>
 
 namespace pagefit {
-namespace {
-
-bool isInputError(const std::exception_ptr& failure)
-{
-    try {
-        std::rethrow_exception(failure);
-    } catch (const InputError&) {
-        return true;
-    } catch (...) {
-        return false;
-    }
-}
-
-} // namespace
 
 const JobRunner* Activity::current() const
 {
@@ -39,8 +25,6 @@ void Activity::cancelAll()
 
 JobRunner::JobRunner(Activity* activity)
 {
-    m_worker.setMaxThreadCount(1);
-    m_worker.setExpiryTimeout(-1);
     if (activity == nullptr)
         return;
     activity->m_runners.removeAll(nullptr);
@@ -53,7 +37,7 @@ JobRunner::JobRunner(Activity* activity)
 JobRunner::~JobRunner()
 {
     m_stop.request_stop();
-    m_worker.waitForDone();
+    m_worker = {};
 }
 
 void JobRunner::cancel()
@@ -71,20 +55,27 @@ void JobRunner::enqueue(const QString& stage, std::function<Delivery(const Progr
     m_stop = {};
     const quint64 number = ++m_latest;
     if (!onFailure)
-        onFailure = [this](const std::exception_ptr& failure) {
-            Q_EMIT failed(failureText(failure), isInputError(failure));
-        };
-    m_worker.start([this, number, job = std::move(job), onFailure, progress = progressFor(number)] {
-        if (progress.stop.stop_requested())
-            return;
-        try {
-            deliver(number, job(progress));
-        } catch (const Cancelled&) {
-            deliver(number, [] {});
-        } catch (...) {
-            deliver(number, [onFailure, failure = std::current_exception()] { onFailure(failure); });
-        }
-    });
+        onFailure = [this](const std::exception_ptr& failure) { Q_EMIT failed(failure); };
+    const auto fail = [this, number, onFailure] {
+        deliver(number, [onFailure, failure = std::current_exception()] { onFailure(failure); });
+    };
+    // Unlike a pool, a thread of its own says when it cannot start.
+    try {
+        m_worker = std::jthread([this, number, job = std::move(job), fail, progress = progressFor(number),
+                                 earlier = std::move(m_worker)]() mutable {
+            earlier = {};
+            try {
+                if (!progress.stop.stop_requested())
+                    deliver(number, job(progress));
+            } catch (const Cancelled&) {
+                deliver(number, [] {});
+            } catch (...) {
+                fail();
+            }
+        });
+    } catch (const std::system_error&) {
+        fail();
+    }
     m_busy = true;
     m_stage = stage;
     m_fraction = -1;
@@ -114,7 +105,7 @@ Progress JobRunner::progressFor(quint64 job)
 
 void JobRunner::deliver(quint64 job, Delivery delivery)
 {
-    QMetaObject::invokeMethod(this, [this, job, delivery = std::move(delivery)] {
+    const auto arrive = [this, job, delivery = std::move(delivery)] {
         if (job != m_latest)
             return;
         m_busy = false;
@@ -122,7 +113,8 @@ void JobRunner::deliver(quint64 job, Delivery delivery)
         delivery();
         if (alive)
             Q_EMIT changed();
-    });
+    };
+    QMetaObject::invokeMethod(this, arrive, Qt::QueuedConnection);
 }
 
 QString failureText(const std::exception_ptr& failure)
@@ -131,6 +123,11 @@ QString failureText(const std::exception_ptr& failure)
         std::rethrow_exception(failure);
     } catch (const std::bad_alloc&) {
         return "There is not enough memory. Close other programs, or use fewer pages.";
+    } catch (const InputError& error) {
+        QString text = toQString(error.cause());
+        for (const Remedy& remedy : error.remedies())
+            text += (error.remedies().size() == 1 ? ' ' : '\n') + toQString(remedy.label) + '.';
+        return text;
     } catch (const std::exception& error) {
         return QString::fromUtf8(error.what());
     } catch (...) {

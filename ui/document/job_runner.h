@@ -4,10 +4,10 @@
 
 #include <QObject>
 #include <QPointer>
-#include <QThreadPool>
 
 #include <exception>
 #include <memory>
+#include <thread>
 #include <type_traits>
 
 namespace pagefit {
@@ -24,8 +24,8 @@ public:
 
 signals:
     void changed();
-    /// Plain text, from a job that has no handler of its own.
-    void failed(const QString& message, bool inputError);
+    /// From a job that has no handler of its own.
+    void failed(const std::exception_ptr& failure);
     /// Plain text that the user must not miss, though the work went on.
     void warned(const QString& message);
     /// Plain text for the status bar, such as "Saved results.csv".
@@ -76,8 +76,8 @@ public:
 signals:
     /// Of busy(), stage() or fraction().
     void changed();
-    /// Plain text, from a job that has no handler of its own.
-    void failed(const QString& message, bool inputError);
+    /// From a job that has no handler of its own.
+    void failed(const std::exception_ptr& failure);
 
 private:
     using Delivery = std::function<void()>;
@@ -87,7 +87,7 @@ private:
     [[nodiscard]] Progress progressFor(quint64 job);
     void deliver(quint64 job, Delivery delivery);
 
-    QThreadPool m_worker;
+    std::jthread m_worker;
     std::stop_source m_stop;
     quint64 m_latest = 0;
     bool m_busy = false;
@@ -95,7 +95,7 @@ private:
     double m_fraction = -1;
 };
 
-/// What to tell the user of an exception.
+/// What to tell the user of an exception: its cause and its remedies, with no flags.
 [[nodiscard]] QString failureText(const std::exception_ptr& failure);
 
 } // namespace pagefit

@@ -1,8 +1,7 @@
 #include "ui/document/opening.h"
 
 #include "compute/base/platform.h"
-#include "io/analysis/analysis_file.h"
-#include "io/formats/open_source.h"
+#include "compute/base/stopwatch.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -16,59 +15,54 @@ QString titleOfFiles(const std::vector<std::filesystem::path>& files)
     return files.size() == 1 ? first : first + " and " + countText(files.size() - 1, "other file");
 }
 
-Opened finishOpening(OpenDataset dataset, Analysis analysis, const Stopwatch& clock)
+std::shared_ptr<const OpenDataset> completed(OpenDataset dataset, const Stopwatch& clock)
 {
     dataset.axis = std::make_shared<PageAxis>(dataset.batch());
     dataset.loadSeconds = clock.seconds();
-    analysis.import = dataset.imported.settings;
-    const auto source = dataset.source;
-    return {.analysis = std::move(analysis),
-            .source = source,
-            .dataset = std::make_shared<OpenDataset>(std::move(dataset))};
+    return std::make_shared<OpenDataset>(std::move(dataset));
 }
 
 } // namespace
 
-Opened Opener::arrays(std::shared_ptr<const Source> source, Analysis analysis, const QString& title) const
+std::size_t memoryForData(std::optional<std::size_t> limit)
 {
-    // The rest is for the results and the maps.
-    const std::size_t limit = memoryLimit.value_or(physicalMemory() / 4 * 3);
-    try {
-        OpenDataset dataset{.title = analysis.files.empty() ? title : titleOfFiles(analysis.files),
-                            .source = source,
-                            .imported = importBatch(*source, analysis.import, progress, limit)};
-        return finishOpening(std::move(dataset), std::move(analysis), clock);
-    } catch (const ChoiceNeeded& choice) {
-        return {.analysis = std::move(analysis),
-                .source = std::move(source),
-                .choiceNeeded = toQString(choice.what())};
-    }
+    // For threads and pictures. Qt does not survive running out.
+    constexpr std::size_t windowBytes = 256 << 20;
+    const std::size_t allowed = allowedMemory();
+    if (allowed <= windowBytes)
+        throw std::bad_alloc();
+    return std::min(limit.value_or(allowed), allowed - windowBytes);
 }
 
-Opened Opener::analysisFile(const std::filesystem::path& path) const
+Opened openDataset(Opened opened, const Progress& progress, const QString& title)
 {
-    const SavedAnalysis saved = loadAnalysis(path);
-    Opened opened = inputs(saved.analysis);
-    opened.analysisFile = std::filesystem::absolute(path);
-    for (const std::string& sentence : saved.changedInputs)
-        opened.changedInputs.append(toQString(sentence));
+    const Stopwatch clock;
+    OpenRequest& request = opened.request;
+    Analysis& analysis = request.analysis;
+    analysis.options.outliers = std::max(analysis.options.outliers, OutlierMode::Mark);
+    // The maps, and the solution that is still shown during a refit.
+    request.extraBytesPerCell = 17;
+    request.memoryLimit = memoryForData(request.memoryLimit);
+    try {
+        Imported imported = openAnalysis(request, progress);
+        opened.dataset = completed({.title = analysis.files.empty() ? title : titleOfFiles(analysis.files),
+                                    .source = request.source,
+                                    .imported = std::move(imported)},
+                                   clock);
+    } catch (const ChoiceNeeded&) {
+        opened.choiceNeeded = std::current_exception();
+    }
+    for (std::filesystem::path& file : analysis.files)
+        file = std::filesystem::absolute(file);
     return opened;
 }
 
-Opened Opener::inputs(Analysis analysis) const
+std::shared_ptr<const OpenDataset> makeExample(const ExampleEntry& entry, const Progress& progress)
 {
-    auto source = std::make_shared<const Source>(openSource(analysis.files, progress));
-    analysis.files = source->files;
-    for (std::filesystem::path& file : analysis.files)
-        file = std::filesystem::absolute(file);
-    return arrays(std::move(source), std::move(analysis));
-}
-
-Opened Opener::example(const ExampleEntry& entry) const
-{
+    const Stopwatch clock;
     OpenDataset dataset = entry.make(progress);
     dataset.title = entry.title;
-    return finishOpening(std::move(dataset), {}, clock);
+    return completed(std::move(dataset), clock);
 }
 
 } // namespace pagefit

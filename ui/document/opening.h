@@ -1,31 +1,29 @@
 #pragma once
 
-#include "compute/base/stopwatch.h"
+#include "io/import/open_analysis.h"
 #include "ui/document/snapshots.h"
 
-/// The steps of opening a measurement. They are slow, and belong on a worker.
+/// Opening a measurement is slow, and belongs on a worker.
 namespace pagefit {
 
+enum class AfterOpening { Wait, Solve };
+
 struct Opened {
-    Analysis analysis;
-    std::shared_ptr<const Source> source;
-    std::shared_ptr<const OpenDataset> dataset; ///< null where the user must choose first
-    QString choiceNeeded;
-    std::filesystem::path analysisFile;
-    QStringList changedInputs;
+    OpenRequest request;
+    AfterOpening then = AfterOpening::Wait;
+    std::filesystem::path analysisFile = {};
+    std::shared_ptr<const OpenDataset> dataset = {}; ///< null where the user must choose first
+    std::exception_ptr choiceNeeded = {};
 };
 
-struct Opener {
-    const Progress& progress;
-    std::optional<std::size_t> memoryLimit;
-    Stopwatch clock;
+/// The limit, or less where the window itself would be left too little. Throws std::bad_alloc if it is.
+[[nodiscard]] std::size_t memoryForData(std::optional<std::size_t> limit);
 
-    [[nodiscard]] Opened analysisFile(const std::filesystem::path& path) const;
-    [[nodiscard]] Opened inputs(Analysis analysis) const;
-    /// `title` is that of an example; files give their own.
-    [[nodiscard]] Opened arrays(std::shared_ptr<const Source> source, Analysis analysis,
-                                const QString& title = {}) const;
-    [[nodiscard]] Opened example(const ExampleEntry& entry) const;
-};
+/// Gives `opened` its dataset, or says that a choice is needed. `title` is for an example; files give their
+/// own.
+[[nodiscard]] Opened openDataset(Opened opened, const Progress& progress, const QString& title = {});
+
+[[nodiscard]] std::shared_ptr<const OpenDataset> makeExample(const ExampleEntry& entry,
+                                                             const Progress& progress);
 
 } // namespace pagefit

@@ -43,11 +43,6 @@ void Preferences::addRecentFiles(const QStringList& paths)
     setRecentFiles(recent.mid(0, 10));
 }
 
-void Preferences::clearRecentFiles()
-{
-    setRecentFiles({});
-}
-
 void Preferences::setRecentFiles(const QList<QStringList>& recent)
 {
     if (m_settings)

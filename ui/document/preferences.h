@@ -24,11 +24,9 @@ public:
     /// Latest first. Files that were opened together stay together.
     [[nodiscard]] QList<QStringList> recentFiles() const;
     void addRecentFiles(const QStringList& paths);
-    void clearRecentFiles();
-
-private:
     void setRecentFiles(const QList<QStringList>& recent);
 
+private:
     std::unique_ptr<QSettings> m_settings; ///< null where nothing is remembered
 };
 

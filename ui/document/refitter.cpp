@@ -15,8 +15,10 @@ Refitter::Refitter(std::shared_ptr<const OpenDataset> dataset, std::string solve
 {
 }
 
-std::shared_ptr<Solution> Refitter::fit(const Analysis& analysis, const Progress& progress)
+std::shared_ptr<Solution> Refitter::fit(Analysis analysis, bool plainly, const Progress& progress)
 {
+    if (plainly)
+        analysis.options.outliers = OutlierMode::Off;
     if (!m_fitter)
         m_fitter = std::make_unique<Fitter>(std::shared_ptr<const Batch>(m_dataset, &m_dataset->batch()),
                                             m_solver, Workload::Refits, Context{.solvers = solverTable()});
@@ -25,30 +27,14 @@ std::shared_ptr<Solution> Refitter::fit(const Analysis& analysis, const Progress
     solution->analysis = analysis;
     solution->fit = m_fitter->fit(analysis.options, progress);
     solution->plainSeconds = solution->fit.seconds;
-    solution->device = findSolver(solution->fit.solver).role == SolverRole::Own && !solution->fit.gpu.empty()
-                           ? toQString(solution->fit.gpu)
-                           : solverText(solution->fit.solver);
-    return solution;
-}
-
-std::shared_ptr<Solution> Refitter::fitPlainly(const Analysis& analysis, const Progress& progress)
-{
-    Analysis plain = analysis;
-    plain.options.outliers = OutlierMode::Off;
-    auto solution = fit(plain, progress);
+    const bool ownOnGpu =
+        findSolver(solution->fit.solver).role == SolverRole::Own && !solution->fit.gpu.empty();
+    solution->device = ownOnGpu ? toQString(solution->fit.gpu) : solverText(solution->fit.solver);
     // On a CPU the search takes as long as some twenty plain fits.
     constexpr double slowSeconds = 0.015;
-    const bool own = findSolver(solution->fit.solver).role == SolverRole::Own;
-    solution->preview = (solution->fit.gpu.empty() || !own) && solution->fit.seconds > slowSeconds;
-    if (solution->preview)
+    solution->preview = plainly && !ownOnGpu && solution->fit.seconds > slowSeconds;
+    if (solution->preview || !plainly)
         solution->reduced.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
-    return solution;
-}
-
-std::shared_ptr<Solution> Refitter::fitFully(const Analysis& analysis, const Progress& progress)
-{
-    auto solution = fit(analysis, progress);
-    solution->reduced.emplace(m_dataset->batch(), solution->fit, m_dataset->axis, progress);
     return solution;
 }
 

@@ -11,13 +11,10 @@ class Refitter {
 public:
     Refitter(std::shared_ptr<const OpenDataset> dataset, std::string solver);
 
-    /// A fit without the outlier search. It has findings, and is a preview, if the search will be slow.
-    [[nodiscard]] std::shared_ptr<Solution> fitPlainly(const Analysis& analysis, const Progress& progress);
-    [[nodiscard]] std::shared_ptr<Solution> fitFully(const Analysis& analysis, const Progress& progress);
+    /// A fit without the outlier search is made fit to show, as a preview, only if the search will be slow.
+    [[nodiscard]] std::shared_ptr<Solution> fit(Analysis analysis, bool plainly, const Progress& progress);
 
 private:
-    [[nodiscard]] std::shared_ptr<Solution> fit(const Analysis& analysis, const Progress& progress);
-
     std::shared_ptr<const OpenDataset> m_dataset;
     std::string m_solver;
     std::unique_ptr<Fitter> m_fitter;

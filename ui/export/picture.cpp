@@ -59,7 +59,7 @@ void paintPicture(QCPPainter& painter, Plot& plot, const PictureStyle& style)
     painter.setMode(QCPPainter::pmNonCosmetic);
     painter.setMode(QCPPainter::pmVectorized, painter.paintEngine()->type() != QPaintEngine::Raster);
     painter.setRenderHint(QPainter::LosslessImageRendering);
-    plot.print(painter, {paperSizeOf(style), style.typePoints, style.title});
+    plot.print(painter, paperSizeOf(style), style.typePoints, style.title);
     painter.restore();
 }
 

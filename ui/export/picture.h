@@ -13,7 +13,7 @@ namespace pagefit {
 
 class Plot;
 
-/// Paper is measured in the pixels of PrintStyle.
+/// Paper is measured in the pixels of Plot::print().
 inline constexpr int paperPixelsPerInch = 96;
 inline constexpr double paperPixelsPerCm = paperPixelsPerInch / 2.54;
 

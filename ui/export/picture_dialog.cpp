@@ -1,13 +1,12 @@
 #include "ui/export/picture_dialog.h"
 
 #include "ui/plots/plot.h"
+#include "ui/style/widgets.h"
 
 #include <QDialogButtonBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
-#include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 
 namespace pagefit {
 
@@ -23,8 +22,7 @@ PictureDialog::PictureDialog(Plot& plot, const PictureStyle& style, QWidget* par
     m_preview->setAlignment(Qt::AlignCenter);
     m_preview->setFixedSize(660, 420);
 
-    auto* sizes = new QHBoxLayout;
-    sizes->addWidget(m_width);
+    QBoxLayout* sizes = rowOf({m_width});
     for (const auto& [text, box] : {std::pair{"&Height", m_height}, std::pair{"T&ype size", m_typeSize}}) {
         auto* label = new QLabel(text);
         label->setBuddy(box);
@@ -37,12 +35,10 @@ PictureDialog::PictureDialog(Plot& plot, const PictureStyle& style, QWidget* par
     widthLabel->setBuddy(m_width);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    QPushButton* copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
-    QPushButton* save = buttons->addButton("&Save as PNG, PDF or SVG…", QDialogButtonBox::ActionRole);
-    copy->setObjectName("copy");
-    copy->setAutoDefault(false);
-    save->setObjectName("save");
-    save->setProperty("role", "primary");
+    QPushButton* copy = namedButton("&Copy", "copy");
+    QPushButton* save = namedButton("&Save as PNG, PDF or SVG…", "save", "primary");
+    buttons->addButton(copy, QDialogButtonBox::ActionRole);
+    buttons->addButton(save, QDialogButtonBox::ActionRole);
     save->setDefault(true);
 
     auto* form = new QFormLayout(this);

@@ -166,7 +166,7 @@ void PlotExports::reportFailureOf(const std::function<void()>& work)
     try {
         work();
     } catch (const std::exception&) {
-        Q_EMIT m_document.activity().failed(failureText(std::current_exception()), false);
+        Q_EMIT m_document.activity().failed(std::current_exception());
     }
 }
 

@@ -15,8 +15,9 @@ ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const QList
     : m_solution(std::move(solution)), m_pictures{{"window.png", window.grab().toImage()}}
 {
     m_report = reportFile(*m_solution, plots);
-    for (Plot* plot : plotsToExport(plots))
-        m_pictures[plot->fileStem().toStdString() + ".png"] = pictureImage(*plot, usualPictureStyle(*plot));
+    for (Plot* plot : plots)
+        m_pictures[plot->fileStem().toStdString() + ".png"] =
+            plot->hasData() ? pictureImage(*plot, usualPictureStyle(*plot)) : QImage();
 }
 
 void ReportFolder::checkPath(const std::filesystem::path& folder)
@@ -48,7 +49,10 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
                 summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
     std::size_t done = 0;
     for (const auto& [name, image] : m_pictures) {
-        files.write(next(name), pngFile(image).toStdString());
+        if (!image.isNull())
+            files.write(next(name), pngFile(image).toStdString());
+        else if (std::filesystem::exists(folder / "report.pdf"))
+            files.retire(folder / name);
         progress.report("Writing pictures",
                         static_cast<double>(++done) / static_cast<double>(m_pictures.size()));
     }

@@ -30,7 +30,7 @@ public:
 private:
     std::shared_ptr<const Solution> m_solution;
     QByteArray m_report;
-    std::map<std::string, QImage> m_pictures; ///< by file name
+    std::map<std::string, QImage> m_pictures; ///< by file name; null for a plot that has no data
 };
 
 } // namespace pagefit

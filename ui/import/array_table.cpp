@@ -16,7 +16,7 @@ bool isSingleColumn(const std::shared_ptr<Array>& array)
 } // namespace
 
 ArrayTable::ArrayTable(const Source& source, QObject* parent)
-    : QAbstractTableModel(parent), m_arrays(source.arrays), m_skipped(source.skipped)
+    : FlatTable(ColumnCount, parent), m_arrays(source.arrays), m_skipped(source.skipped)
 {
     // In a whole workspace, the likeliest arrays come first.
     std::ranges::stable_sort(m_arrays, std::greater(),
@@ -57,16 +57,6 @@ void ArrayTable::toggle(const QModelIndex& index)
     }
     setSides(std::move(sides));
     Q_EMIT toggled(index.column(), ticked);
-}
-
-int ArrayTable::rowCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : static_cast<int>(m_arrays.size() + m_skipped.size());
-}
-
-int ArrayTable::columnCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : ColumnCount;
 }
 
 bool ArrayTable::isTick(const QModelIndex& index) const

@@ -2,9 +2,9 @@
 
 #include "ui/import/number_field.h"
 #include "ui/style/text.h"
+#include "ui/style/widgets.h"
 
 #include <QGridLayout>
-#include <QLabel>
 
 #include <cmath>
 
@@ -13,15 +13,11 @@ namespace pagefit {
 ChannelForm::ChannelForm(ImportSettings settings, QWidget* parent)
     : QScrollArea(parent), m_initial(std::move(settings))
 {
-    setFrameShape(QFrame::NoFrame);
-    setWidgetResizable(true);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setFixedWidth(20 * fontMetrics().height());
     QLabel* hint =
-        plainLabel("These can be typed once the inputs and outputs are chosen, now or later.", "muted");
-    hint->setWordWrap(true);
+        wrappedLabel("These can be typed once the inputs and outputs are chosen, now or later.", "muted");
     hint->setAlignment(Qt::AlignTop);
-    setWidget(hint);
+    scrollIn(this, hint);
 }
 
 ChannelForm::Entry& ChannelForm::entryFor(Group group, std::size_t index, const std::string& name)

@@ -90,16 +90,6 @@ void ChannelTable::readNextPreview()
         keep, [keep](const std::exception_ptr& /*failure*/) { keep({}); });
 }
 
-int ChannelTable::rowCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : static_cast<int>(m_channels.size());
-}
-
-int ChannelTable::columnCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : ColumnCount;
-}
-
 std::size_t ChannelTable::placeIn(int column, int row) const
 {
     const auto& names = m_roles.at(column - Input);

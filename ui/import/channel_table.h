@@ -3,8 +3,8 @@
 #include "io/analysis/analysis.h"
 #include "io/import/recording/samples.h"
 #include "ui/document/job_runner.h"
+#include "ui/style/flat_table.h"
 
-#include <QAbstractTableModel>
 #include <QStyledItemDelegate>
 
 #include <map>
@@ -13,14 +13,14 @@
 namespace pagefit {
 
 /// The channels of a recording, with a tick for each role and a preview that is read when it is first drawn.
-class ChannelTable : public QAbstractTableModel {
+class ChannelTable : public FlatTable {
     Q_OBJECT
 public:
     enum Column { Name, Input, Output, Reference, Samples, Preview, ColumnCount };
     /// The typed names of the inputs, the outputs and the references, in the order in which they were ticked.
     using Roles = std::array<std::vector<std::string>, 3>;
 
-    using QAbstractTableModel::QAbstractTableModel;
+    explicit ChannelTable(QObject* parent) : FlatTable(ColumnCount, parent) {}
 
     /// Drops the roles of channels that are not listed.
     void setChannels(std::vector<RecordedChannel> channels, Roles roles);
@@ -29,8 +29,6 @@ public:
     /// Null until it has been read.
     [[nodiscard]] const ChannelPreview* preview(int row);
 
-    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
-    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
     [[nodiscard]] Qt::ItemFlags flags(const QModelIndex& index) const override;
@@ -40,6 +38,7 @@ signals:
     void rolesChanged();
 
 private:
+    [[nodiscard]] std::size_t lineCount() const override { return m_channels.size(); }
     /// From 1, or 0 for a channel without that role.
     [[nodiscard]] std::size_t placeIn(int column, int row) const;
     void readNextPreview();

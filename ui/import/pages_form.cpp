@@ -1,21 +1,16 @@
 #include "ui/import/pages_form.h"
 
 #include "io/import/import.h"
-#include "io/source/array_names.h"
 #include "ui/import/array_table.h"
+#include "ui/import/forms.h"
 #include "ui/import/number_field.h"
-#include "ui/style/text.h"
 
 #include <QButtonGroup>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
-#include <QHeaderView>
-#include <QLabel>
 #include <QRadioButton>
 #include <QShortcut>
-#include <QStyle>
-#include <QTableView>
 
 namespace pagefit {
 namespace {
@@ -29,20 +24,6 @@ QString pagesText(Shape shape)
         .arg(shape.rows)
         .arg(shape.columns)
         .arg(shape.outputs);
-}
-
-/// Without the path of the file, and without advice on options that the form's own fields stand for.
-QString withoutOptions(const Source& source, std::string_view message)
-{
-    const std::string prefix = filesText(source) + ": ";
-    message.remove_prefix(message.starts_with(prefix) ? prefix.size() : 0);
-    QStringList sentences = toQString(message).replace("--toeplitz", "a Toeplitz matrix").split(". ");
-    sentences.erase(std::remove_if(sentences.begin() + 1, sentences.end(),
-                                   [](const QString& sentence) { return sentence.contains("--"); }),
-                    sentences.end());
-    const QString text = sentences.join(". ");
-    return (text.startsWith("the ") || text.startsWith("read ") ? text[0].toUpper() + text.mid(1) : text) +
-           (text.endsWith('.') ? "" : ".");
 }
 
 } // namespace
@@ -59,12 +40,7 @@ PagesForm::PagesForm(const Source& source, const ArrayChoice& choice, QWidget* p
     m_details->setWordWrap(true);
     m_details->setAlignment(Qt::AlignTop);
     m_details->setMinimumHeight(2 * fontMetrics().lineSpacing());
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(makeArrayView(), 1);
-    layout->addLayout(makeFields());
-    layout->addWidget(m_outcome);
-    layout->addWidget(m_details);
+    setLayout(columnOf({{makeArrayView(), 1}, makeFields(), m_outcome, m_details}, -1, QMargins()));
     showChoice(choice);
 
     connect(m_table, &ArrayTable::toggled, this, &PagesForm::followTick);
@@ -82,24 +58,10 @@ PagesForm::PagesForm(const Source& source, const ArrayChoice& choice, QWidget* p
 QWidget* PagesForm::makeArrayView()
 {
     const int line = fontMetrics().height();
-    auto* view = new QTableView(this);
-    view->setObjectName("pagesArrays");
+    QTableView* view = tickTable("pagesArrays", m_table, 7 * line / 4);
     view->setAccessibleName("Arrays");
-    view->setModel(m_table);
-    view->setProperty("role", "plain");
-    view->setShowGrid(false);
-    view->setWordWrap(false);
-    view->setSelectionMode(QAbstractItemView::NoSelection);
-    view->setTabKeyNavigation(false);
     view->setMinimumSize(50 * line, 10 * line);
-    view->verticalHeader()->hide();
-    view->verticalHeader()->setDefaultSectionSize(7 * line / 4);
-    view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    view->horizontalHeader()->setStretchLastSection(true);
-    for (int column = 0; column < ArrayTable::Preview; ++column) {
-        view->resizeColumnToContents(column);
-        view->setColumnWidth(column, std::min(view->columnWidth(column) + line, 16 * line));
-    }
+    fitColumns(*view);
     connect(view, &QTableView::clicked, m_table, &ArrayTable::toggle);
     new QShortcut(
         Qt::Key_Space, view, [this, view] { m_table->toggle(view->currentIndex()); }, Qt::WidgetShortcut);
@@ -132,11 +94,7 @@ QLayout* PagesForm::makeFields()
         steps->addWidget(field);
     }
     m_toeplitz->setObjectName("pagesToeplitz");
-    auto* axis = new QHBoxLayout;
-    axis->addWidget(m_axis);
-    axis->addWidget(m_evenAxis);
-    axis->addStretch();
-    form->addRow(plainLabel("Axis", "muted"), axis);
+    form->addRow(plainLabel("Axis", "muted"), rowOf({m_axis, m_evenAxis, {}}));
     form->addRow(QString(), m_toeplitz);
     return form;
 }
@@ -203,13 +161,14 @@ void PagesForm::check()
     m_toeplitz->setVisible(m_toeplitz->isChecked() || (a.size() == 1 && longAxes(a.front()->info) < 3));
     try {
         if (a.empty() || b.empty()) {
-            showOutcome(a.empty() ? "Tick the array that holds the inputs, A, of A X ≈ B."
-                                  : "Tick the array that holds the outputs, B, of A X ≈ B.",
-                        "heading");
+            restate(*m_outcome,
+                    a.empty() ? "Tick the array that holds the inputs, A, of A X ≈ B."
+                              : "Tick the array that holds the outputs, B, of A X ≈ B.",
+                    "heading");
         } else {
             m_plan = planPages(m_source, choice());
             const Arrangement& arrangement = m_plan->arrangement;
-            showOutcome(pagesText(arrangement.shape), "heading");
+            restate(*m_outcome, pagesText(arrangement.shape), "heading");
             // The first note says what the outcome says.
             QStringList notes;
             for (const auto& list : {std::span(arrangement.notes).subspan(1), std::span(m_source.notes)})
@@ -221,9 +180,9 @@ void PagesForm::check()
                                                     : "page numbers");
         }
     } catch (const ChoiceNeeded&) {
-        showOutcome("These arrays can be read in two ways. Choose a layout.", "heading");
-    } catch (const InputError& error) {
-        showOutcome(withoutOptions(m_source, error.what()), "error");
+        restate(*m_outcome, "These arrays can be read in two ways. Choose a layout.", "heading");
+    } catch (const InputError&) {
+        restate(*m_outcome, problemText(m_source, std::current_exception()), "error");
     }
     describeLayouts();
     Q_EMIT changed();
@@ -253,13 +212,6 @@ void PagesForm::describeLayouts()
         button->setChecked(current == layout);
     }
     m_layouts->setExclusive(true);
-}
-
-void PagesForm::showOutcome(const QString& text, const char* role)
-{
-    m_outcome->setText(text);
-    m_outcome->setProperty("role", role);
-    m_outcome->style()->polish(m_outcome);
 }
 
 } // namespace pagefit

@@ -37,7 +37,6 @@ private:
     [[nodiscard]] ArrayChoice choice() const;
     void check();
     void describeLayouts();
-    void showOutcome(const QString& text, const char* role);
 
     const Source& m_source;
     std::optional<Layout> m_layout; ///< as the user chose it

@@ -2,18 +2,14 @@
 
 #include "io/import/recording/import_recording.h"
 #include "ui/import/channel_table.h"
-#include "ui/style/text.h"
+#include "ui/import/forms.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QGridLayout>
-#include <QHeaderView>
-#include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
-#include <QStyle>
-#include <QTableView>
 
 namespace pagefit {
 namespace {
@@ -49,17 +45,17 @@ std::vector<std::string> singleChannelNames(const Source& source, const std::vec
 
 RecordingPage::RecordingPage(const Source& source, QWidget* parent)
     : QWidget(parent), m_source(std::make_shared<const Source>(source)), m_table(new ChannelTable(this)),
-      m_view(new QTableView), m_rate(new QLineEdit), m_segment(new QComboBox), m_overlap(new QDoubleSpinBox),
-      m_window(new QComboBox), m_detrend(new QComboBox), m_axes(new QLineEdit(this)),
+      m_view(tickTable("recordingChannels", m_table, 2 * fontMetrics().height())), m_rate(new QLineEdit),
+      m_segment(new QComboBox), m_overlap(new QDoubleSpinBox), m_window(new QComboBox),
+      m_detrend(new QComboBox), m_axes(new QLineEdit(this)),
       m_filesAsRuns(new QCheckBox("The files are runs of the same channels", this)),
       m_outcome(plainLabel({}, "heading")), m_details(plainLabel({}, "muted"))
 {
-    makeTable();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_view, 1);
-    layout->addLayout(makeSettings());
-    layout->addWidget(makeMessages());
+    m_view->setAccessibleName("Channels");
+    m_view->setItemDelegate(new ChannelDelegate(*m_table));
+    m_view->setTextElideMode(Qt::ElideMiddle);
+    m_view->setMinimumSize(52 * fontMetrics().height(), 17 * fontMetrics().height());
+    setLayout(columnOf({{m_view, 1}, makeSettings(), makeMessages()}, -1, QMargins()));
 
     connect(m_table, &ChannelTable::rolesChanged, this, &RecordingPage::check);
     connect(m_rate, &QLineEdit::textChanged, this, &RecordingPage::check);
@@ -69,24 +65,6 @@ RecordingPage::RecordingPage(const Source& source, QWidget* parent)
     connect(m_axes, &QLineEdit::editingFinished, this, [this] { fillTable(choice()); });
     connect(m_filesAsRuns, &QCheckBox::clicked, this, [this] { fillTable(choice()); });
     setChoice({});
-}
-
-void RecordingPage::makeTable()
-{
-    m_view->setObjectName("recordingChannels");
-    m_view->setModel(m_table);
-    m_view->setItemDelegate(new ChannelDelegate(*m_table));
-    m_view->setProperty("role", "plain");
-    m_view->setShowGrid(false);
-    m_view->setWordWrap(false);
-    m_view->setTextElideMode(Qt::ElideMiddle);
-    m_view->setSelectionMode(QAbstractItemView::NoSelection);
-    m_view->setTabKeyNavigation(false);
-    m_view->setMinimumSize(52 * fontMetrics().height(), 17 * fontMetrics().height());
-    m_view->verticalHeader()->hide();
-    m_view->verticalHeader()->setDefaultSectionSize(2 * fontMetrics().height());
-    m_view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    m_view->horizontalHeader()->setStretchLastSection(true);
 }
 
 QLayout* RecordingPage::makeSettings()
@@ -145,16 +123,8 @@ QWidget* RecordingPage::makeMessages()
     m_details->setObjectName("recordingDetails");
     m_details->setWordWrap(true);
     m_details->setAlignment(Qt::AlignTop);
-    auto* messages = new QWidget;
-    auto* layout = new QVBoxLayout(messages);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_outcome);
-    layout->addWidget(m_details, 1);
-    auto* area = new QScrollArea;
-    area->setFrameShape(QFrame::NoFrame);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setWidgetResizable(true);
-    area->setWidget(messages);
+    QScrollArea* area =
+        scrollIn(new QScrollArea, frameOf(columnOf({m_outcome, {m_details, 1}}, -1, QMargins())));
     area->setFixedHeight(6 * fontMetrics().lineSpacing());
     return area;
 }
@@ -211,11 +181,7 @@ void RecordingPage::fillTable(const RecordingChoice& choice)
     };
     ChannelTable::Roles roles{single(choice.inputs), single(choice.outputs), single(choice.references)};
     m_table->setChannels(std::move(channels), std::move(roles));
-    for (int column = 0; column < ChannelTable::Preview; ++column) {
-        m_view->resizeColumnToContents(column);
-        m_view->setColumnWidth(column, std::min(m_view->columnWidth(column) + fontMetrics().height() / 2,
-                                                16 * fontMetrics().height()));
-    }
+    fitColumns(*m_view);
     check();
 }
 
@@ -240,13 +206,7 @@ void RecordingPage::check()
             },
             [this](const RecordingPlan& plan) { showPlan(plan); },
             [this](const std::exception_ptr& failure) {
-                // The fields here stand for the options that the messages name.
-                showOutcome(failureText(failure)
-                                .replace("with --rate", "above")
-                                .replace("--rate", "the rate")
-                                .replace("with --axes", "above")
-                                .replace(QRegularExpression("--(segment|overlap|axes)"), "\\1"),
-                            "error");
+                showOutcome(problemText(*m_source, failure), "error");
             });
     Q_EMIT changed();
 }
@@ -270,9 +230,7 @@ void RecordingPage::showPlan(const RecordingPlan& plan)
 
 void RecordingPage::showOutcome(const QString& text, const char* role)
 {
-    m_outcome->setText(text);
-    m_outcome->setProperty("role", role);
-    m_outcome->style()->polish(m_outcome);
+    restate(*m_outcome, text, role);
     m_details->clear();
     m_rate->setPlaceholderText({});
 }

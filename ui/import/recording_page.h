@@ -36,7 +36,6 @@ signals:
     void changed();
 
 private:
-    void makeTable();
     [[nodiscard]] QLayout* makeSettings();
     [[nodiscard]] QWidget* makeMessages();
     void fillTable(const RecordingChoice& choice);

@@ -8,7 +8,7 @@
 namespace pagefit {
 
 AnswerModel::AnswerModel(Document& document, QObject* parent)
-    : QAbstractTableModel(parent), m_document(document)
+    : FlatTable(ColumnCount, parent), m_document(document)
 {
     connect(&document, &Document::solutionChanged, this, &AnswerModel::follow);
     connect(&document.view(), &ViewState::selectionChanged, this, &AnswerModel::follow);
@@ -28,18 +28,6 @@ void AnswerModel::follow()
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
     else
         endResetModel();
-}
-
-int AnswerModel::rowCount(const QModelIndex& parent) const
-{
-    return parent.isValid() || !m_solution
-               ? 0
-               : static_cast<int>(m_solution->fit.shape.columns * m_solution->fit.shape.outputs);
-}
-
-int AnswerModel::columnCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : ColumnCount;
 }
 
 QVariant AnswerModel::data(const QModelIndex& index, int role) const

@@ -1,23 +1,24 @@
 #pragma once
 
 #include "ui/document/document.h"
-
-#include <QAbstractTableModel>
+#include "ui/style/flat_table.h"
 
 namespace pagefit {
 
 /// A line for each entry of X on the selected page, with its standard error.
-class AnswerModel : public QAbstractTableModel {
+class AnswerModel : public FlatTable {
 public:
     enum Column { NameColumn, ValueColumn, ErrorColumn, ColumnCount };
 
     explicit AnswerModel(Document& document, QObject* parent = nullptr);
 
-    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
-    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
 
 private:
+    [[nodiscard]] std::size_t lineCount() const override
+    {
+        return m_solution ? m_solution->fit.shape.columns * m_solution->fit.shape.outputs : 0;
+    }
     void follow();
 
     Document& m_document;

@@ -47,15 +47,14 @@ Inspector::Inspector(Document& document)
                      "of X that rounding cannot have touched; noise shows in the ± errors."));
     setUpAnswer();
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(makeHeading());
-    layout->addWidget(new FitPlot(document, *m_page), 1);
-    layout->addWidget(new PlanePlot(document, *m_page), 1);
-    layout->addSpacing(4);
-    layout->addWidget(m_answer);
-    layout->addWidget(m_facts);
+    QBoxLayout* layout = columnOf({makeHeading(),
+                                   {new FitPlot(document, *m_page), 1},
+                                   {new PlanePlot(document, *m_page), 1},
+                                   m_answer,
+                                   m_facts},
+                                  0, QMargins());
+    layout->insertSpacing(3, 4);
+    setLayout(layout);
 
     connect(m_outputs, &QComboBox::currentIndexChanged, m_page, [this](int index) {
         m_page->chooseOutput(index > 0 ? std::optional<std::size_t>(index - 1) : std::nullopt);
@@ -66,9 +65,7 @@ Inspector::Inspector(Document& document)
 
 QLayout* Inspector::makeHeading()
 {
-    auto* title = new QHBoxLayout;
-    title->setSpacing(0);
-    title->addWidget(m_title, 1);
+    QBoxLayout* title = rowOf({{m_title, 1}}, 0);
     for (const int step : {-1, 1}) {
         auto* button = new QToolButton;
         button->setObjectName(step < 0 ? "previousPage" : "nextPage");
@@ -79,16 +76,7 @@ QLayout* Inspector::makeHeading()
         connect(button, &QToolButton::clicked, this, [this, step] { m_document.view().stepPage(step); });
         title->addWidget(button);
     }
-    auto* output = new QHBoxLayout;
-    output->setSpacing(10);
-    output->addWidget(m_outputs, 1);
-    output->addWidget(m_residual, 1);
-    auto* heading = new QVBoxLayout;
-    heading->setContentsMargins(10, 4, 6, 2);
-    heading->setSpacing(2);
-    heading->addLayout(title);
-    heading->addLayout(output);
-    return heading;
+    return columnOf({title, rowOf({{m_outputs, 1}, {m_residual, 1}}, 10)}, 2, QMargins(10, 4, 6, 2));
 }
 
 void Inspector::setUpAnswer()

@@ -9,7 +9,6 @@
 #include <QHeaderView>
 #include <QSortFilterProxyModel>
 #include <QTableView>
-#include <QVBoxLayout>
 
 namespace pagefit {
 
@@ -25,16 +24,8 @@ OutlierList::OutlierList(Document& document)
     m_isolatedOnly->setToolTip("Hide the outliers of suspect experiments");
     QPushButton* previous = smallButton("Previous", "The outlier before this one on the axis (Shift+N)");
     QPushButton* next = smallButton("Next", "The outlier after this one on the axis (N)");
-    auto* heading = new QHBoxLayout;
-    heading->addWidget(m_count, 1);
-    heading->addWidget(m_isolatedOnly);
-    heading->addWidget(previous);
-    heading->addWidget(next);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(12, 2, 12, 4);
-    layout->setSpacing(2);
-    layout->addLayout(heading);
-    layout->addWidget(m_table);
+    setLayout(columnOf({rowOf({{m_count, 1}, m_isolatedOnly, previous, next}), m_table}, 2,
+                       QMargins(12, 2, 12, 4)));
 
     connect(previous, &QPushButton::clicked, this, [this] { stepOutlier(m_document, false); });
     connect(next, &QPushButton::clicked, this, [this] { stepOutlier(m_document, true); });

@@ -1,5 +1,6 @@
 #include "ui/outliers/outlier_model.h"
 
+#include "compute/pages/places.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -14,7 +15,7 @@ int outlierColumnAlignment(int column)
 } // namespace
 
 OutlierModel::OutlierModel(Document& document, QObject* parent)
-    : QAbstractTableModel(parent), m_solution(document.solution())
+    : FlatTable(ColumnCount, parent), m_solution(document.solution())
 {
     connect(&document, &Document::solutionChanged, this, [this, &document] {
         beginResetModel();
@@ -26,16 +27,6 @@ OutlierModel::OutlierModel(Document& document, QObject* parent)
 std::span<const Cell> OutlierModel::cells() const
 {
     return m_solution ? m_solution->fit.summary.marked.worst : std::span<const Cell>();
-}
-
-int OutlierModel::rowCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : static_cast<int>(cells().size());
-}
-
-int OutlierModel::columnCount(const QModelIndex& parent) const
-{
-    return parent.isValid() ? 0 : ColumnCount;
 }
 
 double OutlierModel::number(Cell cell, int column) const
@@ -64,7 +55,7 @@ QString OutlierModel::text(Cell cell, int column) const
         return value < 1000 ? QString::number(value, 'f', 1) : numberText(value, 3);
     if (column != KindColumn)
         return countText(static_cast<std::size_t>(value));
-    const QString origin = rowOriginText(m_solution->batch(), cell.row);
+    const QString origin = toQString(describeRowOrigin(m_solution->batch(), cell.row));
     return (value > 0 ? "suspect experiment" : "isolated") + (origin.isEmpty() ? "" : ", " + origin);
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "ui/document/document.h"
-
-#include <QAbstractTableModel>
+#include "ui/style/flat_table.h"
 
 namespace pagefit {
 
 /// A line for each of the worst outliers of the solution.
-class OutlierModel : public QAbstractTableModel {
+class OutlierModel : public FlatTable {
 public:
     enum Column { PageColumn, AxisColumn, ExperimentColumn, ScoreColumn, KindColumn, ColumnCount };
     /// The number behind a cell's text, to sort by.
@@ -17,12 +16,11 @@ public:
 
     [[nodiscard]] std::span<const Cell> cells() const;
 
-    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
-    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    [[nodiscard]] std::size_t lineCount() const override { return cells().size(); }
     [[nodiscard]] double number(Cell cell, int column) const;
     [[nodiscard]] QString text(Cell cell, int column) const;
 

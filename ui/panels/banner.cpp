@@ -3,8 +3,6 @@
 #include "ui/panels/statement_row.h"
 #include "ui/style/widgets.h"
 
-#include <QHBoxLayout>
-
 namespace pagefit {
 
 Banner::Banner(Document& document)
@@ -15,24 +13,19 @@ Banner::Banner(Document& document)
     text->setObjectName("banner");
     text->setMaximumHeight(10 * fontMetrics().lineSpacing());
     QPushButton* dismiss = smallButton("Dismiss");
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(12, 10, 12, 10);
-    layout->setSpacing(10);
-    layout->addWidget(icon);
-    layout->addWidget(text, 1);
-    layout->addWidget(dismiss);
+    setLayout(rowOf({icon, {text, 1}, dismiss}, 10, QMargins(12, 10, 12, 10)));
     hide();
 
-    const auto showAs = [this, icon, text](Tone tone) {
-        return [this, icon, text, tone](const QString& message) {
-            icon->setIcon(toneIcon(tone));
-            text->setText(message);
-            m_failure = tone == Tone::Bad;
-            show();
-        };
+    const auto showAs = [this, icon, text](Tone tone, const QString& message) {
+        icon->setIcon(toneIcon(tone));
+        text->setText(message);
+        m_failure = tone == Tone::Bad;
+        show();
     };
-    connect(&document.activity(), &Activity::failed, this, showAs(Tone::Bad));
-    connect(&document.activity(), &Activity::warned, this, showAs(Tone::Caution));
+    connect(&document.activity(), &Activity::failed, this,
+            [showAs](const std::exception_ptr& failure) { showAs(Tone::Bad, failureText(failure)); });
+    connect(&document.activity(), &Activity::warned, this,
+            [showAs](const QString& message) { showAs(Tone::Caution, message); });
     connect(&document, &Document::datasetChanged, this, &QWidget::hide);
     connect(&document, &Document::solutionChanged, this, [this] {
         if (m_failure)

@@ -1,10 +1,10 @@
 #include "ui/panels/data_panel.h"
 
+#include "compute/pages/places.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
 #include <QAction>
-#include <QVBoxLayout>
 
 namespace pagefit {
 namespace {
@@ -39,8 +39,7 @@ QList<std::pair<QString, QString>> datasetFacts(const OpenDataset& dataset)
     if (batch.references > 0)
         facts.append({"Z", matrix(batch.references, "reference of the closed loop")});
     if (batch.hasAxis)
-        facts[0].second +=
-            ", " + numberText(batch.axis.front(), 6) + " to " + axisValueText(batch, batch.axis.back());
+        facts[0].second += ", " + toQString(describeAxis(batch));
     return facts;
 }
 
@@ -54,25 +53,8 @@ DataPanel::DataPanel(Document& document, QAction& editImport)
     m_facts->setObjectName("dataFacts");
     m_facts->setTextFormat(Qt::RichText);
     QPushButton* edit = smallButton("Import settings…", "Change arrays, layout, gains, names and units");
-    auto* band = new QHBoxLayout;
-    band->addWidget(m_band, 1);
-    band->addWidget(m_clearBand);
-
-    auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins(10, 4, 10, 8);
-    layout->setSpacing(6);
-    layout->addWidget(m_title);
-    layout->addWidget(m_facts);
-    layout->addLayout(band);
-    layout->addWidget(edit);
-    layout->addWidget(m_notes);
-    layout->addStretch();
-    setWidget(content);
-    setWidgetResizable(true);
-    setFrameShape(NoFrame);
-    setFocusPolicy(Qt::NoFocus);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scrollIn(this, frameOf(columnOf({m_title, m_facts, rowOf({{m_band, 1}, m_clearBand}), edit, m_notes, {}},
+                                    6, QMargins(10, 4, 10, 8))));
 
     connect(edit, &QPushButton::clicked, &editImport, &QAction::trigger);
     connect(m_clearBand, &QPushButton::clicked, this, [this] { m_document.setBand({}); });
@@ -114,8 +96,7 @@ void DataPanel::describeBand()
     m_band->setVisible(band.has_value());
     m_clearBand->setVisible(band.has_value());
     if (band && m_document.dataset())
-        m_band->setText("Band: " + numberText(band->low, 6) + " to " +
-                        axisValueText(m_document.dataset()->batch(), band->high));
+        m_band->setText("Band: " + bandText(m_document.dataset()->batch(), *band));
 }
 
 } // namespace pagefit

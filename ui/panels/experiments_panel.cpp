@@ -9,7 +9,6 @@
 #include <QPainter>
 #include <QStyledItemDelegate>
 #include <QTableView>
-#include <QVBoxLayout>
 
 #include <cmath>
 
@@ -77,16 +76,9 @@ ExperimentsPanel::ExperimentsPanel(Document& document)
     QLabel* used = new ElidedLabel({}, "muted");
     QPushButton* includeAll = smallButton("Use all", "Put the excluded experiments back into the fit");
     used->setMinimumHeight(fontMetrics().height() + 8);
-    auto* heading = new QHBoxLayout;
-    heading->setContentsMargins(10, 0, 10, 0);
-    heading->addWidget(used, 1);
-    heading->addWidget(includeAll);
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(4);
-    layout->addLayout(heading);
-    layout->addWidget(makeExperimentTable(document));
+    setLayout(
+        columnOf({rowOf({{used, 1}, includeAll}, -1, QMargins(10, 0, 10, 0)), makeExperimentTable(document)},
+                 4, QMargins()));
 
     connect(includeAll, &QPushButton::clicked, &document, [&document] {
         const std::set<std::size_t>& excluded = document.analysis().options.excludedRows;

@@ -9,25 +9,20 @@
 
 #include <QDir>
 #include <QFileInfo>
-#include <QVBoxLayout>
 
 namespace pagefit {
 namespace {
 
 QPushButton* startCard(const QString& title, const QString& detail)
 {
-    auto* card = new QPushButton;
-    card->setProperty("role", "card");
-    card->setObjectName(title);
+    QPushButton* card = namedButton({}, title, "card");
     card->setAccessibleName(title);
     card->setToolTip(plainToolTip(detail));
     card->setCursor(Qt::PointingHandCursor);
     card->setMinimumHeight(2 * card->fontMetrics().height() + 26);
-    auto* layout = new QVBoxLayout(card);
-    layout->setContentsMargins(14, 10, 14, 10);
-    layout->setSpacing(2);
-    layout->addWidget(new ElidedLabel(title, "heading", Qt::ElideMiddle));
-    layout->addWidget(new ElidedLabel(detail, "muted", Qt::ElideMiddle));
+    card->setLayout(columnOf({new ElidedLabel(title, "heading", Qt::ElideMiddle),
+                              new ElidedLabel(detail, "muted", Qt::ElideMiddle)},
+                             2, QMargins(14, 10, 14, 10)));
     return card;
 }
 
@@ -38,36 +33,22 @@ QLayout* startHeading()
     QLabel* purpose =
         plainLabel("Fits A X ≈ B on every page of a measurement, and checks each answer.", "muted");
     enlargeType(*purpose, 1.15);
-    auto* layout = new QGridLayout;
-    layout->setHorizontalSpacing(16);
-    layout->setVerticalSpacing(0);
-    layout->addWidget(new IconView(64, themedIcon("pagefit")), 0, 0, 2, 1);
-    layout->addWidget(name, 0, 1);
-    layout->addWidget(purpose, 1, 1);
-    return layout;
+    return rowOf({new IconView(64, themedIcon("pagefit")), columnOf({name, purpose}, 0)}, 16);
 }
 
 QLayout* openingRow(FileCommands& files)
 {
-    auto* open = new QPushButton("Open a file…");
-    open->setObjectName("openFile");
-    open->setProperty("role", "primary");
+    QPushButton* open = namedButton("Open a file…", "openFile", "primary");
     open->setMinimumHeight(36);
     QObject::connect(open, &QPushButton::clicked, &files, &FileCommands::chooseFiles);
-    auto* layout = new QHBoxLayout;
-    layout->setSpacing(14);
-    layout->addWidget(open);
-    layout->addWidget(
-        plainLabel("or drop one here: MAT, NPZ, NPY, HDF5, CSV, WAV, UFF, TDMS or a saved analysis", "muted"),
-        1);
-    return layout;
+    QLabel* formats =
+        plainLabel("or drop one here: MAT, NPZ, NPY, HDF5, CSV, WAV, UFF, TDMS or a saved analysis", "muted");
+    return rowOf({open, {formats, 1}}, 14);
 }
 
 QLayout* exampleColumn(FileCommands& files)
 {
-    auto* column = new QVBoxLayout;
-    column->setSpacing(8);
-    column->addWidget(plainLabel("Examples", "muted"));
+    QBoxLayout* column = columnOf({plainLabel("Examples", "muted")}, 8);
     for (const ExampleEntry& example : examples()) {
         QPushButton* card = startCard(example.title, example.description);
         QObject::connect(card, &QPushButton::clicked, &files,
@@ -80,9 +61,7 @@ QLayout* exampleColumn(FileCommands& files)
 
 QLayout* recentColumn(FileCommands& files, const QList<QStringList>& recent)
 {
-    auto* column = new QVBoxLayout;
-    column->setSpacing(8);
-    column->addWidget(plainLabel("Recent files", "muted"));
+    QBoxLayout* column = columnOf({plainLabel("Recent files", "muted")}, 8);
     for (const QStringList& paths : recent.mid(0, 4)) {
         QPushButton* card =
             startCard(fileNamesText(paths), QDir::toNativeSeparators(QFileInfo(paths.front()).path()));
@@ -97,19 +76,12 @@ QLayout* recentColumn(FileCommands& files, const QList<QStringList>& recent)
 
 StartPage::StartPage(FileCommands& files, const Preferences& preferences)
 {
-    auto* columns = new QHBoxLayout;
-    columns->setSpacing(24);
+    QBoxLayout* columns = rowOf({{exampleColumn(files), 1}}, 24);
     if (const QList<QStringList> recent = preferences.recentFiles(); !recent.isEmpty())
-        columns->addLayout(recentColumn(files, recent), 1);
-    columns->addLayout(exampleColumn(files), 1);
+        columns->insertLayout(0, recentColumn(files, recent), 1);
 
-    auto* content = new QWidget;
+    QWidget* content = frameOf(columnOf({startHeading(), openingRow(files), columns}, 30));
     content->setMaximumWidth(110 * fontMetrics().horizontalAdvance('0'));
-    auto* stack = new QVBoxLayout(content);
-    stack->setSpacing(30);
-    stack->addLayout(startHeading());
-    stack->addLayout(openingRow(files));
-    stack->addLayout(columns);
 
     auto* layout = new QGridLayout(this);
     layout->addWidget(content, 1, 1);

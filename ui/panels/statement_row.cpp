@@ -22,11 +22,12 @@ QIcon toneIcon(Tone tone)
     }
 }
 
-StatementRow::StatementRow(Kind kind)
+StatementRow::StatementRow(Kind kind, const QString& name)
     : m_kind(kind), m_icon(new IconView(kind == Kind::Answer ? 24 : 16)), m_text(wrappedLabel()),
       m_show(smallButton("Show", "Go to the evidence. Click again for the next place.")),
       m_remedy(smallButton({}))
 {
+    setObjectName(name);
     m_text->setTextFormat(Qt::RichText);
     m_text->setAlignment(Qt::AlignLeft | (kind == Kind::Answer ? Qt::AlignTop : Qt::AlignVCenter));
     m_remedy->setMinimumWidth(fontMetrics().horizontalAdvance("Exclude") + 22);

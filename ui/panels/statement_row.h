@@ -21,7 +21,7 @@ public:
     /// An answer has its headline on a line of its own; a finding runs on.
     enum class Kind { Answer, Finding };
 
-    explicit StatementRow(Kind kind);
+    explicit StatementRow(Kind kind, const QString& name = {});
 
     void setStatement(const Statement& statement);
     [[nodiscard]] const Statement& statement() const { return m_statement; }

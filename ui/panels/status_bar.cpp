@@ -3,7 +3,6 @@
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
-#include <QHBoxLayout>
 #include <QProgressBar>
 
 namespace pagefit {
@@ -20,11 +19,7 @@ StatusBar::StatusBar(Document& document)
     QPushButton* cancel = smallButton("Cancel", "Stop the work (Esc)");
     m_bar->setTextVisible(false);
     m_bar->setFixedWidth(140);
-    auto* progress = new QHBoxLayout(m_progress);
-    progress->setContentsMargins(0, 0, 8, 0);
-    progress->addWidget(m_stage);
-    progress->addWidget(m_bar);
-    progress->addWidget(cancel);
+    m_progress->setLayout(rowOf({m_stage, m_bar, cancel}, -1, QMargins(0, 0, 8, 0)));
     addWidget(readOut, 1);
     addPermanentWidget(m_progress);
     addPermanentWidget(m_times);

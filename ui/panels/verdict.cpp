@@ -7,11 +7,6 @@
 namespace pagefit {
 namespace {
 
-QString bandText(const Batch& batch, const Band& band)
-{
-    return numberText(band.low, 6) + " to " + axisValueText(batch, band.high);
-}
-
 Statement statementOf(const Finding& finding)
 {
     constexpr std::array tones{Tone::Note, Tone::Caution, Tone::Bad};
@@ -87,6 +82,14 @@ QString optionChangesText(const Batch& batch, const FitOptions& before, const Fi
 }
 
 } // namespace
+
+Statement headedStatement(Tone tone, std::string_view text)
+{
+    const std::size_t stop = text.find(". ");
+    if (stop == std::string_view::npos)
+        return {tone, toQString(text)};
+    return {tone, toQString(text.substr(0, stop + 1)), toQString(text.substr(stop + 2))};
+}
 
 Verdict describeFit(const Solution& solution, PageCover cover)
 {

@@ -18,6 +18,9 @@ struct Statement {
     std::optional<Remedy> remedy;
 };
 
+/// A statement whose headline is the first sentence of `text`.
+[[nodiscard]] Statement headedStatement(Tone tone, std::string_view text);
+
 /// What the window and the report say of a fit.
 struct Verdict {
     Statement computed;        ///< was the answer computed correctly?

@@ -6,7 +6,6 @@
 
 #include <QCheckBox>
 #include <QScrollArea>
-#include <QVBoxLayout>
 
 namespace pagefit {
 namespace {
@@ -61,16 +60,8 @@ VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
     m_fitted->setToolTip(
         plainToolTip("The residual of each page and output is\nvecnorm(B - A*X) ./ vecnorm(B)"));
 
-    auto* findings = new QFrame;
-    findings->setProperty("role", "surface");
-    m_findingsLayout = new QVBoxLayout(findings);
-    m_findingsLayout->setContentsMargins({});
-    m_findingsLayout->setSpacing(2);
-    m_findingsArea->setWidget(findings);
-    m_findingsArea->setWidgetResizable(true);
-    m_findingsArea->setFrameShape(NoFrame);
-    m_findingsArea->setFocusPolicy(Qt::NoFocus);
-    m_findingsArea->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_findingsLayout = columnOf({}, 2, QMargins());
+    scrollIn(m_findingsArea, frameOf(m_findingsLayout, "surface"));
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(12, 12, 12, 4);

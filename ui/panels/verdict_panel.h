@@ -7,7 +7,7 @@
 
 class QCheckBox;
 class QScrollArea;
-class QVBoxLayout;
+class QBoxLayout;
 
 namespace pagefit {
 
@@ -42,7 +42,7 @@ private:
     QLabel* m_leftOut;
     QCheckBox* m_unexcited;
     QScrollArea* m_findingsArea;
-    QVBoxLayout* m_findingsLayout = nullptr;
+    QBoxLayout* m_findingsLayout = nullptr;
     QList<StatementRow*> m_findings;
     bool m_outdated = false;
 };

@@ -88,19 +88,19 @@ std::vector<PlotColumn> Plot::data()
     return columns();
 }
 
-void Plot::print(QCPPainter& painter, const PrintStyle& style)
+void Plot::print(QCPPainter& painter, QSize size, double typePoints, const QString& title)
 {
     m_printing = true;
-    m_printTitle = style.title;
+    m_printTitle = title;
     m_theme = &lightTheme();
-    m_typeface.setPixelSize(std::max(1, qRound(style.typePoints * 96 / 72)));
+    m_typeface.setPixelSize(std::max(1, qRound(typePoints * 96 / 72)));
     m_stale = true;
     ensureBuilt();
     // The margins follow from the ticks, and some layouts follow from the margins.
     const QRect onScreen = viewport();
-    setViewport({QPoint(), style.size});
+    setViewport({QPoint(), size});
     updateLayout();
-    toPainter(&painter, style.size.width(), style.size.height());
+    toPainter(&painter, size.width(), size.height());
     setViewport(onScreen);
     m_printing = false;
     useScreenStyle();

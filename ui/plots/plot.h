@@ -15,13 +15,6 @@ struct PlotColumn {
     std::vector<double> values;
 };
 
-/// How a plot is drawn for paper. Sizes are in pixels of 1/96 inch; scale the painter for other resolutions.
-struct PrintStyle {
-    QSize size;
-    double typePoints = 9;
-    QString title; ///< empty for none
-};
-
 struct LegendEntry {
     enum class Shape { Square, Line, Dot, Ring };
 
@@ -47,7 +40,8 @@ public:
     /// Call only if hasData().
     [[nodiscard]] std::vector<PlotColumn> data();
     /// Draws the plot as it is zoomed, on white and without the cursor marks. It need not be visible.
-    void print(QCPPainter& painter, const PrintStyle& style);
+    /// The size is in pixels of 1/96 inch; scale the painter for other resolutions.
+    void print(QCPPainter& painter, QSize size, double typePoints, const QString& title);
 
     /// Has rebuild() called before the plot is next seen. A new solution, theme or cover does this already.
     void refresh();

@@ -3,14 +3,12 @@
 #include "compute/response/response.h"
 #include "ui/document/document.h"
 #include "ui/style/text.h"
+#include "ui/style/widgets.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QRegularExpression>
-#include <QVBoxLayout>
 
 namespace pagefit {
 namespace {
@@ -52,12 +50,10 @@ void editLimitLines(Document& document, QWidget* parent)
     field->setObjectName("limitField");
     field->setAccessibleName("Magnitudes");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(plainLabel("Draw lines at these magnitudes:"));
-    layout->addWidget(field);
-    layout->addWidget(plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"));
-    layout->addWidget(plainLabel("Write decimals with a point, and a space after each comma.", "muted"));
-    layout->addWidget(buttons);
+    dialog->setLayout(columnOf(
+        {plainLabel("Draw lines at these magnitudes:"), field,
+         plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"),
+         plainLabel("Write decimals with a point, and a space after each comma.", "muted"), buttons}));
 
     QObject::connect(field, &QLineEdit::textChanged, buttons, [buttons](const QString& text) {
         buttons->button(QDialogButtonBox::Ok)->setEnabled(typedLimits(text).has_value());

@@ -5,12 +5,12 @@
 #include "ui/response/limit_dialog.h"
 #include "ui/response/nyquist_plot.h"
 #include "ui/style/text.h"
+#include "ui/style/widgets.h"
 
 #include <QComboBox>
 #include <QScrollArea>
 #include <QStackedWidget>
 #include <QToolBar>
-#include <QVBoxLayout>
 
 namespace pagefit {
 namespace {
@@ -54,13 +54,7 @@ ResponseTab::ResponseTab(Document& document, QWidget* parent)
 {
     for (EntryPlot* plot : std::initializer_list<EntryPlot*>{new BodePlot(document, m_settings),
                                                              new NyquistPlot(document, m_settings)}) {
-        auto* area = new QScrollArea;
-        area->setFrameShape(QFrame::NoFrame);
-        area->setFocusPolicy(Qt::NoFocus);
-        area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        area->setWidgetResizable(true);
-        area->setWidget(plot);
-        m_plots->addWidget(area);
+        m_plots->addWidget(scrollIn(new QScrollArea, plot));
         connect(plot, &EntryPlot::entryChosen, this, &ResponseTab::enlarge);
     }
     auto* bar = new QToolBar;
@@ -70,11 +64,7 @@ ResponseTab::ResponseTab(Document& document, QWidget* parent)
     for (QAction* action : bar->actions())
         if (!action->text().isEmpty())
             bar->widgetForAction(action)->setObjectName(action->text());
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addWidget(bar);
-    layout->addWidget(m_plots, 1);
+    setLayout(columnOf({bar, {m_plots, 1}}, 0, QMargins()));
 
     connect(&document, &Document::datasetChanged, this, &ResponseTab::listChannels);
     connect(&document, &Document::solutionChanged, this, &ResponseTab::updateControls);

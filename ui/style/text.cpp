@@ -2,6 +2,7 @@
 
 #include "compute/base/wording.h"
 #include "compute/pages/places.h"
+#include "io/files/paths.h"
 
 #include <QLabel>
 
@@ -16,12 +17,12 @@ QString toQString(std::string_view utf8)
 
 QString fromPath(const std::filesystem::path& path)
 {
-    return QString::fromStdU16String(path.u16string());
+    return toQString(pathText(path));
 }
 
 std::filesystem::path toPath(const QString& text)
 {
-    return text.toStdU16String();
+    return pathFromText(text.toStdString());
 }
 
 QString countText(std::size_t count)
@@ -87,6 +88,11 @@ QString axisValueText(const Batch& batch, double value)
     return numberText(value, 6) + (unit.empty() ? "" : ' ' + toQString(unit));
 }
 
+QString bandText(const Batch& batch, const Band& band)
+{
+    return numberText(band.low, 6) + " to " + axisValueText(batch, band.high);
+}
+
 QString pageText(const Batch& batch, std::size_t page)
 {
     QString text = "Page " + countText(batch.pageNumbers[page]);
@@ -100,11 +106,6 @@ QString pageText(const Batch& batch, std::size_t page)
 QString unexcitedText(const FitOptions& options)
 {
     return options.band ? "outside the band" : "unexcited";
-}
-
-QString rowOriginText(const Batch& batch, std::size_t row)
-{
-    return toQString(describeRowOrigin(batch, row));
 }
 
 QString rowText(const Batch& batch, std::size_t row)

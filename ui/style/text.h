@@ -33,14 +33,14 @@ namespace pagefit {
 [[nodiscard]] QString solverText(const std::string& solver);
 /// "current (A)"
 [[nodiscard]] QString channelText(const Channel& channel);
+/// "20 to 800 Hz"
+[[nodiscard]] QString bandText(const Batch& batch, const Band& band);
 /// "120.3 Hz", for a value of the batch's axis
 [[nodiscard]] QString axisValueText(const Batch& batch, double value);
 /// "Page 1,204 · 120.3 Hz"
 [[nodiscard]] QString pageText(const Batch& batch, std::size_t page);
 /// What a grey page is: "unexcited", or "outside the band" where the user set one
 [[nodiscard]] QString unexcitedText(const FitOptions& options);
-/// "run 2, 1.5 to 2.5 s"; empty unless the rows were cut from a recording
-[[nodiscard]] QString rowOriginText(const Batch& batch, std::size_t row);
 /// "Experiment 17", with its origin in brackets
 [[nodiscard]] QString rowText(const Batch& batch, std::size_t row);
 

@@ -4,15 +4,72 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QScrollArea>
 #include <QTableView>
 
 namespace pagefit {
 
+QBoxLayout* columnOf(std::initializer_list<BoxItem> items, int spacing, std::optional<QMargins> margins)
+{
+    auto* box = new QBoxLayout(QBoxLayout::TopToBottom);
+    box->setSpacing(spacing);
+    if (margins)
+        box->setContentsMargins(*margins);
+    for (const BoxItem& item : items) {
+        if (auto* widget = qobject_cast<QWidget*>(item.content))
+            box->addWidget(widget, item.stretch);
+        else if (auto* layout = qobject_cast<QLayout*>(item.content))
+            box->addLayout(layout, item.stretch);
+        else
+            box->addStretch();
+    }
+    return box;
+}
+
+QBoxLayout* rowOf(std::initializer_list<BoxItem> items, int spacing, std::optional<QMargins> margins)
+{
+    QBoxLayout* box = columnOf(items, spacing, margins);
+    box->setDirection(QBoxLayout::LeftToRight);
+    return box;
+}
+
+QWidget* frameOf(QLayout* layout, const char* role)
+{
+    auto* frame = new QFrame;
+    frame->setProperty("role", role);
+    frame->setLayout(layout);
+    return frame;
+}
+
+QScrollArea* scrollIn(QScrollArea* area, QWidget* content)
+{
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return area;
+}
+
+void restate(QLabel& label, const QString& text, const char* role)
+{
+    label.setText(text);
+    label.setProperty("role", role);
+    label.style()->polish(&label);
+}
+
+QPushButton* namedButton(const QString& text, const QString& name, const char* role)
+{
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setProperty("role", role);
+    button->setAutoDefault(false);
+    return button;
+}
+
 QPushButton* smallButton(const QString& text, const QString& toolTip)
 {
-    auto* button = new QPushButton(plainMenuText(text));
-    button->setObjectName(text);
-    button->setProperty("role", "small");
+    QPushButton* button = namedButton(plainMenuText(text), text, "small");
     button->setToolTip(plainToolTip(toolTip));
     button->setCursor(Qt::PointingHandCursor);
     button->setFocusPolicy(Qt::TabFocus);

@@ -9,6 +9,7 @@
 #include "ui/panels/status_bar.h"
 #include "ui/plots/plot.h"
 #include "ui/style/text.h"
+#include "ui/style/widgets.h"
 #include "ui/window/menus.h"
 #include "ui/window/toolbar.h"
 #include "ui/window/workspace.h"
@@ -54,12 +55,7 @@ MainWindow::MainWindow(Memory memory)
     auto* pages = new QStackedWidget;
     pages->addWidget(new StartPage(*m_files, m_preferences));
     pages->addWidget(m_workspace);
-    setCentralWidget(new QWidget);
-    auto* layout = new QVBoxLayout(centralWidget());
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(new Banner(m_document));
-    layout->addWidget(pages, 1);
+    setCentralWidget(frameOf(columnOf({new Banner(m_document), {pages, 1}}, 0, QMargins())));
 
     connect(&m_document, &Document::datasetChanged, pages,
             [this, pages] { pages->setCurrentWidget(m_workspace); });
@@ -102,10 +98,12 @@ void MainWindow::showTitle()
 
 void MainWindow::restorePreferences()
 {
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(10, 40)));
-    restoreGeometry(m_preferences.value("layout/window").toByteArray());
+    // Qt takes any size from a damaged file.
+    if (!restoreGeometry(m_preferences.value("layout/window").toByteArray()) ||
+        size().boundedTo(screen()->virtualSize()) != size())
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(10, 40)));
     m_workspace->restoreLayout(m_preferences);
-    setDialogFolder(m_preferences.value("folder").toString());
+    dialogFolder() = m_preferences.value("folder").toString();
     m_document.view().setLogAxis(m_preferences.value("logAxis").toBool());
 }
 

@@ -20,6 +20,7 @@ public:
     ~MainWindow() override;
 
     [[nodiscard]] Document& document() { return m_document; }
+    [[nodiscard]] FileCommands& files() { return *m_files; }
     [[nodiscard]] const Baseline& baseline() const { return *m_baseline; }
     /// Every plot, in sight or not.
     [[nodiscard]] QList<Plot*> plots() const;

@@ -81,7 +81,7 @@ void Menus::listRecentFiles(QMenu& menu)
     menu.setToolTipsVisible(true);
     const bool any = !menu.isEmpty();
     menu.addSeparator();
-    menu.addAction("Clear this list", this, [this] { m_preferences.clearRecentFiles(); })->setEnabled(any);
+    menu.addAction("Clear this list", this, [this] { m_preferences.setRecentFiles({}); })->setEnabled(any);
 }
 
 void Menus::addExportEntries()

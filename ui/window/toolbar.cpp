@@ -3,13 +3,12 @@
 #include "compute/solve/gpu.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
+#include "ui/style/widgets.h"
 #include "ui/window/menus.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QLabel>
 #include <QMenu>
-#include <QPushButton>
 #include <QStandardItemModel>
 #include <QToolButton>
 
@@ -103,9 +102,8 @@ void Toolbar::addRejectSwitch()
 
 void Toolbar::addSolveButton(QAction& solve)
 {
-    auto* button = new QPushButton(themedIcon("solve", &Theme::surface), "Solve");
-    button->setObjectName("solve");
-    button->setProperty("role", "primary");
+    QPushButton* button = namedButton("Solve", "solve", "primary");
+    button->setIcon(themedIcon("solve", &Theme::surface));
     button->setToolTip("Fit and check every page (F5)");
     button->setEnabled(solve.isEnabled());
     button->setFocusPolicy(Qt::TabFocus);

@@ -11,8 +11,23 @@
 #include "ui/residuals/error_map_plot.h"
 #include "ui/residuals/residual_plot.h"
 #include "ui/response/response_tab.h"
+#include "ui/style/widgets.h"
 
 namespace pagefit {
+namespace {
+
+QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, const QList<int>& sizes)
+{
+    auto* tab = new QSplitter(Qt::Vertical);
+    tab->setObjectName(name);
+    tab->setChildrenCollapsible(false);
+    for (QWidget* part : parts)
+        tab->addWidget(part);
+    tab->setSizes(sizes);
+    return tab;
+}
+
+} // namespace
 
 Workspace::Workspace(Document& document, const Baseline& baseline, QAction& editImport)
     : m_document(document), m_tabs(new QTabWidget),
@@ -20,18 +35,13 @@ Workspace::Workspace(Document& document, const Baseline& baseline, QAction& edit
 {
     m_tabs->setObjectName("views");
     m_tabs->addTab(makeResidualsTab(baseline), "Residuals");
-    m_tabs->addTab(makeOutliersTab(), "Outliers");
+    m_tabs->addTab(
+        splitTab("outliersTab", {new ScoreMapPlot(document), new OutlierList(document)}, {6000, 4000}),
+        "Outliers");
     m_tabs->addTab(new ResponseTab(document), "Response");
 
     auto* verdict = new VerdictPanel(document, baseline);
-    auto* centre = new QFrame;
-    centre->setProperty("role", "surface");
-    auto* layout = new QVBoxLayout(centre);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(verdict);
-    layout->addWidget(m_tabs, 1);
-    setCentralWidget(centre);
+    setCentralWidget(frameOf(columnOf({verdict, {m_tabs, 1}}, 0, QMargins()), "surface"));
 
     m_docks = {makeDock("Data", new DataPanel(document, editImport)),
                makeDock("Experiments", new ExperimentsPanel(document)),
@@ -47,32 +57,17 @@ Workspace::Workspace(Document& document, const Baseline& baseline, QAction& edit
 
 QWidget* Workspace::makeResidualsTab(const Baseline& baseline)
 {
-    auto* tab = new QSplitter(Qt::Vertical);
     auto* difference = new DifferencePlot(m_document, baseline);
-    tab->setObjectName("residualsTab");
-    tab->setChildrenCollapsible(false);
-    tab->addWidget(new ResidualPlot(m_document));
-    tab->addWidget(new ErrorMapPlot(m_document));
-    tab->addWidget(difference);
+    QSplitter* tab =
+        splitTab("residualsTab", {new ResidualPlot(m_document), new ErrorMapPlot(m_document), difference},
+                 {5000, 5000, 0});
     difference->hide();
-    tab->setSizes({5000, 5000, 0});
     m_showDifference->setCheckable(true);
     connect(m_showDifference, &QAction::toggled, this, [this, tab, difference](bool on) {
         difference->setVisible(on);
         tab->setSizes({5000, 5000, on ? 5000 : 0});
         m_tabs->setCurrentWidget(tab);
     });
-    return tab;
-}
-
-QWidget* Workspace::makeOutliersTab()
-{
-    auto* tab = new QSplitter(Qt::Vertical);
-    tab->setObjectName("outliersTab");
-    tab->setChildrenCollapsible(false);
-    tab->addWidget(new ScoreMapPlot(m_document));
-    tab->addWidget(new OutlierList(m_document));
-    tab->setSizes({6000, 4000});
     return tab;
 }
 
@@ -112,10 +107,17 @@ void Workspace::showEvidence(const Evidence& evidence)
 void Workspace::restoreLayout(const Preferences& preferences)
 {
     m_panelsToRestore = preferences.value("layout/panels").toByteArray();
+    // Qt can crash on a damaged state. Release 1.0.0 stored no checksum.
+    if (const uint check = qChecksum(*m_panelsToRestore);
+        preferences.value("layout/check", check).toUInt() != check)
+        m_panelsToRestore->clear();
     findChild<ResponseTab*>()->restoreSwitches(preferences);
-    for (QSplitter* splitter : findChildren<QSplitter*>())
-        if (!splitter->objectName().isEmpty())
-            splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
+    for (QSplitter* splitter : findChildren<QSplitter*>()) {
+        splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
+        // Only the sizes are the user's. Anything else that differs is damage.
+        splitter->setOrientation(Qt::Vertical);
+        splitter->setHandleWidth(-1);
+    }
 }
 
 void Workspace::saveLayout(Preferences& preferences) const
@@ -123,17 +125,19 @@ void Workspace::saveLayout(Preferences& preferences) const
     // Behind the start page the panels have no sizes worth keeping.
     if (!isVisible())
         return;
-    preferences.setValue("layout/panels", saveState(Preferences::version));
+    const QByteArray panels = saveState(Preferences::version);
+    preferences.setValue("layout/panels", panels);
+    preferences.setValue("layout/check", uint{qChecksum(panels)});
     findChild<ResponseTab*>()->saveSwitches(preferences);
     for (const QSplitter* splitter : findChildren<QSplitter*>())
-        if (!splitter->objectName().isEmpty())
-            preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());
+        preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());
 }
 
 void Workspace::resetLayout()
 {
     for (QDockWidget* dock : m_docks) {
         addDockWidget(dock == m_docks.back() ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea, dock);
+        dock->setFloating(false);
         dock->show();
     }
     const int digit = fontMetrics().horizontalAdvance('0');
@@ -148,7 +152,8 @@ void Workspace::showEvent(QShowEvent* event)
     QMainWindow::showEvent(event);
     // Docks take their sizes only once the workspace has its own.
     if (const auto panels = std::exchange(m_panelsToRestore, std::nullopt);
-        panels && !restoreState(*panels, Preferences::version))
+        panels && (!restoreState(*panels, Preferences::version) ||
+                   std::ranges::any_of(m_docks, &QDockWidget::isFloating)))
         resetLayout();
 }
 

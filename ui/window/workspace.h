@@ -27,7 +27,6 @@ protected:
 
 private:
     [[nodiscard]] QWidget* makeResidualsTab(const Baseline& baseline);
-    [[nodiscard]] QWidget* makeOutliersTab();
     [[nodiscard]] QDockWidget* makeDock(const QString& title, QWidget* panel);
     void showEvidence(const Evidence& evidence);
 

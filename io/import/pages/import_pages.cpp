@@ -77,7 +77,7 @@ struct ChosenPageReader {
 
 /// The pages to read at a time, or nothing where all fit in memory.
 std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageReader& reader, bool toeplitz,
-                                         std::size_t memory)
+                                         std::size_t memory, std::size_t bytesPerCell)
 {
     constexpr double programBytes = 24 << 20;
     constexpr double largestBlockBytes = 64 << 20;
@@ -85,7 +85,8 @@ std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageR
     const auto pageBytes = static_cast<double>(sizeof(Complex) * rows * (columns + outputs));
     const std::size_t unknowns = toeplitz ? rows : columns;
     // X and its errors, a few figures for each column, and a few for the page.
-    const auto resultBytes = static_cast<double>(24 * unknowns * outputs + 16 * (unknowns + outputs) + 96);
+    const auto resultBytes =
+        static_cast<double>(24 * unknowns * outputs + 16 * (unknowns + outputs) + 96 + bytesPerCell * rows);
     const double fixedBytes = programBytes + resultBytes * static_cast<double>(pages);
     const double room = static_cast<double>(memory) - fixedBytes;
     // Other formats hold an unpacked or parsed copy while the batch is filled.
@@ -156,7 +157,7 @@ Batch describePages(const Source& source, const PagePlan& plan, const ChosenPage
 } // namespace
 
 Imported importPages(const Source& source, const ImportSettings& settings, const Progress& progress,
-                     std::optional<std::size_t> memoryLimit)
+                     std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
     const PagePlan plan = planPages(source, settings.arrays);
     const Arrangement& arrangement = plan.arrangement;
@@ -169,7 +170,8 @@ Imported importPages(const Source& source, const ImportSettings& settings, const
     reader.shape.pages = 0;
     for (const PageRange range : reader.chosen)
         reader.shape.pages += range.count;
-    const auto block = pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit));
+    const auto block =
+        pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell);
 
     Imported imported{{}, settings, arrangement.notes};
     imported.settings.arrays = plan.choice;

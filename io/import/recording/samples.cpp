@@ -50,11 +50,11 @@ void requireMemoryForSamples(std::span<const RecordedChannel> channels, std::siz
     std::uint64_t bytes = 0;
     for (const RecordedChannel& channel : channels) {
         bytes += channel.runs.size() * samples * sizeof(double);
-        if (bytes > physicalMemory())
+        if (bytes > allowedMemory())
             throw InputError(
                 fmt::format("With {}, the samples would take {} of memory, and this machine has {}. "
                             "Choose fewer channels, or a shorter recording.",
-                            channel.where(), bytesText(bytes), bytesText(physicalMemory())));
+                            channel.where(), bytesText(bytes), bytesText(allowedMemory())));
     }
 }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "io/source/array_names.h"
+#include "ui/document/job_runner.h"
+#include "ui/style/text.h"
+#include "ui/style/widgets.h"
+
+#include <QHeaderView>
+#include <QTableView>
+
+/// What the two forms of the import dialog share.
+namespace pagefit {
+
+[[nodiscard]] inline QTableView* tickTable(const QString& name, QAbstractItemModel* model, int lineHeight)
+{
+    QTableView* table = plainTable(name);
+    table->setModel(model);
+    table->setSelectionMode(QAbstractItemView::NoSelection);
+    table->verticalHeader()->setDefaultSectionSize(lineHeight);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    return table;
+}
+
+/// The last column takes the room that is left.
+inline void fitColumns(QTableView& table)
+{
+    const int line = table.fontMetrics().height();
+    for (int column = 0; column + 1 < table.model()->columnCount(); ++column) {
+        table.resizeColumnToContents(column);
+        table.setColumnWidth(column, std::min(table.columnWidth(column) + line, 16 * line));
+    }
+}
+
+/// Without the name of the file, which is the dialog's title.
+[[nodiscard]] inline QString problemText(const Source& source, const std::exception_ptr& failure)
+{
+    const QString text = failureText(failure);
+    const QString prefix = toQString(filesText(source) + ": ");
+    return text.startsWith(prefix) ? "Cannot import: " + text.mid(prefix.size()) : text;
+}
+
+} // namespace pagefit
