@@ -1,9 +1,11 @@
+include(JuceCore)
 find_package(FastFloat REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
@@ -12,4 +14,5 @@ pagefit_add_sources(pagefit_io .)
 pagefit_unite_folders(pagefit_io)
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json
-    PRIVATE FastFloat::fast_float HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::SNDFILE PkgConfig::ZIP)
+    PRIVATE FastFloat::fast_float HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::LZF
+            PkgConfig::SNDFILE PkgConfig::ZIP juce_core)

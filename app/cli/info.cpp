@@ -16,14 +16,6 @@
 namespace pagefit {
 namespace {
 
-/// As the user must type it.
-std::string uniqueName(const Source& source, const ArrayInfo& info)
-{
-    const auto namesakes = std::ranges::count_if(
-        source.arrays, [&](const auto& array) { return array->info.name == info.name; });
-    return namesakes > 1 ? pathText(info.file.stem()) + ':' + info.name : info.name;
-}
-
 std::vector<std::filesystem::path> measurementsAmong(const std::vector<std::filesystem::path>& named)
 {
     if (named.empty())
@@ -77,16 +69,15 @@ ExitStatus runInfo(Invocation& invocation)
         {"name", "shape", "type", "unit", "step", "mean modulus", "label"}};
     for (const auto& array : source.arrays) {
         const ArrayInfo& info = array->info;
-        const std::string name = source.files.size() > 1 ? uniqueName(source, info) : info.name;
         const std::optional<double> step = evenStep(*array);
         const double mean = statistics ? meanAbs(*array, invocation.progress()) : 0;
-        Json entry{{"name", name},        {"shape", info.shape},        {"complex", info.complex},
+        Json entry{{"name", info.name},   {"shape", info.shape},        {"complex", info.complex},
                    {"type", info.type},   {"unit", info.unit},          {"step", step ? Json(*step) : Json()},
                    {"label", info.label}, {"file", pathText(info.file)}};
         if (statistics)
             entry["mean_abs"] = mean;
         json["arrays"].push_back(std::move(entry));
-        rows.push_back({name, sizesText(info.shape), info.type, info.unit,
+        rows.push_back({info.name, sizesText(info.shape), info.type, info.unit,
                         step ? fmt::format("{:g}", *step) : "", statistics ? fmt::format("{:g}", mean) : "",
                         info.label});
     }

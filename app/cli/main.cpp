@@ -1,5 +1,4 @@
 #include "app/cli/command.h"
-#include "app/options/spelling.h"
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 
@@ -36,12 +35,9 @@ std::string unknownCommandMessage(const std::string& word)
 {
     if (word.empty())
         return "Name a command.\n\n" + overviewText();
-    std::vector<std::string> names(commands.size());
-    std::ranges::transform(commands, names.begin(), &Command::name);
     const bool fileName = word.find('.') != std::string::npos;
     return "'" + word + "' is not a command." +
-           (fileName ? " To fit a file, put 'solve' before its name." : spellingHint(word, names)) +
-           " See pagefit-cli --help.";
+           (fileName ? " To fit a file, put 'solve' before its name." : "") + " See pagefit-cli --help.";
 }
 
 ExitStatus runCommand(std::vector<std::string> words)

@@ -1,6 +1,5 @@
 #include "app/options/arguments.h"
 
-#include "app/options/spelling.h"
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "io/files/paths.h"
@@ -34,12 +33,8 @@ struct Arguments::State {
 
     [[nodiscard]] std::string unknownWordMessage() const
     {
-        std::vector<std::string> names;
-        for (const CLI::Option* option : app.get_options())
-            names.push_back(option->get_name());
         const std::string word = app.remaining().at(0);
-        const std::string name = word.substr(0, word.find('='));
-        return "'" + name + "' is not an option of this command." + spellingHint(name, names);
+        return "'" + word.substr(0, word.find('=')) + "' is not an option of this command.";
     }
 
     /// CLI11's own words for these two slips are hard to follow.

@@ -1,11 +1,11 @@
 #include "io/files/text.h"
 
-#include "compute/base/platform.h"
-
 #include <fast_float/fast_float.h>
+#include <juce_core/juce_core.h>
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <cmath>
 
 namespace pagefit {
@@ -18,20 +18,24 @@ bool isOutOfRange(std::string_view number)
     return digits.find_first_of("123456789") != std::string_view::npos;
 }
 
+std::string withoutControls(std::string text)
+{
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
+    return text;
+}
+
 } // namespace
+
+std::string decodedText(std::string_view stored)
+{
+    const auto size = static_cast<int>(std::min<std::size_t>(stored.size(), INT_MAX));
+    return juce::String::createStringFromData(stored.data(), size).toStdString();
+}
 
 std::string plainText(std::string_view stored)
 {
-    std::string text(stored);
-    if (std::any_of(text.begin(), text.end(), [](unsigned char letter) { return letter > 127; })) {
-        auto decoded = decodeText(stored, "UTF-8");
-        if (!decoded)
-            decoded = decodeText(stored, "WINDOWS-1252");
-        text = decoded ? *decoded : decodeText(stored, "ISO-8859-1").value_or("");
-    }
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
-    return text;
+    return withoutControls(decodedText(withoutControls(std::string(stored))));
 }
 
 std::string lowerCase(std::string_view text)

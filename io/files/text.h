@@ -7,8 +7,11 @@
 
 namespace pagefit {
 
-/// Text from a file as one line of UTF-8. What is not UTF-8 is taken as Windows-1252, and control characters
-/// become spaces. openSource does this to every name, label and unit.
+/// Bytes whose encoding is not declared, as UTF-8. The text ends at a zero character, or after 2 GiB.
+[[nodiscard]] std::string decodedText(std::string_view stored);
+
+/// The same as one line: control characters become spaces. openSource does this to every name, label and
+/// unit.
 [[nodiscard]] std::string plainText(std::string_view stored);
 
 [[nodiscard]] inline std::string_view trimmed(std::string_view text)

@@ -1,40 +1,9 @@
 #include "io/formats/arrays.h"
 
-#include "io/formats/byte_source.h"
-
 #include <stdexcept>
 
 namespace pagefit {
 namespace {
-
-class MemoryArray final : public Array {
-public:
-    MemoryArray(ArrayInfo description, std::vector<double> numbers)
-        : Array(std::move(description)),
-          m_numbers(std::move(numbers)), m_type{Scalar::Float64, info.complex, std::endian::native}
-    {
-        if (m_numbers.size() != info.size() * (info.complex ? 2 : 1))
-            throw std::logic_error("An array's numbers do not match its shape.");
-    }
-
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        convertElements(at(first), m_type, values);
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        convertElements(at(first), m_type, values);
-    }
-
-private:
-    [[nodiscard]] const std::byte* at(std::size_t element) const
-    {
-        return reinterpret_cast<const std::byte*>(m_numbers.data()) + element * m_type.bytes();
-    }
-
-    std::vector<double> m_numbers;
-    ElementType m_type;
-};
 
 class JoinedArray final : public Array {
 public:
@@ -109,13 +78,12 @@ private:
 
 std::shared_ptr<Array> makeMemoryArray(ArrayInfo info, std::vector<double> numbers)
 {
-    return std::make_shared<MemoryArray>(std::move(info), std::move(numbers));
-}
-
-std::shared_ptr<Array> makeFileArray(ArrayInfo info, SharedFile file, std::uint64_t offset, ElementType type)
-{
-    info.type.clear();
-    return makeStoredArray(std::move(info), wholeFile(std::move(file)), {offset, type});
+    if (numbers.size() != info.size() * (info.complex ? 2 : 1))
+        throw std::logic_error("An array's numbers do not match its shape.");
+    const ElementType type{Scalar::Float64, info.complex, std::endian::native};
+    return makeArray(std::move(info), [type, numbers = std::move(numbers)](std::size_t first, auto values) {
+        convertElements(std::as_bytes(std::span(numbers)).data() + first * type.bytes(), type, values);
+    });
 }
 
 std::shared_ptr<Array> makeJoinedArray(std::string name, std::shared_ptr<Array> real,

@@ -1,5 +1,7 @@
 #include "io/formats/byte_source.h"
 
+#include "io/formats/arrays.h"
+
 #include <fmt/core.h>
 
 #include <atomic>
@@ -21,25 +23,13 @@ public:
 
 class StoredArray final : public Array {
 public:
-    StoredArray(ArrayInfo description, SharedBytes bytes, StoredElements elements,
-                std::optional<StoredElements> imaginary)
-        : Array(std::move(description)), m_bytes(std::move(bytes)), m_elements(elements),
-          m_imaginary(imaginary)
+    StoredArray(ArrayInfo description, SharedBytes bytes, StoredElements elements)
+        : Array(std::move(description)), m_bytes(std::move(bytes)), m_elements(elements)
     {
     }
 
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        if (!m_imaginary)
-            return readStored(m_elements, first, values);
-        joinParts(values, [&](bool imaginary, std::size_t start, std::span<double> parts) {
-            readStored(imaginary ? *m_imaginary : m_elements, first + start, parts);
-        });
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        readStored(m_elements, first, values);
-    }
+    void read(std::size_t first, std::span<Complex> values) const override { readStored(first, values); }
+    void readReal(std::size_t first, std::span<double> values) const override { readStored(first, values); }
     [[nodiscard]] bool readsInOrder() const override { return m_bytes->readsInOrder(); }
     void finishReading() const override
     {
@@ -50,18 +40,23 @@ public:
 
 private:
     template <class Value>
-    void readStored(StoredElements elements, std::size_t first, std::span<Value> values) const
+    void readStored(std::size_t first, std::span<Value> values) const
     {
         m_used = true;
-        const std::uint64_t start = elements.offset + first * elements.type.bytes();
-        readElements(
-            [&](std::uint64_t offset, std::span<std::byte> to) { m_bytes->read(start + offset, to); },
-            elements.type, values);
+        const ElementType type = m_elements.type;
+        const std::uint64_t start = m_elements.offset + first * type.bytes();
+        if (type == ElementType{Scalar::Float64, std::is_same_v<Value, Complex>, std::endian::native})
+            return m_bytes->read(start, std::as_writable_bytes(values));
+        Buffer<std::byte> stored(std::min(conversionPiece, values.size()) * type.bytes());
+        for (std::size_t done = 0; done < values.size(); done += conversionPiece) {
+            const std::size_t count = std::min(conversionPiece, values.size() - done);
+            m_bytes->read(start + done * type.bytes(), std::span(stored).first(count * type.bytes()));
+            convertElements(stored.data(), type, values.subspan(done, count));
+        }
     }
 
     SharedBytes m_bytes;
     StoredElements m_elements;
-    std::optional<StoredElements> m_imaginary;
     mutable std::atomic<bool> m_used = false;
 };
 
@@ -90,14 +85,15 @@ SharedBytes wholeFile(SharedFile file)
 std::shared_ptr<Array> makeStoredArray(ArrayInfo info, SharedBytes bytes, StoredElements elements,
                                        std::optional<StoredElements> imaginary)
 {
-    for (const StoredElements part : {elements, imaginary.value_or(elements)})
-        bytes->require(part.offset, bytes->file->product(info.shape, part.type.bytes()),
-                       "array '" + info.name + "'");
-    info.complex = elements.type.complex || imaginary;
+    bytes->require(elements.offset, bytes->file->product(info.shape, elements.type.bytes()),
+                   "array '" + info.name + "'");
+    info.complex = elements.type.complex;
     info.blockwise = bytes->blockwise();
     if (info.type.empty())
-        info.type = ElementType{elements.type.scalar, info.complex}.name();
-    return std::make_shared<StoredArray>(std::move(info), std::move(bytes), elements, imaginary);
+        info.type = elements.type.name();
+    auto array = std::make_shared<StoredArray>(info, bytes, elements);
+    return imaginary ? makeJoinedArray(info.name, array, makeStoredArray(info, std::move(bytes), *imaginary))
+                     : array;
 }
 
 } // namespace pagefit

@@ -7,8 +7,6 @@
 namespace pagefit {
 namespace {
 
-constexpr std::size_t conversionPiece = 4096;
-
 struct HalfFloat {
     std::uint16_t bits;
 
@@ -54,32 +52,6 @@ const ScalarKind& kindOf(Scalar scalar)
     return kinds.at(static_cast<std::size_t>(scalar));
 }
 
-template <class Value>
-bool needsNoConversion(ElementType type)
-{
-    return type == ElementType{Scalar::Float64, std::is_same_v<Value, Complex>, std::endian::native};
-}
-
-template <class Value>
-void readElementsAs(const ByteReader& reader, ElementType type, std::span<Value> values)
-{
-    if (needsNoConversion<Value>(type))
-        return reader(0, std::as_writable_bytes(values));
-    Buffer<std::byte> stored(std::min(conversionPiece, values.size()) * type.bytes());
-    for (std::size_t first = 0; first < values.size(); first += conversionPiece) {
-        const std::size_t count = std::min(conversionPiece, values.size() - first);
-        reader(first * type.bytes(), std::span(stored).first(count * type.bytes()));
-        convertElements(stored.data(), type, values.subspan(first, count));
-    }
-}
-
-ByteReader readerAt(const InputFile& file, std::uint64_t start)
-{
-    return [&file, start](std::uint64_t offset, std::span<std::byte> bytes) {
-        file.read(start + offset, bytes);
-    };
-}
-
 } // namespace
 
 std::size_t ElementType::bytes() const
@@ -109,7 +81,7 @@ void convertElements(const std::byte* stored, ElementType type, std::span<Comple
     if (stride == 0)
         stride = type.bytes();
     auto* parts = reinterpret_cast<double*>(values.data());
-    if (needsNoConversion<Complex>(type) && stride == sizeof(Complex)) {
+    if (type == ElementType{Scalar::Float64, true, std::endian::native} && stride == sizeof(Complex)) {
         std::memcpy(parts, stored, values.size_bytes());
         return;
     }
@@ -119,26 +91,6 @@ void convertElements(const std::byte* stored, ElementType type, std::span<Comple
     else
         std::fill(values.begin(), values.end(), Complex());
     kind.convert(stored, stride, type.order, parts, 2, values.size());
-}
-
-void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<double> values)
-{
-    readElementsAs(readerAt(file, offset), type, values);
-}
-
-void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Complex> values)
-{
-    readElementsAs(readerAt(file, offset), type, values);
-}
-
-void readElements(const ByteReader& reader, ElementType type, std::span<double> values)
-{
-    readElementsAs(reader, type, values);
-}
-
-void readElements(const ByteReader& reader, ElementType type, std::span<Complex> values)
-{
-    readElementsAs(reader, type, values);
 }
 
 void joinParts(

@@ -26,21 +26,15 @@ struct ElementType {
     bool operator==(const ElementType&) const = default;
 };
 
+/// So many elements stay in the cache between their reading and their conversion.
+inline constexpr std::size_t conversionPiece = 4096;
+
 /// Converts values.size() elements that lie `stride` bytes apart; 0 means back to back.
 /// The form for doubles takes real parts. The caller sees to it that the bytes are there.
 void convertElements(const std::byte* stored, ElementType type, std::span<double> values,
                      std::size_t stride = 0);
 void convertElements(const std::byte* stored, ElementType type, std::span<Complex> values,
                      std::size_t stride = 0);
-
-/// The same for elements that lie back to back in a file.
-void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<double> values);
-void readElements(const InputFile& file, std::uint64_t offset, ElementType type, std::span<Complex> values);
-
-/// The same for bytes from anywhere. Offsets count from the first element.
-using ByteReader = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
-void readElements(const ByteReader& reader, ElementType type, std::span<double> values);
-void readElements(const ByteReader& reader, ElementType type, std::span<Complex> values);
 
 /// Fills `values` from real and imaginary parts that are kept apart.
 void joinParts(

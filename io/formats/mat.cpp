@@ -1,8 +1,7 @@
 #include "compute/base/parallel.h"
 #include "io/files/limits.h"
-#include "io/formats/deflate/inflate.h"
-#include "io/formats/deflate/inflate_stream.h"
 #include "io/formats/format.h"
+#include "io/formats/inflate.h"
 #include "io/formats/mat_element.h"
 
 #include <fmt/core.h>

@@ -154,7 +154,7 @@ private:
         if (m_file.product(m_shape) == 0)
             return skippedVariable("empty");
         ArrayInfo info = describeVariable(m_name, m_shape);
-        info.type = ElementType{matClassScalar(matClass), complex}.name();
+        info.type = ElementType{matClassScalar(matClass)}.name();
         const StoredElements real = nextNumbers();
         const auto imaginary = complex ? std::optional(nextNumbers()) : std::nullopt;
         if (m_end - m_position >= matTagBytes)

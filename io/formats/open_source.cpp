@@ -33,8 +33,9 @@ namespace {
     std::string names;
     for (const Format* format : formats())
         names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
-    file.refuse(fmt::format(
-        "the file is damaged, or in a format that pagefit does not read. Save it as one of: {}.", names));
+    file.refuse(fmt::format("the file is damaged, or in a format that pagefit does not read. Save it as one "
+                            "of: {}, with text in UTF-8.",
+                            names));
 }
 
 Source listFile(const std::filesystem::path& path, const Progress& progress,

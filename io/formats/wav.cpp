@@ -1,12 +1,10 @@
-#include "io/formats/elements.h"
+#include "io/files/paths.h"
+#include "io/formats/arrays.h"
 #include "io/formats/format.h"
 #include "io/formats/read_ahead.h"
 
 #include <fmt/core.h>
 #include <sndfile.h>
-
-#include <cstdio>
-#include <utility>
 
 namespace pagefit {
 namespace {
@@ -47,9 +45,7 @@ class WavDecoder {
 public:
     explicit WavDecoder(SharedFile file) : m_file(std::move(file))
     {
-        SF_VIRTUAL_IO io{&length, &seek, &fetch, nullptr, &tell};
-        m_sound.reset(sf_open_virtual(&io, SFM_READ, &m_format, this));
-        passOnFailure();
+        m_sound.reset(sf_open(pathText(m_file->path()).c_str(), SFM_READ, &m_format));
         if (!m_sound)
             m_file->refuse(
                 fmt::format("this WAV file cannot be read. {} Save it again as PCM or floating point.",
@@ -82,79 +78,18 @@ private:
         m_firstFrame = SIZE_MAX;
         m_frames.resize(frames * static_cast<std::size_t>(m_format.channels));
         const auto count = static_cast<sf_count_t>(frames);
-        const bool whole = sf_seek(m_sound.get(), static_cast<sf_count_t>(first), SEEK_SET) >= 0 &&
-                           sf_readf_double(m_sound.get(), m_frames.data(), count) == count;
-        passOnFailure();
-        if (!whole)
+        if (sf_seek(m_sound.get(), static_cast<sf_count_t>(first), SEEK_SET) < 0 ||
+            sf_readf_double(m_sound.get(), m_frames.data(), count) != count)
             m_file->damaged("it holds fewer samples than its header states");
         m_firstFrame = first;
     }
 
-    void passOnFailure()
-    {
-        if (m_failure)
-            std::rethrow_exception(std::exchange(m_failure, nullptr));
-    }
-
-    static WavDecoder& self(void* user) { return *static_cast<WavDecoder*>(user); }
-    static sf_count_t length(void* user) { return static_cast<sf_count_t>(self(user).m_file->size()); }
-    static sf_count_t tell(void* user) { return self(user).m_position; }
-    static sf_count_t seek(sf_count_t offset, int whence, void* user)
-    {
-        const sf_count_t origin = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? tell(user) : length(user);
-        if (offset < -origin || offset > SF_COUNT_MAX - origin)
-            return -1;
-        return self(user).m_position = origin + offset;
-    }
-    /// An exception must not pass through libsndfile, so it waits in m_failure.
-    static sf_count_t fetch(void* into, sf_count_t count, void* user)
-    {
-        WavDecoder& decoder = self(user);
-        count = std::min(count, length(user) - decoder.m_position);
-        if (count <= 0)
-            return 0;
-        try {
-            std::ranges::copy(decoder.m_reader.exactly(static_cast<std::uint64_t>(decoder.m_position),
-                                                       static_cast<std::uint64_t>(count)),
-                              static_cast<std::byte*>(into));
-        } catch (...) {
-            decoder.m_failure = std::current_exception();
-            return 0;
-        }
-        decoder.m_position += count;
-        return count;
-    }
-
     SharedFile m_file;
-    ReadAhead m_reader{*m_file, 65536};
-    sf_count_t m_position = 0;
-    std::exception_ptr m_failure;
     SF_INFO m_format{};
     std::unique_ptr<SNDFILE, decltype(&sf_close)> m_sound{nullptr, &sf_close};
     std::mutex m_mutex;
     std::size_t m_firstFrame = SIZE_MAX;
     Buffer<double> m_frames;
-};
-
-class WavChannel final : public Array {
-public:
-    WavChannel(ArrayInfo description, std::shared_ptr<WavDecoder> decoder, std::size_t channel)
-        : Array(std::move(description)), m_decoder(std::move(decoder)), m_channel(channel)
-    {
-    }
-
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        m_decoder->read(m_channel, first, values);
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        m_decoder->read(m_channel, first, values);
-    }
-
-private:
-    std::shared_ptr<WavDecoder> m_decoder;
-    std::size_t m_channel;
 };
 
 std::string wavSampleType(int format)
@@ -187,12 +122,12 @@ void listWav(const SharedFile& file, Source& source, const Progress& /*progress*
     if (format.frames <= 0)
         file->refuse("the header says that it holds no samples. Record or save it again.");
     for (std::size_t channel = 0; channel < static_cast<std::size_t>(format.channels); ++channel)
-        source.arrays.push_back(
-            std::make_shared<WavChannel>(ArrayInfo{.name = fmt::format("#{}", channel + 1),
-                                                   .shape = {static_cast<std::size_t>(format.frames)},
-                                                   .type = wavSampleType(format.format),
-                                                   .step = 1.0 / format.samplerate},
-                                         decoder, channel));
+        source.arrays.push_back(makeArray(
+            {.name = fmt::format("#{}", channel + 1),
+             .shape = {static_cast<std::size_t>(format.frames)},
+             .type = wavSampleType(format.format),
+             .step = 1.0 / format.samplerate},
+            [decoder, channel](std::size_t first, auto values) { decoder->read(channel, first, values); }));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "io/formats/workspace.h"
 
+#include "compute/base/platform.h"
 #include "io/files/limits.h"
 #include "io/formats/arrays.h"
 #include "io/source/array_names.h"
@@ -40,28 +41,6 @@ bool isScalarStruct(const Variable& variable)
 {
     return variable.kind == Variable::Kind::Struct && variable.children.size() == variable.fields.size();
 }
-
-class RangeArray final : public Array {
-public:
-    RangeArray(ArrayInfo description, double first, double step)
-        : Array(std::move(description)), m_first(first), m_step(step)
-    {
-    }
-
-    void read(std::size_t first, std::span<Complex> values) const override { fill(first, values); }
-    void readReal(std::size_t first, std::span<double> values) const override { fill(first, values); }
-
-private:
-    template <class Value>
-    void fill(std::size_t first, std::span<Value> values) const
-    {
-        for (Value& value : values)
-            value = m_first + m_step * static_cast<double>(first++);
-    }
-
-    double m_first;
-    double m_step;
-};
 
 class WorkspaceLister {
 public:
@@ -191,6 +170,21 @@ Variable textVariable(std::string text)
     return {.reason = "it is text", .text = std::move(text)};
 }
 
+Variable textOfCodes(const Variable& codes)
+{
+    if (!codes.array || codes.array->info.shape[0] != 1 || codes.array->info.size() > maxTextLength)
+        return textVariable({});
+    std::vector<double> units(codes.array->info.size());
+    codes.array->readReal(0, units);
+    const bool wide = !codes.array->info.type.ends_with("int8");
+    std::string stored;
+    for (const double unit : units) {
+        const int code = std::abs(unit) <= 0xFFFF ? static_cast<int>(unit) : '?';
+        stored.append(std::string{static_cast<char>(code), static_cast<char>(code >> 8)}, 0, wide ? 2 : 1);
+    }
+    return textVariable(wide ? decodeText(stored, "UTF-16LE").value_or("") : stored);
+}
+
 Variable rangeVariable(const InputFile& file, double first, double limit, double step)
 {
     const double steps = (limit - first) / step;
@@ -201,7 +195,10 @@ Variable rangeVariable(const InputFile& file, double first, double limit, double
     ArrayInfo info = describeVariable({}, {1, static_cast<std::size_t>(count)});
     file.requireMemory(info.size() * sizeof(double), "a range");
     info.type = "float64";
-    return numericVariable(std::make_shared<RangeArray>(std::move(info), first, step));
+    return numericVariable(makeArray(std::move(info), [first, step](std::size_t index, auto values) {
+        for (auto& value : values)
+            value = first + step * static_cast<double>(index++);
+    }));
 }
 
 Variable structArrayVariable(const InputFile& file, Variable structOfCells)

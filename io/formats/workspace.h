@@ -23,6 +23,8 @@ struct Variable {
 
 [[nodiscard]] Variable numericVariable(std::shared_ptr<Array> array);
 [[nodiscard]] Variable textVariable(std::string text);
+/// From an array of bytes, or of UTF-16 code units.
+[[nodiscard]] Variable textOfCodes(const Variable& codes);
 /// Octave keeps a range as its ends and its step.
 [[nodiscard]] Variable rangeVariable(const InputFile& file, double first, double limit, double step);
 /// From one cell for each field, with an element for each element of the struct array.

@@ -2,7 +2,8 @@
 
 #include "io/formats/byte_source.h"
 
-/// libzip hands out one stream an entry. Reading a stored entry on all threads takes its place in the file.
+/// libzip hands out one stream an entry. Reading a stored entry on all threads takes its place in the
+/// file.
 namespace pagefit {
 
 struct ZipEntry {

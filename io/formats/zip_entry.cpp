@@ -1,11 +1,10 @@
 #include "compute/base/parallel.h"
 #include "io/files/text.h"
-#include "io/formats/deflate/inflate_stream.h"
+#include "io/formats/inflate.h"
 #include "io/formats/zip.h"
 
 #include <fmt/core.h>
 #include <libdeflate.h>
-#include <zlib.h>
 
 #include <map>
 

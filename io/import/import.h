@@ -7,8 +7,8 @@ namespace pagefit {
 
 struct Recording;
 
-/// The files are sound, but do not say which arrays, channels or layout to use. The message lists the
-/// candidates with the options to type; the window opens its import dialog instead.
+/// The files are sound, but do not say which arrays, channels or layout to use. The remedies are the
+/// candidates; the window opens its import dialog instead.
 class ChoiceNeeded : public InputError {
 public:
     using InputError::InputError;

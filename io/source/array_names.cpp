@@ -137,15 +137,6 @@ std::string listArrays(const std::vector<std::shared_ptr<Array>>& arrays)
     return arrays.size() > shown ? fmt::format("{} and {} more", text, arrays.size() - shown) : text;
 }
 
-std::string typedName(std::string_view name)
-{
-    if (name.find_first_of(" #'\"(){}[]<>|&;*?$`\\!~") == std::string_view::npos)
-        return std::string(name);
-    if (name.find_first_of("\"$`\\!") == std::string_view::npos)
-        return fmt::format("\"{}\"", name);
-    return fmt::format("'{}'", fmt::join(splitAt(name, '\''), "'\\''"));
-}
-
 std::string filesText(const Source& source)
 {
     std::string text;

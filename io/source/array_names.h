@@ -33,8 +33,6 @@ struct PartName {
 [[nodiscard]] std::string sizesText(const std::vector<std::size_t>& shape);
 /// "A (60×2×7), B (60×3×7) and 12 more"
 [[nodiscard]] std::string listArrays(const std::vector<std::shared_ptr<Array>>& arrays);
-/// A name as it must be typed in a shell.
-[[nodiscard]] std::string typedName(std::string_view name);
 /// The paths of a source's files, with which a message about it starts.
 [[nodiscard]] std::string filesText(const Source& source);
 

@@ -152,10 +152,9 @@ private slots:
             QTest::newRow(words) << words << message;
         };
         add("solve", "No file");
-        add("slove in.npz", "Did you mean solve?");
+        add("slove in.npz", "'slove' is not a command");
         add("in.npz", "put 'solve' before");
-        add("solve in.npz --exclude_rows=2", "Did you mean --exclude-rows?");
-        add("solve in.npz --memory 1G", "Did you mean --memory-limit?");
+        add("solve in.npz --exclude_rows=2", "'--exclude_rows' is not an option");
         add("solve missing.mat", "missing.mat");
         add("solve in.npz --unheard-of", "--unheard-of");
         add("solve in.npz --solver quick", "eigen");

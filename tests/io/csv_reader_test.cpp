@@ -125,6 +125,25 @@ private slots:
         }
     }
 
+    void readsNamesInAnyEncoding()
+    {
+        const QString text = "x,Ω ‰\n1,2\n3,4\n";
+        for (const auto encoding : {QStringEncoder::Utf8, QStringEncoder::Utf16LE, QStringEncoder::Utf16BE}) {
+            const QByteArray bytes = QStringEncoder(encoding, QStringEncoder::Flag::WriteBom)(text);
+            QCOMPARE(columnAndNotes(bytes.toStdString(), "Ω ‰"), "2 4|");
+        }
+        QCOMPARE(columnAndNotes("x,\x80 \x89\n1,2\n3,4\n", "€ ‰"), "2 4|");
+        QCOMPARE(columnAndNotes("x,\x81\x8b\n1,2\n3,4\n"), "1 3|"); // Shift JIS
+    }
+
+    void neverEndsAtAZeroByte()
+    {
+        using namespace std::string_literals;
+        VERIFY_CONTAINS(refusalOfRecording("x,y\n1,2\n3,4\n5,6\n\0,8\n"s), "zero character");
+        const std::u16string wide = u"\uFEFFx\n1\n2\n\0\n4\n"s;
+        VERIFY_CONTAINS(refusalOfRecording(std::string(asText(std::as_bytes(std::span(wide))))), "UTF-8");
+    }
+
     void takesColumnsByName()
     {
         const Batch batch =

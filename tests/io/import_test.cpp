@@ -33,7 +33,7 @@ private slots:
     {
         const auto path = sampleFile("ambiguous.mat");
         VERIFY_CONTAINS(refusalOfFile(path, {{.a = "gap", .b = "current"}}),
-                        "--layout pages-first for 5 pages");
+                        "Read 5 pages with A 4×2 and B 4×2 (--layout pages-first)");
         const Imported imported =
             importFile(path, {{.a = "gap", .b = "current", .layout = Layout::PagesFirst}});
         QCOMPARE(differenceFromSample(imported.batch, {4, 2, 2, 5}), "");
@@ -61,6 +61,9 @@ private slots:
             QFAIL("The names do not say which array is A.");
         } catch (const ChoiceNeeded& choice) {
             VERIFY_CONTAINS(choice.what(), "--a gap --b \"coil current\"");
+            QVERIFY(choice.cause().find("--") == std::string_view::npos);
+            QVERIFY(choice.remedies().back().edits ==
+                    (std::vector<Edit>{{"a", "gap"}, {"b", "coil current"}}));
         }
         const Batch batch = importBatch(source, {{.a = "gap", .b = "coil current"}}).batch;
         QCOMPARE(differenceFromSample(batch), "");

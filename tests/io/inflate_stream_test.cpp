@@ -1,5 +1,5 @@
 #include "compute/examples/noise.h"
-#include "io/formats/deflate/inflate_stream.h"
+#include "io/formats/inflate.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 
@@ -94,23 +94,6 @@ private slots:
                 QVERIFY(plain.starts_with(start));
             }
         }
-    }
-
-    void givesNothingOfABrokenBlock()
-    {
-        using namespace std::string_literals;
-        QCOMPARE(unpacked("\x01\x01\x00\xfe\xffx"s), "x");
-        QCOMPARE(unpacked("\x01\x01\x00\xfe\xfex"s), ""); // the length is not confirmed
-        QCOMPARE(unpacked("\x07xxxx"s), "");              // no such type of block
-        QCOMPARE(unpacked("\xab\x00\x02\x00"s), "xxxx");
-        QCOMPARE(unpacked("\xab\x00\x42\x00"s), ""); // a match from before the start
-    }
-
-    void refusesACodeWithTooManyShortWords()
-    {
-        HuffmanCode code;
-        QVERIFY(code.assign(std::vector<std::uint8_t>{1, 2, 0, 3, 3}));
-        QVERIFY(!code.assign(std::vector<std::uint8_t>{1, 2, 15, 3, 3}));
     }
 };
 

@@ -16,51 +16,34 @@ namespace {
 using LineOrder = std::shared_ptr<const std::vector<std::size_t>>;
 
 /// Columns side by side, with their lines in the given order or, without one, as they come.
-class TableArray final : public Array {
-public:
-    TableArray(ArrayInfo description, const std::vector<const CsvColumn*>& columns, LineOrder order)
-        : Array(std::move(description)), m_order(std::move(order))
-    {
-        for (const CsvColumn* column : columns) {
-            m_columns.push_back(*column);
-            info.complex = info.complex || column->imaginary;
-            info.columns.push_back(column->channel);
-        }
-        const auto sameUnit = [&](const Channel& column) { return column.unit == info.columns.front().unit; };
-        if (std::all_of(info.columns.begin(), info.columns.end(), sameUnit))
-            info.unit = info.columns.front().unit;
-        info.type = info.complex ? "complex128" : "float64";
+std::shared_ptr<Array> makeTableArray(ArrayInfo info, const std::vector<const CsvColumn*>& chosen,
+                                      const LineOrder& order)
+{
+    std::vector<CsvColumn> columns;
+    for (const CsvColumn* column : chosen) {
+        columns.push_back(*column);
+        info.complex = info.complex || column->imaginary;
+        info.columns.push_back(column->channel);
     }
-
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        fill(first, values, [](const CsvColumn& column, std::size_t line) {
-            return Complex((*column.real)[line], column.imaginary ? (*column.imaginary)[line] : 0);
-        });
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        fill(first, values, [](const CsvColumn& column, std::size_t line) { return (*column.real)[line]; });
-    }
-
-private:
-    template <class Value, class Cell>
-    void fill(std::size_t first, std::span<Value> values, Cell cell) const
-    {
-        std::size_t line = first / m_columns.size();
-        std::size_t column = first % m_columns.size();
-        for (Value& value : values) {
-            value = cell(m_columns[column], m_order ? (*m_order)[line] : line);
-            if (++column == m_columns.size()) {
-                column = 0;
-                ++line;
-            }
-        }
-    }
-
-    std::vector<CsvColumn> m_columns;
-    LineOrder m_order;
-};
+    if (std::ranges::count(info.columns, info.columns.front().unit, &Channel::unit) == std::ssize(columns))
+        info.unit = info.columns.front().unit;
+    info.type = info.complex ? "complex128" : "float64";
+    return makeArray(std::move(info),
+                     [columns, order]<class Value>(std::size_t first, std::span<Value> values) {
+                         std::size_t place = first / columns.size();
+                         auto column = columns.begin() + static_cast<std::ptrdiff_t>(first % columns.size());
+                         for (Value& value : values) {
+                             const std::size_t line = order ? (*order)[place] : place;
+                             value = (*column->real)[line];
+                             if constexpr (std::is_same_v<Value, Complex>)
+                                 value.imag(column->imaginary ? (*column->imaginary)[line] : 0);
+                             if (++column == columns.end()) {
+                                 column = columns.begin();
+                                 ++place;
+                             }
+                         }
+                     });
+}
 
 /// A column whose value holds for stretches of one length may number pages, under a name that we do not know.
 const CsvColumn* unknownPageColumn(const CsvTable& table, const std::vector<CsvGroup>& groups)
@@ -121,7 +104,7 @@ private:
              const std::vector<const CsvColumn*>& columns, const LineOrder& order)
     {
         const ArrayInfo info{.name = name, .shape = std::move(shape), .layoutKnown = order != nullptr};
-        m_source.arrays.push_back(std::make_shared<TableArray>(info, columns, order));
+        m_source.arrays.push_back(makeTableArray(info, columns, order));
     }
 
     void addColumn(const CsvColumn& column, std::vector<std::size_t> shape, const LineOrder& order)
@@ -182,8 +165,8 @@ void listCsvMatrix(const InputFile& file, const CsvTable& table, Source& source)
     }
     if (columns.empty())
         return;
-    auto matrix = std::make_shared<TableArray>(
-        ArrayInfo{.name = name, .shape = {table.lines.size(), columns.size()}}, columns, nullptr);
+    auto matrix = makeTableArray(ArrayInfo{.name = name, .shape = {table.lines.size(), columns.size()}},
+                                 columns, nullptr);
     matrix->info.columns.clear();
     source.arrays.push_back(std::move(matrix));
 }

@@ -121,7 +121,7 @@ std::vector<CsvGroup> groupCsvColumns(const CsvTable& table)
                 number ? number == next->first : next->first.has_value())
                 group.problem = fmt::format(
                     "columns {} and {} do not go together. Number the columns of {} once each, or "
-                    "name them with --a and --b",
+                    "choose them by name",
                     column->channel.name, next->second->channel.name, name);
         if (group.isSide() || group.columns.size() > 1)
             groups.push_back(std::move(group));

@@ -1,34 +1,11 @@
 #include "io/formats/csv/records.h"
 
-#include "compute/base/platform.h"
 #include "io/files/text.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace pagefit {
 namespace {
-
-/// By the byte order mark or, without one, by the zero bytes of ASCII letters.
-const char* wideEncodingOf(std::string_view head)
-{
-    using namespace std::string_view_literals;
-    if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv))
-        return "UTF-32";
-    if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF"))
-        return "UTF-16";
-    head = head.substr(0, 256);
-    std::size_t little = 0;
-    std::size_t big = 0;
-    for (std::size_t i = 0; i + 1 < head.size(); i += 2) {
-        little += head[i] >= '\t' && head[i + 1] == 0 ? 1 : 0;
-        big += head[i] == 0 && head[i + 1] >= '\t' ? 1 : 0;
-    }
-    if (std::max(little, big) * 2 <= head.size() * 9 / 10)
-        return nullptr;
-    return little > big ? "UTF-16LE" : "UTF-16BE";
-}
 
 /// Where the quoted cell that opens at `open` closes. Two quotes in a row stand for one.
 std::size_t closingQuote(std::string_view text, std::size_t open)
@@ -68,11 +45,13 @@ Buffer<char> readCsvText(const InputFile& file)
     file.requireMemory(2 * file.size(), "reading it");
     Buffer<char> text(file.size());
     file.read(0, std::as_writable_bytes(std::span(text)));
-    if (const char* encoding = wideEncodingOf({text.data(), text.size()})) {
-        const auto decoded = decodeText({text.data(), text.size()}, encoding);
-        if (!decoded)
-            file.damaged(fmt::format("it is not valid {} text", encoding));
-        text.assign(decoded->begin(), decoded->end());
+    // Bytes serve for cutting lines and reading numbers, unless zeros stand between them.
+    if (file.head().find('\0') != std::string_view::npos) {
+        const std::string stored(text.begin(), text.end());
+        const std::string decoded = decodedText(stored);
+        if (decoded == decodedText(stored + "\n\n"))
+            file.refuse("its text is broken off by a zero character. Save the table again as UTF-8.");
+        text.assign(decoded.begin(), decoded.end());
     }
     const std::string_view view(text.data(), text.size());
     // Some programs write CR CR LF, which is one line end.
@@ -133,12 +112,13 @@ void splitCsvCells(std::string_view record, char separator, std::vector<std::str
 
 bool looksLikeText(std::string_view head)
 {
+    // A byte that Windows-1252 lacks becomes the bell.
     const auto isBinary = [](unsigned char letter) {
-        return letter < '\t' || (letter > '\r' && letter < ' ' && letter != 0x1a);
+        return letter < '\a' || (letter > '\r' && letter < ' ' && letter != 0x1a);
     };
-    return wideEncodingOf(head) != nullptr ||
-           (!head.starts_with("MATLAB 5") && !head.starts_with("MATLAB 7") &&
-            std::none_of(head.begin(), head.end(), isBinary));
+    const std::string text = decodedText(head);
+    return !text.empty() && !text.starts_with("MATLAB 5") && !text.starts_with("MATLAB 7") &&
+           2 * text.size() + 3 >= head.size() && std::ranges::none_of(text, isBinary);
 }
 
 } // namespace pagefit

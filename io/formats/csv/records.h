@@ -12,7 +12,7 @@ struct CsvRecord {
     std::size_t line = 0; ///< from 1
 };
 
-/// The file's text with '\n' at each line end. UTF-16 and UTF-32 become UTF-8; other bytes stay as they are.
+/// The file's text with '\n' at each line end. UTF-16 becomes UTF-8; other bytes stay as they are.
 [[nodiscard]] Buffer<char> readCsvText(const InputFile& file);
 
 /// Lines that hold nothing but blanks and separators go to `emptyLines`. A quoted cell may span lines.

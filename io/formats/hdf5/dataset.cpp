@@ -76,27 +76,24 @@ public:
     }
 
 private:
-    /// Returns a filter that neither we nor the library can undo.
+    /// Returns a filter that the library cannot undo.
     std::optional<H5Z_filter_t> planFilters()
     {
         unsigned options = 0;
         H5Pget_chunk_opts(m_creation, &options);
-        bool ours = options == 0;
-        std::optional<H5Z_filter_t> missing;
+        bool known = options == 0;
         std::vector<ChunkFilter> filters;
         for (int i = 0; i < checkHdf5(*m_file, H5Pget_nfilters(m_creation)); ++i) {
             const H5Z_filter_t id = checkHdf5(
                 *m_file, H5Pget_filter2(m_creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
+            if (H5Zfilter_avail(id) <= 0)
+                return id;
             const auto filter = filters.emplace_back(static_cast<ChunkFilter>(id));
-            ours = ours && (filter == ChunkFilter::Lzf ||
-                            (filter >= ChunkFilter::Deflate && filter <= ChunkFilter::Fletcher32));
+            known = known && (filter == ChunkFilter::Lzf || filter <= ChunkFilter::Fletcher32);
         }
-        if (ours)
+        if (known)
             m_tiling.filters = filters;
-        for (const ChunkFilter filter : filters)
-            if (!ours && H5Zfilter_avail(static_cast<H5Z_filter_t>(filter)) <= 0)
-                missing = static_cast<H5Z_filter_t>(filter);
-        return missing;
+        return std::nullopt;
     }
 
     void planChunks(std::vector<std::string>& notes)

@@ -2,13 +2,16 @@
 
 #include "io/files/input_file.h"
 
-/// The usual HDF5 filters, undone outside the library so that chunks are unpacked on all threads.
 namespace pagefit {
 
 enum class ChunkFilter { Deflate = 1, Shuffle = 2, Fletcher32 = 3, Lzf = 32000 };
 
-/// Returns false where the chunk is damaged. `size` is that of the chunk once all filters are undone.
-[[nodiscard]] bool undoChunkFilter(ChunkFilter filter, Buffer<std::byte>& chunk, std::size_t size,
-                                   std::size_t elementBytes);
+/// Teaches the HDF5 library h5py's compression.
+void registerLzfFilter();
+
+/// Unpacks a chunk that went through `filters`, and says whether it then has `size` bytes. The HDF5 library
+/// does not check that, and would read past its end. Shuffling and checksums are left to the library.
+[[nodiscard]] bool unpackChunk(std::span<const ChunkFilter> filters, Buffer<std::byte>& chunk,
+                               std::size_t size);
 
 } // namespace pagefit

@@ -1,5 +1,6 @@
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
+#include "io/formats/hdf5/filters.h"
 #include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
 #include "io/formats/tidy.h"
@@ -106,6 +107,7 @@ private:
 void listHdf5File(const SharedFile& file, Source& source, const Progress& progress)
 {
     const auto lock = enterHdf5();
+    registerLzfFilter();
     const Hdf5Handle root(*file, H5Gopen2(openHdf5(*file), "/", H5P_DEFAULT));
     Hdf5Lister(file, source, progress).listGroup(root, "", 0);
 }

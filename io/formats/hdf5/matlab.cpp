@@ -1,5 +1,3 @@
-#include "compute/base/platform.h"
-#include "io/files/limits.h"
 #include "io/formats/hdf5/walker.h"
 
 namespace pagefit {
@@ -41,20 +39,6 @@ Variable readMatlabStruct(Hdf5Walker& walker, hid_t group, const std::string& na
     return isArray ? structArrayVariable(*walker.file, std::move(variable)) : variable;
 }
 
-Variable textOfCodeUnits(const Variable& codes)
-{
-    if (!codes.array || codes.array->info.shape[0] != 1 || codes.array->info.size() > maxTextLength)
-        return textVariable({});
-    std::vector<double> units(codes.array->info.size());
-    codes.array->readReal(0, units);
-    std::string stored;
-    for (const double unit : units) {
-        const auto code = unit >= 0 && unit <= 0xFFFF ? static_cast<unsigned>(unit) : '?';
-        stored += {static_cast<char>(code & 0xFF), static_cast<char>(code >> 8)};
-    }
-    return textVariable(decodeText(stored, "UTF-16LE").value_or(""));
-}
-
 } // namespace
 
 Variable readMatlabHdf5(Hdf5Walker& walker, hid_t object, const std::string& name, std::size_t depth)
@@ -78,7 +62,7 @@ Variable readMatlabHdf5(Hdf5Walker& walker, hid_t object, const std::string& nam
         return skippedVariable(matlabClass);
     Variable variable =
         describeHdf5Dataset(walker.file, object, name, Hdf5Axes::Reversed, walker.source.notes);
-    return numeric ? variable : textOfCodeUnits(variable);
+    return numeric ? variable : textOfCodes(variable);
 }
 
 } // namespace pagefit

@@ -1,4 +1,3 @@
-#include "io/files/limits.h"
 #include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
 
@@ -35,19 +34,6 @@ Variable readOctaveRange(const InputFile& file, hid_t dataset)
     return rangeVariable(file, numbers[0], numbers[1], numbers[2]);
 }
 
-Variable textOfOctaveBytes(const Variable& codes)
-{
-    if (!codes.array || codes.array->info.type != "int8" || codes.array->info.shape[0] != 1 ||
-        codes.array->info.size() > maxTextLength)
-        return textVariable({});
-    std::vector<double> letters(codes.array->info.size());
-    codes.array->readReal(0, letters);
-    std::string text;
-    for (const double letter : letters)
-        text += static_cast<char>(static_cast<std::int8_t>(letter));
-    return textVariable(text);
-}
-
 } // namespace
 
 Variable readOctaveHdf5(Hdf5Walker& walker, hid_t group, const std::string& name, std::size_t depth)
@@ -71,7 +57,7 @@ Variable readOctaveHdf5(Hdf5Walker& walker, hid_t group, const std::string& name
         return skippedVariable(classOfOctaveType(type));
     Variable variable =
         describeHdf5Dataset(walker.file, value(), name, Hdf5Axes::Reversed, walker.source.notes);
-    return type.ends_with("string") ? textOfOctaveBytes(variable) : variable;
+    return type.ends_with("string") ? textOfCodes(variable) : variable;
 }
 
 } // namespace pagefit

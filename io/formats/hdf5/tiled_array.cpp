@@ -88,18 +88,21 @@ private:
         std::uint32_t skipped = 0;
         checkHdf5(m_file, H5Dread_chunk(m_dataset, H5P_DEFAULT, origin.data(), &skipped, chunk.data()));
         lock.unlock();
-        const std::size_t size = m_tileSize * m_tiling.number.bytes;
-        for (std::size_t i = m_tiling.filters->size(); i-- > 0;)
-            if ((skipped >> i & 1) == 0 &&
-                !undoChunkFilter((*m_tiling.filters)[i], chunk, size, m_tiling.number.bytes))
-                damaged("fails its checksum");
-        if (chunk.size() != size)
-            damaged("has the wrong size");
-        return chunk;
+        std::vector<ChunkFilter> filters;
+        for (std::size_t i = 0; i < m_tiling.filters->size(); ++i)
+            if ((skipped >> i & 1) == 0)
+                filters.push_back((*m_tiling.filters)[i]);
+        if (!unpackChunk(filters, chunk, m_tileSize * m_tiling.number.bytes))
+            damaged("fails its checksum, or has the wrong size");
+        const auto compresses = [](ChunkFilter filter) {
+            return filter == ChunkFilter::Deflate || filter == ChunkFilter::Lzf;
+        };
+        return std::ranges::all_of(filters, compresses) ? std::move(chunk) : readByLibrary(origin);
     }
 
     [[nodiscard]] Buffer<std::byte> readByLibrary(const std::vector<hsize_t>& origin) const
     {
+        const auto lock = enterHdf5();
         const std::vector<hsize_t> tile(m_tiling.tile.begin(), m_tiling.tile.end());
         const std::vector<hsize_t> corner(tile.size());
         std::vector<hsize_t> inside;

@@ -13,7 +13,7 @@ struct Hdf5Tiling {
     std::vector<std::size_t> shape; ///< slowest axis first, and never empty
     std::vector<std::size_t> tile;
     bool chunked = false;
-    /// Where set, the tiles are chunks that are read raw. Otherwise the library unpacks them.
+    /// Set for chunks whose filters are all known, so that their size can be checked.
     std::optional<std::vector<ChunkFilter>> filters;
     std::optional<Complex> unwritten; ///< what a missing chunk reads as, in a dataset known to have some
 };

@@ -1,4 +1,5 @@
 #include "io/files/text.h"
+#include "io/formats/arrays.h"
 #include "io/formats/format.h"
 #include "io/formats/tdms/scaling.h"
 #include "io/formats/time_units.h"
@@ -8,43 +9,37 @@
 namespace pagefit {
 namespace {
 
-class TdmsChannel final : public Array {
-public:
-    TdmsChannel(ArrayInfo description, SharedFile file, std::map<std::uint32_t, TdmsStream> streams,
-                const TdmsProperties& scales)
-        : Array(std::move(description)), m_file(std::move(file)), m_streams(std::move(streams))
-    {
-        if (info.complex && hasScales(scales))
-            throw UnusableScale("it has a scale for complex values");
-        std::map<std::uint32_t, TdmsValues> stored;
-        for (const auto& entry : m_streams) {
-            if (entry.second.size() != info.size())
-                throw UnusableScale("the values that its scale combines differ in number");
-            stored[entry.first] = [this, stream = &entry.second](std::size_t first,
-                                                                 std::span<double> values) {
-                stream->read(*m_file, first, values);
-            };
+std::shared_ptr<Array> makeTdmsChannel(ArrayInfo info, const SharedFile& file,
+                                       std::map<std::uint32_t, TdmsStream> streams,
+                                       const TdmsProperties& scales)
+{
+    if (info.complex && hasScales(scales))
+        throw UnusableScale("it has a scale for complex values");
+    if (info.complex)
+        return makeArray(std::move(info),
+                         [file, stream = std::move(streams.begin()->second)](std::size_t first, auto values) {
+                             stream.read(*file, first, values);
+                         });
+    std::map<std::uint32_t, TdmsValues> stored;
+    for (auto& entry : streams) {
+        if (entry.second.size() != info.size())
+            throw UnusableScale("the values that its scale combines differ in number");
+        stored[entry.first] = [file, stream = std::move(entry.second)](std::size_t first,
+                                                                       std::span<double> values) {
+            stream.read(*file, first, values);
+        };
+    }
+    return makeArray(std::move(info), [scaled = scaledValues(scales, stored)]<class Value>(
+                                          std::size_t first, std::span<Value> values) {
+        if constexpr (std::is_same_v<Value, double>) {
+            scaled(first, values);
+        } else {
+            Buffer<double> reals(values.size());
+            scaled(first, reals);
+            std::ranges::copy(reals, values.begin());
         }
-        m_scaled = scaledValues(scales, stored);
-    }
-    TdmsChannel(const TdmsChannel&) = delete;
-    TdmsChannel& operator=(const TdmsChannel&) = delete;
-
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        if (info.complex)
-            return m_streams.begin()->second.read(*m_file, first, values);
-        Buffer<double> reals(values.size());
-        m_scaled(first, reals);
-        std::ranges::copy(reals, values.begin());
-    }
-    void readReal(std::size_t first, std::span<double> values) const override { m_scaled(first, values); }
-
-private:
-    SharedFile m_file;
-    std::map<std::uint32_t, TdmsStream> m_streams;
-    TdmsValues m_scaled;
-};
+    });
+}
 
 /// The group of "/'group'/'channel'". A quote within a name is doubled.
 std::string_view tdmsGroupPath(std::string_view path)
@@ -132,8 +127,8 @@ void listTdms(const SharedFile& file, Source& source, const Progress& progress)
         } else if (!object.streams.empty() && object.streams.begin()->second.size() > 0) {
             try {
                 ArrayInfo info = describeTdmsChannel(object, earliestStart, source.notes);
-                source.arrays.push_back(std::make_shared<TdmsChannel>(
-                    std::move(info), file, std::move(object.streams), scalesOf(object, properties)));
+                source.arrays.push_back(makeTdmsChannel(std::move(info), file, std::move(object.streams),
+                                                        scalesOf(object, properties)));
             } catch (const UnusableScale& scale) {
                 source.skipped.push_back(
                     {object.path, std::string(scale.what()) + "; save it with scaled values"});

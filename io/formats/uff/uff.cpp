@@ -4,6 +4,7 @@
 #include "io/files/limits.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
+#include "io/formats/byte_source.h"
 #include "io/formats/format.h"
 #include "io/formats/time_units.h"
 #include "io/formats/uff/lines.h"
@@ -243,7 +244,7 @@ void readUffBinary(const SharedFile& file, UffLines& lines, const UffTitle& titl
         return;
     }
     if (function.even) {
-        source.arrays.push_back(makeFileArray(function.info, file, offset, function.type));
+        source.arrays.push_back(makeStoredArray(function.info, wholeFile(file), {offset, function.type}));
         return;
     }
     const Buffer<std::byte> block =

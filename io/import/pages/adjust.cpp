@@ -41,8 +41,9 @@ std::vector<PageRange> chosenPages(const std::vector<NumberRange>& ranges, std::
     std::vector<PageRange> chosen;
     for (const NumberRange range : sorted) {
         if (range.first < 1 || range.first > range.last || range.last > pages)
-            throw InputError(fmt::format("--pages asks for {}-{}, but the pages are numbered 1-{}.",
-                                         range.first, range.last, pages));
+            throw InputError(fmt::format("Pages {}-{} are asked for, but the pages are numbered 1-{}.",
+                                         range.first, range.last, pages),
+                             {{"Choose other pages", {{"pages"}}}});
         if (chosen.empty() || range.first - 1 > chosen.back().end())
             chosen.push_back({range.first - 1, 0});
         chosen.back().count = std::max(chosen.back().count, range.last - chosen.back().first);
@@ -64,15 +65,15 @@ void keepPages(Batch& batch, const std::vector<PageRange>& ranges)
 
 void checkGains(const std::vector<double>& gains, std::size_t columns, char side)
 {
-    const char option = side == 'A' ? 'a' : 'b';
+    const Remedy remedy{"Give other gains", {{side == 'A' ? "gain-a" : "gain-b"}}};
     if (!gains.empty() && gains.size() != columns)
-        throw InputError(fmt::format("--gain-{} needs one factor for each column of {}: {}, not {}.", option,
-                                     side, columns, gains.size()));
+        throw InputError(fmt::format("There must be one gain for each column of {}: {}, not {}.", side,
+                                     columns, gains.size()),
+                         {remedy});
     for (const double gain : gains)
         if (!std::isfinite(gain) || gain == 0)
-            throw InputError(
-                fmt::format("A gain of {} is {}. Each factor of --gain-{} must be finite and not 0.", side,
-                            gain, option));
+            throw InputError(fmt::format("A gain of {} is {}. Each must be finite and not 0.", side, gain),
+                             {remedy});
 }
 
 void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Complex> pages)

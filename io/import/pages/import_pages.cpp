@@ -104,10 +104,12 @@ std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageR
     // A solver may hold copies of a block.
     const double blockBytes = std::min(room / 4, std::max(largestBlockBytes, pageBytes));
     if (blockBytes < pageBytes)
-        throw InputError(fmt::format(
-            "{}: even in blocks, its {} pages and their results would take {} of memory, and only {} "
-            "may be used. Fit a part at a time with --pages, or allow more memory.",
-            filesText(source), pages, text(fixedBytes + 4 * pageBytes), bytesText(memory)));
+        throw InputError(
+            fmt::format(
+                "{}: even in blocks, its {} pages and their results would take {} of memory, and only {} "
+                "may be used. Allow more memory, or take fewer pages.",
+                filesText(source), pages, text(fixedBytes + 4 * pageBytes), bytesText(memory)),
+            {{"Fit a part at a time", {{"pages"}}}});
     return static_cast<std::size_t>(blockBytes / pageBytes);
 }
 
@@ -120,10 +122,9 @@ std::vector<double> readAxis(const Source& source, const PagePlan& plan, const s
         axis.read(range.first, stored);
         for (std::size_t i = 0; i < range.count; ++i) {
             if (!std::isfinite(stored[i].real()) || stored[i].imag() != 0)
-                throw InputError(fmt::format(
-                    "{}: value {} of the axis {} is not a finite real number. Correct it, or choose "
-                    "another --axis.",
-                    filesText(source), range.first + i + 1, axis.info.name));
+                throw InputError(fmt::format("{}: value {} of the axis {} is not a finite real number.",
+                                             filesText(source), range.first + i + 1, axis.info.name),
+                                 {{"Correct it, or choose another axis", {{"axis"}}}});
             values.push_back(stored[i].real());
         }
     }

@@ -98,6 +98,11 @@ int axisSupport(const Arrangement& arrangement)
     return misfitIn(arrangement, AxisRole::Page) ? 1 : 2;
 }
 
+Remedy readAs(Layout layout, const std::string& label)
+{
+    return {label, {{"layout", settingName(layout)}}};
+}
+
 Arrangement decideLayout(const Source& source, const Arrangement& usual, const Arrangement& other)
 {
     const int support = axisSupport(usual);
@@ -110,10 +115,10 @@ Arrangement decideLayout(const Source& source, const Arrangement& usual, const A
         return usual;
     if (!sizesAgree(usual) || usual.shape.rows < usual.shape.columns)
         return other;
-    throw ChoiceNeeded(fmt::format(
-        "{}: {} can be read in two ways. Choose one:\n  --layout {} for {}\n  --layout {} for {}",
-        filesText(source), listArrays({usual.a[0].array, usual.b[0].array}), settingName(usual.layout),
-        arrangementText(usual), settingName(other.layout), arrangementText(other)));
+    throw ChoiceNeeded(fmt::format("{}: {} can be read in two ways.", filesText(source),
+                                   listArrays({usual.a[0].array, usual.b[0].array})),
+                       {readAs(usual.layout, "Read " + arrangementText(usual)),
+                        readAs(other.layout, "Read " + arrangementText(other))});
 }
 
 void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole role)
@@ -124,14 +129,17 @@ void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole
     const ArrayAsPages& a = arrangement.a.front();
     const bool transposed = role == AxisRole::Row && a.count(AxisRole::Column) > a.count(AxisRole::Row) &&
                             a.count(AxisRole::Column) == misfit->count(AxisRole::Column);
-    throw InputError(fmt::format(
-        "{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}.{} Save both with the same "
-        "pages and rows or, if the pages lie along the other end, give --layout {}.",
-        filesText(source), role == AxisRole::Page ? "page" : "row", a.array->info.name, a.count(role),
-        misfit->array->info.name, misfit->count(role), listArrays({a.array, misfit->array}),
-        settingName(arrangement.layout),
-        transposed ? " The pages seem transposed: a row must be an experiment, and a column a channel." : "",
-        settingName(oppositeOf(arrangement.layout))));
+    throw InputError(
+        fmt::format("{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}.{} Save both with "
+                    "the same "
+                    "pages and rows, unless the pages lie along the other end.",
+                    filesText(source), role == AxisRole::Page ? "page" : "row", a.array->info.name,
+                    a.count(role), misfit->array->info.name, misfit->count(role),
+                    listArrays({a.array, misfit->array}), settingName(arrangement.layout),
+                    transposed
+                        ? " The pages seem transposed: a row must be an experiment, and a column a channel."
+                        : ""),
+        {readAs(oppositeOf(arrangement.layout), "Read them from that end")});
 }
 
 void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bool toeplitz)
@@ -140,13 +148,12 @@ void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bo
     const std::string read = fmt::format("{}: read as {}, it holds {}", filesText(source),
                                          settingName(arrangement.layout), arrangementText(arrangement));
     if (toeplitz && shape.columns != 1)
-        throw InputError(read +
-                         ". With --toeplitz, each page of A must be one column: the first of its matrix.");
+        throw InputError(
+            read + ". For a Toeplitz matrix, each page of A must be one column: the first of its matrix.");
     if (shape.rows > maxRows || shape.columns > maxColumns || shape.outputs > maxColumns)
         throw InputError(
-            fmt::format("{}. A page may have up to {} rows and {} columns. If the pages lie along the other "
-                        "end, give --layout; for a recording, give --inputs and --outputs.",
-                        read, maxRows, maxColumns));
+            fmt::format("{}. A page may have up to {} rows and {} columns.", read, maxRows, maxColumns),
+            {readAs(oppositeOf(arrangement.layout), "Take the pages from the other end"), nameChannels()});
 }
 
 void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoice& choice)
@@ -208,8 +215,9 @@ Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays&
             if (array->info.shape.size() > 3)
                 throw InputError(fmt::format("{}: {} has more than three axes. Save it as complex pages with "
                                              "one axis each for pages, rows "
-                                             "and columns. For a recording, give --inputs and --outputs.",
-                                             filesText(source), listArrays({array})));
+                                             "and columns.",
+                                             filesText(source), listArrays({array})),
+                                 {nameChannels()});
         }
     const Layout habit = sides.a.front()->info.habit;
     const auto under = [&](Layout layout) { return arrangeUnder(sides, axes, layout, choice.toeplitz); };

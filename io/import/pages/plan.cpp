@@ -71,11 +71,10 @@ PagePlan planPages(const Source& source, const ArrayChoice& choice)
     PagePlan plan{arrangePages(source, sides, axes, choice), choice};
     const Arrangement& arrangement = plan.arrangement;
     if (!choice.axis.empty() && !arrangement.axis)
-        throw InputError(
-            fmt::format("{}: the axis {} has {} values, but read as {} there are {} pages. Choose another "
-                        "--axis or --layout.",
-                        filesText(source), choice.axis, axes.front()->info.size(),
-                        settingName(arrangement.layout), arrangement.shape.pages));
+        throw InputError(fmt::format("{}: the axis {} has {} values, but read as {} there are {} pages.",
+                                     filesText(source), choice.axis, axes.front()->info.size(),
+                                     settingName(arrangement.layout), arrangement.shape.pages),
+                         {{"Choose another axis or layout", {{"axis"}, {"layout"}}}});
     plan.choice.a = namesOf(sides.a);
     plan.choice.b = namesOf(sides.b);
     plan.choice.layout = arrangement.layout;

@@ -154,19 +154,21 @@ Arrays sideCandidates(const Source& source)
     return paged.size() >= 2 ? paged : wholes;
 }
 
-std::string optionsFor(const Sides& sides)
+Remedy takeSides(const Sides& sides, const std::string& label = {})
 {
-    return fmt::format("--a {} --b {}", typedName(namesOf(sides.a)), typedName(namesOf(sides.b)));
+    const std::string a = namesOf(sides.a);
+    const std::string b = namesOf(sides.b);
+    return {label.empty() ? fmt::format("Fit {} on {}", b, a) : label, {{"a", a}, {"b", b}}};
 }
 
 [[noreturn]] void askForPair(const Source& source, const std::vector<Sides>& pairs)
 {
     constexpr std::size_t shown = 8;
-    std::string text =
-        fmt::format("{}: there are {} pairs of A and B. Choose one:", filesText(source), pairs.size());
-    for (std::size_t i = 0; i < std::min(pairs.size(), shown); ++i)
-        text += "\n  " + optionsFor(pairs[i]);
-    throw ChoiceNeeded(pairs.size() > shown ? text + "\n  and so on" : text);
+    std::vector<Remedy> remedies;
+    for (const Sides& pair : std::span(pairs).first(std::min(pairs.size(), shown)))
+        remedies.push_back(takeSides(pair));
+    throw ChoiceNeeded(fmt::format("{}: there are {} pairs of A and B.", filesText(source), pairs.size()),
+                       remedies);
 }
 
 /// A real A beside an A_im may be the real part, or the whole of what is meant.
@@ -181,23 +183,23 @@ void askIfPartsMayBelongTogether(const Source& source, const Sides& named)
             *side = found;
     }
     if (joined.a != named.a || joined.b != named.b)
-        throw ChoiceNeeded(fmt::format("{}: {} is real, but an imaginary part lies beside it. Choose one:\n  "
-                                       "{} to join them\n  {} to leave it out",
-                                       filesText(source), namesOf(joined.a != named.a ? named.a : named.b),
-                                       optionsFor(joined), optionsFor(named)));
+        throw ChoiceNeeded(fmt::format("{}: {} is real, but an imaginary part lies beside it.",
+                                       filesText(source), namesOf(joined.a != named.a ? named.a : named.b)),
+                           {takeSides(joined, "Join them"), takeSides(named, "Leave it out")});
 }
 
 [[noreturn]] void askForChannels(const Source& source)
 {
     const Arrays channels = arraysWhere(source.arrays, isTimeSeries);
-    const std::string first = channels.front()->info.name;
     const bool single = channels.size() == 1;
-    throw ChoiceNeeded(fmt::format(
-        "{}: this looks like a recording. It holds {}. Say which channels are inputs and which are outputs, "
-        "for "
-        "example:\n  --inputs {} --outputs {}\nIf it holds pages instead, name them with --a and --b.",
-        filesText(source), listArrays(channels), typedName(single ? first + "[1]" : first),
-        typedName(single ? first + "[2]" : channels[1]->info.name)));
+    const std::string input = channels.front()->info.name + (single ? "[1]" : "");
+    const std::string output = single ? channels.front()->info.name + "[2]" : channels[1]->info.name;
+    throw ChoiceNeeded(fmt::format("{}: this looks like a recording. It holds {}. Say which channels are "
+                                   "inputs and which are outputs.",
+                                   filesText(source), listArrays(channels)),
+                       {{fmt::format("Take {} as the input and {} as the output", input, output),
+                         {{"inputs", input}, {"outputs", output}}},
+                        {"If it holds pages instead, name them", {{"a"}, {"b"}}}});
 }
 
 std::string skippedText(const Source& source)
@@ -227,10 +229,10 @@ std::string skippedText(const Source& source)
             fmt::format("{}: {}. It holds only {}. Save both A and B in it, or name a second file.{}",
                         filesText(source), hasA == hasB ? "there is no pair of A and B" : cause,
                         listArrays(source.arrays), skippedText(source)));
-    throw ChoiceNeeded(fmt::format(
-        "{}: {}. It holds {}. Name the inputs with --a and the outputs with --b, for example:\n  {}\n  {}{}",
-        filesText(source), cause, listArrays(candidates), optionsFor({{candidates[0]}, {candidates[1]}}),
-        optionsFor({{candidates[1]}, {candidates[0]}}), skippedText(source)));
+    throw ChoiceNeeded(
+        fmt::format("{}: {}. It holds {}. Name the inputs and the outputs.{}", filesText(source), cause,
+                    listArrays(candidates), skippedText(source)),
+        {takeSides({{candidates[0]}, {candidates[1]}}), takeSides({{candidates[1]}, {candidates[0]}})});
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/base/remedy.h"
 #include "io/analysis/analysis.h"
 
 /// Which arrays are A, B and the axis.
@@ -27,6 +28,12 @@ struct Sides {
 [[nodiscard]] bool holdsTimeSeries(const Source& source);
 /// Whether the source holds time series rather than pages.
 [[nodiscard]] bool looksLikeRecording(const Source& source);
+
+/// The advice for a file that may hold a recording.
+[[nodiscard]] inline Remedy nameChannels()
+{
+    return {"For a recording, name its channels", {{"inputs"}, {"outputs"}}};
+}
 
 /// "x,y", as it is typed.
 [[nodiscard]] std::string namesOf(const Arrays& arrays);

@@ -47,9 +47,11 @@ struct ChannelGrid {
     }
 };
 
-[[noreturn]] void refuseAsChannel(const ArrayInfo& info, std::string_view sentences)
+[[noreturn]] void refuseAsChannel(const ArrayInfo& info, std::string_view sentences,
+                                  std::vector<Remedy> remedies = {})
 {
-    throw InputError(fmt::format("{}: '{}' {}", pathText(info.file), info.name, sentences));
+    throw InputError(fmt::format("{}: '{}' {}", pathText(info.file), info.name, sentences),
+                     std::move(remedies));
 }
 
 /// "time", "channel" or "run" for each axis.
@@ -68,15 +70,15 @@ std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::s
         return static_cast<std::size_t>(std::ranges::count(asked, role));
     };
     if (uses("time") != 1 || uses("channel") > 1 || 1 + uses("channel") + uses("run") != asked.size())
-        throw InputError(fmt::format(
-            "The axes are given as '{}'. Give --axes one time, at most one channel, and run for the rest.",
-            fmt::join(asked, ",")));
+        throw InputError(fmt::format("The axes are given as '{}'.", fmt::join(asked, ",")),
+                         {{"Give one time, at most one channel, and run for the rest", {{"axes"}}}});
     if (asked.size() == roles.size())
         return {asked.begin(), asked.end()};
     if (asked.size() != longAxes(info))
-        refuseAsChannel(
-            info, fmt::format("is {}, but the roles of {} axes are given. Give --axes a role for each axis.",
-                              fmt::join(info.shape, "×"), asked.size()));
+        refuseAsChannel(info,
+                        fmt::format("is {}, but the roles of {} axes are given.", fmt::join(info.shape, "×"),
+                                    asked.size()),
+                        {{"Give a role for each axis", {{"axes"}}}});
     for (std::size_t axis = 0, next = 0; axis < roles.size(); ++axis)
         if (info.shape[axis] > 1)
             roles[axis] = asked[next++];
@@ -86,10 +88,9 @@ std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::s
 ChannelGrid channelGrid(const ArrayInfo& info, std::span<const std::string> axes)
 {
     if (info.complex || info.spectrum)
-        refuseAsChannel(
-            info,
-            fmt::format("is {}, not a time series. Choose another channel, or name pages with --a and --b.",
-                        info.spectrum ? "a spectrum" : "complex"));
+        refuseAsChannel(info,
+                        fmt::format("is {}, not a time series.", info.spectrum ? "a spectrum" : "complex"),
+                        {{"Choose another channel, or name pages", {{"a"}, {"b"}}}});
     if (info.size() < shortestSegment)
         refuseAsChannel(
             info,
@@ -105,9 +106,8 @@ ChannelGrid channelGrid(const ArrayInfo& info, std::span<const std::string> axes
             (roles[axis] == "time" ? grid.time : grid.channel) = each;
     }
     if (grid.runs() > maxRows)
-        refuseAsChannel(
-            info, fmt::format("would have {} runs, and the limit is {}. Say with --axes which axis is time.",
-                              grid.runs(), maxRows));
+        refuseAsChannel(info, fmt::format("would have {} runs, and the limit is {}.", grid.runs(), maxRows),
+                        {{"Say which axis is time", {{"axes"}}}});
     return grid;
 }
 
@@ -187,9 +187,9 @@ ChannelGroup findGroup(const Source& source, const std::string& name, std::span<
         return {name, arrays.empty() ? std::vector{findArray(source, bare)} : std::move(arrays), axes};
     }
     if (const auto arrays = namesakes(source, name); arrays.size() > 1)
-        throw InputError(
-            fmt::format("{0} files hold '{1}'. Write {2} for one of them, or '{3}{1}' to stack all as runs.",
-                        arrays.size(), name, typedName(arrays[0]->info.name), everyFile));
+        throw InputError(fmt::format(
+            "{0} files hold '{1}'. Write '{2}' for one of them, or '{3}{1}' to stack all as runs.",
+            arrays.size(), name, arrays[0]->info.name, everyFile));
     return {name, {findArray(source, name)}, axes};
 }
 
@@ -240,11 +240,10 @@ std::vector<RecordedChannel> findChannels(const Source& source, std::span<const 
                                       : name.substr(bracket + 1, name.size() - bracket - 2);
         const std::vector<std::size_t> indices = pickedChannels(picks, group);
         if (channels.size() + indices.size() > maxColumns)
-            refuseAsChannel(
-                group.arrays[0]->info,
-                fmt::format("makes more than {} channels. Pick some, as in {}[1-4], or say with --axes "
-                            "which axis holds the channels.",
-                            maxColumns, group.typed));
+            refuseAsChannel(group.arrays[0]->info,
+                            fmt::format("makes more than {} channels. Pick some, as in {}[1-4].", maxColumns,
+                                        group.typed),
+                            {{"Say which axis holds the channels", {{"axes"}}}});
         for (const std::size_t index : indices)
             channels.push_back(group.at(index));
     }

@@ -164,9 +164,9 @@ private:
         const double rate = rateOfStep(fit.step * seconds.value_or(1));
         if (fit.sampling == Sampling::Coarse && known == 0)
             throw ChoiceNeeded(
-                fmt::format("{} is uneven, or rounded so coarsely that lost samples would not show. "
-                            "If the sampling was even at about {:.6g} Hz, give the rate with --rate.",
-                            where, rate));
+                fmt::format("{} is uneven, or rounded so coarsely that lost samples would not show.", where),
+                {{fmt::format("If the sampling was even at about {:.6g} Hz, give the rate", rate),
+                  {{"rate"}}}});
         if (fit.sampling == Sampling::Coarse)
             m_notes.push_back(fmt::format("'{}' is rounded so coarsely that lost samples would not show.",
                                           column.info.name));
@@ -209,9 +209,9 @@ SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<
     if (!nearlyEqualRates(reading.clock.rate, rate, typedRateTolerance)) {
         if (reading.firm)
             throw InputError(
-                fmt::format("The rate was given as {:.10g} Hz, but {} has {:.10g} Hz ({}). Leave out "
-                            "--rate, or correct the file.",
-                            rate, reading.owner, reading.clock.rate, reading.clock.origin));
+                fmt::format("The rate was given as {:.10g} Hz, but {} has {:.10g} Hz ({}).", rate,
+                            reading.owner, reading.clock.rate, reading.clock.origin),
+                {{"Take the file's rate", {{"rate", fmt::format("{:.10g}", reading.clock.rate)}}}});
         notes.push_back(
             fmt::format("The given rate replaces {:.10g} Hz {}.", reading.clock.rate, reading.clock.origin));
     }
@@ -261,9 +261,9 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
     if (readings.empty() && givenRate)
         return {*givenRate, 0, "as given"};
     if (readings.empty())
-        throw ChoiceNeeded(
-            fmt::format("{}: the file does not give the sample rate.{} Give it in hertz with --rate.",
-                        pathText(channels.front().info().file), finder.doubt));
+        throw ChoiceNeeded(fmt::format("{}: the file does not give the sample rate.{}",
+                                       pathText(channels.front().info().file), finder.doubt),
+                           {{"Give it in hertz", {{"rate"}}}});
     if (std::ranges::any_of(readings, &ClockReading::firm) && givenRate)
         std::erase_if(readings, [](const ClockReading& reading) { return !reading.firm; });
     requireSameRates(readings);
