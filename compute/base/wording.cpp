@@ -19,6 +19,19 @@ std::string asPercent(double fraction)
     return fraction < 10 ? fmt::format("{:.3g}%", 100 * fraction) : fmt::format("{:.0f}%", 100 * fraction);
 }
 
+std::string bytesText(std::uint64_t bytes)
+{
+    auto value = static_cast<double>(bytes);
+    const char* unit = "bytes";
+    for (const char* larger : {"KiB", "MiB", "GiB", "TiB"}) {
+        if (value < 1024)
+            break;
+        value /= 1024;
+        unit = larger;
+    }
+    return fmt::format("{:.{}f} {}", value, value < 10 && bytes >= 1024 ? 1 : 0, unit);
+}
+
 std::string listed(const std::vector<std::string>& items)
 {
     std::string text;

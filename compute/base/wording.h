@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -15,6 +16,8 @@ namespace pagefit {
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 /// "7.53%" for 0.0753
 [[nodiscard]] std::string asPercent(double fraction);
+/// "230 MiB"
+[[nodiscard]] std::string bytesText(std::uint64_t bytes);
 /// "a", "a and b", "a, b and c"
 [[nodiscard]] std::string listed(const std::vector<std::string>& items);
 /// The same for `count` items, but of many only the first few: "a, b, c, d and 7 more"

@@ -27,14 +27,18 @@ FftArray<T> makeFftArray(std::size_t count)
 /// One plan for all threads. It is estimated and not measured, so that every run takes the same one.
 class RealFft {
 public:
-    explicit RealFft(std::size_t length)
+    enum Direction { Forward, Backward };
+
+    explicit RealFft(std::size_t length, Direction direction = Forward)
     {
         const auto samples = makeFftArray<double>(length);
         const auto lines = makeFftArray<fftw_complex>(length / 2 + 1);
         const fftw_iodim64 dimension{static_cast<std::ptrdiff_t>(length), 1, 1};
         const std::scoped_lock lock(planner());
-        m_plan = fftw_plan_guru64_dft_r2c(1, &dimension, 0, nullptr, samples.get(), lines.get(),
-                                          FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+        constexpr unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
+        m_plan = direction == Forward
+                     ? fftw_plan_guru64_dft_r2c(1, &dimension, 0, nullptr, samples.get(), lines.get(), flags)
+                     : fftw_plan_guru64_dft_c2r(1, &dimension, 0, nullptr, lines.get(), samples.get(), flags);
         if (m_plan == nullptr)
             throw std::runtime_error(fmt::format("FFTW could not plan a transform of {} samples.", length));
     }
@@ -44,6 +48,12 @@ public:
     {
         const std::scoped_lock lock(planner());
         fftw_destroy_plan(m_plan);
+    }
+
+    /// Backwards, and not divided by the length.
+    void run(Complex* lines, double* samples) const
+    {
+        fftw_execute_dft_c2r(m_plan, reinterpret_cast<fftw_complex*>(lines), samples);
     }
 
     void run(double* samples, Complex* lines) const

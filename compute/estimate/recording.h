@@ -18,6 +18,13 @@ struct RecordingSize {
     std::size_t inputs = 1;
 };
 
+/// Consecutive samples of one run.
+struct Excerpt {
+    std::size_t run = 0;
+    std::size_t start = 0;
+    std::size_t samples = 0;
+};
+
 /// Time series that were sampled together. Each holds `runs` x `samples` values.
 struct Recording {
     double rate = 0;
@@ -29,6 +36,25 @@ struct Recording {
     std::vector<TimeSeries> references; ///< the injected test signal of a closed loop; may be empty
 
     [[nodiscard]] RecordingSize size() const { return {rate, samples, runs, inputs.size()}; }
+    [[nodiscard]] double secondsAt(std::size_t sample) const
+    {
+        return startSeconds + static_cast<double>(sample) / rate;
+    }
+    /// Of its first sample, in TimeSeries::samples.
+    [[nodiscard]] std::size_t indexOf(Excerpt part) const { return part.run * samples + part.start; }
+    [[nodiscard]] Stretch stretchOf(Excerpt part) const
+    {
+        return {part.run, secondsAt(part.start), secondsAt(part.start + part.samples)};
+    }
+    /// The inputs, then the outputs, then the references.
+    [[nodiscard]] std::vector<const TimeSeries*> channels() const
+    {
+        std::vector<const TimeSeries*> all;
+        for (const auto* role : {&inputs, &outputs, &references})
+            for (const TimeSeries& series : *role)
+                all.push_back(&series);
+        return all;
+    }
 };
 
 } // namespace pagefit

@@ -39,30 +39,35 @@ std::size_t defaultSegmentLength(const RecordingSize& size, double overlap)
 
 } // namespace
 
-Segmentation planSegments(const RecordingSize& size, const SpectrumSettings& settings)
+void requireUsable(const RecordingSize& size, const SpectrumSettings& settings)
 {
-    const double overlap = settings.overlap.value_or(defaultOverlap);
     if (!(size.rate > 0) || !std::isfinite(size.rate))
-        throw InputError(
-            fmt::format("The sample rate is {} Hz. Give a positive one with --rate.", size.rate));
-    if (!(overlap >= 0 && overlap < 1))
+        throw InputError(fmt::format("The sample rate is {} Hz.", size.rate),
+                         {{"Give a positive one", {{"rate"}}}});
+    if (const double overlap = settings.overlap.value_or(0); !(overlap >= 0 && overlap < 1))
         throw InputError(
             fmt::format("The overlap is {}. Give a fraction from 0 to below 1, such as 0.5.", overlap));
     if (size.samples < shortestSegment)
-        throw InputError(fmt::format("A run has only {} samples, and a segment needs {}. Choose longer "
-                                     "channels, or say with --axes which axis is time.",
-                                     size.samples, shortestSegment));
-    const std::size_t length = settings.segment ? *settings.segment : defaultSegmentLength(size, overlap);
-    if (length < shortestSegment || length > size.samples)
         throw InputError(
-            fmt::format("A run of {} samples cannot be cut into segments of {}. Give a --segment "
-                        "from {} to {}.",
-                        size.samples, length, shortestSegment, size.samples));
+            fmt::format("A run has only {} samples, and a segment needs {}.", size.samples, shortestSegment),
+            {{"Choose longer channels, or say which axis is time", {{"axes"}}}});
+    if (const std::size_t length = settings.segment.value_or(size.samples);
+        length < shortestSegment || length > size.samples)
+        throw InputError(
+            fmt::format("A run of {} samples cannot be cut into segments of {}.", size.samples, length),
+            {{fmt::format("Give a segment from {} to {}", shortestSegment, size.samples), {{"segment"}}}});
+}
+
+Segmentation planSegments(const RecordingSize& size, const SpectrumSettings& settings)
+{
+    requireUsable(size, settings);
+    const double overlap = settings.overlap.value_or(defaultOverlap);
+    const std::size_t length = settings.segment ? *settings.segment : defaultSegmentLength(size, overlap);
     const Segmentation cut = cutInto(size, length, overlap);
     if (cut.rows > maxRows)
-        throw InputError(fmt::format("Segments of {} samples would make {} rows, and the limit is {}. Give a "
-                                     "longer --segment or less --overlap.",
-                                     length, cut.rows, maxRows));
+        throw InputError(fmt::format("Segments of {} samples would make {} rows, and the limit is {}.",
+                                     length, cut.rows, maxRows),
+                         {{"Take longer segments", {{"segment"}}}, {"Take less overlap", {{"overlap"}}}});
     return cut;
 }
 

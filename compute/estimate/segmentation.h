@@ -18,6 +18,9 @@ struct Segmentation {
     double resolution = 0;    ///< hertz between lines
 };
 
+/// Throws InputError for a rate, a length or an overlap that no method can use.
+void requireUsable(const RecordingSize& size, const SpectrumSettings& settings);
+
 /// Without a length in the settings, takes the longest that leaves 32 rows, and 8 for each input: the whole
 /// run or a power of two, up to 65,536. Throws InputError for settings that do not suit the recording.
 [[nodiscard]] Segmentation planSegments(const RecordingSize& size, const SpectrumSettings& settings);

@@ -1,87 +1,125 @@
 #include "compute/estimate/transform.h"
 
+#include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/base/wording.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/window.h"
 #include "compute/fit/closed_loop.h"
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <atomic>
-#include <stdexcept>
+#include <numbers>
 
 namespace pagefit {
 namespace {
 
-/// A time series, and the column of A, B or Z that it becomes.
-struct SeriesColumn {
-    const double* samples;
-    Complex* firstPage;
-    std::size_t pageStride;
-};
-
-void addSeriesColumns(const std::vector<TimeSeries>& channels, std::size_t rows, Buffer<Complex>& pages,
-                      std::vector<SeriesColumn>& columns)
+void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend,
+                std::span<const double> window, std::span<double> prepared)
 {
-    for (std::size_t column = 0; column < channels.size(); ++column)
-        columns.push_back(
-            {channels[column].samples.data(), pages.data() + column * rows, channels.size() * rows});
-}
-
-void checkSeriesLengths(const Recording& recording)
-{
-    for (const auto* role : {&recording.inputs, &recording.outputs, &recording.references})
-        for (const TimeSeries& series : *role)
-            if (series.samples.size() != recording.runs * recording.samples)
-                throw std::invalid_argument("A channel's length disagrees with its recording.");
-}
-
-Batch makeSpectraBatch(const Recording& recording, const Segmentation& cut)
-{
-    Batch batch = makeBatch({cut.rows, recording.inputs.size(), recording.outputs.size(), cut.pages});
-    batch.references = recording.references.size();
-    if (batch.references > 0)
-        batch.makeEstimator = makeClosedLoopEstimator;
-    batch.z.resize(cut.pages * cut.rows * batch.references);
-    std::ranges::transform(recording.inputs, batch.inputs.begin(), &TimeSeries::channel);
-    std::ranges::transform(recording.outputs, batch.outputs.begin(), &TimeSeries::channel);
-    batch.hasAxis = true;
-    batch.axisChannel = {"frequency", "Hz"};
-    for (std::size_t page = 0; page < cut.pages; ++page)
-        batch.axis[page] = static_cast<double>(page) * recording.rate / static_cast<double>(cut.length);
-    const auto secondsAt = [&](std::size_t sample) {
-        return recording.startSeconds + static_cast<double>(sample) / recording.rate;
-    };
-    for (std::size_t row = 0; row < cut.rows; ++row) {
-        const std::size_t first = row % cut.perRun * cut.hop;
-        batch.rowOrigins.push_back({row / cut.perRun, secondsAt(first), secondsAt(first + cut.length)});
+    const std::size_t count = samples.size();
+    const auto isFinite = [](double sample) { return std::isfinite(sample); };
+    if (cut.offsetIsMedian && detrend == Detrend::Mean && std::ranges::all_of(samples, isFinite)) {
+        const double offset = medianOf(std::vector(samples.begin(), samples.end()));
+        for (std::size_t i = 0; i < count; ++i)
+            prepared[i] = (samples[i] - offset) * window[i];
+    } else {
+        prepareSegment(samples, detrend, window.first(count), prepared.first(count));
     }
-    return batch;
+    std::ranges::fill(prepared.subspan(count), 0);
+}
+
+void describeTransform(const Study& study, const Cut& cut, Estimate& made)
+{
+    const double resolution = study.recording.rate / static_cast<double>(cut.length);
+    for (std::size_t page = 0; page < made.batch.shape.pages; ++page)
+        made.batch.axis[page] =
+            static_cast<double>(page) * study.recording.rate / static_cast<double>(cut.length);
+    for (const Excerpt& row : cut.rows)
+        made.batch.rowOrigins.push_back(study.recording.stretchOf(row));
+    made.provenance.taper = cut.window == Window::None   ? Provenance::Taper::None
+                            : cut.window == Window::Hann ? Provenance::Taper::Hann
+                                                         : Provenance::Taper::Other;
+    made.provenance.emptyAtZero =
+        study.settings.detrend != Detrend::None && (cut.window == Window::None || cut.offsetIsMedian);
+
+    constexpr std::array windows{"a Hann window", "no window", "a flat-top window", "an exponential window"};
+    constexpr std::array trends{"no trend", "the mean", "a straight line"};
+    const bool median = cut.offsetIsMedian && study.settings.detrend == Detrend::Mean;
+    made.notes.push_back(
+        fmt::format("Each row has {} and {} removed: {} lines, {:.6g} Hz apart.",
+                    windows.at(static_cast<std::size_t>(cut.window)),
+                    median ? "its offset" : trends.at(static_cast<std::size_t>(study.settings.detrend)),
+                    grouped(made.batch.shape.pages), resolution));
+    if (cut.window == Window::Exponential) {
+        made.provenance.addedDecay = -std::log(cut.windowEnd) * resolution;
+        made.notes.push_back(fmt::format("The exponential window widens each resonance by {:.3g} Hz.",
+                                         made.provenance.addedDecay / std::numbers::pi));
+    }
 }
 
 } // namespace
 
-Batch transformRecording(const Recording& recording, const SpectrumSettings& settings,
-                         const Progress& progress)
+Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
 {
-    const Segmentation cut = planSegments(recording.size(), settings);
-    checkSeriesLengths(recording);
-    const std::vector<double> window = windowValues(settings.window.value_or(Window::Hann), cut.length);
-    Batch batch = makeSpectraBatch(recording, cut);
-    batch.errorWidening = overlapWidening(window, cut.hop, cut.perRun);
+    const Recording& recording = study.recording;
+    if (rows > maxRows)
+        throw InputError(fmt::format("This cut makes {} rows, and the limit is {}.", rows, maxRows),
+                         {{"Take longer segments", {{"segment"}}}});
+    // The spectra lie beside the samples, and later beside the pages of a closed loop's two fits.
+    const std::size_t channels = study.levels.size();
+    const std::size_t spectrum = rows * pages * sizeof(Complex);
+    const std::size_t samples = channels * recording.runs * recording.samples * sizeof(double);
+    const std::size_t references = recording.references.size();
+    const std::size_t copies = references > 0 ? (2 * channels - references) * spectrum : 0;
+    if (const std::size_t bytes = channels * spectrum + std::max(samples, copies); bytes > study.memory)
+        throw InputError(fmt::format("The recording and its spectra need {} of memory, and {} may be used.",
+                                     bytesText(bytes), bytesText(study.memory)),
+                         {{"Take less overlap", {{"overlap"}}}, {"Use a part of the time", {{"time"}}}});
 
+    Batch batch = makeBatch({rows, recording.inputs.size(), recording.outputs.size(), pages});
+    batch.references = references;
+    batch.z.resize(pages * rows * references);
+    if (references > 0)
+        batch.makeEstimator = makeClosedLoopEstimator;
+    std::ranges::transform(recording.inputs, batch.inputs.begin(), &TimeSeries::channel);
+    std::ranges::transform(recording.outputs, batch.outputs.begin(), &TimeSeries::channel);
+    batch.hasAxis = true;
+    batch.axisChannel = {"frequency", "Hz"};
+    std::ranges::fill(batch.axis, 0);
+    return batch;
+}
+
+std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra)
+{
     std::vector<SeriesColumn> columns;
-    addSeriesColumns(recording.inputs, cut.rows, batch.a, columns);
-    addSeriesColumns(recording.outputs, cut.rows, batch.b, columns);
-    addSeriesColumns(recording.references, cut.rows, batch.z, columns);
+    const std::size_t rows = spectra.shape.rows;
+    const auto add = [&](const std::vector<TimeSeries>& role, Complex* pages) {
+        for (std::size_t column = 0; column < role.size(); ++column)
+            columns.push_back({role[column].samples.data(), pages + column * rows, role.size() * rows});
+    };
+    add(recording.inputs, spectra.a.data());
+    add(recording.outputs, spectra.b.data());
+    add(recording.references, spectra.z.data());
+    return columns;
+}
+
+Estimate transformRows(const Study& study, const Cut& cut)
+{
+    const std::size_t rows = cut.rows.size();
+    const std::size_t pages = cut.length / 2 + 1;
+    Estimate made{.batch = makeSpectra(study, rows, pages), .settings = study.settings};
+    describeTransform(study, cut, made);
+    const std::vector<double> window = windowValues(cut.window, cut.length, cut.windowEnd);
+    const std::vector<SeriesColumn> columns = seriesColumns(study.recording, made.batch);
 
     // A spectrum runs across the pages, so writing one alone would touch a cache line for each value. A block
     // of neighbouring rows is transformed within the cache, and then written in whole lines.
-    const std::size_t lineStride = (cut.pages + 3) / 4 * 4;
-    const std::size_t blockRows = std::min(cut.rows, std::clamp<std::size_t>(65536 / lineStride, 8, 32));
-    const std::size_t blocksPerColumn = (cut.rows + blockRows - 1) / blockRows;
+    const std::size_t lineStride = (pages + 3) / 4 * 4;
+    const std::size_t blockRows = std::min(rows, std::clamp<std::size_t>(65536 / lineStride, 8, 32));
+    const std::size_t blocksPerColumn = (rows + blockRows - 1) / blockRows;
     const std::size_t blocks = columns.size() * blocksPerColumn;
-    // Line 0 is then zero but for rounding, which would be fitted as if it were data.
-    const bool noDc = settings.window == Window::None && settings.detrend != Detrend::None;
 
     const RealFft fft(cut.length);
     std::atomic<std::size_t> blocksDone = 0;
@@ -91,23 +129,24 @@ Batch transformRecording(const Recording& recording, const SpectrumSettings& set
         for (std::size_t block = begin; block < end; ++block) {
             const SeriesColumn& column = columns[block / blocksPerColumn];
             const std::size_t firstRow = block % blocksPerColumn * blockRows;
-            const std::size_t rows = std::min(blockRows, cut.rows - firstRow);
-            for (std::size_t i = 0; i < rows; ++i) {
-                const std::size_t row = firstRow + i;
-                const std::size_t start = row / cut.perRun * recording.samples + row % cut.perRun * cut.hop;
-                prepareSegment({column.samples + start, cut.length}, settings.detrend, window,
-                               {prepared.get(), cut.length});
+            const std::size_t count = std::min(blockRows, rows - firstRow);
+            for (std::size_t i = 0; i < count; ++i) {
+                const Excerpt& row = cut.rows[firstRow + i];
+                prepareRow({column.samples + study.recording.indexOf(row), row.samples}, cut,
+                           study.settings.detrend, window, {prepared.get(), cut.length});
                 fft.run(prepared.get(), &lines[i * lineStride]);
-                if (noDc)
+                // What is left there is rounding, which would be fitted as if it were data.
+                if (made.provenance.emptyAtZero)
                     lines[i * lineStride] *= 0;
             }
-            for (std::size_t page = 0; page < cut.pages; ++page)
-                for (std::size_t i = 0; i < rows; ++i)
+            for (std::size_t page = 0; page < pages; ++page)
+                for (std::size_t i = 0; i < count; ++i)
                     column.firstPage[page * column.pageStride + firstRow + i] = lines[i * lineStride + page];
-            progress.report("Transforming", static_cast<double>(++blocksDone) / static_cast<double>(blocks));
+            study.progress.report("Transforming",
+                                  static_cast<double>(++blocksDone) / static_cast<double>(blocks));
         }
     });
-    return batch;
+    return made;
 }
 
 } // namespace pagefit

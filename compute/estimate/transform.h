@@ -1,14 +1,34 @@
 #pragma once
 
-#include "compute/base/progress.h"
-#include "compute/estimate/segmentation.h"
+#include "compute/estimate/method.h"
+#include "compute/estimate/window.h"
 
 namespace pagefit {
 
-/// Cuts a recording into segments, which become rows, and transforms them to frequency lines, which become
-/// pages. A spectrum is the unscaled real FFT, with the sign exp(-i w t), of the detrended, windowed segment.
-/// The thread count changes no bit. Throws InputError where the settings do not suit the recording.
-[[nodiscard]] Batch transformRecording(const Recording& recording, const SpectrumSettings& settings,
-                                       const Progress& progress = {});
+/// The stretches of a recording that become rows, and how they are prepared.
+struct Cut {
+    std::size_t length = 0;    ///< of the transform. A shorter row is filled up with zeros.
+    std::vector<Excerpt> rows; ///< run by run, and in order of time
+    Window window = Window::None;
+    double windowEnd = exponentialWindowEnd;
+    bool offsetIsMedian = false; ///< a pulse moves the mean, which is then no offset
+};
+
+/// Pages for the recording's channels, with their values unset and their axis at 0 Hz. With references, they
+/// are fitted as a closed loop. Throws InputError where they would take too much memory.
+[[nodiscard]] Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages);
+
+/// A channel, and the column of A, B or Z that it becomes.
+struct SeriesColumn {
+    const double* samples;
+    Complex* firstPage;
+    std::size_t pageStride;
+};
+
+[[nodiscard]] std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra);
+
+/// Makes a page of each frequency line. A spectrum is the unscaled real FFT, with the sign exp(-i w t), of
+/// the detrended, windowed row.
+[[nodiscard]] Estimate transformRows(const Study& study, const Cut& cut);
 
 } // namespace pagefit

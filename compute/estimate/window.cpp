@@ -21,7 +21,7 @@ double cosineSum(std::initializer_list<double> coefficients, double position)
     return sum;
 }
 
-double windowAt(Window window, double position)
+double windowAt(Window window, double position, double end)
 {
     switch (window) {
     case Window::Hann:
@@ -29,7 +29,7 @@ double windowAt(Window window, double position)
     case Window::FlatTop:
         return cosineSum({0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368}, position);
     case Window::Exponential:
-        return std::pow(exponentialWindowEnd, position);
+        return std::pow(end, position);
     case Window::None:
         break;
     }
@@ -53,11 +53,11 @@ double sumOfTerms(std::size_t count, Term term)
 
 } // namespace
 
-std::vector<double> windowValues(Window window, std::size_t length)
+std::vector<double> windowValues(Window window, std::size_t length, double end)
 {
     std::vector<double> values(length);
     for (std::size_t i = 0; i < length; ++i)
-        values[i] = windowAt(window, static_cast<double>(i) / static_cast<double>(length));
+        values[i] = windowAt(window, static_cast<double>(i) / static_cast<double>(length), end);
     return values;
 }
 

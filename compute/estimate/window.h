@@ -7,11 +7,12 @@
 
 namespace pagefit {
 
-/// What is left of the exponential window at the end of a segment.
+/// What is left of the exponential window at the end of a row, unless a method chooses.
 inline constexpr double exponentialWindowEnd = 0.01;
 
 /// The periodic form, with a largest value of 1.
-[[nodiscard]] std::vector<double> windowValues(Window window, std::size_t length);
+[[nodiscard]] std::vector<double> windowValues(Window window, std::size_t length,
+                                               double end = exponentialWindowEnd);
 
 /// The factor on standard errors where a run's `segments`, `hop` samples apart, share noise:
 /// sqrt(1 + 2 sum rho_j^2), where rho_j is the window's normalised overlap with itself j hops on.

@@ -1,14 +1,93 @@
 #include "compute/findings/examination.h"
 
+#include "compute/base/order_statistics.h"
 #include "compute/base/wording.h"
+#include "compute/findings/page_sample.h"
 
 namespace pagefit {
+namespace {
+
+/// Fewer pages than this say too little about the rows.
+constexpr std::size_t leastPooledPages = 24;
+
+bool runsSmoothly(const Batch& batch, const Fit& fit, std::span<const std::size_t> pages)
+{
+    std::size_t smooth = 0;
+    const std::vector<std::size_t> places = spreadIndices(pages.size() - 1, 256);
+    for (const std::size_t place : places) {
+        if (!(batch.axis[pages[place]] < batch.axis[pages[place + 1]]))
+            return false;
+        // By size alone, since a delay turns X quickly.
+        double change = 0;
+        double size = 0;
+        for (std::size_t entry = 0; entry < std::min<std::size_t>(fit.entry(1, 0, 0), 16); ++entry) {
+            const double here = std::abs(fit.x[fit.entry(pages[place], 0, 0) + entry]);
+            const double next = std::abs(fit.x[fit.entry(pages[place + 1], 0, 0) + entry]);
+            change += std::abs(next - here);
+            size += here + next;
+        }
+        smooth += change < 0.15 * size ? 1 : 0;
+    }
+    return 5 * smooth > 3 * places.size();
+}
+
+} // namespace
+
+Examination::Examination(const Batch& pages, const Fit& answer)
+    : batch(pages), fit(answer), findings(pages.findings)
+{
+    findings.insert(findings.end(), fit.summary.findings.begin(), fit.summary.findings.end());
+}
+
+const PageSample& Examination::sample()
+{
+    if (!m_sample) {
+        const bool comparable =
+            !rowsAre(Provenance::Rows::Lines) && fit.summary.relres.pages >= leastPooledPages;
+        m_sample = comparable ? std::make_shared<PageSample>(batch, fit)
+                              : std::make_shared<PageSample>(batch, fit, std::span<const std::size_t>(), 0);
+    }
+    return *m_sample;
+}
+
+const std::vector<std::size_t>& Examination::curve()
+{
+    if (m_curve)
+        return *m_curve;
+    std::vector<std::size_t>& pages = m_curve.emplace();
+    for (std::size_t page = 0; page < fit.shape.pages && batch.hasAxis; ++page)
+        if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
+            pages.push_back(page);
+    if (pages.size() < leastPooledPages || !(method() != nullptr || runsSmoothly(batch, fit, pages)))
+        pages.clear();
+    return pages;
+}
+
+const std::vector<std::size_t>& Examination::repeats()
+{
+    if (m_repeats)
+        return *m_repeats;
+    // The powers of a polynomial's variable are alike from row to row, too. Spectra are complex.
+    const auto& pages = sample().pages;
+    const bool spectra = !pages.empty() && !pages[pages.size() / 2].a.imag().isZero(0);
+    m_repeats = spectra ? sample().realisations() : std::vector<std::size_t>();
+    if (spectra && 2 * (m_repeats->back() + 1) > fit.shape.rows - fit.options.excludedRows.size())
+        m_repeats->clear();
+    return *m_repeats;
+}
 
 Remedy Examination::excluding(std::span<const std::size_t> rows) const
 {
     std::set<std::size_t> excluded = fit.options.excludedRows;
     excluded.insert(rows.begin(), rows.end());
     return {rows.size() == 1 ? "Exclude" : "Exclude them", {{"exclude-rows", numbersText(excluded)}}};
+}
+
+Remedy Examination::usingMethod(std::string label, std::string name) const
+{
+    Remedy remedy{std::move(label), {{"method", std::move(name)}}};
+    remedy.edits.insert(remedy.edits.end(), method()->freeCut.begin(), method()->freeCut.end());
+    return remedy;
 }
 
 Evidence RowSightings::mostSighted() const

@@ -1,14 +1,21 @@
 #pragma once
 
+#include "compute/base/order_statistics.h"
 #include "compute/pages/fit.h"
+#include "compute/pages/provenance.h"
 
 #include <algorithm>
 #include <map>
 
 namespace pagefit {
 
+struct PageSample;
+
 /// A fit under diagnosis, and what the tests so far have found.
-struct Examination {
+class Examination {
+public:
+    Examination(const Batch& pages, const Fit& answer);
+
     const Batch& batch;
     const Fit& fit;
     std::vector<Finding> findings;
@@ -18,9 +25,37 @@ struct Examination {
     {
         return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
     }
+    [[nodiscard]] bool hasAny(std::initializer_list<std::string_view> kinds) const
+    {
+        return std::ranges::any_of(kinds, [&](std::string_view kind) { return has(kind); });
+    }
+    /// Whether a fault was found after which the residuals tell nothing more.
+    [[nodiscard]] bool hasRootCause() const
+    {
+        return hasAny({"impact", "periodic", "sweep", "repeated-input", "groups", "drift", "delay"});
+    }
+
+    [[nodiscard]] const Provenance* method() const { return methodOf(batch); }
+    [[nodiscard]] bool rowsAre(Provenance::Rows kind) const
+    {
+        return method() != nullptr && method()->rows == kind;
+    }
+    /// Empty where the rows are no experiments, or too few pages could be compared.
+    [[nodiscard]] const PageSample& sample();
+    /// The sound, excited pages in order, if X runs smoothly through them along an axis; otherwise none.
+    [[nodiscard]] const std::vector<std::size_t>& curve();
+    /// PageSample::realisations(), if most rows repeat another; otherwise none.
+    [[nodiscard]] const std::vector<std::size_t>& repeats();
 
     /// Excludes these rows too.
     [[nodiscard]] Remedy excluding(std::span<const std::size_t> rows) const;
+    /// Another method, with its own cut.
+    [[nodiscard]] Remedy usingMethod(std::string label, std::string name) const;
+
+private:
+    std::shared_ptr<const PageSample> m_sample;
+    std::optional<std::vector<std::size_t>> m_curve;
+    std::optional<std::vector<std::size_t>> m_repeats;
 };
 
 /// For each row, the pages on which something was seen in it.
@@ -30,10 +65,5 @@ struct RowSightings {
     /// The row seen most often, with its pages.
     [[nodiscard]] Evidence mostSighted() const;
 };
-
-[[nodiscard]] inline double shareOf(std::size_t part, std::size_t whole)
-{
-    return static_cast<double>(part) / static_cast<double>(whole);
-}
 
 } // namespace pagefit

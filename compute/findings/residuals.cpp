@@ -37,4 +37,38 @@ ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::opti
     return statistics;
 }
 
+std::vector<std::size_t> outputsFittedByChance(const Fit& fit)
+{
+    std::vector<std::size_t> pages;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
+            pages.push_back(page);
+    const auto inputs = static_cast<double>(fit.shape.columns);
+    std::vector<std::size_t> outputs;
+    for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+        std::vector<double> ratios;
+        std::size_t related = 0;
+        for (const std::size_t index : spreadIndices(pages.size(), 512)) {
+            const double freedom = fit.freedom[pages[index] * fit.shape.outputs + output];
+            const double square = std::pow(fit.relres[pages[index] * fit.shape.outputs + output], 2);
+            if (!(freedom > 0) || std::isnan(square))
+                continue;
+            ratios.push_back(square * (freedom + inputs) / freedom);
+            // Chance explains this much on one page in a thousand, or fewer.
+            related += (1 - square) / inputs > square * std::expm1(7 / freedom) ? 1 : 0;
+        }
+        if (20 * related <= ratios.size() && medianOf(ratios) > 0.9)
+            outputs.push_back(output);
+    }
+    return outputs;
+}
+
+Finding noRelation()
+{
+    return {
+        "no-relation", Topic::Fit, Severity::Fault, "The data do not fit.",
+        "A explains B no better than chance. The solver is not at fault: check that the right arrays were "
+        "chosen, and that their rows and pages belong together."};
+}
+
 } // namespace pagefit

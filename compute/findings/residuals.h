@@ -12,4 +12,10 @@ enum class PageCover { Excited, All };
 [[nodiscard]] ResidualStatistics residualStatistics(const Fit& fit, PageCover cover,
                                                     std::optional<std::size_t> output = {});
 
+/// The outputs that the inputs explain no better than chance, on the median page and on all but a few others.
+[[nodiscard]] std::vector<std::size_t> outputsFittedByChance(const Fit& fit);
+
+/// What is said where that holds for all of them.
+[[nodiscard]] Finding noRelation();
+
 } // namespace pagefit

@@ -3,6 +3,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/findings/residuals.h"
 #include "compute/pages/exclusion.h"
 
 #include <Eigen/Cholesky>
@@ -27,9 +28,11 @@ double finishPage(const Batch& batch, const Batch& explained, std::size_t page, 
     Eigen::MatrixXcd b = pageOf(batch.b, m, k, page);
     Eigen::MatrixXcd driven = pageOf(explained.a, m, n, page);
     for (Eigen::Index row = 0; row < a.rows(); ++row)
-        if (!fit.usesRow(page, row))
-            for (Eigen::MatrixXcd* matrix : {&a, &b, &driven})
+        for (Eigen::MatrixXcd* matrix : {&a, &b, &driven})
+            if (!fit.usesRow(page, row))
                 matrix->row(row).setZero();
+            else if (!fit.rowWeights.empty())
+                matrix->row(row) *= std::sqrt(fit.weight(page, row));
 
     const PageView x = pageOf(fit.x, n, k, page);
     for (Eigen::Index output = 0; output < b.cols(); ++output) {
@@ -134,7 +137,15 @@ public:
                           const Progress& progress) override
     {
         Fit first = m_firstStage.fit(makeSolver, options, progress);
+        // The inputs hold the disturbance as well, so it takes the references to tell whether there is a
+        // relation.
+        const std::vector<std::size_t> unrelated = outputsFittedByChance(first);
+        if (std::ranges::count_if(unrelated, [&](std::size_t output) {
+                return output >= m_batch.shape.columns;
+            }) == static_cast<std::ptrdiff_t>(m_batch.shape.outputs))
+            first.summary.findings.push_back(noRelation());
         Fit second = makeFit(m_batch.shape);
+        second.rowWeights = std::move(first.rowWeights);
         second.options = options;
         second.excited = std::move(first.excited);
         second.score = std::move(first.score);
@@ -142,14 +153,14 @@ public:
         second.summary = std::move(first.summary);
 
         const std::vector<std::uint8_t> excluded = exclusionFlags(m_batch, options.excludedRows);
-        RowFilter filter{excluded, {}};
+        RowFilter filter{excluded, {}, second.rowWeights};
         if (options.outliers == OutlierMode::Reject && second.summary.counts.outliers > 0)
             filter.rejected = second.outlier;
         const Batch explained = explainedPages(m_batch, first);
         second.solverSeconds =
             first.solverSeconds + BatchDriver(explained, makeSolver(explained)).fit(filter, progress, second);
         finishClosedLoop(m_batch, explained, first, second);
-        settleErrors(m_batch, second);
+        countFreedom(second);
 
         const std::size_t entries = m_batch.references * m_batch.shape.columns;
         second.sensitivity.resize(entries * m_batch.shape.pages);

@@ -1,7 +1,9 @@
 #include "compute/fit/estimator.h"
 
+#include "compute/base/errors.h"
 #include "compute/fit/excited.h"
 #include "compute/fit/find_outliers.h"
+#include "compute/fit/row_noise.h"
 #include "compute/pages/exclusion.h"
 
 namespace pagefit {
@@ -17,7 +19,15 @@ Fit LeastSquares::fit(const MakeSolver& makeSolver, const FitOptions& options, c
     fit.rowWeights = m_batch.weights;
     fit.options = options;
     fit.solverSeconds = m_driver->fit(filter, progress, fit);
+    countFreedom(fit);
     fit.excited = excitedPages(m_batch, fit);
+    if (options.autoWeights) {
+        if (!m_batch.weights.empty() || m_batch.toeplitz)
+            throw InputError("These pages take no estimated weights.", {{"Use none", {{"weights", "none"}}}});
+        filter.weights = fit.rowWeights = weightsFromNoise(m_batch, fit);
+        fit.summary.counts.careful = 0;
+        m_driver->fit(filter, progress, fit);
+    }
     if (options.outliers != OutlierMode::Off)
         findOutliers(
             m_batch,
@@ -29,21 +39,18 @@ Fit LeastSquares::fit(const MakeSolver& makeSolver, const FitOptions& options, c
         filter.rejected = fit.outlier;
         fit.summary.counts.careful = 0;
         m_driver->fit(filter, progress, fit);
+        countFreedom(fit);
     }
-    settleErrors(m_batch, fit);
     return fit;
 }
 
-void settleErrors(const Batch& batch, Fit& fit)
+void countFreedom(Fit& fit)
 {
     const Shape shape = fit.shape;
     fit.freedom.resize(shape.pages * shape.outputs);
     for (std::size_t page = 0; page < shape.pages; ++page)
         std::fill_n(&fit.freedom[page * shape.outputs], shape.outputs,
                     static_cast<float>(std::max(fit.rowsUsed(page), shape.columns) - shape.columns));
-    if (batch.errorWidening != 1)
-        for (double& error : fit.standardError)
-            error *= batch.errorWidening;
 }
 
 } // namespace pagefit

@@ -36,8 +36,7 @@ private:
     std::optional<BatchDriver> m_driver;
 };
 
-/// Gives each output of each page its rows less its columns, and widens the standard errors as the batch
-/// asks.
-void settleErrors(const Batch& batch, Fit& fit);
+/// Gives each output of each page its rows less its columns.
+void countFreedom(Fit& fit);
 
 } // namespace pagefit

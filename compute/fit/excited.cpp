@@ -74,23 +74,54 @@ std::vector<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
     return cuts;
 }
 
+/// Of the output that fits best. A dead one has a relres of 0, which is no sign of signal.
+double leastSquaredResidual(const Fit& fit, std::size_t page)
+{
+    double least = HUGE_VAL;
+    for (const double relres : std::span(fit.relres).subspan(page * fit.shape.outputs, fit.shape.outputs))
+        if (relres > 0)
+            least = std::min(least, relres);
+    return std::isfinite(least) ? least * least : 0;
+}
+
+/// The share of an output that a fit explains by chance.
+double chanceShare(const Fit& fit, std::size_t page)
+{
+    const auto columns = static_cast<double>(fit.shape.columns);
+    return columns / (columns + fit.freedom[page * fit.shape.outputs]);
+}
+
 bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
 {
-    const auto rows = static_cast<double>(fit.shape.rows - fit.options.excludedRows.size());
-    const auto columns = static_cast<double>(fit.shape.columns);
-    if (rows <= columns)
-        return true;
-    std::vector<double> best;
+    std::vector<double> ratios;
     for (const PageLevel& level : group) {
-        // A dead output has a relres of 0, which is no sign of signal.
-        double least = HUGE_VAL;
-        for (const double relres :
-             std::span(fit.relres).subspan(level.page * fit.shape.outputs, fit.shape.outputs))
-            if (relres > 0)
-                least = std::min(least, relres);
-        best.push_back(std::isfinite(least) ? least * least : 0);
+        const double chance = chanceShare(fit, level.page);
+        ratios.push_back(chance < 1 ? leastSquaredResidual(fit, level.page) / (1 - chance) : 1);
     }
-    return medianOf(std::move(best)) * rows / (rows - columns) > 0.5;
+    return medianOf(std::move(ratios)) > 0.5;
+}
+
+/// Where the drive fades into its sensor's noise, with no gap. `levels` are in the order of the pages.
+void dropFadedPages(const Fit& fit, std::span<const PageLevel> levels, double strong,
+                    std::vector<std::uint8_t>& excited)
+{
+    constexpr std::size_t reach = 12;
+    std::vector<std::size_t> faded;
+    for (std::size_t place = 0; place < levels.size(); ++place) {
+        if (excited[levels[place].page] == 0 || !(levels[place].power * faintRatio < strong))
+            continue;
+        const std::size_t first = place - std::min(place, reach);
+        const auto stretch = levels.subspan(first, std::min(place + reach + 1, levels.size()) - first);
+        const auto byChance = std::ranges::count_if(stretch, [&](const PageLevel& level) {
+            const double chance = chanceShare(fit, level.page);
+            return 1 - leastSquaredResidual(fit, level.page) < std::min(3 * chance, (1 + chance) / 2);
+        });
+        if (2 * byChance > std::ssize(stretch))
+            faded.push_back(levels[place].page);
+    }
+    if (50 * faded.size() > levels.size())
+        for (const std::size_t page : faded)
+            excited[page] = 0;
 }
 
 std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
@@ -111,6 +142,7 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
     if (strongest.power <= gapRatio * weakest.power)
         return excited;
 
+    const std::vector<PageLevel> inOrder = levels;
     threadCount() > 1 ? tbb::parallel_sort(levels) : std::sort(levels.begin(), levels.end());
     const double strong = levels[(levels.size() - 1) * 98 / 100].power;
     std::size_t first = 0;
@@ -121,16 +153,12 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
                 excited[level.page] = 0;
         first = end;
     }
+    dropFadedPages(fit, inOrder, strong, excited);
     return excited;
 }
 
-} // namespace
-
-std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
+std::vector<std::uint8_t> pagesInBand(const Batch& batch, Band band)
 {
-    if (!plain.options.band)
-        return findExcitedPages(plain);
-    const Band band = *plain.options.band;
     std::vector<std::uint8_t> inside(batch.axis.size());
     std::ranges::transform(batch.axis, inside.begin(),
                            [&](double value) { return band.low <= value && value <= band.high; });
@@ -139,6 +167,19 @@ std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
                                      band.low, band.high, std::ranges::min(batch.axis),
                                      std::ranges::max(batch.axis)));
     return inside;
+}
+
+} // namespace
+
+std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
+{
+    std::vector<std::uint8_t> excited =
+        plain.options.band ? pagesInBand(batch, *plain.options.band) : findExcitedPages(plain);
+    for (const Band band : plain.options.ignored)
+        for (std::size_t page = 0; page < excited.size(); ++page)
+            if (band.low <= batch.axis[page] && batch.axis[page] <= band.high)
+                excited[page] = 0;
+    return excited;
 }
 
 } // namespace pagefit

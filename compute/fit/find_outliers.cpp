@@ -3,6 +3,8 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/findings/marked_cells.h"
+#include "compute/findings/page_sample.h"
+#include "compute/pages/provenance.h"
 #include "compute/solve/kernel/arrays.h"
 
 #include <mutex>
@@ -25,33 +27,19 @@ std::vector<std::size_t> excitedPagesWith(std::uint8_t verdict, const SearchResu
     return pages;
 }
 
-/// One page from each of equal stretches, at a place that no periodic pattern in the data can follow.
-std::vector<std::size_t> spreadSample(const std::vector<std::size_t>& pages)
-{
-    if (pages.size() <= mostPagesForMedians)
-        return pages;
-    std::vector<std::size_t> sample;
-    for (std::size_t index = 0; index < mostPagesForMedians; ++index) {
-        const std::size_t first = index * pages.size() / mostPagesForMedians;
-        const std::size_t end = (index + 1) * pages.size() / mostPagesForMedians;
-        sample.push_back(pages[first + (index * 0x9e3779b97f4a7c15 >> 40) % (end - first)]);
-    }
-    return sample;
-}
-
 /// For each row, over the pages on which it was scored; NaN where there is none.
 std::vector<double> rowMedians(const Buffer<float>& cells, const SearchResults& results, std::size_t rows,
                                const std::vector<std::size_t>& pages)
 {
-    const std::vector<std::size_t> sample = spreadSample(pages);
+    const std::vector<std::size_t> sample = spreadIndices(pages.size(), mostPagesForMedians);
     std::vector<double> medians(rows);
     parallelFor(rows, 4, [&](std::size_t begin, std::size_t end) {
         for (std::size_t row = begin; row < end; ++row) {
             std::vector<float> values;
             values.reserve(sample.size());
-            for (const std::size_t page : sample)
-                if (!std::isnan(results.score[page * rows + row]))
-                    values.push_back(cells[page * rows + row]);
+            for (const std::size_t index : sample)
+                if (const std::size_t cell = pages[index] * rows + row; !std::isnan(results.score[cell]))
+                    values.push_back(cells[cell]);
             medians[row] = medianOf(std::move(values));
         }
     });
@@ -151,6 +139,46 @@ std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::
     return suspects;
 }
 
+/// Whether the marked rows are the strong ones, and in proportion fit as well as the rest.
+bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& results,
+                    std::vector<std::size_t> pages)
+{
+    const std::size_t rows = fit.shape.rows;
+    const auto marksOf = [&](std::size_t page) {
+        return std::span(results.outlier).subspan(page * rows, rows);
+    };
+    std::erase_if(
+        pages, [&](std::size_t page) { return std::ranges::find(marksOf(page), 1) == marksOf(page).end(); });
+    const PageSample sample(batch, fit, pages, 40'000);
+    std::vector<double> strengths;
+    std::vector<double> misfits;
+    for (const SampledPage& page : sample.pages) {
+        const double usual = page.residual.squaredNorm() / page.b.squaredNorm();
+        for (Eigen::Index row = 0; row < page.a.rows(); ++row)
+            if (const double misfit =
+                    page.residual.row(row).squaredNorm() / page.b.row(row).squaredNorm() / usual;
+                marksOf(page.page)[row] != 0 && !std::isnan(misfit)) {
+                strengths.push_back(page.leverage[row] * shareOf(rows, page.a.cols()));
+                misfits.push_back(misfit);
+            }
+    }
+    return strengths.size() >= 10 && medianOf(strengths) > 2 && medianOf(misfits) < 1.25 * 1.25 &&
+           !sample.strongRowsAreSpikes();
+}
+
+/// Where the cut does not suit the test signal, what stands out is the signal or its leakage.
+std::optional<SearchOutcome::End> whyNotToSearch(const Batch& batch, const Fit& fit)
+{
+    for (const Finding& finding : batch.findings)
+        if (finding.kind == "impact" || finding.kind == "periodic")
+            return finding.kind == "impact" ? SearchOutcome::End::SignalInFewRows
+                                            : SearchOutcome::End::Unsuited;
+    const bool alike = batch.provenance && batch.provenance->rows != Provenance::Rows::Segments;
+    if (!alike && fit.shape.pages >= leastPagesForMedians && !PageSample(batch, fit).pagesOnFewRows().empty())
+        return SearchOutcome::End::SignalInFewRows;
+    return std::nullopt;
+}
+
 void judgeNoPage(Fit& fit, SearchOutcome::End why)
 {
     fit.score.assign(fit.shape.pages * fit.shape.rows, NAN);
@@ -171,6 +199,9 @@ void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit)
         judgeNoPage(fit, SearchOutcome::End::TooFewRows);
         return;
     }
+
+    if (const auto why = whyNotToSearch(batch, fit))
+        return judgeNoPage(fit, *why);
 
     SearchRules rules = searchRules(searched);
     SearchResults results(searched);
@@ -193,6 +224,8 @@ void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit)
         judged = excitedPagesWith(pageJudged, results, fit);
         scores = rowMedians(results.score, results, rows, judged);
     }
+    if (marksAreSignal(batch, fit, results, judged))
+        return judgeNoPage(fit, SearchOutcome::End::SignalInFewRows);
     outcome.end = SearchOutcome::End::Done;
     outcome.judgedPages = judged.size();
 

@@ -6,6 +6,8 @@
 #include "compute/findings/diagnose.h"
 #include "compute/findings/residuals.h"
 #include "compute/fit/estimator.h"
+#include "compute/fit/row_noise.h"
+#include "compute/pages/provenance.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/kernel/plan.h"
 #include "compute/solve/toeplitz/levinson.h"
@@ -17,8 +19,25 @@
 namespace pagefit {
 namespace {
 
+void settleErrors(const Batch& batch, Fit& fit)
+{
+    const Provenance* method = batch.provenance.get();
+    if (method != nullptr && method->rows == Provenance::Rows::Lines)
+        return;
+    // A single hit or period leaves no residual, but its neighbouring lines tell its noise.
+    const bool bare = method != nullptr && !method->marks.empty() &&
+                      method->rows != Provenance::Rows::Blocks &&
+                      batch.shape.rows - fit.options.excludedRows.size() == batch.shape.columns;
+    if (bare || fit.options.errors == ErrorSource::Scatter)
+        takeErrorsFromScatter(batch, fit);
+    else if (batch.errorWidening != 1)
+        for (double& error : fit.standardError)
+            error *= batch.errorWidening;
+}
+
 void summarise(const Batch& batch, Fit& fit)
 {
+    settleErrors(batch, fit);
     const auto withStatus = [&](PageStatus status) {
         return static_cast<std::size_t>(std::ranges::count(fit.status, status));
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/pages/finding.h"
+#include "compute/pages/batch.h"
 
 namespace pagefit {
 
@@ -29,5 +29,11 @@ struct Provenance {
     /// Edits that hand the cut back to the method, for a remedy that names one.
     std::vector<Edit> freeCut;
 };
+
+/// Null unless a method made the pages from a recording.
+[[nodiscard]] inline const Provenance* methodOf(const Batch& batch)
+{
+    return batch.provenance && !batch.provenance->method.empty() ? batch.provenance.get() : nullptr;
+}
 
 } // namespace pagefit

@@ -59,6 +59,23 @@ double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column, st
            confidenceFactor(freedom, answerIsReal(fit, page));
 }
 
+Buffer<double> confidenceRadii(const Fit& fit)
+{
+    Buffer<double> radii(fit.x.size());
+    parallelFor(fit.shape.pages, 4096, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            const bool real = answerIsReal(fit, page);
+            for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+                const double factor = confidenceFactor(fit.freedom[page * fit.shape.outputs + output], real);
+                for (std::size_t entry = fit.entry(page, 0, output); entry < fit.entry(page, 0, output + 1);
+                     ++entry)
+                    radii[entry] = factor * fit.standardError[entry];
+            }
+        }
+    });
+    return radii;
+}
+
 double coherence(const Fit& fit, std::size_t page, std::size_t output)
 {
     const double relres = fit.relres[page * fit.shape.outputs + output];

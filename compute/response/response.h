@@ -16,6 +16,9 @@ namespace pagefit {
 [[nodiscard]] double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column,
                                       std::size_t output);
 
+/// The same for every entry, in the order of Fit::x.
+[[nodiscard]] Buffer<double> confidenceRadii(const Fit& fit);
+
 /// 1 - relres^2: the share of an output that the inputs explain. A closed-loop fit can leave more than all
 /// of it, which counts as 0.
 [[nodiscard]] double coherence(const Fit& fit, std::size_t page, std::size_t output);

@@ -17,8 +17,8 @@ namespace pagefit {
 namespace {
 
 constexpr std::string_view analysisFormatName = "pagefit-analysis";
-/// Raise it with every new key: older programs refuse keys that they do not know.
-constexpr int analysisFormatVersion = 1;
+/// New keys take a new version in each release: older programs refuse keys that they do not know.
+constexpr int analysisFormatVersion = 2;
 
 std::string contentChecksum(const InputFile& file)
 {
@@ -117,7 +117,7 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
     for (const std::filesystem::path& input : analysis.files)
         inputs.push_back(describeInput(input, realFolderOf(path)));
     const Json json{{"format", analysisFormatName},
-                    {"version", analysisFormatVersion},
+                    {"version", settingsVersion(analysis)},
                     {"pagefit_version", version},
                     {"inputs", inputs},
                     {"settings", settingsToJson(analysis)}};

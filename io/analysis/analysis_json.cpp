@@ -55,6 +55,9 @@ void visitKeys(RecordingChoice& recording, auto&& key)
     key("overlap", recording.spectrum.overlap);
     key("window", recording.spectrum.window);
     key("detrend", recording.spectrum.detrend);
+    key("method", recording.spectrum.method);
+    key("method_reason", recording.spectrum.reason);
+    key("time", recording.spectrum.time);
 }
 
 void visitKeys(Analysis& analysis, auto&& key)
@@ -72,6 +75,9 @@ void visitKeys(Analysis& analysis, auto&& key)
     key("exclude_rows", analysis.options.excludedRows);
     key("band", analysis.options.band);
     key("limit_lines", analysis.limitLines);
+    key("auto_weights", analysis.options.autoWeights);
+    key("errors", analysis.options.errors);
+    key("ignore", analysis.options.ignored);
 }
 
 template <class T>
@@ -165,11 +171,71 @@ T decodeSetting(const Json& json, const std::string& place)
     return value;
 }
 
+/// Drops the keys that version 1 of the format lacks, where they hold their default. Returns whether any is
+/// left.
+bool dropUnusedNewKeys(Json& settings, const Json& defaults)
+{
+    static const std::set<std::string> firstKeys{"arrays",
+                                                 "recording",
+                                                 "gain_a",
+                                                 "gain_b",
+                                                 "pages",
+                                                 "input_channels",
+                                                 "output_channels",
+                                                 "axis_channel",
+                                                 "solver",
+                                                 "outliers",
+                                                 "exclude_rows",
+                                                 "band",
+                                                 "limit_lines",
+                                                 "a",
+                                                 "b",
+                                                 "axis",
+                                                 "layout",
+                                                 "even_axis",
+                                                 "toeplitz",
+                                                 "inputs",
+                                                 "outputs",
+                                                 "reference",
+                                                 "rate",
+                                                 "axes",
+                                                 "segment",
+                                                 "overlap",
+                                                 "window",
+                                                 "detrend"};
+    bool left = false;
+    for (const auto& item : defaults.items()) {
+        const std::string& key = item.key();
+        if (!settings.contains(key))
+            continue;
+        if (key == "arrays" || key == "recording")
+            left = dropUnusedNewKeys(settings[key], item.value()) || left;
+        else if (!firstKeys.contains(key) && settings[key] == item.value())
+            settings.erase(key);
+        else
+            left = left || !firstKeys.contains(key);
+    }
+    return left;
+}
+
+Json defaultSettings()
+{
+    return encodeSetting(Analysis{.import = {.recording = RecordingChoice()}});
+}
+
 } // namespace
 
 Json settingsToJson(const Analysis& analysis)
 {
-    return encodeSetting(analysis);
+    Json settings = encodeSetting(analysis);
+    dropUnusedNewKeys(settings, defaultSettings());
+    return settings;
+}
+
+int settingsVersion(const Analysis& analysis)
+{
+    Json settings = encodeSetting(analysis);
+    return dropUnusedNewKeys(settings, defaultSettings()) ? 2 : 1;
 }
 
 Analysis settingsFromJson(const Json& json)

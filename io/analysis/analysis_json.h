@@ -11,4 +11,7 @@ namespace pagefit {
 /// What is missing keeps its default. Throws InputError for an unknown key or a value of the wrong kind.
 [[nodiscard]] Analysis settingsFromJson(const Json& json);
 
+/// The oldest version of the format that holds these settings, so that older programs read what they can.
+[[nodiscard]] int settingsVersion(const Analysis& analysis);
+
 } // namespace pagefit

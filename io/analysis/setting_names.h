@@ -19,6 +19,11 @@ constexpr auto settingNames(OutlierMode /*kind*/)
     return std::array{"off", "mark", "reject"};
 }
 
+constexpr auto settingNames(ErrorSource /*kind*/)
+{
+    return std::array{"noise", "scatter"};
+}
+
 constexpr auto settingNames(Window /*kind*/)
 {
     return windowNames;

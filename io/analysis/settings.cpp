@@ -1,5 +1,6 @@
 #include "io/analysis/settings.h"
 
+#include "compute/estimate/estimate.h"
 #include "compute/verify/solvers.h"
 #include "io/analysis/setting_names.h"
 #include "io/analysis/values.h"
@@ -30,6 +31,24 @@ std::set<std::size_t> parseRows(const std::string& text)
             rows.insert(rows.end(), row);
     }
     return rows;
+}
+
+/// Nothing for the word that leaves a setting open.
+template <class Parse>
+auto unless(const std::string& text, std::string_view open, Parse parse)
+{
+    return text == open ? std::nullopt : std::optional(parse(text));
+}
+
+std::string parseMethod(const std::string& name)
+{
+    std::string known = "auto";
+    for (const Method* method : methodTable()) {
+        if (name == method->name || name == "auto")
+            return name;
+        known.append("|").append(method->name);
+    }
+    throw InputError("'" + name + "' is not one of " + known + ".");
 }
 
 std::string parseSolver(const std::string& name)
@@ -75,6 +94,23 @@ std::span<const Setting> settingTable()
          [](Analysis& to, auto& text) {
              to.options.band = text == "auto" ? std::optional<Band>() : parseBand(text);
          }},
+        {"ignore", SettingGroup::Fit, "LO:HI,...", "Count these stretches of the axis as unexcited",
+         [](Analysis& to, auto& text) {
+             to.options.ignored.clear();
+             for (const std::string& band : text == "none" ? std::vector<std::string>() : parseList(text))
+                 to.options.ignored.push_back(parseBand(band));
+         },
+         true},
+        {"weights", SettingGroup::Fit, "auto|none", "Weigh each experiment by its own noise",
+         [](Analysis& to, auto& text) {
+             if (text != "auto" && text != "none")
+                 throw InputError("'" + text + "' is not one of auto|none.");
+             to.options.autoWeights = text == "auto";
+         },
+         true},
+        {"errors", SettingGroup::Fit, settingChoices<ErrorSource>(),
+         "scatter widens the bands to cover distortion too",
+         [](Analysis& to, auto& text) { to.options.errors = settingNamed<ErrorSource>(text); }, true},
         {"inputs", SettingGroup::Recordings, "NAME,...",
          "The channels for A; NAME[2-4] picks channels of an array",
          [](Analysis& to, auto& text) { recordingOf(to).inputs = parseList(text); }},
@@ -85,14 +121,30 @@ std::span<const Setting> settingTable()
          [](Analysis& to, auto& text) { recordingOf(to).references = parseList(text); }},
         {"rate", SettingGroup::Recordings, "HZ", "The sample rate, where the file does not give it",
          [](Analysis& to, auto& text) { recordingOf(to).rate = parseReal(text); }},
-        {"segment", SettingGroup::Recordings, "N",
-         "Samples in a segment; by default, chosen to leave enough rows",
-         [](Analysis& to, auto& text) { recordingOf(to).spectrum.segment = parseWhole(text); }, true},
+        {"method", SettingGroup::Recordings, "NAME",
+         "segments (the default), periods, impacts, sines, local, or auto to choose",
+         [](Analysis& to, auto& text) {
+             recordingOf(to).spectrum.method = parseMethod(text);
+             recordingOf(to).spectrum.reason.clear();
+         },
+         true},
+        {"time", SettingGroup::Recordings, "FROM:TO", "Use only these seconds of each run",
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.time = unless(text, "all", parseBand); },
+         true},
+        {"segment", SettingGroup::Recordings, "N", "Samples in a row; by default, the method chooses",
+         [](Analysis& to, auto& text) {
+             recordingOf(to).spectrum.segment =
+                 unless(text, "auto", [](auto& number) { return parseWhole(number); });
+         },
+         true},
         {"overlap", SettingGroup::Recordings, "0.5", "The share of a segment that the next one repeats",
-         [](Analysis& to, auto& text) { recordingOf(to).spectrum.overlap = parseReal(text); }, true},
+         [](Analysis& to, auto& text) { recordingOf(to).spectrum.overlap = unless(text, "auto", parseReal); },
+         true},
         {"window", SettingGroup::Recordings, settingChoices<Window>(),
-         "The weighting of each segment; hann by default",
-         [](Analysis& to, auto& text) { recordingOf(to).spectrum.window = settingNamed<Window>(text); },
+         "The weighting of each row; hann for segments",
+         [](Analysis& to, auto& text) {
+             recordingOf(to).spectrum.window = unless(text, "auto", settingNamed<Window>);
+         },
          true},
         {"detrend", SettingGroup::Recordings, settingChoices<Detrend>(),
          "What is removed from each segment; mean by default",
@@ -107,6 +159,10 @@ std::span<const Setting> settingTable()
 Analysis edited(Analysis analysis, std::span<const Edit> edits)
 {
     const ArrayChoice arrays = analysis.import.arrays;
+    // A saved analysis holds the cut that its method chose, which is not the next method's.
+    if (const auto method = std::ranges::find(edits, "method", &Edit::setting); method != edits.end())
+        if (SpectrumSettings& spectrum = recordingOf(analysis).spectrum; spectrum.method != method->value)
+            spectrum = {.detrend = spectrum.detrend, .time = spectrum.time};
     for (const Edit& edit : edits) {
         const auto setting = std::ranges::find(settingTable(), edit.setting, &Setting::name);
         if (setting == settingTable().end())

@@ -28,17 +28,4 @@ std::size_t usableMemory(std::optional<std::size_t> limit)
     return std::min(limit.value_or(spare), spare);
 }
 
-std::string bytesText(std::uint64_t bytes)
-{
-    auto value = static_cast<double>(bytes);
-    const char* unit = "bytes";
-    for (const char* larger : {"KiB", "MiB", "GiB", "TiB"}) {
-        if (value < 1024)
-            break;
-        value /= 1024;
-        unit = larger;
-    }
-    return fmt::format("{:.{}f} {}", value, value < 10 && bytes >= 1024 ? 1 : 0, unit);
-}
-
 } // namespace pagefit

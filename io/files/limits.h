@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compute/base/wording.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,8 +27,5 @@ class InputFile;
 
 /// The smaller of the limit and what the machine, the container and the process can spare.
 [[nodiscard]] std::size_t usableMemory(std::optional<std::size_t> limit);
-
-/// "230 MiB"
-[[nodiscard]] std::string bytesText(std::uint64_t bytes);
 
 } // namespace pagefit

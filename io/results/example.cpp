@@ -43,11 +43,7 @@ RecordingChoice LoopExample::choice() const
 
 std::vector<const TimeSeries*> LoopExample::allSeries() const
 {
-    std::vector<const TimeSeries*> all;
-    for (const auto* role : {&m_recording.inputs, &m_recording.outputs, &m_recording.references})
-        for (const TimeSeries& series : *role)
-            all.push_back(&series);
-    return all;
+    return m_recording.channels();
 }
 
 Source LoopExample::source() const

@@ -1,6 +1,7 @@
 #include "io/results/results.h"
 
 #include "compute/base/errors.h"
+#include "compute/response/response.h"
 #include "io/analysis/analysis_file.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
@@ -78,6 +79,10 @@ void writeResultDataset(StagedFiles& files, const std::filesystem::path& path, c
         dataset.arrays.push_back({"score", fit.score, {m}});
         dataset.arrays.push_back({"outlier", bytesAs<Flag>(fit.outlier), {m}});
     }
+    const Buffer<double> radius = confidenceRadii(fit);
+    dataset.arrays.push_back({"radius", radius, {n, k}});
+    if (!fit.sensitivity.empty())
+        dataset.arrays.push_back({"sensitivity", fit.sensitivity, {results.batch.references, n}});
     for (const ExtraResult& extra : results.extras)
         dataset.arrays.push_back(
             {extra.name, extra.values, std::vector<std::size_t>(extra.perOutput ? 1 : 0, k)});

@@ -2,6 +2,7 @@
 
 #include "compute/base/wording.h"
 #include "compute/pages/places.h"
+#include "compute/pages/provenance.h"
 #include "io/analysis/number_ranges.h"
 #include "io/files/paths.h"
 
@@ -86,6 +87,9 @@ std::vector<std::string> leftOut(const Results& results)
         phrases.push_back(counted(outliers, "rejected outlier"));
     if (!results.analysis.import.pages.empty())
         phrases.push_back("all pages but " + rangesText(results.analysis.import.pages));
+    if (const auto& recording = results.analysis.import.recording; recording && recording->spectrum.time)
+        phrases.push_back(fmt::format("all but {:g} to {:g} s", recording->spectrum.time->low,
+                                      recording->spectrum.time->high));
     return phrases;
 }
 
@@ -94,6 +98,9 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
     std::vector<SummaryLine> lines;
     for (const std::filesystem::path& file : results.analysis.files)
         lines.push_back({"File", pathText(file)});
+    if (const Provenance* method = methodOf(results.batch))
+        lines.push_back(
+            {"Method", fmt::format("{}: {}. {}", method->method, method->recognised, method->reason)});
     lines.push_back({"Pages", pagesLine(results.batch)});
     lines.push_back({"A", results.batch.toeplitz ? "Hermitian Toeplitz" : channelList(results.batch.inputs)});
     lines.push_back({"B", channelList(results.batch.outputs)});
@@ -102,6 +109,16 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
     if (const std::optional<Band>& band = results.fit.options.band)
         lines.push_back(
             {"Band", fmt::format("{:g} to {}", band->low, valueOnAxis(results.batch, band->high))});
+    if (!results.fit.options.ignored.empty())
+        lines.push_back({"Greyed", firstFew(results.fit.options.ignored.size(), [&](std::size_t index) {
+                             const Band band = results.fit.options.ignored[index];
+                             return fmt::format("{:g} to {}", band.low,
+                                                valueOnAxis(results.batch, band.high));
+                         })});
+    if (results.fit.options.autoWeights && !results.fit.rowWeights.empty())
+        lines.push_back({"Weights", fmt::format("by each experiment's noise, from {:.3g} to {:.3g}",
+                                                std::ranges::min(results.fit.rowWeights),
+                                                std::ranges::max(results.fit.rowWeights))});
     lines.push_back({"Solver", solverLine(results.fit)});
     lines.push_back({"Check", checkLine(results.fit)});
     lines.push_back({"Residual", residualLine(results.fit)});

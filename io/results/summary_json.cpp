@@ -1,5 +1,6 @@
 #include "compute/base/build_info.h"
 #include "compute/pages/places.h"
+#include "compute/pages/provenance.h"
 #include "io/analysis/analysis_json.h"
 #include "io/files/paths.h"
 #include "io/results/summary.h"
@@ -116,12 +117,17 @@ Json summaryJson(const Results& results, const RunRecord& run)
     const Fit& fit = results.fit;
     const ResidualStatistics& relres = fit.summary.relres;
     const PageCounts& counts = fit.summary.counts;
+    const Provenance* method = methodOf(results.batch);
     return {{"pagefit_version", version},
             {"files", inputFilesJson(results.analysis)},
             {"pages", fit.shape.pages},
             {"rows", fit.shape.rows},
             {"columns", fit.shape.columns},
             {"outputs", fit.shape.outputs},
+            {"method", method ? Json(method->method) : Json()},
+            {"method_reason", method ? Json(method->reason) : Json()},
+            {"recognised", method ? Json(method->recognised) : Json()},
+            {"added_decay", method ? method->addedDecay : 0},
             {"solver", fit.solver},
             {"solver_note", fit.solverNote},
             {"relres",
@@ -158,6 +164,8 @@ std::string settingsJsonText(const Results& results)
 {
     Json json{{"pagefit_version", version}, {"files", inputFilesJson(results.analysis)}};
     json.update(usedSettingsJson(results));
+    if (const Provenance* method = methodOf(results.batch); method != nullptr && method->addedDecay > 0)
+        json["added_decay"] = method->addedDecay;
     json["channels"] = channelsJson(results.batch);
     json["left_out"] = leftOut(results);
     return jsonText(json);

@@ -49,7 +49,7 @@ private slots:
         QCOMPARE(run["wrong_pages"].toArray().size(), 10);
         QVERIFY(run["wrong_pages"].toArray().contains(20));
         const QStringList lines = linesOf("audit.csv");
-        QVERIFY(lines[0].trimmed().endsWith(",distance,best_relres_1,best_relres_2"));
+        QVERIFY(lines[0].contains(",distance,best_relres_1,best_relres_2,radius_1_1"));
         const double distance = lines[1].section(',', -3, -3).toDouble();
         QVERIFY(distance > 1e-9 && distance < 1e-5);
     }

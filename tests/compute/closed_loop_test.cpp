@@ -1,5 +1,5 @@
 #include "compute/base/errors.h"
-#include "compute/estimate/transform.h"
+#include "compute/estimate/estimate.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/closed_loop.h"
@@ -106,7 +106,7 @@ private slots:
     {
         Recording recording = SimulatedLoop{.samples = 1024}.record();
         recording.references.pop_back();
-        QVERIFY_THROWS_EXCEPTION(InputError, fitLoopPages(transformRecording(recording, {})));
+        QVERIFY_THROWS_EXCEPTION(InputError, fitLoopPages(estimate(recording, {}).batch));
     }
 
     void convergesWhereThePlainEstimateDoesNot()
@@ -124,9 +124,9 @@ private slots:
                 }
                 return std::sqrt(sum / 38);
             };
-            const double closedLoop = errorOf(fitLoopPages(transformRecording(recording, {length})));
+            const double closedLoop = errorOf(fitLoopPages(estimate(recording, {length}).batch));
             recording.references.clear();
-            return std::pair(closedLoop, errorOf(fitLoopPages(transformRecording(recording, {length}))));
+            return std::pair(closedLoop, errorOf(fitLoopPages(estimate(recording, {length}).batch)));
         };
         const auto [shortClosed, shortPlain] = errors(25);
         const auto [longClosed, longPlain] = errors(400);

@@ -1,7 +1,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
-#include "compute/estimate/period.h"
-#include "compute/estimate/transform.h"
+#include "compute/estimate/estimate.h"
+#include "compute/estimate/segmentation.h"
 #include "compute/estimate/window.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
@@ -30,7 +30,7 @@ TimeSeries whiteSeries(std::size_t samples, std::uint64_t seed)
 
 Fit fitRecording(const Recording& recording, const SpectrumSettings& settings)
 {
-    const auto batch = std::make_shared<const Batch>(transformRecording(recording, settings));
+    const auto batch = std::make_shared<const Batch>(estimate(recording, settings).batch);
     return Fitter(batch, "cpu").fit({.band = Band{0, recording.rate}});
 }
 
@@ -107,7 +107,7 @@ private slots:
                                   {whiteSeries(602, 1), whiteSeries(602, 2)},
                                   {whiteSeries(602, 3)},
                                   {whiteSeries(602, 4)}};
-        const Batch batch = transformRecording(recording, settings);
+        const Batch batch = estimate(recording, settings).batch;
         const std::vector<double> weights = windowValues(*settings.window, length);
         const std::size_t hop = length - length / 2;
         const std::size_t perRun = (301 - length) / hop + 1;
@@ -154,8 +154,7 @@ private slots:
         QCOMPARE(left.front(), -10.0);
         prepareSegment(ramp, Detrend::Linear, flat, left);
         QVERIFY(std::ranges::all_of(left, [](double value) { return std::abs(value) < 1e-14; }));
-        const Batch batch =
-            transformRecording(delayedRecording(10, 1), {10, 0.0, Window::None, Detrend::Mean});
+        const Batch batch = estimate(delayedRecording(10, 1), {10, 0.0, Window::None, Detrend::Mean}).batch;
         QCOMPARE(batch.a[0], Complex(0));
     }
 
@@ -185,10 +184,13 @@ private slots:
     {
         const Buffer<double> noise = whiteSeries(10'000, 1).samples;
         const auto periodOf = [](const auto& signal) {
-            std::vector<double> samples(10'000);
+            Recording recording{1, 10'000, 1, 0, {{.samples = Buffer<double>(10'000)}}};
+            Buffer<double>& samples = recording.inputs[0].samples;
             for (std::size_t i = 0; i < samples.size(); ++i)
                 samples[i] = signal(i);
-            return findPeriod(samples).value_or(0);
+            const SpectrumSettings settings;
+            const Progress progress;
+            return Study(recording, settings, 0, progress).periods().value_or(Periods()).length;
         };
         QCOMPARE(periodOf([&](std::size_t i) { return 7 + noise[i % 777] + 0.03 * noise[9999 - i]; }), 777U);
         QCOMPARE(periodOf([&](std::size_t i) { return noise[i % 5000]; }), 5000U);
@@ -198,15 +200,15 @@ private slots:
         QCOMPARE(periodOf([](std::size_t i) { return std::exp(-0.01 * i) * std::sin(0.3 * i); }), 0U);
         QCOMPARE(periodOf([](std::size_t i) { return 0.1 * i; }), 0U);
         QCOMPARE(periodOf([](std::size_t /*i*/) { return 0.1; }), 0U);
-        QCOMPARE(periodOf([&](std::size_t i) { return i == 9 ? NAN : noise[i % 777]; }), 0U);
+        QCOMPARE(periodOf([&](std::size_t i) { return i == 9 ? NAN : noise[i % 777]; }), 777U);
     }
 
     void threadsChangeNoBit()
     {
         const Recording recording = SimulatedLoop{.samples = 30'000}.record();
         Batch alone;
-        withThreads(1, [&] { alone = transformRecording(recording, {250}); });
-        const Batch together = transformRecording(recording, {250});
+        withThreads(1, [&] { alone = estimate(recording, {250}).batch; });
+        const Batch together = estimate(recording, {250}).batch;
         QVERIFY(alone.a == together.a && alone.b == together.b && alone.z == together.z);
     }
 

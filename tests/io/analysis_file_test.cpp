@@ -1,5 +1,6 @@
 #include "compute/base/errors.h"
 #include "io/analysis/analysis_file.h"
+#include "io/analysis/settings.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 
@@ -42,6 +43,25 @@ private slots:
         QVERIFY(saved.changedInputs.empty());
     }
 
+    void takesVersion2OnlyForItsSettings()
+    {
+        const ScratchFolder folder;
+        folder.write("in.csv", "1,2");
+        const Analysis old = edited({.files = {folder / "in.csv"}}, std::array{Edit{"segment", "64"}});
+        saveAnalysis(folder / "old.pagefit", old);
+        QVERIFY(folder.read("old.pagefit").find("\"version\": 1") != std::string::npos);
+        QVERIFY(folder.read("old.pagefit").find("method") == std::string::npos);
+        for (const Edit& edit : {Edit{"method", "periods"}, Edit{"time", "1:2"}, Edit{"weights", "auto"},
+                                 Edit{"errors", "scatter"}, Edit{"ignore", "49:51,99:101"}}) {
+            const Analysis analysis = edited(old, {&edit, 1});
+            // Another method does not inherit the cut.
+            QCOMPARE(analysis.import.recording->spectrum.segment.has_value(), edit.setting != "method");
+            saveAnalysis(folder / "new.pagefit", analysis);
+            QVERIFY(folder.read("new.pagefit").find("\"version\": 2") != std::string::npos);
+            QVERIFY(loadAnalysis(folder / "new.pagefit").analysis == analysis);
+        }
+    }
+
     void followsItsFolderWhenMoved()
     {
         const ScratchFolder folder;
@@ -75,7 +95,7 @@ private slots:
         QTest::addColumn<QString>("after");
         QTest::addColumn<QString>("message");
         QTest::newRow("newer") << "\"version\": 1"
-                               << "\"version\": 2"
+                               << "\"version\": 3"
                                << "Update pagefit";
         QTest::newRow("missing input") << "in.csv"
                                        << "gone.csv"

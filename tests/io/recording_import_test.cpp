@@ -209,22 +209,10 @@ private slots:
         const Imported imported =
             importBatch(source, {.recording = RecordingChoice{.inputs = {"u"}, .outputs = {"y"}, .rate = 8}});
         QCOMPARE(imported.settings.recording->spectrum.segment.value_or(0), 16U);
-        for (const char* phrase : {"7 segments of 16 samples", "Hann", "50% overlap", "0.5 Hz apart",
-                                   "is constant", "sample 21 (rows 2-3)"})
+        for (const char* phrase :
+             {"7 segments of 16 samples", "Hann", "50% overlap", "0.5 Hz apart", "sample 21 (rows 2-3)"})
             QVERIFY2(allNotes(imported.notes).contains(phrase), phrase);
-    }
-
-    void advisesWholePeriodsUntilTheyAreChosen()
-    {
-        std::vector<double> sawtooth(64);
-        for (std::size_t i = 0; i < sawtooth.size(); ++i)
-            sawtooth[i] = static_cast<double>(i % 10);
-        const Source source = sourceWithUAndY({makeMemoryArray({"saw", {64}}, sawtooth)});
-        RecordingChoice choice{.inputs = {"saw"}, .outputs = {"y"}, .rate = 8};
-        QVERIFY(
-            allNotes(planRecording(source, choice).notes).contains("'saw' seems to repeat every 10 samples"));
-        choice.spectrum = {20, 0.0, Window::None};
-        QVERIFY(!allNotes(planRecording(source, choice).notes).contains("repeat"));
+        QCOMPARE(imported.batch.findings.at(0).headline, "'u' is dead.");
     }
 
     void aRowSaysWhenItWasRecorded()
@@ -246,7 +234,7 @@ private slots:
         QCOMPARE(importBatch(sourceWithUAndY(), settings, {}, needed).batch.shape, (Shape{7, 1, 1, 9}));
         QVERIFY(recordingRefusal([&] {
                     std::ignore = importBatch(sourceWithUAndY(), settings, {}, needed - 1);
-                }).contains("less --overlap"));
+                }).contains("less overlap (--overlap)"));
     }
 
     void theExampleReadsBackFromItsFile()

@@ -105,8 +105,9 @@ private slots:
         const FittedForWriting sample(std::move(batch));
         writeResults({folder / "out.csv"}, sample.results());
         const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
-        QCOMPARE(lines[0].join(','), "page,axis,status,excited,rank,cond,backward_error,digits,relres_1,"
-                                     "X_1_1_re,X_1_1_im,X_2_1_re,X_2_1_im,stderr_1_1,stderr_2_1");
+        QCOMPARE(lines[0].join(','),
+                 "page,axis,status,excited,rank,cond,backward_error,digits,relres_1,"
+                 "X_1_1_re,X_1_1_im,X_2_1_re,X_2_1_im,stderr_1_1,stderr_2_1,radius_1_1,radius_2_1");
         QCOMPARE(lines.size(), 9002);
         QCOMPARE(lines[1][2] + ' ' + lines[1][4] + ' ' + lines[1][9], "2 -1 NaN");
         for (int page = 1; page < 9001; ++page) {
@@ -131,9 +132,10 @@ private slots:
                  (std::vector<std::string>{"experiments 2, 5-6", "1 rejected outlier"}));
         writeResults({folder / "out.csv", folder / "out.h5"}, sample.results());
         const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
-        QCOMPARE(lines[0].last(2), (QStringList{"rows_left_out", "outlier_rows"}));
-        QCOMPARE(lines[1].last(2), (QStringList{"[2 5:6]", "[]"}));
-        QCOMPARE(lines[2].last(2), (QStringList{"[2 5:6 10]", "[10]"}));
+        const qsizetype first = lines[0].indexOf("radius_1_1") - 2;
+        QCOMPARE(lines[0].mid(first, 2), (QStringList{"rows_left_out", "outlier_rows"}));
+        QCOMPARE(lines[1].mid(first, 2), (QStringList{"[2 5:6]", "[]"}));
+        QCOMPARE(lines[2].mid(first, 2), (QStringList{"[2 5:6 10]", "[10]"}));
         QVERIFY(folder.read("out.h5").find("experiments 2, 5-6") != std::string::npos);
     }
 

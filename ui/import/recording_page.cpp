@@ -1,5 +1,6 @@
 #include "ui/import/recording_page.h"
 
+#include "compute/estimate/segmentation.h"
 #include "io/import/recording/import_recording.h"
 #include "ui/import/channel_table.h"
 #include "ui/import/forms.h"
@@ -213,7 +214,7 @@ void RecordingPage::check()
 
 void RecordingPage::showPlan(const RecordingPlan& plan)
 {
-    const Segmentation& cut = plan.cut;
+    const Segmentation cut = planSegments(plan.size, choice().spectrum);
     showOutcome(countText(cut.rows, "row") + " · " + countText(cut.pages, "page") + " · resolution " +
                     numberText(cut.resolution) + " Hz, up to " + numberText(plan.size.rate / 2, 6) + " Hz",
                 "heading");

@@ -1,4 +1,6 @@
+#include "compute/base/wording.h"
 #include "compute/findings/examination.h"
+#include "compute/findings/residuals.h"
 
 #include <fmt/core.h>
 
@@ -8,23 +10,36 @@ namespace pagefit {
 void findNoRelation(Examination& exam)
 {
     const Fit& fit = exam.fit;
-    const auto rows = static_cast<double>(fit.shape.rows - fit.options.excludedRows.size());
-    const auto columns = static_cast<double>(fit.shape.columns);
-    if (std::ranges::none_of(fit.freedom, [](float freedom) { return freedom > 0; })) {
+    const std::size_t rows = fit.shape.rows - fit.options.excludedRows.size();
+    if (rows <= fit.shape.columns && !exam.rowsAre(Provenance::Rows::Lines)) {
         exam.add({"no-freedom", Topic::Fit, Severity::Note, "The residual cannot tell whether the data fit.",
                   fmt::format("With {} rows for {} unknowns the residual is zero by construction, and says "
                               "nothing about the quality of the data.",
-                              rows, columns)});
+                              rows, fit.shape.columns)});
         return;
     }
-    const ResidualStatistics relres = fit.summary.relres;
-    const double meanSquare = relres.mean * relres.mean + relres.deviation * relres.deviation;
-    // A wrong X has large residuals too, and then the data are not to blame.
-    const bool computedCorrectly = 10 * fit.summary.counts.failed <= fit.shape.pages;
-    if (computedCorrectly && meanSquare * rows / (rows - columns) > 0.9)
-        exam.add({"no-relation", Topic::Fit, Severity::Fault, "The data do not fit.",
-                  "A explains B no better than chance. The solver is not at fault: check that the right "
-                  "arrays were chosen, and that their rows and pages belong together."});
+    // A wrong X has large residuals too, and then the data are not to blame. In a closed loop the residual
+    // holds the disturbance, so the estimator judges by its fit on the references.
+    if (10 * fit.summary.counts.failed > fit.shape.pages || exam.batch.references > 0)
+        return;
+    const std::vector<std::size_t> unrelated = outputsFittedByChance(fit);
+    Finding finding = noRelation();
+    if (unrelated.size() < fit.shape.outputs) {
+        for (const std::size_t output : unrelated)
+            finding.evidence.channels.push_back(exam.batch.outputs[output].name);
+        finding.kind = "dead-channel";
+        finding.topic = Topic::Measurement;
+        finding.severity = Severity::Caution;
+        finding.headline =
+            firstFew(unrelated.size(),
+                     [&](std::size_t index) { return '\'' + finding.evidence.channels[index] + '\''; }) +
+            (unrelated.size() == 1 ? " does not respond." : " do not respond.");
+        finding.message =
+            "The inputs explain it no better than chance, so its X is noise. Check its sensor and cable.";
+    }
+    finding.folded = exam.hasRootCause() || exam.has("dead-channel");
+    if (!unrelated.empty() && !(finding.folded && finding.kind == "dead-channel"))
+        exam.add(std::move(finding));
 }
 
 } // namespace pagefit

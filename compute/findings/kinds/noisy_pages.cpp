@@ -63,21 +63,29 @@ bool isDueToMarks(const Fit& fit, std::size_t page)
 /// Part of the outlier search, since only that tells a noisy page from one with a spike.
 void findNoisyPages(Examination& exam)
 {
-    if (exam.fit.options.outliers == OutlierMode::Off || exam.has("no-freedom"))
+    if (exam.fit.options.outliers == OutlierMode::Off || exam.has("no-freedom") ||
+        exam.rowsAre(Provenance::Rows::Lines) || exam.rowsAre(Provenance::Rows::Blocks))
         return;
     std::vector<std::size_t> pages = noisyPages(exam.fit);
     std::erase_if(pages, [&](std::size_t page) { return isDueToMarks(exam.fit, page); });
     if (pages.empty())
         return;
+    // Three times a small residual is still small, and that of a closed loop holds its disturbance.
+    const std::size_t outputs = exam.fit.shape.outputs;
+    const bool grave =
+        exam.batch.references == 0 && std::ranges::any_of(pages, [&](std::size_t page) {
+            return std::ranges::max(std::span(exam.fit.relres).subspan(page * outputs, outputs)) > 0.3;
+        });
     exam.add({"noisy-pages",
               Topic::Fit,
-              Severity::Caution,
+              grave ? Severity::Caution : Severity::Note,
               counted(pages.size(), "noisy page") + '.',
               "The residual stands out " + describePages(exam.batch, pages) +
                   (exam.batch.hasAxis ? ", as from mains hum or a weak response." : "."),
               {.pages = pages},
               {},
-              false});
+              false,
+              exam.hasRootCause() || exam.has("leakage")});
 }
 
 } // namespace pagefit

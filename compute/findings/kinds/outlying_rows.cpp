@@ -15,12 +15,15 @@ void addSuspects(Examination& exam)
     const std::span suspects(summary.suspectRows);
     const std::size_t named = suspects.size() > 2 ? 1 : suspects.size();
     const auto add = [&](std::span<const std::size_t> rows, std::string headline, std::string message) {
+        // A row that is merely among the louder ones needs a weight, and no blame.
+        const bool explained = exam.has("groups") || (exam.hasAny({"unequal-noise", "distortion"}) &&
+                                                      summary.rows[rows.front()].outlierShare < 0.5);
         Evidence evidence{.rows = {rows.begin(), rows.end()}};
         const auto cell = std::ranges::find(summary.marked.worst, rows.front(), &Cell::row);
         if (cell != summary.marked.worst.end())
             evidence.cells = {*cell};
         exam.add({"suspect", Topic::Fit, Severity::Caution, std::move(headline), std::move(message),
-                  std::move(evidence), exam.excluding(rows), false});
+                  std::move(evidence), exam.excluding(rows), false, explained});
     };
     for (const std::size_t& row : suspects.first(named)) {
         const RowVerdict& verdict = summary.rows[row];
@@ -62,7 +65,7 @@ void addSearchOutcome(Examination& exam)
         exam.add({kind, Topic::Fit, Severity::Note, headline, std::move(message)});
         if (search.page)
             exam.findings.back().evidence.pages = {*search.page};
-        exam.findings.back().folded = exam.has("no-freedom");
+        exam.findings.back().folded = exam.hasRootCause() || exam.hasAny({"no-freedom", "unequal-noise"});
     };
     if (search.end == SearchOutcome::End::TooFewRows)
         note("too-few-rows", "Outliers could not be judged.",

@@ -15,12 +15,14 @@ void findWeakInputs(Examination& exam)
     for (std::size_t page = 0; page < fit.shape.pages; ++page) {
         if (fit.excited[page] == 0 || fit.rank[page] <= 0)
             continue;
-        if (fit.cond[page] > 20 || static_cast<std::size_t>(fit.rank[page]) < fit.shape.columns)
+        if ((fit.cond[page] > 20 && fit.shape.columns > 1) ||
+            static_cast<std::size_t>(fit.rank[page]) < fit.shape.columns)
             correlated.push_back(page);
         if (fit.dominantRow[page] >= 0)
             dominant.pagesOfRow[fit.dominantRow[page]].push_back(page);
     }
     const std::size_t pages = fit.summary.relres.pages;
+    const std::size_t earlier = exam.findings.size();
     if (const double share = shareOf(correlated.size(), pages); share > 0.1)
         exam.add(
             {"correlated-inputs",
@@ -39,6 +41,8 @@ void findWeakInputs(Examination& exam)
                               "pages. An error in that experiment would not show in the residual.",
                               most.rows.front() + 1, 100 * share),
                   most});
+    for (Finding& finding : std::span(exam.findings).subspan(earlier))
+        finding.folded = exam.hasAny({"impact", "periodic", "sweep", "repeated-input", "dead-channel"});
 }
 
 } // namespace pagefit

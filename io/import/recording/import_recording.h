@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/estimate/segmentation.h"
+#include "compute/estimate/recording.h"
 #include "io/import/import.h"
 #include "io/import/recording/clock.h"
 
@@ -12,16 +12,16 @@ struct RecordingPlan {
     std::size_t outputs = 0;
     RecordingSize size;
     SampleClock clock;
-    Segmentation cut;
     std::vector<std::string> notes;
 };
 
-/// Reads no more than a time column and the start of the test signal. Throws InputError, or ChoiceNeeded
+/// Reads no more than a time column. Throws InputError, or ChoiceNeeded
 /// where roles or the rate are missing.
 [[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
                                           std::optional<std::size_t> memoryLimit = {});
 
-/// Makes a page of every frequency line, as `settings.recording` asks. importBatch() does the rest.
+/// Reads the samples, and makes pages of them by the method that `settings.recording` names. importBatch()
+/// does the rest.
 [[nodiscard]] Imported importRecording(const Source& source, const ImportSettings& settings,
                                        const Progress& progress = {},
                                        std::optional<std::size_t> memoryLimit = {});

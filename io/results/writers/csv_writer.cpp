@@ -1,6 +1,7 @@
 #include "io/results/writers/csv_writer.h"
 
 #include "compute/base/parallel.h"
+#include "compute/response/response.h"
 #include "io/analysis/number_ranges.h"
 
 #include <fmt/core.h>
@@ -46,6 +47,9 @@ std::string resultHeaderLine(const Results& results, CsvStyle style)
         line += "rows_left_out,";
     if (!fit.outlier.empty())
         line += "outlier_rows,";
+    forEachEntryOfX(fit.shape, [&](std::size_t column, std::size_t output) {
+        line += fmt::format("radius_{}_{},", column + 1, output + 1);
+    });
     std::ranges::replace(line, ',', csvSeparatorOf(style));
     endCsvLine(line);
     return line;
@@ -93,6 +97,9 @@ void appendResultLine(std::string& line, const Results& results, std::size_t pag
     if (!fit.outlier.empty())
         appendRowList(line, shape.rows, style,
                       [&](std::size_t row) { return fit.outlier[page * shape.rows + row] != 0; });
+    forEachEntryOfX(shape, [&](std::size_t column, std::size_t output) {
+        number(confidenceRadius(fit, page, column, output));
+    });
     endCsvLine(line);
 }
 

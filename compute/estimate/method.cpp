@@ -1,0 +1,64 @@
+#include "compute/estimate/method.h"
+
+#include "compute/base/parallel.h"
+
+namespace pagefit {
+
+Study::Study(const Recording& samples, const SpectrumSettings& asked, std::size_t bytes,
+             const Progress& watcher)
+    : recording(samples), settings(asked), memory(bytes), progress(watcher)
+{
+    const std::vector<const TimeSeries*> channels = recording.channels();
+    for (const TimeSeries* series : channels)
+        if (series->samples.size() != recording.runs * recording.samples)
+            throw std::invalid_argument("A channel's length disagrees with its recording.");
+    levels.resize(channels.size());
+    parallelFor(channels.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            levels[index] = measureLevels(channels[index]->samples);
+    });
+    const std::size_t first =
+        recording.references.empty() ? 0 : channels.size() - recording.references.size();
+    for (std::size_t index = first; index < (first == 0 ? recording.inputs.size() : channels.size()); ++index)
+        if (!levels[index].isConstant())
+            drives.push_back({*channels[index], levels[index]});
+}
+
+const std::vector<Hit>& Study::hits()
+{
+    if (!m_hits)
+        m_hits = findHits(recording, drives);
+    return *m_hits;
+}
+
+const std::vector<SineStep>& Study::steps()
+{
+    if (!m_steps)
+        m_steps = findSineSteps(recording, drives);
+    return *m_steps;
+}
+
+const std::optional<Periods>& Study::periods()
+{
+    if (m_periods)
+        return *m_periods;
+    constexpr std::size_t quickReach = std::size_t{1} << 17U;
+    std::optional<Periods> found = findPeriods(recording, drives, quickReach);
+    // To segments, a period that is longer than any of them is as good as noise.
+    if (!found && recording.samples > quickReach && settings.method != segmentsMethod.name)
+        found = findPeriods(recording, drives, 32 * quickReach);
+    return m_periods.emplace(found ? std::move(found) : findRunsAsPeriods(recording, drives));
+}
+
+Remedy switchTo(const Method& method, const SpectrumSettings& settings)
+{
+    Remedy remedy{"Use " + std::string(method.title), {{"method", std::string(method.name)}}};
+    for (const auto& [name, given] : {std::pair{"segment", settings.segment.has_value()},
+                                      {"overlap", settings.overlap.has_value()},
+                                      {"window", settings.window.has_value()}})
+        if (given)
+            remedy.edits.push_back({name, "auto"});
+    return remedy;
+}
+
+} // namespace pagefit

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "compute/base/errors.h"
+#include "compute/base/progress.h"
+#include "compute/estimate/settings.h"
+#include "compute/estimate/signals/hits.h"
+#include "compute/estimate/signals/periods.h"
+#include "compute/estimate/signals/steps.h"
+#include "compute/pages/provenance.h"
+
+namespace pagefit {
+
+/// Pages that were made from a recording.
+struct Estimate {
+    Batch batch;
+    Provenance provenance;          ///< estimate() hands it to the batch
+    std::vector<std::string> notes; ///< sentences on what was decided
+    SpectrumSettings settings;      ///< that give these pages again
+};
+
+/// A recording on its way to pages. It recognises the test signal once, and only as far as it is asked.
+class Study {
+public:
+    Study(const Recording& samples, const SpectrumSettings& asked, std::size_t bytes,
+          const Progress& watcher);
+    Study(const Study&) = delete;
+    Study& operator=(const Study&) = delete;
+
+    const Recording& recording;
+    const SpectrumSettings& settings;
+    const std::size_t memory; ///< bytes that samples and spectra may take
+    const Progress& progress;
+    std::vector<Levels> levels;       ///< as in Recording::channels()
+    std::vector<Drive> drives;        ///< those that are not constant
+    std::optional<Estimate> segments; ///< where a trial has made them already
+
+    [[nodiscard]] const std::vector<Hit>& hits();
+    [[nodiscard]] const std::vector<SineStep>& steps();
+    /// Within the runs or, failing that, a run each.
+    [[nodiscard]] const std::optional<Periods>& periods();
+
+private:
+    std::optional<std::vector<Hit>> m_hits;
+    std::optional<std::vector<SineStep>> m_steps;
+    std::optional<std::optional<Periods>> m_periods;
+};
+
+/// The method cannot serve this recording. estimate() adds one that can.
+class MethodUnsuited : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// One line of the table of methods.
+struct Method {
+    std::string_view name;
+    std::string_view title; ///< to follow "Use": "whole periods"
+    /// Why "auto" should take it, as a sentence; empty where it should not.
+    std::string (*suits)(Study& study);
+    Estimate (*make)(Study& study);
+};
+
+/// Makes the method run in place of the one that made these pages.
+[[nodiscard]] Remedy switchTo(const Method& method, const SpectrumSettings& settings);
+
+extern const Method impactsMethod;
+extern const Method sinesMethod;
+extern const Method periodsMethod;
+extern const Method localMethod;
+extern const Method segmentsMethod;
+
+} // namespace pagefit

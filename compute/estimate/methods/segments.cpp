@@ -1,0 +1,91 @@
+#include "compute/base/wording.h"
+#include "compute/estimate/segmentation.h"
+#include "compute/estimate/transform.h"
+#include "compute/estimate/window.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace pagefit {
+namespace {
+
+void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
+{
+    const Recording& recording = study.recording;
+    if (const std::vector<Hit>& hits = study.hits(); !hits.empty()) {
+        if (cut.length == recording.samples &&
+            (cut.window == Window::None || cut.window == Window::Exponential))
+            return;
+        Finding finding{
+            "impact", Topic::Measurement, Severity::Fault, "The segments do not suit hits.",
+            fmt::format("The input is {} of a hammer. Segments and their window cut off the response, "
+                        "so peaks are far too low. Take a row for each hit.",
+                        counted(hits.size(), "hit"))};
+        for (const Hit& hit : hits)
+            finding.evidence.stretches.push_back(recording.stretchOf({hit.run, hit.onset, hit.width}));
+        finding.remedy = switchTo(impactsMethod, study.settings);
+        made.batch.findings.push_back(std::move(finding));
+    } else if (const std::optional<Periods>& periods = study.periods()) {
+        const bool whole = cut.length % periods->length == 0;
+        // A window keeps lines apart that lie far enough from each other.
+        if (cut.window == Window::None ? whole : cut.length >= 8 * periods->length)
+            return;
+        made.batch.findings.push_back(
+            {"periodic",
+             Topic::Measurement,
+             whole ? Severity::Caution : Severity::Fault,
+             "The segments do not suit a signal that repeats.",
+             fmt::format("The test signal repeats every {:.6g} s ({} samples), and {}. Lines leak into each "
+                         "other, so peaks are too low and the bands are wrong. Take whole periods.",
+                         static_cast<double>(periods->length) / recording.rate, grouped(periods->length),
+                         whole ? "needs no window" : "the segments cut across it"),
+             {.stretches = {recording.stretchOf(periods->whole.front())}},
+             switchTo(periodsMethod, study.settings)});
+    }
+}
+
+Estimate makeSegments(Study& study)
+{
+    if (study.segments)
+        return *std::exchange(study.segments, std::nullopt);
+    const Recording& recording = study.recording;
+    const SpectrumSettings& settings = study.settings;
+    const Segmentation plan = planSegments(recording.size(), settings);
+    Cut cut{plan.length, {}, settings.window.value_or(Window::Hann)};
+    for (std::size_t row = 0; row < plan.rows; ++row)
+        cut.rows.push_back({row / plan.perRun, row % plan.perRun * plan.hop, plan.length});
+    Estimate made = transformRows(study, cut);
+    made.batch.errorWidening = overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
+    if (settings.method == segmentsMethod.name && settings.reason.empty()) {
+        made.settings.segment = plan.length;
+        made.settings.overlap = settings.overlap.value_or(defaultOverlap);
+        made.settings.window = cut.window;
+    }
+
+    made.provenance.recognised =
+        fmt::format("{} of {:.4g} s", counted(plan.rows, "segment"), 1 / plan.resolution);
+    const double overlap =
+        100 * static_cast<double>(plan.length - plan.hop) / static_cast<double>(plan.length);
+    made.notes.insert(
+        made.notes.begin(),
+        fmt::format("{} of {} samples{}, with {}.", counted(plan.rows, "segment"), grouped(plan.length),
+                    settings.segment ? "" : " (chosen to leave enough rows)",
+                    plan.perRun == 1 || overlap == 0 ? "no overlap"
+                                                     : fmt::format("{:.3g}% overlap", overlap)));
+    if (plan.leftOver > 0)
+        made.notes.push_back(fmt::format("The last {} samples{} fill no segment and are left out.",
+                                         plan.leftOver, recording.runs > 1 ? " of each run" : ""));
+    findUnsuitedCut(study, cut, made);
+    return made;
+}
+
+} // namespace
+
+const Method segmentsMethod{"segments", "segments",
+                            [](Study& /*study*/) -> std::string {
+                                return "The test signal is like noise, and no other method does better.";
+                            },
+                            makeSegments};
+
+} // namespace pagefit

@@ -1,0 +1,65 @@
+#include "compute/estimate/signals/levels.h"
+
+#include "compute/base/order_statistics.h"
+
+namespace pagefit {
+namespace {
+
+/// Follows the two greatest values of a series.
+struct TopTwo {
+    Extreme top{-HUGE_VAL};
+    double next = -HUGE_VAL;
+
+    void add(double value, double previous)
+    {
+        if (value > top.value) {
+            next = top.value;
+            top = {value, 1, 0, top.count};
+        } else if (value == top.value) {
+            ++top.count;
+            top.adjacent += previous == value ? 1 : 0;
+        } else if (value >= next) {
+            top.nextCount = value == next ? top.nextCount + 1 : 1;
+            next = value;
+        }
+    }
+};
+
+} // namespace
+
+Levels measureLevels(std::span<const double> samples)
+{
+    Levels levels;
+    TopTwo high;
+    TopTwo low;
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+        const double value = samples[index];
+        if (value < high.next && -value < low.next) [[likely]]
+            continue;
+        if (!std::isfinite(value)) {
+            ++levels.nonFinite;
+            continue;
+        }
+        const double previous = index > 0 ? samples[index - 1] : NAN;
+        high.add(value, previous);
+        low.add(-value, -previous);
+    }
+    levels.high = high.top;
+    levels.low = low.top;
+    levels.low.value = -levels.low.value;
+
+    std::vector<double> some;
+    for (const std::size_t index : spreadIndices(samples.size(), 4096))
+        if (std::isfinite(samples[index]))
+            some.push_back(samples[index]);
+    std::ranges::sort(some);
+    for (std::size_t index = 0; index < some.size(); ++index)
+        levels.distinct += index == 0 || some[index] != some[index - 1] ? 1 : 0;
+    levels.median = medianOf(some);
+    for (double& value : some)
+        value = std::abs(value - levels.median);
+    levels.noise = 1.4826 * medianOf(std::move(some));
+    return levels;
+}
+
+} // namespace pagefit

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "compute/estimate/recording.h"
+
+namespace pagefit {
+
+/// The end of a channel's range on one side.
+struct Extreme {
+    double value = 0;
+    std::size_t count = 0;
+    std::size_t adjacent = 0;  ///< of those, the samples that follow another
+    std::size_t nextCount = 0; ///< of the nearest other value
+};
+
+/// What one pass over a channel's samples shows. Non-finite samples are counted, and otherwise passed over.
+struct Levels {
+    Extreme low;
+    Extreme high;
+    std::size_t nonFinite = 0;
+    // From a spread sample:
+    double median = 0;
+    double noise = 0; ///< the deviation of a normal signal with the same median distance from the median
+    std::size_t distinct = 0;
+
+    [[nodiscard]] bool isConstant() const { return !(low.value < high.value); }
+    [[nodiscard]] double peak() const { return std::max(high.value - median, median - low.value); }
+    /// Whether the peak lies beyond what noise or a sine would reach.
+    [[nodiscard]] bool isSpiky() const { return peak() > 7 * noise; }
+};
+
+[[nodiscard]] Levels measureLevels(std::span<const double> samples);
+
+/// A channel that carries the test signal: a reference if there are any, and else an input.
+struct Drive {
+    const TimeSeries& series;
+    const Levels& levels;
+
+    /// From the median, in units of the peak; 0 where not finite. `index` counts through all runs.
+    [[nodiscard]] double operator[](std::size_t index) const
+    {
+        const double value = (series.samples[index] - levels.median) / levels.peak();
+        return std::isfinite(value) ? value : 0;
+    }
+};
+
+} // namespace pagefit

@@ -1,0 +1,246 @@
+#include "compute/estimate/signals/periods.h"
+
+#include "compute/base/order_statistics.h"
+#include "compute/estimate/real_fft.h"
+
+#include <bit>
+#include <numeric>
+
+namespace pagefit {
+namespace {
+
+/// From the first sample of a run at which a drive is on, to the last.
+Excerpt activePart(const Recording& recording, std::span<const Drive> drives, std::size_t run)
+{
+    const auto isOn = [&](std::size_t sample) {
+        return std::ranges::any_of(drives, [&](const Drive& drive) {
+            const double value = drive[run * recording.samples + sample];
+            return std::abs(value - drive[run * recording.samples]) > 0.1;
+        });
+    };
+    std::size_t first = 0;
+    std::size_t end = recording.samples;
+    while (first < end && !isOn(first))
+        ++first;
+    while (end > first && !isOn(end - 1))
+        --end;
+    // A run that is driven weakly counts as on throughout.
+    return first == end ? Excerpt{run, 0, recording.samples} : Excerpt{run, first, end - first};
+}
+
+struct SelfCorrelation {
+    std::vector<double> byLag; ///< over the part that overlaps, for lags up to half the length
+    double lines = 0;          ///< how many frequencies share the power, roughly
+};
+
+SelfCorrelation selfCorrelation(std::span<const Drive> drives, std::size_t first, std::size_t count)
+{
+    const std::size_t length = std::bit_ceil(count + count / 2);
+    const auto padded = makeFftArray<double>(length);
+    const auto lines = makeFftArray<Complex>(length / 2 + 1);
+    std::vector<double> power(length / 2 + 1);
+    std::vector<double> energyBefore(count + 1);
+    const RealFft fft(length);
+    for (const Drive& drive : drives) {
+        std::fill_n(padded.get(), length, 0);
+        for (std::size_t i = 0; i < count; ++i)
+            padded[i] = drive[first + i];
+        const double mean = std::reduce(padded.get(), &padded[count]) / static_cast<double>(count);
+        for (std::size_t i = 0; i < count; ++i) {
+            padded[i] -= mean;
+            energyBefore[i + 1] += padded[i] * padded[i];
+        }
+        fft.run(padded.get(), lines.get());
+        for (std::size_t i = 0; i < power.size(); ++i)
+            power[i] += std::norm(lines[i]) / static_cast<double>(length);
+    }
+    std::partial_sum(energyBefore.begin(), energyBefore.end(), energyBefore.begin());
+    // The power spectrum is real and even, so the forward transform also takes it back.
+    for (std::size_t i = 0; i < length; ++i)
+        padded[i] = power[std::min(i, length - i)];
+    fft.run(padded.get(), lines.get());
+
+    SelfCorrelation correlation{std::vector<double>(count / 2 + 1)};
+    for (std::size_t lag = 0; lag < correlation.byLag.size(); ++lag) {
+        // By the mean of the two energies, so that a fading copy is no repeat.
+        const double energies = energyBefore[count - lag] + energyBefore[count] - energyBefore[lag];
+        correlation.byLag[lag] = energies > 0 ? 2 * lines[lag].real() / energies : 0;
+    }
+    const double total = std::reduce(power.begin(), power.end());
+    correlation.lines = total * total / std::inner_product(power.begin(), power.end(), power.begin(), 0.0) *
+                        static_cast<double>(count) / static_cast<double>(length);
+    return correlation;
+}
+
+std::optional<std::size_t> shortestRepeat(const SelfCorrelation& correlation)
+{
+    const std::vector<double>& byLag = correlation.byLag;
+    // A period has a multiple among the long lags, where a slow sweep or narrow noise has lost all likeness.
+    const double far = *std::max_element(byLag.begin() + std::ssize(byLag) / 2, byLag.end());
+    // Hum on a noisy drive repeats fairly well too, but on few lines.
+    if (!(far > (correlation.lines > 12 ? 0.9 : 0.995)))
+        return std::nullopt;
+    // Any smooth signal resembles itself a few samples on.
+    const auto apart = std::ranges::find_if(byLag, [](double value) { return value < 0.5; });
+    const auto best = std::max_element(apart, byLag.end());
+    if (best == byLag.end() || *best < far)
+        return std::nullopt;
+    // Noise decides among the multiples of the period, so take the first peak that is nearly as high.
+    const double nearly = std::min(*best, 1 - 3 * (1 - *best)) - 1e-9;
+    const auto rise = std::find_if(apart, best, [nearly](double value) { return value >= nearly; });
+    const auto fall = std::find_if(rise, byLag.end(), [nearly](double value) { return value < nearly; });
+    auto period = static_cast<std::size_t>(std::max_element(rise, fall) - byLag.begin());
+    // A multiple tells the length more exactly.
+    for (std::size_t times = 2; times * (period + 1) < byLag.size() && times < period / 2; times *= 2) {
+        const auto centre = byLag.begin() + static_cast<std::ptrdiff_t>(times * period);
+        const auto step = static_cast<std::ptrdiff_t>(times);
+        period += *(centre + step) > *centre ? 1 : *(centre - step) > *centre ? -1 : 0;
+    }
+    return period;
+}
+
+/// The sums that compare two stretches, over a spread sample of their length.
+struct Likeness {
+    double first = 0;
+    double second = 0;
+    double both = 0;
+
+    [[nodiscard]] double correlation() const { return 2 * both / (first + second); }
+};
+
+Likeness compareStretches(std::span<const Drive> drives, std::size_t first, std::size_t second,
+                          std::size_t length)
+{
+    Likeness sums;
+    for (const std::size_t index : spreadIndices(length, 4096))
+        for (const Drive& drive : drives) {
+            sums.first += drive[first + index] * drive[first + index];
+            sums.second += drive[second + index] * drive[second + index];
+            sums.both += drive[first + index] * drive[second + index];
+        }
+    return sums;
+}
+
+std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Drive> drives, std::size_t run,
+                                  std::size_t length)
+{
+    const Excerpt active = activePart(recording, drives, run);
+    std::vector<Excerpt> periods;
+    for (std::size_t start = 4 * active.start < length ? 0 : active.start;
+         start + length <= recording.samples && start < active.start + active.samples; start += length)
+        periods.push_back({run, start, length});
+    const auto energy = [&](const Excerpt& period) {
+        return compareStretches(drives, recording.indexOf(period), recording.indexOf(period), length).first;
+    };
+    // The generator may fade in and out, or stop within a period.
+    const double least = periods.empty() ? 0 : 0.8 * energy(periods[(periods.size() - 1) / 2]);
+    while (!periods.empty() && energy(periods.back()) < least)
+        periods.pop_back();
+    periods.erase(periods.begin(), std::ranges::find_if(periods, [&](const Excerpt& period) {
+                      return energy(period) >= least;
+                  }));
+    return periods;
+}
+
+std::string kindOfPeriod(const Drive& drive, std::size_t first, std::size_t length)
+{
+    constexpr std::size_t blocks = 32;
+    std::size_t silent = 0;
+    std::size_t tonal = 0;
+    for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block) {
+        // The curvature of a single tone is in proportion to its value.
+        Likeness sums;
+        for (std::size_t i = first + block * length / blocks + 1;
+             i + 1 < first + (block + 1) * length / blocks; ++i) {
+            const double curvature = drive[i - 1] - 2 * drive[i] + drive[i + 1];
+            sums = {sums.first + drive[i] * drive[i], sums.second + curvature * curvature,
+                    sums.both + drive[i] * curvature};
+        }
+        silent += sums.first * blocks < 1e-3 * static_cast<double>(length) ? 1 : 0;
+        tonal += sums.both * sums.both > 0.98 * sums.first * sums.second ? 1 : 0;
+    }
+    return 2 * (tonal + silent) > blocks + silent ? "Repeated sweep"
+           : 5 * silent > blocks                  ? "Repeated burst"
+                                                  : "Multisine";
+}
+
+} // namespace
+
+bool isOnePeriod(const Drive& drive, std::size_t length)
+{
+    if (length < 32)
+        return false;
+    const auto samples = makeFftArray<double>(length);
+    const auto lines = makeFftArray<Complex>(length / 2 + 1);
+    for (std::size_t i = 0; i < length; ++i)
+        samples[i] = drive[i];
+    RealFft(length).run(samples.get(), lines.get());
+    std::vector<double> power(length / 2);
+    std::transform(&lines[1], &lines[length / 2 + 1], power.begin(),
+                   [](Complex line) { return std::norm(line); });
+    std::ranges::sort(power, std::greater());
+    const auto over = [&](double share) {
+        return std::ranges::lower_bound(power, share * power[4], std::greater()) - power.begin();
+    };
+    const auto driven = over(0.01);
+    return 50 * (std::ssize(power) - over(1e-4)) > std::ssize(power) &&
+           200 * (over(1e-4) - driven) <= driven && driven > 4;
+}
+
+std::optional<Periods> findPeriods(const Recording& recording, std::span<const Drive> drives,
+                                   std::size_t reach)
+{
+    if (drives.empty() || recording.samples < 16)
+        return std::nullopt;
+    const auto repeatIn = [&](std::size_t first, std::size_t count) {
+        return count < 16 ? std::nullopt
+                          : shortestRepeat(selfCorrelation(drives, first, std::min(count, reach)));
+    };
+    const Excerpt active = activePart(recording, drives, 0);
+    std::optional<std::size_t> length = repeatIn(0, recording.samples);
+    // Silence, or a generator that fades in, spoils the likeness of the ends.
+    if (const std::size_t edge = active.samples / 8;
+        !length && recording.samples <= 8 * reach + active.start * 8)
+        length = repeatIn(active.start + edge, active.samples - 2 * edge);
+    if (!length && 50 * active.samples < 49 * recording.samples)
+        length = repeatIn(active.start, active.samples);
+    if (!length || *length < 4)
+        return std::nullopt;
+
+    Periods periods{*length};
+    for (std::size_t run = 0; run < recording.runs; ++run) {
+        const std::vector<Excerpt> whole = wholePeriods(recording, drives, run, *length);
+        if (whole.size() < 2)
+            return std::nullopt;
+        const std::vector<std::size_t> pairs = spreadIndices(whole.size() - 1, 32);
+        const auto alike = std::ranges::count_if(pairs, [&](std::size_t pair) {
+            const std::size_t first = recording.indexOf(whole[pair]);
+            return compareStretches(drives, first, first + *length, *length).correlation() > 0.85;
+        });
+        if (3 * alike < 2 * std::ssize(pairs))
+            return std::nullopt;
+        periods.whole.insert(periods.whole.end(), whole.begin(), whole.end());
+    }
+    periods.kind = kindOfPeriod(drives.front(), recording.indexOf(periods.whole.back()), *length);
+    return periods;
+}
+
+std::optional<Periods> findRunsAsPeriods(const Recording& recording, std::span<const Drive> drives)
+{
+    const std::size_t length = recording.samples;
+    if (drives.empty() || length < 32 || recording.runs < 2)
+        return std::nullopt;
+    std::size_t repeats = 0;
+    for (std::size_t run = 1; run < recording.runs; ++run)
+        repeats +=
+            compareStretches(drives, (run - 1) * length, run * length, length).correlation() > 0.9 ? 1 : 0;
+    if (2 * repeats < recording.runs &&
+        std::ranges::none_of(drives, [&](const Drive& drive) { return isOnePeriod(drive, length); }))
+        return std::nullopt;
+    Periods periods{length, {}, kindOfPeriod(drives.front(), 0, length)};
+    for (std::size_t run = 0; run < recording.runs; ++run)
+        periods.whole.push_back({run, 0, length});
+    return periods;
+}
+
+} // namespace pagefit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compute/estimate/signals/levels.h"
+
+namespace pagefit {
+
+/// A test signal that repeats.
+struct Periods {
+    std::size_t length = 0;
+    std::vector<Excerpt> whole; ///< every whole period in which the signal was on
+    std::string kind;           ///< "Multisine", "Repeated sweep" or "Repeated burst"
+};
+
+/// The shortest period that all drives share in all runs. It is sought in at most `reach` samples, which must
+/// hold it twice.
+[[nodiscard]] std::optional<Periods> findPeriods(const Recording& recording, std::span<const Drive> drives,
+                                                 std::size_t reach);
+
+/// Whether the first samples have lines that are empty, 40 dB down. Without a window, any signal but a whole
+/// period leaks into the lines between those that it drives.
+[[nodiscard]] bool isOnePeriod(const Drive& drive, std::size_t length);
+
+/// Where each run is exactly one period: then runs repeat each other, or their spectra have empty lines.
+[[nodiscard]] std::optional<Periods> findRunsAsPeriods(const Recording& recording,
+                                                       std::span<const Drive> drives);
+
+} // namespace pagefit

@@ -1,0 +1,193 @@
+#include "compute/estimate/signals/steps.h"
+
+#include "compute/base/order_statistics.h"
+#include "compute/estimate/real_fft.h"
+
+#include <bit>
+#include <numbers>
+
+namespace pagefit {
+namespace {
+
+constexpr std::size_t phaseBlock = 8;
+/// How far, in radians, the phase of a step may stray from a straight line.
+constexpr double phaseTolerance = 0.3;
+
+/// The unwrapped phase of the drives' analytic signal, and its power, as means over blocks of samples.
+struct PhaseTrack {
+    std::vector<double> phase;
+    std::vector<double> power;
+};
+
+PhaseTrack trackPhase(std::span<const Drive> drives, std::size_t first, std::size_t count)
+{
+    const std::size_t length = std::bit_ceil(count);
+    const auto quadrature = makeFftArray<double>(length);
+    const auto lines = makeFftArray<Complex>(length / 2 + 1);
+    const RealFft forward(length);
+    const RealFft backward(length, RealFft::Backward);
+    std::vector<Complex> turn(count);
+    for (const Drive& drive : drives) {
+        for (std::size_t i = 0; i < length; ++i)
+            quadrature[i] = i < count ? drive[first + i] : 0;
+        forward.run(quadrature.get(), lines.get());
+        for (std::size_t line = 0; line <= length / 2; ++line)
+            lines[line] *= Complex(0, line % (length / 2) == 0 ? 0 : -1 / static_cast<double>(length));
+        backward.run(lines.get(), quadrature.get());
+        for (std::size_t i = 1; i < count; ++i)
+            turn[i] +=
+                Complex(drive[first + i], quadrature[i]) * Complex(drive[first + i - 1], -quadrature[i - 1]);
+    }
+    PhaseTrack track{std::vector<double>(count / phaseBlock), std::vector<double>(count / phaseBlock)};
+    double phase = 0;
+    for (std::size_t i = 0; i < track.phase.size() * phaseBlock; ++i) {
+        // The phase only advances, so near half the rate noise cannot turn it back by a cycle.
+        const double angle = std::arg(turn[i]);
+        phase += angle < -std::numbers::pi / 2 ? angle + 2 * std::numbers::pi : angle;
+        track.phase[i / phaseBlock] += phase / phaseBlock;
+        track.power[i / phaseBlock] += std::sqrt(std::norm(turn[i])) / phaseBlock;
+    }
+    return track;
+}
+
+struct BlockRange {
+    std::size_t first = 0;
+    std::size_t last = 0;
+};
+
+/// The block that lies farthest from the chord, if it lies too far.
+std::optional<std::size_t> cornerOf(const std::vector<double>& phase, BlockRange range)
+{
+    const double slope =
+        (phase[range.last] - phase[range.first]) / static_cast<double>(range.last - range.first);
+    std::optional<std::size_t> corner;
+    double farthest = phaseTolerance;
+    for (std::size_t block = range.first + 1; block < range.last; ++block) {
+        const double off =
+            phase[block] - phase[range.first] - slope * static_cast<double>(block - range.first);
+        if (std::abs(off) > farthest) {
+            farthest = std::abs(off);
+            corner = block;
+        }
+    }
+    return corner;
+}
+
+/// Splits at corners until every piece is straight.
+void addStraightPieces(const std::vector<double>& phase, BlockRange whole, std::vector<BlockRange>& pieces)
+{
+    std::vector<BlockRange> open{whole};
+    while (!open.empty()) {
+        const BlockRange range = open.back();
+        open.pop_back();
+        if (range.last < range.first + 4)
+            continue;
+        if (const auto corner = cornerOf(phase, range))
+            open.insert(open.end(), {{*corner, range.last}, {range.first, *corner}});
+        else if (!pieces.empty() && pieces.back().last == range.first &&
+                 !cornerOf(phase, {pieces.back().first, range.last}))
+            pieces.back().last = range.last;
+        else
+            pieces.push_back(range);
+    }
+}
+
+/// Radians a sample, by a straight line through a part of a piece.
+double toneOf(const std::vector<double>& phase, BlockRange piece, double from, double to)
+{
+    const auto blockAt = [&](double share) {
+        return piece.first + static_cast<std::size_t>(share * static_cast<double>(piece.last - piece.first));
+    };
+    const double middle = static_cast<double>(blockAt(from) + blockAt(to)) / 2;
+    double rise = 0;
+    double squares = 0;
+    for (std::size_t block = blockAt(from); block <= blockAt(to); ++block) {
+        const double offset = static_cast<double>(block) - middle;
+        rise += offset * (phase[block] - phase[piece.first]);
+        squares += offset * offset;
+    }
+    return rise / squares / phaseBlock;
+}
+
+/// By the turn of the drives from one part of the step to the next, which neither noise nor an offset biases.
+void refineTone(const Recording& recording, std::span<const Drive> drives, SineStep& step)
+{
+    const std::size_t count = 3 * step.excerpt.samples / 8;
+    const std::size_t first = recording.indexOf(step.excerpt) + step.excerpt.samples / 5;
+    std::vector<std::array<Complex, 2>> parts(drives.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        const double weight = shareOf(i, count) * shareOf(count - i, count);
+        const Complex wave = std::polar(weight * weight, -step.tone * static_cast<double>(i));
+        for (std::size_t drive = 0; drive < drives.size(); ++drive)
+            for (const std::size_t part : {0, 1})
+                parts[drive].at(part) += wave * drives[drive][first + part * count + i];
+    }
+    Complex turn;
+    for (const auto& [earlier, later] : parts)
+        turn += later * std::conj(earlier);
+    step.tone += std::arg(turn * std::polar(1.0, -step.tone * static_cast<double>(count))) /
+                 static_cast<double>(count);
+}
+
+std::vector<SineStep> stepsIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+{
+    const PhaseTrack track = trackPhase(drives, recording.indexOf(part), part.samples);
+    const double silence = 1e-3 * std::ranges::max(track.power);
+    std::vector<BlockRange> pieces;
+    std::size_t active = 0;
+    for (std::size_t first = 0, end = 0; end <= track.power.size(); ++end) {
+        if (end < track.power.size() && track.power[end] > silence)
+            continue;
+        if (end > first + 8) {
+            addStraightPieces(track.phase, {first, end - 1}, pieces);
+            active += end - first;
+        }
+        first = end + 1;
+    }
+    std::erase_if(pieces, [&](BlockRange piece) {
+        return piece.last < piece.first + 8 ||
+               track.phase[piece.last] - track.phase[piece.first] < 7.5 * std::numbers::pi;
+    });
+
+    std::vector<SineStep> steps;
+    std::size_t covered = 0;
+    const auto settledTone = [&](std::size_t index) { return toneOf(track.phase, pieces[index], 0.3, 0.95); };
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+        const BlockRange piece = pieces[index];
+        const std::size_t samples = (piece.last - piece.first) * phaseBlock;
+        const double tone = settledTone(index);
+        // In a piece of a sweep, the tone glides by a good part of the way to the next piece's.
+        const double glide =
+            std::abs(toneOf(track.phase, piece, 0.65, 0.95) - toneOf(track.phase, piece, 0.25, 0.55));
+        const double jump = std::abs(settledTone(index > 0 ? index - 1 : 1 % pieces.size()) - tone);
+        if (glide * static_cast<double>(samples) > 0.15 && glide > 0.1 * jump)
+            continue;
+        steps.push_back({{part.run, part.start + piece.first * phaseBlock + phaseBlock / 2, samples}, tone});
+        refineTone(recording, drives, steps.back());
+        covered += piece.last - piece.first;
+    }
+    return 5 * covered > 3 * active ? steps : std::vector<SineStep>();
+}
+
+} // namespace
+
+std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const Drive> drives)
+{
+    constexpr std::size_t probe = std::size_t{1} << 20U;
+    if (drives.empty() || recording.samples < 16 * phaseBlock)
+        return {};
+    // A look at the middle spares a long recording of noise the whole search.
+    if (recording.samples > 2 * probe &&
+        stepsIn(recording, drives, {0, (recording.samples - probe) / 2, probe}).empty())
+        return {};
+    std::vector<SineStep> steps;
+    for (std::size_t run = 0; run < recording.runs; ++run) {
+        const std::vector<SineStep> found = stepsIn(recording, drives, {run, 0, recording.samples});
+        if (found.empty())
+            return {};
+        steps.insert(steps.end(), found.begin(), found.end());
+    }
+    return steps;
+}
+
+} // namespace pagefit

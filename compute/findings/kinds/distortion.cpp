@@ -1,0 +1,62 @@
+#include "compute/base/order_statistics.h"
+#include "compute/findings/examination.h"
+#include "compute/findings/roughness.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+namespace pagefit {
+
+/// Rows that repeat an input share its distortion, so that their residuals do not show it. X does: it is
+/// rougher from line to line than its bands allow.
+void findDistortion(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    const std::span<const std::size_t> curve = exam.curve();
+    if (exam.hasRootCause() || fit.options.errors == ErrorSource::Scatter ||
+        exam.rowsAre(Provenance::Rows::Hits) || exam.rowsAre(Provenance::Rows::Blocks) || curve.empty() ||
+        exam.repeats().empty())
+        return;
+    std::vector<double> sixth;
+    std::vector<double> eighth;
+    std::vector<double> shares;
+    for (std::size_t entry = 0; entry < std::min<std::size_t>(fit.entry(1, 0, 0), 16); ++entry) {
+        const Roughness roughness(exam.batch.axis, fit, curve, entry);
+        for (const std::size_t place : spreadIndices(curve.size() - 8, 256)) {
+            const LineDifference difference = roughness.at(place + 1, 6);
+            if (!(difference.expected > 0))
+                continue;
+            sixth.push_back(difference.square / difference.expected);
+            eighth.push_back(roughness.at(place, 8).square / difference.expected);
+            shares.push_back(difference.square / std::norm(fit.x[fit.entry(curve[place + 4], 0, 0) + entry]));
+        }
+    }
+    const double factor = std::sqrt(medianOf(sixth) / std::numbers::ln2);
+    // A sharp peak makes the lines around it rough, and scatter all of them.
+    const auto isEven = [](std::vector<double> values) {
+        std::ranges::sort(values);
+        return !values.empty() && values[values.size() / 5] > 0.1 * values[values.size() / 2];
+    };
+    if (!isEven(sixth) && !isEven(shares))
+        return;
+    // A curve that is only sampled coarsely loses much with each further difference, and scatter nothing.
+    if (!(factor > 2 && medianOf(eighth) > 0.6 * medianOf(sixth) && medianOf(shares) < 0.06 &&
+          medianOf(shares) > 1e-6))
+        return;
+    exam.add(
+        {"distortion",
+         Topic::Measurement,
+         Severity::Caution,
+         "The response is not quite linear.",
+         fmt::format(
+             "X scatters by {:.2g}% from line to line, {:.3g} times what the noise explains. Experiments "
+             "that "
+             "repeat an input share its distortion, so the bands are that much too narrow. Take them from "
+             "the scatter, or drive more gently.",
+             100 * std::sqrt(medianOf(shares) / std::numbers::ln2), factor),
+         {},
+         Remedy{"Widen the bands", {{"errors", "scatter"}}}});
+}
+
+} // namespace pagefit

@@ -1,0 +1,126 @@
+#include "compute/base/order_statistics.h"
+#include "compute/base/wording.h"
+#include "compute/findings/examination.h"
+#include "compute/findings/page_sample.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+namespace pagefit {
+namespace {
+
+/// The change of one entry of X from the first row to the last.
+struct EntryTrend {
+    std::size_t page = 0;
+    std::size_t entry = 0;
+    Complex change;
+    double weight = 0; ///< 1 / its variance
+    bool significant = false;
+};
+
+void addTrends(const SampledPage& page, const Fit& fit, std::vector<EntryTrend>& trends)
+{
+    const Eigen::Index rows = page.a.rows();
+    Eigen::VectorXcd later(rows);
+    for (Eigen::Index input = 0; input < page.a.cols(); ++input) {
+        for (Eigen::Index row = 0; row < rows; ++row)
+            later[row] =
+                page.a(row, input) * (static_cast<double>(row) / static_cast<double>(rows - 1) - 0.5);
+        // In a closed loop the input holds the disturbance, which the basis does not.
+        if (!fit.sensitivity.empty())
+            later = Eigen::VectorXd::LinSpaced(rows, -0.5, 0.5).asDiagonal() *
+                    page.basis.lazyProduct(page.basis.adjoint().lazyProduct(page.a.col(input)).eval()).eval();
+        for (Eigen::Index index = 0; index < page.basis.cols(); ++index)
+            later -= page.basis.col(index).dot(later) * page.basis.col(index);
+        const double energy = later.squaredNorm();
+        for (Eigen::Index output = 0; output < page.b.cols(); ++output) {
+            const Complex shared = later.dot(page.residual.col(output));
+            const double scatter = later.cwiseAbs2().dot(page.residual.col(output).cwiseAbs2());
+            // At 1%. The square of a real value has longer tails.
+            const double limit = shared.imag() == 0 ? 6.6 : 4.6;
+            if (page.precision[output] > 0 && scatter > 0)
+                trends.push_back({page.page, fit.entry(0, input, output), shared / energy,
+                                  energy * page.precision[output], std::norm(shared) > limit * scatter});
+        }
+    }
+}
+
+/// The real factor by which `pattern` explains the changes, and the share of them that it does.
+std::pair<double, double> explainTrends(std::span<const EntryTrend> trends, const auto& pattern)
+{
+    double shared = 0;
+    double own = 0;
+    double all = 0;
+    for (const EntryTrend& trend : trends) {
+        const Complex value = pattern(trend);
+        shared += trend.weight * (std::conj(value) * trend.change).real();
+        own += trend.weight * std::norm(value);
+        all += trend.weight * std::norm(trend.change);
+    }
+    return {shared / own, shared * shared / (own * all)};
+}
+
+std::string describeDrift(const Examination& exam, std::span<const EntryTrend> trends, double size)
+{
+    const Batch& batch = exam.batch;
+    const auto x = [&](const EntryTrend& trend, std::size_t page) {
+        return exam.fit.x[exam.fit.entry(page, 0, 0) + trend.entry];
+    };
+    const auto [gain, byGain] =
+        explainTrends(trends, [&](const EntryTrend& trend) { return x(trend, trend.page); });
+    const auto [delay, byDelay] = explainTrends(trends, [&](const EntryTrend& trend) {
+        return x(trend, trend.page) * Complex(0, -2 * std::numbers::pi * batch.axis[trend.page]);
+    });
+    const auto [shift, byShift] = explainTrends(trends, [&](const EntryTrend& trend) {
+        const std::size_t below = trend.page - std::min<std::size_t>(trend.page, 1);
+        const std::size_t above = std::min(trend.page + 1, batch.shape.pages - 1);
+        const Complex slope = (x(trend, above) - x(trend, below)) / (batch.axis[above] - batch.axis[below]);
+        return std::isfinite(std::norm(slope)) ? -batch.axis[trend.page] * slope : 0;
+    });
+    if (byGain > 0.5)
+        return fmt::format("the gain {} by {}", gain > 0 ? "rises" : "falls", asPercent(std::abs(gain)));
+    if (byDelay > 0.5 && batch.axisChannel.unit == "Hz")
+        return fmt::format("the outputs {} by {:.3g} ms, as when two recorders have their own clocks",
+                           delay > 0 ? "fall behind" : "run ahead", 1000 * std::abs(delay));
+    if (byShift > 0.3 && batch.hasAxis)
+        return fmt::format("the resonances {} by {}, as when a rig warms up or cools",
+                           shift > 0 ? "rise" : "fall", asPercent(std::abs(shift)));
+    return fmt::format("X changes by about {} on the lines that show it", asPercent(size));
+}
+
+} // namespace
+
+/// X changes with the number of the row.
+void findDrift(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    // Among few rows, any that differ look like a trend. Periods begin with a transient.
+    if (exam.hasRootCause() || fit.shape.rows - fit.options.excludedRows.size() < 12 ||
+        exam.rowsAre(Provenance::Rows::Blocks) || !exam.repeats().empty())
+        return;
+    std::vector<EntryTrend> trends;
+    for (const std::size_t index : spreadIndices(exam.sample().pages.size(), 400))
+        addTrends(exam.sample().pages[index], fit, trends);
+    Evidence evidence;
+    std::vector<double> sizes;
+    for (const EntryTrend& trend : trends) {
+        if (!trend.significant)
+            continue;
+        sizes.push_back(std::abs(trend.change) /
+                        std::max(std::abs(fit.x[fit.entry(trend.page, 0, 0) + trend.entry]), 1e-300));
+        if (evidence.pages.empty() || evidence.pages.back() != trend.page)
+            evidence.pages.push_back(trend.page);
+    }
+    const double size = medianOf(sizes);
+    if (!(shareOf(sizes.size(), trends.size()) > 0.15 && size > 0.005))
+        return;
+    exam.add(
+        {"drift", Topic::Measurement, Severity::Caution, "The system changed during the measurement.",
+         fmt::format("From the first experiment to the last, {}. X is the mean over that time, with blurred "
+                     "peaks. Measure again once the cause is gone, or use a shorter stretch.",
+                     describeDrift(exam, trends, size)),
+         std::move(evidence)});
+}
+
+} // namespace pagefit

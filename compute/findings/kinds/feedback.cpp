@@ -1,0 +1,115 @@
+#include "compute/base/parallel.h"
+#include "compute/findings/examination.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <numeric>
+
+namespace pagefit {
+namespace {
+
+constexpr std::size_t earlyLags = 30;
+/// A filter or a short lead of the output spreads the start of a response this far.
+constexpr int spreadLags = 5;
+
+/// Adds a line's part to the impulse response at the lags that follow `value`'s, each `step` further on.
+void addToLags(Complex value, Complex step, std::array<double, earlyLags>& response)
+{
+    for (double& sample : response) {
+        value = {value.real() * step.real() - value.imag() * step.imag(),
+                 value.real() * step.imag() + value.imag() * step.real()};
+        sample += value.real();
+    }
+}
+
+/// The share of an impulse response's amplitude that comes before the impulse; 0 where noise explains it.
+double earlyShare(const Examination& exam, std::span<const std::size_t> lines, std::size_t entry)
+{
+    const Fit& fit = exam.fit;
+    const std::span<const double> axis = exam.batch.axis;
+    std::array<double, earlyLags> early{};
+    std::array<double, earlyLags> earlier{};
+    double energy = 0;
+    double noise = 0;
+    std::size_t above = 1;
+    for (std::size_t page = 0; page <= lines.back(); ++page) {
+        // Lines that are missing are bridged.
+        above += page > lines[above] ? 1 : 0;
+        const std::size_t low = fit.entry(lines[above - 1], 0, 0) + entry;
+        const std::size_t high = fit.entry(lines[above], 0, 0) + entry;
+        const double way = std::max(
+            (axis[page] - axis[lines[above - 1]]) / (axis[lines[above]] - axis[lines[above - 1]]), 0.0);
+        const double angle = -std::numbers::pi * axis[page] / axis[lines.back()];
+        const Complex step = std::polar(1.0, angle);
+        // The line at 0 Hz counts half, also where the lines begin above it.
+        const double width = page == 0 ? 0.5 + axis[0] / (axis[1] - axis[0]) : 1;
+        const double taper = width * (1 + step.real()) * (1 + step.real()) / 4;
+        const Complex value = taper * (fit.x[low] + way * (fit.x[high] - fit.x[low]));
+        energy += std::norm(value);
+        // The errors of neighbouring lines are alike under a window, and in local models.
+        const double alike =
+            exam.rowsAre(Provenance::Rows::Lines)
+                ? fit.freedom[lines[above] * fit.shape.outputs] / static_cast<double>(fit.shape.rows)
+            : exam.method()->taper == Provenance::Taper::None ? 1
+                                                              : 2;
+        noise += alike * taper * taper * fit.standardError[high] * fit.standardError[high] / 2;
+        addToLags(value * std::pow(step, spreadLags), step, early);
+        addToLags(value * std::polar(1.0, angle * static_cast<double>(lines.back()) / 2), step, earlier);
+    }
+    const double square = std::inner_product(early.begin(), early.end(), early.begin(), 0.0);
+    // A response that rings for longer than a row comes round again from the other end, and is stronger
+    // there.
+    const double wrapped = std::inner_product(earlier.begin(), earlier.end(), earlier.begin(), 0.0);
+    return square > 6 * earlyLags * noise && square > 4 * wrapped
+               ? std::sqrt(square / (energy * static_cast<double>(lines.back())))
+               : 0;
+}
+
+} // namespace
+
+/// With no reference, the impulse response starts before the impulse.
+void findFeedback(Examination& exam)
+{
+    const Batch& batch = exam.batch;
+    if (exam.hasRootCause() || exam.hasAny({"clipping", "unequal-noise", "distortion"}) ||
+        exam.method() == nullptr || batch.references > 0 || exam.rowsAre(Provenance::Rows::Blocks) ||
+        exam.rowsAre(Provenance::Rows::Hits))
+        return;
+    std::vector<std::size_t> lines = exam.curve();
+    const auto tones = std::ranges::find(exam.findings, "input-tone", &Finding::kind);
+    std::erase_if(lines, [&](std::size_t page) {
+        return page < 2 || (tones != exam.findings.end() &&
+                            std::ranges::any_of(tones->evidence.pages, [page](std::size_t tone) {
+                                return page <= tone + 3 && tone <= page + 3;
+                            }));
+    });
+    // It takes nearly every line from 0 Hz on.
+    if (lines.size() < 200 || lines.front() > 4 || 5 * lines.size() < 4 * lines.back() ||
+        batch.pageNumbers[lines.back()] != lines.back() + 1)
+        return;
+    std::vector<double> shares(std::min<std::size_t>(exam.fit.entry(1, 0, 0), 64));
+    parallelFor(shares.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t entry = begin; entry < end; ++entry)
+            shares[entry] = earlyShare(exam, lines, entry);
+    });
+    const auto worst = std::ranges::max_element(shares);
+    if (!(*worst > 0.01))
+        return;
+    const auto entry = static_cast<std::size_t>(worst - shares.begin());
+    const std::string& input = batch.inputs[entry % batch.shape.columns].name;
+    const std::string& output = batch.outputs[entry / batch.shape.columns].name;
+    exam.add(
+        {"feedback",
+         Topic::Measurement,
+         *worst > 0.03 ? Severity::Fault : Severity::Caution,
+         "The input seems to follow the output.",
+         fmt::format(
+             "{:.2g}% of the response of '{}' comes before '{}' moves, as under feedback, or with noise on "
+             "the input's sensor. X is biased, and a longer recording does not help. Name the injected test "
+             "signal as the reference, and check that input and output are not swapped.",
+             100 * *worst, output, input),
+         {.channels = {input, output}}});
+}
+
+} // namespace pagefit

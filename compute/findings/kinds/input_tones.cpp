@@ -1,0 +1,124 @@
+#include "compute/base/order_statistics.h"
+#include "compute/findings/examination.h"
+#include "compute/findings/page_sample.h"
+#include "compute/pages/page_block.h"
+#include "compute/pages/places.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+/// The factor by which an input's power on one line may exceed its neighbours' by chance.
+double chancePeak(const PageSample& sample, Eigen::Index input)
+{
+    std::vector<double> rows;
+    for (const std::size_t index : spreadIndices(sample.pages.size(), 64)) {
+        const Eigen::VectorXd power = sample.pages[index].a.col(input).cwiseAbs2();
+        rows.push_back(
+            std::min(static_cast<double>(power.size()), 2 * power.sum() * power.sum() / power.squaredNorm()));
+    }
+    return 1.5 + 8 / std::sqrt(medianOf(std::move(rows)));
+}
+
+bool standsOut(const Fit& fit, std::span<const std::size_t> curve, std::size_t place, std::size_t input,
+               double factor)
+{
+    const auto normAt = [&](std::size_t at) { return fit.columnNorm[curve[at] * fit.shape.columns + input]; };
+    const double limit = normAt(place) / factor;
+    std::size_t below = 0;
+    for (std::size_t offset = 3; offset < 8; ++offset)
+        below += normAt(place + offset) < limit ? 1 : 0;
+    if (below < 3 || place < 7)
+        return below >= 3 && place < 2;
+    below = 0;
+    for (std::size_t offset = 3; offset < 8; ++offset)
+        below += normAt(place - offset) < limit ? 1 : 0;
+    return below >= 3;
+}
+
+/// A spike lies in one row, and a tone in many.
+bool liesInManyRows(const Batch& batch, std::size_t page, std::size_t input)
+{
+    double strongest = 0;
+    double all = 0;
+    withBlock(batch, {page, 1}, [&](const PageBlock& block) {
+        for (std::size_t row = 0; row < batch.shape.rows; ++row) {
+            strongest = std::max(strongest, std::norm(block.input(0, row, input)));
+            all += std::norm(block.input(0, row, input));
+        }
+    });
+    return 2 * strongest < all;
+}
+
+/// By more than noise explains, or the bend of a resonance.
+bool leavesItsNeighbours(const Fit& fit, std::span<const std::size_t> curve, std::size_t place)
+{
+    for (std::size_t entry = 0; entry < fit.entry(1, 0, 0); ++entry) {
+        const auto index = [&](std::size_t at) { return fit.entry(curve[at], 0, 0) + entry; };
+        const auto x = [&](std::size_t at) { return fit.x[index(at)]; };
+        const bool atEdge = place < 6;
+        const std::size_t low = atEdge ? place + 3 : place - 3;
+        const std::size_t far = atEdge ? place + 6 : place - 6;
+        const double flanks = std::hypot(fit.standardError[index(low)], fit.standardError[index(place + 3)]);
+        const double bend = std::abs(x(low) + x(place + 3) - x(far) - x(place + 6)) / 2 +
+                            std::abs(x(place + 3) - x(low) - (x(place + 6) - x(far)) / 2.0) / 2;
+        const double off = std::abs(x(place) - (x(low) + x(place + 3)) / 2.0);
+        if (off > 3 * std::hypot(fit.standardError[index(place)], flanks / 2) &&
+            off > 5 * (bend - 2 * flanks) && off > 0.02 * std::abs(x(low)))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+/// A narrow peak in an input, on which X leaves the line between its neighbours.
+void findInputTones(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    const Batch& batch = exam.batch;
+    const std::span<const std::size_t> curve = exam.curve();
+    if (exam.hasRootCause() || batch.references > 0 || exam.rowsAre(Provenance::Rows::Blocks) ||
+        curve.empty() || exam.sample().pages.empty())
+        return;
+    std::set<std::size_t> places;
+    std::set<std::string> names;
+    for (std::size_t input = 0; input < fit.shape.columns; ++input) {
+        const double factor = std::sqrt(chancePeak(exam.sample(), static_cast<Eigen::Index>(input)));
+        for (std::size_t place = 0; place + 7 < curve.size(); ++place)
+            if (standsOut(fit, curve, place, input, factor) && (place >= 7 || batch.axis[curve[0]] == 0) &&
+                leavesItsNeighbours(fit, curve, place) && liesInManyRows(batch, curve[place], input)) {
+                places.insert(place);
+                names.insert(batch.inputs[input].name);
+            }
+    }
+    if (places.empty())
+        return;
+    Evidence evidence{.channels = {names.begin(), names.end()}};
+    std::string ignored;
+    for (const Band band : fit.options.ignored)
+        ignored += fmt::format("{}:{},", band.low, band.high);
+    for (const std::size_t place : places) {
+        if (places.contains(place - 1))
+            continue;
+        std::size_t last = place;
+        while (places.contains(last + 1))
+            ++last;
+        evidence.pages.push_back(curve[(place + last) / 2]);
+        const double margin = (batch.axis[curve[last + 2]] - batch.axis[curve[last + 1]]) * 2.5;
+        ignored +=
+            fmt::format("{:.8g}:{:.8g},", std::max(batch.axis[curve[place]] - margin, batch.axis.front()),
+                        batch.axis[curve[last]] + margin);
+    }
+    ignored.pop_back();
+    const std::string message = fmt::format(
+        "'{}' holds a tone {}, as from mains hum, unbalance or a drifting sensor. There X is the ratio of "
+        "the "
+        "disturbance, and not the response. Grey those lines, or record the test signal as a reference.",
+        evidence.channels.front(), describePages(batch, evidence.pages));
+    exam.add({"input-tone", Topic::Measurement, Severity::Caution, "A tone disturbs the input.", message,
+              std::move(evidence), Remedy{"Grey those lines", {{"ignore", ignored}}}});
+}
+
+} // namespace pagefit

@@ -1,0 +1,89 @@
+#include "compute/findings/examination.h"
+#include "compute/pages/places.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+namespace {
+
+/// A peak narrower than a line spoils the residual so much that its bias hides in the noise. Returns the
+/// share of the output that the fit loses there, or 0 where this is no such peak.
+double lostAtPeak(const Fit& fit, std::size_t page, std::size_t entry)
+{
+    if (page < 3 || page + 3 >= fit.shape.pages)
+        return 0;
+    const auto relres = [&](std::size_t at) {
+        return fit.relres[at * fit.shape.outputs + entry / fit.shape.columns];
+    };
+    if (!(relres(page) > 0.3 && relres(page) > 2 * std::max(relres(page - 3), relres(page + 3))))
+        return 0;
+    const auto size = [&](std::size_t at) { return std::abs(fit.x[fit.entry(at, 0, 0) + entry]); };
+    const double flank = std::max(size(page - 3), size(page + 3));
+    const bool peak =
+        size(page) > 2 * flank && size(page) - flank > 4 * fit.standardError[fit.entry(page, 0, 0) + entry];
+    return peak ? relres(page) * relres(page) : 0;
+}
+
+} // namespace
+
+/// A Hann window biases each line by a sixth of the second difference of X.
+void findLeakage(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    const Batch& batch = exam.batch;
+    const std::span<const std::size_t> curve = exam.curve();
+    if (exam.hasRootCause() || exam.method() == nullptr || exam.method()->taper != Provenance::Taper::Hann)
+        return;
+    const auto tones = std::ranges::find(exam.findings, "input-tone", &Finding::kind);
+    const auto nearTone = [&](std::size_t page) {
+        return tones != exam.findings.end() &&
+               std::ranges::any_of(tones->evidence.pages,
+                                   [page](std::size_t tone) { return page <= tone + 5 && tone <= page + 5; });
+    };
+    const std::size_t entries = fit.entry(1, 0, 0);
+    Evidence evidence;
+    std::vector<double> shares;
+    for (std::size_t place = 1; place + 1 < curve.size(); ++place) {
+        const std::size_t page = curve[place];
+        if (batch.pageNumbers[curve[place + 1]] != batch.pageNumbers[curve[place - 1]] + 2 ||
+            batch.pageNumbers[page] < 3)
+            continue;
+        const double freedom = fit.freedom[page * fit.shape.outputs];
+        // Among very many values, and with few rows, noise alone reaches further.
+        const double limit =
+            std::max(1.56, 0.13 * std::log(100 * static_cast<double>(curve.size() * entries))) *
+            (1 + 6 / freedom);
+        double share = 0;
+        for (std::size_t at = page * entries; at < (page + 1) * entries; ++at) {
+            const double bias = std::norm(fit.x[at + entries] - 2.0 * fit.x[at] + fit.x[at - entries]) / 36;
+            const auto variance = [&](std::size_t index) {
+                return fit.standardError[index] * fit.standardError[index];
+            };
+            if (3 * bias > limit * (variance(at - entries) + variance(at) + variance(at + entries)))
+                share = std::max(share, std::sqrt(bias / std::norm(fit.x[at])));
+            if (batch.references == 0)
+                share = std::max(share, lostAtPeak(fit, page, at - page * entries));
+        }
+        if (share <= 0.03 || nearTone(page))
+            continue;
+        if (evidence.pages.empty() || page > evidence.pages.back() + 4) {
+            evidence.pages.push_back(page);
+            shares.push_back(share);
+        } else if (share > shares.back()) {
+            evidence.pages.back() = page;
+            shares.back() = share;
+        }
+    }
+    if (shares.empty())
+        return;
+    const double worst = std::ranges::max(shares);
+    const std::string message = fmt::format("X changes faster {} than the segments resolve. It is off by "
+                                            "{:.0f}% or more there: peaks are too low, and "
+                                            "damping too high. Use the local method, or longer segments.",
+                                            describePages(batch, evidence.pages), 100 * std::min(worst, 0.5));
+    exam.add({"leakage", Topic::Measurement, worst > 0.1 ? Severity::Fault : Severity::Caution,
+              "Peaks are too narrow for the segments.", message, std::move(evidence),
+              exam.usingMethod("Use the local method", "local")});
+}
+
+} // namespace pagefit

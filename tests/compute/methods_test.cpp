@@ -1,0 +1,244 @@
+#include "compute/base/parallel.h"
+#include "tests/compute/own_solvers.h"
+#include "tests/compute/test_rig.h"
+#include "tests/support/suite.h"
+
+namespace pagefit {
+
+/// Each method against a known truth, and the choice among them.
+class MethodsTest : public QObject {
+    Q_OBJECT
+
+    struct Case {
+        const char* name;
+        const char* method;
+        TestRig rig;
+        TestDrive drive;
+        double error;
+        std::uint64_t seeds; ///< enough to tell the coverage to 1%
+    };
+
+    static std::vector<Case> cases()
+    {
+        // The first input is hit in the first half of the time, and the second in the second.
+        const auto roving = [first = std::make_shared<bool>(false)](Noise& random) {
+            *first = !*first;
+            return hammerDrive(16'000, *first
+                                           ? std::vector<std::size_t>{300, 2200, 4300, 6100}
+                                           : std::vector<std::size_t>{8200, 10'100, 12'000, 14'050})(random);
+        };
+        return {
+            {"noise",
+             "segments",
+             {.size = 2, .runs = 2, .damping = 0.05, .noise = 0.2},
+             whiteDrive(40'000),
+             0.05,
+             2},
+            {"multisine", "periods", {.settling = 777}, multisineDrive(777, 13), 0.01, 20},
+            {"multisines",
+             "periods",
+             {.size = 2, .runs = 4, .settling = 600},
+             multisineDrive(600, 4),
+             0.015,
+             8},
+            {"a period a run",
+             "periods",
+             {.size = 2, .runs = 8, .settling = 900},
+             multisineDrive(900, 2),
+             0.02,
+             4},
+            {"hits", "impacts", {}, hammerDrive(9000, {0, 1700, 3600, 5400, 7300}), 0.02, 6},
+            {"triggered hits", "impacts", {.runs = 6}, hammerDrive(1500, {30}), 0.02, 8},
+            {"one hit", "impacts", {}, hammerDrive(4000, {100}), 0.04, 12},
+            {"roving hammer", "impacts", {.size = 2}, roving, 0.02, 2},
+            {"stepped sine", "sines", {.noise = 0.1}, steppedDrive(), 0.01, 30},
+            {"stepped sines", "sines", {.size = 2, .runs = 3, .noise = 0.1}, steppedDrive(), 0.01, 8},
+            {"sweep", "local", {}, sweepDrive(15'000), 0.01, 8},
+            {"sweep in silence", "local", {}, sweepDrive(9000, 3000), 0.01, 8},
+            {"sharp peaks", "local", {.damping = 0.002}, whiteDrive(30'000), 0.02, 4},
+            {"short runs",
+             "local",
+             {.size = 2, .runs = 2, .damping = 0.003, .noise = 0.01},
+             whiteDrive(3000),
+             0.01,
+             8},
+            {"long delay", "local", {.noise = 0.1, .delay = 200}, whiteDrive(40'000), 0.05, 3},
+        };
+    }
+
+    static QString refusal(const Recording& recording, const SpectrumSettings& settings)
+    {
+        try {
+            std::ignore = estimate(recording, settings);
+        } catch (const InputError& error) {
+            return error.what();
+        }
+        return {};
+    }
+
+private slots:
+    void findsTheTruthWithHonestBands_data()
+    {
+        QTest::addColumn<int>("index");
+        int index = 0;
+        for (const Case& one : cases())
+            QTest::newRow(one.name) << index++;
+    }
+
+    void findsTheTruthWithHonestBands()
+    {
+        QFETCH(int, index);
+        Case one = cases().at(index);
+        Measured::Score mean;
+        for (one.rig.seed = 1; one.rig.seed <= one.seeds; ++one.rig.seed) {
+            const Measured measured(one.rig.record(one.drive), automatically);
+            QCOMPARE(measured.batch->provenance->method.c_str(), one.method);
+            QVERIFY2(measured.alarms().empty(),
+                     qPrintable(QString::fromStdString(measured.batch->provenance->recognised + ": " +
+                                                       measured.alarms())));
+            QCOMPARE(measured.fit.summary.counts.failed, 0U);
+            mean.error += measured.against(one.rig).error / static_cast<double>(one.seeds);
+            mean.coverage += measured.against(one.rig).coverage / static_cast<double>(one.seeds);
+        }
+        qInfo("off by %.2f%%, covered %.1f%%", 100 * mean.error, 100 * mean.coverage);
+        QVERIFY(mean.error < one.error);
+        QVERIFY(mean.coverage >= 0.93 && mean.coverage <= 0.97);
+    }
+
+    void saysWhatItRecognised()
+    {
+        const auto recognised = [](const TestDrive& drive) {
+            return QString::fromStdString(
+                estimate(TestRig().record(drive), automatically).provenance.recognised);
+        };
+        const auto thrice = [](Noise& random) {
+            const Samples once = sweepDrive(4000)(random);
+            Samples all;
+            for (int time = 0; time < 3; ++time)
+                all.insert(all.end(), once.begin(), once.end());
+            return all;
+        };
+        QCOMPARE(recognised(multisineDrive(1000, 20)), "Multisine, 20 periods of 1 s");
+        QCOMPARE(recognised(multisineDrive(1237, 2)), "Multisine, 2 periods of 1.237 s");
+        QCOMPARE(recognised(thrice), "Repeated sweep, 3 periods of 4 s");
+        QCOMPARE(recognised(hammerDrive(9000, {500, 3000, 6000, 8950})), "Hammer, 3 hits");
+        QCOMPARE(recognised(steppedDrive()), "Stepped sine, 40 steps from 20 to 335.7 Hz");
+    }
+
+    void findsPeriodsBetweenSilences()
+    {
+        const Estimate made = estimate(TestRig().record([](Noise& random) {
+            Samples samples = multisineDrive(500, 9)(random);
+            samples.insert(samples.begin(), 1830, 0.0);
+            samples.resize(samples.size() + 2500, 0.0);
+            return samples;
+        }),
+                                       automatically);
+        QCOMPARE(made.batch.shape.rows, 9U);
+        QVERIFY(std::abs(made.batch.rowOrigins.front().startSeconds - 1.83) < 0.005);
+    }
+
+    void takesNothingElseForPeriodsOrHits()
+    {
+        const auto methodFor = [](const auto& change) {
+            Recording recording = TestRig{.damping = 0.08}.record(whiteDrive(40'000));
+            for (std::size_t i = 0; i < recording.samples; ++i)
+                change(i, recording.inputs[0].samples[i]);
+            return estimate(recording, automatically).provenance.method.c_str() + QString();
+        };
+        QCOMPARE(methodFor([](std::size_t i, double& x) { x += 8 * std::sin(std::numbers::pi * i / 10); }),
+                 "segments");
+        QCOMPARE(methodFor([](std::size_t i, double& x) {
+                     x += i == 5000 || i == 12'345 || i == 31'000 ? 300 : 0;
+                 }),
+                 "segments");
+        QCOMPARE(methodFor([](std::size_t i, double& x) { x = i == 9 ? NAN : x; }), "segments");
+        QCOMPARE(methodFor([](std::size_t /*i*/, double& x) { x = 0.1; }), "segments");
+    }
+
+    void windowsAResponseThatStillRings()
+    {
+        TestRig rig{.runs = 6, .damping = 0.001, .noise = 0.003};
+        const Measured measured(rig.record(hammerDrive(1500, {20})), automatically);
+        const double added = measured.batch->provenance->addedDecay;
+        QVERIFY(added > 0.5);
+        // The peak is that of the third mode with the recorded decay added to its own.
+        rig.damping += added / (2 * std::numbers::pi * TestRig::modeHertz[2]);
+        const std::size_t page = 432;
+        const Complex truth = rig.truth(measured.batch->axis[page], 0, 0);
+        QVERIFY(std::abs(measured.fit.x[page] - truth) < 0.03 * std::abs(truth));
+    }
+
+    void namesTheStartUpPeriod()
+    {
+        const Measured measured(TestRig{.noise = 0.003}.record(multisineDrive(400, 20)), automatically,
+                                {OutlierMode::Mark});
+        QCOMPARE(measured.fit.summary.suspectRows, std::vector<std::size_t>{0});
+    }
+
+    void localModelsServeAClosedLoop()
+    {
+        // The input is the test signal and a noise that has no effect, which biases any plain fit by a fifth.
+        const TestRig rig{.damping = 0.01};
+        Recording recording = rig.record(whiteDrive(30'000));
+        recording.references = recording.inputs;
+        Noise random(5, 0);
+        TestRig::addNoise(recording.inputs[0].samples, 0.5, random);
+        const Measured measured(recording, {.method = "local"});
+        Complex ratio;
+        for (std::size_t page = 500; page < 1200; ++page)
+            ratio += measured.fit.x[page] / rig.truth(measured.batch->axis[page], 0, 0) / 700.0;
+        QVERIFY2(std::abs(ratio - 1.0) < 0.07, qPrintable(QString::number(ratio.real())));
+        QVERIFY(measured.against(rig).coverage > 0.88);
+    }
+
+    void aLongRunGetsFewerPages()
+    {
+        const TestRig rig;
+        const Measured measured(rig.record(whiteDrive(40'000)), {.segment = 4000, .method = "local"});
+        QCOMPARE(measured.fit.shape.pages, 20'000U / 11);
+        QVERIFY(measured.against(rig).error < 0.01 && measured.against(rig).coverage > 0.9);
+    }
+
+    void localModelsHaveTheSameBitsEverywhere()
+    {
+        const Recording recording = TestRig{.size = 2, .damping = 0.004}.record(whiteDrive(5000));
+        const Measured together(recording, {.method = "local"});
+        withThreads(1, [&] {
+            QCOMPARE(differingResults(together.fit, Measured(recording, {.method = "local"}).fit), "");
+        });
+        PAGEFIT_NEED_GPU();
+        QCOMPARE(differingResults(together.fit, Measured(recording, {.method = "local"}, {}, "gpu").fit), "");
+    }
+
+    void usesOnlyTheChosenTime()
+    {
+        const TestRig rig{.settling = 500};
+        Recording recording = rig.record(multisineDrive(500, 21));
+        std::fill_n(recording.outputs[0].samples.begin(), 3000, 0);
+        const Measured measured(recording, {.method = "auto", .time = Band{3, 99}});
+        QCOMPARE(measured.batch->rowOrigins.front(), (Stretch{0, 3, 3.5}));
+        QVERIFY(measured.against(rig).error < 0.01);
+        QVERIFY(refusal(recording, {.time = Band{20, 30}}).contains("runs from 0 to 10 s"));
+    }
+
+    void refusesAMethodWithOneThatServes()
+    {
+        const Recording multisine = TestRig().record(multisineDrive(500, 8));
+        const Recording hits = TestRig().record(hammerDrive(6000, {100, 3000}));
+        QVERIFY(refusal(multisine, {.method = "impacts"}).contains("--method periods"));
+        QVERIFY(refusal(multisine, {.method = "sines"}).contains("--method periods"));
+        QVERIFY(refusal(multisine, {.segment = 512, .method = "periods"})
+                    .contains("--method periods --segment auto"));
+        QVERIFY(refusal(hits, {.method = "periods"}).contains("--method impacts"));
+        QVERIFY(
+            refusal(TestRig().record(sweepDrive(20'000)), {.method = "sines"}).contains("--method local"));
+        QVERIFY(refusal(TestRig().record(whiteDrive(40)), {.method = "local"}).contains("--method segments"));
+    }
+};
+
+PAGEFIT_SUITE(MethodsTest);
+
+} // namespace pagefit
+
+#include "methods_test.moc"
