@@ -11,12 +11,7 @@ Imported importAdjustedRecording(const Source& source, const ImportSettings& set
                                  const Progress& progress, std::optional<std::size_t> memoryLimit)
 {
     Imported imported = importRecording(source, settings, progress, memoryLimit);
-    Batch& batch = imported.batch;
-    checkGains(settings.gainsA, batch.shape.columns, 'A');
-    checkGains(settings.gainsB, batch.shape.outputs, 'B');
-    keepPages(batch, chosenPages(settings.pages, batch.shape.pages));
-    applyGains(settings.gainsA, batch.shape.rows, batch.a);
-    applyGains(settings.gainsB, batch.shape.rows, batch.b);
+    adjustBatch(settings, imported.batch);
     return imported;
 }
 

@@ -1,11 +1,10 @@
 #include "io/results/results.h"
 
 #include "compute/base/errors.h"
-#include "compute/response/response.h"
 #include "io/analysis/analysis_file.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/summary.h"
+#include "io/results/result_dataset.h"
 #include "io/results/writers/csv_writer.h"
 #include "io/results/writers/dataset.h"
 #include "io/results/writers/uff_writer.h"
@@ -44,51 +43,6 @@ const StreamedFormat& streamedFormatOf(const std::filesystem::path& path)
     return *format;
 }
 
-template <class Stored, class Values>
-std::span<const Stored> bytesAs(const Values& values)
-{
-    static_assert(sizeof(Stored) == 1 && sizeof(values[0]) == 1);
-    return {reinterpret_cast<const Stored*>(values.data()), values.size()};
-}
-
-void writeResultDataset(StagedFiles& files, const std::filesystem::path& path, const Results& results,
-                        const Progress& progress)
-{
-    const Fit& fit = results.fit;
-    const auto [m, n, k, pages] = fit.shape;
-    const std::vector<std::int64_t> pageNumbers(results.batch.pageNumbers.begin(),
-                                                results.batch.pageNumbers.end());
-    std::vector<double> digits(pages);
-    for (std::size_t page = 0; page < pages; ++page)
-        digits[page] = fit.digits(page);
-
-    Dataset dataset{.arrays = {{"X", fit.x, {n, k}},
-                               {"relres", fit.relres, {k}},
-                               {"stderr", fit.standardError, {n, k}},
-                               {"rank", fit.rank},
-                               {"cond", fit.cond},
-                               {"backward_error", fit.backwardError},
-                               {"digits", digits},
-                               {"status", bytesAs<std::uint8_t>(fit.status)},
-                               {"page", pageNumbers},
-                               {"axis", results.batch.axis},
-                               {"excited", bytesAs<Flag>(fit.excited)}},
-                    .texts = {{"settings", settingsJsonText(results)}},
-                    .matStruct = "fit"};
-    if (!fit.outlier.empty()) {
-        dataset.arrays.push_back({"score", fit.score, {m}});
-        dataset.arrays.push_back({"outlier", bytesAs<Flag>(fit.outlier), {m}});
-    }
-    const Buffer<double> radius = confidenceRadii(fit);
-    dataset.arrays.push_back({"radius", radius, {n, k}});
-    if (!fit.sensitivity.empty())
-        dataset.arrays.push_back({"sensitivity", fit.sensitivity, {results.batch.references, n}});
-    for (const ExtraResult& extra : results.extras)
-        dataset.arrays.push_back(
-            {extra.name, extra.values, std::vector<std::size_t>(extra.perOutput ? 1 : 0, k)});
-    writeDataset(files, path, dataset, progress);
-}
-
 } // namespace
 
 void checkResultPaths(const std::vector<std::filesystem::path>& paths,
@@ -106,7 +60,7 @@ void stageResults(StagedFiles& files, const std::filesystem::path& path, const R
                   const Progress& progress, CsvStyle style)
 {
     if (isDatasetFormat(path))
-        return writeResultDataset(files, path, results, progress);
+        return writeDataset(files, path, resultDataset(results), progress);
     const StreamedFormat& format = streamedFormatOf(path);
     files.write(path, [&](std::ostream& stream) { format.write(stream, path, results, style, progress); });
 }

@@ -58,6 +58,8 @@ void keepPages(Batch& batch, const std::vector<PageRange>& ranges)
         return;
     for (Buffer<Complex>* values : {&batch.a, &batch.b, &batch.z})
         keepRanges(*values, pages, ranges);
+    if (batch.weights.size() > batch.shape.rows)
+        keepRanges(batch.weights, pages, ranges);
     keepRanges(batch.axis, pages, ranges);
     keepRanges(batch.pageNumbers, pages, ranges);
     batch.shape.pages = batch.pageNumbers.size();
@@ -87,6 +89,15 @@ void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Co
                 value *= gain;
         }
     });
+}
+
+void adjustBatch(const ImportSettings& settings, Batch& batch)
+{
+    checkGains(settings.gainsA, batch.shape.columns, 'A');
+    checkGains(settings.gainsB, batch.shape.outputs, 'B');
+    keepPages(batch, chosenPages(settings.pages, batch.shape.pages));
+    applyGains(settings.gainsA, batch.shape.rows, batch.a);
+    applyGains(settings.gainsB, batch.shape.rows, batch.b);
 }
 
 void applyTypedNames(const ImportSettings& settings, Batch& batch)

@@ -18,6 +18,9 @@ void checkGains(const std::vector<double>& gains, std::size_t columns, char side
 /// Multiplies each column of whole pages by its gain.
 void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Complex> pages);
 
+/// Keeps the chosen pages of a batch, and applies the gains. Where there are any, it must own its pages.
+void adjustBatch(const ImportSettings& settings, Batch& batch);
+
 void applyTypedNames(const ImportSettings& settings, Batch& batch);
 
 } // namespace pagefit

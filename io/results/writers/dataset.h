@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <variant>
@@ -49,6 +50,16 @@ struct Dataset {
     std::vector<NamedText> texts;
     /// Where set, a MAT file holds the first array, and a struct of this name with all the rest.
     std::string matStruct;
+    std::vector<std::shared_ptr<const void>> owners = {};
+
+    /// Takes over a vector that an array is to borrow.
+    template <class Values>
+    [[nodiscard]] std::span<const typename Values::value_type> keep(Values values)
+    {
+        const auto kept = std::make_shared<const Values>(std::move(values));
+        owners.push_back(kept);
+        return *kept;
+    }
 };
 
 /// In lower case, with its dot.
