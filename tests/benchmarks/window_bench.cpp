@@ -1,7 +1,10 @@
-// Times what the user of the window waits for, on the simulated bearing: window-bench [PAGES]
+// Times what the user of the window waits for, on the simulated bearing and a long recording:
+// window-bench [PAGES]
 #include "compute/base/order_statistics.h"
 #include "compute/base/stopwatch.h"
+#include "compute/estimate/estimate.h"
 #include "compute/examples/bearing.h"
+#include "compute/examples/noise.h"
 #include "compute/solve/gpu.h"
 #include "ui/document/baseline.h"
 #include "ui/document/examples.h"
@@ -116,9 +119,55 @@ void forEachTab(MainWindow& window, const std::function<void(const std::string& 
     for (int tab = 0; tab < tabs->count(); ++tab) {
         tabs->setCurrentIndex(tab);
         runUntil([&] { return !window.baseline().isPending(); });
-        if (std::ranges::any_of(tabs->widget(tab)->findChildren<Plot*>(), &Plot::hasData))
+        if (tabs->isTabVisible(tab) &&
+            std::ranges::any_of(tabs->widget(tab)->findChildren<Plot*>(), &Plot::hasData))
             measure(tabs->tabText(tab).toStdString());
     }
+}
+
+/// Noise in eight channels at 20 kHz. Only its first second becomes pages, which the Time tab does not draw.
+ExampleEntry noiseEntry(std::size_t seconds)
+{
+    return {.title = "Noise", .make = [seconds](const Progress& progress) {
+                auto recording = std::make_shared<Recording>(Recording{20'000, 20'000 * seconds});
+                for (std::size_t channel = 0; channel < 8; ++channel) {
+                    Noise noise(1, channel);
+                    Buffer<double> samples(recording->samples);
+                    std::ranges::generate(samples, [&] { return noise.normal(); });
+                    (channel < 2 ? recording->inputs : recording->outputs)
+                        .push_back({{"noise", "V"}, std::move(samples)});
+                }
+                const SpectrumSettings first{.time = Band{0, 1}};
+                Batch batch = estimate(*recording, first, progress).batch;
+                // As many rows as the whole would have.
+                batch.rowOrigins.clear();
+                for (std::size_t row = 0; row + 1 < 2 * seconds; ++row)
+                    batch.rowOrigins.push_back(
+                        {0, static_cast<double>(row) / 2, static_cast<double>(row) / 2 + 1});
+                return OpenDataset{
+                    .imported = {std::move(batch), {.recording = RecordingChoice()}, {}, recording}};
+            }};
+}
+
+/// The slowest of panning at half, a hundredth and a ten-thousandth of the recording.
+double timeFrameSeconds(MainWindow& window, std::size_t seconds)
+{
+    window.document().openExample(noiseEntry(seconds), AfterOpening::Wait);
+    runUntil([&] { return !window.document().isBusy(); });
+    window.findChild<QTabWidget*>("views")->setCurrentIndex(1);
+    paintWhatIsDue();
+    auto* plot = window.findChild<Plot*>("time");
+    double slowest = 0;
+    for (const double share : {0.5, 1e-2, 1e-4})
+        slowest = std::max(slowest, medianSeconds([&](int trial) {
+                               const double width = share * static_cast<double>(seconds);
+                               const Stopwatch clock;
+                               plot->xAxis->setRange(width * trial / trials, width * trial / trials + width);
+                               plot->replot();
+                               paintWhatIsDue();
+                               return clock.seconds();
+                           }));
+    return slowest;
 }
 
 void benchWindow(int argc, char** argv)
@@ -151,6 +200,8 @@ void benchWindow(int argc, char** argv)
         printTime("A pan or zoom frame, " + tab + " tab", frames.at(tab));
         printTime("  with ten times the pages", frameSeconds(window));
     });
+    printTime("A pan frame, Time tab, a minute of 8 channels at 20 kHz", timeFrameSeconds(window, 60));
+    printTime("  with ten minutes", timeFrameSeconds(window, 600));
 }
 
 } // namespace

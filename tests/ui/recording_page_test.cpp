@@ -39,7 +39,7 @@ struct RecordingUser : WindowDriver {
     }
     void waitForOutcome(const QString& words)
     {
-        waitUntil([&] { return label("recordingOutcome").contains(words); });
+        waitUntil([&] { return (label("recordingOutcome") + label("recordingDetails")).contains(words); });
     }
     void finishImport()
     {
@@ -73,8 +73,9 @@ private slots:
         QCOMPARE(table->roles(), (ChannelTable::Roles{{{"force"}, {"motion"}, {}}}));
         user.waitForOutcome("does not give the sample rate");
         QVERIFY(!user.widget("importButton").isEnabled());
+        user.widget<QComboBox>("recordingMethod").setCurrentText("Segments");
         user.type("recordingRate", "256");
-        user.waitForOutcome("63 rows · 65 pages · resolution 2 Hz");
+        user.waitForOutcome("63 rows · 65 pages, 0 to 128 Hz");
         user.type("recordingSegment", "5000");
         user.waitForOutcome("cannot be cut into segments of 5000");
         QVERIFY(!user.widget("importButton").isEnabled());
@@ -91,7 +92,7 @@ private slots:
         user.click("Import settings…");
         user.waitForOutcome("32 rows · 65 pages");
         user.type("recordingSegment", "256");
-        user.waitForOutcome("16 rows · 129 pages · resolution 1 Hz");
+        user.waitForOutcome("16 rows · 129 pages");
         user.finishImport();
         QCOMPARE(user.fit().shape, (Shape{16, 1, 1, 129}));
         user.document().undoStack().undo();

@@ -25,6 +25,9 @@ WindowDriver::WindowDriver(Memory memory) : window(memory)
 
 StatementRow* WindowDriver::statement(const QString& words)
 {
+    if (auto* unfold = window.findChild<QPushButton*>("unfold");
+        unfold->isVisible() && unfold->text().endsWith("more"))
+        click("unfold");
     for (StatementRow* row : window.findChildren<StatementRow*>())
         if (row->isVisible() && row->accessibleName().contains(words))
             return row;
@@ -39,11 +42,12 @@ void WindowDriver::click(const QString& name)
 
 void WindowDriver::click(const QString& button, const QString& words)
 {
-    const StatementRow* row = statement(words);
-    auto* found = row != nullptr ? row->findChild<QPushButton*>(button) : nullptr;
-    if (found == nullptr || !found->isVisible())
-        throw std::runtime_error(("The verdict offers no " + button + " for '" + words + "'.").toStdString());
-    QTest::mouseClick(found, Qt::LeftButton);
+    if (statement(words) != nullptr)
+        for (const StatementRow* row : window.findChildren<StatementRow*>())
+            if (auto* found = row->findChild<QPushButton*>(button);
+                found != nullptr && found->isVisible() && row->accessibleName().contains(words))
+                return QTest::mouseClick(found, Qt::LeftButton);
+    throw std::runtime_error(("The verdict offers no " + button + " for '" + words + "'.").toStdString());
 }
 
 void WindowDriver::clickTab(const QString& text)

@@ -25,7 +25,7 @@ public:
         throw std::runtime_error("Nothing named '" + name.toStdString() + "' is in sight.");
     }
     [[nodiscard]] QString label(const QString& name) { return widget<QLabel>(name).text(); }
-    /// The statement of the verdict that holds these words, or null.
+    /// The statement of the verdict that holds these words, or null. It unfolds the findings first.
     [[nodiscard]] StatementRow* statement(const QString& words);
 
     void click(const QString& name);

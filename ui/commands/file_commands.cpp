@@ -69,7 +69,7 @@ void FileCommands::editImport()
 void FileCommands::askImport(const Source& source, const ImportSettings& settings,
                              const std::function<void(const ImportSettings&)>& chosen)
 {
-    auto* dialog = new ImportDialog(source, settings, &m_window);
+    auto* dialog = new ImportDialog(source, settings, &m_window, m_document.memoryLimit());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [dialog, chosen] { chosen(dialog->settings()); });
     dialog->open();

@@ -129,13 +129,17 @@ void Document::adoptImport(const Opened& opened)
     setDataset(opened.dataset, m_solution || isFitting() ? AfterOpening::Solve : AfterOpening::Wait);
 }
 
-void Document::change(const Analysis& analysis, const QString& what)
+void Document::change(Analysis analysis, const QString& what)
 {
     if (analysis.import == m_analysis.import) {
         if (analysis != m_analysis)
             m_undoStack.push(new Change(*this, what, m_analysis, analysis));
         return;
     }
+    // What Automatic chose for one stretch may not suit another.
+    if (auto& recording = analysis.import.recording;
+        recording && !std::exchange(recording->spectrum.reason, {}).empty())
+        recording->spectrum.method = "auto";
     // Only an import that has worked becomes a step.
     importAgain(analysis, [this, what](Opened opened) {
         const Analysis earlier = m_analysis;
@@ -148,10 +152,15 @@ void Document::change(const Analysis& analysis, const QString& what)
         QStringList dropped;
         if (!sameRows && !std::exchange(later.options.excludedRows, {}).empty())
             dropped.append("The experiments are different ones now, so none is excluded any more.");
+        if (!opened.dataset->hasExperiments()) {
+            later.options.outliers = OutlierMode::Mark;
+            later.options.autoWeights = false;
+        }
         if (!sameAxis && std::exchange(later.options.band, std::nullopt))
             dropped.append("The axis has changed, so the band was cleared.");
         adoptImport(opened);
-        m_undoStack.push(new Change(*this, what, earlier, m_analysis));
+        if (earlier != m_analysis)
+            m_undoStack.push(new Change(*this, what, earlier, m_analysis));
         if (!dropped.isEmpty())
             Q_EMIT m_activity.warned(dropped.join(' '));
     });
@@ -175,7 +184,7 @@ void Document::changeImport(const ImportSettings& settings, const QString& what)
 {
     Analysis analysis = m_analysis;
     analysis.import = settings;
-    change(analysis, what);
+    change(std::move(analysis), what);
 }
 
 void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then)
@@ -209,7 +218,7 @@ void Document::refit(std::chrono::milliseconds delay)
 {
     if (!m_refitter)
         m_refitter = std::make_shared<Refitter>(m_dataset, m_analysis.solver);
-    const bool searching = canSearchOutliers(m_dataset->batch().shape);
+    const bool searching = m_dataset->hasExperiments() && canSearchOutliers(m_dataset->batch().shape);
     const bool plainFirst = searching && !m_plainSeconds;
     m_fitting.start(
         plainFirst || !searching ? "Fitting" : "Searching for outliers",
@@ -257,14 +266,14 @@ void Document::setOptions(const FitOptions& options, const QString& what)
 {
     Analysis analysis = m_analysis;
     analysis.options = options;
-    change(analysis, what);
+    change(std::move(analysis), what);
 }
 
 void Document::setLimitLines(const std::vector<double>& lines)
 {
     Analysis analysis = m_analysis;
     analysis.limitLines = lines;
-    change(analysis, "change limit lines");
+    change(std::move(analysis), "change limit lines");
 }
 
 void Document::setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded)
@@ -298,6 +307,20 @@ void Document::setBand(std::optional<Band> band)
     FitOptions options = m_analysis.options;
     options.band = band;
     setOptions(options, band ? "set the band" : "clear the band");
+}
+
+void Document::setStretch(Band seconds)
+{
+    ImportSettings settings = m_analysis.import;
+    settings.recording->spectrum.time = seconds;
+    changeImport(settings, "pick a stretch");
+}
+
+void Document::setWeighing(bool on)
+{
+    FitOptions options = m_analysis.options;
+    options.autoWeights = on;
+    setOptions(options, on ? "weigh by noise" : "weigh all alike");
 }
 
 void Document::setRejecting(bool on)

@@ -26,19 +26,23 @@ public:
     void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
     /// In bytes, for what is opened from now on.
     void setMemoryLimit(std::optional<std::size_t> bytes) { m_memoryLimit = bytes; }
+    [[nodiscard]] std::optional<std::size_t> memoryLimit() const { return m_memoryLimit; }
     /// Answers choiceNeeded().
     void finishImport(Opened pending, const ImportSettings& settings);
 
     void solve();
     void setSolver(const std::string& solver);
     /// These can be undone; `what` names the step. They import again if need be, and refit if there is a fit.
-    void change(const Analysis& analysis, const QString& what);
+    void change(Analysis analysis, const QString& what);
     void changeImport(const ImportSettings& settings, const QString& what = "change the import");
     void setOptions(const FitOptions& options, const QString& what);
     void setLimitLines(const std::vector<double>& lines);
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
     void setBand(std::optional<Band> band);
+    /// The seconds of each run of a recording to use.
+    void setStretch(Band seconds);
     void setRejecting(bool on);
+    void setWeighing(bool on);
     void applyRemedy(const Remedy& remedy);
 
     /// The settings as they are now, which the solution may not have caught up with.

@@ -2,6 +2,7 @@
 
 #include "compute/base/platform.h"
 #include "compute/base/stopwatch.h"
+#include "compute/estimate/recording.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -18,6 +19,10 @@ QString titleOfFiles(const std::vector<std::filesystem::path>& files)
 std::shared_ptr<const OpenDataset> completed(OpenDataset dataset, const Stopwatch& clock)
 {
     dataset.axis = std::make_shared<PageAxis>(dataset.batch());
+    if (const auto& recording = dataset.imported.recording)
+        for (const auto* role : {&recording->inputs, &recording->outputs, &recording->references})
+            for (const TimeSeries& series : *role)
+                dataset.envelopes.emplace_back(series.samples);
     dataset.loadSeconds = clock.seconds();
     return std::make_shared<OpenDataset>(std::move(dataset));
 }

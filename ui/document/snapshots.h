@@ -1,7 +1,9 @@
 #pragma once
 
 #include "compute/pages/fit.h"
+#include "compute/pages/provenance.h"
 #include "io/import/import.h"
+#include "ui/reduce/envelope.h"
 #include "ui/reduce/reductions.h"
 
 #include <QString>
@@ -15,9 +17,17 @@ struct OpenDataset {
     std::shared_ptr<const Source> source; ///< null for an example that was made as a batch
     Imported imported;
     std::shared_ptr<const PageAxis> axis;
+    std::vector<Envelope> envelopes; ///< of a recording's inputs, outputs and references
     double loadSeconds = 0;
 
     [[nodiscard]] const Batch& batch() const { return imported.batch; }
+    /// False where a method's rows are neighbouring lines, which can be neither suspect nor excluded.
+    [[nodiscard]] bool hasExperiments() const
+    {
+        return !batch().provenance || batch().provenance->rows != Provenance::Rows::Lines;
+    }
+    /// Without one of its rows, a Toeplitz matrix is no longer one.
+    [[nodiscard]] bool canExcludeRows() const { return hasExperiments() && !batch().toeplitz; }
 };
 
 /// The fit that a refit took the place of.
@@ -38,6 +48,14 @@ struct Solution {
     bool preview = false;    ///< the outlier search is still to come
 
     [[nodiscard]] const Batch& batch() const { return dataset->batch(); }
+    /// Whether the verdict names a row as unsound. A suspect that another finding explains is spared.
+    [[nodiscard]] bool blames(std::size_t row) const
+    {
+        return std::ranges::any_of(fit.summary.findings, [&](const Finding& finding) {
+            return !finding.folded && (finding.kind == "suspect" || finding.kind == "groups") &&
+                   std::ranges::count(finding.evidence.rows, row) > 0;
+        });
+    }
 };
 
 /// Simulated data that the window offers.

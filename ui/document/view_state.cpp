@@ -111,6 +111,12 @@ void ViewState::setCover(PageCover cover)
         Q_EMIT coverChanged();
 }
 
+void ViewState::setTool(DragTool tool)
+{
+    if (std::exchange(m_tool, tool) != tool)
+        Q_EMIT toolChanged();
+}
+
 double ViewState::toScale(double key) const
 {
     return m_logAxis ? std::log(key) : key;

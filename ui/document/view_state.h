@@ -46,13 +46,14 @@ public:
     void setCover(PageCover cover);
 
     [[nodiscard]] DragTool tool() const { return m_tool; }
-    void setTool(DragTool tool) { m_tool = tool; }
+    void setTool(DragTool tool);
 
 signals:
     void selectionChanged();
     /// Of range() or logAxis().
     void rangeChanged();
     void coverChanged();
+    void toolChanged();
     /// Asks every plot to show all its data.
     void zoomReset();
     /// Plain text on what is under the cursor; empty when it leaves.

@@ -18,7 +18,10 @@ void reportStatement(ReportPages& pages, const Statement& statement)
     const Theme& theme = lightTheme();
     // In the order of Tone.
     const std::array dots{theme.good, theme.mutedText, theme.caution, theme.bad};
-    pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline, statement.detail);
+    pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline,
+                    statement.detail + (statement.remedy
+                                            ? " Remedy: " + toQString(statement.remedy->sentenceWithFlags())
+                                            : QString()));
 }
 
 void reportVerdict(ReportPages& pages, const Solution& solution)
@@ -27,6 +30,7 @@ void reportVerdict(ReportPages& pages, const Solution& solution)
     pages.heading("Verdict");
     reportStatement(pages, verdict.computed);
     reportStatement(pages, verdict.fitted);
+    reportStatement(pages, verdict.measured);
     for (const Statement& finding : verdict.findings)
         reportStatement(pages, finding);
     reportStatement(pages,
@@ -58,7 +62,7 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
 {
     plots.removeIf([](const Plot* plot) { return !plot->hasData(); });
     // Any other plot follows these.
-    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist"};
+    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist", "time"};
     std::stable_sort(plots.begin(), plots.end(), [&](const Plot* first, const Plot* second) {
         return std::ranges::find(order, first->fileStem()) < std::ranges::find(order, second->fileStem());
     });

@@ -13,7 +13,8 @@
 
 namespace pagefit {
 
-ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidget* parent)
+ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidget* parent,
+                           std::optional<std::size_t> memoryLimit)
     : QDialog(parent), m_source(std::move(source)), m_initial(settings), m_tabs(new QTabWidget),
       m_pages(new PagesForm(m_source, settings.arrays)), m_channels(new ChannelForm(settings)),
       m_problem(plainLabel({}, "error"))
@@ -28,7 +29,7 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
     m_tabs->setTabBarAutoHide(true);
     m_tabs->addTab(m_pages, "&Pages");
     if (settings.recording || holdsTimeSeries(m_source)) {
-        m_recording = new RecordingPage(m_source);
+        m_recording = new RecordingPage(m_source, memoryLimit);
         m_recording->setChoice(settings.recording.value_or(RecordingChoice()));
         m_tabs->addTab(m_recording, "&Recording");
         if (settings.recording || (!m_pages->plan() && looksLikeRecording(m_source)))

@@ -20,7 +20,8 @@ class ImportDialog : public QDialog {
 
 public:
     /// Starts from `settings`, and fills in what the names of the arrays settle.
-    ImportDialog(Source source, const ImportSettings& settings, QWidget* parent = nullptr);
+    ImportDialog(Source source, const ImportSettings& settings, QWidget* parent = nullptr,
+                 std::optional<std::size_t> memoryLimit = {});
 
     [[nodiscard]] ImportSettings settings() const;
 

@@ -1,13 +1,13 @@
 #include "ui/import/recording_page.h"
 
-#include "compute/estimate/segmentation.h"
+#include "compute/estimate/estimate.h"
+#include "compute/pages/places.h"
 #include "io/import/recording/import_recording.h"
 #include "ui/import/channel_table.h"
 #include "ui/import/forms.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QScrollArea>
@@ -42,12 +42,58 @@ std::vector<std::string> singleChannelNames(const Source& source, const std::vec
     return single;
 }
 
+constexpr const char* leftToMethod = "automatic";
+
+/// Offers some numbers, takes any that matches, and is otherwise left to the method.
+QComboBox* numberChoice(const QStringList& usual, const QString& pattern)
+{
+    auto* box = new QComboBox;
+    box->setEditable(true);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setCompleter(nullptr);
+    box->addItems(QStringList{leftToMethod} + usual);
+    box->setValidator(new QRegularExpressionValidator(QRegularExpression(pattern + '|' + leftToMethod), box));
+    return box;
+}
+
+struct TrialImport {
+    QString recognised;
+    QString details;
+    double rate = 0;
+};
+
+/// Recognising a test signal takes all the samples.
+TrialImport tryImport(const Source& source, const RecordingChoice& choice,
+                      std::optional<std::size_t> memoryLimit, const Progress& progress)
+{
+    const Imported imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
+    const Batch& batch = imported.batch;
+    const bool ofLines = batch.provenance->rows == Provenance::Rows::Lines;
+    QStringList details;
+    for (const Finding& finding : batch.findings)
+        if (finding.severity != Severity::Note)
+            details.append(toQString(finding.headline));
+    if (!ofLines && batch.shape.rows <= batch.shape.columns)
+        details.append("With no more rows than inputs, any data fit exactly.");
+    if (batch.provenance->automatic)
+        details.append(toQString(batch.provenance->reason));
+    std::ranges::transform(imported.notes, std::back_inserter(details), toQString);
+    const QString pages = (ofLines ? QString() : countText(batch.shape.rows, "row") + " · ") +
+                          countText(batch.shape.pages, "page") + ", " + toQString(describeAxis(batch));
+    return {toQString(batch.provenance->recognised), pages + '\n' + details.join(' '),
+            imported.recording->rate};
+}
+
 } // namespace
 
-RecordingPage::RecordingPage(const Source& source, QWidget* parent)
-    : QWidget(parent), m_source(std::make_shared<const Source>(source)), m_table(new ChannelTable(this)),
-      m_view(tickTable("recordingChannels", m_table, 2 * fontMetrics().height())), m_rate(new QLineEdit),
-      m_segment(new QComboBox), m_overlap(new QDoubleSpinBox), m_window(new QComboBox),
+RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit)
+    : m_source(std::make_shared<const Source>(source)), m_memoryLimit(memoryLimit),
+      m_table(new ChannelTable(this)),
+      m_view(tickTable("recordingChannels", m_table, 2 * fontMetrics().height())), m_method(new QComboBox),
+      m_rate(new QLineEdit),
+      m_segment(numberChoice({"256", "512", "1024", "2048", "4096", "8192", "16384", "32768", "65536"},
+                             R"(\d{0,12})")),
+      m_overlap(numberChoice({"0", "50", "75"}, R"(\d{0,2}(\.\d*)?)")), m_window(new QComboBox),
       m_detrend(new QComboBox), m_axes(new QLineEdit(this)),
       m_filesAsRuns(new QCheckBox("The files are runs of the same channels", this)),
       m_outcome(plainLabel({}, "heading")), m_details(plainLabel({}, "muted"))
@@ -55,13 +101,14 @@ RecordingPage::RecordingPage(const Source& source, QWidget* parent)
     m_view->setAccessibleName("Channels");
     m_view->setItemDelegate(new ChannelDelegate(*m_table));
     m_view->setTextElideMode(Qt::ElideMiddle);
-    m_view->setMinimumSize(52 * fontMetrics().height(), 17 * fontMetrics().height());
+    m_view->setMinimumSize(52 * fontMetrics().height(), 21 * fontMetrics().height());
     setLayout(columnOf({{m_view, 1}, makeSettings(), makeMessages()}, -1, QMargins()));
 
     connect(m_table, &ChannelTable::rolesChanged, this, &RecordingPage::check);
     connect(m_rate, &QLineEdit::textChanged, this, &RecordingPage::check);
-    connect(m_overlap, &QDoubleSpinBox::valueChanged, this, &RecordingPage::check);
-    for (QComboBox* box : {m_segment, m_window, m_detrend})
+    // A cut that was made for one method seldom suits another.
+    connect(m_method, &QComboBox::activated, this, [this] { showCut({}); });
+    for (QComboBox* box : {m_method, m_segment, m_overlap, m_window, m_detrend})
         connect(box, &QComboBox::currentTextChanged, this, &RecordingPage::check);
     connect(m_axes, &QLineEdit::editingFinished, this, [this] { fillTable(choice()); });
     connect(m_filesAsRuns, &QCheckBox::clicked, this, [this] { fillTable(choice()); });
@@ -73,18 +120,13 @@ QLayout* RecordingPage::makeSettings()
     // A comma is let in and then refused. Dropping it would turn 51,2 into 512.
     m_rate->setValidator(
         new QRegularExpressionValidator(QRegularExpression(R"([\d,]*\.?\d*([eE][+-]?\d*)?)"), m_rate));
-    m_segment->setEditable(true);
-    m_segment->setInsertPolicy(QComboBox::NoInsert);
-    m_segment->setCompleter(nullptr);
-    m_segment->addItem("automatic");
-    for (int length = 256; length <= 65536; length *= 2)
-        m_segment->addItem(QString::number(length));
-    m_segment->setValidator(
-        new QRegularExpressionValidator(QRegularExpression(R"(\d{0,12}|automatic)"), m_segment));
-    m_overlap->setRange(0, 99.99);
-    m_overlap->setSingleStep(25);
-    m_overlap->setSuffix(" %");
-    m_window->addItems({"Hann", "none", "flat top", "exponential"});
+    m_method->addItem("Automatic", "auto");
+    for (const Method* method : methodTable()) {
+        const QString title = toQString(method->title);
+        m_method->addItem(title.front().toUpper() + title.mid(1), toQString(method->name));
+    }
+    m_method->setToolTip("Automatic recognises the test signal, and takes the method that suits it");
+    m_window->addItems({leftToMethod, "Hann", "none", "flat top", "exponential"});
     m_window->setToolTip("Hann for noise, none for whole periods of a periodic signal,\nflat top for "
                          "amplitudes of sines, exponential for impacts");
     m_detrend->addItems({"nothing", "the mean", "a straight line"});
@@ -103,16 +145,17 @@ QLayout* RecordingPage::makeSettings()
         grid->addWidget(field, 2 * row + 1, column, 1, span);
         grid->setColumnStretch(column, 1);
     };
-    addField(0, 0, "Sample rate (Hz)", m_rate, "recordingRate");
-    addField(0, 1, "Segment (samples)", m_segment, "recordingSegment");
-    addField(0, 2, "Overlap", m_overlap, "recordingOverlap");
-    addField(0, 3, "Window", m_window, "recordingWindow");
-    addField(0, 4, "Remove", m_detrend, "recordingDetrend");
+    addField(0, 0, "Method", m_method, "recordingMethod");
+    addField(0, 1, "Sample rate (Hz)", m_rate, "recordingRate");
+    addField(1, 0, "Samples in a row", m_segment, "recordingSegment");
+    addField(1, 1, "Overlap (%)", m_overlap, "recordingOverlap");
+    addField(1, 2, "Window", m_window, "recordingWindow");
+    addField(1, 3, "Remove", m_detrend, "recordingDetrend");
     if (hasMatrices(*m_source))
-        addField(1, 0, "Axes of arrays", m_axes, "recordingAxes", 2);
+        addField(0, 2, "Axes of arrays", m_axes, "recordingAxes", 2);
     else
         m_axes->hide();
-    grid->addWidget(m_filesAsRuns, 3, m_axes->isHidden() ? 0 : 2, 1, 3);
+    grid->addWidget(m_filesAsRuns, 4, 0, 1, 4);
     return grid;
 }
 
@@ -135,9 +178,13 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     const SpectrumSettings& spectrum = choice.spectrum;
     m_rate->setText(choice.rate ? QString::number(*choice.rate, 'g', QLocale::FloatingPointShortest)
                                 : QString());
-    m_segment->setEditText(spectrum.segment ? QString::number(*spectrum.segment) : m_segment->itemText(0));
-    m_overlap->setValue(100 * spectrum.overlap.value_or(defaultOverlap));
-    m_window->setCurrentIndex(static_cast<int>(spectrum.window.value_or(Window::Hann)));
+    // Segments that have run have their length filled in. Without any cut they are only the default.
+    const bool open = spectrum.method == SpectrumSettings().method && !spectrum.segment &&
+                      !spectrum.overlap && !spectrum.window;
+    m_method->setCurrentIndex(
+        open || !spectrum.reason.empty() ? 0 : m_method->findData(toQString(spectrum.method)));
+    m_time = spectrum.time;
+    showCut(spectrum);
     m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));
     QStringList axes;
     for (const std::string& role : choice.axes)
@@ -145,6 +192,14 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     m_axes->setText(axes.join(", "));
     m_filesAsRuns->setChecked(!choice.inputs.empty() && choice.inputs.front().starts_with(everyFile));
     fillTable(choice);
+}
+
+void RecordingPage::showCut(const SpectrumSettings& spectrum)
+{
+    m_segment->setEditText(spectrum.segment ? QString::number(*spectrum.segment) : leftToMethod);
+    m_overlap->setEditText(spectrum.overlap ? QString::number(100 * *spectrum.overlap, 'g', 15)
+                                            : leftToMethod);
+    m_window->setCurrentIndex(spectrum.window ? 1 + static_cast<int>(*spectrum.window) : 0);
 }
 
 RecordingChoice RecordingPage::choice() const
@@ -158,8 +213,12 @@ RecordingChoice RecordingPage::choice() const
     bool typed = false;
     if (const std::size_t segment = m_segment->currentText().toULongLong(&typed); typed)
         choice.spectrum.segment = segment;
-    choice.spectrum.overlap = m_overlap->value() / 100;
-    choice.spectrum.window = static_cast<Window>(m_window->currentIndex());
+    if (const double percent = m_overlap->currentText().toDouble(&typed); typed)
+        choice.spectrum.overlap = percent / 100;
+    if (m_window->currentIndex() > 0)
+        choice.spectrum.window = static_cast<Window>(m_window->currentIndex() - 1);
+    choice.spectrum.method = m_method->currentData().toString().toStdString();
+    choice.spectrum.time = m_time;
     choice.spectrum.detrend = static_cast<Detrend>(m_detrend->currentIndex());
     return choice;
 }
@@ -199,33 +258,24 @@ void RecordingPage::check()
             "error");
     else if (chosen.inputs.empty() || chosen.outputs.empty())
         showOutcome("Tick at least one input and one output.", "heading");
-    else
+    else {
+        showOutcome("Looking at the test signal…", "muted");
         m_planner.start(
             "Checking",
-            [source = m_source, chosen](const Progress& /*progress*/) {
-                return planRecording(*source, chosen);
+            [source = m_source, chosen, limit = m_memoryLimit](const Progress& progress) {
+                return tryImport(*source, chosen, limit, progress);
             },
-            [this](const RecordingPlan& plan) { showPlan(plan); },
+            [this](const TrialImport& trial) {
+                showOutcome(trial.recognised, "heading");
+                m_details->setText(trial.details);
+                m_rate->setPlaceholderText(numberText(trial.rate, 8));
+                m_valid = true;
+                Q_EMIT changed();
+            },
             [this](const std::exception_ptr& failure) {
                 showOutcome(problemText(*m_source, failure), "error");
             });
-    Q_EMIT changed();
-}
-
-void RecordingPage::showPlan(const RecordingPlan& plan)
-{
-    const Segmentation cut = planSegments(plan.size, choice().spectrum);
-    showOutcome(countText(cut.rows, "row") + " · " + countText(cut.pages, "page") + " · resolution " +
-                    numberText(cut.resolution) + " Hz, up to " + numberText(plan.size.rate / 2, 6) + " Hz",
-                "heading");
-    QStringList details;
-    if (cut.rows <= plan.size.inputs)
-        details.append("With no more rows than inputs, any data fit exactly: take shorter segments.");
-    for (const std::string& note : plan.notes)
-        details.append(toQString(note));
-    m_details->setText(details.join(' '));
-    m_rate->setPlaceholderText(numberText(plan.size.rate, 8));
-    m_valid = true;
+    }
     Q_EMIT changed();
 }
 

@@ -7,7 +7,6 @@
 
 class QCheckBox;
 class QComboBox;
-class QDoubleSpinBox;
 class QLabel;
 class QLayout;
 class QLineEdit;
@@ -16,19 +15,18 @@ class QTableView;
 namespace pagefit {
 
 class ChannelTable;
-struct RecordingPlan;
 
-/// The part of the import dialog for time series: their roles, and how they are cut into segments.
+/// The part of the import dialog for time series: their roles, and the method that makes pages of them.
 class RecordingPage : public QWidget {
     Q_OBJECT
 public:
-    explicit RecordingPage(const Source& source, QWidget* parent = nullptr);
+    RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit);
 
     void setChoice(const RecordingChoice& choice);
     [[nodiscard]] RecordingChoice choice() const;
     [[nodiscard]] std::vector<Channel> inputs() const;
     [[nodiscard]] std::vector<Channel> outputs() const;
-    /// Whether the choice can be imported. It is checked on a worker, and is false until that has answered.
+    /// Whether the choice can be imported. It is tried on a worker, and is false until that has answered.
     [[nodiscard]] bool isValid() const { return m_valid; }
 
 signals:
@@ -38,18 +36,21 @@ signals:
 private:
     [[nodiscard]] QLayout* makeSettings();
     [[nodiscard]] QWidget* makeMessages();
+    void showCut(const SpectrumSettings& spectrum);
     void fillTable(const RecordingChoice& choice);
     void check();
-    void showPlan(const RecordingPlan& plan);
     void showOutcome(const QString& text, const char* role);
 
     std::shared_ptr<const Source> m_source;
+    std::optional<std::size_t> m_memoryLimit;
+    std::optional<Band> m_time; ///< picked in the Time tab, and kept
     bool m_valid = false;
     ChannelTable* m_table;
     QTableView* m_view;
+    QComboBox* m_method;
     QLineEdit* m_rate;
     QComboBox* m_segment;
-    QDoubleSpinBox* m_overlap;
+    QComboBox* m_overlap;
     QComboBox* m_window;
     QComboBox* m_detrend;
     QLineEdit* m_axes;

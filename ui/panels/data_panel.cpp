@@ -46,19 +46,41 @@ QList<std::pair<QString, QString>> datasetFacts(const OpenDataset& dataset)
 } // namespace
 
 DataPanel::DataPanel(Document& document, QAction& editImport)
-    : m_document(document), m_title(new ElidedLabel({}, "heading", Qt::ElideMiddle)), m_facts(wrappedLabel()),
-      m_notes(wrappedLabel({}, "muted")), m_band(wrappedLabel()),
-      m_clearBand(smallButton("Clear", "Find the excited pages automatically"))
+    : m_document(document), m_title(new ElidedLabel({}, "heading", Qt::ElideMiddle)),
+      m_recognised(wrappedLabel()), m_facts(wrappedLabel()), m_notes(wrappedLabel({}, "muted")),
+      m_choices(columnOf({}, 2))
 {
+    m_recognised->setObjectName("recognised");
     m_facts->setObjectName("dataFacts");
     m_facts->setTextFormat(Qt::RichText);
     QPushButton* edit = smallButton("Import settings…", "Change arrays, layout, gains, names and units");
-    scrollIn(this, frameOf(columnOf({m_title, m_facts, rowOf({{m_band, 1}, m_clearBand}), edit, m_notes, {}},
-                                    6, QMargins(10, 4, 10, 8))));
+    scrollIn(this, frameOf(columnOf({m_title, m_recognised, m_choices, m_facts, edit, m_notes, {}}, 6,
+                                    QMargins(10, 4, 10, 8))));
 
     connect(edit, &QPushButton::clicked, &editImport, &QAction::trigger);
-    connect(m_clearBand, &QPushButton::clicked, this, [this] { m_document.setBand({}); });
-    connect(&document, &Document::analysisChanged, this, &DataPanel::describeBand);
+    addChoice({"time", "all"}, "use the whole recording", [](const Analysis& analysis, const Batch&) {
+        const auto time = analysis.import.recording ? analysis.import.recording->spectrum.time : std::nullopt;
+        return time ? "Time: " + numberText(time->low, 6) + " to " + numberText(time->high, 6) + " s"
+                    : QString();
+    });
+    addChoice({"band", "auto"}, "find the excited pages automatically",
+              [](const Analysis& analysis, const Batch& batch) {
+                  return analysis.options.band ? "Band: " + bandText(batch, *analysis.options.band)
+                                               : QString();
+              });
+    addChoice({"ignore", "none"}, "count the ignored lines again",
+              [](const Analysis& analysis, const Batch& batch) {
+                  const std::vector<Band>& ignored = analysis.options.ignored;
+                  return ignored.empty()
+                             ? QString()
+                             : "Ignored: " + bandText(batch, ignored.front()) +
+                                   (ignored.size() > 1 ? " and " + countText(ignored.size() - 1) + " more"
+                                                       : "");
+              });
+    addChoice(
+        {"errors", "noise"}, "take the bands from the noise", [](const Analysis& analysis, const Batch&) {
+            return QString(analysis.options.errors == FitOptions().errors ? "" : "Bands from the scatter");
+        });
     connect(&document, &Document::datasetChanged, this, [this, edit] {
         edit->setVisible(m_document.dataset()->source != nullptr);
         describeDataset();
@@ -75,6 +97,13 @@ void DataPanel::describeDataset()
         paths.append(fromPath(file));
     m_title->setToolTip(plainToolTip(paths.isEmpty() ? dataset.title : paths.join('\n')));
 
+    const Provenance* provenance = methodOf(dataset.batch());
+    m_recognised->setVisible(provenance != nullptr);
+    if (provenance != nullptr) {
+        m_recognised->setText(toQString(provenance->recognised));
+        m_recognised->setToolTip(plainToolTip(toQString(provenance->reason)));
+    }
+
     QString table = "<table>";
     for (const auto& [name, fact] : datasetFacts(dataset))
         table += "<tr><td style='padding: 1px 6px 1px 0'><b>" + name +
@@ -90,13 +119,21 @@ void DataPanel::describeDataset()
     m_notes->setVisible(!notes.isEmpty());
 }
 
-void DataPanel::describeBand()
+void DataPanel::addChoice(const Edit& clearing, const char* tip,
+                          QString (*describe)(const Analysis&, const Batch&))
 {
-    const std::optional<Band>& band = m_document.analysis().options.band;
-    m_band->setVisible(band.has_value());
-    m_clearBand->setVisible(band.has_value());
-    if (band && m_document.dataset())
-        m_band->setText("Band: " + bandText(m_document.dataset()->batch(), *band));
+    QLabel* text = wrappedLabel();
+    QPushButton* clear = smallButton("Clear", QString("Clear this, and ") + tip);
+    clear->setObjectName("clear " + toQString(clearing.setting));
+    QWidget* line = frameOf(rowOf({{text, 1}, clear}, -1, QMargins()));
+    m_choices->addWidget(line);
+    connect(clear, &QPushButton::clicked, this,
+            [this, remedy = Remedy{tip, {clearing}}] { m_document.applyRemedy(remedy); });
+    connect(&m_document, &Document::analysisChanged, this, [this, text, line, describe] {
+        text->setText(m_document.dataset() ? describe(m_document.analysis(), m_document.dataset()->batch())
+                                           : QString());
+        line->setVisible(!text->text().isEmpty());
+    });
 }
 
 } // namespace pagefit

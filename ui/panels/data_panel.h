@@ -5,8 +5,8 @@
 #include <QScrollArea>
 
 class QAction;
+class QBoxLayout;
 class QLabel;
-class QPushButton;
 
 namespace pagefit {
 
@@ -17,14 +17,15 @@ public:
 
 private:
     void describeDataset();
-    void describeBand();
+    /// A line that is shown while `describe` has words for the analysis, with a button that makes the edit.
+    void addChoice(const Edit& clearing, const char* tip, QString (*describe)(const Analysis&, const Batch&));
 
     Document& m_document;
     QLabel* m_title;
+    QLabel* m_recognised;
     QLabel* m_facts;
     QLabel* m_notes;
-    QLabel* m_band;
-    QPushButton* m_clearBand;
+    QBoxLayout* m_choices;
 };
 
 } // namespace pagefit

@@ -11,7 +11,9 @@ ExperimentModel::ExperimentModel(Document& document, QObject* parent)
 {
     connect(&document, &Document::datasetChanged, this, [this] {
         beginResetModel();
-        m_rows = static_cast<int>(m_document.dataset()->batch().shape.rows);
+        m_rows = m_document.dataset()->hasExperiments()
+                     ? static_cast<int>(m_document.dataset()->batch().shape.rows)
+                     : 0;
         endResetModel();
     });
     connect(&document, &Document::solutionChanged, this, &ExperimentModel::refresh);
@@ -68,7 +70,7 @@ QVariant ExperimentModel::data(const QModelIndex& index, int role) const
     case BarRole:
         return std::min(verdictOn(row).medianScore / m_fullBar, 1.0);
     case SuspectRole:
-        return m_document.solution() && isSuspectRow(m_document.solution()->fit, row);
+        return m_document.solution() && m_document.solution()->blames(row);
     default:
         return {};
     }
@@ -76,8 +78,7 @@ QVariant ExperimentModel::data(const QModelIndex& index, int role) const
 
 Qt::ItemFlags ExperimentModel::flags(const QModelIndex& index) const
 {
-    // Without one of its rows, a Toeplitz matrix is no longer one.
-    const bool optional = index.isValid() && !m_document.dataset()->batch().toeplitz;
+    const bool optional = index.isValid() && m_document.dataset()->canExcludeRows();
     return QAbstractListModel::flags(index) | (optional ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
 }
 

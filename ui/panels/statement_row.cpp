@@ -23,7 +23,7 @@ QIcon toneIcon(Tone tone)
 }
 
 StatementRow::StatementRow(Kind kind, const QString& name)
-    : m_kind(kind), m_icon(new IconView(kind == Kind::Answer ? 24 : 16)), m_text(wrappedLabel()),
+    : m_kind(kind), m_icon(new IconView(kind == Kind::Answer ? 20 : 16)), m_text(wrappedLabel()),
       m_show(smallButton("Show", "Go to the evidence. Click again for the next place.")),
       m_remedy(smallButton({}))
 {
@@ -44,7 +44,7 @@ StatementRow::StatementRow(Kind kind, const QString& name)
     layout->addWidget(m_remedy, 0, 2);
     layout->addWidget(m_show, 0, 3);
     connect(m_show, &QPushButton::clicked, this,
-            [this] { Q_EMIT showClicked(Evidence(*m_statement.evidence)); });
+            [this] { Q_EMIT showClicked(Evidence(*m_statement.evidence), m_statement.topic); });
     connect(m_remedy, &QPushButton::clicked, this,
             [this] { Q_EMIT remedyClicked(Remedy(*m_statement.remedy)); });
 }
@@ -53,19 +53,13 @@ void StatementRow::setStatement(const Statement& statement)
 {
     m_statement = statement;
     m_icon->setIcon(toneIcon(statement.tone));
-    const QString pattern = m_kind == Kind::Answer ? "<big><b>%1</b></big><br>%2" : "<b>%1</b> %2";
+    const QString pattern = m_kind == Kind::Answer ? "<b>%1</b><br>%2" : "<b>%1</b> %2";
     m_text->setText(pattern.arg(statement.headline.toHtmlEscaped(), statement.detail.toHtmlEscaped()));
     setAccessibleName(statement.headline + ' ' + statement.detail);
     m_show->setVisible(statement.evidence.has_value());
-    m_remedy->setText(statement.remedy ? toQString(statement.remedy->label) : QString());
+    m_remedy->setText(statement.remedy ? plainMenuText(toQString(statement.remedy->label)) : QString());
     m_remedy->setObjectName(m_remedy->text());
     m_remedy->setVisible(statement.remedy.has_value());
-}
-
-void StatementRow::addBelow(QWidget* widget)
-{
-    auto* grid = static_cast<QGridLayout*>(layout());
-    grid->addWidget(widget, grid->rowCount(), 1, 1, 3);
 }
 
 } // namespace pagefit

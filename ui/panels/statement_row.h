@@ -25,11 +25,9 @@ public:
 
     void setStatement(const Statement& statement);
     [[nodiscard]] const Statement& statement() const { return m_statement; }
-    /// Puts a widget under the text.
-    void addBelow(QWidget* widget);
 
 signals:
-    void showClicked(const pagefit::Evidence& evidence);
+    void showClicked(const pagefit::Evidence& evidence, pagefit::Topic topic);
     void remedyClicked(const pagefit::Remedy& remedy);
 
 private:

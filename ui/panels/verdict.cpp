@@ -10,9 +10,21 @@ namespace {
 Statement statementOf(const Finding& finding)
 {
     constexpr std::array tones{Tone::Note, Tone::Caution, Tone::Bad};
-    return {tones.at(static_cast<std::size_t>(finding.severity)), toQString(finding.headline),
+    return {tones.at(static_cast<std::size_t>(finding.severity)),
+            toQString(finding.headline),
             toQString(finding.message),
-            finding.evidence.empty() ? std::nullopt : std::optional(finding.evidence), finding.remedy};
+            finding.evidence.empty() ? std::nullopt : std::optional(finding.evidence),
+            finding.remedy,
+            finding.topic};
+}
+
+Severity gravestOf(const Fit& fit, Topic topic)
+{
+    Severity gravest = Severity::Note;
+    for (const Finding& finding : fit.summary.findings)
+        if (finding.topic == topic && !finding.folded)
+            gravest = std::max(gravest, finding.severity);
+    return gravest;
 }
 
 Statement describeCheck(const Fit& fit)
@@ -33,11 +45,11 @@ Statement describeResidual(const Solution& solution, PageCover cover)
     const Fit& fit = solution.fit;
     const ResidualStatistics& relres = solution.reduced->statistics.over(cover);
     if (relres.pages == 0)
-        return {Tone::Caution, "There is no residual to judge",
+        return {Tone::Caution, "There is no residual",
                 solution.reduced->statistics.all.pages == 0 ? "No page has finite input."
                                                             : "No page with finite input is excited."};
     if (fit.summary.finding("no-freedom") != nullptr)
-        return {Tone::Note, "The residual cannot tell whether the data fit",
+        return {Tone::Note, "The fit cannot be judged",
                 "With no more experiments than inputs, any data can be matched."};
     const QString covered = relres.pages == fit.shape.pages
                                 ? countText(relres.pages, "page")
@@ -49,8 +61,27 @@ Statement describeResidual(const Solution& solution, PageCover cover)
         return {Tone::Bad, "The data do not fit", figures};
     constexpr double looseResidual = 0.2;
     if (!(relres.mean < looseResidual))
-        return {Tone::Caution, "The data fit only to " + percentText(relres.mean), figures};
-    return {Tone::Good, "The data fit to " + percentText(relres.mean), figures};
+        return {Tone::Caution, "The residual is large", figures};
+    if (gravestOf(fit, Topic::Fit) != Severity::Note)
+        return {Tone::Caution, "Most of the data fit", figures};
+    return {Tone::Good, "The data fit", figures};
+}
+
+Statement describeMeasurement(const Solution& solution)
+{
+    const Fit& fit = solution.fit;
+    if (gravestOf(fit, Topic::Measurement) == Severity::Fault)
+        return {Tone::Bad, "Not measured soundly", "A fault spoils X, as told below."};
+    if (gravestOf(fit, Topic::Measurement) == Severity::Caution)
+        return {Tone::Caution, "Measured with doubts", "A part of X, or its bands, may be off."};
+    if (solution.preview || fit.summary.relres.pages == 0 || fit.summary.finding("no-freedom") != nullptr ||
+        fit.summary.finding("no-relation") != nullptr)
+        return {Tone::Note, "Measurement not judged",
+                solution.preview ? "The search is still to come."
+                                 : "That takes data that fit, with rows to spare."};
+    return {Tone::Good, "Measured soundly",
+            methodOf(solution.batch()) != nullptr ? "No sign of a fault in the recording."
+                                                  : "No sign of a fault in the experiments."};
 }
 
 QString leftOutText(const Solution& solution)
@@ -75,6 +106,12 @@ QString optionChangesText(const Batch& batch, const FitOptions& before, const Fi
     addRows("included ", before.excludedRows, after.excludedRows);
     if (before.outliers != after.outliers)
         changes.append(after.outliers == OutlierMode::Reject ? "rejected the outliers" : "kept the outliers");
+    if (before.autoWeights != after.autoWeights)
+        changes.append(after.autoWeights ? "weighed the experiments by their noise" : "weighed all alike");
+    if (before.ignored != after.ignored)
+        changes.append(after.ignored.empty() ? "counted the ignored lines again" : "ignored some lines");
+    if (before.errors != after.errors)
+        changes.append("took the bands from another source");
     if (before.band != after.band)
         changes.append(after.band ? "set the band to " + bandText(batch, *after.band) : "cleared the band");
     const QString text = changes.join(", ");
@@ -95,6 +132,7 @@ Verdict describeFit(const Solution& solution, PageCover cover)
 {
     Verdict verdict{.computed = describeCheck(solution.fit),
                     .fitted = describeResidual(solution, cover),
+                    .measured = describeMeasurement(solution),
                     .leftOut = leftOutText(solution)};
     const Summary& summary = solution.fit.summary;
     for (const Finding& finding : summary.findings)
@@ -102,8 +140,12 @@ Verdict describeFit(const Solution& solution, PageCover cover)
             verdict.findings.append(statementOf(finding));
     if (solution.preview)
         verdict.findings.append({Tone::Note, "Outliers have not been searched for yet.", {}});
-    else if (summary.search.judgedPages > 0 && summary.marked.count == 0 && summary.suspectRows.empty())
-        verdict.findings.append({Tone::Good, "No outliers were found.", {}});
+    else if (verdict.findings.isEmpty() && summary.search.judgedPages > 0 && summary.marked.count == 0 &&
+             summary.suspectRows.empty())
+        verdict.findings.append({Tone::Note, "No outliers were found.", {}});
+    if (std::ranges::count(summary.findings, Severity::Fault, &Finding::severity) > 0)
+        for (Statement* answer : {&verdict.computed, &verdict.fitted, &verdict.measured})
+            answer->tone = std::max(answer->tone, Tone::Note);
     return verdict;
 }
 

@@ -16,6 +16,7 @@ struct Statement {
     QString detail;
     std::optional<Evidence> evidence;
     std::optional<Remedy> remedy;
+    Topic topic = Topic::Fit;
 };
 
 /// A statement whose headline is the first sentence of `text`.
@@ -25,10 +26,12 @@ struct Statement {
 struct Verdict {
     Statement computed;        ///< was the answer computed correctly?
     Statement fitted;          ///< do the data fit?
+    Statement measured;        ///< was it measured soundly?
     QList<Statement> findings; ///< gravest first
     QString leftOut;           ///< a sentence; empty if nothing was
 };
 
+/// Where a finding says that X is wrong, nothing in it has the tone Good.
 [[nodiscard]] Verdict describeFit(const Solution& solution, PageCover cover = PageCover::Excited);
 
 /// What the user changed last, with the residual before and after. Nothing for a first fit.

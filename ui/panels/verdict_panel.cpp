@@ -26,9 +26,8 @@ QString baselineMarkup(const Solution& solution, const Baseline& baseline)
         return text;
     text += " · <a href='difference' style='color: " + currentTheme().accent.name() +
             "'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
-    if (difference.pages < solution.fit.shape.pages)
-        text += " on the " + countText(difference.pages, "page") + " of full rank";
-    if (difference.beyondBound > 0)
+    // The bound is that of one fit, and a local model is made in several steps.
+    if (difference.beyondBound > 0 && solution.dataset->hasExperiments())
         text += ", <b>more than rounding explains on " + countText(difference.beyondBound, "page") + "</b>";
     return text;
 }
@@ -37,8 +36,9 @@ QString baselineMarkup(const Solution& solution, const Baseline& baseline)
 
 VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
     : m_document(document), m_baseline(baseline), m_computed(makeRow(StatementRow::Kind::Answer)),
-      m_fitted(makeRow(StatementRow::Kind::Answer)), m_solver(wrappedLabel({}, "muted")),
-      m_leftOut(wrappedLabel({}, "muted")), m_unexcited(new QCheckBox), m_findingsArea(new QScrollArea)
+      m_fitted(makeRow(StatementRow::Kind::Answer)), m_measured(makeRow(StatementRow::Kind::Answer)),
+      m_solver(wrappedLabel({}, "muted")), m_leftOut(wrappedLabel({}, "muted")), m_unexcited(new QCheckBox),
+      m_unfold(smallButton("unfold")), m_folded(new ElidedLabel({}, "muted")), m_findingsArea(new QScrollArea)
 {
     setProperty("role", "surface");
     m_solver->setObjectName("solverLine");
@@ -46,8 +46,8 @@ VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
     m_solver->setTextInteractionFlags(Qt::LinksAccessibleByMouse);
     m_solver->setToolTip(
         plainToolTip("The time of each solver for the fit and its check, and the largest relative "
-                     "difference between their answers. Click it for the difference of each page."));
-    m_computed->addBelow(m_solver);
+                     "difference between their answers on the pages of full rank. Click it for the "
+                     "difference of each page."));
     m_computed->setToolTip(
         plainToolTip("A page passes the check if its X is the exact answer for data within rounding "
                      "of yours. Noise has no part in this."));
@@ -55,26 +55,30 @@ VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
     m_unexcited->setObjectName("countUnexcited");
     m_unexcited->setToolTip(
         plainToolTip("The test signal did not drive these pages, so they hold noise over noise."));
-    m_fitted->addBelow(m_leftOut);
-    m_fitted->addBelow(m_unexcited);
-    m_fitted->setToolTip(
-        plainToolTip("The residual of each page and output is\nvecnorm(B - A*X) ./ vecnorm(B)"));
+    m_fitted->setToolTip(plainToolTip("The residual is the share of an output that the fit leaves "
+                                      "unexplained, so less is better:\nvecnorm(B - A*X) ./ vecnorm(B)"));
+    m_measured->setToolTip(plainToolTip("Whether there are signs of clipping, drift, leakage, feedback or "
+                                        "another fault that would spoil X."));
+    m_unfold->setToolTip(plainToolTip("Show or fold the other findings"));
 
     m_findingsLayout = columnOf({}, 2, QMargins());
     scrollIn(m_findingsArea, frameOf(m_findingsLayout, "surface"));
 
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(12, 12, 12, 4);
-    layout->setHorizontalSpacing(12);
-    layout->setVerticalSpacing(8);
-    layout->addWidget(m_computed, 0, 0, Qt::AlignTop);
-    layout->addWidget(m_fitted, 0, 1, Qt::AlignTop);
-    layout->addWidget(m_findingsArea, 1, 0, 1, 2);
-    layout->setColumnStretch(0, 1);
-    layout->setColumnStretch(1, 1);
+    QLayout* answers = rowOf({{m_computed, 5}, {m_fitted, 6}, {m_measured, 5}}, 8);
+    for (StatementRow* answer : {m_computed, m_fitted, m_measured})
+        answers->setAlignment(answer, Qt::AlignTop);
+    // In line with the texts of the statements.
+    const QMargins indent(32, 0, 0, 0);
+    setLayout(columnOf({answers, m_findingsArea, rowOf({m_unfold, {m_folded, 1}}, 8, indent),
+                        rowOf({m_leftOut}, 0, indent), rowOf({{m_solver, 1}, m_unexcited}, 8, indent)},
+                       4, QMargins(12, 10, 12, 2)));
 
     ViewState* view = &document.view();
     connect(m_solver, &QLabel::linkActivated, this, &VerdictPanel::differenceWanted);
+    connect(m_unfold, &QPushButton::clicked, this, [this] {
+        m_unfolded = !m_unfolded;
+        describeSolution();
+    });
     connect(m_unexcited, &QCheckBox::clicked, view,
             [view](bool on) { view->setCover(on ? PageCover::All : PageCover::Excited); });
     connect(view, &ViewState::coverChanged, this, &VerdictPanel::describeSolution);
@@ -102,7 +106,8 @@ void VerdictPanel::describeSolution()
 {
     const auto& solution = m_document.solution();
     m_outdated = !m_document.isSolved() && !m_document.isFitting();
-    m_fitted->setVisible(solution != nullptr);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_fitted, m_measured, m_leftOut, m_unexcited})
+        part->setVisible(solution != nullptr);
     describeSolver();
     if (!solution) {
         m_computed->setStatement(
@@ -116,21 +121,23 @@ void VerdictPanel::describeSolution()
     Verdict verdict = describeFit(*solution, cover);
     m_computed->setStatement(verdict.computed);
     m_fitted->setStatement(verdict.fitted);
+    m_measured->setStatement(verdict.measured);
     m_leftOut->setText(verdict.leftOut);
     m_leftOut->setVisible(!verdict.leftOut.isEmpty());
     const std::size_t unexcited = solution->fit.summary.counts.unexcited;
-    m_unexcited->setText("Count the " +
+    m_unexcited->setText("Count " +
                          countText(unexcited, solution->fit.options.band ? "page" : "unexcited page") +
                          (solution->fit.options.band ? " outside the band" : ""));
     m_unexcited->setChecked(cover == PageCover::All);
     m_unexcited->setVisible(unexcited > 0);
 
+    const qsizetype found = verdict.findings.size();
     if (m_outdated)
         verdict.findings.prepend(
             {Tone::Bad, "The last fit did not finish.", "What you see is from before it. Click Solve."});
     else if (const auto refit = describeRefit(*solution, cover))
         verdict.findings.prepend(*refit);
-    showFindings(verdict.findings);
+    showFindings(verdict.findings, 1 + verdict.findings.size() - found);
 }
 
 void VerdictPanel::describeSolver()
@@ -141,19 +148,26 @@ void VerdictPanel::describeSolver()
         return;
     QString text = baselineMarkup(*solution, m_baseline);
     if (!solution->fit.solverNote.empty())
-        text += "<br>GPU not used: " + toQString(solution->fit.solverNote).toHtmlEscaped();
+        text += " · GPU not used: " + toQString(solution->fit.solverNote).toHtmlEscaped();
     m_solver->setText(text);
 }
 
-void VerdictPanel::showFindings(const QList<Statement>& statements)
+void VerdictPanel::showFindings(const QList<Statement>& statements, qsizetype shown)
 {
+    QStringList rest;
+    for (const Statement& statement : statements.mid(shown))
+        rest.append(statement.headline);
+    m_unfold->setText(m_unfolded ? "Fold" : countText(rest.size()) + " more");
+    m_unfold->setVisible(!rest.isEmpty());
+    m_folded->setText(m_unfolded ? QString() : rest.join(' '));
+    m_folded->setVisible(!rest.isEmpty());
     while (m_findings.size() < statements.size()) {
         m_findings.append(makeRow(StatementRow::Kind::Finding));
         m_findingsLayout->addWidget(m_findings.back());
     }
     for (qsizetype index = 0; index < m_findings.size(); ++index) {
         m_findings[index]->setStatement(statements.value(index));
-        m_findings[index]->setVisible(index < statements.size());
+        m_findings[index]->setVisible(index < statements.size() && (m_unfolded || index < shown));
     }
     m_findingsArea->setVisible(!statements.isEmpty());
     fitFindings();
@@ -165,7 +179,7 @@ void VerdictPanel::fitFindings()
     m_findingsLayout->invalidate();
     const QMargins margins = layout()->contentsMargins();
     const int needed = m_findingsLayout->totalHeightForWidth(width() - margins.left() - margins.right());
-    m_findingsArea->setFixedHeight(std::clamp(needed, 0, std::max(window()->height() / 5, 100)));
+    m_findingsArea->setFixedHeight(std::clamp(needed, 0, std::max(window()->height() / 4, 100)));
 }
 
 void VerdictPanel::resizeEvent(QResizeEvent* event)

@@ -11,15 +11,15 @@ class QBoxLayout;
 
 namespace pagefit {
 
-/// Answers two questions apart, whether the fit was computed correctly and whether the data fit, and lists
-/// what was found.
+/// Answers three questions apart: was the fit computed correctly, do the data fit, was it measured soundly?
+/// Below them it shows the gravest finding, and folds the rest.
 class VerdictPanel : public QFrame {
     Q_OBJECT
 public:
     VerdictPanel(Document& document, const Baseline& baseline);
 
 signals:
-    void evidenceWanted(const pagefit::Evidence& evidence);
+    void evidenceWanted(const pagefit::Evidence& evidence, pagefit::Topic topic);
     void differenceWanted();
 
 protected:
@@ -31,20 +31,25 @@ private:
     void describeSolution();
     void describeState();
     void describeSolver();
-    void showFindings(const QList<Statement>& statements);
+    /// The first `shown` are never folded.
+    void showFindings(const QList<Statement>& statements, qsizetype shown = 1);
     void fitFindings();
 
     Document& m_document;
     const Baseline& m_baseline;
     StatementRow* m_computed;
     StatementRow* m_fitted;
+    StatementRow* m_measured;
     QLabel* m_solver;
     QLabel* m_leftOut;
     QCheckBox* m_unexcited;
+    QPushButton* m_unfold;
+    QLabel* m_folded;
     QScrollArea* m_findingsArea;
     QBoxLayout* m_findingsLayout = nullptr;
     QList<StatementRow*> m_findings;
     bool m_outdated = false;
+    bool m_unfolded = false;
 };
 
 } // namespace pagefit

@@ -13,7 +13,6 @@ MapPlot::MapPlot(Document& document, QString title, const QString& fileStem)
     wholeNumbers->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
     yAxis->setTicker(wholeNumbers);
     yAxis->setRangeReversed(true);
-    yAxis->setLabel("experiment");
     xAxis->grid()->setVisible(false);
     yAxis->grid()->setVisible(false);
     new Painted(this, "overlay", [this](QCPPainter& painter) { paintSelectedRow(painter); });
@@ -24,6 +23,7 @@ void MapPlot::rebuild()
     const auto& solution = document().solution();
     const Content content = contentOf(*solution);
     arrangePanel();
+    yAxis->setLabel(solution->dataset->hasExperiments() ? "experiment" : "line of the spectrum");
     setHome(yAxis, {0.5, static_cast<double>(solution->fit.shape.rows) + 0.5}, 0);
     new MapImage(axisRect(), solution, *content.values, content.marks,
                  MapColours(theme(), content.scale, content.strength), document().view().cover());

@@ -337,6 +337,11 @@ void Plot::pick(const QCPAxisRect& panel, QPointF at)
         m_document.view().selectPage(pageUnder(panel, at));
 }
 
+bool Plot::canPickRange(const QCPAxisRect& panel) const
+{
+    return isPageAxis(panel.axis(QCPAxis::atBottom)) && m_document.view().axis()->followsBatchAxis();
+}
+
 void Plot::changeEvent(QEvent* event)
 {
     if (event->type() == QEvent::StyleChange || event->type() == QEvent::FontChange) {

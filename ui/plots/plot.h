@@ -58,6 +58,9 @@ protected:
     [[nodiscard]] virtual QString describe(const QCPAxisRect& panel, QPointF at) const;
     /// A click. By default it selects the page, if the panel has a page axis.
     virtual void pick(const QCPAxisRect& panel, QPointF at);
+    /// A drag with the band tool. By default it sets the band, if the panel has a page axis.
+    [[nodiscard]] virtual bool canPickRange(const QCPAxisRect& panel) const;
+    virtual void pickRange(Band range) { m_document.setBand(range); }
     /// Why there is nothing to see, while hasData() is false.
     [[nodiscard]] virtual QString emptyText() const { return {}; }
     /// Adds to the context menu.
@@ -83,6 +86,7 @@ protected:
     void setHome(QCPAxis* axis, Extent extent, double margin = 0.05);
     /// Lets the next setHome() apply, as when the axis is to show something else.
     void forgetZoom(QCPAxis* axis) { stateOf(axis).zoomed = false; }
+    void zoomAxis(QCPAxis* axis, QCPRange range);
     static void setLogarithmic(QCPAxis* axis, bool on);
 
     /// A line over the panel's bottom and left axes, with its unexcited pages greyed as the view asks.
@@ -113,7 +117,6 @@ private:
 
     [[nodiscard]] AxisState& stateOf(QCPAxis* axis);
     [[nodiscard]] bool canZoom(const QCPAxis* axis) const;
-    void zoomAxis(QCPAxis* axis, QCPRange range);
     void useScreenStyle();
     void showContent(bool on);
     void ensureBuilt();

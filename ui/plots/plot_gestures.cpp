@@ -88,13 +88,12 @@ void PlotGestures::press(const QMouseEvent& event)
     QCPAxisRect* panel = panelAt(event.position());
     if (panel == nullptr || !panel->rect().contains(event.pos()) || event.button() == Qt::RightButton)
         return;
-    const ViewState& view = m_plot.document().view();
-    DragTool tool = view.tool();
+    DragTool tool = m_plot.document().view().tool();
     if (event.button() == Qt::MiddleButton || event.modifiers().testFlag(Qt::ControlModifier))
         tool = DragTool::Pan;
     else if (event.modifiers().testFlag(Qt::ShiftModifier))
         tool = DragTool::Band;
-    if (tool == DragTool::Band && !(m_plot.isPageAxis(across(*panel)) && view.axis()->followsBatchAxis()))
+    if (tool == DragTool::Band && !m_plot.canPickRange(*panel))
         tool = DragTool::Zoom;
     m_drag = Drag{.panel = panel, .tool = tool, .start = event.position(), .latest = event.position()};
 }
@@ -128,7 +127,8 @@ QRectF PlotGestures::dragBox() const
     QRectF box = QRectF(m_drag->start, m_drag->latest).normalized();
     // A flat drag means the pages alone, and an upright one the values alone.
     constexpr double slack = 14;
-    if (m_drag->tool == DragTool::Band || (box.height() < slack && box.width() >= box.height()))
+    if (m_drag->tool == DragTool::Band || !m_plot.canZoom(upward(*m_drag->panel)) ||
+        (box.height() < slack && box.width() >= box.height()))
         box = {box.left(), panel.top(), box.width(), panel.height()};
     else if (box.width() < slack / 2)
         box = {panel.left(), box.top(), panel.width(), box.height()};
@@ -150,8 +150,8 @@ void PlotGestures::release(const QMouseEvent& event)
         // Digits finer than a pixel would only clutter the settings.
         const double pixel = rangeBetween(across(panel), box.left(), box.left() + 1).size();
         const double perUnit = std::pow(10, -std::floor(std::log10(pixel)));
-        m_plot.document().setBand(
-            Band{std::round(keys.lower * perUnit) / perUnit, std::round(keys.upper * perUnit) / perUnit});
+        m_plot.pickRange(
+            {std::round(keys.lower * perUnit) / perUnit, std::round(keys.upper * perUnit) / perUnit});
     } else if (drag.tool == DragTool::Zoom && !box.isEmpty()) {
         if (box.height() < panel.height())
             m_plot.zoomAxis(upward(panel), rangeBetween(upward(panel), box.top(), box.bottom()));

@@ -39,12 +39,7 @@ void Trace::findExtremes(Part part)
         if (value > 0)
             extremes.positive.include(value);
     }
-    while (!level.empty()) {
-        std::vector<Extent> above(level.size() / pyramidFanOut);
-        for (std::size_t index = 0; index < above.size() * pyramidFanOut; ++index)
-            above[index / pyramidFanOut].include(level[index]);
-        extremes.levels.push_back(std::exchange(level, std::move(above)));
-    }
+    extremes.levels = pyramidOver(std::move(level));
     m_extremes[static_cast<std::size_t>(part)] = std::move(extremes);
 }
 

@@ -123,7 +123,7 @@ void Menus::addEditMenu()
         });
     toggle->setEnabled(false);
     connect(&m_document.view(), &ViewState::selectionChanged, toggle, [this, toggle, selectedRow] {
-        toggle->setEnabled(selectedRow() && !m_document.dataset()->batch().toeplitz);
+        toggle->setEnabled(selectedRow() && m_document.dataset()->canExcludeRows());
     });
     enableWhile(menu->addAction("Set the &band to the visible pages", this,
                                 [this] {
@@ -208,11 +208,12 @@ QList<QAction*> Menus::addPlotTools()
                                                 [view, tool] { view->setTool(tool); });
         action->setCheckable(true);
         action->setChecked(view->tool() == tool);
+        connect(view, &ViewState::toolChanged, action, [=] { action->setChecked(view->tool() == tool); });
         tools->addAction(action);
     };
     addTool(DragTool::Zoom, "zoom", "Drag to zoom", "Z");
     addTool(DragTool::Pan, "pan", "Drag to pan", "P");
-    addTool(DragTool::Band, "band", "Drag to set the band", "B");
+    addTool(DragTool::Band, "band", "Drag to set the band, or the stretch of time", "B");
     m_viewMenu->addSeparator();
     QAction* reset = m_viewMenu->addAction(themedIcon("reset"), "Reset zoom", QKeySequence("R"), view,
                                            &ViewState::zoomReset);
@@ -241,8 +242,10 @@ void Menus::addViewsOf(Workspace& workspace)
 
     m_viewMenu->addSeparator();
     for (int tab = 0; tab < tabs->count(); ++tab)
-        m_viewMenu->addAction(tabs->tabText(tab), QKeySequence("Ctrl+" + QString::number(tab + 1)), tabs,
-                              [tabs, tab] { tabs->setCurrentIndex(tab); });
+        enableWhile(m_viewMenu->addAction(tabs->tabText(tab),
+                                          QKeySequence("Ctrl+" + QString::number(tab + 1)), tabs,
+                                          [tabs, tab] { tabs->setCurrentIndex(tab); }),
+                    [tabs, tab] { return tabs->isTabVisible(tab); });
     m_viewMenu->addSeparator();
     m_viewMenu->addActions(workspace.panelActions());
     m_viewMenu->addAction("Reset the layout", &workspace, &Workspace::resetLayout);

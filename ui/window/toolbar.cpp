@@ -28,7 +28,12 @@ Toolbar::Toolbar(Document& document, const Menus& menus) : m_document(document),
     addWidget(open);
     addSeparator();
     addSolverChoice();
-    addRejectSwitch();
+    addSwitch("Reject outliers", "reject",
+              "Fit each page without its outliers. Otherwise they are only marked.", &Document::setRejecting,
+              [](const FitOptions& options) { return options.outliers == OutlierMode::Reject; });
+    addSwitch("Weigh by noise", "weigh",
+              "Let each experiment count by its own noise. Otherwise all count alike.",
+              &Document::setWeighing, [](const FitOptions& options) { return options.autoWeights; });
     addSolveButton(menus.solve());
     addSeparator();
 
@@ -85,18 +90,19 @@ void Toolbar::showSolver()
     m_solvers->setCurrentIndex(m_solvers->findData(toQString(solver)));
 }
 
-void Toolbar::addRejectSwitch()
+void Toolbar::addSwitch(const char* text, const char* name, const char* tip, void (Document::*set)(bool),
+                        bool (*isOn)(const FitOptions&))
 {
-    auto* reject = new QCheckBox("Reject outliers");
-    reject->setObjectName("reject");
-    reject->setEnabled(false);
-    reject->setFocusPolicy(Qt::TabFocus);
-    reject->setToolTip(plainToolTip("Fit each page without its outliers. Otherwise they are only marked."));
-    addWidget(reject);
-    connect(reject, &QCheckBox::clicked, &m_document, &Document::setRejecting);
-    connect(&m_document, &Document::analysisChanged, reject, [this, reject] {
-        reject->setEnabled(m_document.dataset() != nullptr);
-        reject->setChecked(m_document.analysis().options.outliers == OutlierMode::Reject);
+    auto* box = new QCheckBox(text);
+    box->setObjectName(name);
+    box->setEnabled(false);
+    box->setFocusPolicy(Qt::TabFocus);
+    box->setToolTip(plainToolTip(tip));
+    addWidget(box);
+    connect(box, &QCheckBox::clicked, &m_document, set);
+    connect(&m_document, &Document::analysisChanged, box, [this, box, isOn] {
+        box->setEnabled(m_document.dataset() && m_document.dataset()->canExcludeRows());
+        box->setChecked(isOn(m_document.analysis().options));
     });
 }
 

@@ -10,14 +10,15 @@ namespace pagefit {
 
 class Menus;
 
-/// The main job from left to right: Open, the solver, Reject outliers, Solve and Export.
+/// The main job from left to right: Open, the solver, its switches, Solve and Export.
 class Toolbar : public QToolBar {
 public:
     Toolbar(Document& document, const Menus& menus);
 
 private:
     void addSolverChoice();
-    void addRejectSwitch();
+    void addSwitch(const char* text, const char* name, const char* tip, void (Document::*set)(bool),
+                   bool (*isOn)(const FitOptions&));
     void addSolveButton(QAction& solve);
     void showSolver();
 

@@ -12,9 +12,12 @@
 #include "ui/residuals/residual_plot.h"
 #include "ui/response/response_tab.h"
 #include "ui/style/widgets.h"
+#include "ui/time/time_plot.h"
 
 namespace pagefit {
 namespace {
+
+enum ViewTab { OfResponse, OfTime, OfResiduals, OfOutliers };
 
 QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, const QList<int>& sizes)
 {
@@ -30,15 +33,17 @@ QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, con
 } // namespace
 
 Workspace::Workspace(Document& document, const Baseline& baseline, QAction& editImport)
-    : m_document(document), m_tabs(new QTabWidget),
+    : m_document(document), m_tabs(new QTabWidget), m_time(new TimePlot(document)),
       m_showDifference(new QAction("Difference from Eigen", this))
 {
     m_tabs->setObjectName("views");
+    m_tabs->addTab(new ResponseTab(document), "Response");
+    m_tabs->addTab(scrollIn(new QScrollArea, m_time), "Time");
     m_tabs->addTab(makeResidualsTab(baseline), "Residuals");
     m_tabs->addTab(
         splitTab("outliersTab", {new ScoreMapPlot(document), new OutlierList(document)}, {6000, 4000}),
         "Outliers");
-    m_tabs->addTab(new ResponseTab(document), "Response");
+    m_tabs->setCurrentIndex(OfResiduals);
 
     auto* verdict = new VerdictPanel(document, baseline);
     setCentralWidget(frameOf(columnOf({verdict, {m_tabs, 1}}, 0, QMargins()), "surface"));
@@ -49,9 +54,18 @@ Workspace::Workspace(Document& document, const Baseline& baseline, QAction& edit
     m_panelActions.append(m_showDifference);
     resetLayout();
 
+    connect(&document, &Document::datasetChanged, this, &Workspace::showTabsThatApply);
+    // In the Time tab a drag picks the stretch, until another tool is chosen.
+    connect(m_tabs, &QTabWidget::currentChanged, this,
+            [this, before = std::optional<DragTool>()](int tab) mutable {
+                ViewState& view = m_document.view();
+                const DragTool tool = tab == OfTime ? DragTool::Band : before.value_or(view.tool());
+                before = tab == OfTime ? std::optional(view.tool()) : std::nullopt;
+                view.setTool(tool);
+            });
     connect(verdict, &VerdictPanel::evidenceWanted, this, &Workspace::showEvidence);
     connect(verdict, &VerdictPanel::differenceWanted, this, [this] {
-        m_showDifference->setChecked(m_tabs->currentIndex() != 0 || !m_showDifference->isChecked());
+        m_showDifference->setChecked(m_tabs->currentIndex() != OfResiduals || !m_showDifference->isChecked());
     });
 }
 
@@ -83,7 +97,16 @@ QDockWidget* Workspace::makeDock(const QString& title, QWidget* panel)
     return dock;
 }
 
-void Workspace::showEvidence(const Evidence& evidence)
+void Workspace::showTabsThatApply()
+{
+    // Whoever starts with a recording wants its response.
+    if (m_time->hasData() && !isVisible())
+        m_tabs->setCurrentIndex(OfResponse);
+    m_tabs->setTabVisible(OfTime, m_time->hasData());
+    m_tabs->setTabVisible(OfOutliers, m_document.dataset()->hasExperiments());
+}
+
+void Workspace::showEvidence(const Evidence& evidence, Topic topic)
 {
     ViewState& view = m_document.view();
     const std::optional<std::size_t> row =
@@ -93,13 +116,24 @@ void Workspace::showEvidence(const Evidence& evidence)
         const auto place = std::ranges::find(places, shown);
         return place != places.end() && place + 1 != places.end() ? *(place + 1) : places.front();
     };
-    m_tabs->setCurrentIndex(evidence.cells.empty() ? 0 : 1);
+    const bool measured = topic == Topic::Measurement;
     if (!evidence.cells.empty()) {
+        m_tabs->setCurrentIndex(OfOutliers);
         const Cell cell = next(evidence.cells, Cell{view.page().value_or(0), view.row().value_or(maxRows)});
         view.selectCell(cell.page, cell.row);
+    } else if (m_time->hasData() && (!evidence.stretches.empty() || (measured && evidence.pages.empty()))) {
+        m_tabs->setCurrentIndex(OfTime);
+        view.selectRow(row);
+        if (evidence.stretches.empty())
+            m_time->resetZoom();
+        else
+            m_time->showStretch(
+                m_stretchShown.emplace(next(evidence.stretches, m_stretchShown.value_or(Stretch()))));
     } else if (!evidence.pages.empty()) {
+        m_tabs->setCurrentIndex(measured && !row ? OfResponse : OfResiduals);
         view.selectCell(next(evidence.pages, view.page().value_or(0)), row);
     } else {
+        m_tabs->setCurrentIndex(OfResiduals);
         view.selectRow(row);
     }
 }

@@ -7,7 +7,7 @@
 namespace pagefit {
 
 class Preferences;
-struct Evidence;
+class TimePlot;
 
 /// The verdict and the tabs of plots, with the panels docked around them.
 class Workspace : public QMainWindow {
@@ -28,10 +28,13 @@ protected:
 private:
     [[nodiscard]] QWidget* makeResidualsTab(const Baseline& baseline);
     [[nodiscard]] QDockWidget* makeDock(const QString& title, QWidget* panel);
-    void showEvidence(const Evidence& evidence);
+    void showEvidence(const Evidence& evidence, Topic topic);
+    void showTabsThatApply();
 
     Document& m_document;
     QTabWidget* m_tabs;
+    TimePlot* m_time;
+    std::optional<Stretch> m_stretchShown;
     QList<QDockWidget*> m_docks;
     QAction* m_showDifference;
     QList<QAction*> m_panelActions;
