@@ -2,11 +2,13 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
 #include "compute/base/build_info.h"
+#include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/solve/gpu.h"
 #include "io/analysis/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,12 +16,27 @@
 namespace pagefit {
 namespace {
 
-/// A line for each name, and a column for each shape.
-std::string timingTableText(const std::vector<Shape>& shapes, const std::vector<std::vector<Timing>>& timings)
+/// In the order of PageKind.
+const std::vector<std::string_view>& pageKindNames()
 {
-    std::vector<std::vector<std::string>> rows{{"ms"}};
-    for (std::size_t index = 0; index < shapes.size(); ++index) {
-        rows.front().push_back(shapeText(shapes[index]));
+    static const std::vector<std::string_view> names{"random",      "alike-inputs", "dead-input",
+                                                     "polynomials", "outliers",     "one-a"};
+    return names;
+}
+
+std::string nameOf(PageKind kind)
+{
+    return std::string(pageKindNames()[static_cast<std::size_t>(kind)]);
+}
+
+/// A line for each name, and a column for each shape.
+std::string timingTableText(const std::vector<BenchCase>& batches,
+                            const std::vector<std::vector<Timing>>& timings)
+{
+    std::vector<std::vector<std::string>> rows{{"ms"}, {"pages"}};
+    for (std::size_t index = 0; index < batches.size(); ++index) {
+        rows[0].push_back(shapeText(batches[index].shape));
+        rows[1].push_back(nameOf(batches[index].kind));
         for (const Timing& timing : timings[index]) {
             auto row =
                 std::ranges::find_if(rows, [&](const auto& cells) { return cells.front() == timing.name; });
@@ -42,22 +59,39 @@ ExitStatus runBench(Invocation& invocation)
                              [&](const std::string& text) { shapes.push_back(parseShape(text)); });
     arguments.option("--only", "NAME,...", "Time only these solvers or lines of the table",
                      [&](const std::string& text) { options.only = parseList(text); });
+    PageKind kind = PageKind::Random;
+    const std::string kinds = fmt::to_string(fmt::join(pageKindNames(), "|"));
+    arguments.option("--kind", kinds, "What the pages of those shapes are like",
+                     [&](const std::string& text) {
+                         const auto found = std::ranges::find(pageKindNames(), text);
+                         if (found == pageKindNames().end())
+                             throw InputError(fmt::format("'{}' is not one of {}.", text, kinds));
+                         kind = static_cast<PageKind>(found - pageKindNames().begin());
+                     });
     arguments.flag("--toeplitz", "Time the solvers of Toeplitz pages", options.toeplitz);
     addThreadsOption(arguments);
+    addDeviceOption(arguments);
     arguments.parse();
 
-    if (shapes.empty())
-        shapes = options.toeplitz ? std::vector<Shape>{{512, 512, 1, 10'000}} : standardBenchShapes();
+    if (kind != PageKind::Random && (shapes.empty() || options.toeplitz))
+        throw InputError("--kind needs a --shape, and does not go with --toeplitz.");
+    if (shapes.empty() && options.toeplitz)
+        shapes = {{512, 512, 1, 10'000}};
+    std::vector<BenchCase> batches = shapes.empty() ? standardBenchCases() : std::vector<BenchCase>();
     for (const Shape shape : shapes)
-        requireFeasible(shape, options.toeplitz);
+        batches.push_back({shape, kind});
+    for (const BenchCase& pages : batches)
+        requireFeasible(pages.shape, options.toeplitz);
     std::vector<std::vector<Timing>> timings;
     Json cases = Json::array();
-    for (const Shape shape : shapes) {
+    for (const BenchCase& pages : batches) {
+        const Shape shape = pages.shape;
         Json milliseconds = Json::object();
-        for (const Timing& timing : timings.emplace_back(benchmark(shape, options, invocation.progress())))
+        for (const Timing& timing : timings.emplace_back(benchmark(pages, options, invocation.progress())))
             milliseconds[timing.name] = timing.milliseconds;
         cases.push_back(
             {{"shape", fmt::format("{}x{}x{}x{}", shape.rows, shape.columns, shape.outputs, shape.pages)},
+             {"kind", nameOf(pages.kind)},
              {"ms", milliseconds}});
     }
     const GpuStatus& gpu = gpuStatus();
@@ -65,7 +99,7 @@ ExitStatus runBench(Invocation& invocation)
                       {"threads", threadCount()},
                       {"instruction_set", instructionSet},
                       {"gpu", gpu.usable ? Json(gpu.name) : Json()}},
-                     timingTableText(shapes, timings) +
+                     timingTableText(batches, timings) +
                          fmt::format("Threads: {}. Instruction set: {}. GPU: {}.\n", threadCount(),
                                      instructionSet, gpu.usable ? gpu.name : gpu.reason));
     return ExitStatus::Done;

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/options/analysis_options.h"
 #include "io/results/accuracy_reports.h"
 
 #include <nlohmann/json.hpp>
@@ -8,6 +9,7 @@ namespace {
 
 ExitStatus runSelfTestCommand(Invocation& invocation)
 {
+    addDeviceOption(invocation.arguments);
     invocation.arguments.parse();
     const SelfTest test = runSelfTest(invocation.progress());
     invocation.print(selfTestJson(test), selfTestText(test));

@@ -1,5 +1,6 @@
 #include "compute/verify/solvers.h"
 #include "app/cli/command.h"
+#include "app/options/analysis_options.h"
 
 #include <nlohmann/json.hpp>
 
@@ -8,6 +9,7 @@ namespace {
 
 ExitStatus runSolvers(Invocation& invocation)
 {
+    addDeviceOption(invocation.arguments);
     invocation.arguments.parse();
     Json solvers = Json::array();
     std::vector<std::vector<std::string>> rows{{"name", "runs here", "what it is"}};
@@ -25,7 +27,10 @@ ExitStatus runSolvers(Invocation& invocation)
     for (const SolverEntry& entry : solverTable())
         add(std::string(entry.name), std::string(entry.description), entry.unavailable());
     const std::string card = gpuStatus().name;
-    invocation.print({{"solvers", solvers}, {"gpu", card.empty() ? Json() : Json(card)}},
+    const std::vector<std::string> cards = gpuNames();
+    for (std::size_t number = 0; number < cards.size() && cards.size() > 1; ++number)
+        reasons += "--device " + std::to_string(number) + ": " + cards[number] + '\n';
+    invocation.print({{"solvers", solvers}, {"gpu", card.empty() ? Json() : Json(card)}, {"cards", cards}},
                      tableText(rows) + (card.empty() ? "" : "GPU: " + card + '\n') + reasons);
     return ExitStatus::Done;
 }

@@ -20,6 +20,7 @@ AnalysisOptions::AnalysisOptions(Arguments& arguments, SolverOption solver) : m_
             add(setting);
     arguments.group("Limits, which change no bit of the result");
     addThreadsOption(arguments);
+    addDeviceOption(arguments);
     arguments.option("--memory-limit", "SIZE", "Such as 512M; larger NPY, NPZ and HDF5 files pass in blocks",
                      [this](const std::string& text) { m_memoryLimit = parseBytes(text); });
 }
@@ -59,6 +60,15 @@ void addThreadsOption(Arguments& arguments)
         static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                                std::min(parseWhole(text), threadCount()));
     });
+}
+
+void addDeviceOption(Arguments& arguments)
+{
+    arguments.option("--device", "N",
+                     "The card to use, as 'pagefit-cli solvers' numbers them; by default the best",
+                     [](const std::string& text) {
+                         setenv("PAGEFIT_DEVICE", std::to_string(parseWhole(text, 0)).c_str(), 1);
+                     });
 }
 
 } // namespace pagefit

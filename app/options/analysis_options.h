@@ -35,4 +35,7 @@ void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& 
 /// Declares --threads, which takes effect as it is parsed.
 void addThreadsOption(Arguments& arguments);
 
+/// The same for --device.
+void addDeviceOption(Arguments& arguments);
+
 } // namespace pagefit

@@ -8,8 +8,9 @@
 #include "compute/fit/estimator.h"
 #include "compute/fit/row_noise.h"
 #include "compute/pages/provenance.h"
+#include "compute/solve/card_pages.h"
 #include "compute/solve/check/careful.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 #include "compute/solve/toeplitz/levinson.h"
 
 #include <fmt/core.h>
@@ -82,6 +83,8 @@ private:
 Fitter::Fitter(std::shared_ptr<const Batch> batch, std::string solver, Workload workload, Context context)
     : m_batch(std::move(batch)), m_asked(std::move(solver)), m_context(context)
 {
+    if (m_batch->onCard)
+        m_context.card = cardHolding(m_batch->onCard->a.data);
     withThreads(m_context.threads, [&] { m_estimator = estimatorFor(*m_batch); });
     // For a single fit, "auto" must first know whether outliers are sought.
     if (m_asked != "auto" || workload == Workload::Refits)

@@ -2,7 +2,7 @@
 
 #include "compute/base/stopwatch.h"
 #include "compute/solve/cpu/cpu_solver.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 
 namespace pagefit {
 
@@ -38,13 +38,18 @@ void BatchDriver::forEachFilteredBlock(RowFilter filter, std::size_t pages, std:
                                        const Progress& progress,
                                        const std::function<void(const PageBlock&)>& visit) const
 {
-    forEachBlock(m_batch, pages, stage, progress, [&](PageBlock block) {
+    const auto filtered = [&](PageBlock block) {
         block.excluded = filter.excluded.empty() ? nullptr : filter.excluded.data();
         block.rejected = filter.rejected.empty() ? nullptr : &filter.rejected[block.first * block.shape.rows];
         if (!filter.weights.empty())
             block.weigh(filter.weights);
         visit(block);
-    });
+    };
+    const auto* own = dynamic_cast<const Searcher*>(m_solver.get());
+    if (own != nullptr && own->hasPages())
+        forEachBlock({.shape = m_batch.shape, .weights = m_batch.weights}, pages, stage, progress, filtered);
+    else
+        forEachBlock(m_batch, pages, stage, progress, filtered);
 }
 
 } // namespace pagefit

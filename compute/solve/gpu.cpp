@@ -1,6 +1,8 @@
 #include "compute/solve/gpu.h"
 
 #include "compute/base/build_info.h"
+#include "compute/base/errors.h"
+#include "compute/solve/card_pages.h"
 
 #include <future>
 
@@ -17,6 +19,43 @@ void startGpuEarly()
 GpuStatus gpuStatus(CardChoice /*card*/)
 {
     return {false, {}, noCudaReason};
+}
+
+std::vector<std::string> gpuNames()
+{
+    return {};
+}
+
+bool gpuIsStarted()
+{
+    return false;
+}
+
+int cardHolding(const void* /*address*/)
+{
+    throw InputError(std::string("Pages on a GPU cannot be fitted: ") + noCudaReason + '.');
+}
+
+CardFit fitOnCard(const CardPages& pages, const Progress& /*progress*/)
+{
+    return {cardHolding(pages.a.data)};
+}
+
+Batch borrowCardPages(const CardPages& pages)
+{
+    std::ignore = cardHolding(pages.a.data);
+    return {};
+}
+
+std::shared_ptr<void> copyToCard(int /*card*/, std::span<const std::byte> bytes)
+{
+    std::ignore = cardHolding(bytes.data());
+    return {};
+}
+
+void copyFromCard(const void* source, std::span<std::byte> /*target*/)
+{
+    std::ignore = cardHolding(source);
 }
 #endif
 

@@ -4,15 +4,17 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 /// The GPU as the rest of pagefit sees it, in builds with and without CUDA.
 namespace pagefit {
 
 class Solver;
 struct Batch;
-struct Shape;
+struct CardLimits;
 
-/// A card as the driver numbers them, from 0. None stands for the best usable one.
+/// A card as the driver numbers them, from 0. None stands for the one that the environment's
+/// PAGEFIT_DEVICE names or, without that, the best usable one.
 using CardChoice = std::optional<int>;
 
 /// A failure of the card or its driver, which the CPU would not meet.
@@ -30,6 +32,12 @@ struct GpuStatus {
 /// The first call starts the GPU, which takes a few tenths of a second. Safe from any thread.
 [[nodiscard]] GpuStatus gpuStatus(CardChoice card = {});
 
+/// Of all cards that the driver knows, by number.
+[[nodiscard]] std::vector<std::string> gpuNames();
+
+/// Whether a card has been started, so that using it costs no start.
+[[nodiscard]] bool gpuIsStarted();
+
 /// Starts the GPU in the background, so that it is ready when a file has loaded.
 void startGpuEarly();
 
@@ -38,7 +46,7 @@ void startGpuEarly();
 /// pagefit's own solver. The batch stays on the card if it fits.
 [[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice card);
 
-/// The same, as if only so many bytes of the card were free.
-[[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t bytes);
+/// The same, as if the card had these limits.
+[[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(const Batch& batch, const CardLimits& limits);
 
 } // namespace pagefit

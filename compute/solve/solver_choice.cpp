@@ -2,7 +2,7 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 #include "compute/solve/toeplitz/levinson.h"
 
 #include <fmt/core.h>
@@ -15,6 +15,7 @@ namespace {
 
 // Round figures from the benchmark. They need only tell milliseconds from seconds.
 constexpr double gpuStartSeconds = 0.35;
+constexpr double gpuCallSeconds = 0.005;
 constexpr double uploadBytesPerSecond = 2e10;
 constexpr double workPerCoreSecond = 1e10;
 
@@ -32,9 +33,12 @@ std::string whyNotGpu(const SolverEntry& gpu, const Batch& batch, Workload workl
     const double work = batch.toeplitz ? levinsonWork(batch.shape)
                                        : fitWork(batch.shape) + (searching ? searchWork(batch.shape) : 0);
     const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
-    if (workload == Workload::OneFit &&
-        pages * work / (workPerCoreSecond * cores) < gpuStartSeconds + pages * bytes / uploadBytesPerSecond)
-        return "the CPU is done before a GPU could start";
+    const bool started = !batch.toeplitz && gpuIsStarted();
+    if (workload == Workload::OneFit && !batch.onCard &&
+        pages * work / (workPerCoreSecond * cores) <
+            (started ? gpuCallSeconds : gpuStartSeconds) + pages * bytes / uploadBytesPerSecond)
+        return started ? "the CPU is done before the pages could reach the GPU"
+                       : "the CPU is done before a GPU could start";
     return gpu.unavailable(card);
 }
 

@@ -5,11 +5,10 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
-#include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
 #include "compute/fit/fitter.h"
 #include "compute/solve/batch_driver.h"
-#include "compute/solve/gpu.h"
+#include "compute/verify/peers/peers.h"
 #include "compute/verify/solvers.h"
 #if PAGEFIT_WITH_CUDA
 #include "compute/solve/cuda/gpu_solver.h"
@@ -94,7 +93,8 @@ Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
 #if PAGEFIT_WITH_CUDA
     if (!gpuStatus().usable || batch->toeplitz || (work == GpuWork::RobustFit && !canBeSearched(*batch)))
         return {};
-    GpuSolver solver(batch->shape, freeGpuBytes());
+    const std::unique_ptr<Solver> made = makeGpuSolver(*batch, {});
+    auto& solver = static_cast<GpuSolver&>(*made);
     if (!solver.holdsWholeBatch())
         return {};
     Fit fit = makeFit(batch->shape);
@@ -111,15 +111,29 @@ Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
 #endif
 }
 
+Milliseconds timePeer(Peer& peer, const Batch& batch)
+{
+    const Batch repeated = batch.oneA ? denseCopy(wholeBlock(batch)) : Batch();
+    const PageBlock block = wholeBlock(batch.oneA ? repeated : batch);
+    return medianMilliseconds([&] { peer.solve(); }, [&] { peer.prepare(block); });
+}
+
+Milliseconds timeBatchedLu(const BenchPages& batch)
+{
+    if constexpr (PAGEFIT_WITH_CUDA)
+        if (batch->shape.rows == batch->shape.columns && !batch->toeplitz &&
+            findSolver("cublas").unavailable().empty())
+            return timePeer(*makeCublasLuPeer(), *batch);
+    return {};
+}
+
 Milliseconds timeSolver(const SolverEntry& entry, const Batch& batch)
 {
     if (!entry.refuses(batch).empty() || !entry.unavailable().empty())
         return {};
     const PageBlock block = wholeBlock(batch);
-    if (entry.makePeer != nullptr && entry.structure == structureOf(batch)) {
-        const std::unique_ptr<Peer> peer = entry.makePeer();
-        return medianMilliseconds([&] { peer->solve(); }, [&] { peer->prepare(block); });
-    }
+    if (entry.makePeer != nullptr && entry.structure == structureOf(batch))
+        return timePeer(*entry.makePeer(), batch);
     const std::unique_ptr<Solver> solver = entry.make(batch, {});
     Fit fit = makeFit(batch.shape);
     return medianMilliseconds([&] { solver->fit(block, fit); });
@@ -133,6 +147,7 @@ Milliseconds timeContender(const std::string& name, const BenchPages& batch)
         {"read-gpu", timeResident<GpuWork::Read>},
         {"gpu", timeResident<GpuWork::Fit>},
         {"gpu-robust", timeResident<GpuWork::RobustFit>},
+        {"cublas-lu", timeBatchedLu},
         {"gpu-host-to-host", timeGpuFromHost}};
     if (const auto found = special.find(name); found != special.end())
         return found->second(batch);
@@ -144,16 +159,17 @@ std::vector<std::string> usualContenders(bool toeplitz)
 {
     if (toeplitz)
         return {"levinson", "levinson-gpu", "levinson-gpu-single"};
-    return {"read-cpu", "cpu",    "eigen",      "cpu-robust",      "read-gpu",
-            "gpu",      "cublas", "gpu-robust", "gpu-host-to-host"};
+    return {"read-cpu", "cpu",    "eigen",     "cpu-robust", "read-gpu",
+            "gpu",      "cublas", "cublas-lu", "gpu-robust", "gpu-host-to-host"};
 }
 
 } // namespace
 
-std::vector<Timing> benchmark(Shape shape, const BenchOptions& options, const Progress& progress)
+std::vector<Timing> benchmark(BenchCase pages, const BenchOptions& options, const Progress& progress)
 {
-    const auto batch =
-        std::make_shared<const Batch>((options.toeplitz ? toeplitzPages(shape) : randomPages(shape)).batch);
+    const Shape shape = pages.shape;
+    const auto batch = std::make_shared<const Batch>(options.toeplitz ? toeplitzPages(shape).batch
+                                                                      : pagesOfKind(shape, pages.kind));
     const std::vector<std::string> names =
         options.only.empty() ? usualContenders(options.toeplitz) : options.only;
     std::vector<Timing> timings;
@@ -166,10 +182,19 @@ std::vector<Timing> benchmark(Shape shape, const BenchOptions& options, const Pr
     return timings;
 }
 
-std::vector<Shape> standardBenchShapes()
+std::vector<BenchCase> standardBenchCases()
 {
-    return {{60, 2, 2, 60001},  {60, 5, 5, 60001},  {16, 4, 4, 200001},
-            {256, 16, 4, 8193}, {4096, 4, 4, 1025}, {60, 60, 2, 10001}};
+    const Shape usual{60, 2, 2, 60001};
+    return {{usual},
+            {{60, 5, 5, 60001}},
+            {{16, 4, 4, 200001}},
+            {{256, 16, 4, 8193}},
+            {{4096, 4, 4, 1025}},
+            {{60, 60, 2, 10001}},
+            {usual, PageKind::AlikeInputs},
+            {usual, PageKind::DeadInput},
+            {{100, 9, 1, 20001}, PageKind::Polynomials},
+            {usual, PageKind::Outliers}};
 }
 
 } // namespace pagefit

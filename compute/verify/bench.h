@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/base/progress.h"
-#include "compute/pages/shape.h"
+#include "compute/examples/hard_pages.h"
 
 #include <string>
 #include <vector>
@@ -9,8 +9,13 @@
 namespace pagefit {
 
 struct Timing {
-    std::string name; ///< a solver, or "read-cpu", "read-gpu", "cpu-robust", "gpu-robust", "gpu-host-to-host"
+    std::string name; ///< a solver, or another line of docs/performance.md
     double milliseconds = 0;
+};
+
+struct BenchCase {
+    Shape shape;
+    PageKind kind = PageKind::Random;
 };
 
 struct BenchOptions {
@@ -18,11 +23,11 @@ struct BenchOptions {
     bool toeplitz = false;
 };
 
-/// Times what can run here on random pages: medians after a warm-up, with GPU data resident.
-[[nodiscard]] std::vector<Timing> benchmark(Shape shape, const BenchOptions& options = {},
+/// Times what can run here: medians after a warm-up, with GPU data resident.
+[[nodiscard]] std::vector<Timing> benchmark(BenchCase pages, const BenchOptions& options = {},
                                             const Progress& progress = {});
 
-/// The shapes of docs/performance.md.
-[[nodiscard]] std::vector<Shape> standardBenchShapes();
+/// Those of docs/performance.md.
+[[nodiscard]] std::vector<BenchCase> standardBenchCases();
 
 } // namespace pagefit

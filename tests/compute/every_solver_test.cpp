@@ -1,3 +1,4 @@
+#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "compute/examples/random_pages.h"
 #include "compute/examples/toeplitz_pages.h"
@@ -137,6 +138,17 @@ private slots:
         Fit fit = makeFit(batch.shape);
         peer->fetch(fit.x);
         PAGEFIT_VERIFY_BELOW(worstDistance(fit, referenceFit(batch).x), easyTolerance(entry));
+    }
+
+    void batchedLuSolvesSquarePages()
+    {
+        if (const std::string reason = findSolver("cublas").unavailable(); !reason.empty())
+            QSKIP(reason.c_str());
+        const Batch batch = randomPages({20, 20, 2, 10}).batch;
+        Fit fit = makeFit(batch.shape);
+        if constexpr (PAGEFIT_WITH_CUDA)
+            checkedSolver(makeCublasLuPeer(), Precision::Double)->fit(wholeBlock(batch), fit);
+        PAGEFIT_VERIFY_BELOW(worstDistance(fit, referenceFit(batch).x), 1e-11);
     }
 
     void slicesFollowTheFreeMemory_data()

@@ -1,4 +1,5 @@
 #include "compute/base/errors.h"
+#include "compute/examples/hard_pages.h"
 #include "compute/examples/noise.h"
 #include "compute/solve/check/careful.h"
 #include "tests/compute/own_solvers.h"
@@ -170,6 +171,60 @@ private slots:
                     relativeDistance(answerOf(ours, page).first(3), answerOf(exact, page).first(3)),
                     std::ldexp(1e-14, exponent));
             }
+        }
+    }
+
+    void hardPagesStayInTheKernels()
+    {
+        for (const Shape shape :
+             {Shape{60, 2, 2, 9}, Shape{40, 6, 3, 9}, Shape{100, 9, 1, 9}, Shape{50, 8, 2, 9},
+              Shape{3001, 4, 2, 5}, Shape{701, 12, 3, 5}, Shape{70, 40, 2, 5}})
+            for (const PageKind kind : {PageKind::AlikeInputs, PageKind::DeadInput, PageKind::Polynomials}) {
+                if (kind == PageKind::Polynomials && shape.columns > 12)
+                    continue;
+                const Batch batch = pagesOfKind(shape, kind);
+                const Fit quick = fit(batch);
+                const Fit exact = fitWith("reference", batch);
+                QCOMPARE(quick.summary.counts.careful, 0U);
+                QCOMPARE(quick.status, exact.status);
+                QCOMPARE(quick.rank, exact.rank);
+                QCOMPARE(quick.dominantRow, exact.dominantRow);
+                QCOMPARE(judgeAnswer(batch, quick.x).status, exact.status);
+                PAGEFIT_VERIFY_BELOW(worstDistance(quick, exact.x), 1e-14 * std::ranges::max(exact.cond));
+                PAGEFIT_VERIFY_BELOW(relativeGap(quick.cond[0], exact.cond[0]), 1e-4);
+                QCOMPARE(std::isnan(quick.standardError[0]), kind == PageKind::DeadInput);
+                if (kind != PageKind::DeadInput)
+                    PAGEFIT_VERIFY_BELOW(relativeGap(quick.standardError[0], exact.standardError[0]), 1e-6);
+            }
+    }
+
+    void noPageOfLowerRankPassesForFull()
+    {
+        for (const Shape shape :
+             {Shape{20, 2, 1, 200}, Shape{20, 5, 1, 200}, Shape{40, 11, 1, 200}, Shape{2100, 3, 1, 40}}) {
+            Batch batch = randomPages(shape).batch;
+            for (std::size_t page = 0; page < shape.pages; ++page)
+                for (std::size_t row = 0; row < shape.rows; ++row) {
+                    Complex& first = inputAt(batch, page, row, 0);
+                    first *= std::ldexp(1.0, -30 - static_cast<int>(page % 40));
+                    for (std::size_t j = 1; j < shape.columns; ++j)
+                        first += inputAt(batch, page, row, j) / 3.0;
+                }
+            const Fit quick = fit(batch);
+            const Fit judged = judgeAnswer(batch, quick.x);
+            QCOMPARE(quick.rank, judged.rank);
+            QCOMPARE(quick.status, judged.status);
+            QCOMPARE(quick.summary.counts.failed, 0U);
+        }
+    }
+
+    void tinyInputsAreNotTakenForDead()
+    {
+        for (const Shape shape : {Shape{9, 2, 1, 3}, Shape{30, 9, 1, 3}, Shape{3001, 2, 1, 3}}) {
+            Batch batch = randomPages(shape).batch;
+            for (std::size_t row = 0; row < shape.rows; ++row)
+                inputAt(batch, 1, row, 1) *= 0x1p-700;
+            QCOMPARE(fit(batch).summary.counts.ok, 3U);
         }
     }
 

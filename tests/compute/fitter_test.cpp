@@ -1,6 +1,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/solve/cpu/cpu_solver.h"
+#include "tests/compute/foreign_pages.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/support/suite.h"
 
@@ -91,6 +92,22 @@ private slots:
     {
         const Batch batch = describeBatch({50'000, 50'000, 1, 1}, true);
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = judgeAnswer(batch, std::vector<Complex>(50'000)));
+    }
+
+    void borrowsPagesOfAnyTypeAndOrder()
+    {
+        forEachNumPyProblem([](Shape shape, const NumPyArray& a, const NumPyArray& b) {
+            const Batch borrowed = borrowPages({shape, a.array, b.array});
+            QCOMPARE(differingResults(fitWith("cpu", borrowed), fitWith("cpu", packedBatch(shape, a, b))),
+                     "");
+            const bool even = a.array.steps[0] == 5 * a.array.steps[1];
+            QCOMPARE(borrowed.borrowedA.first == a.array.data,
+                     a.array.element == Element::Complex128 && even);
+        });
+        const NumPyArray array(Element::Float64, 4, 2, 2);
+        for (const Shape shape : {Shape{4, 2, 2, 16}, Shape{0, 2, 2, 15}, Shape{4, 2000, 2, 15}})
+            QVERIFY_THROWS_EXCEPTION(InputError,
+                                     std::ignore = borrowPages({shape, array.array, array.array}));
     }
 
     void aContextLimitsOnlyItsOwnThreads()

@@ -50,6 +50,21 @@ private slots:
             PAGEFIT_NEED_GPU();
     }
 
+    void outliersThatAgreeAreNotTakenForCalm()
+    {
+        // So many leave no single score high in the plain fit.
+        for (const auto& [bad, offset] : {std::pair{8, 0.4}, {16, 0.6}, {20, 0.5}}) {
+            Batch batch = measure(evenDrive, evenNoise);
+            for (std::size_t page = 0; page < shape.pages; ++page)
+                for (int row = 0; row < bad; ++row)
+                    for (const std::size_t output : {0, 1})
+                        outputAt(batch, page, row, output) += offset;
+            const Fit fit = search(batch);
+            QCOMPARE(fit.summary.suspectRows.size(), static_cast<std::size_t>(bad));
+            PAGEFIT_VERIFY_BELOW(0.95 * bad * shape.pages, fit.summary.counts.outliers);
+        }
+    }
+
     void findsWhatWasPlanted_data()
     {
         QTest::addColumn<int>("every");

@@ -1,6 +1,8 @@
 #include "compute/base/build_info.h"
+#include "compute/examples/hard_pages.h"
 #include "compute/examples/noise.h"
 #include "compute/solve/batch_driver.h"
+#include "compute/solve/card_limits.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/check/host_arrays.h"
 #include "compute/solve/cpu/cpu_solver.h"
@@ -13,7 +15,8 @@ namespace pagefit {
 class SameBitsTest : public QObject {
     Q_OBJECT
 
-    /// Random pages with a share of spikes, real pages, near-dependent columns, dominant rows and NaN.
+    /// Random pages with a share of spikes, real pages, near-dependent and dead columns, dominant rows and
+    /// NaN.
     static Batch awkwardPages(Shape shape)
     {
         Batch batch = randomPages(shape).batch;
@@ -26,6 +29,12 @@ class SameBitsTest : public QObject {
             for (std::size_t i = 0; i < shape.rows && page % 7 == 2; ++i)
                 inputAt(batch, page, i, 0) =
                     inputAt(batch, page, i, 0) * 1e-3 + inputAt(batch, page, i, shape.columns - 1);
+            // Hard pages of each grade, and a dead input.
+            for (std::size_t i = 0; i < shape.rows && page % 7 == 5; ++i)
+                inputAt(batch, page, i, 0) = inputAt(batch, page, i, 0) * (page % 2 == 0 ? 1e-9 : 1e-5) +
+                                             inputAt(batch, page, i, shape.columns - 1);
+            for (std::size_t i = 0; i < shape.rows && page % 17 == 8; ++i)
+                inputAt(batch, page, i, page % shape.columns) = 0;
             for (std::size_t i = 0; i < batch.aPerPage() && page % 11 == 4; ++i)
                 batch.a[page * batch.aPerPage() + i].imag(0);
             for (std::size_t i = 0; i < batch.bPerPage() && page % 11 == 4; ++i)
@@ -75,10 +84,11 @@ private slots:
 
     void atAnyPlaceInTheBatch()
     {
-        for (const Shape shape : {Shape{24, 2, 2, 50}, Shape{30, 9, 1, 50}}) {
+        for (const Shape shape : {Shape{24, 2, 2, 50}, Shape{60, 2, 2, 400}, Shape{30, 9, 1, 50},
+                                  Shape{90, 9, 1, 99}, Shape{400, 20, 2, 30}}) {
             const Batch batch = awkwardPages(shape);
             Batch streamed = describeBatch(shape);
-            streamed.pagesPerRead = 7;
+            streamed.pagesPerRead = 1;
             streamed.readPages = [&](PageRange range, std::span<Complex> a, std::span<Complex> b) {
                 std::copy_n(&batch.a[range.first * batch.aPerPage()], a.size(), a.begin());
                 std::copy_n(&batch.b[range.first * batch.bPerPage()], b.size(), b.begin());
@@ -115,6 +125,28 @@ private slots:
                     differingResults(fitWith(solver, borrowed, options), fitWith(solver, batch, options)),
                     "");
         }
+    }
+
+    void withOneAOrItsCopies()
+    {
+        for (const Shape shape : {Shape{24, 2, 3, 50}, Shape{30, 9, 1, 50}, Shape{2100, 3, 20, 5},
+                                  Shape{70, 60, 2, 9}, Shape{3, 5, 2, 9}})
+            for (const PageKind kind : {PageKind::Random, PageKind::AlikeInputs, PageKind::DeadInput}) {
+                Batch batch = pagesOfKind(shape, kind);
+                batch.a.resize(batch.aPerPage());
+                batch.oneA = true;
+                batch.a[1] *= 1000;
+                batch.b[0] = NAN;
+                Batch copies = batch;
+                copies.oneA = false;
+                copies.a = denseCopy(wholeBlock(batch)).a;
+                for (const char* solver : {"cpu", gpuStatus().usable ? "gpu" : "cpu"}) {
+                    Fitter fitter(std::make_shared<Batch>(batch), solver);
+                    for (const FitOptions& options :
+                         {FitOptions(), FitOptions{.excludedRows = {1}}, FitOptions{OutlierMode::Reject}})
+                        QCOMPARE(differingResults(fitter.fit(options), fitWith("cpu", copies, options)), "");
+                }
+            }
     }
 
     void withRowsOrPagesInTheLanes()
@@ -172,14 +204,20 @@ private slots:
         compareProcessors({12, 2, 1, 140'001});
     }
 
-    void onACardSmallerThanTheBatch()
+    void onAnOldAndNearlyFullCard()
     {
         PAGEFIT_NEED_GPU();
-        const Batch batch = awkwardPages({40, 2, 2, 1000});
-        if constexpr (PAGEFIT_WITH_CUDA)
-            QCOMPARE(differingResults(robustFit(batch, makeGpuSolverWithin(batch.shape, 500'000)),
-                                      robustFit(batch, makeCpuSolver())),
-                     "");
+        const CardLimits old{leastSharedBytes, 2, 3e9, false, 500'000};
+        for (const Shape shape :
+             {Shape{40, 2, 2, 1000}, Shape{2, 1, 1023, 40}, Shape{70, 60, 2, 30}, Shape{2000, 3, 2, 20}}) {
+            Batch batch = awkwardPages(shape);
+            batch.weights.assign(shape.rows * shape.pages, 2);
+            batch.weights.back() = 0;
+            if constexpr (PAGEFIT_WITH_CUDA)
+                QCOMPARE(differingResults(robustFit(batch, makeGpuSolverWithin(batch, old)),
+                                          robustFit(batch, makeCpuSolver())),
+                         "");
+        }
     }
 };
 

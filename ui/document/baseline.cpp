@@ -2,7 +2,7 @@
 
 #include "compute/base/errors.h"
 #include "compute/fit/fitter.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 #include "compute/verify/solvers.h"
 
 namespace pagefit {

@@ -1,7 +1,7 @@
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
 #include "compute/solve/check/careful.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 
 #include <algorithm>
 

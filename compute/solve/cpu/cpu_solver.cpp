@@ -3,6 +3,7 @@
 #include "compute/solve/check/careful.h"
 #include "compute/solve/check/host_arrays.h"
 #include "compute/solve/cpu/kernels.h"
+#include "compute/solve/kernel/page_offsets.h"
 
 namespace pagefit {
 namespace {
@@ -11,7 +12,20 @@ class CpuSolver : public Solver, public Searcher {
 public:
     void fit(const PageBlock& block, Fit& fit) override
     {
-        fitOnCpu(planFit(block.shape), pageArrays(block), fitArrays(fit, block.first));
+        const Plan plan = planFit(block.shape);
+        PageArrays pages = pageArrays(block);
+        if (block.first == 0)
+            m_factor.clear();
+        if (sharesFactor(plan, pages)) {
+            if (m_factor.empty()) {
+                m_factor.resize(plan.factorSize());
+                FitArrays results = fitArrays(fit, block.first);
+                results.factor = m_factor.data();
+                fitOnCpu(plan, pageArrays(block.slice({0, 1})), results);
+            }
+            pages.factor = m_factor.data();
+        }
+        fitOnCpu(plan, pages, fitArrays(fit, block.first));
         redoFailedPages(block, fit);
     }
 
@@ -19,6 +33,9 @@ public:
     {
         searchOnCpu(planSearch(block.shape), pageArrays(block), searchArrays(rules, results, block));
     }
+
+private:
+    std::vector<double> m_factor; ///< of one A for all pages, from the first block of this fit
 };
 
 } // namespace

@@ -2,8 +2,8 @@
 
 #include "compute/base/lanes.h"
 #include "compute/solve/cpu/lane_prefetcher.h"
-#include "compute/solve/cpu/page_offsets.h"
 #include "compute/solve/cpu/serial_team.h"
+#include "compute/solve/kernel/page_offsets.h"
 
 #include <algorithm>
 #include <array>
@@ -75,14 +75,14 @@ public:
         return Real(simd::BitCast(LaneTag(), total)) - Real(0x1p52);
     }
 
-    void stage(int firstRow, int rows)
+    void stage(int firstRow, int rows, int nextRow)
     {
         auto* target = reinterpret_cast<Pair<Real>*>(workspace);
         stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
         stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
-        if (const int rest = m_plan.rows - firstRow - rows; rest > 0 && !staysInCache(m_plan))
-            m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), firstRow + rows, std::min(rows, rest),
-                       1);
+        if (nextRow >= 0 && !staysInCache(m_plan))
+            m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), nextRow,
+                       std::min(m_plan.order.blockRows, m_plan.rows - nextRow), 1);
     }
 
     template <class T>

@@ -70,11 +70,24 @@ public:
             Value value = source[last];
             for (int j = 0; j < n(); ++j)
                 value = step(value, last, output, j);
-            std::array<double, 2 * lanes> parts{};
-            storeRows(value, parts.data());
-            std::copy_n(parts.data(), 2 * (rows - last.first), target + 2 * last.first);
+            storeLast(value, last, target);
         }
         m_outputs = {copyOfColumn(n()), m_plan.stride};
+    }
+
+    /// Replaces each value of A by entry(row, j), which may read the columns up to j.
+    template <class Entry>
+    void updateInputs(int rows, Entry entry)
+    {
+        int row = 0;
+        for (; row + lanes <= rows; row += lanes)
+            for (int j = n() - 1; j >= 0; --j)
+                storeRows(entry(RowVector<Tag>{row}, j), copyOfColumn(j) + 2 * row);
+        const PartialRowVector<Tag> last{row, rows - 1};
+        for (int j = n() - 1; j >= 0 && row < rows; --j)
+            storeLast(entry(last, j), last, copyOfColumn(j));
+        m_inputs = {copyOfColumn(0), m_plan.stride};
+        splitInputs(rows);
     }
 
     /// In real numbers. The workspace must be aligned for vectors.
@@ -93,6 +106,13 @@ private:
 
     [[nodiscard]] int n() const { return N > 0 ? N : m_plan.columns; }
     [[nodiscard]] double* copyOfColumn(int j) const { return m_workspace + 2 * j * m_plan.stride; }
+
+    static void storeLast(Value value, PartialRowVector<Tag> rows, double* column)
+    {
+        std::array<double, 2 * lanes> parts{};
+        storeRows(value, parts.data());
+        std::copy_n(parts.data(), 2 * (rows.last + 1 - rows.first), column + 2 * rows.first);
+    }
 
     /// Vectors need the rows of a column side by side.
     ColumnsInPlace inReach(const MatrixArray& matrix, int firstRow, int rows, int firstColumn, int columns,

@@ -49,9 +49,9 @@ public:
         cursors.m_second = {bytesOf(next.b.parts), lineBytes * plan.outputs / sums + 1};
     }
 
-    void startBlock(int endRow)
+    void startBlock(int nextRow)
     {
-        m_nextRow = endRow < m_plan.rows ? endRow : 0;
+        m_nextRow = nextRow;
         m_nextColumn = 0;
     }
 

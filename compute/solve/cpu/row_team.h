@@ -73,9 +73,9 @@ public:
         return totals;
     }
 
-    void stage(int firstRow, int rows)
+    void stage(int firstRow, int rows, int nextRow)
     {
-        m_next.startBlock(firstRow + rows);
+        m_next.startBlock(std::max(nextRow, 0));
         block.aim(m_page, firstRow, rows);
     }
 

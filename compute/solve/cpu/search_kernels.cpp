@@ -7,7 +7,7 @@ namespace pagefit {
 
 void searchOnCpu(const Plan& plan, const PageArrays& pages, const SearchArrays& search)
 {
-    withFixedColumns<3>(plan.columns, [&](auto fixed) {
+    withFixedColumns<maxFixedSearchColumns>(plan.columns, [&](auto fixed) {
         runOnAllCores<PageSearch<LaneTeam, decltype(fixed)::value>>(plan, pages, search);
     });
 }

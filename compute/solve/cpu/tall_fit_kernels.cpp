@@ -1,10 +1,10 @@
 #include "compute/base/parallel.h"
 #include "compute/solve/cpu/kernels.h"
 #include "compute/solve/cpu/lane_workspace.h"
-#include "compute/solve/cpu/page_offsets.h"
 #include "compute/solve/cpu/row_team.h"
 #include "compute/solve/kernel/dispatch.h"
 #include "compute/solve/kernel/page_fit.h"
+#include "compute/solve/kernel/page_offsets.h"
 
 #include <utility>
 

@@ -1,28 +1,16 @@
-#include "compute/solve/cuda/launch.cuh"
-#include "compute/solve/kernel/dispatch.h"
+#include "compute/solve/cuda/entry.cuh"
 #include "compute/solve/kernel/page_fit.h"
-#include "compute/solve/kernel/wide_fit.h"
 
 namespace pagefit {
 
-void launchFit(const Plan& plan, const PageArrays& pages, const FitArrays& results, LaunchPlace& place)
-{
-    const bool wide = plan.family == KernelFamily::WideFit;
-    if (plan.family == KernelFamily::SmallFit) {
-        launchSmallFit(plan, pages, results, place.stream);
-    } else if (!Grid(plan, pages.pages).fitsSharedMemory()) {
-        if (wide)
-            launchInOverflow<WideFit<OverflowTeam>>(plan, pages, results, place);
-        else
-            launchInOverflow<PageFit<OverflowTeam, 0>>(plan, pages, results, place);
-    } else if (wide) {
-        launchInSharedMemory<WideFit<SharedTeam>>(plan, pages, results, place.stream);
-    } else {
-        withFixedColumns<maxFixedColumns>(plan.columns, [&](auto fixed) {
-            launchInSharedMemory<PageFit<SharedTeam, decltype(fixed)::value>>(plan, pages, results,
-                                                                              place.stream);
-        });
-    }
-}
+static_assert(maxFixedColumns == 8);
+PAGEFIT_ENTRY(pageFit1, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 1>)
+PAGEFIT_ENTRY(pageFit2, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 2>)
+PAGEFIT_ENTRY(pageFit3, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 3>)
+PAGEFIT_ENTRY(pageFit4, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 4>)
+PAGEFIT_ENTRY(pageFit5, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 5>)
+PAGEFIT_ENTRY(pageFit6, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 6>)
+PAGEFIT_ENTRY(pageFit7, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 7>)
+PAGEFIT_ENTRY(pageFit8, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 8>)
 
 } // namespace pagefit

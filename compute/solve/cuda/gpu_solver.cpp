@@ -1,50 +1,39 @@
 #include "compute/solve/cuda/gpu_solver.h"
 
+#include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/check/host_arrays.h"
-#include "compute/solve/gpu.h"
+#include "compute/solve/kernel/page_offsets.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace pagefit {
 namespace {
 
-/// X, its errors, relres and column norms; three more doubles; and room for two integers and the status.
-std::size_t resultDoubles(Shape shape)
+std::size_t inputBytes(Shape shape, bool oneA)
 {
-    return 3 * shape.columns * shape.outputs + shape.outputs + shape.columns + 5;
+    return shape.rows * ((oneA ? 0 : shape.columns) + shape.outputs) * sizeof(Complex);
 }
 
-std::size_t inputValues(Shape shape)
+Shape roomFor(Shape shape, bool oneA, std::size_t freeBytes)
 {
-    return shape.rows * (shape.columns + shape.outputs);
-}
-
-std::size_t roomFor(Shape shape, std::size_t freeBytes)
-{
-    const std::size_t searchBytes = shape.rows * (2 * sizeof(float) + 1) + 1;
+    const std::size_t rowBytes = 2 * sizeof(float) + 1 + sizeof(double); // scores, marks and weights
     const std::size_t pageBytes =
-        inputValues(shape) * sizeof(Complex) + resultDoubles(shape) * sizeof(double) + searchBytes;
-    // The rest is left to the display, to other solvers and to overflowing workspaces.
-    if (shape.pages * pageBytes <= freeBytes / 4 * 3)
-        return shape.pages;
+        inputBytes(shape, oneA) + CardResults::bytesPerPage(shape) + shape.rows * rowBytes + 1;
     constexpr std::size_t enoughToFillTheCard = std::size_t{512} << 20;
-    return std::max<std::size_t>(std::min(freeBytes / 2, enoughToFillTheCard) / pageBytes, 1);
+    // The rest is left to the display, to other solvers and to overflowing workspaces.
+    if (shape.pages * pageBytes > freeBytes / 4 * 3)
+        shape.pages = std::max<std::size_t>(std::min(freeBytes / 2, enoughToFillTheCard) / pageBytes, 1);
+    return shape;
 }
 
-template <class T>
-Transfers::Copy copyOf(T* target, const T* source, std::size_t count)
+std::shared_ptr<CUstream_st> streamFor(Card& card, const CardPages* borrowed)
 {
-    return {target, source, count * sizeof(T)};
-}
-
-template <class T>
-T* madeOnDemand(DeviceArray<T>& array, std::size_t count)
-{
-    if (array.size() == 0)
-        array = DeviceArray<T>(count);
-    return array.data();
+    if (borrowed != nullptr)
+        return {std::shared_ptr<void>(), static_cast<CUstream>(borrowed->stream)};
+    CUstream stream = nullptr;
+    card.call("create a stream", cudaDriver().createStream, &stream, CU_STREAM_NON_BLOCKING);
+    return {stream, [&card](CUstream done) { card.tryTo(cudaDriver().destroyStream, done); }};
 }
 
 template <class Visit>
@@ -54,207 +43,172 @@ void forEachRoomful(const PageBlock& block, std::size_t room, Visit visit)
         visit(block.slice({first, std::min(room, block.shape.pages - first)}));
 }
 
-} // namespace
-
-GpuSolver::GpuSolver(Shape shape, std::size_t freeBytes)
-    : m_shape(shape), m_room(roomFor(shape, freeBytes)), m_resident(holdsWholeBatch() ? shape.pages : 0),
-      m_inputs(m_room * inputValues(shape)), m_results(m_room * resultDoubles(shape))
+/// The matrices back to back: where they lie, or else in `room`.
+const Complex* backToBack(const Matrices& side, Shape shape, std::size_t columns, Buffer<Complex>& room)
 {
-    checkCuda(cudaStreamCreateWithFlags(&m_launch.stream, cudaStreamNonBlocking), "create a stream");
+    if (PageBlock{{shape.rows, columns, columns, shape.pages}, 0, side, side}.isPacked())
+        return side.first;
+    room.resize(shape.pages * shape.rows * columns);
+    parallelFor(shape.pages, 4096 / (shape.rows * columns), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t column = begin * columns; column < end * columns; ++column)
+            for (std::size_t row = 0; row < shape.rows; ++row)
+                room[column * shape.rows + row] = side(column / columns, row, column % columns);
+    });
+    return room.data();
 }
 
-GpuSolver::~GpuSolver()
+} // namespace
+
+GpuSolver::GpuSolver(const Batch& batch, Card& card, const CardLimits& limits)
+    : m_card(card), m_borrowed(batch.onCard), m_pages(batch.shape.pages),
+      m_oneA(wholeBlock(batch).a.pageStep == 0),
+      m_room(m_borrowed ? batch.shape : roomFor(batch.shape, m_oneA, limits.freeBytes)),
+      m_resident(holdsWholeBatch() ? m_pages : 0, m_borrowed ? 1 : 0),
+      m_stream(streamFor(card, m_borrowed.get())), m_launcher(card, limits, stream()),
+      m_inputs(m_borrowed ? CardInputs(card, *m_borrowed) : CardInputs(card, m_room, m_oneA)),
+      m_results(card, m_room)
 {
-    cudaStreamSynchronize(m_launch.stream);
-    cudaStreamDestroy(m_launch.stream);
 }
 
 void GpuSolver::fit(const PageBlock& block, Fit& fit)
 {
-    const Plan plan = planFit(m_shape);
-    forEachRoomful(block, m_room, [&](const PageBlock& part) {
-        const FitArrays from =
-            resultsAt(uploadAndLaunch(part, [&](const PageArrays& pages, std::size_t place) {
-                launchFit(plan, pages, resultsAt(place), m_launch);
-            }));
-        const FitArrays to = fitArrays(fit, part.first);
-        const std::size_t pages = part.shape.pages;
-        const std::size_t entries = fit.entry(pages, 0, 0);
-        Transfers::instance().download(
-            std::array{
-                copyOf(to.x, from.x, 2 * entries), copyOf(to.standardError, from.standardError, entries),
-                copyOf(to.relres, from.relres, pages * m_shape.outputs),
-                copyOf(to.columnNorm, from.columnNorm, pages * m_shape.columns),
-                copyOf(to.cond, from.cond, pages), copyOf(to.backwardError, from.backwardError, pages),
-                copyOf(to.errorBound, from.errorBound, pages), copyOf(to.rank, from.rank, pages),
-                copyOf(to.dominantRow, from.dominantRow, pages), copyOf(to.status, from.status, pages)},
-            m_launch.stream);
+    const Plan plan = planFit(m_room);
+    if (block.first == 0)
+        m_launcher.forgetFactor();
+    forEachRoomful(block, m_room.pages, [&](const PageBlock& part) {
+        const std::size_t first =
+            uploadAndLaunch(plan, part, [&](const PageArrays& pages, std::size_t place) {
+                m_launcher.fit(plan, pages, resultsFrom(plan, m_results.arrays, place));
+            });
+        m_card.transfers().download(m_results.copiesTo(fit, {part.first, part.shape.pages}, first), stream());
     });
-    redoFailedPages(block, fit);
+    if (m_borrowed)
+        redoFailedPages(*m_borrowed, block, fit);
+    else
+        redoFailedPages(block, fit);
 }
 
 void GpuSolver::search(const PageBlock& block, const SearchRules& rules, SearchResults& results)
 {
-    const Plan plan = planSearch(m_shape);
-    double* limits = madeOnDemand(m_rules, rules.limits.size() + m_shape.rows);
+    const Plan plan = planSearch(m_room);
+    double* limits = m_rules.growTo(rules.limits.size() + m_room.rows, m_card);
     double* rowScale = limits + rules.limits.size();
-    Transfers::instance().upload(std::array{copyOf(limits, rules.limits.data(), rules.limits.size()),
-                                            copyOf(rowScale, rules.rowScale.data(), rules.rowScale.size())},
-                                 m_launch.stream);
-    const std::size_t allCells = m_room * m_shape.rows;
+    m_card.transfers().upload(std::array{copyOf(limits, rules.limits.data(), rules.limits.size()),
+                                         copyOf(rowScale, rules.rowScale.data(), rules.rowScale.size())},
+                              stream());
+    const std::size_t allCells = m_room.pages * m_room.rows;
     m_search = {.limits = limits,
                 .rowScale = rules.rowScale.empty() ? nullptr : rowScale,
                 .cutoff = rules.cutoff,
-                .score = madeOnDemand(m_scores, 2 * allCells),
+                .score = m_scores.growTo(2 * allCells, m_card),
                 .level = m_scores.data() + allCells,
-                .outlier = madeOnDemand(m_marks, allCells),
-                .verdict = madeOnDemand(m_verdicts, m_room)};
+                .outlier = m_marks.growTo(allCells, m_card),
+                .verdict = m_verdicts.growTo(m_room.pages, m_card)};
 
-    forEachRoomful(block, m_room, [&](const PageBlock& part) {
-        const SearchArrays from =
-            findingsAt(uploadAndLaunch(part, [&](const PageArrays& pages, std::size_t place) {
-                launchSearch(plan, pages, findingsAt(place), m_launch);
-            }));
+    forEachRoomful(block, m_room.pages, [&](const PageBlock& part) {
+        const std::size_t first =
+            uploadAndLaunch(plan, part, [&](const PageArrays& pages, std::size_t place) {
+                m_launcher.search(plan, pages, resultsFrom(plan, m_search, place));
+            });
+        const SearchArrays from = resultsFrom(plan, m_search, first);
         const SearchArrays to = searchArrays(rules, results, part);
-        const std::size_t cells = part.shape.pages * m_shape.rows;
-        Transfers::instance().download(std::array{copyOf(to.score, from.score, cells),
-                                                  copyOf(to.level, from.level, cells),
-                                                  copyOf(to.outlier, from.outlier, cells),
-                                                  copyOf(to.verdict, from.verdict, part.shape.pages)},
-                                       m_launch.stream);
+        const std::size_t cells = part.shape.pages * m_room.rows;
+        m_card.transfers().download(std::array{copyOf(to.score, from.score, cells),
+                                               copyOf(to.level, from.level, cells),
+                                               copyOf(to.outlier, from.outlier, cells),
+                                               copyOf(to.verdict, from.verdict, part.shape.pages)},
+                                    stream());
     });
 }
 
-std::size_t GpuSolver::uploadAndLaunch(const PageBlock& block, const Launch& launch)
+std::size_t GpuSolver::uploadAndLaunch(const Plan& plan, const PageBlock& block, const Launch& launch)
 {
-    Transfers& transfers = Transfers::instance();
-    const std::size_t rows = m_shape.rows;
+    const std::size_t rows = m_room.rows;
     const std::size_t count = block.shape.pages;
     const std::size_t place = holdsWholeBatch() ? block.first : 0;
-    if (block.excluded != nullptr)
-        transfers.upload(std::array{copyOf(madeOnDemand(m_excluded, rows), block.excluded, rows)},
-                         m_launch.stream);
-    if (block.rejected != nullptr)
-        transfers.upload(std::array{copyOf(madeOnDemand(m_marks, m_room * rows) + place * rows,
-                                           block.rejected, count * rows)},
-                         m_launch.stream);
-
-    if (block.weights != nullptr)
-        transfers.upload(std::array{copyOf(madeOnDemand(m_weights, m_room * rows), block.weights,
-                                           rows + (count - 1) * block.weightStep)},
-                         m_launch.stream);
+    const auto onCard = [&]<class T>(const T* values, std::size_t used, DeviceArray<T>& room,
+                                     std::size_t size) -> const T* {
+        if (values == nullptr)
+            return nullptr;
+        m_card.transfers().upload(std::array{copyOf(room.growTo(size, m_card), values, used)}, stream());
+        return room.data();
+    };
+    PageArrays pages = pagesFrom(plan, m_inputs.arrays, place);
+    pages.excluded = onCard(block.excluded, rows, m_excluded, rows);
+    pages.rejected = onCard(block.rejected, count * rows, m_marks, m_room.pages * rows);
+    const std::size_t weights = rows + (count - 1) * block.weightStep;
+    pages.weights = onCard(block.weights, weights, m_weights, weights);
+    pages.weightStep = static_cast<int>(block.weightStep);
 
     const auto resident =
         holdsWholeBatch() ? std::span(m_resident).subspan(place, count) : std::span<std::uint8_t>();
-    const bool missing = resident.empty() || std::ranges::count(resident, 0) > 0;
+    const bool missing = resident.empty() || std::ranges::find(resident, 0) != resident.end();
     // A part must have enough pages to fill the card.
-    const std::size_t perPart = 2 * Transfers::slotBytes / (inputValues(m_shape) * sizeof(Complex));
+    const std::size_t perPart = 2 * Transfers::slotBytes / inputBytes(m_room, m_oneA);
     const std::size_t step = missing ? std::max<std::size_t>(perPart, 512) : count;
     for (std::size_t first = 0; first < count; first += step) {
-        PageBlock part = block.slice({first, std::min(step, count - first)});
-        const Batch copy = missing && !part.isPacked() ? denseCopy({part.shape, 0, part.a, part.b}) : Batch();
-        if (!copy.a.empty())
-            part = wholeBlock(copy);
-        PageArrays pages = pagesAt({place + first, part.shape.pages});
+        PageArrays part = pagesFrom(plan, pages, first);
+        part.pages = std::min(step, count - first);
         if (missing)
-            transfers.upload(std::array{copyOf(m_inputs.data() + (place + first) * part.aPerPage(),
-                                               part.a.first, pages.pages * part.aPerPage()),
-                                        copyOf(m_inputs.data() + m_room * part.aPerPage() +
-                                                   (place + first) * part.bPerPage(),
-                                               part.b.first, pages.pages * part.bPerPage())},
-                             m_launch.stream);
-        pages.excluded = block.excluded != nullptr ? m_excluded.data() : nullptr;
-        pages.rejected = block.rejected != nullptr ? m_marks.data() + (place + first) * rows : nullptr;
-        pages.weightStep = static_cast<int>(block.weightStep);
-        pages.weights = block.weights != nullptr ? m_weights.data() + first * block.weightStep : nullptr;
-        launch(pages, place + first);
+            upload(block.slice({first, part.pages}), place + first);
+        launch(part, place + first);
     }
     std::ranges::fill(resident, 1);
     return place;
 }
 
-PageArrays GpuSolver::pagesAt(PageRange places) const
+void GpuSolver::upload(const PageBlock& part, std::size_t place)
 {
-    const std::size_t rows = m_shape.rows;
-    const Complex* a = m_inputs.data() + places.first * rows * m_shape.columns;
-    const Complex* b = m_inputs.data() + rows * (m_room * m_shape.columns + places.first * m_shape.outputs);
-    const auto packed = [&](const Complex* first, std::size_t columns) {
-        const auto step = static_cast<std::ptrdiff_t>(2 * rows);
-        return MatrixArray{reinterpret_cast<const double*>(first),
-                           static_cast<std::ptrdiff_t>(columns) * step, step};
-    };
-    return {places.count, packed(a, m_shape.columns), packed(b, m_shape.outputs)};
-}
-
-FitArrays GpuSolver::resultsAt(std::size_t place) const
-{
-    double* next = m_results.data();
-    const auto take = [&](std::size_t perPage) {
-        return std::exchange(next, next + m_room * perPage) + place * perPage;
-    };
-    const std::size_t entries = m_shape.columns * m_shape.outputs;
-    FitArrays arrays{take(2 * entries), take(entries), take(m_shape.outputs), take(1),
-                     take(1),           take(1),       take(m_shape.columns)};
-    arrays.rank = reinterpret_cast<std::int32_t*>(next) + place;
-    arrays.dominantRow = arrays.rank + m_room;
-    arrays.status = reinterpret_cast<std::uint8_t*>(next + m_room) + place;
-    return arrays;
-}
-
-SearchArrays GpuSolver::findingsAt(std::size_t place) const
-{
-    SearchArrays arrays = m_search;
-    arrays.score += place * m_shape.rows;
-    arrays.level += place * m_shape.rows;
-    arrays.outlier += place * m_shape.rows;
-    arrays.verdict += place;
-    return arrays;
-}
-
-void GpuSolver::wait() const
-{
-    checkCuda(cudaStreamSynchronize(m_launch.stream), "run a kernel");
+    Shape ofA = part.shape;
+    ofA.pages = !m_oneA ? ofA.pages : m_anyUploaded ? 0 : 1;
+    Buffer<Complex> a;
+    Buffer<Complex> b;
+    m_card.transfers().upload(
+        std::array{copyOf(m_inputs.a.data() + (m_oneA ? 0 : place) * part.aPerPage(),
+                          backToBack(part.a, ofA, ofA.columns, a), ofA.pages * part.aPerPage()),
+                   copyOf(m_inputs.b.data() + place * part.bPerPage(),
+                          backToBack(part.b, part.shape, ofA.outputs, b),
+                          part.shape.pages * part.bPerPage())},
+        stream());
+    m_anyUploaded = true;
 }
 
 void GpuSolver::repeatFit()
 {
-    launchFit(planFit(m_shape), pagesAt({0, m_room}), resultsAt(0), m_launch);
-    wait();
+    m_launcher.forgetFactor();
+    m_launcher.fit(planFit(m_room), m_inputs.arrays, m_results.arrays);
+    m_card.wait(stream());
 }
 
 void GpuSolver::repeatRobustFit()
 {
-    PageArrays pages = pagesAt({0, m_room});
-    launchFit(planFit(m_shape), pages, resultsAt(0), m_launch);
-    launchSearch(planSearch(m_shape), pages, m_search, m_launch);
+    PageArrays pages = m_inputs.arrays;
+    m_launcher.fit(planFit(m_room), pages, m_results.arrays);
+    m_launcher.search(planSearch(m_room), pages, m_search);
     pages.rejected = m_marks.data();
-    launchFit(planFit(m_shape), pages, resultsAt(0), m_launch);
-    wait();
+    m_launcher.fit(planFit(m_room), pages, m_results.arrays);
+    m_card.wait(stream());
 }
 
 void GpuSolver::readInputs()
 {
-    launchPlainRead(m_inputs.data(), m_inputs.bytes(), reinterpret_cast<unsigned*>(m_results.data()),
-                    m_launch.stream);
-    wait();
+    const std::size_t count = m_inputs.a.size() + m_inputs.b.size();
+    m_card.launch({pagefit_utility_kernels, "plainRead"}, threadsFor(count), stream(), m_inputs.a.data(),
+                  m_inputs.a.size(), m_inputs.b.data(), count, m_results.arrays.rank);
+    m_card.wait(stream());
 }
 
-std::size_t freeGpuBytes()
+std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice card)
 {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    checkCuda(cudaMemGetInfo(&free, &total), "query the card's memory");
-    return free;
+    Card& chosen = Card::chosen(batch.onCard ? cardHolding(batch.onCard->a.data) : card);
+    CardLimits limits = chosen.limits();
+    limits.freeBytes = chosen.freeBytes();
+    return std::make_unique<GpuSolver>(batch, chosen, limits);
 }
 
-std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice /*card*/)
+std::unique_ptr<Solver> makeGpuSolverWithin(const Batch& batch, const CardLimits& limits)
 {
-    return makeGpuSolverWithin(batch.shape, freeGpuBytes());
-}
-
-std::unique_ptr<Solver> makeGpuSolverWithin(Shape shape, std::size_t bytes)
-{
-    return std::make_unique<GpuSolver>(shape, bytes);
+    return std::make_unique<GpuSolver>(batch, Card::chosen(), limits);
 }
 
 } // namespace pagefit

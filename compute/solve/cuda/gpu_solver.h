@@ -2,8 +2,8 @@
 
 #include "compute/solve/check/searcher.h"
 #include "compute/solve/check/solver.h"
-#include "compute/solve/cuda/kernels.h"
-#include "compute/solve/cuda/transfers.h"
+#include "compute/solve/cuda/card_arrays.h"
+#include "compute/solve/cuda/launcher.h"
 
 namespace pagefit {
 
@@ -11,14 +11,14 @@ namespace pagefit {
 /// each page has its own place and is uploaded once. Otherwise every call passes through the same room.
 class GpuSolver : public Solver, public Searcher {
 public:
-    GpuSolver(Shape shape, std::size_t freeBytes);
-    ~GpuSolver() override;
+    GpuSolver(const Batch& batch, Card& card, const CardLimits& limits);
 
     void fit(const PageBlock& block, Fit& fit) override;
     void search(const PageBlock& block, const SearchRules& rules, SearchResults& results) override;
+    [[nodiscard]] bool hasPages() const override { return m_borrowed != nullptr; }
 
     // For the benchmark: the same kernels once more, on what the calls above left on the card.
-    [[nodiscard]] bool holdsWholeBatch() const { return m_room == m_shape.pages; }
+    [[nodiscard]] bool holdsWholeBatch() const { return m_room.pages == m_pages; }
     void repeatFit();
     /// The plain fit, the search, and the fit without the rows that it marked.
     void repeatRobustFit();
@@ -29,18 +29,21 @@ private:
 
     /// Uploads what is missing of a block that fits the room, and launches on each part as it arrives.
     /// Returns the place of the block's first page.
-    std::size_t uploadAndLaunch(const PageBlock& block, const Launch& launch);
-    [[nodiscard]] PageArrays pagesAt(PageRange places) const;
-    [[nodiscard]] FitArrays resultsAt(std::size_t place) const;
-    [[nodiscard]] SearchArrays findingsAt(std::size_t place) const;
-    void wait() const;
+    std::size_t uploadAndLaunch(const Plan& plan, const PageBlock& block, const Launch& launch);
+    void upload(const PageBlock& part, std::size_t place);
+    [[nodiscard]] CUstream stream() const { return m_stream.get(); }
 
-    Shape m_shape;
-    std::size_t m_room;
+    Card& m_card;
+    std::shared_ptr<const CardPages> m_borrowed;
+    std::size_t m_pages;
+    bool m_oneA;
+    Shape m_room;
     std::vector<std::uint8_t> m_resident; ///< for each page, where the whole batch has room
-    LaunchPlace m_launch;
-    DeviceArray<Complex> m_inputs; ///< all of A, then all of B
-    DeviceArray<double> m_results; ///< the arrays of FitArrays, one after another
+    bool m_anyUploaded = false;
+    std::shared_ptr<CUstream_st> m_stream;
+    Launcher m_launcher;
+    CardInputs m_inputs;
+    CardResults m_results;
     DeviceArray<double> m_weights;
     DeviceArray<std::uint8_t> m_excluded;
     DeviceArray<std::uint8_t> m_marks; ///< written by the search, and read as the rejected rows
@@ -49,7 +52,5 @@ private:
     DeviceArray<double> m_rules; ///< the limits, then the row scale
     SearchArrays m_search;
 };
-
-[[nodiscard]] std::size_t freeGpuBytes();
 
 } // namespace pagefit

@@ -1,19 +1,13 @@
-#include "compute/solve/cuda/launch.cuh"
-#include "compute/solve/kernel/dispatch.h"
+#include "compute/solve/cuda/entry.cuh"
 #include "compute/solve/kernel/page_search.h"
 
 namespace pagefit {
 
-void launchSearch(const Plan& plan, const PageArrays& pages, const SearchArrays& search, LaunchPlace& place)
-{
-    if (!Grid(plan, pages.pages).fitsSharedMemory()) {
-        launchInOverflow<PageSearch<OverflowTeam, 0>>(plan, pages, search, place);
-        return;
-    }
-    withFixedColumns<3>(plan.columns, [&](auto fixed) {
-        launchInSharedMemory<PageSearch<SharedTeam, decltype(fixed)::value>>(plan, pages, search,
-                                                                             place.stream);
-    });
-}
+static_assert(maxFixedSearchColumns == 3);
+PAGEFIT_ENTRY(search0, maxTeamThreads, SearchArrays, SharedTeam, PageSearch<SharedTeam, 0>)
+PAGEFIT_ENTRY(search1, maxTeamThreads, SearchArrays, SharedTeam, PageSearch<SharedTeam, 1>)
+PAGEFIT_ENTRY(search2, maxTeamThreads, SearchArrays, SharedTeam, PageSearch<SharedTeam, 2>)
+PAGEFIT_ENTRY(search3, maxTeamThreads, SearchArrays, SharedTeam, PageSearch<SharedTeam, 3>)
+PAGEFIT_ENTRY(searchInOverflow, maxTeamThreads, SearchArrays, OverflowTeam, PageSearch<OverflowTeam, 0>)
 
 } // namespace pagefit

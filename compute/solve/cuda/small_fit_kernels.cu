@@ -1,16 +1,14 @@
-#include "compute/solve/cuda/launch.cuh"
-#include "compute/solve/kernel/dispatch.h"
+#include "compute/solve/cuda/entry.cuh"
 #include "compute/solve/kernel/small_fit.h"
 
 namespace pagefit {
 
-void launchSmallFit(const Plan& plan, const PageArrays& pages, const FitArrays& results, cudaStream_t stream)
-{
-    withFixedColumns<maxSmallColumns>(plan.columns, [&](auto fixed) {
-        if constexpr (decltype(fixed)::value > 0)
-            launchInSharedMemory<SmallFit<SharedTeam, decltype(fixed)::value>, warpThreads>(plan, pages,
-                                                                                            results, stream);
-    });
-}
+static_assert(maxSmallColumns == 6);
+PAGEFIT_ENTRY(smallFit1, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 1>)
+PAGEFIT_ENTRY(smallFit2, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 2>)
+PAGEFIT_ENTRY(smallFit3, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 3>)
+PAGEFIT_ENTRY(smallFit4, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 4>)
+PAGEFIT_ENTRY(smallFit5, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 5>)
+PAGEFIT_ENTRY(smallFit6, warpThreads, FitArrays, SharedTeam, SmallFit<SharedTeam, 6>)
 
 } // namespace pagefit

@@ -6,8 +6,6 @@
 
 namespace pagefit {
 
-inline constexpr int warpThreads = 32;
-
 /// The threads that share the rows of one sum, a chain each. They lie `spacing` lanes apart in a warp, so
 /// that neighbours work on different sums of the same row and read A together. The whole warp must take part.
 struct ThreadGroup {
@@ -69,22 +67,25 @@ public:
     using Real = double;
     using Mask = bool;
     static constexpr bool readsInPlace = false;
+    /// Reads of shared memory limit a Gram matrix, and registers are plenty.
+    static constexpr int vectorsTogether = 2;
 
     double* workspace;
 
     /// `memory` holds the workspaces of this block's teams.
-    PAGEFIT_KERNEL ThreadTeam(const Plan& plan, const PageArrays& pages, std::size_t block, double* memory)
+    PAGEFIT_KERNEL ThreadTeam(const Plan& plan, const PageArrays& pages, double* memory)
         : m_plan(plan), m_pages(pages), m_size(plan.order.chains * plan.order.groups),
           m_member(static_cast<int>(threadIdx.x) & (m_size - 1))
     {
         const int team = over(static_cast<int>(threadIdx.x), m_size);
-        const std::size_t page = block * over(static_cast<int>(blockDim.x), m_size) + team;
+        const std::size_t page = std::size_t{blockIdx.x} * over(static_cast<int>(blockDim.x), m_size) + team;
         workspace = memory + team * plan.size;
         m_live = page < pages.pages;
         m_page = m_live ? page : pages.pages - 1;
         m_spacing = over(min(m_size, warpThreads), plan.order.chains);
     }
 
+    PAGEFIT_KERNEL bool hasSpareMembers(int items) const { return m_size >= 2 * items; }
     PAGEFIT_KERNEL static void synchronise() { __syncthreads(); }
     PAGEFIT_KERNEL static bool any(bool mask) { return __syncthreads_or(mask) != 0; }
 
@@ -157,7 +158,7 @@ public:
         return value;
     }
 
-    PAGEFIT_KERNEL void stage(int firstRow, int rows) const
+    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/) const
     {
         auto* target = reinterpret_cast<double2*>(workspace);
         stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
@@ -228,6 +229,22 @@ private:
     PAGEFIT_KERNEL void stageColumns(const MatrixArray& matrices, int columns, int firstRow, int rows,
                                      double2* target) const
     {
+        if (matrices.rowStep != 2) {
+            // Neighbours in memory are then most likely those in a row.
+            const int rowsAtOnce = m_size / columns;
+            int j = m_member % columns;
+#pragma unroll 2
+            for (int row = m_member / columns; row < rows; row += rowsAtOnce) {
+                copy(target + j * m_plan.stride + row,
+                     reinterpret_cast<const double2*>(matrices.at(m_page, firstRow + row, j)));
+                j += m_size - rowsAtOnce * columns;
+                if (j >= columns) {
+                    j -= columns;
+                    ++row;
+                }
+            }
+            return;
+        }
         // A large team takes a column in each warp.
         const int lanes = min(m_size, max(warpThreads, 1 << (31 - __clz(rows))));
 #pragma unroll 1

@@ -73,48 +73,41 @@ void copyOnAllCores(const SlotLoad& load, std::byte* slot, Toward toward)
 
 } // namespace
 
-Transfers::Transfers()
+Transfers::Transfers(Card& card) : m_card(card)
 {
-    checkCuda(cudaStreamCreateWithFlags(&m_stream, cudaStreamNonBlocking), "create a stream");
+    card.call("create a stream", cudaDriver().createStream, &m_stream, CU_STREAM_NON_BLOCKING);
     for (Slot& slot : m_slots) {
         void* memory = nullptr;
-        checkCuda(cudaMallocHost(&memory, slotBytes), "pin memory");
+        card.call("pin memory", cudaDriver().allocatePinned, &memory, slotBytes, 0U);
         slot.memory = static_cast<std::byte*>(memory);
-        checkCuda(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
+        card.call("create an event", cudaDriver().createEvent, &slot.done, CU_EVENT_DISABLE_TIMING);
     }
-}
-
-Transfers& Transfers::instance()
-{
-    static auto* const transfers = new Transfers();
-    return *transfers;
 }
 
 Transfers::Slot& Transfers::freeSlot()
 {
     Slot& slot = m_slots[m_turn++ % m_slots.size()];
-    checkCuda(cudaEventSynchronize(slot.done), "finish a transfer");
+    m_card.call("finish a transfer", cudaDriver().waitForEvent, slot.done);
     return slot;
 }
 
-void Transfers::upload(std::span<const Copy> copies, cudaStream_t user)
+void Transfers::upload(std::span<const Copy> copies, CUstream user)
 {
     const std::scoped_lock lock(m_mutex);
     for (const SlotLoad& load : packIntoSlots(copies)) {
         const Slot& slot = freeSlot();
         copyOnAllCores(load, slot.memory, Toward::Slot);
         for (const SlotPiece& piece : load)
-            checkCuda(cudaMemcpyAsync(piece.target, slot.memory + piece.offset, piece.bytes,
-                                      cudaMemcpyHostToDevice, m_stream),
-                      "upload data");
-        checkCuda(cudaEventRecord(slot.done, m_stream), "record an event");
-        checkCuda(cudaStreamWaitEvent(user, slot.done, 0), "wait for an upload");
+            m_card.call("upload data", cudaDriver().upload, addressOf(piece.target),
+                        slot.memory + piece.offset, piece.bytes, m_stream);
+        m_card.call("record an event", cudaDriver().recordEvent, slot.done, m_stream);
+        m_card.call("wait for an upload", cudaDriver().streamWaitsFor, user, slot.done, 0U);
     }
 }
 
-void Transfers::download(std::span<const Copy> copies, cudaStream_t user)
+void Transfers::download(std::span<const Copy> copies, CUstream user)
 {
-    checkCuda(cudaStreamSynchronize(user), "run a kernel");
+    m_card.wait(user);
     const std::scoped_lock lock(m_mutex);
     const std::vector<SlotLoad> loads = packIntoSlots(copies);
     // Each load crosses the bus while the one before it is unpacked.
@@ -124,13 +117,12 @@ void Transfers::download(std::span<const Copy> copies, cudaStream_t user)
         if (index < loads.size()) {
             arriving = &freeSlot();
             for (const SlotPiece& piece : loads[index])
-                checkCuda(cudaMemcpyAsync(arriving->memory + piece.offset, piece.source, piece.bytes,
-                                          cudaMemcpyDeviceToHost, m_stream),
-                          "download results");
-            checkCuda(cudaEventRecord(arriving->done, m_stream), "record an event");
+                m_card.call("download results", cudaDriver().download, arriving->memory + piece.offset,
+                            addressOf(piece.source), piece.bytes, m_stream);
+            m_card.call("record an event", cudaDriver().recordEvent, arriving->done, m_stream);
         }
         if (previous != nullptr) {
-            checkCuda(cudaEventSynchronize(previous->done), "download results");
+            m_card.call("download results", cudaDriver().waitForEvent, previous->done);
             copyOnAllCores(loads[index - 1], previous->memory, Toward::Host);
         }
     }

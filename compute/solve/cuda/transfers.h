@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/solve/cuda/device.h"
+#include "compute/solve/cuda/card.h"
 
 #include <array>
 #include <mutex>
@@ -20,27 +20,32 @@ public:
         std::size_t bytes = 0;
     };
 
-    /// Made at first use, and never destroyed: at exit the CUDA runtime may already be gone.
-    static Transfers& instance();
+    explicit Transfers(Card& card);
 
     /// The sources are free again on return. Work queued on `user` from then on sees the data.
-    void upload(std::span<const Copy> copies, cudaStream_t user);
+    void upload(std::span<const Copy> copies, CUstream user);
     /// Waits for the work queued on `user`, and returns when the data have arrived.
-    void download(std::span<const Copy> copies, cudaStream_t user);
+    void download(std::span<const Copy> copies, CUstream user);
 
 private:
     struct Slot {
         std::byte* memory = nullptr;
-        cudaEvent_t done = nullptr;
+        CUevent done = nullptr;
     };
 
-    Transfers();
     Slot& freeSlot();
 
+    Card& m_card;
     std::mutex m_mutex;
-    cudaStream_t m_stream = nullptr;
+    CUstream m_stream = nullptr;
     std::array<Slot, 3> m_slots;
     std::size_t m_turn = 0;
 };
+
+template <class T>
+[[nodiscard]] Transfers::Copy copyOf(T* target, const T* source, std::size_t count)
+{
+    return {target, source, count * sizeof(T)};
+}
 
 } // namespace pagefit

@@ -28,6 +28,8 @@ struct PageArrays {
     const std::uint8_t* rejected = nullptr; ///< m flags a page, or null
     const double* weights = nullptr;        ///< m for the first page, or null
     int weightStep = 0;
+    const double* factor =
+        nullptr; ///< what FitArrays::factor got for an A that all these pages share, or null
 
     [[nodiscard]] constexpr bool altersRows() const
     {
@@ -47,6 +49,7 @@ struct FitArrays {
     std::int32_t* rank = nullptr;
     std::int32_t* dominantRow = nullptr;
     std::uint8_t* status = nullptr;
+    double* factor = nullptr; ///< null, or room for Plan::factorSize() where there is one page
 };
 
 inline constexpr int statusOk = 0;

@@ -18,8 +18,25 @@ inline constexpr double belowSafeRange = 0x1p-900;
 
 /// The Gram matrix loses twice the digits that the condition costs. Up to this trace of its normalised
 /// inverse (a condition near 65,000), a correction restores X in full and the standard errors keep six
-/// digits.
+/// digits. Beyond it a page is *hard*, and its factor is refined.
 inline constexpr double maxInverseTrace = 0x1p32;
+
+/// Up to this trace, the first factor is good to a few parts in a thousand, and can be refined as it is.
+inline constexpr double maxUnshiftedTrace = 0x1p42;
+
+/// Raising the diagonal of G by this much outweighs its rounding errors, so that Cholesky cannot break down.
+PAGEFIT_KERNEL double diagonalShift(int columns)
+{
+    return columns * 0x1p-48;
+}
+
+/// Whether a refined factor can be trusted, and the page is far enough from the rank limit to need no SVD.
+template <class Real>
+PAGEFIT_KERNEL auto clearsRankLimit(Real inverseTrace, Real rows, int columns)
+{
+    const Real size = atLeast(rows, Real(columns > 8 ? columns : 8));
+    return inverseTrace < Real(0x1p76) && inverseTrace * size * size * Real(columns) < Real(0x1p96);
+}
 
 /// The largest backward error that passes the check.
 template <class Real>

@@ -15,7 +15,10 @@ struct PageAlgebra : StagedPage<Team, N> {
     static constexpr int width = N > 0 ? N : columnTile;
 
     /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
-    PAGEFIT_KERNEL Value& factor(int i, int j) const { return values()[plan.factor + i * n() + j]; }
+    PAGEFIT_KERNEL Value& factor(int i, int j) const
+    {
+        return values()[plan.factor + i * (N > 0 ? N : plan.factorStride) + j];
+    }
     PAGEFIT_KERNEL Value& gradient(int j, int output) const
     {
         return values()[plan.gradient + j * k() + output];
@@ -47,68 +50,96 @@ struct PageAlgebra : StagedPage<Team, N> {
         total = first ? sum : total + sum;
     }
 
-    /// Gathers AᴴA, AᴴB and the squared column norms from the staged rows.
+    /// Gathers Aᴴv and ‖v‖² for the staged columns v of [A B] from `from`, which is 0 or n, to `end`.
     template <class Weigh>
-    PAGEFIT_KERNEL void gatherGram(int rows, bool first, Weigh weigh) const
+    PAGEFIT_KERNEL void gatherGram(int from, int end, int rows, bool first, Weigh weigh) const
     {
         // A larger triangle has more sums than a processor has registers.
         constexpr bool wholeTriangle = N > 0 && N <= 5;
         if constexpr (wholeTriangle)
-            gatherTriangle(rows, first, weigh);
-        gatherProducts(wholeTriangle ? N : 0, rows, first, weigh, [&](int j) -> Real& { return square(j); });
+            if (from == 0)
+                gatherTriangle(rows, first, weigh);
+        gatherProducts<N == 0 ? Team::vectorsTogether : 1>(wholeTriangle ? N : from, end, rows, first, weigh,
+                                                           [&](int j) -> Real& { return square(j); });
     }
 
-    /// Gathers Aᴴv and ‖v‖² for each staged column v of [A B] from `firstVector` on.
-    template <class Weigh, class Square>
-    PAGEFIT_KERNEL void gatherProducts(int firstVector, int rows, bool first, Weigh weigh,
+    /// The same from any column on. `Together` vectors share each value of A that is read.
+    template <int Together, class Weigh, class Square>
+    PAGEFIT_KERNEL void gatherProducts(int from, int end, int rows, bool first, Weigh weigh,
                                        Square squareOf) const
     {
-        const int end = n() + k();
+        constexpr int count = 2 * width + 1;
         // Vectors to the left of a tile would give entries below the diagonal.
-        const auto vectorsOf = [&](int tile) { return end - (tile > firstVector ? tile : firstVector); };
+        const auto startOf = [&](int tile) { return tile > from ? tile : from; };
+        const auto itemsOf = [&](int tile) { return (end - startOf(tile) + Together - 1) / Together; };
         int items = 0;
         for (int tile = 0; tile < n(); tile += width)
-            items += vectorsOf(tile);
+            items += itemsOf(tile);
 
         team.forEachGroup(items, [&](int item, auto& group) {
             int tile = 0;
-            for (; N == 0 && item >= vectorsOf(tile); tile += width)
-                item -= vectorsOf(tile);
-            const int vector = end - vectorsOf(tile) + item;
-            auto sums = group.template sum<2 * width + 1>(rows, [&](auto row, auto& sum) {
-                const auto plain = column(vector)[row];
-                const auto weighted = weigh(plain, row);
+            for (; N == 0 && item >= itemsOf(tile); tile += width)
+                item -= itemsOf(tile);
+            const auto vectorOf = [&](int v) { return startOf(tile) + item + v * itemsOf(tile); };
+            auto sums = group.template sum<Together * count>(rows, [&](auto row, auto& sum) {
+                PAGEFIT_UNROLL
+                for (int v = 0; v < Together; ++v) {
+                    const auto plain = column(v == 0 || vectorOf(v) < end ? vectorOf(v) : end - 1)[row];
+                    const auto weighted = weigh(plain, row);
+                    PAGEFIT_UNROLL
+                    for (int j = 0; j < width; ++j)
+                        sum.addConjProduct(v * count + 2 * j, input(tile + j < n() ? tile + j : tile)[row],
+                                           weighted);
+                    sum[v * count + 2 * width] = plusDot(sum[v * count + 2 * width], plain, weighted);
+                }
+            });
+            PAGEFIT_UNROLL
+            for (int v = 0; v < Together; ++v) {
+                const int vector = vectorOf(v);
+                if (!group.leads || vector >= end)
+                    return;
                 PAGEFIT_UNROLL
                 for (int j = 0; j < width; ++j)
-                    sum.addConjProduct(2 * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
-                sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
-            });
-            if (!group.leads)
-                return;
-            PAGEFIT_UNROLL
-            for (int j = 0; j < width; ++j)
-                if (tile + j < n())
-                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
-                           sums.pair(2 * j), first);
-            if (tile == 0)
-                gather(squareOf(vector), sums[2 * width], first);
+                    if (tile + j < n() && tile + j <= vector)
+                        gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
+                               sums.pair(v * count + 2 * j), first);
+                if (tile == 0)
+                    gather(squareOf(vector), sums[v * count + 2 * width], first);
+            }
         });
     }
 
     /// Cholesky's factorisation and the inverse of its factor, a row of both at each step. `order` is n, or
-    /// less to use only that corner of factor().
-    PAGEFIT_KERNEL void factorise(int order) const
+    /// less to use only that corner of factor(). With `refining`, the inverse is multiplied by an earlier V,
+    /// which lies below the diagonal and in variance().
+    PAGEFIT_KERNEL void factorise(int order, bool refining = false) const
     {
         Real& inversePivot = team.workspace[plan.perPage];
+        const auto lessTerm = [&](Value sum, int j, int i, int l) {
+            return minusConjProduct(sum, factor(l, j), factor(l, i));
+        };
+        // A large team takes the terms that several rows have from those above them all in one go.
+        constexpr int panel = 4;
+        const bool inPanels = N == 0 && team.hasSpareMembers(order);
         for (int j = 0; j < order; ++j) {
+            const int top = inPanels ? j - j % panel : 0;
+            if (j == top && j > 0)
+                team.forEachCell(order - j < panel ? order - j : panel, order, [&](int below, int i) {
+                    if (i >= top && i < top + below)
+                        return;
+                    Value sum = i < top && !refining ? zero() : factor(top + below, i);
+                    for (int l = i < top ? i : 0; l < top; ++l)
+                        sum = lessTerm(sum, top + below, i, l);
+                    factor(top + below, i) = sum;
+                });
             team.forEachSeries(
-                order, [&](int i) { return i < j ? i : 0; }, j,
-                [&](int i) { return i < j ? zero() : factor(j, i); },
-                [&](Value sum, int i, int l) { return minusConjProduct(sum, factor(l, j), factor(l, i)); },
+                order, [&](int i) { return i < j && i > top ? i : top; }, j,
+                [&](int i) { return i < j && i >= top && !refining ? zero() : factor(j, i); },
+                [&](Value sum, int i, int l) { return lessTerm(sum, j, i, l); },
                 [&](int i, Value sum) {
                     if (i == j) {
                         inversePivot = Real(1) / squareRoot(sum.re);
-                        sum = {Real(1), Real(0)};
+                        sum = {refining ? variance(j) : Real(1), Real(0)};
                     }
                     factor(j, i) = sum;
                 });
@@ -162,6 +193,18 @@ struct PageAlgebra : StagedPage<Team, N> {
         return rest;
     }
 
+    /// Entry l of a row of A Vᴴ, whose columns are orthonormal. `pivot` is V(l, l), which is real.
+    template <class Row>
+    PAGEFIT_KERNEL auto whitened(Row row, int l, Real pivot) const
+    {
+        const auto own = input(l)[row];
+        auto sum = scaled(own, pivot);
+        PAGEFIT_UNROLL_FIXED
+        for (int j = 0; j < l; ++j)
+            sum = plusConjProduct(sum, factor(l, j), input(j)[row]);
+        return sum;
+    }
+
     template <class Row>
     PAGEFIT_KERNEL auto leverage(Row row) const
     {
@@ -169,14 +212,8 @@ struct PageAlgebra : StagedPage<Team, N> {
         decltype(input(0)[row].re) total(0);
         PAGEFIT_UNROLL_FIXED
         for (int l = 0; l < columns; ++l) {
-            // The diagonal of V is real.
-            const auto own = input(l)[row];
-            const Real pivot = factor(l, l).re;
-            auto sum = scaled(own, pivot);
-            PAGEFIT_UNROLL_FIXED
-            for (int j = 0; j < l; ++j)
-                sum = plusConjProduct(sum, factor(l, j), input(j)[row]);
-            total = plusDot(total, sum, sum);
+            const auto entry = whitened(row, l, factor(l, l).re);
+            total = plusDot(total, entry, entry);
         }
         return total;
     }
@@ -185,8 +222,10 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL void gatherTriangle(int rows, bool first, Weigh weigh) const
     {
         team.forEachGroup(1, [&](int, auto& group) {
-            auto sums = group.template sum<N * N>(
-                rows, [&](auto row, auto& sum) { this->addToTriangle(sum, row, weigh); });
+            auto sums = group.template sum<N * N>(rows, [&](auto row, auto& sum) {
+                this->addToTriangle(
+                    sum, [&](int j) { return input(j)[row]; }, [&](auto value) { return weigh(value, row); });
+            });
             if (!group.leads)
                 return;
             PAGEFIT_UNROLL

@@ -8,6 +8,8 @@ namespace pagefit {
 /// Fits and checks a page with m >= n. It solves through the Gram matrix, which takes one pass over the
 /// inputs and changes none. The check makes a second pass, and its by-product Aᴴr is just what corrects the
 /// answer where the Gram matrix cost digits. A page is passed on the check's evidence alone.
+/// A hard page has its factor refined first, from the Gram matrix of A Vᴴ. Its easy neighbours go through the
+/// same steps with V = I, which change none of their bits.
 template <class Team, int N>
 class PageFit : PageAlgebra<Team, N> {
     using Algebra = PageAlgebra<Team, N>;
@@ -27,14 +29,13 @@ public:
     PAGEFIT_KERNEL void run()
     {
         const Real rowsUsed = this->rowsUsed(m_pages);
-        forEachRowBlock([&](int, int rows, bool first) { this->gatherGram(rows, first, Unweighted{}); });
-        measureColumns();
-        this->factorise(n());
+        prepareFactor();
         this->reduce(n());
         for (int step = 0; step <= maxCorrections; ++step) {
             correct(step == 0);
-            forEachRowBlock([&](int firstRow, int rows, bool first) {
-                if (step == 0 && plan.rows >= 4 * n())
+            // Backwards, so that the rows still in a cache come first.
+            forEachRowBlock(true, [&](int firstRow, int rows, bool first) {
+                if (step == 0 && m_seeksDominantRow)
                     findDominantRow(firstRow, rows);
                 gatherResiduals(rows, first);
             });
@@ -42,12 +43,18 @@ public:
             if (!team.any(check()))
                 break;
         }
+        if (m_results.factor != nullptr)
+            team.forEach(plan.factorSize(), [&](int i) { team.write(m_results.factor, 0, i, ofFactor(i)); });
         writeResults(rowsUsed);
     }
 
 private:
+    enum class Pass { Plain, Shifted, Whitened };
+
     PAGEFIT_KERNEL Real& inverseSquare(int j) const { return this->perColumn(1, j); }
     PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
+    PAGEFIT_KERNEL Real& keptSquare(int j) const { return this->perColumn(3, j); }
+    PAGEFIT_KERNEL Real& ofFactor(int index) const { return team.workspace[2 * plan.factor + index]; }
     PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
     PAGEFIT_KERNEL Real& backwardError(int output) const { return this->perOutput(3, output); }
@@ -56,47 +63,137 @@ private:
     PAGEFIT_KERNEL Real& dominantKey() const { return team.workspace[plan.perPage + 1]; }
 
     template <class Visit>
-    PAGEFIT_KERNEL void forEachRowBlock(Visit visit)
+    PAGEFIT_KERNEL void forEachRowBlock(bool backwards, Visit visit)
     {
-        const int step = plan.order.blockRows;
-        for (int firstRow = 0; firstRow < plan.rows; firstRow += step) {
-            const int rows = plan.rows - firstRow < step ? plan.rows - firstRow : step;
+        const int size = plan.order.blockRows;
+        const int start = backwards && size < plan.rows ? (plan.rows - 1) / size * size : 0;
+        const int step = backwards ? -size : size;
+        for (int firstRow = start; firstRow >= 0 && firstRow < plan.rows; firstRow += step) {
+            const int rows = plan.rows - firstRow < size ? plan.rows - firstRow : size;
             if (m_stagedRow != firstRow)
-                this->stageRows(m_pages, firstRow, rows);
+                this->stageRows(m_pages, firstRow, rows, firstRow + step < plan.rows ? firstRow + step : -1);
             m_stagedRow = firstRow;
-            visit(firstRow, rows, firstRow == 0);
+            visit(firstRow, rows, firstRow == start);
         }
     }
 
-    PAGEFIT_KERNEL void measureColumns()
+    PAGEFIT_KERNEL Real liveColumns() const
     {
-        Mask anySilent{};
-        team.forEach(n() + k(), [&](int j) {
-            if (j < n())
-                inverseSquare(j) = Real(1) / square(j);
-            else
-                anySilent = anySilent || square(j) == Real(0);
-        });
-        team.forEach(n(), [&](int j) {
-            Real sum(0);
-            for (int i = 0; i < j; ++i)
-                sum = mulAdd(squared(factor(i, j)), inverseSquare(i), sum);
-            coupling(j) = sum * inverseSquare(j);
-            if (j == 0)
-                dominantKey() = Real(0);
-        });
-        if (team.any(anySilent))
-            exposeUnderflow();
+        Real live(0);
+        for (int j = 0; j < n(); ++j)
+            live = live + choose(square(j) == Real(0), Real(0), Real(1));
+        return live;
     }
 
-    PAGEFIT_KERNEL void exposeUnderflow()
+    /// Leaves V and AᴴB in the workspace. Easy pages take one pass.
+    PAGEFIT_KERNEL void prepareFactor()
     {
-        forEachRowBlock([&](int, int rows, bool) {
-            team.forEachGroup(k(), [&](int output, auto& group) {
-                const Real floor = this->underflowedShare(group, rows, column(n() + output));
-                if (group.leads)
-                    square(n() + output) = atLeast(square(n() + output), floor);
+        const bool known = m_pages.factor != nullptr;
+        if (known)
+            team.forEach(plan.factorSize(), [&](int i) { ofFactor(i) = Real(m_pages.factor[i]); });
+        m_seeksDominantRow = !known && plan.rows >= 4 * n();
+        Mask hard{};
+        Mask shifted{};
+        bool mayDominate = false;
+        for (Pass pass = Pass::Plain;;) {
+            forEachRowBlock(false, [&](int, int rows, bool first) {
+                if (pass == Pass::Whitened)
+                    mayDominate = whitenInputs(rows) || mayDominate;
+                this->gatherGram(known ? n() : 0, pass == Pass::Plain ? n() + k() : n(), rows, first,
+                                 Unweighted{});
             });
+            if (pass == Pass::Plain)
+                measureColumns(known ? n() : 0);
+            if (known)
+                return;
+            prepareDiagonal(pass, shifted);
+            this->factorise(n(), pass == Pass::Whitened);
+            if (pass == Pass::Whitened) {
+                // The rows of A Vᴴ tell the leverages well enough, unless V was shifted or set aside.
+                m_seeksDominantRow = (team.any(shifted || !hard) || mayDominate) && m_seeksDominantRow;
+                return;
+            }
+            if (pass == Pass::Plain) {
+                const Real trace = this->inverseTrace();
+                hard = !(trace < Real(maxInverseTrace));
+                if (!team.any(hard))
+                    return;
+                shifted = !(trace < Real(maxUnshiftedTrace));
+            }
+            pass = team.any(shifted) && pass == Pass::Plain ? Pass::Shifted : Pass::Whitened;
+            if (pass == Pass::Whitened)
+                setAsideFactor(hard);
+        }
+    }
+
+    /// Looks at the columns of [A B] from `from` on.
+    PAGEFIT_KERNEL void measureColumns(int from)
+    {
+        Mask anySilent{};
+        team.forEach(n() + k() - from, [&](int index) {
+            const int j = from + index;
+            anySilent = anySilent || square(j) == Real(0);
+            if (j < n())
+                inverseSquare(j) = choose(square(j) == Real(0), Real(0), Real(1) / square(j));
+        });
+        if (!team.any(anySilent))
+            return;
+        forEachRowBlock(false, [&](int, int rows, bool) {
+            team.forEachGroup(n() + k() - from, [&](int index, auto& group) {
+                const Real floor = this->underflowedShare(group, rows, column(from + index));
+                if (group.leads)
+                    square(from + index) = atLeast(square(from + index), floor);
+            });
+        });
+    }
+
+    /// A column of zeros gets 1 on the diagonal, and no more. Later passes get their true square(j) back.
+    PAGEFIT_KERNEL void prepareDiagonal(Pass pass, Mask shifted)
+    {
+        const Real shift = choose(shifted, Real(pass == Pass::Shifted ? diagonalShift(n()) : 0.0), Real(0));
+        team.forEach(n(), [&](int j) {
+            if (pass == Pass::Plain) {
+                Real sum(0);
+                for (int i = 0; i < j; ++i)
+                    sum = mulAdd(squared(factor(i, j)), inverseSquare(i), sum);
+                coupling(j) = sum * inverseSquare(j);
+                keptSquare(j) = square(j);
+            }
+            if (j == 0)
+                dominantKey() = Real(0);
+            square(j) = keptSquare(j);
+            Real& diagonal = factor(j, j).re;
+            diagonal = choose(square(j) == Real(0), Real(1), mulAdd(diagonal, shift, diagonal));
+        });
+    }
+
+    /// Moves the diagonal of V out of the way of the next Gram matrix, and makes V = I on easy pages.
+    PAGEFIT_KERNEL void setAsideFactor(Mask hard)
+    {
+        team.forEach(n(), [&](int j) {
+            this->variance(j) = choose(hard, factor(j, j).re, Real(1));
+            for (int i = 0; i < j; ++i)
+                factor(j, i) = choose(hard, factor(j, i), this->zero());
+        });
+    }
+
+    /// Replaces the staged A by A Vᴴ, and tells whether a row of that is long enough to dominate.
+    PAGEFIT_KERNEL bool whitenInputs(int rows)
+    {
+        const auto entry = [&](auto row, int l) { return this->whitened(row, l, this->variance(l)); };
+        if constexpr (Team::readsInPlace)
+            team.block.updateInputs(rows, entry);
+        else
+            team.forEach(rows, [&](int row) {
+                for (int l = n() - 1; l >= 0; --l)
+                    column(l)[row] = entry(row, l);
+            });
+        m_stagedRow = -1;
+        return team.anyRow(rows, [&](auto row) {
+            decltype(input(0)[row].re) total(0);
+            for (int j = 0; j < n(); ++j)
+                total = plusDot(total, input(j)[row], input(j)[row]);
+            return total > decltype(total)(dominantLeverage - 0.1);
         });
     }
 
@@ -134,8 +231,9 @@ private:
         } else {
             // Every tile of columns needs r, so it takes the place of the staged B.
             replaceOutputsByResiduals(rows);
-            this->gatherProducts(n(), rows, first, Unweighted{},
-                                 [&](int vector) -> Real& { return residualSquare(vector - n()); });
+            this->template gatherProducts<1>(
+                n(), n() + k(), rows, first, Unweighted{},
+                [&](int vector) -> Real& { return residualSquare(vector - n()); });
         }
     }
 
@@ -157,7 +255,7 @@ private:
     PAGEFIT_KERNEL bool anyRowMayDominate(int rows)
     {
         const Real safeSquare =
-            Real(dominantLeverage - 0.1) / eigenvalueBound(this->inverseTrace() - Real(n()));
+            Real(dominantLeverage - 0.1) / eigenvalueBound(this->inverseTrace() - liveColumns());
         return team.anyRow(rows, [&](auto row) {
             using RowReal = decltype(input(0)[row].re);
             RowReal total(0);
@@ -203,8 +301,9 @@ private:
     PAGEFIT_KERNEL void writeResults(Real rowsUsed)
     {
         const Real trace = this->inverseTrace();
-        const Real inverseEigenvalue = eigenvalueBound(trace - Real(n()));
-        const Real freedom = rowsUsed - Real(n());
+        const Real live = liveColumns();
+        const Real inverseEigenvalue = eigenvalueBound(trace - live);
+        const Real freedom = choose(live < Real(n()), Real(0), rowsUsed - live);
         team.forEach(k(), [&](int output) {
             const Real measured = square(n() + output);
             const Real rest = residualSquare(output);
@@ -222,15 +321,15 @@ private:
                 choose(freedom > Real(0), squareRoot(residualSquare(output) * this->variance(j)), Real(NAN)));
         });
         team.forEach(n(), [&](int j) { team.write(m_results.columnNorm, n(), j, squareRoot(square(j))); });
-        team.forEach(1, [&](int) { writeVerdict(rowsUsed, trace, inverseEigenvalue); });
+        team.forEach(1, [&](int) { writeVerdict(rowsUsed, live, trace, inverseEigenvalue); });
     }
 
-    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real trace, Real inverseEigenvalue)
+    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real live, Real trace, Real inverseEigenvalue)
     {
-        Mask passed = trace < Real(maxInverseTrace) && rowsUsed >= Real(n());
+        Mask passed = clearsRankLimit(trace, rowsUsed, n()) && rowsUsed >= live;
         Real totalCoupling(0);
         for (int j = 0; j < n(); ++j) {
-            passed = passed && inSafeRange(square(j));
+            passed = passed && (inSafeRange(square(j)) || square(j) == Real(0));
             totalCoupling = mulAdd(Real(2), coupling(j), totalCoupling);
         }
         Real worstError(0);
@@ -240,18 +339,15 @@ private:
             worstError = atLeast(worstError, backwardError(output));
             worstBound = atLeast(worstBound, solutionSquare(output));
         }
-        const PageVerdict<Real> verdict{choose(passed, Real(statusOk), Real(statusUndecided)),
-                                        Real(n()),
-                                        conditionBound(inverseEigenvalue, totalCoupling),
-                                        worstError,
-                                        worstBound,
-                                        dominantRowOf(dominantKey(), rowsUsed, n())};
-        verdict.write(team, m_results);
+        PageVerdict<Real>::of(passed, live, n(), conditionBound(inverseEigenvalue, totalCoupling), worstError,
+                              worstBound, dominantRowOf(dominantKey(), rowsUsed, n()))
+            .write(team, m_results);
     }
 
     const PageArrays& m_pages;
     const FitArrays& m_results;
     int m_stagedRow = -1;
+    bool m_seeksDominantRow = false;
 };
 
 } // namespace pagefit

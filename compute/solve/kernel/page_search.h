@@ -33,12 +33,28 @@ public:
     PAGEFIT_KERNEL void run()
     {
         stage();
-        const Real plainMisfit = fitAllRows();
-        capLeverage();
-        reweigh();
+        const Mask enough = m_judged;
+        Real plainMisfit(0);
         Real keptMisfit(0);
-        for (int round = 0; round < 2; ++round)
-            keptMisfit = scoreRows();
+        // The first round scores the rows against the plain fit. Calm pages end with those scores, also
+        // where a neighbour takes them through the other rounds.
+        for (int round = 0; round < 3; ++round) {
+            keptMisfit = scoreRows(round == 0);
+            if (round > 0)
+                continue;
+            plainMisfit = keptMisfit;
+            findCalmPages();
+            if (!team.any(enough && !m_calm)) {
+                team.forEach(m(), [&](int row) {
+                    team.write(m_search.level, m(), row, choose(m_calm, squareRoot(kept(row)), Real(NAN)));
+                    kept(row) = weight(row);
+                });
+                break;
+            }
+            m_judged = enough;
+            capLeverage(enough);
+            reweigh();
+        }
         const Real keptRows = team.count(m(), [&](int row) { return kept(row) > Real(0); });
         m_judged = m_judged && enoughRows(keptRows);
         writeResults(m_judged && keptMisfit > Real(0.1) && keptMisfit > Real(2) * plainMisfit);
@@ -57,10 +73,12 @@ private:
     /// The squared residual, and in the end (for output 0) the squared score.
     PAGEFIT_KERNEL Real& misfit(int row, int output) const { return perRow(Plan::rowSlots + output, row); }
     PAGEFIT_KERNEL Real& inverseLevel(int j) const { return this->perColumn(1, j); }
+    PAGEFIT_KERNEL Real& isEven(int j) const { return this->perColumn(2, j); }
     PAGEFIT_KERNEL Real& plainSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& noiseFloor(int output) const { return this->perOutput(1, output); }
     PAGEFIT_KERNEL Real& inverseNoise(int output) const { return this->perOutput(2, output); }
     PAGEFIT_KERNEL Real& keptResidual(int output) const { return this->perOutput(2, output); }
+    PAGEFIT_KERNEL Real& isNoise(int output) const { return this->perOutput(3, output); }
     PAGEFIT_KERNEL Real& medianLevel() const { return team.workspace[plan.perPage + 1]; }
 
     PAGEFIT_KERNEL Mask enoughRows(Real rows) const { return rows >= Real(n() + 3); }
@@ -97,18 +115,21 @@ private:
                 complex = complex || !(value.im == Real(0));
                 live = live || complex || !(value.re == Real(0));
             }
-            weight(row) = flag(live);
-            kept(row) = flag(complex);
+            cap(row) = flag(complex);
+            kept(row) = flag(live);
         });
-        m_rows = team.count(m(), [&](int row) { return weight(row) > Real(0); });
-        m_real = team.count(m(), [&](int row) { return kept(row) > Real(0); }) == Real(0);
+        team.forEachCell(n(), k(), [&](int j, int output) { solution(j, output) = this->zero(); });
+        m_rows = team.count(m(), [&](int row) { return kept(row) > Real(0); });
+        m_real = team.count(m(), [&](int row) { return cap(row) > Real(0); }) == Real(0);
+        team.forEach(m(), [&](int row) { cap(row) = kept(row); });
         m_judged = m_rows >= Real(n() + 4);
     }
 
     /// Fits with weight(), up to the last step, and tells whether that is far enough from the rank limit.
     PAGEFIT_KERNEL Mask factoriseWeighted()
     {
-        this->gatherGram(m(), true, [&](Value value, int row) { return scaled(value, weight(row)); });
+        this->gatherGram(0, n() + k(), m(), true,
+                         [&](Value value, int row) { return scaled(value, weight(row)); });
         this->factorise(n());
         Mask sound = this->inverseTrace() < Real(maxInverseTrace);
         for (int j = 0; j < n() + k(); ++j)
@@ -130,10 +151,43 @@ private:
         });
     }
 
-    /// Returns the mean relres² of the plain fit, which needs few digits.
-    PAGEFIT_KERNEL Real fitAllRows()
+    /// Whether squares with these first two sums look like those of Gaussian noise. Values that stand out
+    /// raise the second sum, and many of them leave most rows far under the mean.
+    template <class Group, class SquareOf>
+    PAGEFIT_KERNEL Mask looksGaussian(Group& group, Real sum, Real sumOfSquares, SquareOf squareOf) const
     {
-        factoriseWeighted();
+        const Real low = sum / m_rows * choose(m_real, Real(0.125), Real(0.25));
+        const Real quiet =
+            group.count(m(), [&](int row) { return squareOf(row) < low && weight(row) > Real(0); });
+        return sumOfSquares * m_rows < sum * sum * choose(m_real, Real(4.6), Real(3.2)) &&
+               quiet + quiet < m_rows;
+    }
+
+    /// A page is calm if it has many rows, and the plain fit leaves small residuals that look Gaussian, as
+    /// its inputs do, with no score near the limit. Outliers that hid one another would break one of these.
+    PAGEFIT_KERNEL void findCalmPages()
+    {
+        if (!team.any(m_calm))
+            return;
+        team.forEachGroup(n(), [&](int j, auto& group) {
+            const auto size = [&](int row) { return squared(column(j)[row]); };
+            auto sums = group.template sum<1>(
+                m(), [&](int row, auto& sum) { sum[0] = mulAdd(size(row), size(row), sum[0]); });
+            const Mask even = looksGaussian(group, square(j), sums[0], size);
+            if (group.leads)
+                isEven(j) = flag(even);
+        });
+        const Real limit = team.lookUp(m_search.limits, choose(m_real, Real(m() + 1), Real(0)) +
+                                                            atLeast(m_rows - Real(n() + 1), Real(0)));
+        const Real loud = team.count(m(), [&](int row) { return !(misfit(row, 0) <= limit * Real(0.75)); });
+        m_calm = m_calm && loud == Real(0);
+        for (int j = 0; j < n(); ++j)
+            m_calm = m_calm && isEven(j) > Real(0);
+    }
+
+    /// The mean relres² of the weighted fit, which needs few digits.
+    PAGEFIT_KERNEL Real unexplainedShare() const
+    {
         Real total(0);
         for (int output = 0; output < k(); ++output) {
             Real explained(0);
@@ -142,11 +196,10 @@ private:
             const Real measured = square(n() + output);
             total = total + choose(measured > Real(0), Real(1) - explained / measured, Real(0));
         }
-        team.forEachCell(n(), k(), [&](int j, int output) { solution(j, output) = this->zero(); });
         return total / Real(k());
     }
 
-    PAGEFIT_KERNEL void capLeverage()
+    PAGEFIT_KERNEL void capLeverage(Mask enough)
     {
         team.forEachGroup(n() + k(), [&](int j, auto& group) {
             const auto size = [&](int row) { return squared(column(j)[row]); };
@@ -178,7 +231,8 @@ private:
         });
         team.forEach(m(), [&](int row) {
             const Real level = cap(row) / medianLevel();
-            team.write(m_search.level, m(), row, squareRoot(level));
+            team.write(m_search.level, m(), row,
+                       choose(enough, squareRoot(choose(m_calm, kept(row), level)), Real(NAN)));
             const Real root = atLeast(Real(4) / atLeast(level, Real(4)), Real(belowAnyValue));
             cap(row) = weight(row) = weight(row) * root * root;
         });
@@ -211,12 +265,14 @@ private:
     {
         const Real cutoff = Real(m_search.cutoff) * choose(m_real, Real(1.3), Real(1));
         const Real perCutoff = Real(1) / (Real(k()) * cutoff * cutoff);
-        Mask moving = m_judged;
+        Mask moving = m_judged && !m_calm;
         Mask enough = m_judged;
         for (int step = 0;; ++step) {
             const Mask sound = factoriseWeighted();
-            if (step == 0)
-                m_judged = moving = m_judged && sound;
+            if (step == 0) {
+                m_judged = m_judged && (sound || m_calm);
+                moving = moving && sound;
+            }
             adopt(moving && enough && sound);
             if (step == maxSteps)
                 break;
@@ -242,36 +298,57 @@ private:
             if (!team.any(moving))
                 break;
         }
+        team.forEach(m(), [&](int row) { kept(row) = choose(m_calm, flag(cap(row) > Real(0)), kept(row)); });
     }
 
     /// Fits the kept rows, scores every row against the other kept ones, and keeps those under the limit.
-    /// Returns the mean relres² of that fit.
-    PAGEFIT_KERNEL Real scoreRows()
+    /// Returns the mean relres² of that fit. With `plain`, it goes on only while a page may be calm, and
+    /// kept() gets each leverage over the mean one.
+    PAGEFIT_KERNEL Real scoreRows(bool plain)
     {
         team.forEach(m(), [&](int row) { weight(row) = kept(row); });
         const Real rows = team.count(m(), [&](int row) { return weight(row) > Real(0); });
         const Mask sound = factoriseWeighted();
         m_judged = m_judged && sound && enoughRows(rows);
+        const Real unexplained = unexplainedShare();
+        if (plain) {
+            m_calm = m_judged && rows >= Real(n() > 4 ? 8 * n() : 32);
+            if (!team.any(m_calm))
+                return unexplained;
+        }
         adopt(m_judged);
         team.forEachGroup(k(), [&](int output, auto& group) {
-            auto sums = group.template sum<1>(
-                m(), [&](int row, auto& sum) { sum[0] = mulAdd(misfit(row, output), weight(row), sum[0]); });
+            auto sums = group.template sum<2>(m(), [&](int row, auto& sum) {
+                const Real own = misfit(row, output) * weight(row);
+                sum[0] = sum[0] + own;
+                sum[1] = mulAdd(own, own, sum[1]);
+            });
+            const Real measured = square(n() + output);
+            Mask noise{};
+            if (plain)
+                noise =
+                    (looksGaussian(group, sums[0], sums[1], [&](int row) { return misfit(row, output); }) &&
+                     sums[0] < measured * Real(0.1)) ||
+                    sums[0] <= measured * Real(squaredNoiseFloor / 100);
             if (group.leads) {
+                isNoise(output) = flag(noise);
                 keptResidual(output) = sums[0];
-                noiseFloor(output) =
-                    atLeast(square(n() + output) * Real(squaredNoiseFloor) / rows, Real(belowSafeRange));
+                noiseFloor(output) = atLeast(measured * Real(squaredNoiseFloor) / rows, Real(belowSafeRange));
             }
         });
+
+        if (plain) {
+            for (int output = 0; output < k(); ++output)
+                m_calm = m_calm && isNoise(output) > Real(0);
+            if (!team.any(m_calm))
+                return unexplained;
+        }
 
         const Real freedom = atLeast(rows - Real(n()), Real(1));
         const Real table = choose(m_real, Real(m() + 1), Real(0));
         const Real outsideLimit = team.lookUp(m_search.limits, table + freedom);
         const Real insideLimit = team.lookUp(m_search.limits, table + freedom - Real(1));
-        Real total(0);
-        for (int output = 0; output < k(); ++output)
-            total = total + choose(square(n() + output) > Real(0),
-                                   keptResidual(output) / square(n() + output), Real(0));
-
+        const Real perLeverage = rows / Real(n());
         team.forEach(m(), [&](int row) {
             const Mask inside = weight(row) > Real(0);
             const Real leverage = this->leverage(row);
@@ -286,9 +363,11 @@ private:
                 worst = atLeast(worst, own * others / atLeast(rest, noiseFloor(output) * others));
             }
             misfit(row, 0) = worst;
-            kept(row) = flag(cap(row) > Real(0) && worst <= choose(inside, insideLimit, outsideLimit));
+            kept(row) = plain
+                            ? leverage * perLeverage
+                            : flag(cap(row) > Real(0) && worst <= choose(inside, insideLimit, outsideLimit));
         });
-        return total / Real(k());
+        return unexplained;
     }
 
     PAGEFIT_KERNEL void writeResults(Mask fewRowsCarrySignal)
@@ -311,6 +390,7 @@ private:
     Real m_rows{}; ///< that take part
     Mask m_real{};
     Mask m_judged{};
+    Mask m_calm{};
 };
 
 } // namespace pagefit

@@ -8,7 +8,7 @@ namespace pagefit {
 
 /// A backward error that QR would not better. An output is corrected until it gets there.
 inline constexpr double squaredTargetError = (8 * unitRoundoff) * (8 * unitRoundoff);
-inline constexpr int maxCorrections = 2;
+inline constexpr int maxCorrections = 3;
 inline constexpr double dominantLeverage = 0.9;
 
 /// Squared norms for one output: of y, b and r, and of the gradient g = Sᴴr before and after R⁻ᴴ.
@@ -87,6 +87,22 @@ struct PageVerdict {
     Real backwardError;
     Real errorBound;
     Real dominantRow;
+
+    /// The verdict on a page with m >= n, whose only loss of rank can be to columns of zeros. Their X is 0,
+    /// which gives the solution of least norm.
+    template <class Mask>
+    PAGEFIT_KERNEL static PageVerdict of(Mask passed, Real live, int columns, Real condition, Real error,
+                                         Real bound, Real dominant)
+    {
+        const Real sound = choose(live < Real(columns), Real(statusRankDeficient), Real(statusOk));
+        const Mask empty = live == Real(0);
+        return {choose(passed, sound, Real(statusUndecided)),
+                live,
+                choose(empty, Real(HUGE_VAL), condition),
+                error,
+                choose(empty, Real(0), bound),
+                dominant};
+    }
 
     template <class Team>
     PAGEFIT_KERNEL void write(Team& team, const FitArrays& results) const

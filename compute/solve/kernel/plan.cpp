@@ -96,17 +96,21 @@ Plan layOut(Shape shape, SumOrder order, bool searching)
     const auto take = [&used](int count) { return (used += count) - count; };
 
     plan.stride = spreadOverBanks(order.blockRows, order.groups);
+    // The padding is only for speed, and must not take a small page beyond what an old card holds.
+    if (plan.family == KernelFamily::SmallFit && plan.stride * (n + k) > static_cast<int>(valuesPerBlock))
+        plan.stride = order.blockRows;
     const int staged = plan.stride * (n + k);
     take(staged);
-    plan.factor = take(std::min(plan.rows, n) * n);
     plan.gradient = take(n * k);
     plan.reduced = take(n * k);
     plan.solution = take(n * k);
+    plan.factorStride = n > maxFixedColumns ? n | 1 : n;
+    plan.factor = take(std::min(plan.rows, n) * plan.factorStride);
     used *= 2;
-    plan.squares = take(n + k);
     plan.perColumn = take(Plan::columnSlots * n);
-    plan.perOutput = take(Plan::outputSlots * k);
     plan.perPage = take(Plan::pageSlots);
+    plan.squares = take(n + k);
+    plan.perOutput = take(Plan::outputSlots * k);
     plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);
     plan.size = 2 * spreadOverBanks(plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2,
                                     std::max(8 / (order.chains * order.groups), 2));
@@ -132,19 +136,6 @@ Plan planSearch(Shape shape)
         throw InputError("Pages of over 4 GiB cannot be searched for outliers. Fit them without the search.");
     return layOut(shape, orderFor(shape, shape.rows, shape.rows * (Plan::rowSlots + shape.outputs) / 2),
                   true);
-}
-
-double fitWork(Shape shape)
-{
-    const auto m = static_cast<double>(shape.rows);
-    const auto n = static_cast<double>(shape.columns);
-    const auto k = static_cast<double>(shape.outputs);
-    return m * (4 * n * n + 12 * n * k + 8 * (n + k)) + 2 * n * n * n + 1000;
-}
-
-double searchWork(Shape shape)
-{
-    return 6 * fitWork(shape) + 200 * static_cast<double>(shape.rows * (shape.outputs + 1));
 }
 
 } // namespace pagefit

@@ -7,8 +7,13 @@ namespace pagefit {
 /// Up to here the kernels are compiled for each n. Beyond, they take columns `columnTile` at a time.
 inline constexpr int maxFixedColumns = 8;
 inline constexpr int columnTile = 4;
+inline constexpr int maxFixedSearchColumns = 3;
 /// Up to here the algebra of a page fits in registers.
 inline constexpr int maxSmallColumns = 6;
+/// What any card gives a block of threads.
+inline constexpr std::size_t leastSharedBytes = std::size_t{48} << 10;
+inline constexpr int warpThreads = 32;
+inline constexpr int maxTeamThreads = 256;
 /// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
 inline constexpr int rowLanes = 4;
 
@@ -35,20 +40,24 @@ struct Plan {
 
     // In complex numbers. The workspace starts with a block of rows of [A B], `stride` apart by column.
     int stride = 0;
-    int factor = 0;   ///< n x n
     int gradient = 0; ///< n x k: Aᴴ B, then Aᴴ times the residual
     int reduced = 0;  ///< n x k
     int solution = 0; ///< n x k
+    int factor = 0;   ///< n x n, `factorStride` apart by row
+    int factorStride = 0;
 
     // In real numbers.
-    int squares = 0;   ///< n + k squared column norms
     int perColumn = 0; ///< `columnSlots` for each column
-    int perOutput = 0; ///< `outputSlots` for each output
     int perPage = 0;   ///< `pageSlots`
+    int squares = 0;   ///< n + k squared column norms
+    int perOutput = 0; ///< `outputSlots` for each output
     int perRow = 0;    ///< for the search only: `rowSlots` + k arrays of m
     int size = 0;
 
-    static constexpr int columnSlots = 3;
+    /// In real numbers: all that a fit learns of A alone, which lies in one piece from `factor` on.
+    [[nodiscard]] constexpr int factorSize() const { return squares + columns - 2 * factor; }
+
+    static constexpr int columnSlots = 4;
     static constexpr int outputSlots = 4;
     static constexpr int pageSlots = 2;
     static constexpr int rowSlots = 3;
@@ -58,9 +67,5 @@ struct Plan {
 /// The search holds a whole page as one block. Throws InputError for a page of gigabytes.
 [[nodiscard]] Plan planSearch(Shape shape);
 [[nodiscard]] Plan layOut(Shape shape, SumOrder order, bool searching);
-
-/// Multiply-adds that a page costs, roughly. For sizing blocks and choosing a processor.
-[[nodiscard]] double fitWork(Shape shape);
-[[nodiscard]] double searchWork(Shape shape);
 
 } // namespace pagefit

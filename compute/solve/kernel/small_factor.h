@@ -27,7 +27,7 @@ public:
     Real coupling;         ///< the sum of |(SᴴS)(i, j)|² off the diagonal
 
     /// `gram` is laid out as by addToTriangle().
-    PAGEFIT_KERNEL explicit SmallFactor(const RowSums<Real, N * N>& gram) : inverseTrace(0), coupling(0)
+    PAGEFIT_KERNEL explicit SmallFactor(const RowSums<Real, N * N>& gram) : coupling(0)
     {
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j) {
@@ -35,14 +35,28 @@ public:
             inverseSquare[j] = Real(1) / square[j];
             addColumn(j, gram);
         }
+        measure();
+    }
+
+    /// Where `hard`, takes V = V₂ V, with V₂ the factor of A Vᴴ. `trueSquare` replaces a shifted diagonal.
+    template <class Mask>
+    PAGEFIT_KERNEL void refine(const SmallFactor& second, Mask hard, const Real (&trueSquare)[N])
+    {
         PAGEFIT_UNROLL
-        for (int j = 0; j < N; ++j) {
-            variance[j] = m_diagonal[j] * m_diagonal[j];
+        for (int l = N - 1; l >= 0; --l) {
             PAGEFIT_UNROLL
-            for (int l = j + 1; l < N; ++l)
-                variance[j] = plusDot(variance[j], m_lower[l][j], m_lower[l][j]);
-            inverseTrace = mulAdd(variance[j], square[j], inverseTrace);
+            for (int j = 0; j < l; ++j) {
+                Value sum =
+                    scaled(second.m_lower[l][j], m_diagonal[j]) + scaled(m_lower[l][j], second.m_diagonal[l]);
+                PAGEFIT_UNROLL
+                for (int i = j + 1; i < l; ++i)
+                    sum = plusProduct(sum, second.m_lower[l][i], m_lower[i][j]);
+                m_lower[l][j] = choose(hard, sum, m_lower[l][j]);
+            }
+            m_diagonal[l] = choose(hard, second.m_diagonal[l] * m_diagonal[l], m_diagonal[l]);
+            square[l] = trueSquare[l];
         }
+        measure();
     }
 
     /// V g
@@ -65,21 +79,41 @@ public:
         return sum;
     }
 
+    /// Entry l of a row of A Vᴴ, whose columns are orthonormal.
+    PAGEFIT_KERNEL Value whitened(int l, const Vector& row) const
+    {
+        Value sum = scaled(row[l], m_diagonal[l]);
+        PAGEFIT_UNROLL
+        for (int j = 0; j < l; ++j)
+            sum = plusConjProduct(sum, m_lower[l][j], row[j]);
+        return sum;
+    }
+
     PAGEFIT_KERNEL Real leverage(const Vector& row) const
     {
         Real total(0);
         PAGEFIT_UNROLL
         for (int l = 0; l < N; ++l) {
-            Value sum = scaled(row[l], m_diagonal[l]);
-            PAGEFIT_UNROLL
-            for (int j = 0; j < l; ++j)
-                sum = plusConjProduct(sum, m_lower[l][j], row[j]);
-            total = plusDot(total, sum, sum);
+            const Value entry = whitened(l, row);
+            total = plusDot(total, entry, entry);
         }
         return total;
     }
 
 private:
+    PAGEFIT_KERNEL void measure()
+    {
+        inverseTrace = Real(0);
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            variance[j] = m_diagonal[j] * m_diagonal[j];
+            PAGEFIT_UNROLL
+            for (int l = j + 1; l < N; ++l)
+                variance[j] = plusDot(variance[j], m_lower[l][j], m_lower[l][j]);
+            inverseTrace = mulAdd(variance[j], square[j], inverseTrace);
+        }
+    }
+
     PAGEFIT_KERNEL Value reducedEntry(int l, const Vector& g) const
     {
         Value sum = scaled(g[l], m_diagonal[l]);

@@ -29,24 +29,22 @@ public:
     {
         this->stageRows(m_pages, 0, plan.rows);
         m_rowsUsed = this->rowsUsed(m_pages);
-        const Factor factor(team.template sumTogether<N * N>(
-            plan.rows, [&](int row, auto& sums) { this->addToTriangle(sums, row, Unweighted{}); }));
-        m_inverseEigenvalue = eigenvalueBound(factor.inverseTrace - Real(N));
+        Factor factor(plainGram());
+        Mask passed = factor.inverseTrace < Real(maxInverseTrace);
+        if (team.any(!passed)) [[unlikely]]
+            passed = refine(factor, !passed);
+        m_inverseEigenvalue = eigenvalueBound(factor.inverseTrace - m_live);
         const Real dominantRow = dominantRowOf(findDominantRow(factor), m_rowsUsed, N);
         team.forEachGroup(k(), [&](int output, auto& group) { fitOutput(factor, output, group); });
 
-        Mask passed = factor.inverseTrace < Real(maxInverseTrace) && m_rowsUsed >= Real(N);
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j)
-            passed = passed && inSafeRange(factor.square[j]);
+            passed = passed && (inSafeRange(factor.square[j]) || factor.square[j] == Real(0));
         const Real worstError = team.largestOfMembers(m_worstError);
-        const PageVerdict<Real> verdict{
-            choose(passed && worstError < Real(HUGE_VAL), Real(statusOk), Real(statusUndecided)),
-            Real(N),
-            conditionBound(m_inverseEigenvalue, factor.coupling),
-            worstError,
-            team.largestOfMembers(m_worstBound),
-            dominantRow};
+        const auto verdict =
+            PageVerdict<Real>::of(passed && m_rowsUsed >= m_live && worstError < Real(HUGE_VAL), m_live, N,
+                                  conditionBound(m_inverseEigenvalue, factor.coupling), worstError,
+                                  team.largestOfMembers(m_worstBound), dominantRow);
         team.forEach(1, [&](int) { verdict.write(team, m_results); });
         team.forEach(
             N, [&](int j) { team.write(m_results.columnNorm, N, j, squareRoot(pick(factor.square, j))); });
@@ -72,10 +70,83 @@ private:
         return values;
     }
 
+    PAGEFIT_KERNEL RowSums<Real, N * N> plainGram() const
+    {
+        return team.template sumTogether<N * N>(plan.rows, [&](int row, RowSums<Real, N * N>& sums) {
+            Page::addToTriangle(
+                sums, [&](int j) { return column(j)[row]; }, [](Value value) { return value; });
+        });
+    }
+
+    /// That of A Vᴴ.
+    PAGEFIT_KERNEL RowSums<Real, N * N> whitenedGram(const Factor& factor) const
+    {
+        return team.template sumTogether<N * N>(plan.rows, [&](int row, auto& sums) {
+            Vector values = inputs(row);
+            PAGEFIT_UNROLL
+            for (int l = N - 1; l >= 0; --l)
+                values[l] = factor.whitened(l, values);
+            Page::addToTriangle(
+                sums, [&](int j) { return values[j]; }, [](Value value) { return value; });
+        });
+    }
+
+    /// Makes the factor of the hard pages as good as QR's, and leaves the others' as it is. A column of zeros
+    /// gets 1 on the diagonal, and no more. Tells whether the factor can be trusted.
+    PAGEFIT_KERNEL Mask refine(Factor& factor, Mask hard)
+    {
+        Real square[N];
+        Mask anyDead{};
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            square[j] = factor.square[j];
+            anyDead = anyDead || square[j] == Real(0);
+            m_live = m_live - choose(square[j] == Real(0), Real(1), Real(0));
+        }
+        const auto factorOf = [&](RowSums<Real, N * N> gram, Real shift) {
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j) {
+                Real& diagonal = gram[j * j + 2 * j];
+                diagonal = choose(square[j] == Real(0), Real(1), mulAdd(diagonal, shift, diagonal));
+            }
+            return Factor(gram);
+        };
+        factor = factorOf(plainGram(), choose(hard, Real(diagonalShift(N)), Real(0)));
+        factor.refine(factorOf(whitenedGram(factor), Real(0)), hard, square);
+
+        const Mask trusted = clearsRankLimit(factor.inverseTrace, m_rowsUsed, N);
+        if (!team.any(anyDead))
+            return trusted;
+        // Values whose squares underflow must not pass for zeros.
+        const Real tiny = team.count(plan.rows, [&](int row) {
+            Mask found{};
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                found = found || (square[j] == Real(0) && !isZero(column(j)[row]));
+            return found;
+        });
+        return trusted && tiny == Real(0);
+    }
+
+    /// See PageFit::anyRowMayDominate().
+    PAGEFIT_KERNEL bool anyRowMayDominate(const Factor& factor)
+    {
+        return team.anyRow(plan.rows, [&](int row) {
+            Real total(0);
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                total = mulAdd(squared(column(j)[row]), factor.inverseSquare[j], total);
+            return total * m_inverseEigenvalue > Real(dominantLeverage - 0.1);
+        });
+    }
+
     PAGEFIT_KERNEL Real findDominantRow(const Factor& factor)
     {
         if (plan.rows < 4 * N)
             return Real(0);
+        if (N > 3 && plan.rows >= 10 * N)
+            if (!anyRowMayDominate(factor))
+                return Real(0);
         Real key(0);
         team.forEach(plan.rows,
                      [&](int row) { key = atLeast(key, dominanceKey(factor.leverage(inputs(row)), row)); });
@@ -151,7 +222,7 @@ private:
         if (!leads)
             return;
         team.write(m_results.relres, k(), output, relativeResidual(squares.residual, squares.measured));
-        const Real freedom = m_rowsUsed - Real(N);
+        const Real freedom = choose(m_live < Real(N), Real(0), m_rowsUsed - Real(N));
         const Real noise = squares.residual / freedom;
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j) {
@@ -164,6 +235,7 @@ private:
     const PageArrays& m_pages;
     const FitArrays& m_results;
     Real m_rowsUsed{0};
+    Real m_live{N}; ///< columns that are not all zero
     Real m_inverseEigenvalue{0};
     Real m_worstError{0}; ///< over this member's outputs; infinite where one does not pass
     Real m_worstBound{0};

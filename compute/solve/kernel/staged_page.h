@@ -29,7 +29,7 @@ struct Unweighted {
 ///                                           over rows; only where group.leads may the body write
 ///   count(rows, test(row)), anyRow(rows, test(row)), any(mask)   with the answer known to every member
 ///   sumTogether(rows, add), largestOfMembers(value)   the same, for teams of at most 32
-///   stage(firstRow, rows), read(), write()  for the arrays
+///   stage(firstRow, rows, nextRow), read(), write()  for the arrays
 /// and what one such call wrote to the workspace, the next may read. In sum() and anyRow(), `row` may stand
 /// for several rows, and then column(j)[row] is a vector.
 template <class Team, int N>
@@ -77,10 +77,11 @@ struct StagedPage {
         return flags > Real(0);
     }
 
-    /// Rows that are left out become zeros: multiplying would keep their NaN.
-    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows) const
+    /// Rows that are left out become zeros: multiplying would keep their NaN. `nextRow` starts the
+    /// block that is needed next, if one is.
+    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows, int nextRow = -1) const
     {
-        team.stage(firstRow, rows);
+        team.stage(firstRow, rows, nextRow);
         if (pages.altersRows())
             team.forEach(rows, [&](int row) {
                 const Mask out = leavesOut(pages, firstRow + row);
@@ -109,18 +110,18 @@ struct StagedPage {
         return group.count(rows, [&](int row) { return !isZero(staged[row]); }) * Real(belowSafeRange);
     }
 
-    /// Adds a row to AᴴA. Column j of its upper triangle starts at sum j², and ends with its real diagonal
-    /// entry.
-    template <class Sums, class Row, class Weigh>
-    PAGEFIT_KERNEL void addToTriangle(Sums& sums, Row row, Weigh weigh) const
+    /// Adds a row to a Gram matrix, from entry(j) and its weighted form. Column j of the upper triangle
+    /// starts at sum j², and ends with its real diagonal entry.
+    template <class Sums, class Entry, class Weigh>
+    PAGEFIT_KERNEL static void addToTriangle(Sums& sums, Entry entry, Weigh weigh)
     {
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j) {
-            const auto weighted = weigh(input(j)[row], row);
+            const auto weighted = weigh(entry(j));
             PAGEFIT_UNROLL
             for (int i = 0; i < j; ++i)
-                sums.addConjProduct(j * j + 2 * i, input(i)[row], weighted);
-            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], input(j)[row], weighted);
+                sums.addConjProduct(j * j + 2 * i, entry(i), weighted);
+            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], entry(j), weighted);
         }
     }
 };

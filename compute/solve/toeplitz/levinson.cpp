@@ -40,9 +40,8 @@ public:
 
     void fit(const PageBlock& block, Fit& fit) override
     {
-        if (!block.toeplitz || !block.isPacked() || block.weights != nullptr)
-            throw std::invalid_argument(
-                "Levinson's recursion takes only packed Toeplitz pages, without weights.");
+        if (!block.toeplitz || block.weights != nullptr)
+            throw std::invalid_argument("Levinson's recursion takes only Toeplitz pages, without weights.");
         // With the answers, a slice of this size fits on any card.
         constexpr std::size_t entriesPerSlice = std::size_t{1} << 22;
         const std::size_t pages = std::max<std::size_t>(entriesPerSlice / block.bPerPage(), 1);
@@ -60,7 +59,16 @@ private:
     {
         const std::size_t k = block.shape.outputs;
         Buffer<LevinsonReport> reports(block.shape.pages * k);
-        m_peer->prepare(block);
+        PageBlock packed = block;
+        Buffer<Complex> columns;
+        if (block.a.pageStep == 0) {
+            for (std::size_t page = 0; page < block.shape.pages; ++page)
+                columns.insert(columns.end(), block.a.first, block.a.first + block.shape.rows);
+            packed.a = {columns.data(), static_cast<std::ptrdiff_t>(block.shape.rows)};
+        }
+        if (!packed.isPacked())
+            throw std::invalid_argument("Levinson's recursion takes only packed pages.");
+        m_peer->prepare(packed);
         m_peer->solve();
         m_peer->fetch({&fit.x[fit.entry(block.first, 0, 0)], block.shape.pages * block.bPerPage()});
         m_peer->fetchReports(reports);

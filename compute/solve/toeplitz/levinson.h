@@ -16,16 +16,6 @@ inline constexpr std::size_t maxExpandedSize = 2048;
     return 8 * static_cast<double>(shape.rows * shape.rows * (1 + shape.outputs));
 }
 
-/// What the recursion and its check found for one output of one page.
-struct LevinsonReport {
-    levinson::Sums<double> sums;
-    /// The column was divided by two to this power. A long leaves no padding to be copied unset from the GPU.
-    long columnExponent;
-
-    /// ‖r‖ / (‖T‖ ‖x‖ + ‖b‖), with the Frobenius norm of T; Inf where the recursion broke down.
-    [[nodiscard]] double backwardError() const;
-};
-
 /// Takes packed Toeplitz blocks. Its solve() runs the recursion and the check.
 class LevinsonPeer : public Peer {
 public:

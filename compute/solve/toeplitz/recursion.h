@@ -217,3 +217,17 @@ struct OneWorker {
 };
 
 } // namespace pagefit::levinson
+
+namespace pagefit {
+
+/// What the recursion and its check found for one output of one page.
+struct LevinsonReport {
+    levinson::Sums<double> sums;
+    /// The column was divided by two to this power. A long leaves no padding to be copied unset from the GPU.
+    long columnExponent;
+
+    /// ‖r‖ / (‖T‖ ‖x‖ + ‖b‖), with the Frobenius norm of T; Inf where the recursion broke down.
+    [[nodiscard]] double backwardError() const;
+};
+
+} // namespace pagefit

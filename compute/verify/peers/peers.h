@@ -19,6 +19,8 @@ namespace pagefit {
 
 [[nodiscard]] std::unique_ptr<Peer> makeCublasPeer();
 [[nodiscard]] std::unique_ptr<Peer> makeCublasRealPeer();
+/// Only for square pages, and so only for the benchmark.
+[[nodiscard]] std::unique_ptr<Peer> makeCublasLuPeer();
 [[nodiscard]] std::unique_ptr<Peer> makeCusolverPeer();
 [[nodiscard]] std::unique_ptr<Peer> makeCusolverSvdPeer();
 

@@ -2,7 +2,7 @@
 
 #include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/work.h"
 #include "compute/solve/toeplitz/levinson.h"
 
 #include <qd/dd_real.h>

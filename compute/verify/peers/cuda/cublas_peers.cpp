@@ -1,5 +1,4 @@
 #include "compute/base/parallel.h"
-#include "compute/solve/cuda/gpu_solver.h"
 #include "compute/verify/peers/cuda/device_pages.h"
 #include "compute/verify/peers/peers.h"
 #include "compute/verify/peers/sliced_peer.h"
@@ -7,9 +6,9 @@
 namespace pagefit {
 namespace {
 
-/// gelsBatched on real or complex pages. It overwrites A, and leaves X in the top rows of B.
+/// Real or complex pages for a batched routine, which overwrites A and leaves X in the top rows of B.
 template <class T>
-class GelsProblem {
+class BatchedProblem {
 public:
     void upload(Shape shape, const void* a, const void* b)
     {
@@ -23,7 +22,6 @@ public:
         }
         m_a.upload(a);
         m_b.upload(b);
-        checkCuda(cudaDeviceSynchronize(), "upload pages");
     }
 
     template <class Gels>
@@ -36,7 +34,20 @@ public:
         if (badArgument != 0)
             throw std::runtime_error("cuBLAS refused argument " + std::to_string(-badArgument) +
                                      " of gelsBatched.");
-        checkCuda(cudaDeviceSynchronize(), "finish gelsBatched");
+        Card::chosen().wait();
+    }
+
+    void solveByLu(const CublasHandle& handle, int* pivots)
+    {
+        const int n = m_a.rows;
+        int badArgument = 0;
+        checkCublas(cublas().zgetrfBatched(handle.get(), n, m_aAddresses.data(), n, pivots, m_codes.data(),
+                                           m_a.pages),
+                    "run getrfBatched");
+        checkCublas(cublas().zgetrsBatched(handle.get(), CUBLAS_OP_N, n, m_b.columns, m_aAddresses.data(), n,
+                                           pivots, m_bAddresses.data(), n, &badArgument, m_a.pages),
+                    "run getrsBatched");
+        Card::chosen().wait();
     }
 
     void download(void* x) const { m_b.downloadTop(x, m_a.columns); }
@@ -73,7 +84,7 @@ public:
 
 private:
     CublasHandle m_handle;
-    GelsProblem<cuDoubleComplex> m_problem;
+    BatchedProblem<cuDoubleComplex> m_problem;
 };
 
 /// Writes a column, or i times it, as its real parts above its imaginary parts.
@@ -126,12 +137,42 @@ public:
 
 private:
     CublasHandle m_handle;
-    GelsProblem<double> m_problem;
+    BatchedProblem<double> m_problem;
     std::size_t m_columns = 0;
 };
 
+/// getrfBatched and getrsBatched, on square pages.
+class LuSlice final : public Peer {
+public:
+    explicit LuSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+
+    static std::size_t bytesPerPage(Shape shape)
+    {
+        return ComplexGelsSlice::bytesPerPage(shape) + shape.rows * sizeof(int);
+    }
+
+    void prepare(const PageBlock& block) override
+    {
+        m_problem.upload(block.shape, block.a.first, block.b.first);
+        m_pivots.growTo(block.shape.pages * block.shape.rows, Card::chosen());
+    }
+
+    void solve() override { m_problem.solveByLu(m_handle, m_pivots.data()); }
+
+    void fetch(std::span<Complex> x) override
+    {
+        m_problem.download(x.data());
+        voidRefusedPages(m_problem.codes(), x);
+    }
+
+private:
+    CublasHandle m_handle;
+    BatchedProblem<cuDoubleComplex> m_problem;
+    DeviceArray<int> m_pivots;
+};
+
 template <class Slice>
-std::unique_ptr<Peer> slicedGels()
+std::unique_ptr<Peer> slicedCublas()
 {
     return slicedPeer({[handle = openCublas()] { return std::make_unique<Slice>(handle); },
                        Slice::bytesPerPage, freeGpuBytes});
@@ -141,12 +182,17 @@ std::unique_ptr<Peer> slicedGels()
 
 std::unique_ptr<Peer> makeCublasPeer()
 {
-    return slicedGels<ComplexGelsSlice>();
+    return slicedCublas<ComplexGelsSlice>();
+}
+
+std::unique_ptr<Peer> makeCublasLuPeer()
+{
+    return slicedCublas<LuSlice>();
 }
 
 std::unique_ptr<Peer> makeCublasRealPeer()
 {
-    return slicedGels<RealGelsSlice>();
+    return slicedCublas<RealGelsSlice>();
 }
 
 } // namespace pagefit

@@ -1,11 +1,13 @@
-#include "compute/solve/cuda/gpu_solver.h"
-#include "compute/verify/peers/cuda/singular_values.h"
+#include "compute/solve/cuda/launcher.h"
+#include "compute/verify/peers/cuda/device_pages.h"
 #include "compute/verify/peers/peers.h"
 #include "compute/verify/peers/sliced_peer.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+extern "C" const unsigned char pagefit_svd_kernels[];
 
 namespace pagefit {
 namespace {
@@ -31,7 +33,6 @@ public:
             allocate(LibraryShape(block.shape));
         m_a.upload(block.a.first);
         m_b.upload(block.b.first);
-        checkCuda(cudaDeviceSynchronize(), "upload pages");
     }
 
     void solve() override
@@ -49,7 +50,7 @@ public:
                                                    m_gramAddresses.data(), n, m_xAddresses.data() + first, n,
                                                    m_argumentCode.data(), pages),
                           "run potrsBatched");
-        checkCuda(cudaDeviceSynchronize(), "finish the normal equations");
+        Card::chosen().wait();
     }
 
     void fetch(std::span<Complex> x) override
@@ -115,7 +116,6 @@ public:
             allocate(block.shape);
         m_a.upload(finitePagesOf(block).data());
         m_b.upload(block.b.first);
-        checkCuda(cudaDeviceSynchronize(), "upload pages");
     }
 
     void solve() override
@@ -127,10 +127,13 @@ public:
                                             m_codes.data(), nullptr),
                       "run the batched SVD");
         multiplyPages(m_handles.blas, CUBLAS_OP_C, m_u, m_b, m_projected);
-        divideBySingularValues(m_projected, m_values,
-                               std::max(m_a.rows, m_a.columns) * std::numeric_limits<double>::epsilon());
+        const std::size_t count = m_projected.values.size();
+        Card::chosen().launch({pagefit_svd_kernels, "divideRows"}, threadsFor(count, 1), nullptr,
+                              m_projected.data(), count, static_cast<std::size_t>(m_projected.rows),
+                              static_cast<std::size_t>(m_projected.stride()), m_values.data(),
+                              std::max(m_a.rows, m_a.columns) * std::numeric_limits<double>::epsilon());
         multiplyPages(m_handles.blas, CUBLAS_OP_N, m_v, m_projected, m_x);
-        checkCuda(cudaDeviceSynchronize(), "finish the pseudo-inverse");
+        Card::chosen().wait();
     }
 
     void fetch(std::span<Complex> x) override

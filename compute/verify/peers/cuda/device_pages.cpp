@@ -28,10 +28,15 @@ void voidRefusedPages(const DeviceArray<int>& codes, std::span<Complex> x)
             std::fill_n(&x[page * perPage], perPage, noAnswer);
 }
 
+std::size_t freeGpuBytes()
+{
+    return Card::chosen().freeBytes();
+}
+
 DeviceArray<int> clearedCodes(int pages)
 {
     DeviceArray<int> codes(pages);
-    checkCuda(cudaMemset(codes.data(), 0, codes.bytes()), "clear memory");
+    codes.upload(std::vector<int>(pages).data(), pages);
     return codes;
 }
 

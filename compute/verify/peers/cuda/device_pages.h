@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/pages/shape.h"
-#include "compute/solve/cuda/device.h"
+#include "compute/solve/cuda/device_array.h"
 #include "compute/verify/peers/cuda/libraries.h"
 
 #include <span>
@@ -42,17 +42,20 @@ struct DevicePages {
     [[nodiscard]] long long stride() const { return static_cast<long long>(rows) * columns; }
     [[nodiscard]] T* data() const { return values.data(); }
 
-    void upload(const void* host)
-    {
-        checkCuda(cudaMemcpy(data(), host, values.bytes(), cudaMemcpyHostToDevice), "upload pages");
-    }
+    void upload(const void* host) { values.upload(host, values.size()); }
 
     /// The first `count` rows of every column.
     void downloadTop(void* host, int count) const
     {
-        checkCuda(cudaMemcpy2D(host, count * sizeof(T), data(), rows * sizeof(T), count * sizeof(T),
-                               static_cast<std::size_t>(columns) * pages, cudaMemcpyDeviceToHost),
-                  "download answers");
+        const CUDA_MEMCPY2D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                 .srcDevice = addressOf(data()),
+                                 .srcPitch = rows * sizeof(T),
+                                 .dstMemoryType = CU_MEMORYTYPE_HOST,
+                                 .dstHost = host,
+                                 .dstPitch = count * sizeof(T),
+                                 .WidthInBytes = count * sizeof(T),
+                                 .Height = static_cast<std::size_t>(columns) * pages};
+        Card::chosen().call("download answers", cudaDriver().copy2d, &copy);
     }
 
     /// For each of the first `columnCount` columns, its address on every page.
@@ -76,6 +79,8 @@ void multiplyPages(const CublasHandle& handle, cublasOperation_t onLeft, const C
 
 /// Puts NaN in the X of each page whose code is not 0.
 void voidRefusedPages(const DeviceArray<int>& codes, std::span<Complex> x);
+
+[[nodiscard]] std::size_t freeGpuBytes();
 
 [[nodiscard]] DeviceArray<int> clearedCodes(int pages);
 

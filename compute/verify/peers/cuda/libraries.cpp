@@ -1,6 +1,6 @@
 #include "compute/verify/peers/cuda/libraries.h"
 
-#include "compute/base/platform.h"
+#include "compute/solve/cuda/card.h"
 #include "compute/verify/peers/peers.h"
 
 #include <fmt/core.h>
@@ -21,27 +21,17 @@ const Library& usableLibrary()
     const auto& library = loadedLibrary<Library>();
     if (!library.missing().empty())
         throw std::runtime_error("The solver cannot run: " + library.missing() + ".");
+    Card::chosen().makeCurrent();
     return library;
 }
 
 } // namespace
 
-CudaLibrary::CudaLibrary(std::string_view stem, int version)
-    : m_file(fmt::format("lib{}.so.{}", stem, version)), m_library(openSharedLibrary(m_file))
+std::vector<std::string> toolkitFiles(std::string_view stem, int version)
 {
+    const std::string file = fmt::format("lib{}.so.{}", stem, version);
     // NVIDIA's installer does not always tell the loader about its folder.
-    if (m_library == nullptr)
-        m_library = openSharedLibrary("/usr/local/cuda/lib64/" + m_file);
-    if (m_library == nullptr)
-        m_missing = m_file + " is not installed, or not on the library path";
-}
-
-void* CudaLibrary::find(const char* symbol)
-{
-    void* address = m_library == nullptr ? nullptr : findSymbol(m_library, symbol);
-    if (address == nullptr && m_missing.empty())
-        m_missing = fmt::format("{} has no {}", m_file, symbol);
-    return address;
+    return {file, "/usr/local/cuda/lib64/" + file, fmt::format("{}64_{}.dll", stem, version)};
 }
 
 std::string cublasMissing()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compute/solve/cuda/driver.h"
+
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
@@ -10,34 +12,18 @@
 /// cuBLAS and cuSOLVER are loaded on first use, so that pagefit starts on a machine without them.
 namespace pagefit {
 
-class CudaLibrary {
-public:
-    CudaLibrary(std::string_view stem, int version);
-
-    /// Why the library cannot be used, as a clause; empty where it can.
-    [[nodiscard]] const std::string& missing() const { return m_missing; }
-
-protected:
-    [[nodiscard]] void* find(const char* symbol);
-
-private:
-    std::string m_file;
-    void* m_library;
-    std::string m_missing;
-};
-
-#define PAGEFIT_IMPORT(member, symbol)                                                                       \
-    /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                                         \
-    decltype(&(symbol)) member = reinterpret_cast<decltype(&(symbol))>(find(#symbol))
+[[nodiscard]] std::vector<std::string> toolkitFiles(std::string_view stem, int version);
 
 struct Cublas : CudaLibrary {
-    Cublas() : CudaLibrary("cublas", CUBLAS_VER_MAJOR) {}
+    Cublas() : CudaLibrary(toolkitFiles("cublas", CUBLAS_VER_MAJOR)) {}
 
     PAGEFIT_IMPORT(create, cublasCreate_v2);
     PAGEFIT_IMPORT(destroy, cublasDestroy_v2);
     PAGEFIT_IMPORT(statusText, cublasGetStatusString);
     PAGEFIT_IMPORT(dgelsBatched, cublasDgelsBatched);
     PAGEFIT_IMPORT(zgelsBatched, cublasZgelsBatched);
+    PAGEFIT_IMPORT(zgetrfBatched, cublasZgetrfBatched);
+    PAGEFIT_IMPORT(zgetrsBatched, cublasZgetrsBatched);
     PAGEFIT_IMPORT(zgemmStridedBatched, cublasZgemmStridedBatched);
     PAGEFIT_IMPORT(sscal, cublasSscal_v2);
     PAGEFIT_IMPORT(dscal, cublasDscal_v2);
@@ -46,7 +32,7 @@ struct Cublas : CudaLibrary {
 };
 
 struct Cusolver : CudaLibrary {
-    Cusolver() : CudaLibrary("cusolver", CUSOLVER_VER_MAJOR) {}
+    Cusolver() : CudaLibrary(toolkitFiles("cusolver", CUSOLVER_VER_MAJOR)) {}
 
     PAGEFIT_IMPORT(create, cusolverDnCreate);
     PAGEFIT_IMPORT(destroy, cusolverDnDestroy);
@@ -60,9 +46,7 @@ struct Cusolver : CudaLibrary {
     PAGEFIT_IMPORT(zgesvdaBatched, cusolverDnZgesvdaStridedBatched);
 };
 
-#undef PAGEFIT_IMPORT
-
-/// These throw where the library is missing.
+/// These throw where the library is missing, and make the best card the thread's current one.
 [[nodiscard]] const Cublas& cublas();
 [[nodiscard]] const Cusolver& cusolver();
 

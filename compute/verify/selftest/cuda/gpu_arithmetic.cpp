@@ -1,39 +1,12 @@
 #include "compute/verify/selftest/gpu_arithmetic.h"
 
-#include "compute/solve/cuda/device.h"
+#include "compute/solve/cuda/device_array.h"
 #include "compute/verify/peers/cuda/libraries.h"
+
+extern "C" const unsigned char pagefit_selftest_kernels[];
 
 namespace pagefit {
 namespace {
-
-template <class Real>
-__global__ void probeKernel(ProbeInputs<Real> inputs, ProbeResults<Real>* results)
-{
-    *results = runProbes(inputs);
-}
-
-__global__ void sumKernel(const double* terms, OrderedSums* sums)
-{
-    __shared__ double partial[sumTerms];
-    for (unsigned i = threadIdx.x; i < sumTerms; i += blockDim.x)
-        partial[i] = terms[i];
-    for (unsigned half = sumTerms / 2; half > 0; half /= 2) {
-        __syncthreads();
-        for (unsigned i = threadIdx.x; i < half; i += blockDim.x)
-            partial[i] += partial[i + half];
-    }
-    if (threadIdx.x == 0) {
-        *sums = sumInOrder(terms);
-        sums->tree = partial[0];
-    }
-}
-
-template <class Real>
-__global__ void scaleKernel(Real factor, Real* values, int count)
-{
-    for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x))
-        values[i] *= factor;
-}
 
 template <class T>
 DeviceArray<T> onGpu(const std::vector<T>& values)
@@ -46,7 +19,6 @@ DeviceArray<T> onGpu(const std::vector<T>& values)
 template <class T>
 std::vector<T> whenDone(const DeviceArray<T>& array)
 {
-    checkCuda(cudaGetLastError(), "start a self-test");
     std::vector<T> values(array.size());
     array.download(values.data(), values.size());
     return values;
@@ -64,7 +36,8 @@ template <class Real>
 ProbeResults<Real> runProbesOnGpu()
 {
     const DeviceArray<ProbeResults<Real>> results(1);
-    probeKernel<<<1, 1>>>(ProbeInputs<Real>(), results.data());
+    Card::chosen().launch({pagefit_selftest_kernels, byPrecision<Real>("probeFloats", "probeDoubles")},
+                          {1, 1}, nullptr, ProbeInputs<Real>(), results.data());
     return whenDone(results).front();
 }
 
@@ -72,7 +45,8 @@ OrderedSums sumOnGpu(const std::vector<double>& terms)
 {
     const DeviceArray<double> uploaded = onGpu(terms);
     const DeviceArray<OrderedSums> sums(1);
-    sumKernel<<<1, 256>>>(uploaded.data(), sums.data());
+    Card::chosen().launch({pagefit_selftest_kernels, "sumThreeWays"}, {1, 256}, nullptr, uploaded.data(),
+                          sums.data());
     return whenDone(sums).front();
 }
 
@@ -82,7 +56,8 @@ std::vector<Real> scaleOnGpu(ScaleRoutine routine, Real factor, const std::vecto
     const int count = static_cast<int>(values.size());
     const DeviceArray<Real> x = onGpu(values);
     if (routine == ScaleRoutine::Kernel) {
-        scaleKernel<<<1, 256>>>(factor, x.data(), count);
+        Card::chosen().launch({pagefit_selftest_kernels, byPrecision<Real>("scaleFloats", "scaleDoubles")},
+                              {1, 256}, nullptr, factor, x.data(), count);
         return whenDone(x);
     }
     const CublasHandle handle = openCublas();

@@ -1,0 +1,111 @@
+#include "compute/base/errors.h"
+#include "compute/solve/check/solver.h"
+#include "compute/solve/cuda/card_arrays.h"
+#include "compute/solve/cuda/launcher.h"
+#include "compute/solve/kernel/work.h"
+
+namespace pagefit {
+namespace {
+
+/// Also refuses what would make a kernel fault, which would cost the caller its whole context.
+int soundCardOf(const CardPages& pages)
+{
+    requireSound(pages);
+    const int card = cardHolding(pages.a.data);
+    if (cardHolding(pages.b.data) != card)
+        throw InputError("A and B lie on different cards. Move one of them.");
+    for (const ForeignArray* array : {&pages.a, &pages.b}) {
+        std::ptrdiff_t bits =
+            reinterpret_cast<std::intptr_t>(array->data) | array->rowStep | array->columnStep;
+        for (int axis = 0; axis < array->axes; ++axis)
+            bits |= array->steps[axis];
+        if (bits % (array->isSingle() ? 4 : 8) != 0)
+            throw InputError("Numbers on a card must be aligned to their size.");
+    }
+    return card;
+}
+
+} // namespace
+
+CardFit fitOnCard(const CardPages& pages, const Progress& progress)
+{
+    CardFit fit{soundCardOf(pages)};
+    Card& card = Card::chosen(fit.card);
+    const Shape shape = pages.shape;
+    auto* const stream = static_cast<CUstream>(pages.stream);
+    const std::size_t realEntries =
+        pages.a.isComplex() || pages.b.isComplex() ? 0 : shape.pages * shape.columns * shape.outputs;
+    std::array<unsigned long long, 4> counts{};
+    const CardResults results(card, shape, realEntries * sizeof(double) + sizeof counts);
+    auto* const countsOnCard = results.spare + realEntries * sizeof(double);
+    const auto finish = [&] {
+        if (realEntries > 0)
+            card.launch({pagefit_utility_kernels, "takeRealParts"}, threadsFor(realEntries), stream,
+                        results.arrays.x, realEntries, results.spare);
+        card.call("clear memory", cudaDriver().clear, addressOf(countsOnCard), std::uint8_t{0}, sizeof counts,
+                  stream);
+        card.launch({pagefit_utility_kernels, "countStatuses"}, threadsFor(shape.pages, 1), stream,
+                    results.arrays.status, shape.pages, countsOnCard);
+        card.call("download results", cudaDriver().download, counts.data(), addressOf(countsOnCard),
+                  sizeof counts, stream);
+        card.wait(stream);
+    };
+
+    CardLimits limits = card.limits();
+    limits.freeBytes = SIZE_MAX;
+    const CardInputs inputs(card, pages);
+    Launcher launcher(card, limits, stream);
+    launcher.fit(planFit(shape), inputs.arrays, results.arrays, progress);
+    finish();
+    if (counts[statusUndecided] > 0) {
+        Fit onHost = makeFit(shape);
+        std::vector<Transfers::Copy> copies = results.copiesTo(onHost, {0, shape.pages}, 0);
+        card.transfers().download(copies, stream);
+        forEachBlock({.shape = shape}, pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
+                     [&](const PageBlock& block) { redoFailedPages(pages, block, onHost); });
+        for (Transfers::Copy& copy : copies)
+            copy = {const_cast<void*>(copy.source), copy.target, copy.bytes};
+        card.transfers().upload(copies, stream);
+        finish();
+        fit.counts.careful = onHost.summary.counts.careful;
+    }
+    fit.memory = results.memory;
+    fit.arrays = results.arrays;
+    fit.realX = realEntries > 0 ? reinterpret_cast<const double*>(results.spare) : nullptr;
+    fit.counts.rankDeficient = counts[static_cast<int>(PageStatus::RankDeficient)];
+    fit.counts.nonFinite = counts[static_cast<int>(PageStatus::NonFinite)];
+    fit.counts.failed = counts[static_cast<int>(PageStatus::Failed)];
+    fit.counts.ok = shape.pages - fit.counts.rankDeficient - fit.counts.nonFinite - fit.counts.failed;
+    return fit;
+}
+
+Batch borrowCardPages(const CardPages& pages)
+{
+    std::ignore = soundCardOf(pages);
+    Batch batch = describeBatch(pages.shape);
+    batch.storedRoundoff = pages.a.isSingle() ? 0x1p-24 : 0;
+    batch.onCard = std::make_shared<const CardPages>(pages);
+    batch.pagesPerRead = pagesPerFetch(pages.shape);
+    batch.readPages = [pages](PageRange range, std::span<Complex> a, std::span<Complex> b) {
+        fetchPages(pages, range, a, b);
+    };
+    return batch;
+}
+
+std::shared_ptr<void> copyToCard(int card, std::span<const std::byte> bytes)
+{
+    Card& chosen = Card::chosen(card);
+    std::shared_ptr<void> memory = chosen.allocate(bytes.size());
+    chosen.transfers().upload(std::array{Transfers::Copy{memory.get(), bytes.data(), bytes.size()}}, nullptr);
+    chosen.wait();
+    return memory;
+}
+
+void copyFromCard(const void* source, std::span<std::byte> target)
+{
+    Card::chosen(cardHolding(source))
+        .transfers()
+        .download(std::array{Transfers::Copy{target.data(), source, target.size()}}, nullptr);
+}
+
+} // namespace pagefit
