@@ -19,6 +19,7 @@ void findDistortion(Examination& exam);
 void findUnequalNoise(Examination& exam);
 void findFeedback(Examination& exam);
 void findNoRelation(Examination& exam);
+void findRoundedColumns(Examination& exam);
 void findWeakInputs(Examination& exam);
 void findOutlyingRows(Examination& exam);
 void findNoisyPages(Examination& exam);
@@ -29,8 +30,8 @@ namespace {
 constexpr std::array pageTests{
     findUnsoundPages, findNonFiniteValues, findDeadColumns, findSweep,      findRepeatedInput,
     findGroups,       findDrift,           findInputTones,  findDelay,      findLeakage,
-    findDistortion,   findUnequalNoise,    findFeedback,    findNoRelation, findWeakInputs,
-    findOutlyingRows, findNoisyPages,
+    findDistortion,   findUnequalNoise,    findFeedback,    findNoRelation, findRoundedColumns,
+    findWeakInputs,   findOutlyingRows,    findNoisyPages,
 };
 
 /// The samples' findings were made before any row was excluded.

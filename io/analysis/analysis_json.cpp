@@ -42,6 +42,8 @@ void visitKeys(ArrayChoice& arrays, auto&& key)
     key("layout", arrays.layout);
     key("even_axis", arrays.evenAxis);
     key("toeplitz", arrays.toeplitz);
+    key("weights", arrays.weights);
+    key("one_a", arrays.oneA);
 }
 
 void visitKeys(RecordingChoice& recording, auto&& key)

@@ -81,6 +81,8 @@ std::span<const Setting> settingTable()
          }},
         {"toeplitz", SettingGroup::Pages, "", "A is the first column of a Hermitian Toeplitz matrix",
          [](Analysis& to, auto& /*text*/) { to.import.arrays.toeplitz = true; }},
+        {"one-a", SettingGroup::Pages, "", "A is one matrix for all pages",
+         [](Analysis& to, auto& /*text*/) { to.import.arrays.oneA = true; }},
         {"solver", SettingGroup::Fit, "NAME",
          "auto (the default), gpu, cpu, or another from 'pagefit-cli solvers'",
          [](Analysis& to, auto& text) { to.solver = parseSolver(text); }},
@@ -101,11 +103,11 @@ std::span<const Setting> settingTable()
                  to.options.ignored.push_back(parseBand(band));
          },
          true},
-        {"weights", SettingGroup::Fit, "auto|none", "Weigh each experiment by its own noise",
+        {"weights", SettingGroup::Fit, "NAME|auto|none",
+         "An array of m or P×m weights on the squared residuals; auto estimates one for each row",
          [](Analysis& to, auto& text) {
-             if (text != "auto" && text != "none")
-                 throw InputError("'" + text + "' is not one of auto|none.");
              to.options.autoWeights = text == "auto";
+             to.import.arrays.weights = text == "auto" || text == "none" ? "" : text;
          },
          true},
         {"errors", SettingGroup::Fit, settingChoices<ErrorSource>(),
@@ -170,7 +172,8 @@ Analysis edited(Analysis analysis, std::span<const Edit> edits)
         setting->apply(analysis, edit.value);
     }
     if (analysis.import.recording && analysis.import.arrays != arrays)
-        throw InputError("--a, --b, --axis, --layout and --toeplitz are for pages, while --inputs, --rate, "
+        throw InputError("--a, --b, --axis, --layout, --toeplitz, --one-a and an array of --weights are for "
+                         "pages, while --inputs, --rate, "
                          "--segment and their like are for recordings. Give options of one kind.");
     return analysis;
 }

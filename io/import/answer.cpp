@@ -37,8 +37,6 @@ public:
     /// Tries first the layout in which A and B were read, if the array comes from a format like theirs.
     [[nodiscard]] std::optional<ArrayAsPages> match(const std::shared_ptr<Array>& array) const
     {
-        if (array->info.shape.size() > 3)
-            return {};
         const Layout habit = array->info.habit;
         const bool alike = !m_measured.a.empty() && m_measured.a.front().array->info.habit == habit;
         for (const std::size_t pages : {m_allPages, m_shape.pages})

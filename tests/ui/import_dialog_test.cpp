@@ -4,6 +4,7 @@
 #include "ui/import/import_dialog.h"
 
 #include <QAbstractItemModelTester>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -88,6 +89,25 @@ private slots:
         QCOMPARE(batch.measured(4, 3, 0), -2.5 * sampleB(5, 4, 1));
         QCOMPARE(batch.axis, (std::vector<double>{2, 2.5, 3, 3.5, 4}));
         QCOMPARE(batch.inputs, (std::vector<Channel>{{"gap 1", ""}, {"vertical", "mm"}}));
+    }
+
+    void offersWeightsAndOneA()
+    {
+        const ScratchFolder folder;
+        const std::vector<Complex> ones(32, 1);
+        folder.write("A.npy", npyBytes({4, 4}, std::span(ones).first(16)));
+        folder.write("B.npy", npyBytes({4, 4, 2}, ones));
+        folder.write("w.csv", "w\n1\n2\n3\n4\n");
+        ShownImportDialog shown({folder / "A.npy", folder / "B.npy", folder / "w.csv"});
+        QCOMPARE(shown.outcome(), "4 pages with A 4×1 and B 4×2");
+        QTest::keyClick(&shown.part<QCheckBox>("pagesOneA"), Qt::Key_Space);
+        QCOMPARE(shown.outcome(), "4 pages with one A 4×4 and B 4×2");
+        QTest::keyClick(&shown.part<QComboBox>("pagesWeights"), Qt::Key_End);
+        QTest::mouseClick(&shown.part<QPushButton>("importButton"), Qt::LeftButton);
+
+        const Batch batch = importBatch(shown.source, shown.dialog.settings()).batch;
+        QVERIFY(batch.oneA);
+        QCOMPARE(batch.weights, (std::vector<double>{1, 2, 3, 4}));
     }
 
     void returnsEarlierSettingsUnchanged()

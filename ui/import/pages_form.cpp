@@ -17,9 +17,10 @@ namespace {
 
 enum AxisItem { AxisByName, AxisInSteps };
 
-QString pagesText(Shape shape)
+QString pagesText(const Arrangement& arrangement)
 {
-    return QString("%1 with A %2×%3 and B %2×%4")
+    const Shape shape = arrangement.shape;
+    return QString(arrangement.oneA ? "%1 with one A %2×%3 and B %2×%4" : "%1 with A %2×%3 and B %2×%4")
         .arg(countText(shape.pages, "page"))
         .arg(shape.rows)
         .arg(shape.columns)
@@ -31,7 +32,8 @@ QString pagesText(Shape shape)
 PagesForm::PagesForm(const Source& source, const ArrayChoice& choice, QWidget* parent)
     : QWidget(parent), m_source(source), m_layout(choice.layout), m_table(new ArrayTable(source, this)),
       m_layouts(new QButtonGroup(this)), m_axis(new QComboBox), m_evenAxis(new QWidget),
-      m_start(new NumberField(0)), m_step(new NumberField(1)),
+      m_start(new NumberField(0)), m_step(new NumberField(1)), m_weights(new QComboBox),
+      m_oneA(new QCheckBox("A is one matrix for all pages")),
       m_toeplitz(new QCheckBox("A is the first column of a Toeplitz matrix")), m_outcome(plainLabel()),
       m_details(plainLabel({}, "muted"))
 {
@@ -51,6 +53,8 @@ PagesForm::PagesForm(const Source& source, const ArrayChoice& choice, QWidget* p
     connect(m_axis, &QComboBox::currentIndexChanged, this, &PagesForm::check);
     connect(m_start, &QLineEdit::textChanged, this, &PagesForm::check);
     connect(m_step, &QLineEdit::textChanged, this, &PagesForm::check);
+    connect(m_weights, &QComboBox::currentIndexChanged, this, &PagesForm::check);
+    connect(m_oneA, &QCheckBox::toggled, this, &PagesForm::check);
     connect(m_toeplitz, &QCheckBox::toggled, this, &PagesForm::check);
     check();
 }
@@ -79,10 +83,13 @@ QLayout* PagesForm::makeFields()
         form->addRow(plainLabel(first ? "Layout" : "", "muted"), button);
     }
 
-    m_axis->setObjectName("pagesAxis");
-    m_axis->setAccessibleName("Axis");
-    m_axis->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_axis->setMinimumContentsLength(22);
+    for (const auto& [title, box] : {std::pair{"Axis", m_axis}, {"Weights", m_weights}}) {
+        box->setObjectName(QString("pages") + title);
+        box->setAccessibleName(title);
+        box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        box->setMinimumContentsLength(22);
+    }
+    m_weights->addItem("none");
     m_axis->addItems({"page numbers", "a start and a step"});
     auto* steps = new QHBoxLayout(m_evenAxis);
     steps->setContentsMargins(0, 0, 0, 0);
@@ -95,7 +102,8 @@ QLayout* PagesForm::makeFields()
     }
     m_toeplitz->setObjectName("pagesToeplitz");
     form->addRow(plainLabel("Axis", "muted"), rowOf({m_axis, m_evenAxis, {}}));
-    form->addRow(QString(), m_toeplitz);
+    m_oneA->setObjectName("pagesOneA");
+    form->addRow(plainLabel("Weights", "muted"), rowOf({m_weights, m_oneA, m_toeplitz, {}}));
     return form;
 }
 
@@ -110,12 +118,17 @@ void PagesForm::showChoice(const ArrayChoice& choice)
                             toQString(info.name));
         if (chosen)
             m_axis->setCurrentIndex(m_axis->count() - 1);
+        if (info.name == choice.weights || (!info.complex && m_weights->count() < mostAxes))
+            m_weights->addItem(toQString(info.name), toQString(info.name));
+        if (info.name == choice.weights)
+            m_weights->setCurrentIndex(m_weights->count() - 1);
     }
     if (choice.evenAxis && choice.axis.empty()) {
         m_axis->setCurrentIndex(AxisInSteps);
         m_start->setValue(choice.evenAxis->start);
         m_step->setValue(choice.evenAxis->step);
     }
+    m_oneA->setChecked(choice.oneA);
     m_toeplitz->setChecked(choice.toeplitz);
     tickByName(choice);
 }
@@ -146,7 +159,9 @@ ArrayChoice PagesForm::choice() const
                        .b = namesOf(m_table->sides().b),
                        .axis = m_axis->currentData().toString().toStdString(),
                        .layout = m_layout,
-                       .toeplitz = m_toeplitz->isChecked()};
+                       .toeplitz = m_toeplitz->isChecked(),
+                       .weights = m_weights->currentData().toString().toStdString(),
+                       .oneA = m_oneA->isChecked()};
     if (m_axis->currentIndex() == AxisInSteps)
         choice.evenAxis = {m_start->value(), m_step->value()};
     return choice;
@@ -158,6 +173,7 @@ void PagesForm::check()
     m_plan.reset();
     m_details->clear();
     m_evenAxis->setVisible(m_axis->currentIndex() == AxisInSteps);
+    m_oneA->setVisible(m_oneA->isChecked() || (!a.empty() && longAxes(a.front()->info) < 3));
     m_toeplitz->setVisible(m_toeplitz->isChecked() || (a.size() == 1 && longAxes(a.front()->info) < 3));
     try {
         if (a.empty() || b.empty()) {
@@ -168,9 +184,11 @@ void PagesForm::check()
         } else {
             m_plan = planPages(m_source, choice());
             const Arrangement& arrangement = m_plan->arrangement;
-            restate(*m_outcome, pagesText(arrangement.shape), "heading");
+            restate(*m_outcome, pagesText(arrangement), "heading");
             // The first note says what the outcome says.
             QStringList notes;
+            for (const Finding& finding : arrangement.findings)
+                notes.append(toQString(finding.headline));
             for (const auto& list : {std::span(arrangement.notes).subspan(1), std::span(m_source.notes)})
                 std::ranges::transform(list, std::back_inserter(notes), toQString);
             m_details->setText(notes.mid(0, 3).join(' '));
@@ -198,10 +216,13 @@ void PagesForm::describeLayouts()
         bool possible = false;
         try {
             if (!chosen.a.empty() && !chosen.b.empty()) {
-                const PagePlan plan = planPages(
-                    m_source, {.a = chosen.a, .b = chosen.b, .layout = layout, .toeplitz = chosen.toeplitz});
+                const PagePlan plan = planPages(m_source, {.a = chosen.a,
+                                                           .b = chosen.b,
+                                                           .layout = layout,
+                                                           .toeplitz = chosen.toeplitz,
+                                                           .oneA = chosen.oneA});
                 possible = plan.choice.layout == layout;
-                text += possible ? ": " + pagesText(plan.arrangement.shape) : QString();
+                text += possible ? ": " + pagesText(plan.arrangement) : QString();
             }
         } catch (const InputError&) {
             text += ": the sizes do not fit";

@@ -15,7 +15,8 @@ namespace pagefit {
 class ArrayTable;
 class NumberField;
 
-/// The part of the import dialog for files that hold pages: the choice of A, B, the layout and the axis.
+/// The part of the import dialog for files that hold pages: the choice of A, B, the layout, the axis
+/// and the weights.
 class PagesForm : public QWidget {
     Q_OBJECT
 public:
@@ -49,6 +50,8 @@ private:
     QWidget* m_evenAxis;
     NumberField* m_start;
     NumberField* m_step;
+    QComboBox* m_weights;
+    QCheckBox* m_oneA;
     QCheckBox* m_toeplitz;
     QLabel* m_outcome;
     QLabel* m_details;

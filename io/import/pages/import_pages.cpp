@@ -4,6 +4,7 @@
 #include "io/files/limits.h"
 #include "io/import/pages/adjust.h"
 #include "io/import/pages/plan.h"
+#include "io/import/pages/weights.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
@@ -22,10 +23,12 @@ struct ChosenPageReader {
     std::array<std::vector<double>, 2> gains;
     std::vector<PageRange> chosen;
     Shape shape; ///< as stored, with the number of chosen pages
+    bool oneA;   ///< read() then leaves A alone
 
     void read(PageRange pages, std::span<Complex> a, std::span<Complex> b, const Progress& progress) const
     {
-        const std::array<std::size_t, 2> perPage{shape.rows * shape.columns, shape.rows * shape.outputs};
+        const std::array<std::size_t, 2> perPage{oneA ? 0 : shape.rows * shape.columns,
+                                                 shape.rows * shape.outputs};
         const std::array targets{a.first(pages.count * perPage[0]), b.first(pages.count * perPage[1])};
         const auto total = static_cast<double>(targets[0].size() + targets[1].size());
         std::atomic<std::size_t> done = 0;
@@ -33,7 +36,7 @@ struct ChosenPageReader {
             progress.report("Reading", static_cast<double>(done += elements) / total);
         };
         parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t side = begin; side < end; ++side) {
+            for (std::size_t side = std::max<std::size_t>(begin, oneA ? 1 : 0); side < end; ++side) {
                 Complex* target = targets[side].data();
                 for (const PageRange stored : inFile(pages)) {
                     copyPages(sides[side], stored, target, copied);
@@ -82,12 +85,15 @@ std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageR
     constexpr double programBytes = 24 << 20;
     constexpr double largestBlockBytes = 64 << 20;
     const auto [rows, columns, outputs, pages] = reader.shape;
-    const auto pageBytes = static_cast<double>(sizeof(Complex) * rows * (columns + outputs));
+    const auto pageBytes =
+        static_cast<double>(sizeof(Complex) * rows * ((reader.oneA ? 0 : columns) + outputs));
     const std::size_t unknowns = toeplitz ? rows : columns;
     // X and its errors, a few figures for each column, and a few for the page.
     const auto resultBytes =
         static_cast<double>(24 * unknowns * outputs + 16 * (unknowns + outputs) + 96 + bytesPerCell * rows);
-    const double fixedBytes = programBytes + resultBytes * static_cast<double>(pages);
+    const double fixedBytes = programBytes +
+                              static_cast<double>(reader.oneA ? sizeof(Complex) * rows * columns : 0) +
+                              resultBytes * static_cast<double>(pages);
     const double room = static_cast<double>(memory) - fixedBytes;
     // Other formats hold an unpacked or parsed copy while the batch is filled.
     const double dataBytes = pageBytes * static_cast<double>(pages) * (reader.blockwise() ? 1.05 : 2);
@@ -131,6 +137,13 @@ std::vector<double> readAxis(const Source& source, const PagePlan& plan, const s
     return values;
 }
 
+double storedRoundoffOf(const std::string& type)
+{
+    return type == "float32" || type == "complex64"           ? 0x1p-24
+           : type.ends_with("float16") || type == "complex32" ? 0x1p-11
+                                                              : 0;
+}
+
 Batch describePages(const Source& source, const PagePlan& plan, const ChosenPageReader& reader)
 {
     Shape shape = reader.shape;
@@ -140,6 +153,13 @@ Batch describePages(const Source& source, const PagePlan& plan, const ChosenPage
     if (!plan.choice.toeplitz)
         batch.inputs = plan.inputs;
     batch.outputs = plan.outputs;
+    batch.oneA = plan.arrangement.oneA;
+    batch.findings = plan.arrangement.findings;
+    if (const auto grid = plan.arrangement.b.front().grid();
+        grid.size() > 1 && shape.pages == plan.arrangement.shape.pages)
+        batch.grid = grid;
+    for (const ArrayAsPages& part : plan.arrangement.a)
+        batch.storedRoundoff = std::max(batch.storedRoundoff, storedRoundoffOf(part.array->info.type));
     batch.axisChannel = plan.axis;
     batch.hasAxis = plan.arrangement.axis || plan.choice.evenAxis;
 
@@ -167,16 +187,27 @@ Imported importPages(const Source& source, const ImportSettings& settings, const
     ChosenPageReader reader{{arrangement.a, arrangement.b},
                             {settings.gainsA, settings.gainsB},
                             chosenPages(settings.pages, arrangement.shape.pages),
-                            arrangement.shape};
+                            arrangement.shape,
+                            arrangement.oneA};
     reader.shape.pages = 0;
     for (const PageRange range : reader.chosen)
         reader.shape.pages += range.count;
+    // The batch and the fit each hold the weights, and reading them may take as much again.
+    if (plan.weights && plan.weights->count(AxisRole::Page) > 1)
+        bytesPerCell += 3 * sizeof(double);
     const auto block =
         pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell);
 
     Imported imported{{}, settings, arrangement.notes};
     imported.settings.arrays = plan.choice;
     Batch& batch = imported.batch = describePages(source, plan, reader);
+    if (plan.weights)
+        batch.weights = readWeights(source, *plan.weights, reader.chosen);
+    batch.a.resize((batch.oneA ? 1 : block ? 0 : batch.shape.pages) * batch.aPerPage());
+    if (batch.oneA) {
+        copyPages(arrangement.a, {0, 1}, batch.a.data(), [](std::size_t /*elements*/) {});
+        applyGains(settings.gainsA, batch.shape.rows, batch.a);
+    }
     if (block) {
         batch.pagesPerRead = *block;
         const Source opened{.files = source.files, .savedAt = source.savedAt};
@@ -187,7 +218,6 @@ Imported importPages(const Source& source, const ImportSettings& settings, const
         imported.notes.push_back(
             fmt::format("The pages do not all fit in memory, and are read {} at a time.", *block));
     } else {
-        batch.a.resize(batch.shape.pages * batch.aPerPage());
         batch.b.resize(batch.shape.pages * batch.bPerPage());
         reader.read({0, batch.shape.pages}, batch.a, batch.b, progress);
     }

@@ -4,7 +4,8 @@
 #include "io/import/import.h"
 #include "io/source/array_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -24,13 +25,17 @@ std::size_t columnsOf(const PagedSide& side)
     return columns;
 }
 
-/// The first array that disagrees with A in a role.
+/// The first array that disagrees with A in a role or, where one A serves all pages, with its own side.
 const ArrayAsPages* misfitIn(const Arrangement& arrangement, AxisRole role)
 {
     for (const PagedSide* side : {&arrangement.a, &arrangement.b})
-        for (const ArrayAsPages& part : *side)
-            if (part.count(role) != arrangement.a.front().count(role))
+        for (const ArrayAsPages& part : *side) {
+            const ArrayAsPages& first =
+                arrangement.oneA && role == AxisRole::Page ? side->front() : arrangement.a.front();
+            const bool grids = role == AxisRole::Page && part.grid().size() > 1 && first.grid().size() > 1;
+            if (part.count(role) != first.count(role) || (grids && part.grid() != first.grid()))
                 return &part;
+        }
     return nullptr;
 }
 
@@ -70,17 +75,40 @@ Arrangement arrangeUnder(const Sides& sides, const Arrays& axes, Layout layout, 
 {
     const Arrangement many = arrangeAs(sides, axes, layout, true);
     const Arrangement one = arrangeAs(sides, axes, layout, false);
-    if (sides.a.front()->info.shape.size() == 3 || sides.b.front()->info.shape.size() == 3)
+    if (sides.a.front()->info.shape.size() >= 3 || sides.b.front()->info.shape.size() >= 3)
         return !sizesAgree(many) && sizesAgree(one) ? one : many;
     const bool saysMany = toeplitz ? one.shape.columns > 1 : many.axis && many.shape.pages > 1;
     return saysMany && sizesAgree(many) ? many : one;
 }
 
+/// A as one matrix, and B as pages.
+Arrangement arrangeWithOneA(const Sides& sides, const Arrays& axes, Layout layout)
+{
+    Arrangement arrangement = arrangeAs(sides, axes, layout, false);
+    const Arrangement many = arrangeAs(sides, axes, layout, true);
+    const std::size_t rows = arrangement.shape.rows;
+    if (many.b.front().count(AxisRole::Row) == rows &&
+        (many.b.front().roles.size() > 2 || arrangement.b.front().count(AxisRole::Row) != rows))
+        arrangement.b = many.b;
+    arrangement.shape.outputs = columnsOf(arrangement.b);
+    arrangement.shape.pages = arrangement.b.front().count(AxisRole::Page);
+    arrangement.axis = axisOfLength(axes, arrangement.shape.pages);
+    arrangement.oneA = true;
+    return arrangement;
+}
+
+bool hasOneA(const Arrangement& arrangement)
+{
+    return arrangement.a.front().count(AxisRole::Page) == 1 && sizesAgree(arrangement);
+}
+
 std::string arrangementText(const Arrangement& arrangement)
 {
     const Shape shape = arrangement.shape;
-    return fmt::format("{} {} with A {}×{} and B {}×{}", shape.pages, shape.pages == 1 ? "page" : "pages",
-                       shape.rows, shape.columns, shape.rows, shape.outputs);
+    const std::vector<std::size_t> grid = arrangement.b.front().grid();
+    return fmt::format("{} {}{} with {}A {}×{} and B {}×{}", shape.pages, shape.pages == 1 ? "page" : "pages",
+                       grid.size() > 1 ? fmt::format(" on a grid of {}", fmt::join(grid, "×")) : "",
+                       arrangement.oneA ? "one " : "", shape.rows, shape.columns, shape.rows, shape.outputs);
 }
 
 bool isPlausible(const Arrangement& arrangement)
@@ -126,7 +154,11 @@ void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole
     const ArrayAsPages* misfit = misfitIn(arrangement, role);
     if (!misfit)
         return;
-    const ArrayAsPages& a = arrangement.a.front();
+    const ArrayAsPages& a =
+        (arrangement.oneA && role == AxisRole::Page ? arrangement.b : arrangement.a).front();
+    if (a.count(role) == misfit->count(role))
+        throw InputError(fmt::format("{}: the pages of {} lie on different grids. Give both the same.",
+                                     filesText(source), listArrays({a.array, misfit->array})));
     const bool transposed = role == AxisRole::Row && a.count(AxisRole::Column) > a.count(AxisRole::Row) &&
                             a.count(AxisRole::Column) == misfit->count(AxisRole::Column);
     throw InputError(
@@ -159,7 +191,7 @@ void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bo
 void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoice& choice)
 {
     const ArrayAsPages& a = arrangement.a.front();
-    const bool paged = std::find(a.roles.begin(), a.roles.end(), AxisRole::Page) != a.roles.end();
+    const bool paged = !a.pageAxes().empty() || (arrangement.oneA && arrangement.shape.pages > 1);
     const auto names = [](const PagedSide& side) {
         Arrays arrays;
         for (const ArrayAsPages& part : side)
@@ -184,24 +216,94 @@ void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoi
             "a row is an experiment, and a column is a channel.");
 }
 
+/// Real arrays of four axes that all end in 2 are more often complex pages taken apart than a grid.
+void askIfLastAxisHoldsParts(const Source& source, const Sides& sides)
+{
+    const auto mayHoldParts = [](const auto& array) {
+        return !array->info.complex && array->info.shape.size() == 4 && array->info.shape.back() == 2;
+    };
+    if (std::ranges::all_of(sides.a, mayHoldParts) && std::ranges::all_of(sides.b, mayHoldParts))
+        throw ChoiceNeeded(fmt::format("{}: the last axis of {} may hold real and imaginary parts. If so, "
+                                       "save them as complex numbers.",
+                                       filesText(source), listArrays({sides.a.front(), sides.b.front()})),
+                           {readAs(sides.a.front()->info.habit, "Read them as a grid of real pages")});
+}
+
+/// The reading with one A under the first of the layouts that suits, unless another suits far better.
+std::optional<Arrangement> oneAIfItFits(const Source& source, const Sides& sides, const Arrays& axes,
+                                        const std::vector<Layout>& layouts)
+{
+    const Arrangement usual = arrangeWithOneA(sides, axes, layouts.front());
+    const Arrangement other = arrangeWithOneA(sides, axes, layouts.back());
+    if (hasOneA(usual) && hasOneA(other))
+        return decideLayout(source, usual, other);
+    if (hasOneA(usual) || hasOneA(other))
+        return hasOneA(usual) ? usual : other;
+    return {};
+}
+
+/// An A of two axes beside pages of B may be one matrix, or one column for each page.
+void warnIfOneAFitsToo(Arrangement& arrangement, const Sides& sides, const Arrays& axes,
+                       const std::vector<Layout>& layouts)
+{
+    for (const Layout layout : {arrangement.layout, layouts.front()}) {
+        const Arrangement one = arrangeWithOneA(sides, axes, layout);
+        if (sides.a.front()->info.shape.size() != 2 || sides.b.front()->info.shape.size() < 3 ||
+            arrangement.shape.pages == 1 || !hasOneA(one) || one.shape.rows < one.shape.columns)
+            continue;
+        Remedy remedy{"Take one A for all pages", {{"one-a"}}};
+        if (layout != arrangement.layout)
+            remedy.edits.push_back({"layout", settingName(layout)});
+        arrangement.findings.push_back({"maybe-one-a",
+                                        Topic::Fit,
+                                        Severity::Caution,
+                                        "A may be one matrix for all pages.",
+                                        fmt::format("The arrays were read as {}, but could also be {}. If "
+                                                    "the first is meant, save A with three axes.",
+                                                    arrangementText(arrangement), arrangementText(one)),
+                                        {},
+                                        remedy});
+        return;
+    }
+}
+
 } // namespace
 
 std::size_t ArrayAsPages::count(AxisRole role) const
 {
-    const auto axis = std::find(roles.begin(), roles.end(), role);
-    return axis == roles.end() ? 1 : array->info.shape[axis - roles.begin()];
+    std::size_t product = 1;
+    for (std::size_t axis = 0; axis < roles.size(); ++axis)
+        product *= roles[axis] == role ? array->info.shape[axis] : 1;
+    return product;
+}
+
+std::vector<std::size_t> ArrayAsPages::pageAxes() const
+{
+    std::vector<std::size_t> axes;
+    for (std::size_t axis = 0; axis < roles.size(); ++axis)
+        if (roles[axis] == AxisRole::Page)
+            axes.insert(roles.front() == AxisRole::Page ? axes.end() : axes.begin(), axis);
+    return axes;
+}
+
+std::vector<std::size_t> ArrayAsPages::grid() const
+{
+    std::vector<std::size_t> lengths;
+    for (std::size_t axis = 0; axis < roles.size(); ++axis)
+        if (roles[axis] == AxisRole::Page && array->info.shape[axis] > 1)
+            lengths.push_back(array->info.shape[axis]);
+    return lengths;
 }
 
 ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
 {
     const std::size_t rank = array->info.shape.size();
-    std::vector<AxisRole> roles{AxisRole::Row, AxisRole::Column};
-    paged = rank == 3 || (paged && rank > 0);
-    roles.resize(paged ? rank - 1 : rank);
-    if (paged) {
-        const bool first = (array->info.layoutKnown ? array->info.habit : layout) == Layout::PagesFirst;
-        roles.insert(first ? roles.begin() : roles.end(), AxisRole::Page);
-    }
+    paged = rank >= 3 || (paged && rank > 0);
+    const std::size_t inPage = std::min<std::size_t>(paged ? rank - 1 : rank, 2);
+    const bool first = (array->info.layoutKnown ? array->info.habit : layout) == Layout::PagesFirst;
+    std::vector<AxisRole> roles(rank, AxisRole::Page);
+    for (std::size_t axis = 0; axis < inPage; ++axis)
+        roles[first ? rank - inPage + axis : axis] = axis == 0 ? AxisRole::Row : AxisRole::Column;
     return {std::move(array), std::move(roles)};
 }
 
@@ -210,20 +312,29 @@ Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays&
 {
     bool known = true;
     for (const Arrays* side : {&sides.a, &sides.b})
-        for (const auto& array : *side) {
+        for (const auto& array : *side)
             known = known && array->info.layoutKnown;
-            if (array->info.shape.size() > 3)
-                throw InputError(fmt::format("{}: {} has more than three axes. Save it as complex pages with "
-                                             "one axis each for pages, rows "
-                                             "and columns.",
-                                             filesText(source), listArrays({array})),
-                                 {nameChannels()});
-        }
+    if (!known && !choice.layout)
+        askIfLastAxisHoldsParts(source, sides);
     const Layout habit = sides.a.front()->info.habit;
+    const std::vector<Layout> layouts = known           ? std::vector{habit}
+                                        : choice.layout ? std::vector{*choice.layout}
+                                                        : std::vector{habit, oppositeOf(habit)};
     const auto under = [&](Layout layout) { return arrangeUnder(sides, axes, layout, choice.toeplitz); };
-    Arrangement arrangement = known           ? under(habit)
-                              : choice.layout ? under(*choice.layout)
-                                              : decideLayout(source, under(habit), under(oppositeOf(habit)));
+    Arrangement arrangement = choice.oneA ? arrangeWithOneA(sides, axes, layouts.front())
+                              : layouts.size() == 1
+                                  ? under(layouts.front())
+                                  : decideLayout(source, under(habit), under(oppositeOf(habit)));
+    if (choice.oneA || !sizesAgree(arrangement)) {
+        // Without the option, a B of fewer axes that does not fit is a mistake.
+        if (choice.oneA || sides.b.front()->info.shape.size() >= 3)
+            arrangement = oneAIfItFits(source, sides, axes, layouts).value_or(arrangement);
+    } else if (!known && !choice.toeplitz) {
+        warnIfOneAFitsToo(arrangement, sides, axes, layouts);
+    }
+    if (const ArrayAsPages& a = arrangement.a.front(); arrangement.oneA && a.count(AxisRole::Page) > 1)
+        throw InputError(fmt::format("{}: {} cannot be one A for all pages, since it holds {} pages.",
+                                     filesText(source), listArrays({a.array}), a.count(AxisRole::Page)));
     refuseMisfit(source, arrangement, AxisRole::Page);
     refuseMisfit(source, arrangement, AxisRole::Row);
     refuseBeyondLimits(source, arrangement, choice.toeplitz);

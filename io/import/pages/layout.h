@@ -7,12 +7,16 @@ namespace pagefit {
 
 enum class AxisRole { Page, Row, Column };
 
-/// An array seen as pages. A role that no axis has counts 1.
+/// An array seen as pages. A role that no axis has counts 1, and several axes of pages are a grid.
 struct ArrayAsPages {
     std::shared_ptr<Array> array;
     std::vector<AxisRole> roles;
 
     [[nodiscard]] std::size_t count(AxisRole role) const;
+    /// The axes that count pages, slowest first: the last is the fastest in NumPy, and the first in MATLAB.
+    [[nodiscard]] std::vector<std::size_t> pageAxes() const;
+    /// The lengths of those that are longer than 1, in the array's order.
+    [[nodiscard]] std::vector<std::size_t> grid() const;
 };
 
 using PagedSide = std::vector<ArrayAsPages>;
@@ -24,6 +28,8 @@ struct Arrangement {
     Shape shape; ///< as stored, so a Toeplitz A has one column
     std::shared_ptr<Array> axis;
     std::vector<std::string> notes;
+    bool oneA = false; ///< `a` has one page, which serves all of `b`
+    std::vector<Finding> findings;
 };
 
 /// `axes` are the candidates for the axis, best first. Throws ChoiceNeeded where two layouts are plausible,

@@ -49,14 +49,65 @@ Channel axisChannelOf(const ArrayInfo& info)
 
 Arrays axisCandidatesFor(const Source& source, const ArrayChoice& choice, const Sides& sides)
 {
-    if (choice.axis.empty())
-        return choice.evenAxis ? Arrays() : findAxisCandidates(source, *sides.a.front());
+    if (choice.axis.empty()) {
+        Arrays axes = choice.evenAxis ? Arrays() : findAxisCandidates(source, *sides.a.front());
+        if (!choice.weights.empty())
+            std::erase(axes, findArray(source, choice.weights));
+        return axes;
+    }
     const auto axis = findArray(source, choice.axis);
     if (!isVector(axis->info))
         throw InputError(
             fmt::format("{}: {} cannot be the axis. Choose a vector with one value for each page.",
                         filesText(source), listArrays({axis})));
     return {axis};
+}
+
+ArrayAsPages weightsFor(const Source& source, const ArrayChoice& choice, const Arrangement& arrangement)
+{
+    if (choice.toeplitz)
+        throw InputError("Rows of a Toeplitz page cannot be weighted, since it would no longer be Toeplitz.",
+                         {{"Use no weights", {{"weights", "none"}}}});
+    const auto array = findArray(source, choice.weights);
+    const std::vector<std::size_t>& lengths = array->info.shape;
+    const auto [m, n, k, pages] = arrangement.shape;
+    if (isVector(array->info) && array->info.size() == m)
+        return {array, std::vector(lengths.size(), AxisRole::Row)};
+    const std::vector<std::size_t> grid = arrangement.b.front().grid();
+    for (const bool first :
+         {arrangement.layout == Layout::PagesFirst, arrangement.layout != Layout::PagesFirst}) {
+        ArrayAsPages columns{array, std::vector(lengths.size(), AxisRole::Page)};
+        if (!lengths.empty())
+            (first ? columns.roles.back() : columns.roles.front()) = AxisRole::Row;
+        for (const ArrayAsPages& weights :
+             {columns, seeAsPages(array, first ? Layout::PagesFirst : Layout::PagesLast, true)})
+            if (weights.count(AxisRole::Row) == m && weights.count(AxisRole::Page) == pages &&
+                array->info.size() == m * pages && (weights.grid().size() < 2 || weights.grid() == grid))
+                return weights;
+    }
+    throw InputError(fmt::format("{}: {} cannot be the weights. There must be {}, one for each row, or "
+                                 "{}×{}, one for each page and row.",
+                                 filesText(source), listArrays({array}), m, pages, m),
+                     {{"Choose other weights", {{"weights"}}}});
+}
+
+/// Cuts the first box from a range of pages on a grid, and returns how many it holds.
+std::size_t takeBox(const ArrayAsPages& part, PageRange pages, std::size_t perPage, Slice& slice)
+{
+    std::size_t inner = part.count(AxisRole::Page);
+    std::size_t taken = 0;
+    for (const std::size_t axis : part.pageAxes()) {
+        const std::size_t length = part.array->info.shape[axis];
+        inner /= length;
+        const std::size_t index = pages.first / inner % length;
+        const bool whole = taken == 0 && pages.first % inner == 0 && pages.count >= inner;
+        const std::size_t count = taken > 0 ? length
+                                  : whole   ? std::min(pages.count / inner, length - index)
+                                            : 1;
+        slice.axes[axis] = {index, count, inner * perPage};
+        taken = whole ? count * inner : taken;
+    }
+    return std::max<std::size_t>(taken, 1);
 }
 
 } // namespace
@@ -78,6 +129,11 @@ PagePlan planPages(const Source& source, const ArrayChoice& choice)
     plan.choice.a = namesOf(sides.a);
     plan.choice.b = namesOf(sides.b);
     plan.choice.layout = arrangement.layout;
+    plan.choice.oneA = arrangement.oneA;
+    if (!choice.weights.empty()) {
+        plan.weights = weightsFor(source, choice, arrangement);
+        plan.choice.weights = plan.weights->array->info.name;
+    }
     plan.inputs = channelsOf(arrangement.a, "A");
     plan.outputs = channelsOf(arrangement.b, "B");
     plan.axis = choice.evenAxis ? Channel{"frequency", "Hz"} : Channel{"page", ""};
@@ -97,12 +153,15 @@ void copyPages(const PagedSide& side, PageRange pages, Complex* target,
         perPage += rows * part.count(AxisRole::Column);
     for (const ArrayAsPages& part : side) {
         const std::size_t columns = part.count(AxisRole::Column);
-        Slice slice{.target = target, .copied = copied};
-        for (const AxisRole role : part.roles)
-            slice.axes.push_back(role == AxisRole::Page  ? SliceAxis{pages.first, pages.count, perPage}
-                                 : role == AxisRole::Row ? SliceAxis{0, rows, 1}
-                                                         : SliceAxis{0, columns, rows});
-        part.array->copySlice(slice);
+        Slice slice{.copied = copied};
+        for (std::size_t axis = 0; axis < part.roles.size(); ++axis)
+            slice.axes.push_back(
+                {0, part.array->info.shape[axis], part.roles[axis] == AxisRole::Row ? 1 : rows});
+        for (std::size_t done = 0; done < pages.count;) {
+            slice.target = target + done * perPage;
+            done += takeBox(part, {pages.first + done, pages.count - done}, perPage, slice);
+            part.array->copySlice(slice);
+        }
         target += rows * columns;
     }
 }

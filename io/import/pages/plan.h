@@ -11,6 +11,7 @@ struct PagePlan {
     std::vector<Channel> inputs; ///< as the file names them; one only for a Toeplitz A
     std::vector<Channel> outputs;
     Channel axis;
+    std::optional<ArrayAsPages> weights; ///< one page for all, or one for each
 };
 
 /// Quick, and reads nothing. Throws ChoiceNeeded or InputError.
