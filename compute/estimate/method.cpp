@@ -38,6 +38,13 @@ const std::vector<SineStep>& Study::steps()
     return *m_steps;
 }
 
+ToneMotion Study::toneMotion()
+{
+    if (!m_toneMotion)
+        m_toneMotion = findToneMotion(recording, drives);
+    return *m_toneMotion;
+}
+
 const std::optional<Periods>& Study::periods()
 {
     if (m_periods)

@@ -36,12 +36,14 @@ public:
 
     [[nodiscard]] const std::vector<Hit>& hits();
     [[nodiscard]] const std::vector<SineStep>& steps();
+    [[nodiscard]] ToneMotion toneMotion();
     /// Within the runs or, failing that, a run each.
     [[nodiscard]] const std::optional<Periods>& periods();
 
 private:
     std::optional<std::vector<Hit>> m_hits;
     std::optional<std::vector<SineStep>> m_steps;
+    std::optional<ToneMotion> m_toneMotion;
     std::optional<std::optional<Periods>> m_periods;
 };
 

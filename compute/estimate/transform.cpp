@@ -15,7 +15,21 @@
 namespace pagefit {
 namespace {
 
-void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend,
+/// A force window: between pulses, a hammer's sensor gives only noise.
+void gate(std::span<const double> samples, double offset, double level, std::span<double> prepared)
+{
+    const std::size_t reach = 32 + samples.size() / 100;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i <= samples.size(); ++i) {
+        if (i < samples.size() && std::abs(samples[i] - offset) <= level)
+            continue;
+        for (; kept < (i == samples.size() ? i : i - std::min(i, reach)); ++kept)
+            prepared[kept] = 0;
+        kept = i + reach;
+    }
+}
+
+void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend, double gateLevel,
                 std::span<const double> window, std::span<double> prepared)
 {
     const std::size_t count = samples.size();
@@ -24,6 +38,8 @@ void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend
         const double offset = medianOf(std::vector(samples.begin(), samples.end()));
         for (std::size_t i = 0; i < count; ++i)
             prepared[i] = (samples[i] - offset) * window[i];
+        if (gateLevel > 0)
+            gate(samples, offset, gateLevel, prepared);
     } else {
         prepareSegment(samples, detrend, window.first(count), prepared.first(count));
     }
@@ -54,8 +70,12 @@ void describeTransform(const Study& study, const Cut& cut, Estimate& made)
                     grouped(made.batch.shape.pages), resolution));
     if (cut.window == Window::Exponential) {
         made.provenance.addedDecay = -std::log(cut.windowEnd) * resolution;
-        made.notes.push_back(fmt::format("The exponential window widens each resonance by {:.3g} Hz.",
-                                         made.provenance.addedDecay / std::numbers::pi));
+        made.batch.findings.push_back(
+            {"added-damping", Topic::Measurement, Severity::Caution, "The window adds damping.",
+             fmt::format("The exponential window widens each resonance by {:.3g} Hz, so narrow peaks are too "
+                         "low. A model takes that out. "
+                         "To do without the window, record until the response has died away.",
+                         made.provenance.addedDecay / std::numbers::pi)});
     }
 }
 
@@ -127,13 +147,16 @@ Estimate transformRows(const Study& study, const Cut& cut)
         const auto prepared = makeFftArray<double>(cut.length);
         const auto lines = makeFftArray<Complex>(blockRows * lineStride);
         for (std::size_t block = begin; block < end; ++block) {
-            const SeriesColumn& column = columns[block / blocksPerColumn];
+            const std::size_t channel = block / blocksPerColumn;
+            const SeriesColumn& column = columns[channel];
             const std::size_t firstRow = block % blocksPerColumn * blockRows;
             const std::size_t count = std::min(blockRows, rows - firstRow);
             for (std::size_t i = 0; i < count; ++i) {
                 const Excerpt& row = cut.rows[firstRow + i];
                 prepareRow({column.samples + study.recording.indexOf(row), row.samples}, cut,
-                           study.settings.detrend, window, {prepared.get(), cut.length});
+                           study.settings.detrend,
+                           channel < cut.inputGates.size() ? cut.inputGates[channel] : 0, window,
+                           {prepared.get(), cut.length});
                 fft.run(prepared.get(), &lines[i * lineStride]);
                 // What is left there is rounding, which would be fitted as if it were data.
                 if (made.provenance.emptyAtZero)

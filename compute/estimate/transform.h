@@ -12,6 +12,8 @@ struct Cut {
     Window window = Window::None;
     double windowEnd = exponentialWindowEnd;
     bool offsetIsMedian = false; ///< a pulse moves the mean, which is then no offset
+    /// For each input, or none: a level. The input counts as 0 except near the samples that exceed it.
+    std::vector<double> inputGates = {};
 };
 
 /// Pages for the recording's channels, with their values unset and their axis at 0 Hz. With references, they

@@ -153,7 +153,8 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
                 excited[level.page] = 0;
         first = end;
     }
-    dropFadedPages(fit, inOrder, strong, excited);
+    // A narrow drive may hold under 2% of the lines.
+    dropFadedPages(fit, inOrder, levels[levels.size() - leastPagesAboveGap].power, excited);
     return excited;
 }
 

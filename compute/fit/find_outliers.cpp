@@ -170,9 +170,9 @@ bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& res
 std::optional<SearchOutcome::End> whyNotToSearch(const Batch& batch, const Fit& fit)
 {
     for (const Finding& finding : batch.findings)
-        if (finding.kind == "impact" || finding.kind == "periodic")
-            return finding.kind == "impact" ? SearchOutcome::End::SignalInFewRows
-                                            : SearchOutcome::End::Unsuited;
+        if (finding.kind == "impact" || finding.kind == "sweep" || finding.kind == "periodic")
+            return finding.kind == "periodic" ? SearchOutcome::End::Unsuited
+                                              : SearchOutcome::End::SignalInFewRows;
     const bool alike = batch.provenance && batch.provenance->rows != Provenance::Rows::Segments;
     if (!alike && fit.shape.pages >= leastPagesForMedians && !PageSample(batch, fit).pagesOnFewRows().empty())
         return SearchOutcome::End::SignalInFewRows;

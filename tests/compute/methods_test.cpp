@@ -112,7 +112,7 @@ private slots:
                 estimate(TestRig().record(drive), automatically).provenance.recognised);
         };
         const auto thrice = [](Noise& random) {
-            const Samples once = sweepDrive(4000)(random);
+            const Samples once = sweepDrive(20'000)(random);
             Samples all;
             for (int time = 0; time < 3; ++time)
                 all.insert(all.end(), once.begin(), once.end());
@@ -120,7 +120,7 @@ private slots:
         };
         QCOMPARE(recognised(multisineDrive(1000, 20)), "Multisine, 20 periods of 1 s");
         QCOMPARE(recognised(multisineDrive(1237, 2)), "Multisine, 2 periods of 1.237 s");
-        QCOMPARE(recognised(thrice), "Repeated sweep, 3 periods of 4 s");
+        QCOMPARE(recognised(thrice), "Repeated sweep, 3 periods of 20 s");
         QCOMPARE(recognised(hammerDrive(9000, {500, 3000, 6000, 8950})), "Hammer, 3 hits");
         QCOMPARE(recognised(steppedDrive()), "Stepped sine, 40 steps from 20 to 335.7 Hz");
     }
@@ -161,12 +161,42 @@ private slots:
         TestRig rig{.runs = 6, .damping = 0.001, .noise = 0.003};
         const Measured measured(rig.record(hammerDrive(1500, {20})), automatically);
         const double added = measured.batch->provenance->addedDecay;
-        QVERIFY(added > 0.5);
+        QVERIFY(added > 0.5 && warns(measured.fit, "added-damping"));
         // The peak is that of the third mode with the recorded decay added to its own.
         rig.damping += added / (2 * std::numbers::pi * TestRig::modeHertz[2]);
         const std::size_t page = 432;
         const Complex truth = rig.truth(measured.batch->axis[page], 0, 0);
         QVERIFY(std::abs(measured.fit.x[page] - truth) < 0.03 * std::abs(truth));
+    }
+
+    void gatesANoisyForce()
+    {
+        const TestRig rig{.runs = 6, .noise = 0.003};
+        Recording recording = rig.record(hammerDrive(6000, {30}));
+        Noise random(2, 0);
+        TestRig::addNoise(recording.inputs[0].samples, 0.3, random);
+        QVERIFY(Measured(recording, {.window = Window::None, .method = "impacts"}).against(rig).error > 0.1);
+        QVERIFY(Measured(recording, automatically).against(rig).error < 0.03);
+    }
+
+    void takesANarrowSweepForOneAndNarrowNoiseNot()
+    {
+        const auto narrow = [](bool sweep) {
+            return TestRig().record([sweep](Noise& random) {
+                Samples samples(60'000);
+                Complex envelope;
+                for (std::size_t i = 0; i < samples.size(); ++i) {
+                    envelope = sweep ? std::polar(1.0, 2e-7 * i * i)
+                                     : 0.995 * envelope + 0.1 * random.complexNormal();
+                    samples[i] = (envelope * std::polar(1.0, 0.87 * i)).real();
+                }
+                return samples;
+            });
+        };
+        QCOMPARE(estimate(narrow(true), automatically).provenance.recognised.c_str(),
+                 "Sweep, 1 whole run of 60 s");
+        QVERIFY(warns(Measured(narrow(true), {}).fit, "sweep") &&
+                !warns(Measured(narrow(false), {}).fit, "sweep"));
     }
 
     void namesTheStartUpPeriod()

@@ -98,6 +98,21 @@ bool ringsIntoNext(const HitRows& rows)
     return rows.inOneRun && rows.stillRinging > 0.1;
 }
 
+/// Noise all along a row weighs against one short pulse, and makes X too low. Where that could reach a part
+/// in ten thousand, the input is gated just above its noise.
+std::vector<double> gatesFor(const Study& study, const HitRows& rows)
+{
+    std::vector<double> gates(study.recording.inputs.size());
+    for (std::size_t input = 0; input < gates.size() && study.recording.references.empty(); ++input) {
+        const Levels& levels = study.levels[input];
+        const double area = levels.peak() * static_cast<double>(rows.hits.front().width) / 2;
+        if (levels.isSpiky() &&
+            levels.noise * levels.noise * static_cast<double>(rows.cut.length) > 1e-4 * area * area)
+            gates[input] = 5 * levels.noise;
+    }
+    return gates;
+}
+
 /// Noise counts most where the window is high, so the errors of neighbouring lines are alike.
 double roughnessUnder(std::span<const double> window)
 {
@@ -180,7 +195,12 @@ Estimate makeImpacts(Study& study)
     if (!study.settings.window && cut.window == Window::Exponential)
         cut.windowEnd = exponentialWindowEnd / rows.stillRinging;
 
+    if (study.settings.detrend == Detrend::Mean && !study.settings.window)
+        cut.inputGates = gatesFor(study, rows);
+
     Estimate made = transformRows(study, cut);
+    if (std::ranges::any_of(cut.inputGates, [](double level) { return level > 0; }))
+        made.notes.emplace_back("The force is noisy, so it counts as 0 between its pulses.");
     made.provenance.rows = Provenance::Rows::Hits;
     made.provenance.recognised = "Hammer, " + counted(rows.hits.size(), "hit");
     made.provenance.roughness = roughnessUnder(windowValues(cut.window, cut.length, cut.windowEnd));

@@ -37,6 +37,9 @@ std::string whyLocal(Study& study)
 {
     if (!whyNotLocal(study).empty() || study.settings.segment)
         return {};
+    constexpr const char* forSweep = "The test signal is a sweep, which only the whole run holds.";
+    if (study.toneMotion() == ToneMotion::Sweeps)
+        return forSweep;
     study.segments = segmentsMethod.make(study);
     Batch& segments = study.segments->batch;
     study.segments->provenance.method = segmentsMethod.name;
@@ -47,7 +50,7 @@ std::string whyLocal(Study& study)
     if (has("impact"))
         return "The hits ring into each other, which the local method allows for.";
     if (has("sweep"))
-        return "The test signal is a sweep, which only the whole run holds.";
+        return forSweep;
     const char* reason = has("delay")                 ? "The response is delayed by a good part of a segment."
                          : has("leakage")             ? "The peaks are too narrow for segments."
                          : segments.shape.pages < 256 ? "The recording is too short to be cut into segments."
@@ -101,8 +104,11 @@ Estimate makeLocal(Study& study)
         made.batch.axis[page] = static_cast<double>(middle) * spacing;
     }
     made.provenance.rows = Provenance::Rows::Lines;
-    made.provenance.recognised =
-        fmt::format("Local models over {} of {:.4g} s", counted(recording.runs, "whole run"), 1 / spacing);
+    made.provenance.recognised = fmt::format("{}, {} of {:.4g} s",
+                                             !study.hits().empty()                    ? "Hammer"
+                                             : study.toneMotion() == ToneMotion::None ? "Broadband signal"
+                                                                                      : "Sweep",
+                                             counted(recording.runs, "whole run"), 1 / spacing);
     made.notes.push_back(
         fmt::format("Each of {} lines, {:.6g} Hz apart, is a model fitted to its neighbours.", grouped(pages),
                     spacing * static_cast<double>(layout.linesInPage)));

@@ -35,7 +35,7 @@ Periods givenPeriods(const Study& study)
                       isOnePeriod(study.drives.front(), length);
     if (!study.settings.segment && !once)
         throw MethodUnsuited("The test signal does not repeat, so it has no whole periods.");
-    Periods periods{length, {}, "Periodic signal"};
+    Periods periods{length};
     for (std::size_t run = 0; run < recording.runs; ++run)
         for (std::size_t start = 0; start + length <= recording.samples; start += length)
             periods.whole.push_back({run, start, length});
@@ -63,8 +63,11 @@ Estimate makePeriods(Study& study)
                         "segments of {}.",
                         periods.length, study.settings.segment.value_or(0)));
     Estimate made = transformRows(study, cut);
+    const char* kind = study.toneMotion() == ToneMotion::Sweeps ? "Repeated sweep"
+                       : periods.bursts                         ? "Repeated burst"
+                                                                : "Multisine";
     made.provenance.recognised =
-        fmt::format("{}, {} of {:.6g} s", periods.kind, counted(periods.whole.size(), "period"),
+        fmt::format("{}, {} of {:.6g} s", kind, counted(periods.whole.size(), "period"),
                     static_cast<double>(periods.length) / recording.rate);
     made.provenance.marks = made.batch.rowOrigins;
     made.notes.insert(made.notes.begin(),

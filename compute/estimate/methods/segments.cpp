@@ -42,6 +42,21 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
                          whole ? "needs no window" : "the segments cut across it"),
              {.stretches = {recording.stretchOf(periods->whole.front())}},
              switchTo(periodsMethod, study.settings)});
+    } else if (study.toneMotion() != ToneMotion::None &&
+               !(cut.length == recording.samples && cut.window == Window::None)) {
+        const bool steps = study.toneMotion() == ToneMotion::Steps;
+        made.batch.findings.push_back(
+            {"sweep",
+             Topic::Measurement,
+             Severity::Fault,
+             "The segments do not suit a sine that moves.",
+             fmt::format(
+                 "The test signal is a {} sine, so a few segments carry each line. They smear its peaks, and "
+                 "their bands are too narrow. {}.",
+                 steps ? "stepped" : "swept",
+                 steps ? "Fit each step by itself" : "Use the local method, which takes the run as a whole"),
+             {},
+             switchTo(steps ? sinesMethod : localMethod, study.settings)});
     }
 }
 

@@ -73,9 +73,13 @@ bool asksForCut(const SpectrumSettings& settings)
 
 std::string whySines(Study& study)
 {
-    if (asksForCut(study.settings) || byFrequency(study.steps()).size() < 3)
+    if (asksForCut(study.settings) || study.steps().empty())
         return {};
-    return "The frequency stays put and then steps, so each step gives one exact line.";
+    // Strong hum on noise is a steady tone too.
+    if (byFrequency(study.steps()).size() < 3 &&
+        std::ranges::min(study.steps(), {}, &SineStep::purity).purity < 0.99)
+        return {};
+    return "The frequency stays put for a while, so each step gives one exact line.";
 }
 
 Estimate makeSines(Study& study)
@@ -124,6 +128,8 @@ Estimate makeSines(Study& study)
     made.provenance.recognised =
         fmt::format("Stepped sine, {} from {:.4g} to {:.4g} Hz", counted(study.steps().size(), "step"),
                     made.batch.axis.front(), made.batch.axis.back());
+    if (tones.size() == 1)
+        made.provenance.recognised = fmt::format("Sine of {:.6g} Hz", made.batch.axis.front());
     for (const SineStep& step : study.steps())
         made.provenance.marks.push_back(recording.stretchOf(step.excerpt));
     made.notes.push_back(

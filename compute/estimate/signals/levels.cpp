@@ -62,4 +62,22 @@ Levels measureLevels(std::span<const double> samples)
     return levels;
 }
 
+Excerpt activePart(const Recording& recording, std::span<const Drive> drives, std::size_t run)
+{
+    const auto isOn = [&](std::size_t sample) {
+        return std::ranges::any_of(drives, [&](const Drive& drive) {
+            const double value = drive[run * recording.samples + sample];
+            return std::abs(value - drive[run * recording.samples]) > 0.1;
+        });
+    };
+    std::size_t first = 0;
+    std::size_t end = recording.samples;
+    while (first < end && !isOn(first))
+        ++first;
+    while (end > first && !isOn(end - 1))
+        --end;
+    // A run that is driven weakly counts as on throughout.
+    return first == end ? Excerpt{run, 0, recording.samples} : Excerpt{run, first, end - first};
+}
+
 } // namespace pagefit

@@ -43,4 +43,7 @@ struct Drive {
     }
 };
 
+/// From the first sample of a run at which a drive is on, to the last.
+[[nodiscard]] Excerpt activePart(const Recording& recording, std::span<const Drive> drives, std::size_t run);
+
 } // namespace pagefit

@@ -9,25 +9,6 @@
 namespace pagefit {
 namespace {
 
-/// From the first sample of a run at which a drive is on, to the last.
-Excerpt activePart(const Recording& recording, std::span<const Drive> drives, std::size_t run)
-{
-    const auto isOn = [&](std::size_t sample) {
-        return std::ranges::any_of(drives, [&](const Drive& drive) {
-            const double value = drive[run * recording.samples + sample];
-            return std::abs(value - drive[run * recording.samples]) > 0.1;
-        });
-    };
-    std::size_t first = 0;
-    std::size_t end = recording.samples;
-    while (first < end && !isOn(first))
-        ++first;
-    while (end > first && !isOn(end - 1))
-        --end;
-    // A run that is driven weakly counts as on throughout.
-    return first == end ? Excerpt{run, 0, recording.samples} : Excerpt{run, first, end - first};
-}
-
 struct SelfCorrelation {
     std::vector<double> byLag; ///< over the part that overlaps, for lags up to half the length
     double lines = 0;          ///< how many frequencies share the power, roughly
@@ -142,26 +123,15 @@ std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Dr
     return periods;
 }
 
-std::string kindOfPeriod(const Drive& drive, std::size_t first, std::size_t length)
+bool isBurst(const Drive& drive, std::size_t first, std::size_t length)
 {
-    constexpr std::size_t blocks = 32;
+    constexpr std::size_t blocks = 16;
+    const auto period = std::span(drive.series.samples).subspan(first, length);
+    const double silence = 0.01 * varianceOf(period);
     std::size_t silent = 0;
-    std::size_t tonal = 0;
-    for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block) {
-        // The curvature of a single tone is in proportion to its value.
-        Likeness sums;
-        for (std::size_t i = first + block * length / blocks + 1;
-             i + 1 < first + (block + 1) * length / blocks; ++i) {
-            const double curvature = drive[i - 1] - 2 * drive[i] + drive[i + 1];
-            sums = {sums.first + drive[i] * drive[i], sums.second + curvature * curvature,
-                    sums.both + drive[i] * curvature};
-        }
-        silent += sums.first * blocks < 1e-3 * static_cast<double>(length) ? 1 : 0;
-        tonal += sums.both * sums.both > 0.98 * sums.first * sums.second ? 1 : 0;
-    }
-    return 2 * (tonal + silent) > blocks + silent ? "Repeated sweep"
-           : 5 * silent > blocks                  ? "Repeated burst"
-                                                  : "Multisine";
+    for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block)
+        silent += varianceOf(period.subspan(block * length / blocks, length / blocks)) < silence ? 1 : 0;
+    return 5 * silent > blocks && drive.levels.distinct > 16;
 }
 
 } // namespace
@@ -221,7 +191,7 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
             return std::nullopt;
         periods.whole.insert(periods.whole.end(), whole.begin(), whole.end());
     }
-    periods.kind = kindOfPeriod(drives.front(), recording.indexOf(periods.whole.back()), *length);
+    periods.bursts = isBurst(drives.front(), recording.indexOf(periods.whole.back()), *length);
     return periods;
 }
 
@@ -237,7 +207,7 @@ std::optional<Periods> findRunsAsPeriods(const Recording& recording, std::span<c
     if (2 * repeats < recording.runs &&
         std::ranges::none_of(drives, [&](const Drive& drive) { return isOnePeriod(drive, length); }))
         return std::nullopt;
-    Periods periods{length, {}, kindOfPeriod(drives.front(), 0, length)};
+    Periods periods{length, {}, isBurst(drives.front(), 0, length)};
     for (std::size_t run = 0; run < recording.runs; ++run)
         periods.whole.push_back({run, 0, length});
     return periods;

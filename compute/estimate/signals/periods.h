@@ -8,7 +8,7 @@ namespace pagefit {
 struct Periods {
     std::size_t length = 0;
     std::vector<Excerpt> whole; ///< every whole period in which the signal was on
-    std::string kind;           ///< "Multisine", "Repeated sweep" or "Repeated burst"
+    bool bursts = false;        ///< it pauses in each
 };
 
 /// The shortest period that all drives share in all runs. It is sought in at most `reach` samples, which must

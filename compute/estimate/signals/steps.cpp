@@ -115,21 +115,33 @@ void refineTone(const Recording& recording, std::span<const Drive> drives, SineS
     const std::size_t count = 3 * step.excerpt.samples / 8;
     const std::size_t first = recording.indexOf(step.excerpt) + step.excerpt.samples / 5;
     std::vector<std::array<Complex, 2>> parts(drives.size());
+    double weights = 0;
+    double energy = 0;
     for (std::size_t i = 0; i < count; ++i) {
         const double weight = shareOf(i, count) * shareOf(count - i, count);
         const Complex wave = std::polar(weight * weight, -step.tone * static_cast<double>(i));
+        weights += weight * weight;
         for (std::size_t drive = 0; drive < drives.size(); ++drive)
-            for (const std::size_t part : {0, 1})
-                parts[drive].at(part) += wave * drives[drive][first + part * count + i];
+            for (const std::size_t part : {0, 1}) {
+                const double value = drives[drive][first + part * count + i];
+                parts[drive].at(part) += wave * value;
+                energy += weight * weight * value * value;
+            }
     }
     Complex turn;
     for (const auto& [earlier, later] : parts)
         turn += later * std::conj(earlier);
+    step.purity = 4 * std::abs(turn) / (weights * energy);
     step.tone += std::arg(turn * std::polar(1.0, -step.tone * static_cast<double>(count))) /
                  static_cast<double>(count);
 }
 
-std::vector<SineStep> stepsIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+struct Tones {
+    std::vector<SineStep> steps; ///< none unless they fill most of the time
+    bool sweeps = false;
+};
+
+Tones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
 {
     const PhaseTrack track = trackPhase(drives, recording.indexOf(part), part.samples);
     const double silence = 1e-3 * std::ranges::max(track.power);
@@ -146,30 +158,59 @@ std::vector<SineStep> stepsIn(const Recording& recording, std::span<const Drive>
     }
     std::erase_if(pieces, [&](BlockRange piece) {
         return piece.last < piece.first + 8 ||
-               track.phase[piece.last] - track.phase[piece.first] < 7.5 * std::numbers::pi;
+               track.phase[piece.last] - track.phase[piece.first] < std::numbers::pi;
     });
 
     std::vector<SineStep> steps;
     std::size_t covered = 0;
+    std::size_t onward = 0;
     const auto settledTone = [&](std::size_t index) { return toneOf(track.phase, pieces[index], 0.3, 0.95); };
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         const BlockRange piece = pieces[index];
         const std::size_t samples = (piece.last - piece.first) * phaseBlock;
         const double tone = settledTone(index);
+        // Narrow noise has straight pieces too, but their tones go to and fro.
+        if (index > 0 && index + 1 < pieces.size() &&
+            (settledTone(index + 1) - tone) * (tone - settledTone(index - 1)) > 0)
+            onward += piece.last - piece.first;
         // In a piece of a sweep, the tone glides by a good part of the way to the next piece's.
         const double glide =
             std::abs(toneOf(track.phase, piece, 0.65, 0.95) - toneOf(track.phase, piece, 0.25, 0.55));
         const double jump = std::abs(settledTone(index > 0 ? index - 1 : 1 % pieces.size()) - tone);
-        if (glide * static_cast<double>(samples) > 0.15 && glide > 0.1 * jump)
+        if ((glide * static_cast<double>(samples) > 0.15 && glide > 0.1 * jump) ||
+            tone * static_cast<double>(samples) < 7.5 * std::numbers::pi)
             continue;
         steps.push_back({{part.run, part.start + piece.first * phaseBlock + phaseBlock / 2, samples}, tone});
         refineTone(recording, drives, steps.back());
         covered += piece.last - piece.first;
     }
-    return 5 * covered > 3 * active ? steps : std::vector<SineStep>();
+    if (5 * covered > 3 * active)
+        return {std::move(steps)};
+    return {{}, pieces.size() >= 8 && 3 * onward > 2 * active};
+}
+
+Excerpt middleOfSignal(const Recording& recording, std::span<const Drive> drives, std::size_t most)
+{
+    const Excerpt active = activePart(recording, drives, 0);
+    const std::size_t samples = std::min(active.samples, most);
+    return {0, active.start + (active.samples - samples) / 2, samples};
 }
 
 } // namespace
+
+ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives)
+{
+    const Excerpt part = middleOfSignal(recording, drives, std::size_t{1} << 17U);
+    if (drives.empty() || part.samples < 16 * phaseBlock)
+        return ToneMotion::None;
+    const Tones tones = tonesIn(recording, drives, part);
+    const auto differs = [](const SineStep& first, const SineStep& next) {
+        return std::abs(next.tone - first.tone) * static_cast<double>(next.excerpt.samples) > 1;
+    };
+    return tones.sweeps                                                            ? ToneMotion::Sweeps
+           : std::ranges::adjacent_find(tones.steps, differs) != tones.steps.end() ? ToneMotion::Steps
+                                                                                   : ToneMotion::None;
+}
 
 std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const Drive> drives)
 {
@@ -178,11 +219,11 @@ std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const 
         return {};
     // A look at the middle spares a long recording of noise the whole search.
     if (recording.samples > 2 * probe &&
-        stepsIn(recording, drives, {0, (recording.samples - probe) / 2, probe}).empty())
+        tonesIn(recording, drives, middleOfSignal(recording, drives, probe)).steps.empty())
         return {};
     std::vector<SineStep> steps;
     for (std::size_t run = 0; run < recording.runs; ++run) {
-        const std::vector<SineStep> found = stepsIn(recording, drives, {run, 0, recording.samples});
+        const std::vector<SineStep> found = tonesIn(recording, drives, {run, 0, recording.samples}).steps;
         if (found.empty())
             return {};
         steps.insert(steps.end(), found.begin(), found.end());

@@ -7,8 +7,14 @@ namespace pagefit {
 /// A stretch in which the drive is a sine of one frequency.
 struct SineStep {
     Excerpt excerpt;
-    double tone = 0; ///< radians a sample
+    double tone = 0;   ///< radians a sample
+    double purity = 0; ///< the tone's share of the drive's power
 };
+
+enum class ToneMotion { None, Sweeps, Steps };
+
+/// Whether the drive is a single tone that moves, by a quick look at the middle of the first run.
+[[nodiscard]] ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives);
 
 /// In order of time. None unless steps of four cycles or more fill most of the time in which the drive is on.
 [[nodiscard]] std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const Drive> drives);

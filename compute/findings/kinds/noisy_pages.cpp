@@ -58,6 +58,21 @@ bool isDueToMarks(const Fit& fit, std::size_t page)
     return marked > others;
 }
 
+/// Three times a small residual is still small. And at an antiresonance it is the response that is weak,
+/// while the noise is as on the pages around.
+bool isDisturbed(const Fit& fit, std::size_t page)
+{
+    const std::size_t below = page - std::min<std::size_t>(page, 6);
+    const std::size_t above = std::min(page + 6, fit.shape.pages - 1);
+    for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+        const auto error = [&](std::size_t at) { return fit.standardError[fit.entry(at, 0, output)]; };
+        if (fit.relres[page * fit.shape.outputs + output] > 0.3 &&
+            fit.freedom[page * fit.shape.outputs + output] > 5 && error(page) > error(below) + error(above))
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
 /// Part of the outlier search, since only that tells a noisy page from one with a spike.
@@ -70,12 +85,9 @@ void findNoisyPages(Examination& exam)
     std::erase_if(pages, [&](std::size_t page) { return isDueToMarks(exam.fit, page); });
     if (pages.empty())
         return;
-    // Three times a small residual is still small, and that of a closed loop holds its disturbance.
-    const std::size_t outputs = exam.fit.shape.outputs;
-    const bool grave =
-        exam.batch.references == 0 && std::ranges::any_of(pages, [&](std::size_t page) {
-            return std::ranges::max(std::span(exam.fit.relres).subspan(page * outputs, outputs)) > 0.3;
-        });
+    const bool grave = exam.batch.references == 0 && std::ranges::any_of(pages, [&](std::size_t page) {
+                           return isDisturbed(exam.fit, page);
+                       });
     exam.add({"noisy-pages",
               Topic::Fit,
               grave ? Severity::Caution : Severity::Note,
