@@ -58,7 +58,10 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit)
     settleRows(exam);
     for (const auto test : pageTests)
         test(exam);
-    std::ranges::stable_sort(exam.findings, std::greater(), &Finding::severity);
+    std::ranges::stable_sort(exam.findings, std::greater(), [](const Finding& finding) {
+        // A bad experiment skews the other tests, so it should go first.
+        return std::pair(finding.severity, finding.kind == "suspect");
+    });
     return std::move(exam.findings);
 }
 

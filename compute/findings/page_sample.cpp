@@ -104,7 +104,7 @@ PageSample::PageSample(const Batch& batch, const Fit& fit, std::span<const std::
     if (m - fit.options.excludedRows.size() <= n || affordable < 8)
         return;
     for (const std::size_t index :
-         spreadIndices(candidates.size(), std::min(std::max<std::size_t>(cells / m, 100), affordable)))
+         spreadIndices(candidates.size(), std::min(std::max<std::size_t>(cells / m, 48), affordable)))
         pages.push_back({candidates[index]});
     if (pages.empty())
         return;

@@ -128,9 +128,16 @@ std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::
         }
     const double scoreLimit = judged >= leastPagesForMedians ? std::max(1.0, 2 * medianOf(scores)) : HUGE_VAL;
     const double shareLimit = std::max(0.05, 3 * medianOf(shares));
+    // Where even the quieter rows differ much, as under friction, a loud one is only the end of their range.
+    std::ranges::sort(scores);
+    const double spread = judged >= leastPagesForMedians && !scores.empty() && scores[scores.size() / 4] > 0
+                              ? medianOf(scores) / scores[scores.size() / 4]
+                              : 1;
+    const double usual = spread > 1.5 ? medianOf(scores) * std::min(spread * spread * spread, 6.0) : 0;
     std::vector<std::size_t> suspects;
     for (std::size_t row = 0; row < rows.size(); ++row)
-        if (rows[row].outlierShare > shareLimit || rows[row].medianScore > scoreLimit)
+        if ((rows[row].outlierShare > shareLimit || rows[row].medianScore > scoreLimit) &&
+            (rows[row].outlierShare > 0.5 || !(rows[row].medianScore < usual)))
             suspects.push_back(row);
     const auto scoreOf = [&](std::size_t row) {
         return std::isnan(rows[row].medianScore) ? 0 : rows[row].medianScore;

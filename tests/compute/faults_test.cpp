@@ -226,6 +226,16 @@ private slots:
         QVERIFY(weighted.against(damped).coverage > 0.91);
     }
 
+    void theLoudEndOfARangeIsNotSuspect()
+    {
+        const Measured measured(rigPages([](auto row, auto y, auto noise) {
+                                    return y + (row == 7 ? 200 : std::pow(1.075, row * 11 % 40)) * noise;
+                                }),
+                                {OutlierMode::Mark});
+        QCOMPARE(measured.fit.summary.suspectRows, std::vector<std::size_t>{7});
+        QCOMPARE(measured.fit.summary.findings.front().kind, "suspect");
+    }
+
     void distortion()
     {
         for (const std::size_t runs : {1, 6}) {

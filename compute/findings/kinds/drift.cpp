@@ -100,7 +100,8 @@ void findDrift(Examination& exam)
         exam.rowsAre(Provenance::Rows::Blocks) || !exam.repeats().empty())
         return;
     std::vector<EntryTrend> trends;
-    for (const std::size_t index : spreadIndices(exam.sample().pages.size(), 400))
+    for (const std::size_t index :
+         spreadIndices(exam.sample().pages.size(), std::max<std::size_t>(20'000 / fit.shape.rows, 16)))
         addTrends(exam.sample().pages[index], fit, trends);
     Evidence evidence;
     std::vector<double> sizes;

@@ -54,6 +54,8 @@ void addStrays(Examination& exam)
     if (!rejected)
         finding.remedy = {"Reject", {{"outliers", "reject"}}};
     finding.isWarning = false;
+    finding.folded = (exam.hasRootCause() || exam.hasAny({"unequal-noise", "distortion"})) &&
+                     fit.score[worst.page * fit.shape.rows + worst.row] < 15;
     exam.add(std::move(finding));
 }
 

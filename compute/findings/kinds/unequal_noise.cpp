@@ -11,7 +11,7 @@ void findUnequalNoise(Examination& exam)
 {
     const Fit& fit = exam.fit;
     if (exam.hasRootCause() || exam.hasAny({"clipping", "distortion"}) || !fit.rowWeights.empty() ||
-        exam.sample().pages.size() < 100 || fit.summary.relres.pages < 100)
+        exam.sample().pages.size() < 48 || fit.summary.relres.pages < 100)
         return;
     const std::vector<double> variances = exam.sample().rowVariances();
     std::vector<std::size_t> rows;
