@@ -35,6 +35,8 @@ struct Command {
 
 /// Each is defined in the file of its name, and listed in main.cpp.
 extern const Command solveCommand;
+extern const Command modelCommand;
+extern const Command diffCommand;
 extern const Command infoCommand;
 extern const Command auditCommand;
 extern const Command compareCommand;

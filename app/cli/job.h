@@ -2,10 +2,10 @@
 
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
-#include "io/import/import.h"
+#include "io/import/open_analysis.h"
 #include "io/results/summary.h"
 
-/// The steps that solve, audit and compare share.
+/// The steps that the commands share.
 namespace pagefit {
 
 /// What the command line names, loaded.
@@ -18,7 +18,15 @@ struct Job {
     [[nodiscard]] std::shared_ptr<const Batch> batch() const { return {imported, &imported->batch}; }
 };
 
-/// Refuses bad paths for results before the long work, and starts the GPU if the solver named needs it.
+/// Throws InputError where no file is named.
+[[nodiscard]] OpenRequest requestOf(const AnalysisOptions& options);
+/// The files that no result may overwrite.
+[[nodiscard]] std::vector<std::filesystem::path> inputsOf(const AnalysisOptions& options,
+                                                          const OpenRequest& request);
+
+/// Starts the GPU first, if the solver named needs it.
+[[nodiscard]] Job loadJob(OpenRequest request, const Progress& progress);
+/// Refuses bad paths for results before the long work.
 [[nodiscard]] Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::path>& outputs,
                           const Progress& progress);
 

@@ -12,8 +12,8 @@ namespace pagefit {
 namespace {
 
 constexpr std::array commands{
-    &solveCommand,    &infoCommand,    &auditCommand,    &compareCommand,
-    &generateCommand, &solversCommand, &selftestCommand, &benchCommand,
+    &solveCommand,   &modelCommand,    &diffCommand,    &infoCommand,     &auditCommand,
+    &compareCommand, &generateCommand, &solversCommand, &selftestCommand, &benchCommand,
 };
 
 std::string overviewText()

@@ -11,7 +11,8 @@ ExitStatus runSolve(Invocation& invocation)
 {
     std::vector<std::filesystem::path> outputs;
     addResultsOption(invocation.arguments, outputs);
-    const AnalysisOptions options(invocation.arguments);
+    AnalysisOptions options(invocation.arguments);
+    options.offerApply();
     invocation.arguments.parse();
 
     Job job = loadJob(options, outputs, invocation.progress());

@@ -16,7 +16,8 @@ AnalysisOptions::AnalysisOptions(Arguments& arguments, SolverOption solver) : m_
     arguments.positionals("FILE", "Measurement files, or a saved analysis (.pagefit)",
                           [this](const std::string& text) { m_files.push_back(pathFromText(text)); });
     for (const Setting& setting : settingTable())
-        if (setting.name != "solver" || solver == SolverOption::Offered)
+        if (setting.group != SettingGroup::Model &&
+            (setting.name != "solver" || solver == SolverOption::Offered))
             add(setting);
     arguments.group("Limits, which change no bit of the result");
     addThreadsOption(arguments);
@@ -25,9 +26,33 @@ AnalysisOptions::AnalysisOptions(Arguments& arguments, SolverOption solver) : m_
                      [this](const std::string& text) { m_memoryLimit = parseBytes(text); });
 }
 
+void AnalysisOptions::offer(SettingGroup group)
+{
+    for (const Setting& setting : settingTable())
+        if (setting.group == group)
+            add(setting);
+}
+
+void AnalysisOptions::offerApply()
+{
+    m_arguments.group("Another day's files");
+    m_arguments.option("--apply", "ANALYSIS",
+                       "Take the settings of a .pagefit file, with FILE in place of its inputs",
+                       [this](const std::string& text) { m_applied = pathFromText(text); });
+}
+
+OpenRequest AnalysisOptions::requestFor(std::vector<std::filesystem::path> files) const
+{
+    OpenRequest request = m_applied.empty()
+                              ? pagefit::requestFor(std::move(files), m_edits)
+                              : requestApplying(loadSettings(m_applied), std::move(files), m_edits);
+    request.memoryLimit = m_memoryLimit;
+    return request;
+}
+
 void AnalysisOptions::add(const Setting& setting)
 {
-    constexpr std::array groups{"Pages", "Fit", "Recordings"};
+    constexpr std::array groups{"Pages", "Fit", "Recordings", "Model"};
     m_arguments.group(groups.at(static_cast<std::size_t>(setting.group)));
     const auto take = [this, &setting](std::string value) {
         // A trial refuses a bad value now, under the option's name.

@@ -2,6 +2,7 @@
 
 #include "app/options/arguments.h"
 #include "io/analysis/settings.h"
+#include "io/import/open_analysis.h"
 
 namespace pagefit {
 
@@ -15,6 +16,15 @@ public:
     AnalysisOptions(const AnalysisOptions&) = delete;
     AnalysisOptions& operator=(const AnalysisOptions&) = delete;
 
+    /// Declares options that are not there by default: those of a model.
+    void offer(SettingGroup group);
+    /// Declares --apply, for a caller that goes through requestFor().
+    void offerApply();
+
+    /// These files with the options, and with the analysis of --apply.
+    [[nodiscard]] OpenRequest requestFor(std::vector<std::filesystem::path> files) const;
+    /// The .pagefit file of --apply; empty without one.
+    [[nodiscard]] const std::filesystem::path& applied() const { return m_applied; }
     /// As typed, a .pagefit file included.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return m_files; }
     [[nodiscard]] const std::vector<Edit>& edits() const { return m_edits; }
@@ -25,6 +35,7 @@ private:
 
     Arguments& m_arguments;
     std::vector<std::filesystem::path> m_files;
+    std::filesystem::path m_applied;
     std::vector<Edit> m_edits;
     std::optional<std::size_t> m_memoryLimit;
 };

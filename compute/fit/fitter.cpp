@@ -6,6 +6,7 @@
 #include "compute/findings/diagnose.h"
 #include "compute/findings/residuals.h"
 #include "compute/fit/estimator.h"
+#include "compute/fit/input_noise.h"
 #include "compute/fit/row_noise.h"
 #include "compute/pages/provenance.h"
 #include "compute/solve/card_pages.h"
@@ -95,6 +96,7 @@ Fitter::~Fitter() = default;
 
 Fit Fitter::fit(const FitOptions& options, const Progress& progress)
 {
+    requireSuitedEstimator(*m_batch, options.estimator);
     const Stopwatch stopwatch;
     Fit fit;
     withThreads(m_context.threads, [&] {
@@ -103,6 +105,7 @@ Fit Fitter::fit(const FitOptions& options, const Progress& progress)
                                     options.outliers != OutlierMode::Off, m_context);
         fit = fitOrFallBack(options, progress);
         summarise(*m_batch, fit);
+        allowForInputNoise(*m_batch, fit, progress);
     });
     fit.solver = m_choice.solver->name;
     fit.gpu = m_choice.solver->device == Device::Gpu ? gpuStatus(m_context.card).name : "";

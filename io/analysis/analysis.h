@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/estimate/settings.h"
+#include "compute/modal/model_options.h"
 #include "compute/pages/batch.h"
 #include "compute/pages/fit_options.h"
 #include "io/source/source.h"
@@ -70,6 +71,7 @@ struct Analysis {
     std::string solver = "auto";
     FitOptions options;
     std::vector<double> limitLines; ///< magnitudes that the user drew on the response
+    ModelOptions model = {};
 
     bool operator==(const Analysis&) const = default;
 };

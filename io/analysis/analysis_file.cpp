@@ -49,10 +49,8 @@ Json describeInput(const std::filesystem::path& input, const std::filesystem::pa
             {"crc32", contentChecksum(file)}};
 }
 
-void addSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesystem::path& folder)
+void checkSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesystem::path& input)
 {
-    const std::filesystem::path input =
-        (folder / pathFromText(entry.at("path").get<std::string>())).lexically_normal();
     if (std::error_code error; !std::filesystem::exists(input, error))
         throw InputError(fmt::format("its input {} is missing. Put the file back, or correct the path under "
                                      "\"inputs\" with a text editor.",
@@ -62,10 +60,9 @@ void addSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesyste
         (entry.contains("crc32") && entry["crc32"].get<std::string>() != contentChecksum(file)))
         saved.changedInputs.push_back(fmt::format(
             "{} has changed since the analysis was saved, so the results may differ.", pathText(input)));
-    saved.analysis.files.push_back(input);
 }
 
-SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& folder)
+SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& folder, bool checkInputs)
 {
     if (!json.is_object() || json.value("format", "") != analysisFormatName)
         throw InputError("this is not a saved analysis. Open a .pagefit file that pagefit wrote.");
@@ -74,11 +71,29 @@ SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& f
                                      "reads up to version {}. Update pagefit to open it.",
                                      found, version, analysisFormatVersion));
     SavedAnalysis saved{settingsFromJson(json.at("settings")), {}};
-    for (const Json& entry : json.at("inputs"))
-        addSavedInput(saved, entry, folder);
+    for (const Json& entry : json.at("inputs")) {
+        saved.analysis.files.push_back(
+            (folder / pathFromText(entry.at("path").get<std::string>())).lexically_normal());
+        if (checkInputs)
+            checkSavedInput(saved, entry, saved.analysis.files.back());
+    }
     if (saved.analysis.files.empty())
         throw InputError("it names no input file. Open the measurement, and save the analysis again.");
     return saved;
+}
+
+SavedAnalysis readAnalysisFile(const std::filesystem::path& path, bool checkInputs)
+{
+    const InputFile file(path);
+    const Buffer<std::byte> bytes = file.read(0, file.size());
+    try {
+        return readSavedAnalysis(Json::parse(asText(bytes)), realFolderOf(path), checkInputs);
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        file.damaged(message.substr(message.find("] ") + 2));
+    } catch (const InputError& error) {
+        file.refuse(error.what());
+    }
 }
 
 } // namespace
@@ -96,16 +111,12 @@ bool isAnalysisFile(const std::filesystem::path& path)
 
 SavedAnalysis loadAnalysis(const std::filesystem::path& path)
 {
-    const InputFile file(path);
-    const Buffer<std::byte> bytes = file.read(0, file.size());
-    try {
-        return readSavedAnalysis(Json::parse(asText(bytes)), realFolderOf(path));
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        file.damaged(message.substr(message.find("] ") + 2));
-    } catch (const InputError& error) {
-        file.refuse(error.what());
-    }
+    return readAnalysisFile(path, true);
+}
+
+Analysis loadSettings(const std::filesystem::path& path)
+{
+    return readAnalysisFile(path, false).analysis;
 }
 
 std::string analysisFileText(const std::filesystem::path& path, const Analysis& analysis)

@@ -16,6 +16,9 @@ struct SavedAnalysis {
 /// Throws InputError for a damaged file, a newer format or a missing input.
 [[nodiscard]] SavedAnalysis loadAnalysis(const std::filesystem::path& path);
 
+/// The same for other files: it neither looks for the saved inputs nor checks them.
+[[nodiscard]] Analysis loadSettings(const std::filesystem::path& path);
+
 /// After a failure, an earlier file is as it was. Throws InputError for an analysis with no input file.
 void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis);
 

@@ -62,6 +62,21 @@ void visitKeys(RecordingChoice& recording, auto&& key)
     key("time", recording.spectrum.time);
 }
 
+void visitKeys(PoleGuess& pole, auto&& key)
+{
+    key("frequency", pole.frequency);
+    key("damping", pole.damping);
+}
+
+void visitKeys(ModelOptions& model, auto&& key)
+{
+    key("max_order", model.maxOrder);
+    key("stable", model.stable);
+    key("delay", model.delay);
+    key("band", model.band);
+    key("poles", model.poles);
+}
+
 void visitKeys(Analysis& analysis, auto&& key)
 {
     key("arrays", analysis.import.arrays);
@@ -80,6 +95,8 @@ void visitKeys(Analysis& analysis, auto&& key)
     key("auto_weights", analysis.options.autoWeights);
     key("errors", analysis.options.errors);
     key("ignore", analysis.options.ignored);
+    key("estimator", analysis.options.estimator);
+    key("model", analysis.model);
 }
 
 template <class T>

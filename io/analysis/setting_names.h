@@ -24,6 +24,11 @@ constexpr auto settingNames(ErrorSource /*kind*/)
     return std::array{"noise", "scatter"};
 }
 
+constexpr auto settingNames(ResponseEstimator /*kind*/)
+{
+    return std::array{"h1", "h2", "hv"};
+}
+
 constexpr auto settingNames(Window /*kind*/)
 {
     return windowNames;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace pagefit {
 namespace {
@@ -49,6 +50,29 @@ std::string parseMethod(const std::string& name)
         known.append("|").append(method->name);
     }
     throw InputError("'" + name + "' is not one of " + known + ".");
+}
+
+std::size_t parseOrder(const std::string& text)
+{
+    const std::size_t order = parseWhole(text);
+    if (order > greatestModelOrder)
+        throw InputError(fmt::format("a model has at most {} poles.", greatestModelOrder));
+    return order;
+}
+
+std::vector<PoleGuess> parsePoles(const std::string& text)
+{
+    std::vector<PoleGuess> poles;
+    for (const std::string& item : text == "none" ? std::vector<std::string>() : parseList(text)) {
+        const std::size_t colon = item.find(':');
+        PoleGuess& pole = poles.emplace_back(PoleGuess{parseReal(item.substr(0, colon))});
+        if (colon != std::string::npos)
+            pole.damping = parseReal(item.substr(colon + 1));
+        if (pole.frequency < 0 || std::abs(pole.damping) > 1)
+            throw InputError("'" + item +
+                             "' is no pole. Give hertz and a damping ratio from -1 to 1, such as 120:0.02.");
+    }
+    return poles;
 }
 
 std::string parseSolver(const std::string& name)
@@ -113,6 +137,10 @@ std::span<const Setting> settingTable()
         {"errors", SettingGroup::Fit, settingChoices<ErrorSource>(),
          "scatter widens the bands to cover distortion too",
          [](Analysis& to, auto& text) { to.options.errors = settingNamed<ErrorSource>(text); }, true},
+        {"estimator", SettingGroup::Fit, settingChoices<ResponseEstimator>(),
+         "For noise on the outputs (the default), on the inputs, or on both",
+         [](Analysis& to, auto& text) { to.options.estimator = settingNamed<ResponseEstimator>(text); },
+         true},
         {"inputs", SettingGroup::Recordings, "NAME,...",
          "The channels for A; NAME[2-4] picks channels of an array",
          [](Analysis& to, auto& text) { recordingOf(to).inputs = parseList(text); }},
@@ -154,6 +182,19 @@ std::span<const Setting> settingTable()
         {"axes", SettingGroup::Recordings, "time,channel,run",
          "The role of each axis of an array; by default the longest is time",
          [](Analysis& to, auto& text) { recordingOf(to).axes = parseList(text); }},
+        {"max-order", SettingGroup::Model, "N", "The most poles to try, 40 by default; a pair counts 2",
+         [](Analysis& to, auto& text) { to.model.maxOrder = parseOrder(text); }, true},
+        {"stable", SettingGroup::Model, "", "Keep every pole in the left half plane",
+         [](Analysis& to, auto& /*text*/) { to.model.stable = true; }},
+        {"unstable", SettingGroup::Model, "", "Allow unstable poles again, as by default",
+         [](Analysis& to, auto& /*text*/) { to.model.stable = false; }},
+        {"delay", SettingGroup::Model, "", "Fit a delay too",
+         [](Analysis& to, auto& /*text*/) { to.model.delay = true; }},
+        {"model-band", SettingGroup::Model, "LO:HI", "Fit only the excited lines within these hertz",
+         [](Analysis& to, auto& text) { to.model.band = unless(text, "all", parseBand); }, true},
+        {"poles", SettingGroup::Model, "HZ:DAMPING,...",
+         "Refit these poles, and add none; a real one has a damping of 1 or -1",
+         [](Analysis& to, auto& text) { to.model.poles = unless(text, "auto", parsePoles); }, true},
     };
     return table;
 }

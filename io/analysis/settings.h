@@ -4,7 +4,7 @@
 
 namespace pagefit {
 
-enum class SettingGroup { Pages, Fit, Recordings };
+enum class SettingGroup { Pages, Fit, Recordings, Model };
 
 /// One line of the table of settings. Options on the command line and remedies both go through it.
 struct Setting {

@@ -16,6 +16,9 @@ struct RunRecord {
 [[nodiscard]] Json summaryJson(const Results& results, const RunRecord& run);
 [[nodiscard]] std::string summaryJsonText(const Results& results, const RunRecord& run);
 
+/// Its code, severity, texts and remedy.
+[[nodiscard]] Json findingJson(const Finding& finding);
+
 /// The input, the solver, the settings and what was left out, as result files hold them.
 [[nodiscard]] std::string settingsJsonText(const Results& results);
 
@@ -30,6 +33,7 @@ struct SummaryLine {
 
 /// summaryLines() and the findings, as two columns of plain text.
 [[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
+[[nodiscard]] std::string summaryText(std::span<const SummaryLine> lines, std::span<const Finding> findings);
 
 /// A "Written" line for each path, aligned with summaryText().
 [[nodiscard]] std::string writtenText(const std::vector<std::filesystem::path>& paths);

@@ -3,6 +3,7 @@
 #include "compute/base/wording.h"
 #include "compute/pages/places.h"
 #include "compute/pages/provenance.h"
+#include "compute/response/loop.h"
 #include "io/analysis/number_ranges.h"
 #include "io/files/paths.h"
 
@@ -120,6 +121,11 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
         lines.push_back({"Weights", fmt::format("by each experiment's noise, from {:.3g} to {:.3g}",
                                                 std::ranges::min(results.fit.rowWeights),
                                                 std::ranges::max(results.fit.rowWeights))});
+    if (const ResponseEstimator estimator = results.fit.options.estimator; estimator != ResponseEstimator::H1)
+        lines.push_back(
+            {"Estimator",
+             fmt::format("{}. The check, the residual and the findings are those of the plain fit",
+                         estimator == ResponseEstimator::H2 ? "H2" : "Hv")});
     lines.push_back({"Solver", solverLine(results.fit)});
     lines.push_back({"Check", checkLine(results.fit)});
     lines.push_back({"Residual", residualLine(results.fit)});
@@ -127,6 +133,9 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
         lines.push_back({"Outliers", grouped(results.fit.summary.counts.outliers) +
                                          (mode == OutlierMode::Reject ? " found and rejected"
                                                                       : " marked, and kept in the fit")});
+    if (const std::optional<Loop> loop = loopOf(results.batch, results.fit))
+        for (const LoopAxis& axis : loop->axes)
+            lines.push_back({"Sensitivity", axis.name + ": " + describeLoopAxis(axis)});
     const std::vector<std::string> omitted = leftOut(results);
     lines.push_back({"Left out", omitted.empty() ? "nothing" : fmt::format("{}", fmt::join(omitted, "; "))});
     for (const std::string& note : run.notes)
@@ -136,10 +145,15 @@ std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& r
 
 std::string summaryText(const Results& results, const RunRecord& run)
 {
+    return summaryText(summaryLines(results, run), results.fit.summary.findings);
+}
+
+std::string summaryText(std::span<const SummaryLine> lines, std::span<const Finding> findings)
+{
     std::string text;
-    for (const SummaryLine& line : summaryLines(results, run))
+    for (const SummaryLine& line : lines)
         text += alignedLine(line);
-    for (const Finding& finding : results.fit.summary.findings) {
+    for (const Finding& finding : findings) {
         if (finding.folded)
             continue;
         constexpr std::array labels{"Note", "Warning", "FAULT"};

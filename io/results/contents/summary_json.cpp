@@ -1,7 +1,9 @@
 #include "compute/base/build_info.h"
 #include "compute/pages/places.h"
 #include "compute/pages/provenance.h"
+#include "compute/response/loop.h"
 #include "io/analysis/analysis_json.h"
+#include "io/analysis/setting_names.h"
 #include "io/files/paths.h"
 #include "io/results/summary.h"
 
@@ -27,15 +29,10 @@ Json rowNumbersJson(const Rows& rows)
     return numbers;
 }
 
-Json findingJson(const Batch& batch, const Finding& finding)
+Json placedFindingJson(const Batch& batch, const Finding& finding)
 {
-    constexpr std::array severities{"note", "caution", "fault"};
     const Evidence& evidence = finding.evidence;
-    Json entry{{"code", finding.kind},
-               {"severity", severities.at(static_cast<std::size_t>(finding.severity))},
-               {"headline", finding.headline},
-               {"message", finding.message},
-               {"remedy", finding.remedy ? Json(finding.remedy->words()) : Json()}};
+    Json entry = findingJson(finding);
     if (!evidence.pages.empty())
         entry["page"] = batch.pageNumbers[evidence.pages.front()];
     if (!evidence.rows.empty())
@@ -50,7 +47,7 @@ Json findingsJson(const Results& results, bool onlyWarnings)
     Json list = Json::array();
     for (const Finding& finding : results.fit.summary.findings)
         if (onlyWarnings ? finding.isWarning : !finding.folded)
-            list.push_back(findingJson(results.batch, finding));
+            list.push_back(placedFindingJson(results.batch, finding));
     return list;
 }
 
@@ -71,6 +68,26 @@ Json noisyPagesJson(const Results& results)
         for (const std::size_t page : noisy->evidence.pages)
             numbers.push_back(results.batch.pageNumbers[page]);
     return numbers;
+}
+
+Json loopJson(const Results& results)
+{
+    const std::optional<Loop> loop = loopOf(results.batch, results.fit);
+    if (!loop)
+        return nullptr;
+    const auto figure = [](const std::optional<LoopFigure>& found) {
+        return found ? Json{{"value", found->value}, {"frequency", found->hertz}} : Json();
+    };
+    Json axes = Json::array();
+    for (const LoopAxis& axis : loop->axes)
+        axes.push_back({{"input", axis.name},
+                        {"sensitivity_peak", figure(axis.peak)},
+                        {"peak_at_edge", axis.peakAtEdge},
+                        {"returns_to_one", axis.returnsToOne},
+                        {"phase_margin", figure(axis.phaseMargin)},
+                        {"gain_margin", figure(axis.gainMargin)},
+                        {"low_gain_margin", figure(axis.lowGainMargin)}});
+    return axes;
 }
 
 Json channelJson(const Channel& channel)
@@ -112,6 +129,16 @@ void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix,
 
 } // namespace
 
+Json findingJson(const Finding& finding)
+{
+    constexpr std::array severities{"note", "caution", "fault"};
+    return {{"code", finding.kind},
+            {"severity", severities.at(static_cast<std::size_t>(finding.severity))},
+            {"headline", finding.headline},
+            {"message", finding.message},
+            {"remedy", finding.remedy ? Json(finding.remedy->words()) : Json()}};
+}
+
 Json summaryJson(const Results& results, const RunRecord& run)
 {
     const Fit& fit = results.fit;
@@ -128,6 +155,8 @@ Json summaryJson(const Results& results, const RunRecord& run)
             {"method_reason", method ? Json(method->reason) : Json()},
             {"recognised", method ? Json(method->recognised) : Json()},
             {"added_decay", method ? method->addedDecay : 0},
+            {"estimator", settingName(fit.options.estimator)},
+            {"loop", loopJson(results)},
             {"solver", fit.solver},
             {"solver_note", fit.solverNote},
             {"relres",

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/cli/job.h"
+#include "compute/response/frequency_response.h"
+
+#include <nlohmann/json.hpp>
+
+namespace pagefit {
+
+/// A response that was read, or solved from a measurement, and what there is to say of that.
+struct ResponseJob {
+    Analysis analysis;
+    FrequencyResponse response;
+    Json json;
+    std::string text;
+    ExitStatus status = ExitStatus::Done;
+};
+
+[[nodiscard]] ResponseJob loadResponse(OpenRequest request, const Progress& progress);
+
+} // namespace pagefit

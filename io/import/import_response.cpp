@@ -1,0 +1,58 @@
+#include "io/import/import_response.h"
+
+#include "compute/base/errors.h"
+#include "io/files/text.h"
+#include "io/source/array_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace pagefit {
+namespace {
+
+/// Each returns nothing where the source is not of its kind.
+constexpr std::array responseReaders{readArrayResponse, readTableResponse};
+
+} // namespace
+
+bool holdsResponse(const Source& source)
+{
+    const auto has = [&](std::string_view leaf) {
+        return std::ranges::any_of(source.arrays, [&](const auto& array) {
+            return lowerCase(splitScope(array->info.name).leaf) == leaf;
+        });
+    };
+    if (std::ranges::any_of(source.arrays, [](const auto& array) {
+            return array->info.size() > 1 && isTimeName(splitScope(array->info.name).leaf);
+        }))
+        return false;
+    if ((has("a") && has("b")) || (has("u") && has("y")) || (has("input") && has("output")))
+        return false;
+    return responseArray(source) || isResponseTable(source);
+}
+
+ImportedResponse importResponse(const Source& source)
+{
+    requireUnchanged(source);
+    try {
+        for (const auto read : responseReaders)
+            if (std::optional<ImportedResponse> imported = read(source)) {
+                for (const auto& array : source.arrays)
+                    array->finishReading();
+                imported->notes.insert(imported->notes.end(), source.notes.begin(), source.notes.end());
+                return std::move(*imported);
+            }
+    } catch (const ResponseError& error) {
+        throw InputError(fmt::format("{}: {}", filesText(source), error.what()));
+    }
+    throw InputError(fmt::format(
+        "{}: this is no finished response. That is a result of pagefit, UFF responses, arrays "
+        "named X and axis, or a table whose header names a frequency with real and imaginary "
+        "parts, or with magnitude and phase. {}",
+        filesText(source),
+        source.arrays.empty() ? "It holds no numbers." : "It holds " + listArrays(source.arrays) + '.'));
+}
+
+} // namespace pagefit

@@ -1,0 +1,220 @@
+#include "compute/response/response.h"
+#include "io/files/text.h"
+#include "io/import/response/parts.h"
+#include "io/source/array_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+namespace pagefit {
+namespace {
+
+/// The runs of letters, in lower case: "h", "mag" and "db" for "H1_Mag [dB]".
+std::vector<std::string> wordsOfColumn(const ArrayInfo& info)
+{
+    std::vector<std::string> words(1);
+    for (const char letter : lowerCase(info.name + ' ' + info.unit))
+        if ((letter >= 'a' && letter <= 'z') || (letter & 0x80) != 0)
+            words.back() += letter;
+        else if (!words.back().empty())
+            words.emplace_back();
+    return words;
+}
+
+bool columnSays(const ArrayInfo& info, std::initializer_list<std::string_view> any)
+{
+    const std::vector<std::string> words = wordsOfColumn(info);
+    return std::ranges::find_first_of(words, any) != words.end();
+}
+
+/// The vectors as long as the frequencies, by what their names say.
+struct ResponseColumns {
+    using Columns = std::vector<std::shared_ptr<Array>>;
+    std::shared_ptr<Array> frequencies;
+    Columns complex;
+    Columns real;
+    Columns imaginary;
+    Columns magnitude;
+    Columns phase;
+
+    explicit ResponseColumns(const Source& source) : frequencies(frequencyArray(source))
+    {
+        for (const auto& array : source.arrays) {
+            const ArrayInfo& info = array->info;
+            if (!frequencies || array == frequencies || info.size() != frequencies->info.size() ||
+                std::ranges::max(info.shape) != info.size() ||
+                columnSays(info, {"radius", "stderr", "error", "std", "low", "high", "lower", "upper"}))
+                continue;
+            if (info.complex)
+                complex.push_back(array);
+            else if (columnSays(info, {"re", "real", "realteil"}))
+                real.push_back(array);
+            else if (columnSays(info, {"im", "imag", "imaginary", "imaginärteil"}))
+                imaginary.push_back(array);
+            else if (columnSays(info, {"phase", "angle", "arg", "ph", "pha", "phi", "deg", "degrees", "°"}))
+                phase.push_back(array);
+            else if (columnSays(info, {"magnitude", "mag", "amplitude", "amp", "ampl", "gain", "abs",
+                                       "modulus", "betrag", "db"}))
+                magnitude.push_back(array);
+        }
+    }
+
+    [[nodiscard]] bool hasParts() const { return !real.empty() && real.size() == imaginary.size(); }
+    [[nodiscard]] bool isPolar() const { return !phase.empty() && phase.size() == magnitude.size(); }
+};
+
+std::vector<double> magnitudesOf(const Array& column, std::vector<std::string>& notes)
+{
+    std::vector<double> values = realValuesOf(column);
+    const bool negative = std::ranges::any_of(values, [](double value) { return value < 0; });
+    const bool stated = columnSays(column.info, {"db"});
+    if (!stated && (negative || column.info.unit.empty()))
+        notes.push_back(fmt::format("{} was read {}.", column.info.name,
+                                    negative ? "in decibels, since it has negative values"
+                                             : "as a ratio. If it is in decibels, add (dB) to its name"));
+    if (stated || negative)
+        std::ranges::transform(values, values.begin(), fromDecibels);
+    return values;
+}
+
+double radiansInPhase(const Array& column, std::span<const double> values, std::vector<std::string>& notes)
+{
+    constexpr double degree = std::numbers::pi / 180;
+    if (columnSays(column.info, {"deg", "degree", "degrees", "grad", "°"}))
+        return degree;
+    if (columnSays(column.info, {"rad", "radian", "radians"}))
+        return 1;
+    double greatest = 0;
+    for (const double value : values)
+        greatest = std::fmax(greatest, std::abs(value));
+    if (greatest > 3.2 && greatest < 80)
+        throw ResponseError(fmt::format("{} may be in degrees or in radians. Add (deg) or (rad) to its name.",
+                                        column.info.name));
+    notes.push_back(
+        fmt::format("By its range, {} is in {}.", column.info.name, greatest > 3.2 ? "degrees" : "radians"));
+    return greatest > 3.2 ? degree : 1;
+}
+
+/// The input and the output, from 0, of a name such as "X_1_2".
+std::optional<std::pair<std::size_t, std::size_t>> entryNamed(const std::string& name)
+{
+    const std::vector<std::string_view> pieces = splitAt(name, '_');
+    if (pieces.size() != 3 || pieces[0] != "X")
+        return {};
+    const std::size_t input = parseCount(pieces[1]).value_or(0);
+    const std::size_t output = parseCount(pieces[2]).value_or(0);
+    return input > 0 && output > 0 ? std::optional(std::pair(input - 1, output - 1)) : std::nullopt;
+}
+
+/// The columns X_1_1, X_1_2 and so on of pagefit's own results, as the entries of a line; or none.
+std::vector<std::shared_ptr<Array>> matrixColumns(const ResponseColumns& columns, std::size_t& inputs)
+{
+    std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<Array>> byOutput;
+    std::size_t rows = 0;
+    for (const auto& column : columns.complex)
+        if (const auto entry = entryNamed(column->info.name)) {
+            byOutput[{entry->second, entry->first}] = column;
+            rows = std::max(rows, entry->first + 1);
+        }
+    if (byOutput.empty())
+        return {};
+    if (byOutput.size() % rows != 0 || byOutput.size() / rows != byOutput.rbegin()->first.first + 1)
+        throw ResponseError("some of its columns X_1_1, X_1_2 and so on are missing.");
+    inputs = rows;
+    std::vector<std::shared_ptr<Array>> entries;
+    entries.reserve(byOutput.size());
+    for (const auto& [place, column] : byOutput)
+        entries.push_back(column);
+    return entries;
+}
+
+template <class Value>
+std::vector<Value> lineByLine(const std::vector<std::vector<Value>>& columns)
+{
+    std::vector<Value> values;
+    for (std::size_t line = 0; !columns.empty() && line < columns.front().size(); ++line)
+        for (const std::vector<Value>& column : columns)
+            values.push_back(column[line]);
+    return values;
+}
+
+/// The column "stderr_1_2" for "X_1_2", or "stderr" for a lone one; none unless each entry has its own.
+std::vector<double> errorColumns(const Source& source, const std::string& word,
+                                 const ResponseColumns::Columns& entries)
+{
+    std::vector<std::vector<double>> columns;
+    for (const auto& entry : entries) {
+        const std::string& name = entry->info.name;
+        if (!entryNamed(name) && entries.size() > 1)
+            return {};
+        const std::shared_ptr<Array> errors =
+            arrayCalled(source, entryNamed(name) ? word + name.substr(1) : word);
+        if (!errors || errors->info.size() != entry->info.size())
+            return {};
+        columns.push_back(realValuesOf(*errors));
+    }
+    return lineByLine(columns);
+}
+
+} // namespace
+
+bool isResponseTable(const Source& source)
+{
+    const ResponseColumns columns(source);
+    return !columns.complex.empty() || columns.hasParts() || columns.isPolar();
+}
+
+std::optional<ImportedResponse> readTableResponse(const Source& source)
+{
+    if (!isResponseTable(source))
+        return {};
+    const ResponseColumns columns(source);
+    ImportedResponse imported;
+    std::size_t inputs = 1;
+    ResponseColumns::Columns entries = matrixColumns(columns, inputs);
+    const bool matrix = !entries.empty();
+    if (!matrix)
+        entries = !columns.complex.empty() ? columns.complex
+                  : columns.hasParts()     ? columns.real
+                                           : columns.magnitude;
+
+    std::vector<std::vector<Complex>> values;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        std::vector<Complex>& column = values.emplace_back(valuesOf(*entries[index]));
+        if (!columns.complex.empty())
+            continue;
+        const Array& partner = *(columns.hasParts() ? columns.imaginary : columns.phase)[index];
+        const std::vector<double> second = realValuesOf(partner);
+        imported.notes.push_back(fmt::format("Read {} and {} as a finished response.",
+                                             entries[index]->info.name, partner.info.name));
+        if (columns.hasParts()) {
+            std::ranges::transform(column, second, column.begin(),
+                                   [](Complex re, double im) { return Complex(re.real(), im); });
+            continue;
+        }
+        const double unit = radiansInPhase(partner, second, imported.notes);
+        std::ranges::transform(
+            magnitudesOf(*entries[index], imported.notes), second, column.begin(),
+            [unit](double size, double phase) { return size * std::exp(Complex(0, unit * phase)); });
+    }
+    FrequencyResponse& response = imported.response =
+        makeResponse(hertzOf(*columns.frequencies, imported.notes), inputs, entries.size() / inputs,
+                     lineByLine(values), errorColumns(source, "stderr", entries));
+    if (std::vector<double> radius = errorColumns(source, "radius", entries);
+        !radius.empty() && !response.radius.empty())
+        response.radius = std::move(radius);
+    if (matrix)
+        imported.notes.emplace_back(
+            "A CSV result does not tell its method, so no window is allowed for, and its axis is "
+            "taken to be in hertz. The other formats tell both.");
+    else if (entries.size() > 1 || !columns.complex.empty())
+        for (std::size_t output = 0; output < entries.size(); ++output)
+            response.outputs[output].name = entries[output]->info.name;
+    markUnusableLines(source, response);
+    return imported;
+}
+
+} // namespace pagefit

@@ -1,0 +1,158 @@
+#include "compute/base/build_info.h"
+#include "compute/base/wording.h"
+#include "io/analysis/analysis_json.h"
+#include "io/results/model_results.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pagefit {
+namespace {
+
+Json complexListJson(std::span<const Complex> values)
+{
+    Json list = Json::array();
+    for (const Complex value : values)
+        list.push_back({value.real(), value.imag()});
+    return list;
+}
+
+Json channelListJson(std::span<const Channel> channels)
+{
+    Json list = Json::array();
+    for (const Channel& channel : channels)
+        list.push_back({{"name", channel.name}, {"unit", channel.unit}});
+    return list;
+}
+
+/// "641.08 ± 0.12": the 95% interval to two digits, and the value to the same place.
+std::string withInterval(double value, double standardError)
+{
+    const double half = 1.96 * standardError;
+    if (!(half > 0 && half < 10 * std::abs(value)))
+        return fmt::format("{:.4g} ± {:.2g}", value, half);
+    const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(half))), 0, 9);
+    return fmt::format("{:.{}f} ± {:.{}f}", value, decimals, half, decimals);
+}
+
+} // namespace
+
+Json modelJson(const FrequencyResponse& response, const Model& model)
+{
+    Json json{{"order", model.order},
+              {"states", model.stateSpace.states},
+              {"delay", model.delay},
+              {"delay_stderr", model.delayError},
+              {"model_band", {model.band.low, model.band.high}},
+              {"model_lines", model.lines},
+              {"misfit", model.hasNoise ? Json(model.rmsMisfit) : Json()},
+              {"modes", Json::array()},
+              {"warnings", Json::array()},
+              {"findings", Json::array()}};
+    for (const Mode& mode : model.modes)
+        json["modes"].push_back({{"frequency", mode.frequency},
+                                 {"damping", mode.damping},
+                                 {"frequency_stderr", mode.frequencyError},
+                                 {"damping_stderr", mode.dampingError},
+                                 {"pole", {mode.pole.real(), mode.pole.imag()}},
+                                 {"in_band", mode.inBand},
+                                 {"rank", mode.rank},
+                                 {"shape", complexListJson(mode.shape)},
+                                 {"participation", complexListJson(mode.participation)}});
+    for (const Finding& finding : model.findings) {
+        Json entry = findingJson(finding);
+        if (!finding.evidence.pages.empty())
+            entry["frequency"] = response.hertz[finding.evidence.pages.front()];
+        if (finding.isWarning)
+            json["warnings"].push_back(entry);
+        json["findings"].push_back(std::move(entry));
+    }
+    return json;
+}
+
+std::vector<SummaryLine> modelLines(const Model& model)
+{
+    std::vector<SummaryLine> lines{
+        {"Model", fmt::format("order {} with {}, fitted to {} from {:.6g} to {:.6g} Hz", model.order,
+                              counted(model.stateSpace.states, "state"), counted(model.lines, "line"),
+                              model.band.low, model.band.high)},
+        {"Misfit", model.hasNoise
+                       ? fmt::format("{:.2f} standard errors, where noise alone gives 1", model.rmsMisfit)
+                       : asPercent(model.rmsMisfit) + " of the response"}};
+    if (model.delay != 0)
+        lines.push_back({"Delay", withInterval(1000 * model.delay, 1000 * model.delayError) + " ms"});
+    return lines;
+}
+
+std::vector<std::vector<std::string>> modeTable(const Model& model)
+{
+    std::vector<std::vector<std::string>> rows{{"Mode", "Frequency (Hz)", "Damping (%)", "Remark"}};
+    for (const Mode& mode : model.modes)
+        rows.push_back(
+            {std::to_string(rows.size()), withInterval(mode.frequency, mode.frequencyError),
+             mode.isReal() ? "real pole" : withInterval(100 * mode.damping, 100 * mode.dampingError),
+             mode.remark()});
+    return rows;
+}
+
+Dataset modelDataset(const ModelResults& results, Layout layout)
+{
+    const Model& model = results.model;
+    const std::size_t inputs = results.response.inputs.size();
+    const std::size_t outputs = results.response.outputs.size();
+    Json settings{{"pagefit_version", version}};
+    settings.update(settingsToJson(results.analysis));
+    settings["channels"] = {{"inputs", channelListJson(results.response.inputs)},
+                            {"outputs", channelListJson(results.response.outputs)}};
+    Dataset dataset{.arrays = {{"axis", results.response.hertz},
+                               {"X_model", model.x, {inputs, outputs}},
+                               {"misfit", model.misfit, {inputs, outputs}},
+                               {"delay", std::span(&model.delay, 1)}},
+                    .texts = {{"settings", jsonText(settings)}}};
+    const auto addMatrix = [&](const char* name, const std::vector<double>& values, std::size_t rows) {
+        const std::size_t columns = values.size() / rows;
+        if (layout == Layout::PagesLast) {
+            dataset.arrays.push_back({name, values, {rows}});
+            return;
+        }
+        std::vector<double> byRows(values.size());
+        for (std::size_t index = 0; index < values.size(); ++index)
+            byRows[index % rows * columns + index / rows] = values[index];
+        dataset.arrays.push_back({name, dataset.keep(std::move(byRows)), {columns}});
+    };
+    const StateSpace& space = model.stateSpace;
+    addMatrix("ss_A", space.a, space.states);
+    addMatrix("ss_B", space.b, space.states);
+    addMatrix("ss_C", space.c, outputs);
+    addMatrix("ss_D", space.d, outputs);
+    if (model.modes.empty())
+        return dataset;
+
+    for (const auto& [name, member] : {std::pair{"frequency", &Mode::frequency},
+                                       {"frequency_stderr", &Mode::frequencyError},
+                                       {"damping", &Mode::damping},
+                                       {"damping_stderr", &Mode::dampingError}}) {
+        std::vector<double> values(model.modes.size());
+        std::ranges::transform(model.modes, values.begin(), member);
+        dataset.arrays.push_back({name, dataset.keep(std::move(values))});
+    }
+    std::vector<Complex> poles(model.modes.size());
+    std::ranges::transform(model.modes, poles.begin(), &Mode::pole);
+    dataset.arrays.push_back({"pole", dataset.keep(std::move(poles))});
+    const auto addJoined = [&](const char* name, std::vector<Complex> Mode::*member,
+                               std::vector<std::size_t> shape) {
+        std::vector<Complex> values;
+        for (const Mode& mode : model.modes)
+            values.insert(values.end(), (mode.*member).begin(), (mode.*member).end());
+        dataset.arrays.push_back({name, dataset.keep(std::move(values)), std::move(shape)});
+    };
+    addJoined("residue", &Mode::residue, {inputs, outputs});
+    addJoined("shape", &Mode::shape, {outputs});
+    addJoined("participation", &Mode::participation, {inputs});
+    return dataset;
+}
+
+} // namespace pagefit
