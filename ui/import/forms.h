@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/files/paths.h"
 #include "io/source/array_names.h"
 #include "ui/document/job_runner.h"
 #include "ui/style/text.h"
@@ -35,8 +36,12 @@ inline void fitColumns(QTableView& table)
 [[nodiscard]] inline QString problemText(const Source& source, const std::exception_ptr& failure)
 {
     const QString text = failureText(failure);
-    const QString prefix = toQString(filesText(source) + ": ");
-    return text.startsWith(prefix) ? "Cannot import: " + text.mid(prefix.size()) : text;
+    std::vector<std::string> names{filesText(source)};
+    std::ranges::transform(source.files, std::back_inserter(names), pathText);
+    for (const std::string& name : names)
+        if (const QString prefix = toQString(name + ": "); text.startsWith(prefix))
+            return "Cannot import: " + text.mid(prefix.size());
+    return text;
 }
 
 } // namespace pagefit

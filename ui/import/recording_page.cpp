@@ -57,7 +57,7 @@ QComboBox* numberChoice(const QStringList& usual, const QString& pattern)
 }
 
 struct TrialImport {
-    QString recognised;
+    QString outcome; ///< what was recognised, and any fault that the samples show
     QString details;
     double rate = 0;
 };
@@ -69,10 +69,11 @@ TrialImport tryImport(const Source& source, const RecordingChoice& choice,
     const Imported imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
     const Batch& batch = imported.batch;
     const bool ofLines = batch.provenance->rows == Provenance::Rows::Lines;
-    QStringList details;
+    QStringList outcome{toQString(batch.provenance->recognised)};
     for (const Finding& finding : batch.findings)
         if (finding.severity != Severity::Note)
-            details.append(toQString(finding.headline));
+            outcome.append(toQString(finding.headline));
+    QStringList details;
     if (!ofLines && batch.shape.rows <= batch.shape.columns)
         details.append("With no more rows than inputs, any data fit exactly.");
     if (batch.provenance->automatic)
@@ -80,8 +81,7 @@ TrialImport tryImport(const Source& source, const RecordingChoice& choice,
     std::ranges::transform(imported.notes, std::back_inserter(details), toQString);
     const QString pages = (ofLines ? QString() : countText(batch.shape.rows, "row") + " · ") +
                           countText(batch.shape.pages, "page") + ", " + toQString(describeAxis(batch));
-    return {toQString(batch.provenance->recognised), pages + '\n' + details.join(' '),
-            imported.recording->rate};
+    return {outcome.mid(0, 3).join(" · "), pages + '\n' + details.join(' '), imported.recording->rate};
 }
 
 } // namespace
@@ -266,7 +266,7 @@ void RecordingPage::check()
                 return tryImport(*source, chosen, limit, progress);
             },
             [this](const TrialImport& trial) {
-                showOutcome(trial.recognised, "heading");
+                showOutcome(trial.outcome, "heading");
                 m_details->setText(trial.details);
                 m_rate->setPlaceholderText(numberText(trial.rate, 8));
                 m_valid = true;

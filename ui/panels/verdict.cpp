@@ -73,7 +73,7 @@ Statement describeMeasurement(const Solution& solution)
     if (gravestOf(fit, Topic::Measurement) == Severity::Fault)
         return {Tone::Bad, "Not measured soundly", "A fault spoils X, as told below."};
     if (gravestOf(fit, Topic::Measurement) == Severity::Caution)
-        return {Tone::Caution, "Measured with doubts", "A part of X, or its bands, may be off."};
+        return {Tone::Caution, "Measured with doubts", "X or its bands may be off."};
     if (solution.preview || fit.summary.relres.pages == 0 || fit.summary.finding("no-freedom") != nullptr ||
         fit.summary.finding("no-relation") != nullptr)
         return {Tone::Note, "Measurement not judged",

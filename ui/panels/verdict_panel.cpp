@@ -156,7 +156,8 @@ void VerdictPanel::showFindings(const QList<Statement>& statements, qsizetype sh
 {
     QStringList rest;
     for (const Statement& statement : statements.mid(shown))
-        rest.append(statement.headline);
+        rest.append(statement.headline +
+                    (statement.headline.endsWith(':') ? ' ' + statement.detail : QString()));
     m_unfold->setText(m_unfolded ? "Fold" : countText(rest.size()) + " more");
     m_unfold->setVisible(!rest.isEmpty());
     m_folded->setText(m_unfolded ? QString() : rest.join(' '));

@@ -199,7 +199,7 @@ void TimePlot::paintSelectedRow(QCPPainter& painter) const
         return;
     if (const QRectF box = boxOf(rows()[*row], axisRect()->rect()); !box.isEmpty()) {
         painter.setPen(theme().accent);
-        painter.setBrush(withAlpha(theme().accent, 0.12));
+        painter.setBrush(withAlpha(theme().accent, 0.08));
         painter.drawRect(box);
     }
 }
