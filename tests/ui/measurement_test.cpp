@@ -110,6 +110,10 @@ private slots:
         user.settle();
         QCOMPARE(user.label("recognised"), "Multisine, 20 periods of 1 s");
         QVERIFY(user.widget<Plot>("response").hasData());
+        // The first period holds the start-up.
+        QVERIFY(user.statement("Measured with doubts"));
+        user.click("Exclude", "Experiment 1 ");
+        user.settle();
         QVERIFY(user.statement("Measured soundly"));
 
         user.click("Import settings…");

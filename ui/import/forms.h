@@ -35,7 +35,7 @@ inline void fitColumns(QTableView& table)
 /// Without the name of the file, which is the dialog's title.
 [[nodiscard]] inline QString problemText(const Source& source, const std::exception_ptr& failure)
 {
-    const QString text = failureText(failure);
+    QString text = failureText(failure);
     std::vector<std::string> names{filesText(source)};
     std::ranges::transform(source.files, std::back_inserter(names), pathText);
     for (const std::string& name : names)

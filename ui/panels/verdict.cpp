@@ -74,6 +74,8 @@ Statement describeMeasurement(const Solution& solution)
         return {Tone::Bad, "Not measured soundly", "A fault spoils X, as told below."};
     if (gravestOf(fit, Topic::Measurement) == Severity::Caution)
         return {Tone::Caution, "Measured with doubts", "X or its bands may be off."};
+    if (std::ranges::any_of(fit.summary.suspectRows, [&](std::size_t row) { return solution.blames(row); }))
+        return {Tone::Caution, "Measured with doubts", "Not every experiment is sound."};
     if (solution.preview || fit.summary.relres.pages == 0 || fit.summary.finding("no-freedom") != nullptr ||
         fit.summary.finding("no-relation") != nullptr)
         return {Tone::Note, "Measurement not judged",
