@@ -1,4 +1,5 @@
 include(JuceCore)
+find_package(EXPAT REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
@@ -14,5 +15,5 @@ pagefit_add_sources(pagefit_io .)
 pagefit_unite_folders(pagefit_io)
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json
-    PRIVATE FastFloat::fast_float HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::LZF
+    PRIVATE EXPAT::EXPAT FastFloat::fast_float HDF5::HDF5 ZLIB::ZLIB PkgConfig::DEFLATE PkgConfig::LZF
             PkgConfig::SNDFILE PkgConfig::ZIP juce_core)

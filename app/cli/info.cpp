@@ -79,7 +79,7 @@ ExitStatus runInfo(Invocation& invocation)
         json["arrays"].push_back(std::move(entry));
         rows.push_back({info.name, sizesText(info.shape), info.type, info.unit,
                         step ? fmt::format("{:g}", *step) : "", statistics ? fmt::format("{:g}", mean) : "",
-                        info.label});
+                        info.label.empty() ? info.alias : info.label});
     }
     std::string text = arrayTableText(std::move(rows)) + skippedText(source.skipped);
     for (const SkippedItem& item : source.skipped)

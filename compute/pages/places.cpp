@@ -1,6 +1,7 @@
 #include "compute/pages/places.h"
 
 #include "compute/base/wording.h"
+#include "compute/pages/provenance.h"
 
 #include <fmt/core.h>
 
@@ -22,7 +23,14 @@ std::string describeStretch(Stretch stretch)
 
 std::string describeRowOrigin(const Batch& batch, std::size_t row)
 {
-    return batch.rowOrigins.empty() ? std::string() : describeStretch(batch.rowOrigins[row]);
+    const std::size_t run = batch.rowOrigins.empty() ? row : batch.rowOrigins[row].run;
+    std::string origin = batch.provenance && run < batch.provenance->runNames.size() &&
+                                 (!batch.rowOrigins.empty() || !methodOf(batch))
+                             ? batch.provenance->runNames[run]
+                             : "";
+    if (!batch.rowOrigins.empty())
+        origin += (origin.empty() ? "" : ", ") + describeStretch(batch.rowOrigins[row]);
+    return origin;
 }
 
 std::string describeRow(const Batch& batch, std::size_t row)

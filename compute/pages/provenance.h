@@ -28,6 +28,16 @@ struct Provenance {
     bool emptyAtZero = false; ///< removing the offset left nothing at 0 Hz
     /// Edits that hand the cut back to the method, for a remedy that names one.
     std::vector<Edit> freeCut;
+
+    /// The file or variable of each run, where several were stacked. Stacked pages have one for each row, and
+    /// no method.
+    std::vector<std::string> runNames;
+    /// A place on the structure, as UFF numbers it. The node is 0 where the input gave none.
+    struct Point {
+        int node = 0;
+        int direction = 0;
+    };
+    std::vector<Point> points; ///< of the inputs and then the outputs, or none
 };
 
 /// Null unless a method made the pages from a recording.

@@ -7,10 +7,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <limits>
 
 namespace pagefit {
+namespace {
+
+/// A process may hold only so many files open, and a folder may hold thousands.
+constexpr std::size_t mostIdleStreams = 128;
+std::atomic<std::size_t> idleStreamCount = 0;
+
+} // namespace
 
 InputFile::InputFile(std::filesystem::path path, std::optional<std::size_t> memoryLimit)
     : m_path(std::move(path)), m_memory(usableMemory(memoryLimit))
@@ -26,12 +34,14 @@ InputFile::InputFile(std::filesystem::path path, std::optional<std::size_t> memo
     m_size = std::filesystem::file_size(m_path, error);
     if (error)
         refuse(fmt::format("the file cannot be opened: {}.", error.message()));
-    m_idleStreams.push_back(takeStream());
     m_head.resize(std::min<std::uint64_t>(m_size, 4096));
     read(0, m_head);
 }
 
-InputFile::~InputFile() = default;
+InputFile::~InputFile()
+{
+    idleStreamCount -= m_idleStreams.size();
+}
 
 std::unique_ptr<std::filebuf> InputFile::takeStream() const
 {
@@ -39,6 +49,7 @@ std::unique_ptr<std::filebuf> InputFile::takeStream() const
     if (const std::lock_guard lock(m_mutex); !m_idleStreams.empty()) {
         stream = std::move(m_idleStreams.back());
         m_idleStreams.pop_back();
+        --idleStreamCount;
         return stream;
     }
     stream = std::make_unique<std::filebuf>();
@@ -71,7 +82,10 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) const
             fmt::format("{}: the file cannot be read: {}.", pathText(m_path), failure.code().message()));
     }
     const std::lock_guard lock(m_mutex);
-    m_idleStreams.push_back(std::move(stream));
+    if (idleStreamCount < mostIdleStreams) {
+        m_idleStreams.push_back(std::move(stream));
+        ++idleStreamCount;
+    }
 }
 
 Buffer<std::byte> InputFile::read(std::uint64_t offset, std::uint64_t count) const

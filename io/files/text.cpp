@@ -18,6 +18,12 @@ bool isOutOfRange(std::string_view number)
     return digits.find_first_of("123456789") != std::string_view::npos;
 }
 
+juce::String juceText(std::string_view stored)
+{
+    return juce::String::createStringFromData(
+        stored.data(), static_cast<int>(std::min<std::size_t>(stored.size(), INT_MAX)));
+}
+
 std::string withoutControls(std::string text)
 {
     std::ranges::replace_if(
@@ -29,8 +35,7 @@ std::string withoutControls(std::string text)
 
 std::string decodedText(std::string_view stored)
 {
-    const auto size = static_cast<int>(std::min<std::size_t>(stored.size(), INT_MAX));
-    return juce::String::createStringFromData(stored.data(), size).toStdString();
+    return juceText(stored).toStdString();
 }
 
 std::string plainText(std::string_view stored)
@@ -45,6 +50,28 @@ std::string lowerCase(std::string_view text)
         if (letter >= 'A' && letter <= 'Z')
             letter = static_cast<char>(letter - 'A' + 'a');
     return lower;
+}
+
+std::string lettersOf(std::string_view text)
+{
+    std::string letters = lowerCase(text);
+    std::erase_if(letters, [](char letter) { return letter < 'a' || letter > 'z'; });
+    return letters;
+}
+
+bool isAmong(std::string_view word, std::initializer_list<std::string_view> words)
+{
+    return std::ranges::find(words, word) != words.end();
+}
+
+bool naturallyBefore(std::string_view first, std::string_view second)
+{
+    return juceText(first).compareNatural(juceText(second)) < 0;
+}
+
+bool matchesPattern(std::string_view text, std::string_view pattern)
+{
+    return juceText(text).matchesWildcard(juceText(pattern), false);
 }
 
 std::vector<std::string_view> splitAt(std::string_view text, char separator)

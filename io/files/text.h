@@ -27,6 +27,17 @@ namespace pagefit {
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);
 
+/// "samplerate" for "Sample_Rate ="
+[[nodiscard]] std::string lettersOf(std::string_view text);
+
+[[nodiscard]] bool isAmong(std::string_view word, std::initializer_list<std::string_view> words);
+
+/// As people sort: run2 before run10.
+[[nodiscard]] bool naturallyBefore(std::string_view first, std::string_view second);
+
+/// A star in the pattern stands for any text, and a question mark for one letter.
+[[nodiscard]] bool matchesPattern(std::string_view text, std::string_view pattern);
+
 /// The trimmed pieces between separators, empty ones included.
 [[nodiscard]] std::vector<std::string_view> splitAt(std::string_view text, char separator);
 

@@ -92,6 +92,7 @@ std::shared_ptr<Array> makeJoinedArray(std::string name, std::shared_ptr<Array> 
     ArrayInfo info = real->info;
     info.name = std::move(name);
     info.complex = true;
+    info.elements.clear();
     info.type = info.type == "float64"   ? "complex128"
                 : info.type == "float32" ? "complex64"
                                          : "complex " + info.type;

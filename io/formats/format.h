@@ -15,6 +15,11 @@ struct Format {
     void (*list)(const SharedFile& file, Source& source, const Progress& progress);
 };
 
+/// Runs `list`. Where that finds damage, the item is skipped with the reason, and the rest of the file stays
+/// of use.
+void listOrSkip(const InputFile& file, Source& source, const std::string& name,
+                const std::function<void()>& list);
+
 /// In the order in which they are tried.
 [[nodiscard]] std::span<const Format* const> formats();
 

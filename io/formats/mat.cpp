@@ -1,3 +1,4 @@
+#include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "io/files/limits.h"
 #include "io/formats/format.h"
@@ -114,6 +115,32 @@ NamedVariable parseMatRecord(const SharedFile& file, const MatRecord& record, st
                           record.size);
 }
 
+/// The name follows the flags and the sizes. Without it, nothing says that the job can do without the
+/// variable.
+std::string nameOfDamagedVariable(const InputFile& file, const MatRecord& record, std::endian order,
+                                  const std::exception_ptr& failure)
+{
+    Buffer<std::byte> head = file.read(record.offset, std::min<std::uint64_t>(record.storedSize, 512));
+    if (record.compressed) {
+        head.resize(512);
+        head.resize(InflateStream(file, record.offset + zlibHeaderBytes, record.storedSize - zlibHeaderBytes)
+                        .read(head));
+    }
+    try {
+        ByteCursor cursor(file, head, order);
+        cursor.take((record.compressed ? 3 : 2) * matTagBytes + 4);
+        cursor.take((cursor.next<std::uint32_t>() + std::uint64_t{7}) / 8 * 8);
+        const std::uint32_t shortSize = cursor.next<std::uint32_t>() >> 16;
+        const std::string_view name =
+            asText(cursor.take(shortSize != 0 ? shortSize : cursor.next<std::uint32_t>()));
+        if (!name.empty())
+            return std::string(name);
+    } catch (const InputError&) {
+        // The first failure says more.
+    }
+    std::rethrow_exception(failure);
+}
+
 /// Every compressed variable is unpacked here, all at the same time. That verifies the whole file, and the
 /// import that follows finds the numbers ready.
 void listMatFile(const SharedFile& file, Source& source, const Progress& progress)
@@ -127,18 +154,26 @@ void listMatFile(const SharedFile& file, Source& source, const Progress& progres
     file->requireMemory(memory, "unpacking it");
 
     std::vector<NamedVariable> variables(records.size());
+    std::vector<std::exception_ptr> failures(records.size());
     std::atomic<std::uint64_t> done = 0;
     parallelFor(records.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             progress.report("Unpacking", static_cast<double>(done) / static_cast<double>(file->size()));
-            variables[i] = parseMatRecord(file, records[i], order);
+            try {
+                variables[i] = parseMatRecord(file, records[i], order);
+            } catch (const InputError&) {
+                failures[i] = std::current_exception();
+            }
             done += records[i].storedSize;
         }
     });
-    // The variable without a name holds the insides of MATLAB's objects.
-    for (const auto& [name, variable] : variables)
-        if (!name.empty())
-            listVariable(*file, name, variable, source);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+        if (failures[i])
+            listOrSkip(*file, source, nameOfDamagedVariable(*file, records[i], order, failures[i]),
+                       [&] { std::rethrow_exception(failures[i]); });
+        else if (!variables[i].name.empty()) // The one without a name holds the insides of MATLAB's objects.
+            listVariable(*file, variables[i].name, variables[i].variable, source);
+    }
 }
 
 bool isMatFile(const InputFile& file)

@@ -61,7 +61,7 @@ void listMat4File(const SharedFile& file, Source& source, const Progress& /*prog
         position += partBytes * (header->complex ? 2 : 1);
         listVariable(*file, name,
                      header->kind == Mat4Header::Kind::Numbers ? numericVariable(array)
-                     : header->kind == Mat4Header::Kind::Text  ? textVariable({})
+                     : header->kind == Mat4Header::Kind::Text  ? textOfCodes(numericVariable(array))
                                                                : skippedVariable("sparse"),
                      source);
     }

@@ -1,6 +1,5 @@
 #include "io/formats/mat_element.h"
 
-#include "compute/base/platform.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
 
@@ -59,8 +58,8 @@ public:
             m_name = name;
         constexpr std::size_t complexFlag = 0x800;
         constexpr std::size_t logicalFlag = 0x200;
-        return {name, (flags[0] & logicalFlag) != 0 ? skippedVariable("logical")
-                                                    : parseContents(matClass, (flags[0] & complexFlag) != 0)};
+        Variable contents = parseContents(matClass, (flags[0] & complexFlag) != 0);
+        return {name, (flags[0] & logicalFlag) != 0 ? logicalVariable(contents) : std::move(contents)};
     }
 
 private:
@@ -126,9 +125,11 @@ private:
             return skippedVariable("function_handle");
         case MatClass::Opaque:
             nextElement(); // the name of the object system
-            [[fallthrough]];
-        case MatClass::Object:
             return skippedVariable(nextText());
+        case MatClass::Object: {
+            const std::string className = nextText();
+            return isPlainObject(className) ? parseStruct() : skippedVariable(className);
+        }
         default:
             if (matClass < MatClass::Double || matClass > MatClass::UInt64)
                 damaged("has an unknown class");
@@ -166,15 +167,13 @@ private:
 
     Variable parseText()
     {
-        if (m_shape.size() != 2 || m_shape[0] != 1 || m_shape[1] == 0 || m_shape[1] > maxTextLength)
-            return textVariable({});
+        if (const std::size_t letters = m_file.product(m_shape); letters == 0 || letters > maxTextLength)
+            return textVariable();
         constexpr std::uint32_t utf16Type = 17;
         const MatElement element = nextElement();
-        const std::string stored = textOf(element);
-        if (element.type != utf16Type && matStoredScalar(element.type) != Scalar::UInt16)
-            return textVariable(stored);
-        return textVariable(
-            decodeText(stored, m_order == std::endian::big ? "UTF-16BE" : "UTF-16LE").value_or(""));
+        const bool wide = element.type == utf16Type || matStoredScalar(element.type) == Scalar::UInt16;
+        const char* encoding = m_order == std::endian::big ? "UTF-16BE" : "UTF-16LE";
+        return charMatrixVariable(textOf(element), m_shape, wide ? encoding : nullptr);
     }
 
     Variable parseStruct()

@@ -111,22 +111,22 @@ std::optional<ElementType> npyElementType(std::string_view type)
     return std::nullopt;
 }
 
-/// The strings of a short text array, with commas between them.
-std::string readNpyText(const ByteSource& bytes, const NpyHeader& header)
+/// The strings of a short text array.
+std::vector<std::string> readNpyText(const ByteSource& bytes, const NpyHeader& header)
 {
     const bool wide = header.type[1] == 'U';
     const std::size_t letters = parseCount(header.type.substr(2)).value_or(0);
     if (letters == 0 || letters > maxTextLength || bytes.file->product(header.shape, letters) > maxTextLength)
         return {};
     const std::size_t size = letters * (wide ? 4 : 1);
-    std::string joined;
+    std::vector<std::string> texts;
     for (std::size_t i = 0; i < bytes.file->product(header.shape); ++i) {
         std::string text = bytes.readText(header.dataOffset + i * size, size, "a text");
         if (wide)
             text = decodeText(text, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE").value_or("");
-        joined += (i > 0 ? "," : "") + text.substr(0, text.find('\0'));
+        texts.push_back(text.substr(0, text.find('\0')));
     }
-    return joined;
+    return texts;
 }
 
 SkippedItem skipNpy(const ByteSource& bytes, const NpyHeader& header, const std::string& name)
@@ -168,6 +168,10 @@ std::optional<std::uint64_t> listNpy(const SharedBytes& bytes, std::uint64_t sta
     const auto type = npyElementType(header.type);
     if (!type) {
         source.skipped.push_back(skipNpy(*bytes, header, name));
+        if (header.type == "|b1")
+            source.skipped.back().logical =
+                makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
+                                bytes, {header.dataOffset, {Scalar::UInt8}});
         return endOfSkippedNpy(*bytes, header);
     }
     auto array = makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
@@ -208,7 +212,8 @@ void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progr
     const std::vector<ZipEntry> entries = readZipDirectory(*file);
     for (const ZipEntry& entry : entries) {
         if (entry.name == "[Content_Types].xml" || entry.name == "content.xml")
-            file->refuse("this is a workbook or another office document. Save the sheet as CSV.");
+            file->refuse(
+                "this kind of workbook or office document is not read. Save the sheet as XLSX or CSV.");
         if (entry.name.ends_with('/') || entry.name.starts_with("__MACOSX/"))
             continue;
         if (!entry.name.ends_with(extension)) {
@@ -216,11 +221,13 @@ void listNpzFile(const SharedFile& file, Source& source, const Progress& /*progr
             continue;
         }
         const std::string name = plainText(entry.name.substr(0, entry.name.size() - extension.size()));
-        const SharedBytes bytes = openZipEntry(file, entry);
-        if (listNpy(bytes, 0, name, source).value_or(entry.size) != entry.size)
-            file->damaged(fmt::format("array '{}' is longer than its header states", name));
-        if (entry.size <= smallEntryBytes)
-            bytes->finishReading();
+        listOrSkip(*file, source, name, [&] {
+            const SharedBytes bytes = openZipEntry(file, entry);
+            if (listNpy(bytes, 0, name, source).value_or(entry.size) != entry.size)
+                file->damaged(fmt::format("array '{}' is longer than its header states", name));
+            if (entry.size <= smallEntryBytes)
+                bytes->finishReading();
+        });
     }
 }
 

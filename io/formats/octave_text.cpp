@@ -174,16 +174,14 @@ private:
     Variable parseText()
     {
         if (comesNext("ndims")) {
-            const std::size_t letters = m_file.product(parseSize().shape);
+            const std::vector<std::size_t> shape = parseSize().shape;
             nextLine();
-            take(letters);
-            return textVariable({});
+            return charMatrixVariable(take(m_file.product(shape)), shape);
         }
-        std::string text;
+        std::vector<std::string> texts;
         for (std::size_t rows = countIn(expect("elements")); rows > 0; --rows)
-            text += (text.empty() ? "" : ",") +
-                    std::string(take(countIn(expect("length"))).substr(0, maxTextLength));
-        return textVariable(text);
+            texts.emplace_back(take(countIn(expect("length"))).substr(0, maxTextLength));
+        return textVariable(std::move(texts));
     }
 
     Variable parseRange()

@@ -1,9 +1,12 @@
 #include "io/formats/open_source.h"
 
+#include "compute/base/errors.h"
+#include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 #include "io/formats/format.h"
 #include "io/formats/tidy.h"
+#include "io/formats/vendors.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
@@ -18,14 +21,24 @@ namespace {
 
 [[noreturn]] void refuseUnknownFormat(const InputFile& file)
 {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> known{{
+    constexpr std::string_view classicNetCdf = "this is a classic NetCDF file. Export it as NetCDF-4, which "
+                                               "is HDF5, or as CSV: nccopy -k nc4 converts it.";
+    constexpr std::string_view mdf =
+        "this is an ASAM MDF file (MDF4 or older). Export its channels on one time base as MAT, HDF5 or CSV.";
+    static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> known{{
         {"MATLAB ", "the file is truncated or damaged: its MAT header is unreadable. Copy or save it again."},
         {"Octave-1-", "this is Octave's own binary format. Save it with save -v7 or save -hdf5."},
         {"\x1f\x8b", "the file is packed with gzip. Unpack it first."},
-        {"\xd0\xcf\x11\xe0", "this is a workbook or another office document. Save the sheet as CSV."},
+        {"\xd0\xcf\x11\xe0",
+         "this is an old or encrypted workbook, or another office document. Save the sheet as XLSX or CSV."},
         {"\x80\x04", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
         {"\x80\x05", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
-        {"PAR1", "this is a Parquet file. Save the table as CSV."},
+        {"PAR1", "this is a Parquet file. Export the table as CSV, or its columns as NPZ or HDF5."},
+        {"CDF\x01", classicNetCdf},
+        {"CDF\x02", classicNetCdf},
+        {"CDF\x05", classicNetCdf},
+        {"MDF     ", mdf},
+        {"UnFinMF ", mdf},
     }};
     for (const auto& [signature, advice] : known)
         if (file.head().starts_with(signature))
@@ -51,10 +64,52 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
 
     Source source{.files = {path}};
     (*format)->list(file, source, progress);
+    const auto damaged = std::ranges::find_if(source.skipped, &SkippedItem::damaged);
+    if (source.arrays.empty() && damaged != source.skipped.end())
+        file->refuse(damaged->reason + '.');
     tidyListing(source);
-    for (const auto& array : source.arrays)
+    describeVendorChannels(source);
+    for (const auto& array : source.arrays) {
         array->info.file = path;
+        for (const auto& element : array->info.elements)
+            element->info.file = path;
+    }
+    for (SkippedItem& item : source.skipped)
+        item.file = path;
+    for (StatedRate& rate : source.rates)
+        rate.file = path;
     return source;
+}
+
+/// The files of the commonest kind, as people sort them. Others are notes, pictures and results.
+std::vector<std::filesystem::path> filesInFolder(const std::filesystem::path& folder,
+                                                 std::vector<std::string>& notes)
+{
+    std::map<std::string, std::vector<std::filesystem::path>> kinds;
+    std::size_t count = 0;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        const std::string name = pathText(entry.path().filename());
+        const std::string kind = lowerCase(pathText(entry.path().extension()));
+        if (entry.is_regular_file(ignored) && !name.starts_with('.') && !name.starts_with("~$") &&
+            !isAmong(kind, {".pagefit", ".tdms_index", ".png", ".jpg", ".bmp", ".svg", ".pdf"})) {
+            kinds[kind].push_back(entry.path());
+            ++count;
+        }
+    }
+    if (kinds.empty())
+        throw InputError(pathText(folder) +
+                         ": this folder holds no files to open. Name the one that holds the measurement.");
+    auto& [kind, files] =
+        *std::ranges::max_element(kinds, {}, [](const auto& each) { return each.second.size(); });
+    std::ranges::sort(files);
+    std::ranges::stable_sort(files, naturallyBefore,
+                             [](const auto& file) { return pathText(file.filename()); });
+    if (files.size() < count)
+        notes.push_back(
+            plainText(fmt::format("Of the {} files in {}, only the {} that end in '{}' are opened.", count,
+                                  pathText(folder), files.size(), kind)));
+    return std::move(files);
 }
 
 std::string withoutPart(const std::string& name)
@@ -116,19 +171,42 @@ void moveToEnd(std::vector<T>& to, std::vector<T>& from)
 
 } // namespace
 
+void listOrSkip(const InputFile& file, Source& source, const std::string& name,
+                const std::function<void()>& list)
+{
+    const std::size_t arrays = source.arrays.size();
+    try {
+        list();
+    } catch (const InputError& error) {
+        if (source.arrays.size() + source.skipped.size() > maxListed)
+            throw;
+        // Every refusal of a file is its path, a colon and whole sentences.
+        std::string_view reason = error.cause();
+        reason.remove_prefix(std::min(reason.size(), pathText(file.path()).size() + 2));
+        reason.remove_suffix(reason.ends_with('.') ? 1 : 0);
+        source.arrays.resize(arrays);
+        source.skipped.push_back({.name = name, .reason = std::string(reason), .damaged = true});
+        source.notes.push_back(fmt::format("{} is skipped: {}.", name, reason));
+    }
+}
+
 Source openSource(const std::vector<std::filesystem::path>& files, const Progress& progress,
                   std::optional<std::size_t> memoryLimit)
 {
     std::vector<std::filesystem::path> paths =
         files.size() == 1 ? companionsOf(files.front()) : decltype(paths)();
-    paths.insert(paths.begin(), files.begin(), files.end());
     Source source;
+    std::vector<std::filesystem::path> named;
+    std::error_code ignored;
+    for (const auto& file : files) {
+        auto inside = std::filesystem::is_directory(file, ignored) ? filesInFolder(file, source.notes)
+                                                                   : std::vector{file};
+        moveToEnd(named, inside);
+    }
+    paths.insert(paths.begin(), named.begin(), named.end());
+    std::set<std::filesystem::path> opened;
     for (const auto& path : paths) {
-        std::error_code ignored;
-        const auto isSame = [&](const auto& other) {
-            return std::filesystem::equivalent(path, other, ignored);
-        };
-        if (std::any_of(source.files.begin(), source.files.end(), isSame))
+        if (!opened.insert(std::filesystem::weakly_canonical(path, ignored)).second && !ignored)
             continue;
         progress.report("Opening", 0);
         source.savedAt.push_back(std::filesystem::last_write_time(path, ignored));
@@ -136,7 +214,10 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
         moveToEnd(source.files, part.files);
         moveToEnd(source.arrays, part.arrays);
         moveToEnd(source.skipped, part.skipped);
-        moveToEnd(source.notes, part.notes);
+        moveToEnd(source.rates, part.rates);
+        for (const std::string& note : part.notes)
+            source.notes.push_back(named.size() > 1 ? plainText(pathText(path.filename())) + ": " + note
+                                                    : note);
     }
     qualifySharedNames(source);
     joinSplitArrays(source);

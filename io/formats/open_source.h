@@ -4,8 +4,8 @@
 
 namespace pagefit {
 
-/// Recognises each file by its content and lists it. Throws InputError, also for a file that would have to be
-/// held in more memory than `memoryLimit` bytes.
+/// Recognises each file by its content and lists it. A folder stands for the files in it. Throws InputError,
+/// also for a file that would have to be held in more memory than `memoryLimit` bytes.
 [[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
                                 const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
 

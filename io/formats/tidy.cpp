@@ -1,8 +1,10 @@
 #include "io/formats/tidy.h"
 
+#include "io/files/paths.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/source/array_names.h"
+#include "io/source/rate_names.h"
 
 #include <fmt/core.h>
 
@@ -46,7 +48,7 @@ void tidyListing(Source& source)
 {
     for (const auto& array : source.arrays) {
         ArrayInfo& info = array->info;
-        for (std::string* text : {&info.name, &info.label, &info.unit})
+        for (std::string* text : {&info.name, &info.label, &info.unit, &info.alias})
             *text = plainText(*text);
         for (Channel& column : info.columns)
             column = {plainText(column.name), plainText(column.unit)};
@@ -55,8 +57,16 @@ void tidyListing(Source& source)
     }
     std::erase_if(source.arrays, [](const auto& array) { return array->info.size() == 0; });
     dropReplacedArrays(source);
-    for (SkippedItem& item : source.skipped)
-        item = {plainText(item.name), plainText(item.reason), plainText(item.text)};
+    for (SkippedItem& item : source.skipped) {
+        item.name = plainText(item.name);
+        item.reason = plainText(item.reason);
+        std::ranges::transform(item.texts, item.texts.begin(),
+                               [](const std::string& text) { return std::string(trimmed(plainText(text))); });
+        if (const auto rate = item.texts.size() == 1 ? rateStatedBy(item.name, item.texts[0]) : std::nullopt)
+            source.rates.push_back({item.name, *rate});
+    }
+    for (StatedRate& rate : source.rates)
+        rate.name = plainText(rate.name);
     for (std::string& note : source.notes)
         note = plainText(note);
 }
@@ -86,9 +96,11 @@ void joinSplitArrays(Source& source)
     }
 }
 
-void applyChannelText(ArrayInfo& info, std::string Channel::*part, std::string_view text)
+void applyChannelText(ArrayInfo& info, std::string Channel::*part, const std::vector<std::string>& texts)
 {
-    const std::vector<std::string_view> words = splitAt(text, ',');
+    std::vector<std::string_view> words(texts.begin(), texts.end());
+    if (texts.size() == 1 && std::ranges::count(info.shape, splitAt(texts[0], ',').size()) > 0)
+        words = splitAt(texts[0], ',');
     if (words.size() == 1 && part == &Channel::unit) {
         info.unit = words.front();
         return;
@@ -103,14 +115,15 @@ void applyChannelTexts(Source& source)
     const auto arrays = arraysByName(source);
     for (const SkippedItem& item : source.skipped) {
         const std::size_t mark = item.name.rfind('_');
-        const auto array = arrays.find(std::string_view(item.name).substr(0, mark));
-        if (item.text.empty() || mark == std::string::npos || array == arrays.end())
-            continue;
         const std::string word = item.name.substr(mark + 1);
-        if (word == "names" || word == "name")
-            applyChannelText(array->second->info, &Channel::name, item.text);
-        else if (word == "units" || word == "unit")
-            applyChannelText(array->second->info, &Channel::unit, item.text);
+        if (item.texts.empty() || mark == std::string::npos ||
+            !isAmong(word, {"names", "name", "units", "unit"}))
+            continue;
+        for (const std::string& lead : {plainText(pathText(item.file.stem())) + ':',
+                                        plainText(pathText(item.file)) + ':', std::string()})
+            if (const auto array = arrays.find(lead + item.name.substr(0, mark)); array != arrays.end())
+                applyChannelText(array->second->info, word[0] == 'n' ? &Channel::name : &Channel::unit,
+                                 item.texts);
     }
 }
 

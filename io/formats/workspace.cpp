@@ -2,6 +2,7 @@
 
 #include "compute/base/platform.h"
 #include "io/files/limits.h"
+#include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/source/array_names.h"
 
@@ -51,7 +52,10 @@ public:
         if (m_source.arrays.size() + m_source.skipped.size() > maxListed)
             refuseAsTooMany(m_file);
         if (variable.kind == Variable::Kind::Skipped) {
-            m_source.skipped.push_back({name, variable.reason, variable.text});
+            m_source.skipped.push_back({.name = name,
+                                        .reason = variable.reason,
+                                        .texts = variable.texts,
+                                        .logical = variable.logical});
         } else if (variable.kind == Variable::Kind::Numeric) {
             variable.array->info.name = name;
             m_source.arrays.push_back(variable.array);
@@ -117,10 +121,11 @@ private:
 
     void skipSeries(const SeriesName& name, const Variables& elements)
     {
-        std::string text = elements.front()->text;
-        for (std::size_t i = 1; i < elements.size() && text.size() < maxTextLength; ++i)
-            text += "," + elements[i]->text;
-        m_source.skipped.push_back({name.whole(), elements.front()->reason, text});
+        std::vector<std::string> texts;
+        if (elements.size() <= maxColumns && elements.front()->reason == textVariable().reason)
+            for (const Variable* element : elements)
+                texts.push_back(element->texts.empty() ? std::string() : element->texts.front());
+        m_source.skipped.push_back({name.whole(), elements.front()->reason, texts});
     }
 
     /// Lists the elements as pages, or else says why they are not.
@@ -141,7 +146,9 @@ private:
             }
             pages.push_back(element->array);
         }
-        m_source.arrays.push_back(makeStackedArray(name.whole(), std::move(pages)));
+        ArrayInfo& stacked = m_source.arrays.emplace_back(makeStackedArray(name.whole(), pages))->info;
+        for (std::size_t i = 0; i < pages.size() && pages.size() <= maxElementsListed; ++i)
+            stacked.elements.emplace_back(pages[i])->info.name = plainText(name.at(i));
         return true;
     }
 
@@ -165,24 +172,47 @@ Variable numericVariable(std::shared_ptr<Array> array)
     return {.kind = Variable::Kind::Numeric, .array = std::move(array)};
 }
 
-Variable textVariable(std::string text)
+Variable logicalVariable(const Variable& numbers)
 {
-    return {.reason = "it is text", .text = std::move(text)};
+    return {.reason = "it is logical", .logical = numbers.array};
+}
+
+Variable textVariable(std::vector<std::string> rows)
+{
+    return {.reason = "it is text", .texts = std::move(rows)};
+}
+
+Variable charMatrixVariable(std::string_view stored, const std::vector<std::size_t>& shape,
+                            const char* wideEncoding)
+{
+    if (shape.size() != 2 || shape[0] == 0 || shape[0] > maxColumns || shape[1] > maxTextLength / shape[0])
+        return textVariable();
+    std::vector<std::string> rows(shape[0]);
+    const bool inUtf8 = wideEncoding == nullptr && stored.size() > shape[0] * shape[1];
+    for (std::size_t at = 0, letter = 0; at < stored.size(); ++at) {
+        const bool continues = inUtf8 ? (stored[at] & 0xC0) == 0x80 : wideEncoding != nullptr && at % 2 == 1;
+        letter += at > 0 && !continues ? 1 : 0;
+        rows[letter % rows.size()] += stored[at];
+    }
+    if (wideEncoding != nullptr)
+        for (std::string& row : rows)
+            row = decodeText(row, wideEncoding).value_or("");
+    return textVariable(std::move(rows));
 }
 
 Variable textOfCodes(const Variable& codes)
 {
-    if (!codes.array || codes.array->info.shape[0] != 1 || codes.array->info.size() > maxTextLength)
-        return textVariable({});
+    if (!codes.array || codes.array->info.complex || codes.array->info.size() > maxTextLength)
+        return textVariable();
     std::vector<double> units(codes.array->info.size());
     codes.array->readReal(0, units);
-    const bool wide = !codes.array->info.type.ends_with("int8");
+    const bool wide = codes.array->info.type == "uint16";
     std::string stored;
     for (const double unit : units) {
         const int code = std::abs(unit) <= 0xFFFF ? static_cast<int>(unit) : '?';
         stored.append(std::string{static_cast<char>(code), static_cast<char>(code >> 8)}, 0, wide ? 2 : 1);
     }
-    return textVariable(wide ? decodeText(stored, "UTF-16LE").value_or("") : stored);
+    return charMatrixVariable(stored, codes.array->info.shape, wide ? "UTF-16LE" : nullptr);
 }
 
 Variable rangeVariable(const InputFile& file, double first, double limit, double step)
@@ -225,6 +255,10 @@ Variable skippedVariable(std::string_view className)
         return {.reason = "it is a gpuArray. Save gather(...) of it"};
     if (className == "table" || className == "timetable")
         return {.reason = fmt::format("it is a MATLAB {0}. Write it as CSV with write{0}", className)};
+    if (className == "timeseries" || className.starts_with("Simulink."))
+        return {
+            .reason = fmt::format(
+                "it is an object of class {}. Log it as a structure with time, or as an array", className)};
     return {.reason =
                 fmt::format("it is an object of class {}. Save its numbers as a plain array", className)};
 }

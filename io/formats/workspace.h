@@ -11,19 +11,24 @@ struct Variable {
 
     Kind kind = Kind::Skipped;
     std::shared_ptr<Array> array;
-    std::string reason; ///< why it is skipped
-    std::string text;   ///< its contents, where it is a short text
+    std::string reason;             ///< why it is skipped
+    std::vector<std::string> texts; ///< its rows, where it is a short text
     std::vector<std::string> fields;
     /// Of a cell, its elements. Of a struct, the fields of each element in turn.
     std::vector<Variable> children;
+    std::shared_ptr<Array> logical;
 };
 
 /// A column-major array with MATLAB's habits, and at least two axes.
 [[nodiscard]] ArrayInfo describeVariable(std::string name, std::vector<std::size_t> shape);
 
 [[nodiscard]] Variable numericVariable(std::shared_ptr<Array> array);
-[[nodiscard]] Variable textVariable(std::string text);
-/// From an array of bytes, or of UTF-16 code units.
+[[nodiscard]] Variable logicalVariable(const Variable& numbers);
+[[nodiscard]] Variable textVariable(std::vector<std::string> rows = {});
+/// A char matrix, column by column. Each letter takes one or two bytes, or is a sequence of UTF-8.
+[[nodiscard]] Variable charMatrixVariable(std::string_view stored, const std::vector<std::size_t>& shape,
+                                          const char* wideEncoding = nullptr);
+/// The same from an array of bytes, or of UTF-16 code units.
 [[nodiscard]] Variable textOfCodes(const Variable& codes);
 /// Octave keeps a range as its ends and its step.
 [[nodiscard]] Variable rangeVariable(const InputFile& file, double first, double limit, double step);
@@ -31,6 +36,12 @@ struct Variable {
 [[nodiscard]] Variable structArrayVariable(const InputFile& file, Variable structOfCells);
 /// For what holds no plain numbers. The class is MATLAB's: "logical", "sparse", "table", "gpuArray".
 [[nodiscard]] Variable skippedVariable(std::string_view className);
+
+/// Whether an object of this class is a struct of plain arrays.
+[[nodiscard]] inline bool isPlainObject(std::string_view className)
+{
+    return className == "iddata";
+}
 
 /// MATLAB's class for one of Octave's types that hold no plain numbers, such as "bool matrix".
 [[nodiscard]] std::string_view classOfOctaveType(std::string_view type);

@@ -15,8 +15,8 @@ ZipEntry readZipEntry(const InputFile& file, std::FILE* stream, zip_t* archive, 
         file.damaged("its zip directory is unreadable");
     ZipEntry entry{stat.name, 0, stat.comp_size, stat.size, stat.crc, stat.comp_method == ZIP_CM_DEFLATE};
     if (stat.encryption_method != ZIP_EM_NONE || (stat.comp_method != ZIP_CM_STORE && !entry.deflated))
-        file.refuse("the archive is encrypted, or packed in a way that NumPy does not use. "
-                    "Save it with numpy.savez or numpy.savez_compressed.");
+        file.refuse("the archive is encrypted, or packed in an unusual way. Save it again with no password, "
+                    "as numpy.savez or a spreadsheet does.");
     if (entry.deflated ? entry.size / maxInflation > entry.packedSize : entry.size != entry.packedSize)
         file.damaged("its zip directory states an impossible size");
     if (entry.packedSize == 0)

@@ -2,6 +2,7 @@
 
 #include "io/files/paths.h"
 #include "io/files/text.h"
+#include "io/source/time_units.h"
 
 #include <fmt/format.h>
 
@@ -92,6 +93,23 @@ ScopedName splitScope(std::string_view name)
     return {name.substr(0, start), name.substr(start)};
 }
 
+std::string_view lastNamePart(std::string_view name)
+{
+    if (const std::size_t quote = name.rfind("/'");
+        name.ends_with('\'') && quote != std::string_view::npos && quote + 3 <= name.size())
+        return name.substr(quote + 2, name.size() - quote - 3);
+    return splitScope(name).leaf;
+}
+
+std::string nameWithinFile(const ArrayInfo& info)
+{
+    if (info.name.find(':') != std::string::npos)
+        for (const std::filesystem::path& file : {info.file.stem(), info.file})
+            if (const std::string lead = plainText(pathText(file)) + ':'; info.name.starts_with(lead))
+                return info.name.substr(lead.size());
+    return info.name;
+}
+
 std::optional<PartName> splitPartName(std::string_view name)
 {
     for (const auto without : {withoutPartWord, withoutInnerPartWord})
@@ -122,6 +140,29 @@ bool isTimeName(std::string_view leaf)
     return word == "t" || word == "zeit" || word == "second" || word.starts_with("time");
 }
 
+std::optional<double> secondsInColumn(std::string_view name, std::string_view unit)
+{
+    if (const auto seconds = secondsIn(unit))
+        return seconds;
+    name = lastNamePart(name);
+    return secondsIn(name.substr(name.find_last_of("_ ") + 1));
+}
+
+bool namesTimes(std::string_view name, std::string_view unit)
+{
+    std::string bare = lowerCase(lastNamePart(name));
+    std::erase_if(bare, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
+    for (const std::string_view word :
+         {"t", "time", "times", "timestamp", "timestamps", "timedomain", "timeaxis", "timevector", "tout",
+          "elapsed", "elapsedtime", "seconds", "zeit", "temps"})
+        if (bare == word ||
+            (bare.starts_with(word) && secondsIn(std::string_view(bare).substr(word.size())) &&
+             secondsInColumn(name, unit)))
+            // T is as often a torque or a temperature.
+            return word != "t" || secondsInColumn(name, unit) || (unit.empty() && lastNamePart(name) == "t");
+    return false;
+}
+
 std::string sizesText(const std::vector<std::size_t>& shape)
 {
     return shape.empty() ? "1" : fmt::format("{}", fmt::join(shape, "×"));
@@ -132,17 +173,20 @@ std::string listArrays(const std::vector<std::shared_ptr<Array>>& arrays)
     constexpr std::size_t shown = 12;
     std::string text;
     for (std::size_t i = 0; i < std::min(arrays.size(), shown); ++i)
-        text += fmt::format("{}{} ({})", i > 0 ? ", " : "", arrays[i]->info.name,
-                            sizesText(arrays[i]->info.shape));
+        text += fmt::format(
+            "{}{} ({}{})", i > 0 ? ", " : "", arrays[i]->info.name, sizesText(arrays[i]->info.shape),
+            arrays[i]->info.label.empty() || arrays[i]->info.layoutKnown ? "" : ", " + arrays[i]->info.label);
     return arrays.size() > shown ? fmt::format("{} and {} more", text, arrays.size() - shown) : text;
 }
 
 std::string filesText(const Source& source)
 {
+    constexpr std::size_t shown = 4;
     std::string text;
-    for (const auto& file : source.files)
-        text += (text.empty() ? "" : ", ") + pathText(file);
-    return text;
+    for (std::size_t i = 0; i < std::min(source.files.size(), shown); ++i)
+        text += (i > 0 ? ", " : "") + pathText(source.files[i]);
+    return source.files.size() > shown ? fmt::format("{} and {} more", text, source.files.size() - shown)
+                                       : text;
 }
 
 } // namespace pagefit

@@ -12,6 +12,12 @@ struct ScopedName {
 };
 [[nodiscard]] ScopedName splitScope(std::string_view name);
 
+/// An array's name without the file, struct or group that holds it.
+[[nodiscard]] std::string_view lastNamePart(std::string_view name);
+
+/// Without the STEM: or PATH: that tells the namesakes of several files apart.
+[[nodiscard]] std::string nameWithinFile(const ArrayInfo& info);
+
 /// "A" for "A_re", "A/imag", "Re(A)" and the like.
 struct PartName {
     std::string whole;
@@ -28,6 +34,10 @@ struct PartName {
 /// For a leaf that means frequency, how plainly it does: 0 is plainest.
 [[nodiscard]] std::optional<std::size_t> frequencyNameRank(std::string_view leaf);
 [[nodiscard]] bool isTimeName(std::string_view leaf);
+/// More strictly: whether a vector of this name and unit holds the times of samples.
+[[nodiscard]] bool namesTimes(std::string_view name, std::string_view unit);
+/// From the unit, or from a name such as "time_ms". "Ts" and "times" name no unit.
+[[nodiscard]] std::optional<double> secondsInColumn(std::string_view name, std::string_view unit);
 
 /// "60×2×60001"
 [[nodiscard]] std::string sizesText(const std::vector<std::size_t>& shape);

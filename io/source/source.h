@@ -14,6 +14,9 @@ namespace pagefit {
 
 enum class Layout { PagesFirst, PagesLast };
 
+class Array;
+using Arrays = std::vector<std::shared_ptr<Array>>;
+
 struct ArrayInfo {
     std::string name;               ///< as the user types it
     std::vector<std::size_t> shape; ///< as the program that wrote it shows it
@@ -30,6 +33,21 @@ struct ArrayInfo {
     bool layoutKnown = false;     ///< the file itself says which axis is the page, and `habit` is that layout
     bool blockwise = false;       ///< whether a part can be read without holding the whole in memory
     std::vector<Channel> columns; ///< names and units, where the file gives them for each column
+
+    std::string alias;                  ///< a second name that may be typed
+    Arrays elements;                    ///< the arrays that this one was stacked from
+    std::shared_ptr<const Array> times; ///< of its samples, where the file links the two
+    std::string stepName;               ///< the setting that gave `step`, where the samples do not carry it
+    bool holdsTimes = false;            ///< the file says that these are the times of samples
+    bool cutOff = false;                ///< its recorder never finished, so its neighbours may be longer
+    bool mayBeReversed = false;         ///< its format does not say whether the writer was column-major
+    /// Of a UFF function, in that format's numbers: its kind, where it was measured, and where its reference
+    /// was.
+    int functionType = 0;
+    int node = 0;
+    int direction = 0;
+    int referenceNode = 0;
+    int referenceDirection = 0;
 
     [[nodiscard]] std::size_t size() const;
 };
@@ -60,7 +78,18 @@ public:
 struct SkippedItem {
     std::string name;
     std::string reason;
-    std::string text; ///< its contents, where it is a short text
+    std::vector<std::string> texts; ///< its contents, where it is one or more short texts
+    bool damaged = false;    ///< it holds numbers that cannot be read, so a job that needs them is refused
+    bool holdsTimes = false; ///< as for an array
+    std::filesystem::path file;
+    std::shared_ptr<Array> logical; ///< its contents as 0 and 1, where it is a logical array
+};
+
+/// A sample rate that a file states in a setting or an attribute.
+struct StatedRate {
+    std::string name; ///< with the scope that it belongs to
+    double hertz = 0;
+    std::filesystem::path file;
 };
 
 /// What one or more files hold.
@@ -70,6 +99,7 @@ struct Source {
     std::vector<SkippedItem> skipped;
     std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
     std::vector<std::filesystem::file_time_type> savedAt; ///< of each file, when it was opened
+    std::vector<StatedRate> rates;
 };
 
 /// A file that was saved again since it was listed, if there is one.
@@ -78,7 +108,8 @@ struct Source {
 /// Throws InputError for such a file, as its arrays may then lie elsewhere.
 void requireUnchanged(const Source& source);
 
-/// Takes NAME or STEM:NAME. Throws InputError with the names that exist, or why this one was skipped.
+/// Takes NAME or STEM:NAME, or a short name (lookup.h). Throws InputError with the names that exist, or why
+/// this one was skipped.
 [[nodiscard]] std::shared_ptr<Array> findArray(const Source& source, const std::string& name);
 
 /// Throws InputError with the reason why an item that is needed was skipped.

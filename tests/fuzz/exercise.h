@@ -2,13 +2,14 @@
 
 #include "io/formats/open_source.h"
 #include "io/import/pages/plan.h"
+#include "io/import/recording/clock.h"
 
 #include <algorithm>
 
 namespace pagefit {
 
-/// Lists a file, reads both ends of each array, and copies a page of A and B. Throws InputError where the
-/// file is refused.
+/// Lists a file, reads both ends of each array, seeks a sample rate, and copies a page of A and B. Throws
+/// InputError where the file is refused.
 inline void exerciseFile(const std::filesystem::path& path)
 {
     constexpr std::size_t mostValues = 4096;
@@ -21,6 +22,14 @@ inline void exerciseFile(const std::filesystem::path& path)
         if (std::vector<double> real(count); !array->info.complex)
             array->readReal(0, real);
         array->finishReading();
+    }
+    try {
+        const std::vector<RecordedChannel> channels = listChannels(source, {});
+        std::vector<std::string> notes;
+        if (!channels.empty() && channels.back().samples() <= mostValues)
+            static_cast<void>(findSampleClock(source, {&channels.back(), 1}, {}, notes));
+    } catch (const InputError&) {
+        // It may still hold pages.
     }
     const Arrangement pages = planPages(source, {}).arrangement;
     for (const auto& [side, columns] :

@@ -1,6 +1,8 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "io/formats/csv/table.h"
 #include "io/formats/format.h"
+#include "io/formats/xlsx/sheet.h"
 #include "tests/fuzz/exercise.h"
 
 #include <cstdlib>
@@ -11,8 +13,8 @@
 /// The libFuzzer targets. tests/fuzz/run builds them as one program, and PAGEFIT_FUZZ_TARGET picks one.
 namespace pagefit {
 
-extern const Format csvFormat, matFormat, mat4Format, npyFormat, npzFormat, octaveTextFormat, tdmsFormat,
-    uffFormat, wavFormat;
+extern const Format csvFormat, lvmFormat, matFormat, mat4Format, npyFormat, npzFormat, octaveTextFormat,
+    tdmsFormat, uffFormat, wavFormat, xlsxFormat;
 
 namespace {
 
@@ -28,13 +30,25 @@ std::filesystem::path fileHolding(Bytes bytes)
     return path;
 }
 
+/// A checksum would stop most changes to a workbook before they reach its XML, so this takes one document as
+/// every part.
+void fuzzSheet(const std::filesystem::path& path)
+{
+    const auto file = std::make_shared<const InputFile>(path, 64 << 20);
+    const SharedBytes part = wholeFile(file);
+    const WorkbookTables tables{readSharedStrings(*part, {}), readCellStyles(*part, {})};
+    Source source;
+    listCsvTable(readCsvTable(*file, sheetAsText(*part, tables, {}), {}, '\t'), "sheet", source);
+}
+
 void fuzzFile(Bytes bytes)
 {
     const auto path = fileHolding(bytes);
-    if (!fuzzedFormat->recognises(InputFile(path)))
-        return;
     try {
-        exerciseFile(path);
+        if (fuzzedFormat == nullptr)
+            fuzzSheet(path);
+        else if (fuzzedFormat->recognises(InputFile(path)))
+            exerciseFile(path);
     } catch (const InputError&) {
         // A refusal is right. Any other exception is a find.
     }
@@ -54,9 +68,9 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/)
 {
     using namespace pagefit;
     const std::map<std::string, const Format*> targets{
-        {"csv", &csvFormat},   {"mat", &matFormat}, {"mat4", &mat4Format},
-        {"npy", &npyFormat},   {"npz", &npzFormat}, {"octave", &octaveTextFormat},
-        {"tdms", &tdmsFormat}, {"uff", &uffFormat}, {"wav", &wavFormat}};
+        {"csv", &csvFormat}, {"mat", &matFormat},           {"mat4", &mat4Format}, {"npy", &npyFormat},
+        {"npz", &npzFormat}, {"octave", &octaveTextFormat}, {"tdms", &tdmsFormat}, {"uff", &uffFormat},
+        {"wav", &wavFormat}, {"lvm", &lvmFormat},           {"xlsx", &xlsxFormat}, {"sheet", nullptr}};
     const char* name = std::getenv("PAGEFIT_FUZZ_TARGET");
     if (name == nullptr || !targets.contains(name)) {
         std::cerr << "PAGEFIT_FUZZ_TARGET names no target. Start this program through tests/fuzz/run.\n";

@@ -194,7 +194,11 @@ private slots:
     {
         std::vector<double> stamps = printedStamps(1000, "{}");
         stamps[500] += 1.234567e-4;
-        QCOMPARE(fitTimeStamps(stamps).sampling, Sampling::Uneven);
+        QCOMPARE(fitTimeStamps(stamps).sampling, Sampling::Jittered);
+        std::vector<double> slowed = stamps;
+        for (std::size_t i = 10'000; i < slowed.size(); ++i)
+            slowed[i] += 0.1 * (stamps[i] - stamps[10'000]);
+        QCOMPARE(fitTimeStamps(slowed).sampling, Sampling::Uneven);
         stamps[500] = std::nan("");
         QCOMPARE(fitTimeStamps(stamps).odd, 500U);
         QCOMPARE(fitTimeStamps(printedStamps(2560, "{:.3f}")).sampling, Sampling::Coarse);

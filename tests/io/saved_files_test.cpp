@@ -179,7 +179,7 @@ private slots:
     {
         const ScratchFolder folder;
         VERIFY_CONTAINS(refusalOfFile(folder / "absent.mat"), "no such file");
-        VERIFY_CONTAINS(refusalOfFile(folder / ""), "folder");
+        VERIFY_CONTAINS(refusalOfFile(folder / ""), "folder holds no files");
         folder.write("packed.mat", std::string("\x1f\x8b\x08\0\0\0", 6));
         VERIFY_CONTAINS(refusalOfFile(folder / "packed.mat"), "gzip");
     }
@@ -189,7 +189,9 @@ private slots:
     {
         for (const auto& entry : std::filesystem::directory_iterator(checkoutFile("tests/fuzz/seeds"))) {
             const std::string name = entry.path().filename().string();
-            QVERIFY2(name.starts_with("find_") || !openSource({entry.path()}).arrays.empty(), name.c_str());
+            QVERIFY2(name.starts_with("find_") || name.starts_with("part_") ||
+                         !openSource({entry.path()}).arrays.empty(),
+                     name.c_str());
             try {
                 exerciseFile(entry.path());
             } catch (const InputError&) {

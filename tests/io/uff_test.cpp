@@ -1,5 +1,6 @@
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
+#include "io/import/import.h"
 #include "io/results/writers/uff_writer.h"
 #include "tests/io/recording_files.h"
 #include "tests/support/suite.h"
@@ -56,6 +57,48 @@ private slots:
         const OpenedRecording file(uffInText(3, line.toStdString()));
         QCOMPARE(file.samples("#1"), (std::vector{1.5, -2.5e-3, 400.0}));
         QVERIFY(file.source.notes.empty());
+    }
+
+    void appliesTheUnitsOfDataset164()
+    {
+        const std::string units =
+            "    -1\n   164\n         7inch                         2\n  3.93700787401574814D+01  "
+            "2.24808943099710501D-01  1.00000000000000000D+00\n  2.73149999999999977D+02\n    -1\n";
+        std::string unlabelled = uffInText(1, " 7");
+        unlabelled.replace(unlabelled.find("m/s\xB2"), 4, "NONE");
+        const OpenedRecording file(units + unlabelled + uffInText(1, " 8"));
+        QCOMPARE(file.info("#1").unit, "in/s²");
+        QCOMPARE(file.samples("#1"), std::vector{7.0});
+        QCOMPARE(file.info("#2").unit, "m/s²");
+    }
+
+    void skipsAFunctionThatCannotBeRead()
+    {
+        const OpenedRecording file(uffInText(2, " 7 x\n 8") + uffInText(2, " 1") + uffInText(1, " 9"));
+        QCOMPARE(file.samples("#3"), std::vector{9.0});
+        QVERIFY(recordingRefusal([&] { std::ignore = file.samples("#1"); }).contains("is not a number"));
+        QVERIFY(recordingRefusal([&] { std::ignore = file.samples("#2"); }).contains("1 of its 2 points"));
+    }
+
+    void keepsNodeAndDirection()
+    {
+        std::string values;
+        for (int sample = 0; sample < 32; ++sample)
+            values += fmt::format(" {}\n", sample * sample % 11 + 10);
+        const auto at = [&](const char* point) {
+            std::string text = uffInText(32, values);
+            return text.replace(text.find("  1   3 NONE"), 7, point);
+        };
+        const OpenedRecording file(at("101   3") + at("205  -2"));
+        const Analysis analysis{.import = {.recording = RecordingChoice{{"101+Z"}, {"205-Y"}}}};
+        const auto batch = std::make_shared<Batch>(importBatch(file.source, analysis.import).batch);
+        const Fit fit = Fitter(batch, "cpu").fit({});
+        std::ostringstream stream;
+        writeUff(stream, {analysis, *batch, fit});
+        const ArrayInfo written = OpenedRecording(stream.str()).info("#1");
+        QCOMPARE(
+            (std::array{written.node, written.direction, written.referenceNode, written.referenceDirection}),
+            (std::array{205, -2, 101, 3}));
     }
 
     void describesFunctionsAndSkipsOtherDatasets()

@@ -41,10 +41,23 @@ private slots:
 
     void saysWhenTheHeaderStatesNoLength()
     {
-        const OpenedRecording file(smallWav(std::endian::little, UINT32_MAX));
-        QCOMPARE(file.info("#1").size(), 3U);
-        QCOMPARE(file.source.notes.size(), 1U);
-        QVERIFY(refusalOfRecording(smallWav(std::endian::little, 0)).contains("no samples"));
+        for (const std::endian order : {std::endian::little, std::endian::big})
+            for (const std::uint32_t stated : {UINT32_MAX, 0x7FFFF000U, 0U, 4U}) {
+                const OpenedRecording file(smallWav(order, stated));
+                QCOMPARE(file.samples("#1"), (std::vector{0.5, -1.0, 0.0}));
+                QCOMPARE(file.samples("#2", 1), (std::vector{0.25, -0.125}));
+                QVERIFY(QString::fromStdString(file.source.notes.at(0)).contains("never closed"));
+            }
+    }
+
+    void takesNoChunkOrTagForSamples()
+    {
+        for (const std::string& tail : {ByteWriter().raw("LIST").add(4).raw("INFO").bytes,
+                                        "TAG" + std::string(125, 'x'), std::string(64, '\0')}) {
+            const OpenedRecording file(smallWav() + tail);
+            QCOMPARE(file.info("#1").size(), 3U);
+            QVERIFY(file.source.notes.empty());
+        }
     }
 };
 

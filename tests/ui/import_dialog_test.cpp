@@ -57,6 +57,25 @@ struct ShownImportDialog {
 class ImportDialogTest : public QObject {
     Q_OBJECT
 private slots:
+    void offersFilesAsExperiments()
+    {
+        const ScratchFolder folder;
+        for (int run = 1; run <= 60; ++run)
+            folder.write(fmt::format("run{}.csv", run),
+                         fmt::format("f,A1,B1\n10,{0},1\n20,{0},2\n30,{0},3\n", run));
+        ShownImportDialog shown({folder / ""});
+        QCOMPARE(shown.outcome(), "3 pages with A 60×1 and B 60×1");
+        QCOMPARE(shown.cell("A of 60 files", ArrayTable::SideA).data(Qt::CheckStateRole).toInt(),
+                 Qt::Checked);
+        QCOMPARE(importBatch(shown.source, shown.dialog.settings()).batch.input(2, 9, 0), Complex(10));
+    }
+
+    void offersReversedAxes()
+    {
+        ShownImportDialog shown({sampleFile("julia.h5")});
+        QCOMPARE(differenceFromSample(importBatch(shown.source, shown.dialog.settings()).batch), "");
+    }
+
     void importsAnAmbiguousFile()
     {
         ShownImportDialog shown({sampleFile("ambiguous.mat")});

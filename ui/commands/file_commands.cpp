@@ -31,6 +31,15 @@ void FileCommands::chooseFiles()
     askForFiles(&m_window, "Open", measurementFilters(), [this](const QStringList& paths) { open(paths); });
 }
 
+void FileCommands::chooseFolder()
+{
+    askForFiles(&m_window, "Open a folder", {}, [this](const QStringList& paths) {
+        // After a path was typed, Qt's dialog lists the folder above it too.
+        if (!paths.isEmpty())
+            open({std::ranges::max(paths, {}, &QString::size)});
+    });
+}
+
 void FileCommands::open(const QStringList& paths)
 {
     std::vector<std::filesystem::path> files;

@@ -22,6 +22,7 @@ public:
     FileCommands(QWidget& window, Document& document, Preferences& preferences);
 
     void chooseFiles();
+    void chooseFolder();
     void open(const QStringList& paths);
     void openExample(const ExampleEntry& example);
     void editImport();

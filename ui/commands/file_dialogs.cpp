@@ -25,7 +25,7 @@ QString suffixOfFilter(const QString& filter)
 QStringList measurementFilters()
 {
     return {"Measurements and analyses (*.mat *.npz *.npy *.h5 *.hdf5 *.csv *.tsv *.txt *.dat *.wav *.uff "
-            "*.unv *.tdms *.pagefit)",
+            "*.unv *.tdms *.lvm *.xlsx *.nc *.pagefit)",
             "All files (*)"};
 }
 
@@ -33,7 +33,7 @@ void askForFiles(QWidget* parent, const QString& title, const QStringList& filte
                  const std::function<void(const QStringList&)>& chosen)
 {
     QFileDialog* dialog = makeFileDialog(parent, title, filters);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->setFileMode(filters.isEmpty() ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::accepted, parent,
                      [dialog, chosen] { chosen(dialog->selectedFiles()); });
     dialog->open();

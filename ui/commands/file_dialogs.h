@@ -12,6 +12,7 @@ namespace pagefit {
 /// The formats that pagefit reads, as filters of a dialog.
 [[nodiscard]] QStringList measurementFilters();
 
+/// With no filters it asks for a folder.
 void askForFiles(QWidget* parent, const QString& title, const QStringList& filters,
                  const std::function<void(const QStringList& paths)>& chosen);
 

@@ -1,6 +1,8 @@
 #include "ui/import/array_table.h"
 
+#include "io/import/pages/stack.h"
 #include "io/source/array_names.h"
+#include "io/source/lookup.h"
 #include "io/source/preview.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
@@ -16,8 +18,9 @@ bool isSingleColumn(const std::shared_ptr<Array>& array)
 } // namespace
 
 ArrayTable::ArrayTable(const Source& source, QObject* parent)
-    : FlatTable(ColumnCount, parent), m_arrays(source.arrays), m_skipped(source.skipped)
+    : FlatTable(ColumnCount, parent), m_arrays(stacksOfAllFiles(source)), m_skipped(source.skipped)
 {
+    m_arrays.insert(m_arrays.end(), source.arrays.begin(), source.arrays.end());
     // In a whole workspace, the likeliest arrays come first.
     std::ranges::stable_sort(m_arrays, std::greater(),
                              [](const auto& array) { return longAxes(array->info); });
@@ -36,6 +39,19 @@ ArrayTable::ArrayTable(const Source& source, QObject* parent)
 
 void ArrayTable::setSides(Sides sides)
 {
+    // A stack or a reversed array is made anew for each choice, and may not be listed yet.
+    for (Arrays* side : {&sides.a, &sides.b})
+        for (auto& array : *side) {
+            const auto listed = std::ranges::find(m_arrays, array->info.name,
+                                                  [](const auto& each) { return each->info.name; });
+            if (listed != m_arrays.end()) {
+                array = *listed;
+                continue;
+            }
+            beginInsertRows({}, static_cast<int>(m_arrays.size()), static_cast<int>(m_arrays.size()));
+            m_arrays.push_back(array);
+            endInsertRows();
+        }
     m_sides = std::move(sides);
     if (rowCount() > 0)
         Q_EMIT dataChanged(index(0, SideA), index(rowCount() - 1, SideB));
@@ -87,6 +103,9 @@ QString ArrayTable::text(std::size_t row, int column) const
     const ArrayInfo& info = m_arrays[row]->info;
     switch (column) {
     case Name:
+        if (isRowStack(*m_arrays[row]) && info.name.starts_with(everyFile))
+            return channelText({info.name.substr(everyFile.size()), info.unit}) + " of " +
+                   countText(info.elements.size(), "file");
         return channelText({info.label.empty() ? info.name : info.name + " " + info.label, info.unit});
     case Size:
         return toQString(sizesText(info.shape));

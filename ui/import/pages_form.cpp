@@ -1,6 +1,9 @@
 #include "ui/import/pages_form.h"
 
+#include "compute/base/wording.h"
 #include "io/import/import.h"
+#include "io/import/pages/stack.h"
+#include "io/source/lookup.h"
 #include "ui/import/array_table.h"
 #include "ui/import/forms.h"
 #include "ui/import/number_field.h"
@@ -25,6 +28,39 @@ QString pagesText(const Arrangement& arrangement)
         .arg(shape.rows)
         .arg(shape.columns)
         .arg(shape.outputs);
+}
+
+/// Where the names leave a choice, arrays that no file lists are offered first: all files stacked, or the
+/// axes reversed.
+Sides findSidesOrOffer(const Source& source, const ArrayChoice& choice)
+{
+    try {
+        return findSides(source, choice);
+    } catch (const ChoiceNeeded& needed) {
+        const std::vector<Edit> edits =
+            needed.remedies().empty() ? std::vector<Edit>() : needed.remedies().front().edits;
+        if (!choice.a.empty() || edits.size() != 2 || edits[0].setting != "a" ||
+            !arraysMeant(source, edits[0].value).empty())
+            throw;
+        return findSides(source, {.a = edits[0].value, .b = edits[1].value});
+    }
+}
+
+QString filesUsedText(const Source& source, const Array& array)
+{
+    if (isRowStack(array))
+        return "Experiments are stacked from " +
+               toQString(firstFew(
+                   array.info.elements.size(),
+                   [names = stackedNames(array.info.elements)](std::size_t index) { return names[index]; })) +
+               ".";
+    const auto isNamesake = [&](const auto& other) {
+        return nameWithinFile(other->info) == nameWithinFile(array.info);
+    };
+    const auto holders = static_cast<std::size_t>(std::ranges::count_if(source.arrays, isNamesake));
+    return holders < 2 ? QString()
+                       : "Of " + countText(holders, "file") + " with this array, only " +
+                             fromPath(array.info.file.filename()) + " is used.";
 }
 
 } // namespace
@@ -136,7 +172,7 @@ void PagesForm::showChoice(const ArrayChoice& choice)
 void PagesForm::tickByName(const ArrayChoice& choice)
 {
     try {
-        m_table->setSides(findSides(m_source, choice));
+        m_table->setSides(findSidesOrOffer(m_source, choice));
     } catch (const InputError&) {
         // The user ticks the rest.
     }
@@ -186,7 +222,8 @@ void PagesForm::check()
             const Arrangement& arrangement = m_plan->arrangement;
             restate(*m_outcome, pagesText(arrangement), "heading");
             // The first note says what the outcome says.
-            QStringList notes;
+            QStringList notes{filesUsedText(m_source, *arrangement.b.front().array)};
+            notes.removeAll(QString());
             for (const Finding& finding : arrangement.findings)
                 notes.append(toQString(finding.headline));
             for (const auto& list : {std::span(arrangement.notes).subspan(1), std::span(m_source.notes)})

@@ -41,8 +41,9 @@ QLayout* openingRow(FileCommands& files)
     QPushButton* open = namedButton("Open a file…", "openFile", "primary");
     open->setMinimumHeight(36);
     QObject::connect(open, &QPushButton::clicked, &files, &FileCommands::chooseFiles);
-    QLabel* formats =
-        plainLabel("or drop one here: MAT, NPZ, NPY, HDF5, CSV, WAV, UFF, TDMS or a saved analysis", "muted");
+    QLabel* formats = plainLabel(
+        "or drop one here: MAT, NPZ, HDF5, CSV, XLSX, LVM, TDMS, UFF, WAV, a folder or a saved analysis",
+        "muted");
     return rowOf({open, {formats, 1}}, 14);
 }
 

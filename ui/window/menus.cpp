@@ -45,6 +45,7 @@ void Menus::addFileMenu()
     m_open = menu->addAction(themedIcon("open"), "&Open…", QKeySequence::Open, &m_files,
                              &FileCommands::chooseFiles);
     m_open->setIconText("Open");
+    menu->addAction("Open a &folder…", &m_files, &FileCommands::chooseFolder);
     QMenu* recent = menu->addMenu("Open &recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
     QMenu* simulated = menu->addMenu("Open an e&xample");

@@ -109,16 +109,32 @@ private:
 
     void addColumn(const CsvColumn& column, std::vector<std::size_t> shape, const LineOrder& order)
     {
-        if (column.real)
+        if (column.real) {
             add(column.channel.name, std::move(shape), {&column}, order);
-        else if (!column.isText || !column.channel.name.starts_with('#'))
-            m_source.skipped.push_back({column.channel.name, column.problem});
+            m_source.arrays.back()->info.alias = column.alias;
+        } else if (!column.isText || column.hasBadTime || !column.channel.name.starts_with('#')) {
+            m_source.skipped.push_back({.name = column.channel.name,
+                                        .reason = column.problem,
+                                        .damaged = !column.isText || column.hasBadTime,
+                                        .holdsTimes = column.hasBadTime});
+        }
     }
 
     void listColumns()
     {
-        for (const CsvColumn& column : m_table.columns)
-            addColumn(column, {m_table.lines.size()}, nullptr);
+        for (const CsvColumn& column : m_table.columns) {
+            addColumn(column.seconds ? CsvColumn{{column.channel.name, "s"}, column.seconds} : column,
+                      {m_table.lines.size()}, nullptr);
+            if (column.seconds)
+                m_source.arrays.back()->info.holdsTimes = true;
+        }
+        // An oscilloscope's file for one channel names it only in the settings.
+        if (!m_table.hasHeader && !m_table.source.name.empty() && !m_source.arrays.empty()) {
+            ArrayInfo& last = m_source.arrays.back()->info;
+            last.columns = {m_table.source};
+            last.label = m_table.source.name;
+            last.unit = m_table.source.unit;
+        }
     }
 
     void listPages(CsvPaging paging)
@@ -150,10 +166,8 @@ private:
     std::vector<CsvGroup> m_groups;
 };
 
-/// A table without a header is also one matrix, named after its file like an NPY array.
-void listCsvMatrix(const InputFile& file, const CsvTable& table, Source& source)
+void listCsvMatrix(const std::string& name, const CsvTable& table, Source& source)
 {
-    const std::string name = pathText(file.path().stem());
     std::vector<const CsvColumn*> columns;
     for (const CsvColumn& column : table.columns) {
         if (column.real) {
@@ -173,15 +187,24 @@ void listCsvMatrix(const InputFile& file, const CsvTable& table, Source& source)
 
 void listCsvFile(const SharedFile& file, Source& source, const Progress& progress)
 {
-    CsvTable table = readCsvTable(*file, progress);
-    source.notes = table.notes;
-    joinCsvParts(table);
-    CsvLister(table, source).list();
-    if (!table.hasHeader)
-        listCsvMatrix(*file, table, source);
+    const auto read = [&] {
+        const Buffer<char> text = readCsvText(*file);
+        return readCsvTable(*file, {text.data(), text.size()}, progress);
+    };
+    listCsvTable(read(), pathText(file->path().stem()), source);
 }
 
 } // namespace
+
+void listCsvTable(CsvTable table, const std::string& matrixName, Source& source)
+{
+    source.notes = table.notes;
+    source.rates = table.rates;
+    joinCsvParts(table);
+    CsvLister(table, source).list();
+    if (!table.hasHeader)
+        listCsvMatrix(matrixName, table, source);
+}
 
 extern const Format csvFormat{"CSV", [](const InputFile& file) { return looksLikeText(file.head()); },
                               listCsvFile};

@@ -1,6 +1,7 @@
 #include "io/formats/csv/dialect.h"
 
 #include "io/formats/csv/cells.h"
+#include "io/formats/csv/dates.h"
 
 #include <algorithm>
 #include <map>
@@ -26,6 +27,14 @@ bool isNumericCell(std::string_view cell)
     return parseCsvCell(cell, '.').isNumeric() || parseCsvCell(cell, ',').isNumeric();
 }
 
+/// A time may have a decimal comma.
+bool holdsSeparator(std::string_view cell)
+{
+    const auto commas = std::ranges::count(cell, ',');
+    return cell.find_first_of(";\t|") != std::string_view::npos || commas > 1 ||
+           (commas == 1 && !ClockCells().next(cell));
+}
+
 /// How well a separator cuts lines into numbers, and into as many cells as the header has.
 double separatorScore(const CsvSample& sample, char separator)
 {
@@ -38,8 +47,7 @@ double separatorScore(const CsvSample& sample, char separator)
             // spaces.
             if (isNumericCell(cell) && !cell.ends_with(','))
                 ++numbers;
-            else if (cell.find_first_of(",;\t|") != std::string_view::npos ||
-                     (separator == ' ' && (cell == "+" || cell == "-")))
+            else if (holdsSeparator(cell) || (separator == ' ' && (cell == "+" || cell == "-")))
                 ++others;
         }
         score += numbers > 0 ? numbers - 2 * others : 0;
@@ -92,12 +100,14 @@ std::vector<bool> detectNumericColumns(const CsvSample& sample)
 
 } // namespace
 
-CsvDialect detectCsvDialect(std::span<const CsvRecord> records)
+CsvDialect detectCsvDialect(std::span<const CsvRecord> records, std::optional<char> known)
 {
     CsvDialect dialect;
     CsvSample sample;
     double best = 0;
     for (const char separator : {'\t', ';', ',', '|', ' '}) {
+        if (known.value_or(separator) != separator)
+            continue;
         CsvSample candidate = sampleCsv(records, separator);
         if (const double score = separatorScore(candidate, separator); score > best) {
             best = score;

@@ -12,6 +12,6 @@ struct CsvDialect {
     std::vector<bool> numeric; ///< for each column up to the last that holds numbers; empty if none does
 };
 
-[[nodiscard]] CsvDialect detectCsvDialect(std::span<const CsvRecord> records);
+[[nodiscard]] CsvDialect detectCsvDialect(std::span<const CsvRecord> records, std::optional<char> known = {});
 
 } // namespace pagefit

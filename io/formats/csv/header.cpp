@@ -19,32 +19,6 @@ enum class CsvLineKind {
     NumberedWords, ///< the same, but some columns are named 1, 2, 3
 };
 
-std::vector<std::string> headerCells(std::string_view record, char separator)
-{
-    // NumPy and Octave put the header behind a comment sign.
-    const std::string_view text = trimmed(record);
-    if ((text.starts_with('#') || text.starts_with('%')) && text.size() > 1 &&
-        (text[1] != separator || separator == ' '))
-        record = text.substr(1);
-    std::vector<std::string_view> cells;
-    splitCsvCells(record, separator, cells);
-    std::vector<std::string> names;
-    for (const std::string_view cell : cells) {
-        std::string name = plainText(cell);
-        for (const auto& [fancy, plain] :
-             {std::pair<std::string_view, std::string_view>{"\"\"", "\""}, {"\u00A0", " "}, {"\u200B", ""}})
-            for (std::size_t at = name.find(fancy); at != std::string::npos;
-                 at = name.find(fancy, at + plain.size()))
-                name.replace(at, fancy.size(), plain);
-        if (separator == ' ' && !names.empty() && (name.starts_with('[') || name.starts_with('(')) &&
-            !text.starts_with(name[0]))
-            names.back() += " " + name;
-        else
-            names.emplace_back(trimmed(name));
-    }
-    return names;
-}
-
 /// What a logger or a spreadsheet writes where it has no value. nA is a unit.
 bool standsForNoValue(const std::string& cell)
 {
@@ -83,6 +57,18 @@ std::optional<CsvLineKind> kindOfValuelessLine(const std::vector<std::string>& c
     return oneWord && above == CsvLineKind::Data ? std::optional(CsvLineKind::Data) : std::nullopt;
 }
 
+/// An instrument's setting for each channel, such as "Range,2.5,10", has a word where the data have their
+/// time.
+bool isSettingsLine(const std::vector<std::string>& cells, const CsvDialect& dialect)
+{
+    const auto isNumber = [&](const std::string& cell) {
+        return parseCsvCell(cell, dialect.decimalMark).isNumeric();
+    };
+    return dialect.numeric.front() && cells.size() > 1 && lettersOf(cells[0].substr(0, 1)).size() == 1 &&
+           !isNumber(cells[0]) && !standsForNoValue(cells[0]) &&
+           std::any_of(cells.begin() + 1, cells.end(), isNumber);
+}
+
 CsvLineKind kindOfCsvLine(const CsvRecord& record, const CsvDialect& dialect, CsvLineKind above)
 {
     const std::vector<std::string> cells = headerCells(record.text, dialect.separator);
@@ -107,6 +93,8 @@ CsvLineKind kindOfCsvLine(const CsvRecord& record, const CsvDialect& dialect, Cs
                       2 * (words + numbers) >= needed + (needed > 2 ? 1 : 0);
     if (wide && words > 0 && onlyLabels)
         return numbers == 0 ? CsvLineKind::Words : CsvLineKind::NumberedWords;
+    if (above != CsvLineKind::Data && isSettingsLine(cells, dialect))
+        return CsvLineKind::Other;
     return numbers > words && cells.size() >= dialect.numeric.size() ? CsvLineKind::Data : CsvLineKind::Other;
 }
 
@@ -121,37 +109,6 @@ bool namesPart(const std::string& word)
 {
     const auto part = splitPartName("z_" + word);
     return word.size() > 1 && part && part->whole == "z";
-}
-
-/// "x [mm]", "x (mm)" and "x / mm" have a unit, but "A(1)", "Re(A1)" and "A1 (re)" have none.
-Channel splitUnit(const std::string& cell)
-{
-    const std::size_t close = cell.find_last_of("])");
-    const std::size_t open = close == std::string::npos ? close
-                             : cell[close] == ']'       ? cell.rfind('[', close)
-                                                        : cell.rfind('(', close);
-    if (open == std::string::npos || open == 0) {
-        const std::size_t slash = cell.find(" / ");
-        return slash == std::string::npos ? Channel{cell, ""}
-                                          : Channel{cell.substr(0, slash), cell.substr(slash + 3)};
-    }
-    const std::string inside(trimmed(std::string_view(cell).substr(open + 1, close - open - 1)));
-    const std::string before(trimmed(std::string_view(cell).substr(0, open)));
-    if ((parseCount(inside) && cell[open - 1] != ' ') || namesPart(before))
-        return {cell, ""};
-    if (namesPart(inside)) {
-        const Channel rest = splitUnit(before);
-        const Channel after = splitUnit("z" + cell.substr(close + 1));
-        return {rest.name + "_" + inside, rest.unit.empty() ? after.unit : rest.unit};
-    }
-    return {before + cell.substr(close + 1), inside == "-" ? "" : inside};
-}
-
-bool isPlainlyUnit(const std::string& cell)
-{
-    static const std::set<std::string, std::less<>> known{"s",     "ms", "sec", "hz", "khz",   "volt",
-                                                          "volts", "mv", "mm",  "µm", "rad/s", "m/s^2"};
-    return withoutBrackets(cell) != cell || known.contains(lowerCase(cell));
 }
 
 bool isUnitLine(const std::vector<std::string>& cells, const std::vector<std::string>& above)
@@ -183,6 +140,23 @@ std::vector<std::string> underChannelNames(std::vector<std::string> cells, std::
     return cells;
 }
 
+/// Some oscilloscopes keep the first column for the keys of their settings, and leave it empty beside the
+/// data.
+std::size_t keyedLinesAboveData(std::span<const CsvRecord> records, const CsvDialect& dialect)
+{
+    if (dialect.numeric.size() < 2 || std::ranges::count(dialect.numeric, false) != 1 || dialect.numeric[0])
+        return 0;
+    const auto hasKey = [&](const CsvRecord& record) {
+        return !trimmed(record.text.substr(0, record.text.find(dialect.separator))).empty();
+    };
+    const auto data = std::ranges::find_if_not(records, hasKey);
+    const auto keyed = static_cast<std::size_t>(data - records.begin());
+    constexpr std::size_t fewestSettings = 5;
+    return keyed >= fewestSettings && 2 * keyed < records.size() && std::none_of(data, records.end(), hasKey)
+               ? keyed
+               : 0;
+}
+
 /// The last line of words before the table gets going. Titles may hold small tables of their own.
 std::optional<std::size_t> lastWordsBeforeData(const std::vector<CsvLineKind>& kinds)
 {
@@ -198,10 +172,76 @@ std::optional<std::size_t> lastWordsBeforeData(const std::vector<CsvLineKind>& k
 
 } // namespace
 
+std::vector<std::string> headerCells(std::string_view record, char separator)
+{
+    // NumPy and Octave put the header behind a comment sign.
+    const std::string_view text = trimmed(record);
+    if ((text.starts_with('#') || text.starts_with('%')) && text.size() > 1 &&
+        (text[1] != separator || separator == ' '))
+        record = text.substr(1);
+    std::vector<std::string_view> cells;
+    splitCsvCells(record, separator, cells);
+    std::vector<std::string> names;
+    for (const std::string_view cell : cells) {
+        std::string name = plainText(cell);
+        for (const auto& [fancy, plain] :
+             {std::pair<std::string_view, std::string_view>{"\"\"", "\""}, {"\u00A0", " "}, {"\u200B", ""}})
+            for (std::size_t at = name.find(fancy); at != std::string::npos;
+                 at = name.find(fancy, at + plain.size()))
+                name.replace(at, fancy.size(), plain);
+        if (separator == ' ' && !names.empty() && (name.starts_with('[') || name.starts_with('(')) &&
+            !text.starts_with(name[0]))
+            names.back() += " " + name;
+        else
+            names.emplace_back(trimmed(name));
+    }
+    return names;
+}
+
+Channel splitUnit(const std::string& cell)
+{
+    const std::size_t close = cell.find_last_of("])");
+    const std::size_t open = close == std::string::npos ? close
+                             : cell[close] == ']'       ? cell.rfind('[', close)
+                                                        : cell.rfind('(', close);
+    if (open == std::string::npos || open == 0) {
+        const std::size_t slash = cell.find(" / ");
+        return slash == std::string::npos ? Channel{cell, ""}
+                                          : Channel{cell.substr(0, slash), cell.substr(slash + 3)};
+    }
+    const std::string inside(trimmed(std::string_view(cell).substr(open + 1, close - open - 1)));
+    const std::string before(trimmed(std::string_view(cell).substr(0, open)));
+    if ((parseCount(inside) && cell[open - 1] != ' ') || namesPart(before))
+        return {cell, ""};
+    if (namesPart(inside)) {
+        const Channel rest = splitUnit(before);
+        const Channel after = splitUnit("z" + cell.substr(close + 1));
+        return {rest.name + "_" + inside, rest.unit.empty() ? after.unit : rest.unit};
+    }
+    return {before + cell.substr(close + 1), inside == "-" ? "" : inside};
+}
+
+bool isPlainlyUnit(const std::string& cell)
+{
+    static const std::set<std::string, std::less<>> known{"s",     "ms",    "sec",    "hz",      "khz",
+                                                          "volt",  "volts", "mv",     "mm",      "µm",
+                                                          "rad/s", "m/s^2", "second", "seconds", "sequence"};
+    return withoutBrackets(cell) != cell || known.contains(lowerCase(cell));
+}
+
 CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& dialect)
 {
     constexpr std::size_t mostTitles = 2000;
     constexpr std::size_t convincingRun = 4;
+    if (const std::size_t keyed =
+            keyedLinesAboveData(records.first(std::min(records.size(), mostTitles)), dialect);
+        keyed > 0) {
+        CsvHeader header{.record = records[keyed - 1], .firstData = keyed};
+        std::ranges::transform(headerCells(header.record.text, dialect.separator),
+                               std::back_inserter(header.columns), splitUnit);
+        header.columns.resize(std::max(header.columns.size(), dialect.numeric.size()));
+        return header;
+    }
     std::vector<CsvLineKind> kinds;
     for (std::size_t run = 0; run < convincingRun && kinds.size() < std::min(records.size(), mostTitles);) {
         const auto above = kinds.empty() ? CsvLineKind::Other : kinds.back();
@@ -232,7 +272,9 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
     for (const std::string& name : names)
         header.columns.push_back(splitUnit(name));
     if (header.firstData < kinds.size() && kinds[header.firstData] != CsvLineKind::Data) {
-        const std::vector<std::string> units = cellsAt(header.firstData);
+        // Settings may stand to the right of the table.
+        std::vector<std::string> units = cellsAt(header.firstData);
+        units.resize(std::min(units.size(), dialect.numeric.size()));
         const auto isNumber = [&](const std::string& cell) {
             return parseCsvCell(cell, dialect.decimalMark).isNumeric();
         };
@@ -248,6 +290,10 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
             ++header.firstData;
         }
     }
+    for (; header.firstData + 1 < kinds.size() && isSettingsLine(cellsAt(header.firstData), dialect);
+         ++header.firstData)
+        header.notes.push_back(
+            fmt::format("Line {} is read as settings, not as data.", records[header.firstData].line));
     return header;
 }
 

@@ -17,8 +17,7 @@ namespace {
 /// "page" for "Page No." and "page_index"
 std::string keyWordOf(const CsvColumn& column)
 {
-    std::string word = lowerCase(column.channel.name);
-    std::erase_if(word, [](char letter) { return letter < 'a' || letter > 'z'; });
+    std::string word = lettersOf(column.channel.name);
     for (const std::string_view ending : {"number", "index", "idx", "num", "no", "nr", "id", "s"})
         if (word.size() > ending.size() && word.ends_with(ending))
             return word.substr(0, word.size() - ending.size());

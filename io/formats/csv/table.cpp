@@ -3,9 +3,11 @@
 #include "compute/base/parallel.h"
 #include "io/files/text.h"
 #include "io/formats/csv/cells.h"
-#include "io/formats/csv/header.h"
+#include "io/formats/csv/dates.h"
 #include "io/formats/csv/paging.h"
-#include "io/formats/time_units.h"
+#include "io/formats/csv/preamble.h"
+#include "io/source/array_names.h"
+#include "io/source/time_units.h"
 
 #include <fmt/core.h>
 
@@ -19,8 +21,6 @@
 namespace pagefit {
 namespace {
 
-/// Both parts of every column of A and B, and room for more.
-constexpr std::size_t maxCsvColumns = 8 * maxColumns;
 constexpr std::size_t noCsvLine = std::numeric_limits<std::size_t>::max();
 
 /// How many cells of a column are of each kind, and the first of each.
@@ -52,9 +52,9 @@ struct ParsedColumn {
 
 class CsvTableReader {
 public:
-    CsvTableReader(const InputFile& file, std::string_view text)
+    CsvTableReader(const InputFile& file, std::string_view text, std::optional<char> separator)
         : m_file(file), m_textSize(text.size()), m_records(splitCsvRecords(file, text, m_emptyLines)),
-          m_dialect(detectCsvDialect(m_records))
+          m_dialect(detectCsvDialect(m_records, separator))
     {
     }
 
@@ -66,6 +66,10 @@ public:
         if (!m_dialect.numeric.empty()) {
             m_header = findCsvHeader(m_records, m_dialect);
             m_table.notes = m_header.notes;
+            nameChannelsFromPreamble(m_records, m_dialect, m_header);
+            auto [rates, source] = readCsvSettings(m_records, m_dialect, m_header);
+            m_table.rates = std::move(rates);
+            m_table.source = std::move(source);
             keepDataLines();
         }
         if (m_dialect.numeric.empty() || m_records.empty())
@@ -203,6 +207,8 @@ private:
                 channel.name += fmt::format("#{}", m_table.columns.size() + 1);
             m_table.columns.push_back({.channel = channel});
         }
+        for (std::size_t column = 0; column < std::min(m_header.aliases.size(), channels.size()); ++column)
+            m_table.columns[column].alias = m_header.aliases[column];
     }
 
     /// Whether the first column, which has no name, is text or counts the lines.
@@ -308,6 +314,42 @@ private:
                             [](double value) { return value > std::floor(value); });
     }
 
+    /// Leaves alone a column that is mostly other text.
+    void readClockColumn(std::size_t index)
+    {
+        const std::size_t lines = m_records.size();
+        std::vector<std::string_view> cells;
+        const auto cellAt = [&](std::size_t line) {
+            splitCsvCells(m_records[line].text, m_dialect.separator, cells);
+            return index < cells.size() ? cells[index] : std::string_view();
+        };
+        if (!ClockCells().next(cellAt(0)) && !ClockCells().next(cellAt(lines - 1)))
+            return;
+        ClockCells clock;
+        Buffer<double> seconds;
+        std::size_t firstBad = noCsvLine;
+        for (std::size_t line = 0; line < lines; ++line) {
+            if (const auto time = clock.next(cellAt(line)))
+                seconds.push_back(*time);
+            else
+                firstBad = std::min(firstBad, line);
+        }
+        CsvColumn& column = m_table.columns[index];
+        column.hasBadTime = firstBad != noCsvLine && 2 * seconds.size() > lines;
+        if (firstBad == noCsvLine)
+            column.seconds = std::make_shared<Buffer<double>>(std::move(seconds));
+        else if (column.hasBadTime)
+            column.problem = fmt::format("{} holds '{}', which is not a time. Enter one there",
+                                         placeOf(firstBad, index), plainText(cellAt(firstBad).substr(0, 40)));
+    }
+
+    [[nodiscard]] bool isMeantForTimes(std::size_t index) const
+    {
+        const auto& [name, unit] = m_table.columns[index].channel;
+        return namesTimes(name, unit) ||
+               (index == 0 && m_dialect.numeric[0] && (name == "#1" || secondsIn(unit)));
+    }
+
     void finishColumn(std::size_t index, ParsedColumn& parsed)
     {
         using enum CsvCell::Kind;
@@ -318,6 +360,7 @@ private:
             column.problem = tally.count(Text) > 0
                                  ? quotedCell(tally.first(Text), index) + ", and the column has no number"
                                  : fmt::format("column {} ({}) is empty", index + 1, column.channel.name);
+            readClockColumn(index);
         } else if (tally.count(Text) > 0) {
             column.problem = quotedCell(tally.first(Text), index) +
                              ", which is not a number. Enter a number there, or leave the cell empty";
@@ -330,6 +373,8 @@ private:
             if (!parsed.imaginary.empty())
                 column.imaginary = std::make_shared<Buffer<double>>(std::move(parsed.imaginary));
         }
+        if (!column.real && !column.isText)
+            column.hasBadTime = isMeantForTimes(index) && 2 * tally.count(Text) < m_records.size();
     }
 
     void noteMissingCells(const std::vector<ParsedColumn>& parsed)
@@ -359,10 +404,10 @@ private:
 
 } // namespace
 
-CsvTable readCsvTable(const InputFile& file, const Progress& progress)
+CsvTable readCsvTable(const InputFile& file, std::string_view text, const Progress& progress,
+                      std::optional<char> separator)
 {
-    const Buffer<char> text = readCsvText(file);
-    return CsvTableReader(file, {text.data(), text.size()}).read(progress);
+    return CsvTableReader(file, text, separator).read(progress);
 }
 
 } // namespace pagefit

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <limits>
 
 namespace pagefit {
@@ -18,9 +19,9 @@ Variable skipHdf5Dataset(const InputFile& file, hid_t dataset, hid_t type)
 {
     switch (H5Tget_class(type)) {
     case H5T_STRING:
-        return textVariable(hdf5TextDataset(file, dataset).value_or(""));
+        return textVariable(hdf5TextsOfDataset(file, dataset));
     case H5T_ENUM:
-        return {.reason = "it is logical, or an enumeration"};
+        return {.reason = "it is an enumeration"};
     case H5T_COMPOUND:
         return {.reason =
                     "it holds records that are not complex numbers. Save each field as a dataset of its own"};
@@ -32,13 +33,49 @@ Variable skipHdf5Dataset(const InputFile& file, hid_t dataset, hid_t type)
 /// Whether the attribute is there, and is anything but the number that changes nothing.
 bool changesHdf5Values(const InputFile& file, hid_t dataset, const char* name, double neutral)
 {
-    if (!hasHdf5Attribute(file, dataset, name))
-        return false;
-    const Hdf5Handle attribute(file, H5Aopen(dataset, name, H5P_DEFAULT));
-    const auto number = hdf5Number(file, Hdf5Handle(file, H5Aget_type(attribute)));
-    double value = 0;
-    return !number || H5Sget_simple_extent_npoints(Hdf5Handle(file, H5Aget_space(attribute))) != 1 ||
-           H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0 || value != neutral;
+    return hasHdf5Attribute(file, dataset, name) &&
+           hdf5NumbersOfAttribute(file, dataset, name) != std::vector{neutral};
+}
+
+/// NetCDF marks what was not measured by a value of the dataset's own choice.
+class FilledArray final : public Array {
+public:
+    FilledArray(std::shared_ptr<Array> stored, double fill)
+        : Array(stored->info), m_stored(std::move(stored)), m_fill(fill)
+    {
+    }
+
+    void read(std::size_t first, std::span<Complex> values) const override
+    {
+        m_stored->read(first, values);
+        std::ranges::replace(values, Complex(m_fill), Complex(std::numeric_limits<double>::quiet_NaN()));
+    }
+    void readReal(std::size_t first, std::span<double> values) const override
+    {
+        m_stored->readReal(first, values);
+        std::ranges::replace(values, m_fill, std::numeric_limits<double>::quiet_NaN());
+    }
+    [[nodiscard]] bool readsInOrder() const override { return m_stored->readsInOrder(); }
+    void finishReading() const override { m_stored->finishReading(); }
+
+private:
+    std::shared_ptr<Array> m_stored;
+    double m_fill;
+};
+
+void hideFillValues(const InputFile& file, hid_t dataset, Variable& variable, std::vector<std::string>& notes)
+{
+    for (const char* name : {"_FillValue", "missing_value"}) {
+        const std::vector<double> fill = hdf5NumbersOfAttribute(file, dataset, name);
+        if (!variable.array || fill.size() != 1 || !std::isfinite(fill[0]))
+            continue;
+        const ArrayInfo& info = variable.array->info;
+        notes.push_back(fmt::format("In {}, any value of {:g} is missing data ({}), and reads as NaN.",
+                                    info.name, fill[0], name));
+        const bool single = info.type == "float32" && std::abs(fill[0]) <= std::numeric_limits<float>::max();
+        variable.array =
+            std::make_shared<FilledArray>(variable.array, single ? static_cast<float>(fill[0]) : fill[0]);
+    }
 }
 
 class Hdf5DatasetReader {
@@ -60,6 +97,7 @@ public:
                 return {
                     .reason = fmt::format(
                         "it is packed with filter {}, which is not installed. Save it with gzip", *missing)};
+            requireSoundChunks(*m_file, m_dataset, m_tiling.number.bytes);
             planChunks(notes);
             return numericVariable(tiled());
         }
@@ -153,6 +191,7 @@ Variable describeHdf5Dataset(const SharedFile& file, hid_t dataset, const std::s
     if (liesOutsideHdf5(*file, dataset))
         return {.reason = "its values lie in another file. Open that file, or copy them into this one"};
     const Hdf5Handle type(*file, H5Dget_type(dataset));
+    const bool logical = H5Tget_class(type) == H5T_ENUM;
     const auto number = hdf5Number(*file, type);
     if (!number)
         return skipHdf5Dataset(*file, dataset, type);
@@ -170,8 +209,11 @@ Variable describeHdf5Dataset(const SharedFile& file, hid_t dataset, const std::s
     info.complex = number->imaginaryOffset.has_value();
     info.type = ElementType{number->part.scalar, info.complex}.name();
     info.blockwise = true;
+    info.mayBeReversed = axes == Hdf5Axes::AsStored;
     Hdf5Tiling tiling{.number = *number, .shape = shape.empty() ? std::vector<std::size_t>{1} : shape};
-    return Hdf5DatasetReader(file, dataset, std::move(info), std::move(tiling)).describe(notes);
+    Variable variable = Hdf5DatasetReader(file, dataset, std::move(info), std::move(tiling)).describe(notes);
+    hideFillValues(*file, dataset, variable, notes);
+    return logical ? logicalVariable(variable) : variable;
 }
 
 } // namespace pagefit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/formats/hdf5/library.h"
+#include "io/formats/hdf5/strings.h"
 #include "io/formats/workspace.h"
 
 namespace pagefit {

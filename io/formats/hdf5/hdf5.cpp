@@ -1,9 +1,11 @@
+#include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
 #include "io/formats/hdf5/filters.h"
 #include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
 #include "io/formats/tidy.h"
+#include "io/source/rate_names.h"
 
 #include <map>
 
@@ -24,26 +26,32 @@ public:
             m_source.skipped.push_back({path, "it is another name for " + first->second + "/"});
             return;
         }
-        listAxisAttributes(group, path);
+        listAttributes(group, path);
         for (const Hdf5Link& link : m_walker.links(group)) {
             m_walker.visit(depth);
             // MATLAB keeps the contents of cells and objects in groups of its own.
             if (link.name == "#refs#" || link.name == "#subsystem#")
                 continue;
             const std::string name = path + "/" + link.name;
-            if (link.type == H5L_TYPE_HARD)
-                listObject(m_walker.open(group, link.name), name, depth);
-            else if (link.type != H5L_TYPE_SOFT)
-                m_source.skipped.push_back({name, "it is a link to another file. Open that file"});
-            else if (const auto target = m_walker.tryOpen(group, link.name);
-                     target && H5Iget_type(*target) == H5I_DATASET)
-                listObject(*target, name, depth);
-            else
-                m_source.skipped.push_back({name, "it is a link that leads to no dataset in this file"});
+            listOrSkip(m_file, m_source, m_matlab ? link.name : name,
+                       [&] { listLink(group, link, name, depth); });
         }
     }
 
 private:
+    void listLink(hid_t group, const Hdf5Link& link, const std::string& name, std::size_t depth)
+    {
+        if (link.type == H5L_TYPE_HARD)
+            listObject(m_walker.open(group, link.name), name, depth);
+        else if (link.type != H5L_TYPE_SOFT)
+            m_source.skipped.push_back({name, "it is a link to another file. Open that file"});
+        else if (const auto target = m_walker.tryOpen(group, link.name);
+                 target && H5Iget_type(*target) == H5I_DATASET)
+            listObject(*target, name, depth);
+        else
+            m_source.skipped.push_back({name, "it is a link that leads to no dataset in this file"});
+    }
+
     void listObject(hid_t object, const std::string& path, std::size_t depth)
     {
         const H5I_type_t kind = H5Iget_type(object);
@@ -65,35 +73,41 @@ private:
         const Variable variable =
             describeHdf5Dataset(m_walker.file, dataset, path, Hdf5Axes::AsStored, m_source.notes);
         for (const char* attribute : {"units", "unit", "Units", "Unit", "names"})
-            if (const auto text =
-                    variable.array ? hdf5TextAttribute(m_file, dataset, attribute) : std::nullopt)
+            if (const auto texts = hdf5TextsOfAttribute(m_file, dataset, attribute);
+                variable.array && !texts.empty())
                 applyChannelText(variable.array->info, attribute[0] == 'n' ? &Channel::name : &Channel::unit,
-                                 *text);
+                                 texts);
+        for (const char* attribute : {"long_name", "label", "name"})
+            if (variable.array && variable.array->info.alias.empty())
+                variable.array->info.alias = firstText(hdf5TextsOfAttribute(m_file, dataset, attribute));
         listVariable(m_file, path, variable, m_source);
-        listAxisAttributes(dataset, path);
+        listAttributes(dataset, path);
     }
 
-    /// Other attributes are settings, and would only crowd the list.
-    void listAxisAttributes(hid_t object, const std::string& path)
+    /// The axis and the rate. Other attributes would only crowd the list.
+    void listAttributes(hid_t object, const std::string& path)
     {
-        for (const char* name : {"f", "freq", "freqs", "frequency", "frequencies"}) {
-            if (!hasHdf5Attribute(m_file, object, name))
+        std::vector<std::string> names;
+        const auto keep = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/,
+                             void* list) -> herr_t {
+            static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+            return 0;
+        };
+        checkHdf5(m_file, H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, keep, &names));
+        for (const std::string& name : names) {
+            const bool isAxis = isAmong(name, {"f", "freq", "freqs", "frequency", "frequencies"});
+            if (!isAxis && !namesRate(name))
                 continue;
-            const Hdf5Handle attribute(m_file, H5Aopen(object, name, H5P_DEFAULT));
-            const Hdf5Handle type(m_file, H5Aget_type(attribute));
-            const auto number = hdf5Number(m_file, type);
-            const auto shape = hdf5Shape(m_file, Hdf5Handle(m_file, H5Aget_space(attribute)));
-            if (!number || number->imaginaryOffset || shape.size() != 1 || shape[0] == 0)
-                continue;
-            m_file.require(0, m_file.product(shape, number->bytes), "an attribute");
-            std::vector<std::byte> stored(shape[0] * number->bytes);
-            checkHdf5(m_file, H5Aread(attribute, type, stored.data()));
-            std::vector<double> values(shape[0]);
-            convertElements(stored.data(), number->part, values);
-            m_source.arrays.push_back(makeMemoryArray({.name = (path.empty() ? "/" : path) + "." + name,
-                                                       .shape = shape,
-                                                       .type = number->part.name()},
-                                                      std::move(values)));
+            const std::string whole = (path.empty() ? "/" : path) + "." + name;
+            std::vector<double> values = hdf5NumbersOfAttribute(m_file, object, name.c_str());
+            const std::size_t count = values.size();
+            if (isAxis && count > 1)
+                m_source.arrays.push_back(
+                    makeMemoryArray({.name = whole, .shape = {count}, .type = "float64"}, std::move(values)));
+            else if (const auto rate = count == 1 ? rateStatedBy(name, values[0], {})
+                                                  : rateStatedBy(name, firstText(hdf5TextsOfAttribute(
+                                                                           m_file, object, name.c_str()))))
+                m_source.rates.push_back({whole, *rate});
         }
     }
 

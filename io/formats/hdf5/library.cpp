@@ -1,45 +1,13 @@
 #include "io/formats/hdf5/library.h"
 
-#include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <functional>
+#include <array>
 
 namespace pagefit {
-namespace {
-
-std::optional<std::string> readHdf5Text(const InputFile& file, hid_t type, hid_t space,
-                                        const std::function<herr_t(void*)>& read)
-{
-    if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_type(space) == H5S_NULL)
-        return std::nullopt;
-    const std::size_t count = file.product(hdf5Shape(file, space));
-    const std::size_t size = H5Tget_size(type);
-    if (count == 0 || count > maxTextLength || size > maxTextLength / count)
-        return std::nullopt;
-    std::vector<std::string> strings;
-    if (H5Tis_variable_str(type) > 0) {
-        std::vector<char*> pointers(count);
-        checkHdf5(file, read(pointers.data()));
-        for (char* pointer : pointers) {
-            strings.emplace_back(pointer != nullptr ? pointer : "");
-            H5free_memory(pointer);
-        }
-    } else {
-        std::string stored(count * size, '\0');
-        checkHdf5(file, read(stored.data()));
-        for (std::size_t i = 0; i < count; ++i) {
-            const std::string_view padded = std::string_view(stored).substr(i * size, size);
-            strings.emplace_back(trimmed(padded.substr(0, padded.find('\0'))));
-        }
-    }
-    return fmt::format("{}", fmt::join(strings, ","));
-}
-
-} // namespace
 
 std::unique_lock<std::recursive_mutex> enterHdf5()
 {
@@ -109,24 +77,19 @@ bool hasHdf5Attribute(const InputFile& file, hid_t object, const char* name)
     return checkHdf5(file, H5Aexists(object, name)) > 0;
 }
 
-std::optional<std::string> hdf5TextAttribute(const InputFile& file, hid_t object, const char* name)
+void requireSoundChunks(const InputFile& file, hid_t dataset, std::size_t elementBytes)
 {
-    if (!hasHdf5Attribute(file, object, name))
-        return std::nullopt;
-    const Hdf5Handle attribute(file, H5Aopen(object, name, H5P_DEFAULT));
-    const Hdf5Handle type(file, H5Aget_type(attribute));
-    return readHdf5Text(file, type, Hdf5Handle(file, H5Aget_space(attribute)),
-                        [&](void* text) { return H5Aread(attribute, type, text); });
-}
-
-std::optional<std::string> hdf5TextDataset(const InputFile& file, hid_t dataset)
-{
-    if (liesOutsideHdf5(file, dataset))
-        return std::nullopt;
-    const Hdf5Handle type(file, H5Dget_type(dataset));
-    return readHdf5Text(file, type, Hdf5Handle(file, H5Dget_space(dataset)), [&](void* text) {
-        return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text);
-    });
+    const Hdf5Handle creation(file, H5Dget_create_plist(dataset));
+    if (H5Pget_layout(creation) != H5D_CHUNKED || H5Pget_nfilters(creation) != 0)
+        return;
+    std::array<hsize_t, H5S_MAX_RANK> sizes{};
+    const int axes = checkHdf5(file, H5Pget_chunk(creation, H5S_MAX_RANK, sizes.data()));
+    hsize_t chunks = 0;
+    checkHdf5(file, H5Dget_num_chunks(dataset, Hdf5Handle(file, H5Dget_space(dataset)), &chunks));
+    std::vector<std::size_t> factors(sizes.begin(), sizes.begin() + std::min(axes, H5S_MAX_RANK));
+    factors.push_back(chunks);
+    if (H5Dget_storage_size(dataset) != file.product(factors, elementBytes))
+        file.damaged("the size of a chunk does not fit its filters");
 }
 
 bool liesOutsideHdf5(const InputFile& file, hid_t dataset)

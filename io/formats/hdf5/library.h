@@ -45,10 +45,10 @@ private:
 [[nodiscard]] std::vector<std::size_t> hdf5Shape(const InputFile& file, hid_t space);
 
 [[nodiscard]] bool hasHdf5Attribute(const InputFile& file, hid_t object, const char* name);
-/// Nothing where the attribute is missing, or is no short text. Several strings are joined by commas.
-[[nodiscard]] std::optional<std::string> hdf5TextAttribute(const InputFile& file, hid_t object,
-                                                           const char* name);
-[[nodiscard]] std::optional<std::string> hdf5TextDataset(const InputFile& file, hid_t dataset);
+
+/// Refuses chunks that have no filter, but not the size of their elements. The library would take packed
+/// bytes for numbers.
+void requireSoundChunks(const InputFile& file, hid_t dataset, std::size_t elementBytes);
 
 /// Whether a dataset's values lie in other files, which are never opened.
 [[nodiscard]] bool liesOutsideHdf5(const InputFile& file, hid_t dataset);

@@ -14,6 +14,7 @@ Variable readMatlabCell(Hdf5Walker& walker, hid_t dataset, const std::string& na
     const InputFile& file = *walker.file;
     const std::size_t count = file.product(hdf5Shape(file, Hdf5Handle(file, H5Dget_space(dataset))));
     file.require(0, count, "cell '" + name + "'");
+    requireSoundChunks(file, dataset, sizeof(hobj_ref_t));
     std::vector<hobj_ref_t> references(count);
     checkHdf5(file, H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()));
     Variable cell{.kind = Variable::Kind::Cell};
@@ -45,12 +46,13 @@ Variable readMatlabHdf5(Hdf5Walker& walker, hid_t object, const std::string& nam
 {
     walker.visit(depth);
     const InputFile& file = *walker.file;
-    const std::string matlabClass = hdf5TextAttribute(file, object, "MATLAB_class").value_or("");
+    const std::string matlabClass = firstText(hdf5TextsOfAttribute(file, object, "MATLAB_class"));
     if (hasHdf5Attribute(file, object, "MATLAB_empty"))
-        return skippedVariable("empty");
+        return matlabClass == "char" ? textVariable() : skippedVariable("empty");
     if (hasHdf5Attribute(file, object, "MATLAB_sparse"))
         return skippedVariable("sparse");
-    if (H5Iget_type(object) == H5I_GROUP && (matlabClass.empty() || matlabClass == "struct"))
+    if (H5Iget_type(object) == H5I_GROUP &&
+        (matlabClass.empty() || matlabClass == "struct" || isPlainObject(matlabClass)))
         return readMatlabStruct(walker, object, name, depth);
     if (holdsReferences(file, object))
         return readMatlabCell(walker, object, name, depth);
@@ -58,11 +60,11 @@ Variable readMatlabHdf5(Hdf5Walker& walker, hid_t object, const std::string& nam
     const bool numeric = matlabClass.empty() || matlabClass == "double" || matlabClass == "single" ||
                          matlabClass.starts_with("int") || matlabClass.starts_with("uint");
     if (H5Iget_type(object) != H5I_DATASET || hasHdf5Attribute(file, object, "MATLAB_object_decode") ||
-        !(numeric || matlabClass == "char"))
+        !(numeric || matlabClass == "char" || matlabClass == "logical"))
         return skippedVariable(matlabClass);
     Variable variable =
         describeHdf5Dataset(walker.file, object, name, Hdf5Axes::Reversed, walker.source.notes);
-    return numeric ? variable : textOfCodes(variable);
+    return numeric ? variable : matlabClass == "logical" ? logicalVariable(variable) : textOfCodes(variable);
 }
 
 } // namespace pagefit

@@ -78,6 +78,9 @@ std::vector<Hdf5Member> hdf5Members(const InputFile& file, hid_t type)
 
 std::optional<Hdf5Number> hdf5Number(const InputFile& file, hid_t type)
 {
+    // h5py stores a boolean so.
+    if (H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 && H5Tget_size(type) == 1)
+        return Hdf5Number{{Scalar::Int8}, 1};
     if (const auto scalar = hdf5Scalar(type))
         return Hdf5Number{*scalar, scalar->bytes()};
     const std::vector<Hdf5Member> members = hdf5Members(file, type);
@@ -89,6 +92,27 @@ std::optional<Hdf5Number> hdf5Number(const InputFile& file, hid_t type)
         return std::nullopt;
     const std::size_t real = first->imaginary ? 1 : 0;
     return Hdf5Number{members[0].type, H5Tget_size(type), members[real].offset, members[1 - real].offset};
+}
+
+std::vector<double> hdf5NumbersOfAttribute(const InputFile& file, hid_t object, const char* name)
+{
+    if (!hasHdf5Attribute(file, object, name))
+        return {};
+    const Hdf5Handle attribute(file, H5Aopen(object, name, H5P_DEFAULT));
+    const Hdf5Handle type(file, H5Aget_type(attribute));
+    const Hdf5Handle space(file, H5Aget_space(attribute));
+    const auto scalar = hdf5Scalar(type);
+    const std::vector<std::size_t> shape = hdf5Shape(file, space);
+    const std::size_t count = file.product(shape);
+    if (!scalar || H5Sget_simple_extent_type(space) == H5S_NULL || count == 0 ||
+        (shape.size() > 1 && count > 1))
+        return {};
+    file.require(0, count * scalar->bytes(), "an attribute");
+    std::vector<std::byte> stored(count * scalar->bytes());
+    checkHdf5(file, H5Aread(attribute, type, stored.data()));
+    std::vector<double> values(count);
+    convertElements(stored.data(), *scalar, values);
+    return values;
 }
 
 } // namespace pagefit

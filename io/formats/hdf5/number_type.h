@@ -22,6 +22,10 @@ struct Hdf5Number {
 
 [[nodiscard]] std::optional<Hdf5Number> hdf5Number(const InputFile& file, hid_t type);
 
+/// None where the attribute is missing, or is no real number or vector.
+[[nodiscard]] std::vector<double> hdf5NumbersOfAttribute(const InputFile& file, hid_t object,
+                                                         const char* name);
+
 struct Hdf5Member {
     std::string name;
     ElementType type;

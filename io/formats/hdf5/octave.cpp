@@ -40,7 +40,7 @@ Variable readOctaveHdf5(Hdf5Walker& walker, hid_t group, const std::string& name
 {
     walker.visit(depth);
     const InputFile& file = *walker.file;
-    const std::string type = hdf5TextDataset(file, walker.open(group, "type")).value_or("");
+    const std::string type = firstText(hdf5TextsOfDataset(file, walker.open(group, "type")));
     if (hasHdf5Attribute(file, group, "OCTAVE_EMPTY_MATRIX"))
         return skippedVariable("empty");
     const auto value = [&] { return walker.open(group, "value"); };

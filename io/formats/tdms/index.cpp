@@ -73,10 +73,34 @@ private:
         return asText(cursor.take(cursor.next<std::uint32_t>()));
     }
 
+    /// A recorder that is cut off leaves a segment of unknown length, or room that it never filled.
+    bool endsInUnwrittenSegment(std::uint64_t leadInBytes)
+    {
+        const std::uint64_t left = m_file.size() - m_offset;
+        const Bytes leadIn = m_reader.exactly(m_offset, std::min(left, leadInBytes));
+        if (m_offset == 0 || leadIn.size() < 20)
+            return false;
+        if (loadScalar<std::uint64_t>(&leadIn[12]) == UINT64_MAX) {
+            const auto order =
+                (leadIn[4] & std::byte{64}) != std::byte{0} ? std::endian::big : std::endian::little;
+            return left < leadInBytes || loadScalar<std::uint64_t>(&leadIn[20], order) > left - leadInBytes;
+        }
+        for (std::uint64_t at = m_offset; at < m_file.size(); at += leadInBytes)
+            if (asText(m_reader.exactly(at, std::min(leadInBytes, m_file.size() - at)))
+                    .find_first_not_of('\0') != std::string_view::npos)
+                return false;
+        return true;
+    }
+
     void readSegment()
     {
         constexpr std::uint64_t leadInBytes = 28;
         constexpr std::uint32_t hasMetadata = 2, newObjectList = 4, interleaved = 32, bigEndian = 64;
+        if (endsInUnwrittenSegment(leadInBytes)) {
+            m_index.unfinished = true;
+            m_offset = m_file.size();
+            return;
+        }
         m_file.require(m_offset, leadInBytes, "a segment's header");
         ByteCursor leadIn(m_file, m_reader.exactly(m_offset, leadInBytes));
         if (asText(leadIn.take(4)) != "TDSm")

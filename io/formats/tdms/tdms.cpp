@@ -2,7 +2,7 @@
 #include "io/formats/arrays.h"
 #include "io/formats/format.h"
 #include "io/formats/tdms/scaling.h"
-#include "io/formats/time_units.h"
+#include "io/source/time_units.h"
 
 #include <cmath>
 
@@ -127,6 +127,7 @@ void listTdms(const SharedFile& file, Source& source, const Progress& progress)
         } else if (!object.streams.empty() && object.streams.begin()->second.size() > 0) {
             try {
                 ArrayInfo info = describeTdmsChannel(object, earliestStart, source.notes);
+                info.cutOff = index.unfinished;
                 source.arrays.push_back(makeTdmsChannel(std::move(info), file, std::move(object.streams),
                                                         scalesOf(object, properties)));
             } catch (const UnusableScale& scale) {

@@ -68,7 +68,14 @@ std::string_view UffLines::next()
         damaged("the line has no end");
     const std::string_view ending = text.substr(m_line.size());
     m_offset += m_line.size() + (ending.starts_with("\r\n") ? 2 : ending.empty() ? 0 : 1);
+    m_closed = isUffDelimiter(m_line);
     return m_line;
+}
+
+void UffLines::finishDataset()
+{
+    while (!m_closed)
+        next();
 }
 
 bool UffLines::skipBlock(std::uint64_t bytes)

@@ -17,6 +17,9 @@ public:
     /// The next line without its end, valid until the next call. Refuses a file that has no more.
     std::string_view next();
 
+    /// Reads on to the line that closes a dataset in text, unless that was the last one read.
+    void finishDataset();
+
     /// Passes over a binary block if the dataset's closing line follows it, with or without a line end
     /// between.
     [[nodiscard]] bool skipBlock(std::uint64_t bytes);
@@ -33,6 +36,7 @@ private:
     std::uint64_t m_offset = 0;
     std::size_t m_lineNumber = 0;
     std::string_view m_line;
+    bool m_closed = false;
 };
 
 /// Whether a line is the "-1" that opens and closes every dataset.

@@ -6,8 +6,9 @@
 #include "io/formats/arrays.h"
 #include "io/formats/byte_source.h"
 #include "io/formats/format.h"
-#include "io/formats/time_units.h"
 #include "io/formats/uff/lines.h"
+#include "io/formats/uff/units.h"
+#include "io/source/time_units.h"
 
 #include <fmt/core.h>
 
@@ -119,7 +120,33 @@ void readUffDataForm(UffLines& lines, UffFunction& function)
     }
 }
 
-UffFunction readUffHeader(UffLines& lines, std::string name)
+int uffInteger(std::string_view record, std::size_t first, std::size_t count)
+{
+    const double number = parseNumber(uffColumns(record, first, count)).value_or(0);
+    return std::abs(number) < 2e9 ? static_cast<int>(number) : 0;
+}
+
+/// "205-Z"
+std::string uffPointName(int node, int direction)
+{
+    constexpr std::array axes{"X", "Y", "Z", "RX", "RY", "RZ"};
+    if (direction == 0 || std::abs(direction) > 6)
+        return {};
+    return fmt::format("{}{}{}", node, direction < 0 ? '-' : '+', axes.at(std::abs(direction) - 1));
+}
+
+UffUnits readUffUnits(UffLines& lines)
+{
+    std::vector<double> factors;
+    for (int record = 1; !isUffDelimiter(lines.next()); ++record)
+        if (record == 2)
+            lines.readNumbers(std::array<std::size_t, 1>{25}, factors);
+    factors.resize(2);
+    return UffUnits::ofFactors(factors[0], factors[1]);
+}
+
+UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& units,
+                          std::vector<std::string>& notes)
 {
     constexpr double timeResponse = 1;
     constexpr double timeAxis = 17;
@@ -129,11 +156,23 @@ UffFunction readUffHeader(UffLines& lines, std::string name)
     UffFunction function{.info = {.name = std::move(name), .label = uffText(lines.next())}};
     for (int record = 2; record <= 5; ++record)
         lines.next();
-    const double functionType = firstNumber(uffColumns(lines.next(), 0, 5));
+    const std::string identity(lines.next());
+    const double functionType = firstNumber(uffColumns(identity, 0, 5));
+    ArrayInfo& info = function.info;
+    info.node = uffInteger(identity, 41, 10);
+    info.direction = uffInteger(identity, 51, 4);
+    info.functionType = uffInteger(identity, 0, 5);
+    info.referenceNode = uffInteger(identity, 66, 10);
+    info.referenceDirection = uffInteger(identity, 76, 4);
+    info.alias = uffPointName(info.node, info.direction);
+    const auto unitIn = [&](std::string_view record, int direction) {
+        const std::string label = uffUnit(record);
+        return label.empty() ? units.unitOf(firstNumber(record), std::abs(direction) > 3) : label;
+    };
     readUffDataForm(lines, function);
     const std::string abscissa(lines.next());
-    const std::string numerator = uffUnit(lines.next());
-    const std::string denominator = uffUnit(lines.next());
+    const std::string numerator = unitIn(lines.next(), info.direction);
+    const std::string denominator = unitIn(lines.next(), info.referenceDirection);
     function.info.unit =
         denominator.empty() ? numerator : responseUnit({.unit = denominator}, {.unit = numerator});
     lines.next();
@@ -145,6 +184,13 @@ UffFunction readUffHeader(UffLines& lines, std::string name)
                               lowerCase(function.abscissaUnit) == "hz");
     if (function.abscissaUnit.empty())
         function.abscissaUnit = axisType == frequencyAxis ? "Hz" : function.info.spectrum ? "" : "s";
+    if (info.step) {
+        // A correlation counts as a spectrum here, but lies over time.
+        const double seconds = info.spectrum ? secondsIn(function.abscissaUnit).value_or(1)
+                                             : secondsInStepUnit(function.abscissaUnit, notes);
+        *info.step *= seconds;
+        info.start *= seconds;
+    }
     return function;
 }
 
@@ -161,15 +207,7 @@ void addUffFunction(const UffFunction& function, std::vector<double> numbers, So
         }
         numbers.resize(function.points() * width);
     }
-    ArrayInfo info = function.info;
-    if (info.step) {
-        // A correlation counts as a spectrum here, but lies over time.
-        const double seconds = info.spectrum ? secondsIn(function.abscissaUnit).value_or(1)
-                                             : secondsInStepUnit(function.abscissaUnit, source.notes);
-        *info.step *= seconds;
-        info.start *= seconds;
-    }
-    source.arrays.push_back(makeMemoryArray(std::move(info), std::move(numbers)));
+    source.arrays.push_back(makeMemoryArray(function.info, std::move(numbers)));
     if (!function.even)
         source.arrays.push_back(makeMemoryArray({.name = function.info.name + ".abscissa",
                                                  .shape = function.info.shape,
@@ -297,6 +335,7 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
 {
     UffLines lines(*file);
     std::size_t functions = 0;
+    UffUnits units;
     std::set<std::string> otherDatasets;
     while (!lines.atEnd()) {
         const std::string_view opening = withoutUffPadding(lines.next());
@@ -308,6 +347,11 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
         if (!title)
             lines.damaged("there should be the number of a dataset");
         progress.report("Reading", static_cast<double>(lines.offset()) / static_cast<double>(file->size()));
+        if (title->number == "164" && !title->binary) {
+            listOrSkip(*file, source, "dataset 164", [&] { units = readUffUnits(lines); });
+            lines.finishDataset();
+            continue;
+        }
         if (title->number != "58") {
             skipUffDataset(lines, *title);
             otherDatasets.insert(title->number);
@@ -315,11 +359,15 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
         }
         if (++functions > maxListed)
             file->refuse(fmt::format("it holds more than {} functions. Export fewer.", maxListed));
-        const UffFunction function = readUffHeader(lines, fmt::format("#{}", functions));
-        if (title->binary)
-            readUffBinary(file, lines, *title, function, source);
-        else
-            readUffText(*file, lines, function, source, progress);
+        const std::string name = fmt::format("#{}", functions);
+        if (title->binary) {
+            readUffBinary(file, lines, *title, readUffHeader(lines, name, units, source.notes), source);
+            continue;
+        }
+        listOrSkip(*file, source, name, [&] {
+            readUffText(*file, lines, readUffHeader(lines, name, units, source.notes), source, progress);
+        });
+        lines.finishDataset();
     }
     for (const std::string& number : otherDatasets)
         source.skipped.push_back({"dataset " + number, "only the functions of datasets 58 and 58b are read"});

@@ -4,6 +4,7 @@
 #include "io/files/limits.h"
 #include "io/import/pages/adjust.h"
 #include "io/import/pages/plan.h"
+#include "io/import/pages/stack.h"
 #include "io/import/pages/weights.h"
 #include "io/source/array_names.h"
 
@@ -162,6 +163,8 @@ Batch describePages(const Source& source, const PagePlan& plan, const ChosenPage
         batch.storedRoundoff = std::max(batch.storedRoundoff, storedRoundoffOf(part.array->info.type));
     batch.axisChannel = plan.axis;
     batch.hasAxis = plan.arrangement.axis || plan.choice.evenAxis;
+
+    batch.provenance = provenanceOfRows(*plan.arrangement.b.front().array);
 
     const EvenAxis even = plan.choice.evenAxis.value_or(EvenAxis{1, 1});
     std::size_t page = 0;

@@ -55,7 +55,7 @@ Arrays axisCandidatesFor(const Source& source, const ArrayChoice& choice, const 
             std::erase(axes, findArray(source, choice.weights));
         return axes;
     }
-    const auto axis = findArray(source, choice.axis);
+    const auto axis = findAxis(source, choice.axis, *sides.a.front());
     if (!isVector(axis->info))
         throw InputError(
             fmt::format("{}: {} cannot be the axis. Choose a vector with one value for each page.",

@@ -2,13 +2,17 @@
 
 #include "io/files/text.h"
 #include "io/import/import.h"
+#include "io/import/pages/reversed.h"
+#include "io/import/pages/stack.h"
 #include "io/source/array_names.h"
+#include "io/source/lookup.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 namespace pagefit {
 namespace {
@@ -38,15 +42,21 @@ Arrays arraysWithLeaf(const Source& source, std::string_view leaf)
     return arraysWhere(source.arrays, [&](const ArrayInfo& info) { return hasLeaf(info.name, leaf); });
 }
 
-Arrays arraysNamed(const Source& source, const std::string& names)
+std::shared_ptr<Array> arrayNamed(const Source& source, const std::string& name, const ArrayChoice& choice)
 {
-    const auto isListed = [&](const auto& array) { return array->info.name == names; };
-    if (names.find(',') == std::string::npos ||
-        std::any_of(source.arrays.begin(), source.arrays.end(), isListed))
-        return {findArray(source, names)};
+    if (isPattern(source, name))
+        return stackRows(source, name, choice);
+    const auto reversed = findReversed(source, name);
+    return reversed ? reversed : findArray(source, name);
+}
+
+Arrays arraysNamed(const Source& source, const std::string& names, const ArrayChoice& choice)
+{
+    if (names.find(',') == std::string::npos || !arraysMeant(source, names).empty())
+        return {arrayNamed(source, names, choice)};
     Arrays arrays;
     for (const std::string_view name : splitAt(names, ','))
-        arrays.push_back(findArray(source, std::string(name)));
+        arrays.push_back(arrayNamed(source, std::string(name), choice));
     return arrays;
 }
 
@@ -98,7 +108,7 @@ const SkippedItem* skippedWithLeaf(const Source& source, std::string_view leaf)
 {
     const auto found =
         std::find_if(source.skipped.begin(), source.skipped.end(),
-                     [&](const SkippedItem& item) { return item.text.empty() && hasLeaf(item.name, leaf); });
+                     [&](const SkippedItem& item) { return item.texts.empty() && hasLeaf(item.name, leaf); });
     return found == source.skipped.end() ? nullptr : &*found;
 }
 
@@ -118,9 +128,19 @@ std::vector<Sides> pairsByName(const Source& source)
     return pairsDifferingInOneWord(source);
 }
 
-/// The other side, where one was chosen.
-Arrays partnerOf(const Source& source, const Arrays& chosen, std::size_t side)
+std::string ofEveryFile(const Array& array)
 {
+    return std::string(everyFile) + nameWithinFile(array.info);
+}
+
+/// The other side, where one was chosen.
+Arrays partnerOf(const Source& source, const Arrays& chosen, std::size_t side, const ArrayChoice& choice)
+{
+    if (isRowStack(*chosen.front())) {
+        const Arrays first = partnerOf(source, {chosen.front()->info.elements.front()}, side, choice);
+        const bool ofFiles = !first.empty() && chosen.front()->info.name.starts_with(everyFile);
+        return ofFiles ? Arrays{stackRows(source, ofEveryFile(*first[0]), choice)} : Arrays();
+    }
     const std::string_view scope = splitScope(chosen.front()->info.name).scope;
     for (const auto& names : sideNames) {
         Arrays found = arraysWithLeaf(source, names[side]);
@@ -134,12 +154,18 @@ Arrays partnerOf(const Source& source, const Arrays& chosen, std::size_t side)
     return {};
 }
 
+/// Long real vectors or columns in a struct array or a cell are sooner signals than pages.
+bool isSeriesOfSignals(const ArrayInfo& info)
+{
+    return !info.elements.empty() && !info.complex && std::max(info.shape[0], info.shape[1]) >= 256;
+}
+
 bool isTimeSeries(const ArrayInfo& info)
 {
     constexpr std::size_t fewestSamples = 64;
     const std::string_view leaf = splitScope(info.name).leaf;
-    return !info.complex && !info.layoutKnown && !frequencyNameRank(leaf) && !isTimeName(leaf) &&
-           !splitPartName(info.name) &&
+    return !info.complex && (!info.layoutKnown || isSeriesOfSignals(info)) && !info.holdsTimes &&
+           !frequencyNameRank(leaf) && !isTimeName(leaf) && !splitPartName(info.name) &&
            (info.step || (!info.shape.empty() &&
                           *std::max_element(info.shape.begin(), info.shape.end()) >= fewestSamples));
 }
@@ -165,6 +191,10 @@ Remedy takeSides(const Sides& sides, const std::string& label = {})
 {
     constexpr std::size_t shown = 8;
     std::vector<Remedy> remedies;
+    if (std::ranges::adjacent_find(pairs, {}, [](const Sides& pair) { return pair.a[0]->info.file; }) ==
+        pairs.end())
+        remedies.push_back({fmt::format("Take the {} files as experiments", pairs.size()),
+                            {{"a", ofEveryFile(*pairs[0].a[0])}, {"b", ofEveryFile(*pairs[0].b[0])}}});
     for (const Sides& pair : std::span(pairs).first(std::min(pairs.size(), shown)))
         remedies.push_back(takeSides(pair));
     throw ChoiceNeeded(fmt::format("{}: there are {} pairs of A and B.", filesText(source), pairs.size()),
@@ -188,9 +218,31 @@ void askIfPartsMayBelongTogether(const Source& source, const Sides& named)
                            {takeSides(joined, "Join them"), takeSides(named, "Leave it out")});
 }
 
+/// The job would have used a damaged axis or imaginary part, had it been readable.
+void requireUndamaged(const Source& source, const Sides& sides, const ArrayChoice& choice)
+{
+    for (const SkippedItem& item : source.skipped) {
+        if (!item.damaged)
+            continue;
+        const auto [scope, leaf] = splitScope(item.name);
+        const auto part = splitPartName(item.name);
+        for (const Arrays* side : {&sides.a, &sides.b}) {
+            const std::string name = nameWithinFile(side->front()->info);
+            if ((part && part->whole == name) ||
+                (choice.axis.empty() && !choice.evenAxis && frequencyNameRank(leaf) &&
+                 name.starts_with(scope) && findAxisCandidates(source, *side->front()).empty()))
+                refuseSkipped(source, item);
+        }
+    }
+}
+
 [[noreturn]] void askForChannels(const Source& source)
 {
-    const Arrays channels = arraysWhere(source.arrays, isTimeSeries);
+    Arrays channels = arraysWhere(source.arrays, isTimeSeries);
+    if (const Arrays labelled =
+            arraysWhere(channels, [](const ArrayInfo& info) { return !info.label.empty(); });
+        labelled.size() > 1)
+        channels = labelled;
     const bool single = channels.size() == 1;
     const std::string input = channels.front()->info.name + (single ? "[1]" : "");
     const std::string output = single ? channels.front()->info.name + "[2]" : channels[1]->info.name;
@@ -241,40 +293,77 @@ Sides findSides(const Source& source, const ArrayChoice& choice)
 {
     Sides sides;
     if (!choice.a.empty())
-        sides.a = arraysNamed(source, choice.a);
+        sides.a = arraysNamed(source, choice.a, choice);
     if (!choice.b.empty())
-        sides.b = arraysNamed(source, choice.b);
+        sides.b = arraysNamed(source, choice.b, choice);
     if (sides.a.empty() && sides.b.empty()) {
         const std::vector<Sides> pairs = pairsByName(source);
         if (pairs.size() > 1)
             askForPair(source, pairs);
         // An oscilloscope calls its channels A and B too.
-        const auto isTime = [](const auto& array) { return isTimeName(splitScope(array->info.name).leaf); };
-        if (!pairs.empty() && pairs[0].a[0]->info.shape.size() == 1 && looksLikeRecording(source) &&
-            std::any_of(source.arrays.begin(), source.arrays.end(), isTime))
+        const auto isTime = [](const auto& array) {
+            return isTimeName(splitScope(array->info.name).leaf) || array->info.holdsTimes ||
+                   lastNamePart(array->info.name) == "Tinterval";
+        };
+        if (!pairs.empty() &&
+            (pairs[0].a[0]->info.shape.size() == 1 ||
+             (isVector(pairs[0].a[0]->info) && !arraysWithLeaf(source, "tinterval").empty())) &&
+            looksLikeRecording(source) && std::any_of(source.arrays.begin(), source.arrays.end(), isTime))
             askForChannels(source);
         if (!pairs.empty()) {
             sides = pairs.front();
             askIfPartsMayBelongTogether(source, sides);
         }
     } else if (sides.a.empty()) {
-        sides.a = partnerOf(source, sides.b, 0);
+        sides.a = partnerOf(source, sides.b, 0, choice);
     } else if (sides.b.empty()) {
-        sides.b = partnerOf(source, sides.a, 1);
+        sides.b = partnerOf(source, sides.a, 1, choice);
     }
     if (sides.a.empty() || sides.b.empty())
         askForSides(source, sides);
-    return sides;
+    if (isRowStack(*sides.a[0]) && isRowStack(*sides.b[0])) {
+        const ArrayInfo& a = sides.a[0]->info;
+        requirePairedStacks(a.elements, sides.b[0]->info.elements);
+        // Vectors suit either layout, and both sides must have the one that is saved.
+        if (isVector(a.elements[0]->info) && a.habit != sides.b[0]->info.habit)
+            sides.a[0] = stackRows(source, std::string(a.name),
+                                   {.axis = choice.axis, .layout = sides.b[0]->info.habit});
+    }
+    requireUndamaged(source, sides, choice);
+    const auto reversed = plausiblyReversed(source, sides, choice);
+    if (!reversed)
+        return sides;
+    // Without an axis, or with as many inputs as outputs, the arrays also fit as they are stored.
+    if (sides.a[0]->info.shape == sides.b[0]->info.shape ||
+        (choice.axis.empty() && findAxisCandidates(source, *sides.a[0]).empty()))
+        throw ChoiceNeeded(
+            fmt::format("{}: {} may have their axes reversed, as Julia and Fortran write them.",
+                        filesText(source), listArrays({sides.a[0], sides.b[0]})),
+            {takeSides(*reversed, "Reverse the axes"),
+             {"Read them as stored, with the pages first", {{"layout", "pages-first"}}},
+             {"Read them as stored, with the pages last", {{"layout", "pages-last"}}}});
+    return *reversed;
+}
+
+std::shared_ptr<Array> findAxis(const Source& source, const std::string& name, const Array& a)
+{
+    const Arrays found = isPattern(source, name) ? arraysMatching(source, name) : arraysMeant(source, name);
+    const auto own =
+        std::ranges::find(found, a.info.file, [](const auto& array) { return array->info.file; });
+    const bool inEachFile = found.size() > 1 && found[0]->info.file != found[1]->info.file;
+    return found.size() == 1 ? found[0] : inEachFile && own != found.end() ? *own : findArray(source, name);
 }
 
 Arrays findAxisCandidates(const Source& source, const Array& a)
 {
+    if (isRowStack(a))
+        return findAxisCandidates(source, *a.info.elements.front());
     const ScopedName home = splitScope(a.info.name);
     // run1_f goes with run1_A.
     const std::string_view prefix = home.leaf.substr(0, home.leaf.find_last_of("_-") + 1);
-    std::vector<std::string_view> otherRuns;
+    std::set<std::string_view> otherRuns;
     for (const auto& other : arraysWithLeaf(source, home.leaf))
-        otherRuns.push_back(splitScope(other->info.name).scope);
+        otherRuns.insert(splitScope(other->info.name).scope);
     // Nearer scopes come first, then plainer names. The axis of another run is no candidate.
     std::multimap<std::pair<std::size_t, std::size_t>, std::shared_ptr<Array>> ranked;
     for (const auto& array : source.arrays) {
@@ -283,8 +372,7 @@ Arrays findAxisCandidates(const Source& source, const Array& a)
         if (leaf == "arr_2" && home.leaf == "arr_0")
             rank = 0;
         const bool above = home.scope.starts_with(scope);
-        if (rank && isVector(array->info) &&
-            (above || std::find(otherRuns.begin(), otherRuns.end(), scope) == otherRuns.end()))
+        if (rank && isVector(array->info) && (above || !otherRuns.contains(scope)))
             ranked.emplace(std::pair(above ? home.scope.size() - scope.size() : a.info.name.size(), *rank),
                            array);
     }
@@ -312,7 +400,8 @@ bool holdsTimeSeries(const Source& source)
 bool looksLikeRecording(const Source& source)
 {
     const auto isPages = [](const ArrayInfo& info) {
-        return info.shape.size() == 3 && (info.complex || info.layoutKnown) && !isVector(info);
+        return info.shape.size() == 3 && (info.complex || (info.layoutKnown && !isSeriesOfSignals(info))) &&
+               !isVector(info);
     };
     return arraysWhere(source.arrays, isPages).empty() && holdsTimeSeries(source);
 }

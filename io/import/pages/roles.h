@@ -6,8 +6,6 @@
 /// Which arrays are A, B and the axis.
 namespace pagefit {
 
-using Arrays = std::vector<std::shared_ptr<Array>>;
-
 /// Each side is one array, or several whose columns stand side by side.
 struct Sides {
     Arrays a;
@@ -16,6 +14,9 @@ struct Sides {
 
 /// Takes the arrays that were chosen, and finds the others by their names. Throws ChoiceNeeded.
 [[nodiscard]] Sides findSides(const Source& source, const ArrayChoice& choice);
+
+/// The axis that the user named. Of several files' namesakes, the one beside `a`.
+[[nodiscard]] std::shared_ptr<Array> findAxis(const Source& source, const std::string& name, const Array& a);
 
 /// Vectors whose name and place say that they are the axis of `a`, best first.
 [[nodiscard]] Arrays findAxisCandidates(const Source& source, const Array& a);

@@ -2,16 +2,18 @@
 
 #include "compute/base/errors.h"
 #include "compute/estimate/segmentation.h"
+#include "compute/pages/provenance.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 #include "io/import/pages/roles.h"
-#include "io/import/recording/clock.h"
+#include "io/import/recording/time_base.h"
 #include "io/source/array_names.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace pagefit {
 namespace {
@@ -111,24 +113,17 @@ ChannelGrid channelGrid(const ArrayInfo& info, std::span<const std::string> axes
     return grid;
 }
 
-/// Without the STEM: or PATH: that tells the namesakes of several files apart.
-std::string nameWithinFile(const ArrayInfo& info)
-{
-    for (const std::string& file : {pathText(info.file), pathText(info.file.stem())})
-        if (info.name.starts_with(file + ':'))
-            return info.name.substr(file.size() + 1);
-    return info.name;
-}
-
 /// TDMS paths are too long for the title of a plot, and numbers say too little.
 std::string shownChannelName(const ArrayInfo& info, const std::string& typed)
 {
     if (typed.starts_with("/'"))
         return std::string(lastNamePart(typed));
-    return info.label.empty() ? typed : fmt::format("{} {}", typed, info.label);
+    if (info.label.empty())
+        return typed;
+    return lastNamePart(typed).starts_with('#') ? fmt::format("{} {}", typed, info.label) : info.label;
 }
 
-/// One name, held by one array or by one in each of several files.
+/// One name, held by one array or by several that are stacked as runs.
 struct ChannelGroup {
     std::string typed;
     std::vector<std::shared_ptr<Array>> arrays;
@@ -141,10 +136,9 @@ struct ChannelGroup {
         for (const auto& array : arrays) {
             grids.push_back(channelGrid(array->info, axes));
             if (grids.back().channel.size != size() || array->info.unit != arrays[0]->info.unit)
-                refuseAsChannel(array->info,
-                                fmt::format("differs from its namesake in {} in its unit or its number of "
-                                            "channels. Stack only runs of the same kind.",
-                                            pathText(arrays[0]->info.file)));
+                refuseAsChannel(array->info, fmt::format("differs from {} in its unit or its number of "
+                                                         "channels. Stack only runs of the same kind.",
+                                                         arrays[0]->info.name));
         }
     }
 
@@ -154,43 +148,86 @@ struct ChannelGroup {
     {
         const ArrayInfo& info = arrays[0]->info;
         const std::string suffix = size() > 1 ? fmt::format("[{}]", index + 1) : "";
+        const bool namesakes = nameWithinFile(arrays.back()->info) == nameWithinFile(info);
         const std::string shown =
-            shownChannelName(info, arrays.size() > 1 ? nameWithinFile(info) : info.name);
-        RecordedChannel channel{typed + suffix, {shown + suffix, info.unit}};
-        if (info.columns.size() == size()) {
+            !namesakes ? typed : shownChannelName(info, arrays.size() > 1 ? nameWithinFile(info) : info.name);
+        RecordedChannel channel{
+            .typedName = typed + suffix, .channel = {shown + suffix, info.unit}, .stack = arrays};
+        if (info.columns.size() == size() && (namesakes || size() > 1)) {
             const auto& [name, unit] = info.columns[index];
             channel.channel = {name.empty() ? channel.channel.name : name, unit.empty() ? info.unit : unit};
         }
         for (std::size_t file = 0; file < arrays.size(); ++file) {
             const ChannelGrid& grid = grids[file];
             for (std::size_t run = 0; run < grid.runs(); ++run)
-                channel.runs.push_back(
-                    {arrays[file], grid.firstElement(index, run), grid.time.stride, grid.time.size});
+                channel.runs.push_back({arrays[file], grid.firstElement(index, run), grid.time.stride,
+                                        grid.time.size, grid.firstElement(0, run)});
         }
         return channel;
     }
 };
 
-std::vector<std::shared_ptr<Array>> namesakes(const Source& source, std::string_view name)
-{
-    std::vector<std::shared_ptr<Array>> found;
-    std::ranges::copy_if(source.arrays, std::back_inserter(found),
-                         [&](const auto& array) { return nameWithinFile(array->info) == name; });
-    return found;
-}
-
 ChannelGroup findGroup(const Source& source, const std::string& name, std::span<const std::string> axes)
 {
-    if (name.starts_with(everyFile)) {
-        const std::string bare = name.substr(everyFile.size());
-        auto arrays = namesakes(source, bare);
-        return {name, arrays.empty() ? std::vector{findArray(source, bare)} : std::move(arrays), axes};
+    if (isPattern(source, name)) {
+        Arrays stack = arraysMatching(source, name);
+        // Files that are stacked by one plain name keep the order in which they were given.
+        if (name.find('*', name.starts_with(everyFile) ? 1 : 0) != std::string::npos)
+            sortNaturally(stack);
+        return {name, std::move(stack), axes};
     }
-    if (const auto arrays = namesakes(source, name); arrays.size() > 1)
+    if (const Arrays found = arraysMeant(source, name);
+        found.size() > 1 && found[0]->info.file != found[1]->info.file)
         throw InputError(fmt::format(
             "{0} files hold '{1}'. Write '{2}' for one of them, or '{3}{1}' to stack all as runs.",
-            arrays.size(), name, arrays[0]->info.name, everyFile));
+            found.size(), name, found[0]->info.name, everyFile));
     return {name, {findArray(source, name)}, axes};
+}
+
+/// "data[2]" for the name that the file gives to the second column of data.
+std::optional<std::string> nameOfColumn(const Source& source, const std::string& name)
+{
+    const bool stacked = name.starts_with(everyFile);
+    const std::string bare = name.substr(stacked ? everyFile.size() : 0);
+    std::set<std::string> found;
+    for (const auto& array : source.arrays) {
+        const ArrayInfo& info = array->info;
+        if (const auto column = std::ranges::find(info.columns, bare, &Channel::name);
+            column != info.columns.end() && info.columns.size() > 1)
+            found.insert(fmt::format("{}[{}]",
+                                     stacked ? std::string(everyFile) + nameWithinFile(info) : info.name,
+                                     column - info.columns.begin() + 1));
+    }
+    return found.size() == 1 && arraysMeant(source, bare).empty() ? std::optional(*found.begin())
+                                                                  : std::nullopt;
+}
+
+/// A list is cut at every comma, but a name may hold some.
+std::vector<std::string> withCommasRestored(const Source& source, std::span<const std::string> pieces)
+{
+    constexpr std::size_t mostCommas = 3;
+    std::set<std::string> known;
+    for (const auto& array : source.arrays) {
+        known.insert({array->info.name, array->info.label, array->info.alias,
+                      std::string(lastNamePart(array->info.name))});
+        for (const Channel& column : array->info.columns)
+            known.insert(column.name);
+    }
+    std::vector<std::string> names;
+    for (std::size_t first = 0; first < pieces.size(); ++first) {
+        names.push_back(pieces[first]);
+        for (std::size_t count = 2;
+             count <= std::min(mostCommas + 1, pieces.size() - first) && !known.contains(names.back());
+             ++count)
+            for (const char* comma : {", ", ","})
+                if (std::string whole = fmt::format("{}", fmt::join(pieces.subspan(first, count), comma));
+                    known.contains(whole) && !known.contains(names.back())) {
+                    names.back() = std::move(whole);
+                    first += count - 1;
+                    break;
+                }
+    }
+    return names;
 }
 
 /// "2-4" or "1,3", counted from 0.
@@ -228,10 +265,12 @@ std::vector<RecordedChannel> findChannels(const Source& source, std::span<const 
                                           std::span<const std::string> axes)
 {
     std::vector<RecordedChannel> channels;
-    for (const std::string& name : names) {
+    for (const std::string& typed : withCommasRestored(source, names)) {
+        const std::string name = nameOfColumn(source, typed).value_or(typed);
         const bool wholeName = std::ranges::any_of(source.arrays, [&](const auto& array) {
             const std::string bare = nameWithinFile(array->info);
-            return name == bare || '/' + name == bare || name.ends_with(':' + bare);
+            return name == bare || '/' + name == bare || name.ends_with(':' + bare) ||
+                   name == array->info.label || name == lastNamePart(bare);
         });
         const std::size_t bracket = wholeName || !name.ends_with(']') ? std::string::npos : name.rfind('[');
         const ChannelGroup group = findGroup(source, name.substr(0, bracket), axes);
@@ -260,7 +299,13 @@ std::vector<RecordedChannel> listChannels(const Source& source, std::span<const 
     for (const auto& array : source.arrays) {
         const std::string name = nameWithinFile(array->info);
         const auto& holders = byName[name];
-        if (isTimeColumn(array->info) || (filesAsRuns && (holders.size() < 2 || holders[0] != array)))
+        // The channels of a struct array are listed one by one.
+        const Arrays& elements = array->info.elements;
+        const bool listedApart =
+            elements.size() > 1 && isVector(elements[0]->info) &&
+            std::ranges::count(byName[nameWithinFile(elements[0]->info)], elements[0]) > 0;
+        if (isTimeColumn(array->info) || array->info.holdsTimes || listedApart ||
+            (filesAsRuns && (holders.size() < 2 || holders[0] != array)))
             continue;
         try {
             const ChannelGroup group(filesAsRuns ? std::string(everyFile) + name : array->info.name,
@@ -275,11 +320,46 @@ std::vector<RecordedChannel> listChannels(const Source& source, std::span<const 
     return channels;
 }
 
-std::string_view lastNamePart(std::string_view name)
+void alignChannels(std::span<RecordedChannel> channels, std::vector<std::string>& notes)
 {
-    if (const std::size_t quote = name.rfind("/'"); name.ends_with('\'') && quote != std::string_view::npos)
-        return name.substr(quote + 2, name.size() - quote - 3);
-    return splitScope(name).leaf;
+    for (const RecordedChannel& channel : channels)
+        requirePairedStacks(channels.front().stack, channel.stack);
+    for (std::size_t run = 0; run < channels.front().runs.size(); ++run) {
+        std::size_t shortest = SIZE_MAX;
+        std::size_t longest = 0;
+        for (const RecordedChannel& channel : channels) {
+            if (run >= channel.runs.size() || !channel.runs[run].array->info.cutOff)
+                shortest = 0;
+            else
+                shortest = std::min(shortest, channel.runs[run].samples);
+            longest = std::max(longest, channel.runs[std::min(run, channel.runs.size() - 1)].samples);
+        }
+        // A channel of half the length may have half the rate.
+        if (shortest == longest || 2 * shortest <= longest + 1)
+            continue;
+        for (RecordedChannel& channel : channels)
+            channel.runs[run].samples = shortest;
+        notes.push_back(
+            fmt::format("The channels of {} end after {} to {} samples, and are cut to the shortest.",
+                        pathText(channels.front().runs[run].array->info.file.filename()), shortest, longest));
+    }
+}
+
+void addOrigins(std::span<const RecordedChannel> channels, Batch& batch)
+{
+    auto provenance = std::make_shared<Provenance>(batch.provenance ? *batch.provenance : Provenance());
+    const RecordedChannel& first = channels.front();
+    if (first.stack.size() > 1) {
+        const std::vector<std::string> names = stackedNames(first.stack);
+        std::size_t member = 0;
+        for (const RecordedChannel::Run& run : first.runs) {
+            member += run.array != first.stack[member] ? 1 : 0;
+            provenance->runNames.push_back(names[member]);
+        }
+    }
+    for (const RecordedChannel& channel : channels)
+        provenance->points.push_back({channel.info().node, channel.info().direction});
+    batch.provenance = std::move(provenance);
 }
 
 } // namespace pagefit

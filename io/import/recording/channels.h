@@ -1,12 +1,8 @@
 #pragma once
 
-#include "compute/pages/batch.h"
-#include "io/source/source.h"
+#include "io/source/lookup.h"
 
 namespace pagefit {
-
-/// Before a name, takes that channel from every file that holds it, each file as further runs.
-inline constexpr std::string_view everyFile = "*:";
 
 /// One time series in a source. Its samples are read on demand.
 struct RecordedChannel {
@@ -16,6 +12,7 @@ struct RecordedChannel {
         std::size_t first = 0;
         std::size_t stride = 1;
         std::size_t samples = 0;
+        std::size_t lead = 0; ///< where the array's first channel starts in this run
 
         bool operator==(const Run&) const = default;
     };
@@ -23,6 +20,7 @@ struct RecordedChannel {
     std::string typedName; ///< picks just this channel, as in "force" or "data[2]"
     Channel channel;
     std::vector<Run> runs;
+    Arrays stack; ///< the arrays that its runs lie in
 
     [[nodiscard]] const ArrayInfo& info() const { return runs.front().array->info; }
     /// Of the shortest run.
@@ -31,8 +29,8 @@ struct RecordedChannel {
     [[nodiscard]] std::string where() const;
 };
 
-/// The channels that names such as "force", "data", "data[2-4]" and "*:force" pick. `axes` gives the roles of
-/// an array's axes, or is empty for the default. Throws InputError.
+/// The channels that names such as "force", "data", "data[2-4]", "*:force" and "u*" pick. `axes` gives the
+/// roles of an array's axes, or is empty for the default. Throws InputError.
 [[nodiscard]] std::vector<RecordedChannel>
 findChannels(const Source& source, std::span<const std::string> names, std::span<const std::string> axes);
 
@@ -40,7 +38,12 @@ findChannels(const Source& source, std::span<const std::string> names, std::span
 [[nodiscard]] std::vector<RecordedChannel>
 listChannels(const Source& source, std::span<const std::string> axes, bool filesAsRuns = false);
 
-/// An array's name without the file, struct or group that holds it.
-[[nodiscard]] std::string_view lastNamePart(std::string_view name);
+/// Channels whose recorder was cut off end where the first of them does. Refuses runs that lack their
+/// partner.
+void alignChannels(std::span<RecordedChannel> channels, std::vector<std::string>& notes);
+
+/// Tells the pages made from these channels the names of their runs, and where on the structure each channel
+/// was measured.
+void addOrigins(std::span<const RecordedChannel> channels, Batch& batch);
 
 } // namespace pagefit

@@ -1,11 +1,11 @@
 #include "io/import/recording/clock.h"
 
 #include "io/files/paths.h"
-#include "io/files/text.h"
-#include "io/formats/time_units.h"
 #include "io/import/import.h"
-#include "io/import/pages/roles.h"
+#include "io/import/recording/samples.h"
+#include "io/import/recording/time_base.h"
 #include "io/import/recording/time_stamps.h"
+#include "io/source/rate_names.h"
 
 #include <fmt/core.h>
 
@@ -16,178 +16,203 @@
 namespace pagefit {
 namespace {
 
+/// A rate that the user types may be rounded, and so may the file's.
+constexpr double typedRateTolerance = 1e-3;
+
 /// What one array says of the rate.
 struct ClockReading {
     SampleClock clock;
-    bool firm = true; ///< false for a guess from a name, and for a step of 1, which is a placeholder
+    /// The samples carry it, or a time column that is named so. A given rate that differs is then a slip.
+    bool firm = false;
+    bool hasStart = false;
+    double precision = 5e-6; ///< UFF prints a step to six digits
     std::string owner;
 };
 
-/// "timems" for "log.Time_ms"
-std::string lettersOfName(const ArrayInfo& info)
-{
-    std::string name = lowerCase(lastNamePart(info.name));
-    std::erase_if(name, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
-    return name;
-}
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words)
-{
-    return std::ranges::find(words, word) != words.end();
-}
-
-double hertzIn(std::string_view unit)
-{
-    if (isAmong(lowerCase(unit), {"khz", "ks/s", "ksa/s"}))
-        return 1e3;
-    return isAmong(unit, {"MHz", "MS/s", "MSa/s"}) ? 1e6 : 1;
-}
-
-/// From the unit, or from a name such as "time_ms". "Ts" and "times" name no unit.
-std::optional<double> secondsInColumn(const ArrayInfo& info)
-{
-    if (const auto seconds = secondsIn(info.unit))
-        return seconds;
-    const std::string_view name = lastNamePart(info.name);
-    return secondsIn(name.substr(name.find_last_of("_ ") + 1));
-}
-
-bool nearlyEqualRates(double first, double second, double tolerance)
+bool nearlyEqualRates(double first, double second, double tolerance = typedRateTolerance)
 {
     return std::abs(first / second - 1) <= tolerance;
 }
 
-/// A rate that the user types may be rounded, and so may the file's.
-constexpr double typedRateTolerance = 1e-3;
+Remedy takeRate(double rate, const std::string& label = {})
+{
+    const std::string value = fmt::format("{:.10g}", rate);
+    return {label.empty() ? "Take " + value + " Hz" : label, {{"rate", value}}};
+}
+
+Finding rateFinding(std::string message, std::optional<Remedy> remedy = {})
+{
+    return {.kind = "doubtful-rate",
+            .topic = Topic::Measurement,
+            .headline = "The sample rate is in doubt.",
+            .message = std::move(message),
+            .remedy = std::move(remedy)};
+}
+
+[[noreturn]] void askWhichRate(const ArrayInfo& channel, const StatedRate& first, const StatedRate& second)
+{
+    throw ChoiceNeeded(
+        fmt::format("{}: the file gives two sample rates: {:.10g} Hz by '{}', and {:.10g} Hz by '{}'.",
+                    pathText(channel.file), first.hertz, first.name, second.hertz, second.name),
+        {takeRate(first.hertz), takeRate(second.hertz)});
+}
 
 class ClockFinder {
 public:
-    ClockFinder(const Source& source, std::optional<double> givenRate, std::vector<std::string>& notes)
-        : m_source(source), m_givenRate(givenRate), m_notes(notes)
+    ClockFinder(const Source& source, std::span<const RecordedChannel> channels,
+                std::optional<double> givenRate, std::vector<std::string>& notes)
+        : m_neighbours(source, channels), m_givenRate(givenRate), m_notes(notes)
     {
     }
 
     std::optional<ClockReading> read(const RecordedChannel::Run& run)
     {
         const ArrayInfo& info = run.array->info;
-        if (info.step)
-            return ClockReading{{rateOfStep(*info.step), info.start, "from the file"}, *info.step != 1};
-        std::optional<ClockReading> named = namedRate(info);
-        const Array* column = nearest(info, [&](const ArrayInfo& other) {
-            return isTimeColumn(other) && other.size() == run.samples && run.samples > 1 &&
-                   (!other.name.ends_with(".abscissa") || other.name == info.name + ".abscissa");
+        // A step of 1 is a placeholder.
+        if (info.step && info.stepName.empty())
+            return ClockReading{
+                {rateOfStep(*info.step), info.start, "from the file"}, *info.step != 1, *info.step != 1};
+        const std::vector<StatedRate> stated = m_neighbours.statedRates(info);
+        const std::vector<TimeBase> bases = m_neighbours.timeBases(run);
+        if (bases.empty() || bases.front().evidence > TimeBase::Evidence::Structure)
+            m_neighbours.requireSoundTimes(info);
+        for (const TimeBase& base : bases) {
+            const auto [entry, isNew] =
+                m_read.try_emplace({base.stamps.array.get(), base.stamps.first, base.stamps.samples});
+            if (isNew)
+                entry->second = readTimes(base, stated);
+            if (entry->second)
+                return entry->second;
+        }
+        if (stated.empty())
+            return std::nullopt;
+        const auto given = std::ranges::find_if(stated, [&](const StatedRate& rate) {
+            return m_givenRate && nearlyEqualRates(rate.hertz, *m_givenRate);
         });
-        if (column == nullptr)
-            return named;
-        if (!m_columns.contains(column))
-            m_columns[column] = readColumn(*column, named);
-        return m_columns[column];
+        for (const StatedRate& other : stated)
+            if (!m_givenRate && !nearlyEqualRates(other.hertz, stated[0].hertz))
+                askWhichRate(info, stated[0], other);
+        const StatedRate& taken = given != stated.end() ? *given : stated[0];
+        return ClockReading{
+            {taken.hertz, info.start, fmt::format("from '{}'", taken.name)}, false, info.step.has_value()};
     }
 
-    /// Why a time column gave no rate, if one did not.
-    std::string doubt;
+    std::string doubt; ///< why a time column gave no rate, if one did not
+    std::vector<Finding> findings;
 
 private:
-    /// 1 / 2e-5 is 49999.99999999999.
-    static double rateOfStep(double step)
-    {
-        return parseNumber(fmt::format("{:.14g}", 1 / step)).value_or(1 / step);
-    }
+    using enum TimeBase::Evidence;
 
-    /// The array that suits and shares most of its name, and so its struct or group, with the channel.
-    /// Another file counts only if it holds nothing else, as t.npy does.
-    template <class Suits>
-    const Array* nearest(const ArrayInfo& channel, Suits suits) const
+    /// On slight evidence, only what never falls is read to its end.
+    static std::optional<Buffer<double>> stampsOf(const TimeBase& base)
     {
-        const Array* best = nullptr;
-        std::ptrdiff_t bestScore = -1;
-        for (const auto& array : m_source.arrays) {
-            const ArrayInfo& info = array->info;
-            if (&info == &channel || info.complex || !suits(info))
-                continue;
-            const auto sameFile = [&](const auto& other) { return other->info.file == info.file; };
-            if (info.file != channel.file && std::ranges::count_if(m_source.arrays, sameFile) > 1)
-                continue;
-            const auto shared = std::ranges::mismatch(info.name, channel.name).in1 - info.name.begin();
-            const std::ptrdiff_t score = info.file == channel.file ? 1 + shared : 0;
-            if (score > bestScore) {
-                best = array.get();
-                bestScore = score;
-            }
+        const RecordedChannel channel{.runs = {base.stamps}};
+        Buffer<double> stamps;
+        for (const std::size_t count :
+             {std::min<std::size_t>(base.stamps.samples, 64), base.stamps.samples}) {
+            stamps = std::move(readChannels({&channel, 1}, count).front());
+            if (base.evidence > Structure &&
+                !(std::ranges::is_sorted(stamps) && stamps.front() < stamps.back()))
+                return std::nullopt;
         }
-        return best;
+        return stamps;
     }
 
-    [[nodiscard]] std::optional<ClockReading> namedRate(const ArrayInfo& channel) const
+    std::optional<ClockReading> readTimes(const TimeBase& base, const std::vector<StatedRate>& stated)
     {
-        const auto isStep = [](const ArrayInfo& info) {
-            return isAmong(lettersOfName(info), {"dt", "ts", "sampletime", "samplingtime", "samplingperiod"});
-        };
-        const Array* scalar = nearest(channel, [&](const ArrayInfo& info) {
-            const std::string name = lettersOfName(info);
-            return info.size() == 1 && (isStep(info) || isAmong(name, {"fs", "rate", "samplingfrequency"}) ||
-                                        name.ends_with("samplerate") || name.ends_with("samplingrate"));
-        });
-        double value = 0;
-        if (scalar != nullptr)
-            scalar->readReal(0, {&value, 1});
-        if (!(value > 0) || !std::isfinite(value))
+        const auto stamps = stampsOf(base);
+        if (!stamps)
             return std::nullopt;
-        const std::string& unit = scalar->info.unit;
-        const double rate =
-            isStep(scalar->info) ? rateOfStep(value * secondsIn(unit).value_or(1)) : value * hertzIn(unit);
-        return ClockReading{{rate, 0, fmt::format("from '{}'", scalar->info.name)}, false};
-    }
-
-    std::optional<ClockReading> readColumn(const Array& column, const std::optional<ClockReading>& named)
-    {
-        const std::string where = fmt::format("{}: '{}'", pathText(column.info.file), column.info.name);
-        Buffer<double> stamps(column.info.size());
-        column.readReal(0, stamps);
-        const StampFit fit = fitTimeStamps(stamps);
-        if (fit.sampling == Sampling::Uneven)
-            throw InputError(
-                fmt::format("{} shows uneven sampling: it goes from {:.12g} to {:.12g} at sample {}, and the "
-                            "usual step is {:.6g}. Resample the recording evenly, or cut it at the gap.",
-                            where, stamps[fit.odd - 1], stamps[fit.odd], fit.odd + 1, fit.step));
-
-        const double known = m_givenRate.value_or(named ? named->clock.rate : 0);
-        std::optional<double> seconds = secondsInColumn(column.info);
+        const StampFit fit = fitTimeStamps(*stamps);
+        const double known = m_givenRate.value_or(stated.empty() ? 0 : stated[0].hertz);
+        const double tolerance = fit.sampling == Sampling::Even ? typedRateTolerance : 0.02;
+        std::optional<double> seconds = base.seconds;
         for (const double unit : {1.0, 1e-3, 1e-6, 1e-9})
-            if (!seconds && known > 0 && nearlyEqualRates(1 / (fit.step * unit), known, typedRateTolerance))
+            if (!seconds && known > 0 && nearlyEqualRates(1 / (fit.step * unit), known, tolerance))
                 seconds = unit;
-        if (!seconds && fit.step >= 1) {
-            doubt =
-                fmt::format(" '{}' goes in steps of {:.6g}, but has no unit.", column.info.name, fit.step);
-            return named;
+        const bool unknownUnit = !seconds && (fit.step >= 1 || base.evidence == None);
+        if (fit.sampling == Sampling::Uneven &&
+            (base.evidence <= Structure || (fit.mostlyEven && !unknownUnit)))
+            reportUneven(base, *stamps, fit, known);
+        if (unknownUnit && base.evidence == Name)
+            doubt = fmt::format(" '{}' goes in steps of {:.6g}, but has no unit.", base.name, fit.step);
+        if (fit.sampling == Sampling::Uneven || unknownUnit)
+            return std::nullopt;
+
+        ClockReading reading{{rateOfStep(fit.step * seconds.value_or(1)),
+                              stamps->front() * seconds.value_or(1),
+                              fmt::format("from '{}'{}", base.name, seconds ? "" : ", taken as seconds")},
+                             base.evidence == Name && fit.sampling != Sampling::Jittered,
+                             true};
+        if (fit.sampling != Sampling::Even)
+            acceptInexact(base, fit, known, reading);
+        if (!m_givenRate && !stated.empty() && !nearlyEqualRates(reading.clock.rate, known)) {
+            if (base.evidence == Place)
+                askWhichRate(base.stamps.array->info, {base.name, reading.clock.rate}, stated[0]);
+            m_notes.push_back(fmt::format("'{}' gives {:.10g} Hz, but the times in '{}' give {:.10g} Hz, as "
+                                          "after decimation. The times are used.",
+                                          stated[0].name, known, base.name, reading.clock.rate));
         }
-        const double rate = rateOfStep(fit.step * seconds.value_or(1));
-        if (fit.sampling == Sampling::Coarse && known == 0)
-            throw ChoiceNeeded(
-                fmt::format("{} is uneven, or rounded so coarsely that lost samples would not show.", where),
-                {{fmt::format("If the sampling was even at about {:.6g} Hz, give the rate", rate),
-                  {{"rate"}}}});
-        if (fit.sampling == Sampling::Coarse)
-            m_notes.push_back(fmt::format("'{}' is rounded so coarsely that lost samples would not show.",
-                                          column.info.name));
-        return ClockReading{
-            {rate, stamps[0] * seconds.value_or(1),
-             fmt::format("from '{}'{}", column.info.name, seconds ? "" : ", taken as seconds")}};
+        return reading;
     }
 
-    const Source& m_source;
+    static std::string placeOf(const TimeBase& base)
+    {
+        return fmt::format("{}: '{}'", pathText(base.stamps.array->info.file), base.name);
+    }
+
+    /// A gap is refused. Stamps that come in bursts, as a computer's clock gives them, say nothing either
+    /// way.
+    void reportUneven(const TimeBase& base, std::span<const double> stamps, const StampFit& fit, double known)
+    {
+        const std::string where =
+            fmt::format("it goes from {:.12g} to {:.12g} at sample {}, and the usual step is {:.6g}",
+                        stamps[fit.odd - 1], stamps[fit.odd], fit.odd + 1, fit.step);
+        if (base.evidence == Name || fit.mostlyEven)
+            throw InputError(fmt::format(
+                "{} shows uneven sampling: {}. Resample the recording evenly, or cut it at the gap.",
+                placeOf(base), where));
+        if (known == 0)
+            throw ChoiceNeeded(
+                fmt::format("{} is too uneven to give the sample rate: {}.", placeOf(base), where),
+                {{"If the sampling was even, give its rate", {{"rate"}}}});
+        if (findings.empty())
+            findings.push_back(
+                rateFinding(fmt::format("The times in '{}' are so uneven that lost samples would not show: "
+                                        "{}. The samples are taken as even, at {:.10g} Hz.",
+                                        base.name, where, known)));
+    }
+
+    void acceptInexact(const TimeBase& base, const StampFit& fit, double known, ClockReading& reading)
+    {
+        const char* fault = fit.sampling == Sampling::Coarse
+                                ? "is uneven, or rounded so coarsely that lost samples would not show"
+                                : "shows uneven sampling or a jittery clock, but no lost sample";
+        const bool agrees =
+            known > 0 && nearlyEqualRates(reading.clock.rate, known, std::max(0.02, 2 * fit.tolerance));
+        if (!m_givenRate && !agrees)
+            throw ChoiceNeeded(
+                fmt::format("{} {}.", placeOf(base), fault),
+                {takeRate(reading.clock.rate,
+                          fmt::format("If the sampling was even, take {:.10g} Hz", reading.clock.rate))});
+        m_notes.push_back(fmt::format("'{}' {}. The samples are taken as even.", base.name, fault));
+        if (reading.firm)
+            return;
+        reading.precision = 0.02;
+        reading.clock.rate = agrees ? known : reading.clock.rate;
+    }
+
+    Neighbours m_neighbours;
     std::optional<double> m_givenRate;
     std::vector<std::string>& m_notes;
-    std::map<const Array*, std::optional<ClockReading>> m_columns;
+    std::map<std::tuple<const Array*, std::size_t, std::size_t>, std::optional<ClockReading>> m_read;
 };
 
 void requireSameRates(std::span<const ClockReading> readings)
 {
-    // UFF prints a step to six digits.
-    constexpr double tolerance = 5e-6;
     const ClockReading& first = readings.front();
     for (const ClockReading& other : readings)
-        if (!nearlyEqualRates(first.clock.rate, other.clock.rate, tolerance))
+        if (!nearlyEqualRates(first.clock.rate, other.clock.rate, std::max(first.precision, other.precision)))
             throw InputError(
                 fmt::format("The channels differ in sample rate: {} has {:.10g} Hz, and {} has {:.10g} Hz. "
                             "Choose channels that were recorded together, or resample them to one rate.",
@@ -197,7 +222,7 @@ void requireSameRates(std::span<const ClockReading> readings)
 void noteLateStart(const ClockReading& first, const ClockReading& other, std::vector<std::string>& notes)
 {
     const double delay = other.clock.startSeconds - first.clock.startSeconds;
-    if (first.firm && other.firm && std::abs(delay) * first.clock.rate > 0.01)
+    if (first.hasStart && other.hasStart && std::abs(delay) * first.clock.rate > 0.01)
         notes.push_back(
             fmt::format("Channel {} starts {:.6g} s {} {}. Their samples are paired as they come, so "
                         "the phase is off by that time.",
@@ -206,42 +231,27 @@ void noteLateStart(const ClockReading& first, const ClockReading& other, std::ve
 
 SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<std::string>& notes)
 {
-    if (!nearlyEqualRates(reading.clock.rate, rate, typedRateTolerance)) {
-        if (reading.firm)
-            throw InputError(
-                fmt::format("The rate was given as {:.10g} Hz, but {} has {:.10g} Hz ({}).", rate,
-                            reading.owner, reading.clock.rate, reading.clock.origin),
-                {{"Take the file's rate", {{"rate", fmt::format("{:.10g}", reading.clock.rate)}}}});
-        notes.push_back(
-            fmt::format("The given rate replaces {:.10g} Hz {}.", reading.clock.rate, reading.clock.origin));
-    }
-    return {rate, reading.clock.startSeconds, "as given"};
+    SampleClock clock{rate, reading.clock.startSeconds, "as given"};
+    if (nearlyEqualRates(reading.clock.rate, rate))
+        return clock;
+    const std::string both = fmt::format("The rate was given as {:.10g} Hz, but {} has {:.10g} Hz ({}).",
+                                         rate, reading.owner, reading.clock.rate, reading.clock.origin);
+    const Remedy remedy = takeRate(reading.clock.rate, "Take the file's rate");
+    if (reading.firm)
+        throw InputError(both, {remedy});
+    if (reading.clock.rate == 1)
+        notes.push_back(fmt::format("The given rate replaces 1 Hz {}.", reading.clock.origin));
+    else
+        clock.findings.push_back(rateFinding(both + " The given rate is used.", remedy));
+    return clock;
 }
 
 } // namespace
 
-bool isTimeColumn(const ArrayInfo& info)
-{
-    if (info.complex || info.spectrum || longAxes(info) != 1)
-        return false;
-    if (info.type == "time stamp" || info.name.ends_with(".abscissa"))
-        return true;
-    const std::string name = lettersOfName(info);
-    for (const std::string_view word :
-         {"t", "time", "times", "timestamp", "timestamps", "timedomain", "timeaxis", "timevector", "tout",
-          "elapsed", "elapsedtime", "seconds", "zeit", "temps"})
-        if (name == word || (name.starts_with(word) &&
-                             secondsIn(std::string_view(name).substr(word.size())) && secondsInColumn(info)))
-            // T is as often a torque or a temperature.
-            return word != "t" || secondsInColumn(info) ||
-                   (info.unit.empty() && lastNamePart(info.name) == "t");
-    return false;
-}
-
 SampleClock findSampleClock(const Source& source, std::span<const RecordedChannel> channels,
                             std::optional<double> givenRate, std::vector<std::string>& notes)
 {
-    ClockFinder finder(source, givenRate, notes);
+    ClockFinder finder(source, channels, givenRate, notes);
     std::vector<ClockReading> readings;
     for (const RecordedChannel& channel : channels) {
         const Array* last = nullptr;
@@ -259,15 +269,20 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
         }
     }
     if (readings.empty() && givenRate)
-        return {*givenRate, 0, "as given"};
+        return {*givenRate, 0, "as given", finder.findings};
     if (readings.empty())
         throw ChoiceNeeded(fmt::format("{}: the file does not give the sample rate.{}",
                                        pathText(channels.front().info().file), finder.doubt),
                            {{"Give it in hertz", {{"rate"}}}});
+    if (!finder.doubt.empty() && !givenRate)
+        notes.push_back(finder.doubt.substr(1) + " It is not used.");
     if (std::ranges::any_of(readings, &ClockReading::firm) && givenRate)
         std::erase_if(readings, [](const ClockReading& reading) { return !reading.firm; });
     requireSameRates(readings);
-    return givenRate ? withGivenRate(readings.front(), *givenRate, notes) : readings.front().clock;
+    SampleClock clock =
+        givenRate ? withGivenRate(readings.front(), *givenRate, notes) : readings.front().clock;
+    clock.findings.insert(clock.findings.end(), finder.findings.begin(), finder.findings.end());
+    return clock;
 }
 
 } // namespace pagefit

@@ -6,18 +6,16 @@ namespace pagefit {
 
 /// When the samples of a recording were taken.
 struct SampleClock {
-    double rate = 0;         ///< samples a second
-    double startSeconds = 0; ///< of the first sample
-    std::string origin;      ///< of the rate: "from the file", "from 'time'", "as given"
+    double rate = 0;               ///< samples a second
+    double startSeconds = 0;       ///< of the first sample
+    std::string origin;            ///< of the rate: "from the file", "from 'time'", "as given"
+    std::vector<Finding> findings; ///< where the rate is in doubt
 };
 
-/// Takes the rate from the channels' files, a time column or a variable such as `fs`, and else `givenRate`.
+/// Takes the rate from the channels' files, a time base or a setting such as `fs`, and else `givenRate`.
 /// Throws InputError for uneven sampling and for rates that disagree, and ChoiceNeeded where there is no
 /// rate.
 [[nodiscard]] SampleClock findSampleClock(const Source& source, std::span<const RecordedChannel> channels,
                                           std::optional<double> givenRate, std::vector<std::string>& notes);
-
-/// Whether an array's name says that it holds the times of samples.
-[[nodiscard]] bool isTimeColumn(const ArrayInfo& info);
 
 } // namespace pagefit

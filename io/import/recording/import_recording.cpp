@@ -19,7 +19,8 @@ namespace {
     const std::vector<RecordedChannel> channels = listChannels(source, choice.axes);
     std::string names;
     for (std::size_t i = 0; i < std::min(channels.size(), mostNamed); ++i)
-        names += (i == 0 ? " The channels are " : ", ") + channels[i].typedName;
+        names += (i == 0 ? " The channels are " : ", ") + channels[i].typedName +
+                 (channels[i].info().label.empty() ? "" : " (" + channels[i].info().label + ")");
     if (!channels.empty())
         names += channels.size() > mostNamed ? " and more." : ".";
     throw ChoiceNeeded("A recording needs at least one input and one output." + names,
@@ -90,6 +91,7 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     requireDistinct(references);
     plan.channels.insert(plan.channels.end(), references.begin(), references.end());
 
+    alignChannels(plan.channels, plan.notes);
     plan.clock = findSampleClock(source, plan.channels, choice.rate, plan.notes);
     requireSameLengths(plan.channels);
     plan.size = {plan.clock.rate, plan.channels.front().samples(), plan.channels.front().runs.size(), inputs};
@@ -119,6 +121,9 @@ Imported importRecording(const Source& source, const ImportSettings& settings, c
     Estimate made = estimate(recording, choice.spectrum, progress, usableMemory(memoryLimit));
     choice.spectrum = made.settings;
     plan.notes.insert(plan.notes.end(), made.notes.begin(), made.notes.end());
+    addOrigins(plan.channels, made.batch);
+    made.batch.findings.insert(made.batch.findings.end(), plan.clock.findings.begin(),
+                               plan.clock.findings.end());
     Imported imported{std::move(made.batch), settings, std::move(plan.notes)};
     imported.settings.recording = std::move(choice);
     imported.recording = std::make_shared<Recording>(std::move(recording));

@@ -106,10 +106,13 @@ StampFit describeUneven(std::span<const double> stamps)
     std::nth_element(steps.begin(), median, steps.end());
     const auto oddness = [&](std::size_t i) { return std::abs(stamps[i] - stamps[i - 1] - *median); };
     std::size_t odd = 1;
-    for (std::size_t i = 2; i < stamps.size(); ++i)
+    std::size_t regular = 0;
+    for (std::size_t i = 1; i < stamps.size(); ++i) {
         if (oddness(i) > 1.001 * oddness(odd))
             odd = i;
-    return {Sampling::Uneven, *median, odd};
+        regular += oddness(i) < 0.25 * *median ? 1 : 0;
+    }
+    return {Sampling::Uneven, *median, odd, 10 * regular >= 9 * steps.size() && oddness(odd) > *median / 2};
 }
 
 } // namespace
@@ -120,7 +123,7 @@ StampFit fitTimeStamps(std::span<const double> stamps)
         std::ranges::find_if(stamps, [](double stamp) { return !(std::abs(stamp) < 1e200); });
     if (unusable != stamps.end())
         return {Sampling::Uneven, 0,
-                std::max<std::size_t>(static_cast<std::size_t>(unusable - stamps.begin()), 1)};
+                std::max<std::size_t>(static_cast<std::size_t>(unusable - stamps.begin()), 1), true};
     const StampLine line(stamps);
     if (!(line.step > 0))
         return describeUneven(stamps);
@@ -130,20 +133,26 @@ StampFit fitTimeStamps(std::span<const double> stamps)
     const StampRounding rounding(stamps);
     double worst = 0;
     std::size_t slips = 0;
+    bool jittered = false;
     for (std::size_t i = 0; i < stamps.size(); ++i) {
         const double miss = std::abs(line.miss(i));
-        if (miss > harmless && miss > harmless + 0.6 * rounding.near(stamps[i]))
-            return describeUneven(stamps);
+        jittered = jittered || (miss > harmless && miss > harmless + 0.6 * rounding.near(stamps[i]));
         worst = std::max(worst, miss);
         slips += i > 0 && std::abs(stamps[i] - stamps[i - 1] - line.step) > line.step / 2 ? 1 : 0;
     }
     // A lost sample puts a stamp half a step off any line. Rounding can do that too, but then again and
     // again.
     const bool coarse = worst > 0.45 * line.step;
-    if (coarse && slips < 8)
-        return describeUneven(stamps);
     const double tolerance = worst / (stamps.back() - stamps.front()) + 1e-14;
-    return {coarse ? Sampling::Coarse : Sampling::Even, roundestStep(line.step, tolerance)};
+    // Errors that add up, as in a sum of steps, may drift far without any step going astray. A change of rate
+    // drifts more.
+    if (jittered && (!coarse || (slips == 0 && tolerance < 0.005)))
+        return {Sampling::Jittered, roundestStep(line.step, tolerance)};
+    if (jittered || (coarse && slips < 8))
+        return describeUneven(stamps);
+    return {.sampling = coarse ? Sampling::Coarse : Sampling::Even,
+            .step = roundestStep(line.step, tolerance),
+            .tolerance = tolerance};
 }
 
 } // namespace pagefit

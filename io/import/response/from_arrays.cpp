@@ -145,7 +145,8 @@ std::optional<ImportedResponse> readArrayResponse(const Source& source)
         if (splitScope(item.name).leaf != "settings" || !arrayCalled(source, "backward_error"))
             continue;
         try {
-            applyResultSettings(Json::parse(item.text), response);
+            applyResultSettings(Json::parse(item.texts.empty() ? std::string() : item.texts.front()),
+                                response);
         } catch (const Json::exception&) {
             throw ResponseError(
                 "its settings are damaged, and they tell the unit of its axis. Solve the measurement again.");

@@ -98,8 +98,12 @@ std::vector<std::string> leftOut(const Results& results)
 std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& run)
 {
     std::vector<SummaryLine> lines;
-    for (const std::filesystem::path& file : results.analysis.files)
-        lines.push_back({"File", pathText(file)});
+    constexpr std::size_t mostFiles = 8;
+    const std::vector<std::filesystem::path>& files = results.analysis.files;
+    for (std::size_t file = 0; file < std::min(files.size(), mostFiles); ++file)
+        lines.push_back({"File", pathText(files[file])});
+    if (files.size() > mostFiles)
+        lines.back().text += " and " + grouped(files.size() - mostFiles) + " more";
     if (const Provenance* method = methodOf(results.batch))
         lines.push_back(
             {"Method", fmt::format("{}: {}. {}", method->method, method->recognised, method->reason)});

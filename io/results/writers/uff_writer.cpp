@@ -1,5 +1,6 @@
 #include "io/results/writers/uff_writer.h"
 
+#include "compute/pages/provenance.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 #include "io/results/summary.h"
@@ -57,6 +58,14 @@ std::optional<double> evenAxisStep(std::span<const double> axis)
     return step;
 }
 
+/// That of the channel in a UFF input, or else its number among the inputs or the outputs.
+Provenance::Point uffPointOf(const Batch& batch, std::size_t channel, std::size_t index)
+{
+    const bool known = batch.provenance && channel < batch.provenance->points.size() &&
+                       batch.provenance->points[channel].node != 0;
+    return known ? batch.provenance->points[channel] : Provenance::Point{static_cast<int>(index + 1), 0};
+}
+
 std::string uffHeader(const Results& results, std::size_t column, std::size_t output,
                       std::optional<double> step)
 {
@@ -71,6 +80,9 @@ std::string uffHeader(const Results& results, std::size_t column, std::size_t ou
     const std::vector<std::string> omitted = leftOut(results);
     const auto failed = std::ranges::count(results.fit.status, PageStatus::Failed);
 
+    const Provenance::Point response = uffPointOf(batch, batch.shape.columns + output, output);
+    const Provenance::Point reference = uffPointOf(batch, column, column);
+
     std::string text = "    -1\n    58\n";
     for (const std::string& line :
          {fmt::format("X({},{}) {} / {}", column + 1, output + 1, measured.name, input.name),
@@ -82,8 +94,8 @@ std::string uffHeader(const Results& results, std::size_t column, std::size_t ou
           omitted.empty() ? std::string() : fmt::format("Left out: {}", fmt::join(omitted, "; "))})
         text += asciiField(line, 80) + '\n';
     text += fmt::format("{:5}{:10}{:5}{:10} {}{:10}{:4} {}{:10}{:4}\n", responseFunction,
-                        output * batch.shape.columns + column + 1, 0, 0, asciiField("", 10), output + 1, 0,
-                        asciiField("", 10), column + 1, 0);
+                        output * batch.shape.columns + column + 1, 0, 0, asciiField("", 10), response.node,
+                        response.direction, asciiField("", 10), reference.node, reference.direction);
     text += fmt::format("{:10}{:10}{:10}{}{}{}\n", complexDouble, batch.shape.pages, step ? 1 : 0,
                         uffAbscissa(step ? batch.axis.front() : 0), uffAbscissa(step.value_or(0)),
                         uffAbscissa(0));

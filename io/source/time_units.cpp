@@ -1,4 +1,4 @@
-#include "io/formats/time_units.h"
+#include "io/source/time_units.h"
 
 #include "io/files/text.h"
 
@@ -15,6 +15,7 @@ std::optional<double> secondsIn(std::string_view unit)
                                                           {"second", 1},
                                                           {"seconds", 1},
                                                           {"ms", 1e-3},
+                                                          {"millisecond", 1e-3},
                                                           {"msec", 1e-3},
                                                           {"millis", 1e-3},
                                                           {"milliseconds", 1e-3},
