@@ -12,6 +12,9 @@ constexpr std::size_t cacheLineBytes = 64;
 
 std::align_val_t alignmentFor(std::size_t bytes)
 {
+    // Less than a vector of lanes is never loaded as one, and aligning takes longer than allocating.
+    if (bytes < 32)
+        return std::align_val_t{alignof(std::max_align_t)};
     return std::align_val_t{bytes >= hugePageBytes ? hugePageBytes : cacheLineBytes};
 }
 

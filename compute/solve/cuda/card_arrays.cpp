@@ -66,17 +66,32 @@ CardInputs::CardInputs(Card& card, Shape shape, bool oneA)
 {
 }
 
-CardInputs::CardInputs(Card& card, const CardPages& borrowed)
+CardInputs::CardInputs(Card& card, const CardPages& borrowed, PageRange range)
 {
     const Shape shape = borrowed.shape;
     const auto readable = [&](const ForeignArray& array, std::size_t columns, DeviceArray<Complex>& room) {
         if (const std::optional<Matrices> matrices = inPlace(array, sizeof(Complex)))
-            return pageArrays({shape, 0, *matrices}).a;
+            return pageArrays(PageBlock{shape, 0, *matrices}.slice(range)).a;
         const bool one = evenPageStep(array) == 0;
-        room = packOnCard(card, borrowed, array, {0, one ? 1 : shape.pages}, columns);
+        room = packOnCard(card, borrowed, array, one ? PageRange{0, 1} : range, columns);
         return packedOnCard(room.data(), shape.rows, one ? 0 : shape.rows * columns);
     };
-    arrays = {shape.pages, readable(borrowed.a, shape.columns, a), readable(borrowed.b, shape.outputs, b)};
+    arrays = {range.count, readable(borrowed.a, shape.columns, a), readable(borrowed.b, shape.outputs, b)};
+}
+
+std::size_t CardInputs::pagesPerSlice(const CardPages& borrowed)
+{
+    constexpr std::size_t sliceBytes = std::size_t{96} << 20;
+    constexpr std::size_t leastPages = 2048; // to fill a card
+    const Shape shape = borrowed.shape;
+    const auto convertedBytes = [&](const ForeignArray& array, std::size_t columns) {
+        const bool converted = !inPlace(array, sizeof(Complex)) && evenPageStep(array) != 0;
+        return converted ? shape.pages * shape.rows * columns * sizeof(Complex) : 0;
+    };
+    const std::size_t bytes =
+        convertedBytes(borrowed.a, shape.columns) + convertedBytes(borrowed.b, shape.outputs);
+    const std::size_t slices = std::clamp<std::size_t>(shape.pages / leastPages, 1, bytes / sliceBytes + 1);
+    return (shape.pages - 1) / slices + 1;
 }
 
 std::size_t CardResults::bytesPerPage(Shape shape)

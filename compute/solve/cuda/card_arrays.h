@@ -14,7 +14,14 @@ struct CardInputs {
     /// Makes room for them.
     CardInputs(Card& card, Shape shape, bool oneA);
     /// Converts what the kernels cannot read as it lies.
-    CardInputs(Card& card, const CardPages& borrowed);
+    CardInputs(Card& card, const CardPages& borrowed) : CardInputs(card, borrowed, {0, borrowed.shape.pages})
+    {
+    }
+    CardInputs(Card& card, const CardPages& borrowed, PageRange range);
+
+    /// The pages to take at a time, so that their converted copy is small enough for the card to keep its
+    /// room.
+    [[nodiscard]] static std::size_t pagesPerSlice(const CardPages& borrowed);
 
     DeviceArray<Complex> a;
     DeviceArray<Complex> b;

@@ -1,7 +1,9 @@
 #include "compute/base/errors.h"
+#include "compute/solve/check/careful.h"
 #include "compute/solve/check/solver.h"
 #include "compute/solve/cuda/card_arrays.h"
 #include "compute/solve/cuda/launcher.h"
+#include "compute/solve/kernel/page_offsets.h"
 #include "compute/solve/kernel/work.h"
 
 namespace pagefit {
@@ -23,6 +25,46 @@ int soundCardOf(const CardPages& pages)
             throw InputError("Numbers on a card must be aligned to their size.");
     }
     return card;
+}
+
+void uploadResults(Card& card, std::vector<Transfers::Copy> downloads, CUstream stream)
+{
+    for (Transfers::Copy& copy : downloads)
+        copy = {const_cast<void*>(copy.source), copy.target, copy.bytes};
+    card.transfers().upload(downloads, stream);
+}
+
+// These two give the undecided pages to the careful path.
+
+void redoTogether(Card& card, const CardPages& pages, const CardResults& results, const Progress& progress)
+{
+    const Shape shape = pages.shape;
+    Fit onHost = makeFit(shape);
+    const std::vector<Transfers::Copy> copies = results.copiesTo(onHost, {0, shape.pages}, 0);
+    card.transfers().download(copies, static_cast<CUstream>(pages.stream));
+    forEachBlock({.shape = shape}, pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
+                 [&](const PageBlock& block) { redoFailedPages(pages, block, onHost); });
+    uploadResults(card, copies, static_cast<CUstream>(pages.stream));
+}
+
+void redoOneByOne(Card& card, const CardPages& pages, const CardResults& results, const Progress& progress)
+{
+    auto* const stream = static_cast<CUstream>(pages.stream);
+    Buffer<std::uint8_t> status(pages.shape.pages);
+    card.transfers().download(std::array{copyOf(status.data(), results.arrays.status, status.size())},
+                              stream);
+    Batch one = makeBatch({pages.shape.rows, pages.shape.columns, pages.shape.outputs, 1});
+    Fit onHost = makeFit(one.shape);
+    const auto undecidedFrom = [&](auto start) { return std::find(start, status.end(), statusUndecided); };
+    for (auto found = undecidedFrom(status.begin()); found != status.end();
+         found = undecidedFrom(found + 1)) {
+        const auto page = static_cast<std::size_t>(found - status.begin());
+        progress.report("Fitting", static_cast<double>(page) / static_cast<double>(status.size()));
+        fetchPages(pages, {page, 1}, one.a, one.b);
+        onHost.status[0] = PageStatus::Failed;
+        redoFailedPages(wholeBlock(one), onHost);
+        uploadResults(card, results.copiesTo(onHost, {0, 1}, page), stream);
+    }
 }
 
 } // namespace
@@ -53,21 +95,30 @@ CardFit fitOnCard(const CardPages& pages, const Progress& progress)
 
     CardLimits limits = card.limits();
     limits.freeBytes = SIZE_MAX;
-    const CardInputs inputs(card, pages);
+    const Plan plan = planFit(shape);
     Launcher launcher(card, limits, stream);
-    launcher.fit(planFit(shape), inputs.arrays, results.arrays, progress);
+    const std::size_t slice = CardInputs::pagesPerSlice(pages);
+    CardInputs inputs(card, pages, {0, slice});
+    for (std::size_t done = 0, first = 0; done < shape.pages; done = first + slice) {
+        // Slices are alike, so that each takes the room of the one before. The last may overlap it.
+        first = std::min(done, shape.pages - slice);
+        if (done > 0) {
+            card.wait(stream);
+            progress.report("Fitting", static_cast<double>(done) / static_cast<double>(shape.pages));
+            inputs.a = inputs.b = {};
+            inputs = CardInputs(card, pages, {first, slice});
+        }
+        launcher.fit(plan, inputs.arrays, resultsFrom(plan, results.arrays, first), progress);
+    }
     finish();
-    if (counts[statusUndecided] > 0) {
-        Fit onHost = makeFit(shape);
-        std::vector<Transfers::Copy> copies = results.copiesTo(onHost, {0, shape.pages}, 0);
-        card.transfers().download(copies, stream);
-        forEachBlock({.shape = shape}, pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
-                     [&](const PageBlock& block) { redoFailedPages(pages, block, onHost); });
-        for (Transfers::Copy& copy : copies)
-            copy = {const_cast<void*>(copy.source), copy.target, copy.bytes};
-        card.transfers().upload(copies, stream);
+    if (const std::size_t undecided = counts[statusUndecided]; undecided > 0) {
+        // Moving a page by itself costs about as much as moving the results of two thousand.
+        if (undecided <= shape.pages / 2048)
+            redoOneByOne(card, pages, results, progress);
+        else
+            redoTogether(card, pages, results, progress);
         finish();
-        fit.counts.careful = onHost.summary.counts.careful;
+        fit.counts.careful = undecided;
     }
     fit.memory = results.memory;
     fit.arrays = results.arrays;
