@@ -18,3 +18,5 @@ add_executable(pagefit)
 pagefit_add_sources(pagefit window)
 pagefit_unite_folders(pagefit)
 target_link_libraries(pagefit PRIVATE pagefit_options pagefit_ui)
+# So that whoever has built the programs can install.
+add_dependencies(pagefit pagefit-library pagefit_mex)

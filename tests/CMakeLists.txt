@@ -31,6 +31,7 @@ find_package(ZLIB REQUIRED)
 pagefit_add_tests(io pagefit_io ZLIB::ZLIB)
 pagefit_add_tests(ui pagefit_ui)
 pagefit_add_tests(app pagefit_io)
+add_subdirectory(bindings)
 
 add_executable(window-bench EXCLUDE_FROM_ALL benchmarks/window_bench.cpp)
 target_link_libraries(window-bench PRIVATE pagefit_ui)

@@ -25,8 +25,10 @@ set(PAGEFIT_ARCH ${default_arch} CACHE STRING "Instruction set of all host code:
 # Contraction is off because the CPU and the GPU must fuse exactly the multiply-adds that the source does.
 set(host_flags -march=${PAGEFIT_ARCH} -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
                -Wno-missing-field-initializers)
+set(c_warnings -Wall -Wextra -Wpedantic -Wshadow)
 if(PAGEFIT_WERROR)
     list(APPEND host_flags -Werror)
+    list(APPEND c_warnings -Werror)
 endif()
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
 if(PAGEFIT_SANITIZE AND NOT PAGEFIT_SANITIZE STREQUAL "io")

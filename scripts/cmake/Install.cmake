@@ -1,12 +1,34 @@
 # What `cmake --install` puts where, and the Debian package that CPack makes of it.
 include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/pagefit)
+install(TARGETS pagefit-library EXPORT pagefit-config LIBRARY COMPONENT library PUBLIC_HEADER COMPONENT library
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT pagefit-config NAMESPACE pagefit:: DESTINATION ${cmake_package} COMPONENT library)
+write_basic_package_version_file(pagefit-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/pagefit-config-version.cmake DESTINATION ${cmake_package} COMPONENT library)
+# Paths are relative, so that the prefix can be chosen when installing.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(app/c/pagefit.pc.in pagefit.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/pagefit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+
+set(matlab_folder ${CMAKE_INSTALL_DATADIR}/pagefit/matlab)
+install(FILES scripts/matlab/pagefit.m app/mex/pagefit_mex.c DESTINATION ${matlab_folder} COMPONENT matlab)
+if(MKOCTFILE)
+    file(RELATIVE_PATH mex_to_library ${CMAKE_INSTALL_FULL_DATADIR}/pagefit/matlab ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(pagefit_mex PROPERTIES INSTALL_RPATH $ORIGIN/${mex_to_library})
+    install(TARGETS pagefit_mex DESTINATION ${matlab_folder} COMPONENT matlab)
+endif()
+if(NOT PAGEFIT_PROGRAMS)
+    return()
+endif()
 
 install(TARGETS pagefit pagefit-cli)
 install(FILES resources/pagefit.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES resources/pagefit.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
 install(FILES resources/icons/pagefit.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/pagefit/examples)
-install(FILES scripts/matlab/pagefit.m DESTINATION ${CMAKE_INSTALL_DATADIR}/pagefit/matlab)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES docs/licences.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
@@ -18,7 +40,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT ${PAGEFIT_PACKAGER})
 set(CPACK_PACKAGE_DESCRIPTION "Fits A X = B at every frequency line of a measurement, on the GPU or the CPU,
 checks every answer, and shows residuals, error maps and outliers.
-It has a window, a command line, and a function for MATLAB and Octave.")
+It has a window, a command line, a C library, and a function for MATLAB and Octave.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

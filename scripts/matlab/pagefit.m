@@ -1,44 +1,56 @@
-function [X, fit] = pagefit(A, B, varargin)
+function [X, fit, summary] = pagefit(varargin)
 %PAGEFIT Page-wise least squares, with every answer checked.
 %   X = PAGEFIT(A, B) takes the place of PAGEMLDIVIDE(A, B): X(:,:,p) minimises the norm of
 %   A(:,:,p)*X(:,:,p) - B(:,:,p). A is m-by-n-by-P and B is m-by-k-by-P, real or complex. There may be
 %   several page dimensions, and one of size 1 is expanded. gpuArrays are gathered. X is double, and is
 %   the solution of least norm where a page is wide or rank-deficient.
 %
-%   [X, FIT] = PAGEFIT(A, B) also returns relres, stderr, rank, cond, digits, status and more, with
-%   the page as their last index. Status is 0 for a good page, 1 for a rank-deficient one, 2 for NaN or
-%   Inf in the input, and 3 for an answer that failed its check.
+%   X = PAGEFIT(A, TRANSPA, B) and PAGEFIT(A, TRANSPA, B, TRANSPB) first apply 'transpose', 'ctranspose'
+%   or 'none' to each page.
 %
-%   PAGEFIT(A, B, OPTION, VALUE, ...) passes options of "pagefit-cli solve":
+%   [X, FIT, SUMMARY] = PAGEFIT(A, B) also returns relres, stderr, rank, cond, digits, status and more,
+%   with the page as their last index, and the summary with its findings. Status is 0 for a good page, 1 for
+%   a rank-deficient one, 2 for NaN or Inf in the input, and 3 for an answer that failed its check.
 %
-%       [X, fit] = pagefit(A, B, '--outliers', 'reject', '--exclude-rows', [1 5 6]);
+%   PAGEFIT(A, B, NAME, VALUE, ...) takes the options of "pagefit-cli solve". A name is written as
+%   'ExcludeRows', 'exclude_rows' or '--exclude-rows', and [] leaves an option at its default.
 %
-%   The program is taken from the environment variable PAGEFIT_CLI, or from the installation or the
+%       [X, fit] = pagefit(A, B, 'Outliers', 'reject', 'ExcludeRows', [1 5 6]);
+%       [X, fit] = pagefit(A, B, 'Weights', w, 'Axis', f, 'Band', [20 800]);
+%
+%   [H, FIT, SUMMARY] = PAGEFIT('response', U, Y, 'Rate', FS, ...) is the frequency response of a recording:
+%   H(input, output, line) at FIT.axis(line) hertz. U, Y and the option 'Reference' are
+%   samples-by-channels-by-runs. The method suits the test signal, unless 'Method' names one.
+%
+%   [MODEL, SUMMARY] = PAGEFIT('model', H, FIT, ...) finds the modes of such a response: MODEL has
+%   frequency, damping, their standard errors, and ss_A to ss_D. For an H from elsewhere, FIT is the
+%   frequencies in hertz. The options are those of "pagefit-cli model", such as 'MaxOrder' and 'Stable'.
+%
+%   The work is done by pagefit_mex. Without that, and for options that concern files, it is done by
+%   pagefit-cli, which is taken from the environment variable PAGEFIT_CLI, or from the installation or the
 %   checkout that holds this file, or else from the PATH.
 
 narginchk(2, Inf);
-A = onHost(A, 'A');
-B = onHost(B, 'B');
-[A, B, pageSizes] = alignPages(A, B);
-
-folder = tempname();
-mkdir(folder);
-cleanUp = onCleanup(@() removeFolder(folder));
-pagesFile = fullfile(folder, 'pages.mat');
-fitFile = fullfile(folder, 'fit.mat');
-save(pagesFile, 'A', 'B', saveFormat(max(numel(A), numel(B))));
-
-words = [{findProgram(), 'solve', pagesFile, '--layout', 'pages-last', '--out', fitFile}, varargin];
-[status, said] = system(shellCommand(words));
-if status == 2
-    error('pagefit:refused', '%s', strtrim(said));
-elseif status ~= 0 && status ~= 3
-    error('pagefit:failed', 'pagefit-cli ended with status %d: %s', status, strtrim(said));
+if isOneOf(varargin{1}, {'response'})
+    narginchk(3, Inf);
+    [X, fit, summary] = fitResponse(varargin{2}, varargin{3}, varargin(4:end));
+    return
+elseif isOneOf(varargin{1}, {'model'})
+    narginchk(3, Inf);
+    nargoutchk(0, 2);
+    [X, fit] = fitModel(varargin{2}, varargin{3}, varargin(4:end));
+    return
 end
+[A, rest] = takePages(varargin, 'A');
+[B, rest] = takePages(rest, 'B');
+pageSizes = commonPages(A, B);
+request = readOptions(rest, size(A, 1));
+request = alignExtras(request, size(A, 1), pageSizes);
 
-result = load(fitFile);
-X = result.X;
-fit = result.fit;
+jobs = {'lstsq', 'fit'};
+[fit, summary] = runJob(jobs{1 + (nargout > 1)}, A, B, request, pageSizes, nargout > 2);
+X = fit.X;
+fit = rmfield(fit, 'X');
 if size(X, 3) == prod(pageSizes)
     X = reshape(X, [size(X, 1), size(X, 2), pageSizes]);
 end
@@ -47,6 +59,49 @@ if isreal(A) && isreal(B)
 end
 warnOfPages(fit.status == 1, 'pagefit:rankDeficient', 'are rank-deficient');
 warnOfPages(fit.status == 3, 'pagefit:failedCheck', 'failed the check, and their X must not be trusted');
+end
+
+function [H, fit, summary] = fitResponse(u, y, options)
+request = readOptions(options, []);
+if isfield(request.extras, 'reference')
+    request.extras.reference = timeSeries(request.extras.reference, 'The reference');
+end
+if ~any(strcmp(request.names, 'method'))
+    request = withOption(request, 'method', 'auto');
+end
+[fit, summary] = runJob('response', timeSeries(u, 'U'), timeSeries(y, 'Y'), request, [], true);
+H = fit.X;
+fit = rmfield(fit, 'X');
+requireWholeMasks(request, summary.rows);
+warnOfFindings(summary);
+end
+
+function [model, summary] = fitModel(H, fit, options)
+request = readOptions(options, []);
+if ~isempty(fieldnames(request.extras))
+    error('pagefit:refused', 'A model takes no weights, axis or reference among its options.');
+elseif ~isstruct(fit)
+    fit = struct('axis', onHost(fit, 'The axis'));
+elseif ~isfield(fit, 'axis')
+    error('pagefit:refused', 'FIT has no axis.');
+end
+H = onHost(H, 'H');
+if isvector(H)
+    H = reshape(H, 1, 1, []);
+end
+request.extras = fit;
+[model, summary] = runJob('model', H, onHost(fit.axis(:), 'The axis'), request, [], true);
+warnOfFindings(summary);
+end
+
+% Arguments
+
+function answer = isText(value)
+answer = ischar(value) || (isstring(value) && isscalar(value));
+end
+
+function answer = isOneOf(value, words)
+answer = isText(value) && any(strcmpi(char(value), words));
 end
 
 function M = onHost(M, name)
@@ -59,17 +114,280 @@ end
 M = double(full(M));
 end
 
-function [A, B, pageSizes] = alignPages(A, B)
-dims = 3:max([ndims(A), ndims(B), 3]);
-pagesOfA = arrayfun(@(dim) size(A, dim), dims);
-pagesOfB = arrayfun(@(dim) size(B, dim), dims);
+function M = timeSeries(M, name)
+M = onHost(M, name);
+if isvector(M)
+    M = M(:);
+end
+end
+
+function [M, rest] = takePages(given, name)
+if isempty(given)
+    error('pagefit:refused', '%s is missing.', name);
+end
+M = onHost(given{1}, name);
+rest = given(2:end);
+if ~isempty(rest) && isOneOf(rest{1}, {'none', 'transpose', 'ctranspose'})
+    if ~isOneOf(rest{1}, {'none'})
+        M = permute(M, [2, 1, 3:ndims(M)]);
+    end
+    if isOneOf(rest{1}, {'ctranspose'})
+        M = conj(M);
+    end
+    rest(1) = [];
+end
+end
+
+function sizes = sizesFrom(M, first, count)
+sizes = [size(M), ones(1, first + count)];
+sizes = sizes(first:first + count - 1);
+end
+
+function pageSizes = commonPages(A, B)
+count = max([ndims(A), ndims(B), 3]) - 2;
+pagesOfA = sizesFrom(A, 3, count);
+pagesOfB = sizesFrom(B, 3, count);
 if size(A, 1) ~= size(B, 1) || any(pagesOfA ~= pagesOfB & pagesOfA ~= 1 & pagesOfB ~= 1)
     error('pagefit:refused', 'A is %s and B is %s. They must have the same rows and pages.', ...
           mat2str(size(A)), mat2str(size(B)));
 end
 pageSizes = max(pagesOfA, pagesOfB);
-A = reshape(repmat(A, [1, 1, pageSizes ./ pagesOfA]), size(A, 1), size(A, 2), []);
-B = reshape(repmat(B, [1, 1, pageSizes ./ pagesOfB]), size(B, 1), size(B, 2), []);
+end
+
+function request = alignExtras(request, rows, pageSizes)
+% The weights become m-by-1 or m-by-P, and the axis P-by-1.
+pages = prod(pageSizes);
+if isfield(request.extras, 'weights')
+    w = request.extras.weights;
+    if ~(isvector(w) && numel(w) == rows) && ~(size(w, 1) == rows && numel(w) == rows * pages)
+        error('pagefit:refused', 'Weights is %s. It must be %d values, or %d-by-%d.', ...
+              mat2str(size(w)), rows, rows, pages);
+    end
+    request.extras.weights = reshape(w, rows, []);
+end
+if isfield(request.extras, 'axis')
+    if numel(request.extras.axis) ~= pages
+        error('pagefit:refused', 'Axis has %d values, for %d pages.', numel(request.extras.axis), pages);
+    end
+    request.extras.axis = request.extras.axis(:);
+end
+end
+
+% Options
+
+function request = readOptions(given, rows)
+% names and values are as on the command line, extras are arrays, and files are further inputs of pagefit-cli.
+request = struct('names', {{}}, 'values', {{}}, 'extras', struct(), 'files', {{}}, 'masks', []);
+while ~isempty(given)
+    if ~isText(given{1})
+        error('pagefit:refused', 'The name of an option must be text, not %s.', class(given{1}));
+    end
+    word = char(given{1});
+    given(1) = [];
+    isFlag = strncmp(word, '--', 2);
+    if isFlag && any(word == '=')
+        [name, value] = strtok(word(3:end), '=');
+        request = withOption(request, name, value(2:end));
+        continue
+    elseif isFlag
+        name = word(3:end);
+    elseif ~isempty(regexp(word, '^[A-Za-z][\w-]*$', 'once')) && ~isfile(word)
+        name = lower(strrep(regexprep(word, '([a-z])([A-Z])', '$1-$2'), '_', '-'));
+    else
+        request.files{end + 1} = word;
+        continue
+    end
+    if isSwitch(name) && (isempty(given) || isText(given{1}))
+        given = [{true}, given]; %#ok<AGROW>
+    elseif isempty(given)
+        error('pagefit:refused', 'The option %s has no value.', word);
+    end
+    request = withValue(request, name, word, given{1});
+    given(1) = [];
+end
+if ~isempty(rows)
+    requireWholeMasks(request, rows);
+end
+end
+
+function answer = isSwitch(name)
+answer = any(strcmp(name, {'toeplitz', 'one-a', 'stable', 'unstable', 'delay', 'json'}));
+end
+
+function request = withOption(request, name, text)
+request.names{end + 1} = name;
+request.values{end + 1} = text;
+end
+
+function request = withValue(request, name, typed, value)
+if isText(value)
+    request = withOption(request, name, char(value));
+    return
+elseif isempty(value)
+    return
+end
+isMask = islogical(value) && any(strcmp(name, {'exclude-rows', 'pages'}));
+value = onHost(value, typed);
+if ~isreal(value)
+    error('pagefit:refused', '%s must be real, not complex.', typed);
+end
+if isMask && strcmp(name, 'exclude-rows')
+    request.masks(end + 1) = numel(value);
+end
+if any(strcmp(name, {'weights', 'axis', 'reference'}))
+    request.extras.(name) = value;
+elseif isSwitch(name)
+    if all(value(:))
+        request = withOption(request, name, '');
+    end
+elseif isMask
+    if any(value(:)) || strcmp(name, 'pages')
+        request = withOption(request, name, listOf('%d,', find(value)));
+    end
+elseif any(strcmp(name, {'band', 'time', 'ignore', 'model-band'})) && (numel(value) == 2 || size(value, 2) == 2)
+    request = withOption(request, name, listOf('%.17g:%.17g,', value.'));
+elseif strcmp(name, 'poles') && ~isvector(value) && size(value, 2) == 2
+    request = withOption(request, name, listOf('%.17g:%.17g,', value.'));
+else
+    request = withOption(request, name, listOf('%.17g,', value));
+end
+end
+
+function text = listOf(format, values)
+text = sprintf(format, values);
+text = text(1:end - 1);
+end
+
+function requireWholeMasks(request, rows)
+if any(request.masks ~= rows)
+    error('pagefit:refused', 'A mask of rows to exclude must have a value for each of the %d rows.', rows);
+end
+end
+
+% The two ways to the engine
+
+function [arrays, summary] = runJob(job, first, second, request, pageSizes, wantsSummary)
+unknownOption = 4;
+status = unknownOption;
+message = '';
+if isempty(request.files) && hasMex()
+    [status, message, arrays, texts] = pagefit_mex(job, first, second, [request.names; request.values], ...
+                                                   extrasForMex(job, request.extras, pageSizes));
+end
+if status == unknownOption
+    [arrays, texts] = throughFiles(job, first, second, request, pageSizes, message);
+else
+    requireResult(status, message, message);
+    if isfield(texts, 'settings')
+        arrays.settings = texts.settings;
+    end
+    % The library gives these by rows.
+    for name = {'ss_A', 'ss_B', 'ss_C', 'ss_D'}
+        if isfield(arrays, name{1})
+            arrays.(name{1}) = arrays.(name{1}).';
+        end
+    end
+end
+summary = [];
+if wantsSummary
+    summary = jsondecode(texts.summary);
+end
+end
+
+function extras = extrasForMex(job, extras, pageSizes)
+if strcmp(job, 'model')
+    if all(isfield(extras, {'excited', 'status'}))
+        extras.usable = double(extras.excited(:) & extras.status(:) == 0);
+    end
+    return
+end
+if isfield(extras, 'weights') && ~isempty(pageSizes) && size(extras.weights, 2) > 1
+    extras.weights = reshape(extras.weights, [size(extras.weights, 1), pageSizes]);
+end
+if isfield(extras, 'axis') && ~isempty(pageSizes)
+    extras.axis = reshape(extras.axis, [pageSizes, 1]);
+end
+end
+
+function requireResult(status, refusal, failure)
+if status == 2
+    error('pagefit:refused', '%s', refusal);
+elseif status ~= 0 && status ~= 3
+    error('pagefit:failed', '%s', failure);
+end
+end
+
+function answer = hasMex()
+persistent loads
+if exist('pagefit_mex', 'file') ~= 3
+    built = fullfile(fileparts(mfilename('fullpath')), '..', '..', 'build', 'mex');
+    if ~isfile(fullfile(built, ['pagefit_mex.', mexext()]))
+        answer = false;
+        return
+    end
+    addpath(built, '-end');
+end
+if isempty(loads)
+    try
+        loads = ischar(pagefit_mex());
+    catch failure
+        loads = false;
+        warning('pagefit:noMex', 'pagefit_mex does not load, so pagefit takes the slower way through files: %s', ...
+                failure.message);
+    end
+end
+answer = loads;
+end
+
+function [arrays, texts] = throughFiles(job, first, second, request, pageSizes, whyNotMex)
+inputs = request.extras;
+flags = cellfun(@(name) {['--', name], name}, fieldnames(inputs).', 'UniformOutput', false);
+command = 'solve';
+if strcmp(job, 'model')
+    command = 'model';
+    inputs = struct('X', complex(first), 'fit', request.extras);
+    words = {};
+elseif strcmp(job, 'response')
+    inputs.u = first;
+    inputs.y = second;
+    words = [{'--inputs', 'u', '--outputs', 'y'}, flags{:}];
+    if ~any(strcmp(request.names, 'axes'))
+        words = [words, {'--axes', ['time,channel', repmat(',run', 1, ndims(first) - 2)]}];
+    end
+else
+    inputs.A = expanded(first, pageSizes);
+    inputs.B = expanded(second, pageSizes);
+    words = [{'--layout', 'pages-last'}, flags{:}];
+end
+for index = find(~strcmp(request.names, 'json'))
+    words{end + 1} = ['--', request.names{index}]; %#ok<AGROW>
+    if ~isempty(request.values{index}) || ~isSwitch(request.names{index})
+        words{end + 1} = request.values{index}; %#ok<AGROW>
+    end
+end
+
+folder = tempname();
+mkdir(folder);
+cleanUp = onCleanup(@() removeFolder(folder));
+pagesFile = fullfile(folder, 'pages.mat');
+fitFile = fullfile(folder, 'fit.mat');
+summaryFile = fullfile(folder, 'summary.json');
+save(pagesFile, '-struct', 'inputs', saveFormat(max(structfun(@numel, inputs))));
+words = [{findProgram(), command, pagesFile}, request.files, {'--out', fitFile, '--json'}, words];
+[status, said] = system(shellCommand(words, summaryFile));
+requireResult(status, strtrim(said), ...
+              strtrim(sprintf('pagefit-cli ended with status %d: %s %s', status, strtrim(said), whyNotMex)));
+
+arrays = load(fitFile);
+if isfield(arrays, 'fit')
+    arrays = setfield(arrays.fit, 'X', arrays.X); %#ok<SFLD>
+end
+texts.summary = fileread(summaryFile);
+end
+
+function M = expanded(M, pageSizes)
+M = repmat(M, [1, 1, pageSizes ./ sizesFrom(M, 3, numel(pageSizes))]);
+M = reshape(M, size(M, 1), size(M, 2), []);
 end
 
 function option = saveFormat(count)
@@ -102,7 +420,7 @@ for candidate = {fullfile(here, '..', '..', 'build', 'bin', program), fullfile(h
 end
 end
 
-function command = shellCommand(words)
+function command = shellCommand(words, outputFile)
 command = strjoin(cellfun(@quoted, words, 'UniformOutput', false), ' ');
 if ~ispc()
     % MATLAB puts its own C++ and HDF5 libraries first, and the program cannot start with those.
@@ -112,18 +430,27 @@ if isOctave()
     % MATLAB returns both streams by itself, and may call a C shell, which does not know this form.
     command = [command, ' 2>&1'];
 end
+command = [command, ' > ', quoted(outputFile)];
 end
 
 function text = quoted(word)
-if isnumeric(word)
-    word = strjoin(arrayfun(@(value) sprintf('%.17g', value), word(:).', 'UniformOutput', false), ',');
-end
 if ispc()
-    text = ['"', strrep(char(word), '"', '\"'), '"'];
+    text = ['"', strrep(word, '"', '\"'), '"'];
 else
-    text = ['''', strrep(char(word), '''', '''\'''''), ''''];
+    text = ['''', strrep(word, '''', '''\'''''), ''''];
 end
 end
+
+function removeFolder(folder)
+for name = {'pages.mat', 'fit.mat', 'summary.json'}
+    if isfile(fullfile(folder, name{1}))
+        delete(fullfile(folder, name{1}));
+    end
+end
+rmdir(folder);
+end
+
+% Warnings
 
 function warnOfPages(affected, id, what)
 if any(affected)
@@ -131,11 +458,30 @@ if any(affected)
 end
 end
 
-function removeFolder(folder)
-for name = {'pages.mat', 'fit.mat'}
-    if isfile(fullfile(folder, name{1}))
-        delete(fullfile(folder, name{1}));
+function warnOfFindings(summary)
+% The findings leave out what is no cause for doubt, such as a line at 0 Hz that detrending has emptied.
+for finding = asCells(summary.findings)
+    if strcmp(finding{1}.code, 'rank-deficient')
+        warning('pagefit:rankDeficient', '%s %s', finding{1}.headline, finding{1}.message);
+    elseif strcmp(finding{1}.code, 'failed')
+        warning('pagefit:failedCheck', '%s %s', finding{1}.headline, finding{1}.message);
     end
 end
-rmdir(folder);
+for finding = asCells(summary.warnings)
+    if ~strcmp(finding{1}.severity, 'note')
+        remedy = '';
+        if ~isempty(finding{1}.remedy)
+            remedy = [' Remedy: ''', strjoin(finding{1}.remedy(:).', ''', '''), '''.'];
+        end
+        warning('pagefit:measurement', '%s %s%s', finding{1}.headline, finding{1}.message, remedy);
+    end
+end
+end
+
+function list = asCells(list)
+% jsondecode makes a struct array of objects that have the same keys, and a cell array of others.
+if ~iscell(list)
+    list = num2cell(list);
+end
+list = reshape(list, 1, []);
 end

@@ -1,5 +1,4 @@
-#include "compute/estimate/window.h"
-#include "io/analysis/json.h"
+#include "io/analysis/stored_method.h"
 #include "io/files/text.h"
 #include "io/import/response/parts.h"
 #include "io/source/array_names.h"
@@ -81,18 +80,7 @@ void applyResultSettings(const Json& settings, FrequencyResponse& response)
         if (channels.at(key).size() == side->size())
             std::ranges::transform(channels.at(key), side->begin(), channelOf);
 
-    response.addedDecay = settings.value("added_decay", 0.0);
-    const Json recording = settings.value("recording", Json());
-    if (!recording.is_object())
-        return;
-    const std::string method = recording.value("method", "segments");
-    const Json window = recording.value("window", Json());
-    if (method == "local")
-        response.sharedLines = linesSharedByLocalModels;
-    else if (window == "hann" || window == "flattop" || (window.is_null() && method == "segments"))
-        response.noteTaper();
-    else if (window == "exponential" && response.addedDecay == 0) // release 1.0.0 did not store it
-        response.addedDecay = -std::log(exponentialWindowEnd) * response.lineSpacing();
+    applyStoredMethod(settings, response);
 }
 
 } // namespace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/c/call.h"
+#include "compute/solve/card_pages.h"
+
+namespace pagefit {
+
+/// The form in which a caller gets its results.
+struct Delivery {
+    Sizes grid;              ///< the axes that count the pages
+    bool real = false;       ///< whether X is
+    std::optional<int> card; ///< none for host memory
+};
+
+/// A and B, broadcast against each other.
+struct GivenPages {
+    /// Throws InputError where they do not belong together.
+    GivenPages(const View& a, const View& b, void* stream);
+
+    CardPages pages; ///< in host memory, unless the delivery is to a card
+    Delivery delivery;
+};
+
+/// What a caller's arrays and options have become, as an import makes it of files.
+struct Problem {
+    Analysis analysis;
+    std::shared_ptr<const Batch> batch;
+    std::vector<std::string> notes;
+    Delivery delivery;
+};
+
+/// The batch borrows the pages, unless an option changes them.
+[[nodiscard]] Problem problemOfPages(const GivenPages& given, const Call& call);
+
+[[nodiscard]] Problem problemOfRecording(const View& inputs, const View& outputs, const Call& call);
+
+/// The frequency of each of so many pages. Throws InputError unless all are finite.
+[[nodiscard]] std::vector<double> axisValues(const View& axis, const Sizes& grid, void* stream);
+
+} // namespace pagefit

@@ -1,0 +1,131 @@
+#include "app/c/problem.h"
+#include "compute/pages/page_block.h"
+#include "io/import/pages/adjust.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace pagefit {
+namespace {
+
+Sizes followedBy(Sizes grid, std::initializer_list<std::int64_t> more)
+{
+    grid.insert(grid.end(), more);
+    return grid;
+}
+
+std::vector<double> weightsOf(const View& weights, const GivenPages& given, void* stream)
+{
+    const auto rows = static_cast<std::int64_t>(given.pages.shape.rows);
+    if (weights.shape.empty() || weights.shape.back() != rows)
+        throw InputError(fmt::format("The shape of weights is {}. Its last axis must be the {} rows.",
+                                     sizesText(weights.shape), rows));
+    const bool shared = elementsIn(weights.shape) == given.pages.shape.rows;
+    const Buffer<double> values =
+        (shared ? weights : weights.broadcastTo(followedBy(given.delivery.grid, {rows}))).realValues(stream);
+    for (const double weight : values)
+        if (!(weight >= 0) || !std::isfinite(weight))
+            throw InputError(fmt::format("A weight is {}. Each must be finite and not negative.", weight));
+    return {values.begin(), values.end()};
+}
+
+/// For the options that change the pages, or read them in another way.
+Batch ownedCopy(const Batch& borrowed, bool toeplitz)
+{
+    Shape shape = borrowed.shape;
+    if (toeplitz && shape.columns != 1)
+        throw InputError(fmt::format("With --toeplitz, each page of A is one column. These have {} columns.",
+                                     shape.columns));
+    shape.columns = toeplitz ? shape.rows : shape.columns;
+    Batch owned = describeBatch(shape, toeplitz);
+    owned.storedRoundoff = borrowed.storedRoundoff;
+    withBlock(borrowed, {0, shape.pages}, [&](const PageBlock& block) {
+        Batch copy = denseCopy(block);
+        owned.a = std::move(copy.a);
+        owned.b = std::move(copy.b);
+    });
+    return owned;
+}
+
+} // namespace
+
+GivenPages::GivenPages(const View& a, const View& b, void* stream)
+{
+    const auto refuse = [&](std::string_view rule) {
+        throw InputError(
+            fmt::format("A is {} and B is {}. {}", sizesText(a.shape), sizesText(b.shape), rule));
+    };
+    if (a.shape.size() < 2 || b.shape.size() < 2)
+        refuse("They must be (..., m, n) and (..., m, k).");
+    const std::int64_t m = a.shape.end()[-2];
+    const std::int64_t n = a.shape.back();
+    const std::int64_t k = b.shape.back();
+    if (b.shape.end()[-2] != m)
+        refuse("They must have the same rows: (..., m, n) and (..., m, k).");
+    if (m == 0 || n == 0 || k == 0)
+        refuse("A page needs a row, and a column in each.");
+    if (a.card.has_value() != b.card.has_value())
+        throw InputError("One of A and B is on a GPU, and the other is not. Move one of them.");
+
+    Sizes grid(std::max(a.shape.size(), b.shape.size()) - 2, 1);
+    for (const View* side : {&a, &b})
+        for (std::size_t back = 1; back + 2 <= side->shape.size(); ++back) {
+            const std::int64_t size = side->shape[side->shape.size() - 2 - back];
+            std::int64_t& both = grid[grid.size() - back];
+            if (size != 1 && both != 1 && size != both)
+                refuse("Their pages do not broadcast against each other.");
+            both = size == 1 ? both : size;
+        }
+    const auto count = [](std::int64_t size) { return static_cast<std::size_t>(size); };
+    pages.shape = {count(m), count(n), count(k), elementsIn(grid)};
+    pages.a = a.broadcastTo(followedBy(grid, {m, n})).asPages();
+    pages.b = b.broadcastTo(followedBy(grid, {m, k})).asPages();
+    pages.stream = stream;
+    delivery = {std::move(grid), !a.isComplex() && !b.isComplex(), a.card};
+}
+
+std::vector<double> axisValues(const View& axis, const Sizes& grid, void* stream)
+{
+    const bool vector = std::ranges::count_if(axis.shape, [](std::int64_t size) { return size != 1; }) <= 1;
+    const bool flat = vector && elementsIn(axis.shape) == elementsIn(grid);
+    if (!flat && elementsIn(axis.shape) == 1)
+        throw InputError(fmt::format("The axis has one value, for {} pages.", elementsIn(grid)));
+    const Buffer<double> values = (flat ? axis : axis.broadcastTo(grid)).realValues(stream);
+    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
+        throw InputError("The axis holds NaN or Inf.");
+    return {values.begin(), values.end()};
+}
+
+Problem problemOfPages(const GivenPages& given, const Call& call)
+{
+    if (call.reference)
+        throw InputError("A reference is for a recording, and these are pages.");
+    Problem problem{.analysis = call.applyTo({}), .delivery = given.delivery};
+    const ImportSettings& settings = problem.analysis.import;
+    if (settings.arrays.oneA && evenPageStep(given.pages.a) != 0)
+        throw InputError("With --one-a, A must be one page.");
+    Batch batch = given.delivery.card ? borrowCardPages(given.pages) : borrowPages(given.pages);
+    if (settings.arrays.toeplitz || !settings.gainsA.empty() || !settings.gainsB.empty() ||
+        !settings.pages.empty())
+        batch = ownedCopy(batch, settings.arrays.toeplitz);
+    if (call.weights && batch.toeplitz)
+        throw InputError("Toeplitz pages take no weights.");
+    if (call.weights)
+        batch.weights = weightsOf(*call.weights, given, call.stream);
+    if (call.axis) {
+        batch.axis = axisValues(*call.axis, given.delivery.grid, call.stream);
+        batch.axisChannel.name = "axis";
+        batch.hasAxis = true;
+    } else {
+        std::iota(batch.axis.begin(), batch.axis.end(), static_cast<double>(call.firstIndex));
+    }
+    adjustBatch(settings, batch);
+    if (batch.shape.pages != given.pages.shape.pages)
+        problem.delivery.grid = {static_cast<std::int64_t>(batch.shape.pages)};
+    problem.batch = std::make_shared<const Batch>(std::move(batch));
+    return problem;
+}
+
+} // namespace pagefit

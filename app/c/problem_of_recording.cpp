@@ -1,0 +1,111 @@
+#include "app/c/problem.h"
+#include "compute/base/parallel.h"
+#include "compute/estimate/estimate.h"
+#include "io/files/limits.h"
+#include "io/import/pages/adjust.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace pagefit {
+namespace {
+
+/// The same samples as (channels, runs..., time).
+View byChannel(const View& given, std::vector<std::string> roles)
+{
+    if (given.shape.empty() || elementsIn(given.shape) == 0)
+        throw InputError(fmt::format("The {} hold no time series.", given.name));
+    const bool byDefault = roles.empty();
+    if (byDefault || given.shape.size() == 1) {
+        roles = {"time", "channel"};
+        roles.resize(given.shape.size(), "run");
+    }
+    View sorted{given.name, given.data, given.type, {}, {}, given.card};
+    const auto take = [&](const char* role) {
+        for (std::size_t axis = 0; axis < std::min(roles.size(), given.shape.size()); ++axis)
+            if (roles[axis] == role) {
+                sorted.shape.push_back(given.shape[axis]);
+                sorted.strides.push_back(given.strides[axis]);
+            }
+        return static_cast<std::size_t>(std::ranges::count(roles, role));
+    };
+    const std::size_t channelAxes = take("channel");
+    if (channelAxes == 0)
+        sorted.shape = sorted.strides = {1};
+    const std::size_t runAxes = take("run");
+    if (take("time") != 1 || channelAxes > 1 || roles.size() != given.shape.size() ||
+        channelAxes + runAxes + 1 != roles.size())
+        throw InputError(fmt::format("The {} are {}, and their axes are given as '{}'.", given.name,
+                                     sizesText(given.shape), fmt::join(roles, ",")),
+                         {{"Give one time, at most one channel, and run for the rest", {{"axes"}}}});
+    const std::int64_t channels = sorted.shape.front();
+    if (channels > std::int64_t{maxColumns} || (byDefault && channels > sorted.shape.back()))
+        throw InputError(fmt::format("The {} are {}, which makes {} channels of {} samples.", given.name,
+                                     sizesText(given.shape), channels, sorted.shape.back()),
+                         {{"Transpose them, or say which axis is time", {{"axes"}}}});
+    return sorted;
+}
+
+void addChannels(Recording& recording, std::vector<TimeSeries>& role, const View& given, char letter,
+                 const RecordingChoice& choice, const Call& call)
+{
+    const View all = byChannel(given, choice.axes);
+    View one{all.name,
+             all.data,
+             all.type,
+             Sizes(all.shape.begin() + 1, all.shape.end()),
+             Sizes(all.strides.begin() + 1, all.strides.end()),
+             all.card};
+    const auto samples = static_cast<std::size_t>(one.shape.back());
+    const std::size_t runs = elementsIn(one.shape) / samples;
+    if (recording.samples != 0 && (samples != recording.samples || runs != recording.runs))
+        throw InputError(fmt::format("The inputs have {} of {} samples, and the {} {} of {}. They must have "
+                                     "been recorded together.",
+                                     counted(recording.runs, "run"), recording.samples, given.name,
+                                     counted(runs, "run"), samples));
+    recording.samples = samples;
+    recording.runs = runs;
+    for (std::int64_t channel = 0; channel < all.shape.front(); ++channel) {
+        call.progress.report("Reading", 0);
+        one.data = all.data + channel * all.strides.front();
+        const std::string number = all.shape.front() > 1 ? std::to_string(channel + 1) : "";
+        role.push_back({{letter + number, {}}, one.realValues(call.stream)});
+    }
+}
+
+} // namespace
+
+Problem problemOfRecording(const View& inputs, const View& outputs, const Call& call)
+{
+    if (call.weights || call.axis)
+        throw InputError("An array of weights and an axis are for pages, and this is a recording.");
+    Analysis start;
+    start.import.recording.emplace().spectrum.method = "auto";
+    Problem problem{call.applyTo(std::move(start))};
+    RecordingChoice& choice = *problem.analysis.import.recording;
+    if (!choice.rate)
+        throw InputError("The sample rate is not known.", {{"Give it in hertz", {{"rate"}}}});
+
+    Recording recording{*choice.rate};
+    addChannels(recording, recording.inputs, inputs, 'u', choice, call);
+    addChannels(recording, recording.outputs, outputs, 'y', choice, call);
+    if (call.reference)
+        addChannels(recording, recording.references, *call.reference, 'r', choice, call);
+    if (call.reference && recording.references.size() < recording.inputs.size())
+        throw InputError(
+            fmt::format("There are {} inputs but only {} as reference. The closed-loop estimator "
+                        "needs a separate test signal for each input.",
+                        recording.inputs.size(), recording.references.size()));
+
+    Estimate made;
+    withThreads(call.context.threads,
+                [&] { made = estimate(recording, choice.spectrum, call.progress, usableMemory({})); });
+    choice.spectrum = made.settings;
+    adjustBatch(problem.analysis.import, made.batch);
+    problem.notes = std::move(made.notes);
+    problem.delivery = {{static_cast<std::int64_t>(made.batch.shape.pages)}, false, inputs.card};
+    problem.batch = std::make_shared<const Batch>(std::move(made.batch));
+    return problem;
+}
+
+} // namespace pagefit

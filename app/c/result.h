@@ -1,0 +1,46 @@
+#pragma once
+
+#include "app/c/problem.h"
+#include "io/analysis/json.h"
+#include "io/results/summary.h"
+#include "io/results/writers/dataset.h"
+
+#include <list>
+#include <map>
+
+/// Named arrays and texts. It does not change once a caller has it.
+struct pagefit_result { // NOLINT(readability-identifier-naming)
+    struct Entry {
+        pagefit::View view;
+        pagefit_array array; ///< points into `view`
+    };
+
+    std::list<Entry> entries;
+    std::map<std::string, std::string, std::less<>> texts;
+    std::vector<std::shared_ptr<const void>> owners; ///< of the numbers
+    bool failedCheck = false;
+
+    /// The numbers are a number, a vector or a column-major matrix for each page of the grid.
+    void add(std::string name, const void* data, pagefit_type type, const pagefit::Sizes& grid,
+             std::span<const std::size_t> pageShape, std::optional<int> card);
+    /// Copies the array to the card, if there is one. Otherwise it must have an owner here.
+    void add(const pagefit::DatasetArray& array, const pagefit::Sizes& grid, std::optional<int> card);
+};
+
+namespace pagefit {
+
+using Result = pagefit_result;
+
+/// X, and the status that its check gave.
+[[nodiscard]] Result plainResult(Fit fit, const Delivery& delivery);
+[[nodiscard]] Result plainResult(const CardFit& fit, Shape shape, const Delivery& delivery);
+
+/// All that the programs would write and say.
+[[nodiscard]] Result fullResult(Fit fit, const Problem& problem, const Analysis& analysis,
+                                std::size_t firstIndex);
+
+/// Those lines, and the headline and remedy of each finding.
+[[nodiscard]] std::string verdictText(const std::vector<SummaryLine>& lines,
+                                      const std::vector<Finding>& findings);
+
+} // namespace pagefit

@@ -1,0 +1,54 @@
+"""Arrays in host memory."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import Array
+from ._operand import DTYPES, Operand
+
+_KINDS = {dtype: kind for kind, dtype in enumerate(DTYPES[:4], 1)}
+# Stands for the memory from any address on. NumPy checks a view against it, and reads only what the view covers.
+_Memory: Any = ctypes.c_char * 2**60
+# Where NumPy's C macros find an array's address. Asking `array.ctypes` takes as long as fitting a small page.
+_ADDRESS_AT = object.__basicsize__
+
+
+def _converted(array: NDArray[Any], name: str) -> NDArray[Any]:
+    if array.dtype.kind not in "biufc":
+        raise TypeError(f"{name} must hold numbers, not {array.dtype}.")
+    native = array.dtype.newbyteorder("=")
+    wanted = native if native in _KINDS else DTYPES[array.dtype.kind == "c"]
+    # What is merely repeated is converted once.
+    distinct: Any = (*(slice(None) if stride else slice(1) for stride in array.strides), ...)
+    return np.broadcast_to(array[distinct].astype(wanted), array.shape)
+
+
+def _as_numpy(given: Any, name: str) -> NDArray[Any]:
+    if isinstance(given, np.ma.MaskedArray) and given.mask.any():
+        raise TypeError(f"{name} has masked values. Leave their rows out with exclude_rows, or with weights of 0.")
+    if hasattr(given, "__dlpack__") and not hasattr(given, "__array__"):
+        return np.from_dlpack(given)
+    return np.asarray(given)
+
+
+def borrow(given: Any, name: str, column: bool = False) -> Operand:
+    """Copies only what has a type that the library does not read. `column` makes one of a vector."""
+    array = given if type(given) is np.ndarray else _as_numpy(given, name)
+    kind = _KINDS.get(array.dtype)
+    if kind is None:
+        array = _converted(array, name)
+        kind = _KINDS[array.dtype]
+    if column and array.ndim == 1:
+        array = array[:, None]
+    data = ctypes.c_size_t.from_address(id(array) + _ADDRESS_AT).value
+    return Operand(array, data, kind, array.shape, array.strides, None)
+
+
+def copy_of(array: Array) -> NDArray[Any]:
+    axes, data, dtype = array.axes, array.data, DTYPES[array.type - 1]
+    if not data:
+        return np.empty(array.shape[:axes], dtype)
+    return np.ndarray(array.shape[:axes], dtype, _Memory.from_address(data), 0, array.strides[:axes]).copy()

@@ -1,0 +1,82 @@
+"""Puts libpagefit, and the libraries that it needs, into the Python package.
+
+The library is built in build/library, with the options in the environment's CMAKE_ARGS, unless PAGEFIT_LIBRARY names
+one that is already built.
+"""
+
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from setuptools import Distribution, setup
+from setuptools.command.build_py import build_py
+from wheel.bdist_wheel import bdist_wheel
+
+ROOT = Path(__file__).resolve().parent
+# Every system that the wheel's tag admits has these.
+SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+
+def built_library() -> Path:
+    if named := os.environ.get("PAGEFIT_LIBRARY"):
+        return Path(named).resolve(strict=True)
+    folder = ROOT / "build" / "library"
+    options = ["-G", "Ninja", "-DPAGEFIT_PROGRAMS=OFF", *shlex.split(os.environ.get("CMAKE_ARGS", ""))]
+    try:
+        subprocess.run(["cmake", "-S", str(ROOT), "-B", str(folder), *options], check=True)
+    except (OSError, subprocess.CalledProcessError):
+        needed = re.findall(
+            r"^build +(?!qt6|libqcustomplot|fonts)(\S+)$", (ROOT / "scripts/packages.txt").read_text(), re.MULTILINE
+        )
+        raise SystemExit(f"pagefit could not be configured. On Debian 12 it needs:\napt install {' '.join(needed)}")
+    # A compiler takes up to 1.5 GB.
+    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 1_500_000_000
+    jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(max(1, min(len(os.sched_getaffinity(0)), room)))
+    subprocess.run(["cmake", "--build", str(folder), "--parallel", jobs, "--target", "pagefit-library"], check=True)
+    return folder / "lib" / "libpagefit.so"
+
+
+def bundle(library: Path, folder: Path) -> None:
+    """Each copy gets a name of its own, so that it is not mistaken for another package's version of it."""
+    listing = subprocess.check_output(["ldd", str(library)], text=True)
+    needed = {name: path for name, path in re.findall(r"(\S+) => (/.+) \(", listing) if not SYSTEM.match(name)}
+    renamed = {name: "libpagefit-" + name.removeprefix("lib") for name in needed}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, source in {"libpagefit.so": str(library), **{renamed[name]: needed[name] for name in needed}}.items():
+        copy = shutil.copy(source, folder / name)
+        subprocess.run(["strip", "--strip-unneeded", copy], check=True)
+        renames = [word for pair in renamed.items() for word in ("--replace-needed", *pair)]
+        for change in (renames, ["--set-soname", name], ["--force-rpath", "--set-rpath", "$ORIGIN"]):
+            subprocess.run(["patchelf", *change, copy], check=True)
+
+
+class BuildWithLibrary(build_py):
+    def run(self) -> None:
+        super().run()
+        bundle(built_library(), Path(self.build_lib, "pagefit", "lib"))
+        shutil.copy(ROOT / "docs" / "licences.md", Path(self.build_lib, "pagefit", "lib"))
+
+
+class BinaryDistribution(Distribution):
+    def has_ext_modules(self) -> bool:
+        return True
+
+
+class WheelForEveryPython(bdist_wheel):
+    def get_tag(self) -> tuple[str, str, str]:
+        glibc = platform.libc_ver()[1].replace(".", "_")
+        return "py3", "none", f"manylinux_{glibc}_{platform.machine()}"
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    setup(
+        version=re.findall(r"project\(pagefit VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0],
+        distclass=BinaryDistribution,
+        cmdclass={"build_py": BuildWithLibrary, "bdist_wheel": WheelForEveryPython},
+        options={"build": {"build_base": scratch}},
+    )
