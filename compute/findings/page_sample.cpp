@@ -112,7 +112,7 @@ PageSample::PageSample(const Batch& batch, const Fit& fit, std::span<const std::
         const auto first = std::ranges::lower_bound(pages, block.first, {}, &SampledPage::page);
         const auto last =
             std::ranges::lower_bound(pages, block.first + block.shape.pages, {}, &SampledPage::page);
-        parallelFor(static_cast<std::size_t>(last - first), 2048 / m,
+        parallelFor(static_cast<std::size_t>(last - first), 2048 / batch.shape.rows,
                     [&](std::size_t begin, std::size_t end) {
                         for (SampledPage& page : std::span(first, last).subspan(begin, end - begin))
                             readPage(batch, block, fit, weights, page);

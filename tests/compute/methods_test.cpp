@@ -3,6 +3,8 @@
 #include "tests/compute/test_rig.h"
 #include "tests/support/suite.h"
 
+#include <numeric>
+
 namespace pagefit {
 
 /// Each method against a known truth, and the choice among them.
@@ -220,6 +222,9 @@ private slots:
             ratio += measured.fit.x[page] / rig.truth(measured.batch->axis[page], 0, 0) / 700.0;
         QVERIFY2(std::abs(ratio - 1.0) < 0.07, qPrintable(QString::number(ratio.real())));
         QVERIFY(measured.against(rig).coverage > 0.88);
+        QVERIFY(
+            std::abs(std::reduce(&measured.fit.sensitivity[500], &measured.fit.sensitivity[1500]) / 1000.0 -
+                     1.0) < 0.05);
     }
 
     void aLongRunGetsFewerPages()

@@ -4,6 +4,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/estimate/local/local_model.h"
+#include "compute/findings/residuals.h"
 #include "compute/fit/excited.h"
 
 #include <fmt/core.h>
@@ -242,6 +243,15 @@ public:
                 fmt::format("The local method needs {} lines, and has {}.", 2 * narrowest + 1, lines),
                 {{"Take all pages", {{"pages", "all"}}}});
         m_typical.shape = LocalForm{m_halfWidths.back(), false}.shape(m_spectra, batch.shape.pages);
+        if (batch.references == 0)
+            return;
+        m_inputsOnReferences =
+            describeBatch({batch.shape.rows, batch.references, batch.shape.columns, batch.shape.pages});
+        m_inputsOnReferences.a = batch.z;
+        m_inputsOnReferences.b = batch.a;
+        m_inputsOnReferences.axis = batch.axis;
+        m_inputsOnReferences.pageNumbers = batch.pageNumbers;
+        m_sensitivity = std::make_unique<LocalEstimator>(m_inputsOnReferences, layout);
     }
 
     [[nodiscard]] const Batch& typicalPages() const override { return m_typical; }
@@ -253,6 +263,10 @@ public:
             throw InputError(
                 "The rows of the local method are frequency lines, so none can be excluded.",
                 {{"Keep all rows", {{"exclude-rows", "none"}}}, {"Choose a stretch of time", {{"time"}}}});
+        if (options.autoWeights || options.errors != ErrorSource::Noise)
+            throw InputError("The local method has no experiments to weigh or to compare, and its bands "
+                             "cover distortion already.",
+                             {{"Do without", {{"weights", "none"}, {"errors", "noise"}}}});
         const auto [m, n, k, pages] = m_batch.shape;
         Fit fit = makeFit(m_batch.shape);
         fit.options = options;
@@ -267,7 +281,16 @@ public:
             store(LocalSearch(m_spectra, makeSolver, progress, fit, output).best(m_halfWidths, distinct),
                   output, fit);
         countRanks(fit);
-        fit.excited = excitedPages(m_batch, fit);
+        if (m_sensitivity) {
+            Fit loop =
+                m_sensitivity->fit(makeSolver, {.band = options.band, .ignored = options.ignored}, progress);
+            if (outputsFittedByChance(loop).size() == n)
+                fit.summary.findings.push_back(noRelation());
+            fit.sensitivity = std::move(loop.x);
+            fit.excited = std::move(loop.excited);
+        } else {
+            fit.excited = excitedPages(m_batch, fit);
+        }
         if (options.outliers != OutlierMode::Off) {
             fit.summary.search.end = SearchOutcome::End::Unsuited;
             fit.summary.rows.assign(m, {});
@@ -335,6 +358,8 @@ private:
     WholeSpectra m_spectra;
     std::vector<std::size_t> m_halfWidths;
     Batch m_typical;
+    Batch m_inputsOnReferences;
+    std::unique_ptr<LocalEstimator> m_sensitivity; ///< in a closed loop
 };
 
 } // namespace
