@@ -227,6 +227,18 @@ private slots:
                      1.0) < 0.05);
     }
 
+    void theLeakageBeyondASweepIsUnexcited()
+    {
+        const Measured measured(TestRig().record(sweepDrive(15'000)), automatically);
+        const auto excitedShare = [&](std::size_t fromHertz, std::size_t toHertz) {
+            const auto flags =
+                std::span(measured.fit.excited).subspan(15 * fromHertz, 15 * (toHertz - fromHertz));
+            return static_cast<double>(std::ranges::count(flags, 1)) / static_cast<double>(flags.size());
+        };
+        QCOMPARE(excitedShare(11, 349), 1.0);
+        QVERIFY(excitedShare(365, 499) < 0.02);
+    }
+
     void aLongRunGetsFewerPages()
     {
         const TestRig rig;

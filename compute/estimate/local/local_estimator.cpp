@@ -14,6 +14,9 @@
 namespace pagefit {
 namespace {
 
+/// An input is smooth along the lines where less than this share of it is unlike a transient.
+constexpr double smoothShare = 0.4;
+
 /// How a model fared at one page, for one output.
 struct LocalOutcome {
     PageStatus status = PageStatus::Failed;
@@ -77,7 +80,7 @@ public:
         for (std::size_t page = 0; page < distinct.size(); ++page) {
             if (!(distinct[page] < 0.05))
                 rough.push_back(page);
-            if (distinct[page] < 0.4)
+            if (distinct[page] < smoothShare)
                 smooth.push_back(page);
         }
         LocalCurve best(m_fit.shape);
@@ -291,6 +294,8 @@ public:
         } else {
             fit.excited = excitedPages(m_batch, fit);
         }
+        if (!options.band)
+            dropLeakedPages(distinct, fit);
         if (options.outliers != OutlierMode::Off) {
             fit.summary.search.end = SearchOutcome::End::Unsuited;
             fit.summary.rows.assign(m, {});
@@ -338,6 +343,24 @@ private:
                 distinct[page] = model.measureInputs(page, {&fit.columnNorm[page * inputs], inputs});
         });
         return movingMean(distinct, 4);
+    }
+
+    /// Beyond the end of a sweep lies only its leakage. That fits well, since the output's is as smooth, but
+    /// it is no response. It is told by lying 20 dB under the nearest lines that the sweep did pass.
+    static void dropLeakedPages(std::span<const double> distinct, Fit& fit)
+    {
+        const auto [m, n, k, pages] = fit.shape;
+        for (const bool upwards : {true, false}) {
+            double passed = 0;
+            for (std::size_t step = 0; step < pages; ++step) {
+                const std::size_t page = upwards ? step : pages - 1 - step;
+                const double level = std::ranges::max(std::span(fit.columnNorm).subspan(page * n, n));
+                if (distinct[page] >= smoothShare)
+                    passed = level;
+                else if (10 * level < passed)
+                    fit.excited[page] = 0;
+            }
+        }
     }
 
     static void countRanks(Fit& fit)

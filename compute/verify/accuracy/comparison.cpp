@@ -2,6 +2,7 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "compute/pages/provenance.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/solver_choice.h"
 #include "compute/verify/accuracy/distance.h"
@@ -148,6 +149,9 @@ SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecis
 Comparison compareSolvers(const Batch& batch, const std::vector<std::string>& solvers,
                           const std::set<std::size_t>& excludedRows, const Progress& progress)
 {
+    if (methodOf(batch) != nullptr && batch.provenance->rows == Provenance::Rows::Lines)
+        throw InputError("Solvers are compared on plain pages, and the local method fits models instead.",
+                         {{"Compare them on segments", {{"method", "segments"}}}});
     Comparison comparison{batch.shape, excludedRows, batch.references > 0};
     const auto runnable = runnableSolvers(batch, solvers, comparison.skipped);
 
