@@ -34,7 +34,7 @@ std::vector<double> guessedErrors(std::span<const double> sizes, double usual)
 {
     std::vector<double> errors = meanAround(sizes, 1);
     for (std::size_t line = 0; line < errors.size(); ++line)
-        errors[line] = std::isnan(sizes[line]) ? NAN : 0.01 * (errors[line] + usual);
+        errors[line] = std::isnan(sizes[line]) ? NAN : guessedShare * (errors[line] + usual) / 2;
     return errors;
 }
 

@@ -21,6 +21,9 @@ struct Curves {
     bool hasNoise = false;  ///< otherwise the weights are a guess
 };
 
+/// The share of a usual value that stands for a standard error that is not known.
+inline constexpr double guessedShare = 0.01;
+
 /// Throws InputError where there are too few.
 [[nodiscard]] Curves curvesOf(const FrequencyResponse& response, std::optional<Band> band);
 

@@ -8,39 +8,41 @@
 namespace pagefit {
 namespace {
 
-/// A force that was not measured shakes all outputs alike, so their errors do not average out. Returns the
-/// variance of the residual along a mode's residue over that of the single curves, near the mode.
-double sharedByCurves(const PoleProblem& problem, const PoleSet& set,
-                      std::span<const std::vector<Complex>> residuals, std::size_t index, double correlated)
+/// How much the residual along a mode's residue, where the lines tell of that mode, exceeds what independent
+/// errors of one level would give. A force that was not measured shakes all outputs alike, so their errors do
+/// not average out; and weights that were only guessed may be too great at a peak.
+double excessAtMode(const PoleProblem& problem, const PoleSet& set,
+                    std::span<const std::vector<Complex>> residuals, std::size_t index, double correlated)
 {
+    const Curves& data = problem.data();
     const Complex pole = set.poles[index];
     const std::size_t column = orderOf(std::span(set.poles).first(index));
-    const std::vector<double>& omega = problem.data().omega;
-    const auto lineAt = [&](double value) { return std::ranges::lower_bound(omega, value) - omega.begin(); };
-    const auto reach = static_cast<std::ptrdiff_t>(30 * correlated);
+    const auto above =
+        static_cast<std::size_t>(std::ranges::lower_bound(data.omega, pole.imag()) - data.omega.begin());
+    const auto reach = static_cast<std::size_t>(5 * correlated);
+    // A few lines would give too rough a ratio.
+    const double width = (data.omega[std::min(above + reach, data.omega.size() - 1)] -
+                          data.omega[above - std::min(above, reach)]) /
+                         2;
     double along = 0;
     double single = 0;
-    for (auto line = std::max<std::ptrdiff_t>(lineAt(pole.imag() - 3 * std::abs(pole.real())) - reach, 0);
-         line < std::min(lineAt(pole.imag() + 3 * std::abs(pole.real())) + reach, std::ssize(omega));
-         ++line) {
+    double expected = 0;
+    for (std::size_t line = 0; line < data.omega.size(); ++line) {
+        const double nearness = 1 / (std::norm(Complex(0, data.omega[line]) - pole) + width * width);
         Complex sum = 0;
-        double squares = 0;
-        double size = 0;
         for (std::size_t curve = 0; curve < residuals.size(); ++curve) {
             const double weight = problem.weights(curve)[line];
             const double* residue = &set.coefficients[curve][column];
-            const Complex direction = weight * Complex(residue[0], pole.imag() == 0 ? 0 : -residue[1]);
+            const Complex direction =
+                weight * nearness * Complex(residue[0], pole.imag() == 0 ? 0 : -residue[1]);
             const Complex part = direction * weight * residuals[curve][line];
             sum += part;
-            squares += std::norm(part);
-            size += std::norm(direction);
+            single += std::norm(part);
+            expected += std::norm(direction) * set.cost / static_cast<double>(data.values);
         }
-        if (size > 0) {
-            along += std::norm(sum) / size;
-            single += squares / size;
-        }
+        along += std::norm(sum);
     }
-    return single > 0 ? std::max(1.0, along / single) : 1;
+    return std::fmax(1, along / single) * (data.hasNoise ? 1 : std::fmax(1, single / expected));
 }
 
 } // namespace
@@ -67,7 +69,7 @@ PoleErrors poleErrors(const PoleProblem& problem, const PoleSet& set, double shi
     std::size_t first = 0;
     for (std::size_t index = 0; index < set.poles.size(); ++index) {
         const Complex pole = set.poles[index] + shift;
-        const double factor = sharedByCurves(problem, set, residuals, index, errors.correlated);
+        const double factor = excessAtMode(problem, set, residuals, index, errors.correlated);
         const double size = std::abs(pole);
         const Complex unit = pole / size;
         const bool real = pole.imag() == 0;

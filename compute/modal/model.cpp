@@ -110,6 +110,15 @@ StateSpace stateSpaceOf(const Model& model, std::span<const ResidueFactors> fact
     return space;
 }
 
+/// Tapered segments overstate the damping of a peak whose half width is h lines by about 1 / (6 h²) of it.
+double taperBias(const Mode& mode, double spacing)
+{
+    const double halfWidth = std::abs(mode.damping) * mode.frequency;
+    return mode.isReal() || spacing == 0
+               ? 0
+               : std::abs(mode.damping) * std::min(1.0, std::pow(spacing / halfWidth, 2) / 6);
+}
+
 std::vector<Complex> onEveryLine(const Model& model, const FrequencyResponse& response, double addedDecay)
 {
     std::vector<Complex> values(response.x.size());
@@ -189,12 +198,11 @@ Model fitModel(const FrequencyResponse& response, const ModelOptions& options, c
     const Curves data = curvesOf(response, options.band);
     const double shift = response.addedDecay / data.top;
     std::atomic<double> done = 0;
-    PoleProblem problem(data, {options.delay, options.stable ? -shift : INFINITY},
+    PoleProblem problem(data, {options.delay, -shift, options.stable ? 0 : INFINITY},
                         [&] { progress.report("Fitting the model", done); });
-    PoleSet set = options.poles
-                      ? refitPoles(problem, startingPoles(*options.poles, data, shift), options.delay)
-                      : searchPoles(problem, std::min(options.maxOrder, data.lines.size() / 2), options.delay,
-                                    [&](double fraction) { done = fraction; });
+    PoleSet set = options.poles ? refitPoles(problem, startingPoles(*options.poles, data, shift))
+                                : searchPoles(problem, std::min(options.maxOrder, data.lines.size() / 2),
+                                              [&](double fraction) { done = fraction; });
     if (!std::isfinite(set.cost))
         throw InputError(
             "No model could be fitted: the response holds values that are too large or too small.");
@@ -219,7 +227,7 @@ Model fitModel(const FrequencyResponse& response, const ModelOptions& options, c
         Mode& mode = model.modes.emplace_back(
             modeOf((set.poles[index] + shift) * data.top, factors[index], gain * data.top));
         mode.frequencyError = errors.size[index] * data.top / radiansPerCycle;
-        mode.dampingError = errors.damping[index];
+        mode.dampingError = std::hypot(errors.damping[index], taperBias(mode, response.taperedSpacing));
         mode.inBand = model.band.low <= mode.frequency && mode.frequency <= model.band.high;
     }
     model.stateSpace = stateSpaceOf(model, factors, response.inputs.size());

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace pagefit {
 namespace {
@@ -35,6 +36,30 @@ struct ModelCase {
             }));
         return evidence;
     }
+    /// Far narrower than the lines are apart, and with no damping that could be told from none.
+    [[nodiscard]] bool restsOnOneLine(const Mode& mode) const
+    {
+        const auto above = std::ranges::lower_bound(data.lines, mode.frequency, {},
+                                                    [&](std::size_t line) { return response.hertz[line]; });
+        if (mode.isReal() || above == data.lines.begin() || above == data.lines.end())
+            return false;
+        const double halfWidth =
+            std::abs(mode.damping * mode.frequency + response.addedDecay / (2 * std::numbers::pi));
+        if (halfWidth > (response.hertz[*above] - response.hertz[*(above - 1)]) / 2)
+            return false;
+        // A true mode, however sharp, still shows a few lines away.
+        const auto place = static_cast<std::size_t>(above - data.lines.begin());
+        const auto strength = [&](std::size_t at) {
+            double sum = 0;
+            for (const Curves::Curve& curve : data.curves)
+                sum += std::norm(curve.weight[at] * mode.residue[curve.entry] /
+                                 (Complex(response.addedDecay, data.omega[at] * data.top) - mode.pole));
+            return sum / static_cast<double>(data.curves.size());
+        };
+        const double noise = model.hasNoise ? 1 : std::pow(model.rmsMisfit / guessedShare, 2);
+        return std::max(strength(place - std::min<std::size_t>(place, 3)),
+                        strength(std::min(place + 2, data.lines.size() - 1))) < noise;
+    }
     /// More poles, where their limit ended the search.
     [[nodiscard]] std::optional<Remedy> higherOrder() const
     {
@@ -52,8 +77,7 @@ std::string frequenciesOf(std::span<const Mode* const> modes)
                     [&](std::size_t index) { return fmt::format("{:.4g} Hz", modes[index]->frequency); });
 }
 
-/// A Hann window lowers a peak whose half width is h lines by about 1 / (3 h²), and the damping rises to
-/// match.
+/// Below 3 lines of half width, the bias of the damping passes 2%.
 void findWidenedPeaks(ModelCase& exam)
 {
     const std::vector<const Mode*> narrow = exam.modesWhere([&](const Mode& mode) {
@@ -66,12 +90,29 @@ void findWidenedPeaks(ModelCase& exam)
     local.edits.insert(local.edits.end(), exam.response.freeCut.begin(), exam.response.freeCut.end());
     exam.findings.push_back(
         {"widened-peaks", Topic::Measurement, Severity::Caution, "The segments have widened peaks.",
-         fmt::format(
-             "At {}, a peak is less than 6 lines wide. The window of the segments widens such a peak, so its "
-             "damping is too high by more than its interval shows. Solve the recording by the local "
-             "method, or with longer segments.",
-             frequenciesOf(narrow)),
+         fmt::format("At {}, a peak is less than 6 lines wide. The window of the segments widens such a "
+                     "peak, so its damping is too high, and it may pass for two modes. Solve the recording "
+                     "by the local method, or with longer segments.",
+                     frequenciesOf(narrow)),
          exam.linesAt(narrow), exam.response.fromRecording ? std::optional(local) : std::nullopt});
+}
+
+void findOneLinePoles(ModelCase& exam)
+{
+    const std::vector<const Mode*> lone =
+        exam.modesWhere([&](const Mode& mode) { return exam.restsOnOneLine(mode); });
+    if (lone.empty())
+        return;
+    std::string others;
+    for (const Mode& mode : exam.model.modes)
+        if (std::ranges::count(lone, &mode) == 0)
+            others += fmt::format("{}{:.6g}:{:.4g}", others.empty() ? "" : ",", mode.frequency, mode.damping);
+    exam.findings.push_back(
+        {"one-line-poles", Topic::Fit, Severity::Caution, "Some poles rest on a single line.",
+         fmt::format("Nothing of the poles at {} shows a few lines away. They are more likely hum or a "
+                     "speed of rotation than modes.",
+                     frequenciesOf(lone)),
+         exam.linesAt(lone), Remedy{"Delete them", {{"poles", others.empty() ? "none" : others}}}});
 }
 
 void findModelMisfit(ModelCase& exam)
@@ -136,8 +177,10 @@ void findUnstablePoles(ModelCase& exam)
             mode.isReal() ? mode.frequencyError / mode.frequency : mode.dampingError / -mode.damping;
         return error < 1.0 / 3 && mode.frequency <= exam.model.band.high;
     };
-    const auto found = exam.modesWhere([&](const Mode& mode) { return mode.damping < 0 && sure(mode); });
-    const auto doubtful = exam.modesWhere([&](const Mode& mode) { return mode.damping < 0 && !sure(mode); });
+    const auto found = exam.modesWhere(
+        [&](const Mode& mode) { return mode.damping < 0 && sure(mode) && !exam.restsOnOneLine(mode); });
+    const auto doubtful = exam.modesWhere(
+        [&](const Mode& mode) { return mode.damping < 0 && !sure(mode) && !exam.restsOnOneLine(mode); });
     if (!found.empty())
         exam.findings.push_back(
             {"unstable-poles",
@@ -195,7 +238,8 @@ std::vector<Finding> diagnoseModel(const FrequencyResponse& response, const Mode
                                    const Curves& data, const Model& model, double correlated)
 {
     ModelCase exam{response, options, data, model, correlated};
-    for (const auto test : {findWidenedPeaks, findModelMisfit, findUnstablePoles, noteModelBasis})
+    for (const auto test :
+         {findWidenedPeaks, findOneLinePoles, findModelMisfit, findUnstablePoles, noteModelBasis})
         test(exam);
     std::ranges::stable_sort(exam.findings, std::greater(), &Finding::severity);
     return std::move(exam.findings);

@@ -168,8 +168,8 @@ std::vector<Complex> PoleProblem::allowed(std::vector<Complex> poles) const
     for (Complex& pole : poles) {
         // Far away, a pole is only a second constant.
         pole /= std::max(1.0, std::abs(pole) / 100);
-        if (pole.real() > m_rules.rightmost)
-            pole.real(2 * m_rules.rightmost - pole.real());
+        if (pole.real() > m_rules.axis && std::abs(pole) >= m_rules.stableBeyond)
+            pole.real(2 * m_rules.axis - pole.real());
     }
     return poles;
 }

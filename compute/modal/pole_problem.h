@@ -26,13 +26,16 @@ class PoleProblem {
 public:
     struct Rules {
         bool fitsDelay = false;
-        double rightmost = INFINITY; ///< a pole beyond this is reflected
+        double axis = 0;                ///< the real part from which a pole is unstable
+        double stableBeyond = INFINITY; ///< an unstable pole larger than this is reflected
     };
 
     /// `tick` is called often, from any thread, and may throw.
     PoleProblem(const Curves& data, Rules rules, std::function<void()> tick);
 
     [[nodiscard]] const Curves& data() const { return m_data; }
+    [[nodiscard]] const Rules& rules() const { return m_rules; }
+    void keepStableBeyond(double size) { m_rules.stableBeyond = size; }
     [[nodiscard]] std::span<const double> weights(std::size_t curve) const { return m_curves[curve].weight; }
     /// The curve's own weights, over the square root of `variance`.
     void reweigh(std::size_t curve, std::span<const double> variance);

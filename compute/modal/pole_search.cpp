@@ -45,6 +45,13 @@ double informationCriterion(const PoleProblem& problem, const PoleSet& set, doub
     return 2 * logs / correlated + unknowns * std::log(2 * static_cast<double>(data.values) / correlated);
 }
 
+/// A smooth misfit is no noise, and must not make every pole look needless.
+double correlatedForScore(const PoleProblem& problem, const PoleSet& set)
+{
+    return std::min(correlatedLines(problem, set),
+                    std::max(1.0, static_cast<double>(problem.data().omega.size()) / 16));
+}
+
 PoleSet reweighed(PoleProblem& problem, const PoleSet& set, int steps)
 {
     std::vector<std::vector<double>> levels = misfitLevels(problem, set);
@@ -138,10 +145,7 @@ PoleSet pruned(PoleProblem& problem, PoleSet set, const std::function<void(doubl
     for (bool smaller = true; smaller && !set.poles.empty();) {
         advance(1 - std::pow(static_cast<double>(orderOf(set.poles)) / start, 3));
         set = reweighed(problem, set, 3);
-        // A smooth misfit is no noise, and must not make every pole look needless.
-        const double correlated =
-            std::min(correlatedLines(problem, set),
-                     std::max(1.0, static_cast<double>(problem.data().omega.size()) / 16));
+        const double correlated = correlatedForScore(problem, set);
         const double score = informationCriterion(problem, set, correlated);
         smaller = false;
         for (const std::vector<Complex>& poles : smallerSets(set)) {
@@ -160,12 +164,39 @@ PoleSet pruned(PoleProblem& problem, PoleSet set, const std::function<void(doubl
     return set;
 }
 
+bool isUnstableAboveBand(const PoleProblem& problem, std::span<const Complex> poles)
+{
+    return std::ranges::any_of(
+        poles, [&](Complex pole) { return std::abs(pole) >= 1 && pole.real() > problem.rules().axis; });
+}
+
+/// A pole above the band only stands for what lies there. Where the data cannot tell its side, it takes the
+/// one that a simulation survives.
+PoleSet stableAboveBand(PoleProblem& problem, PoleSet set)
+{
+    if (!isUnstableAboveBand(problem, set.poles))
+        return set;
+    const double correlated = correlatedForScore(problem, set);
+    const double allowed = informationCriterion(problem, set, correlated) + 6;
+    std::vector<Complex> afresh = set.poles;
+    std::erase_if(afresh, [](Complex pole) { return std::abs(pole) >= 1; });
+    for (double size = 2; orderOf(afresh) < orderOf(set.poles); ++size)
+        afresh.push_back(size *
+                         (orderOf(afresh) + 1 == orderOf(set.poles) ? Complex(-1) : Complex(-0.01, 1)));
+    problem.keepStableBeyond(1);
+    for (const std::vector<Complex>& poles : {set.poles, afresh})
+        if (PoleSet tried = problem.polish(problem.residues(poles, set.delay), 15);
+            informationCriterion(problem, tried, correlated) <= allowed)
+            return tried;
+    problem.keepStableBeyond(INFINITY);
+    return set;
+}
+
 } // namespace
 
-PoleSet searchPoles(PoleProblem& problem, std::size_t maxOrder, bool withDelay,
-                    const std::function<void(double)>& advance)
+PoleSet searchPoles(PoleProblem& problem, std::size_t maxOrder, const std::function<void(double)>& advance)
 {
-    const double slope = withDelay ? usualDelay(problem.data()) : 0;
+    const double slope = problem.rules().fitsDelay ? usualDelay(problem.data()) : 0;
     const double starts = std::abs(slope) > 1 ? 2 : 1;
     PoleSet set = grown(problem, maxOrder, 0, [&](double done) { advance(0.6 * done / starts); });
     if (starts > 1) {
@@ -174,13 +205,15 @@ PoleSet searchPoles(PoleProblem& problem, std::size_t maxOrder, bool withDelay,
             set = std::move(other);
     }
     set = pruned(problem, std::move(set), [&](double done) { advance(0.6 + 0.4 * done); });
-    return reweighed(problem, set, 30);
+    return reweighed(problem, stableAboveBand(problem, std::move(set)), 30);
 }
 
-PoleSet refitPoles(PoleProblem& problem, const std::vector<Complex>& poles, bool withDelay)
+PoleSet refitPoles(PoleProblem& problem, const std::vector<Complex>& poles)
 {
+    if (!isUnstableAboveBand(problem, poles))
+        problem.keepStableBeyond(std::min(1.0, problem.rules().stableBeyond));
     PoleSet set = problem.residues(poles, 0);
-    if (withDelay) {
+    if (problem.rules().fitsDelay) {
         set = problem.polishDelay(std::move(set));
         if (PoleSet other = problem.polishDelay(problem.residues(poles, usualDelay(problem.data())));
             other.cost < set.cost)
