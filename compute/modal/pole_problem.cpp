@@ -9,8 +9,6 @@
 namespace pagefit {
 namespace {
 
-/// A block holds the real parts of so many lines over their imaginary parts.
-constexpr std::size_t blockLines = Triangle::blockRows / 2;
 static_assert(blockLines % laneCount == 0);
 
 Lanes lanesAt(const double* values)
@@ -198,7 +196,7 @@ void PoleProblem::forEachCurve(double delay, const auto& visit) const
 }
 
 std::vector<Triangle> PoleProblem::factorise(std::span<const Complex> poles, double delay, std::size_t extra,
-                                             const auto& fillExtra) const
+                                             const auto& fillExtra, const BlockVisitor& see) const
 {
     const std::size_t size = orderOf(poles) + 2 + extra;
     std::vector<Triangle> triangles(m_curves.size(), Triangle(size));
@@ -216,6 +214,8 @@ std::vector<Triangle> PoleProblem::factorise(std::span<const Complex> poles, dou
                 fillExtra(curve, lines, column);
                 (lines.x * lines.weight).storeIn(column(size - 1));
             }
+            if (see)
+                see(curve, first, block);
             triangles[curve].absorbBlock(block);
         }
     });
@@ -272,6 +272,11 @@ PoleSet PoleProblem::relocate(std::vector<Complex> poles, double delay, int step
 
 Triangle PoleProblem::jacobian(const PoleSet& set) const
 {
+    return sharedPart(linearised(set), orderOf(set.poles) + 1);
+}
+
+std::vector<Triangle> PoleProblem::linearised(const PoleSet& set, const BlockVisitor& see) const
+{
     const std::size_t order = orderOf(set.poles);
     const auto fillDerivatives = [&](std::size_t curve, const Lines& lines, const auto& column) {
         const std::vector<double>& coefficients = set.coefficients[curve];
@@ -298,8 +303,7 @@ Triangle PoleProblem::jacobian(const PoleSet& set) const
         if (m_rules.fitsDelay)
             (model.timesI() * (Lanes(0.0) - lines.omega)).storeIn(column(2 * order + 1));
     };
-    return sharedPart(factorise(set.poles, set.delay, order + (m_rules.fitsDelay ? 1 : 0), fillDerivatives),
-                      order + 1);
+    return factorise(set.poles, set.delay, order + (m_rules.fitsDelay ? 1 : 0), fillDerivatives, see);
 }
 
 PoleSet PoleProblem::polish(PoleSet set, int steps) const

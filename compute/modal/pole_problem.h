@@ -21,6 +21,9 @@ struct PoleSet {
 }
 [[nodiscard]] std::size_t orderOf(std::span<const Complex> poles);
 
+/// A block holds the real parts of so many lines over their imaginary parts.
+inline constexpr std::size_t blockLines = Triangle::blockRows / 2;
+
 /// The weighted least-squares problems that place poles.
 class PoleProblem {
 public:
@@ -29,6 +32,9 @@ public:
         double axis = 0;                ///< the real part from which a pole is unstable
         double stableBeyond = INFINITY; ///< an unstable pole larger than this is reflected
     };
+
+    /// Called from any thread, with the columns of a problem on `blockLines` lines from `firstLine`.
+    using BlockVisitor = std::function<void(std::size_t curve, std::size_t firstLine, std::span<const double> block)>;
 
     /// `tick` is called often, from any thread, and may throw.
     PoleProblem(const Curves& data, Rules rules, std::function<void()> tick);
@@ -49,6 +55,8 @@ public:
     [[nodiscard]] PoleSet polishDelay(PoleSet set) const;
     /// The problem of such a step. Its unknowns are each pole's real and imaginary part, and the delay.
     [[nodiscard]] Triangle jacobian(const PoleSet& set) const;
+    /// The same for each curve, with its coefficients as the first unknowns. `see` gets each block of rows.
+    [[nodiscard]] std::vector<Triangle> linearised(const PoleSet& set, const BlockVisitor& see = {}) const;
     /// Data less model for each curve, without weights, and with the delay taken out of both.
     [[nodiscard]] std::vector<std::vector<Complex>> residuals(const PoleSet& set) const;
 
@@ -65,7 +73,7 @@ private:
     void forEachCurve(double delay, const auto& visit) const;
     /// For each curve, the triangle of its residues' columns, `extra` more, and the data.
     [[nodiscard]] std::vector<Triangle> factorise(std::span<const Complex> poles, double delay,
-                                                  std::size_t extra, const auto& fillExtra) const;
+                                                  std::size_t extra, const auto& fillExtra, const BlockVisitor& see = {}) const;
 
     const Curves& m_data;
     Rules m_rules;

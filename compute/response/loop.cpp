@@ -1,5 +1,6 @@
 #include "compute/response/loop.h"
 
+#include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/fit/small_svd.h"
@@ -153,7 +154,12 @@ std::optional<Loop> loopOf(const Batch& batch, const Fit& fit)
 {
     if (fit.sensitivity.empty() || batch.references != batch.shape.columns || !batch.hasAxis)
         return {};
-    FrequencyResponse sensitivity = responseOf(batch, fit);
+    FrequencyResponse sensitivity;
+    try {
+        sensitivity = responseOf(batch, fit);
+    } catch (const InputError&) {
+        return {}; // the user has given the axis a unit of their own
+    }
     sensitivity.outputs = batch.inputs;
     for (Channel& reference : sensitivity.inputs)
         reference.name = "reference of " + reference.name;
