@@ -18,7 +18,8 @@ struct ModelFigure {
     std::vector<std::vector<double>> influence = {};
 };
 
-ModelFigure figureOf(double& error, std::vector<double> gradient, Triangle shared, std::span<const Triangle> curves)
+ModelFigure figureOf(double& error, std::vector<double> gradient, Triangle shared,
+                     std::span<const Triangle> curves)
 {
     const std::size_t unknowns = gradient.size();
     const std::vector<double> spread = shared.spread(std::move(gradient));
@@ -40,7 +41,8 @@ ModelFigure figureOf(double& error, std::vector<double> gradient, Triangle share
     return figure;
 }
 
-std::array<double, Triangle::blockRows> sumOfColumns(std::span<const double> block, std::span<const double> factors)
+std::array<double, Triangle::blockRows> sumOfColumns(std::span<const double> block,
+                                                     std::span<const double> factors)
 {
     std::array<double, Triangle::blockRows> sum{};
     for (std::size_t column = 0; column < factors.size(); ++column)
@@ -49,9 +51,9 @@ std::array<double, Triangle::blockRows> sumOfColumns(std::span<const double> blo
     return sum;
 }
 
-/// Widens each variance where the residuals that move its figure exceed independent ones of one level. A force
-/// that was not measured shakes all outputs alike, so their errors do not average out; and weights that were
-/// only guessed may be too great at a peak.
+/// Widens each variance where the residuals that move its figure exceed independent ones of one level. A
+/// force that was not measured shakes all outputs alike, so their errors do not average out; and weights that
+/// were only guessed may be too great at a peak.
 void widenByResiduals(const PoleProblem& problem, const PoleSet& set, std::span<ModelFigure> figures)
 {
     const Curves& data = problem.data();

@@ -34,7 +34,8 @@ public:
     };
 
     /// Called from any thread, with the columns of a problem on `blockLines` lines from `firstLine`.
-    using BlockVisitor = std::function<void(std::size_t curve, std::size_t firstLine, std::span<const double> block)>;
+    using BlockVisitor =
+        std::function<void(std::size_t curve, std::size_t firstLine, std::span<const double> block)>;
 
     /// `tick` is called often, from any thread, and may throw.
     PoleProblem(const Curves& data, Rules rules, std::function<void()> tick);
@@ -73,7 +74,8 @@ private:
     void forEachCurve(double delay, const auto& visit) const;
     /// For each curve, the triangle of its residues' columns, `extra` more, and the data.
     [[nodiscard]] std::vector<Triangle> factorise(std::span<const Complex> poles, double delay,
-                                                  std::size_t extra, const auto& fillExtra, const BlockVisitor& see = {}) const;
+                                                  std::size_t extra, const auto& fillExtra,
+                                                  const BlockVisitor& see = {}) const;
 
     const Curves& m_data;
     Rules m_rules;

@@ -13,7 +13,7 @@ namespace pagefit {
 namespace {
 
 /// Each returns nothing where the source is not of its kind.
-constexpr std::array responseReaders{readArrayResponse, readTableResponse};
+constexpr std::array responseReaders{readUffResponse, readArrayResponse, readTableResponse};
 
 } // namespace
 
@@ -30,7 +30,7 @@ bool holdsResponse(const Source& source)
         return false;
     if ((has("a") && has("b")) || (has("u") && has("y")) || (has("input") && has("output")))
         return false;
-    return responseArray(source) || isResponseTable(source);
+    return !uffResponses(source).empty() || responseArray(source) || isResponseTable(source);
 }
 
 ImportedResponse importResponse(const Source& source)

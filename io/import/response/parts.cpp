@@ -78,6 +78,9 @@ void markUnusableLines(const Source& source, FrequencyResponse& response)
                 response.usable[line] = 0;
     };
     keepWhere(arrayCalled(source, "excited"), false);
+    for (const SkippedItem& item : source.skipped)
+        if (splitScope(item.name).leaf == "excited")
+            keepWhere(item.logical, false);
     if (arrayCalled(source, "backward_error"))
         keepWhere(arrayCalled(source, "status"), true);
 }
