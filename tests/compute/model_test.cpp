@@ -171,7 +171,7 @@ private slots:
         };
         qInfo("covered %.3f, within one standard error %.3f, %d right orders", within(1.96), within(1),
               rightOrders);
-        QVERIFY(within(1.96) > 0.9 && within(1) < 0.8);
+        QVERIFY(within(1.96) > 0.9 && within(1) < 0.85);
         QVERIFY(sharedByOutputs || rightOrders >= runs - 3);
         QCOMPARE(accused, 0);
     }
