@@ -70,6 +70,18 @@ private slots:
         QCOMPARE(importBatch(shown.source, shown.dialog.settings()).batch.input(2, 9, 0), Complex(10));
     }
 
+    void keepsAStackOfVariables()
+    {
+        const ScratchFolder folder;
+        std::string text = "t,u1,y1,u2,y2\n";
+        for (int n = 0; n < 64; ++n)
+            text += fmt::format("{},{},{},{},{}\n", n / 8.0, n % 3, n % 5, n % 7, n % 11);
+        folder.write("rig.csv", text);
+        const ShownImportDialog shown({folder / "rig.csv"}, {.recording = RecordingChoice{{"u*"}, {"y*"}}});
+        QCOMPARE(shown.dialog.settings().recording.value_or(RecordingChoice()).inputs,
+                 std::vector<std::string>{"u*"});
+    }
+
     void offersReversedAxes()
     {
         ShownImportDialog shown({sampleFile("julia.h5")});

@@ -23,6 +23,27 @@ bool hasMatrices(const Source& source)
     });
 }
 
+/// Such as "u*", which has no row of its own unless it was chosen before.
+bool isTypedStack(const std::string& name)
+{
+    return name.find('*', name.starts_with(everyFile) ? 1 : 0) != std::string::npos;
+}
+
+void listStacksOfVariables(const Source& source, const std::vector<std::string>& names,
+                           const std::vector<std::string>& axes, std::vector<RecordedChannel>& listed)
+{
+    for (const std::string& name : names) {
+        try {
+            if (isTypedStack(name))
+                for (RecordedChannel& channel : findChannels(source, {&name, 1}, axes))
+                    if (std::ranges::count(listed, channel.typedName, &RecordedChannel::typedName) == 0)
+                        listed.push_back(std::move(channel));
+        } catch (const InputError&) {
+            // The user ticks others.
+        }
+    }
+}
+
 /// Turns names such as "data[2-4]" into those of single channels, and drops what names none.
 std::vector<std::string> singleChannelNames(const Source& source, const std::vector<std::string>& names,
                                             const std::vector<RecordedChannel>& listed,
@@ -33,7 +54,8 @@ std::vector<std::string> singleChannelNames(const Source& source, const std::vec
         try {
             for (const RecordedChannel& channel : findChannels(source, {&name, 1}, axes))
                 for (const RecordedChannel& row : listed)
-                    if (row.runs.front() == channel.runs.front())
+                    if (row.runs.front() == channel.runs.front() &&
+                        (row.runs == channel.runs || (!isTypedStack(name) && !isTypedStack(row.typedName))))
                         single.push_back(row.typedName);
         } catch (const InputError&) {
             // The user ticks another.
@@ -190,7 +212,11 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     for (const std::string& role : choice.axes)
         axes.append(toQString(role));
     m_axes->setText(axes.join(", "));
-    m_filesAsRuns->setChecked(!choice.inputs.empty() && choice.inputs.front().starts_with(everyFile));
+    // A few files with the same names may be the channels of one oscilloscope.
+    constexpr std::size_t mostChannelFiles = 4;
+    m_filesAsRuns->setChecked(choice.inputs.empty()
+                                  ? m_source->files.size() > mostChannelFiles && !m_filesAsRuns->isHidden()
+                                  : choice.inputs.front().starts_with(everyFile));
     fillTable(choice);
 }
 
@@ -236,6 +262,8 @@ std::vector<Channel> RecordingPage::outputs() const
 void RecordingPage::fillTable(const RecordingChoice& choice)
 {
     std::vector<RecordedChannel> channels = listChannels(*m_source, choice.axes, m_filesAsRuns->isChecked());
+    for (const auto* names : {&choice.inputs, &choice.outputs, &choice.references})
+        listStacksOfVariables(*m_source, *names, choice.axes, channels);
     const auto single = [&](const auto& names) {
         return singleChannelNames(*m_source, names, channels, choice.axes);
     };
