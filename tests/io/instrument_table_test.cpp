@@ -176,7 +176,7 @@ private slots:
              {std::pair<std::string, std::string>{"CH1", "{u}"}, {"CH2", "{y}"}}) {
             const std::string end = ",,{t}," + value + ",\r\n";
             folder.write(name + ".csv", rigLines("Sample Interval,2e-3" + end, 0, 1) +
-                                            rigLines("Source," + name + end, 1, 2) +
+                                            rigLines(std::string("Source,").append(name).append(end), 1, 2) +
                                             rigLines("Vertical Units,V" + end, 2, 3) +
                                             rigLines("," + end, 3));
         }
@@ -228,10 +228,11 @@ private slots:
         for (const auto& [header, stamp] : {std::pair<std::string, std::string>{"time,u,y\n", "{t},"},
                                             {",u,y\n", "{t},"},
                                             {"stamp,u,y\n", "10:00:00.{ms:03},"}})
-            VERIFY_CONTAINS(rigAsRead(header + rigLines(stamp + "{u},{y}\n", 0, 9) + "#DIV/0!,1,2\n" +
-                                          rigLines(stamp + "{u},{y}\n", 10),
-                                      "u", "y", 500),
-                            "'#DIV/0!'");
+            VERIFY_CONTAINS(
+                rigAsRead(fmt::format("{}{}#DIV/0!,1,2\n{}", header, rigLines(stamp + "{u},{y}\n", 0, 9),
+                                      rigLines(stamp + "{u},{y}\n", 10)),
+                          "u", "y", 500),
+                "'#DIV/0!'");
         VERIFY_CONTAINS(rigAsRead(lvmFile(lvmHeader(0) + rigLines("{t}\t{u}\t{y}\n") + "oops\t1\t2\n"),
                                   "Force", "Tip", 500),
                         "'oops'");
@@ -249,7 +250,7 @@ private slots:
     {
         for (const char* line : {"{t}\t{u}\t{y}\n", "\t{u}\t{y}\n"}) {
             const std::string capture = lvmHeader(0) + rigLines(line);
-            const OpenedRecording file(lvmFile(capture + capture + capture));
+            const OpenedRecording file(lvmFile(fmt::format("{0}{0}{0}", capture)));
             const RecordingSize size = planRecording(file.source, {{"Force"}, {"Tip"}}).size;
             QVERIFY(size.runs == 3 && size.samples == rigSamples && size.rate == 500);
         }

@@ -137,9 +137,10 @@ private slots:
             "volts", "scope.signals(2).values", "500 Hz: volts [], speed []");
         const MatValue rows = rigSeries(
             [](int i) {
-                return std::array{i / 3 / 500.0, rigInput(i / 3), rigOutput(i / 3)}.at(i % 3);
+                const int n = i / 3;
+                return std::array{n / 500.0, rigInput(n), rigOutput(n)}.at(i % 3);
             },
-            3, 3 * rigSamples); // NOLINT(bugprone-integer-division)
+            3, 3 * rigSamples);
         add("Simulink's To File", {{"ans", rows}}, "ans[2]", "ans[3]", "500 Hz: ans[2] [], ans[3] []");
         add("a decimated log", {{"ans", rows}, {"Ts", matNumbers({5e-4})}}, "ans[2]", "ans[3]",
             "500 Hz by 'ans[1]', and 2000 Hz by 'Ts'");

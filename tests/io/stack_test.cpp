@@ -70,8 +70,7 @@ private slots:
               {",271", ",x", "not a number"}}) {
             folder.write("run7.csv", QString(table).replace(from, to).toStdString());
             const QString refusal = refusalOfFile(folder / "", {{.a = "*:A", .b = "*:B"}});
-            VERIFY_CONTAINS(refusal, "run7.csv: ");
-            VERIFY_CONTAINS(refusal, cause);
+            QVERIFY2(refusal.contains("run7.csv: ") && refusal.contains(cause), qPrintable(refusal));
         }
     }
 

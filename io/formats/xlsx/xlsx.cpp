@@ -78,7 +78,7 @@ private:
 };
 
 /// A sheet without a header is a matrix that has the sheet's own name.
-void addSheet(const std::string& name, Source sheet, bool scoped, Source& source)
+void addSheet(const std::string& name, const Source& sheet, bool scoped, Source& source)
 {
     const auto scope = [&](std::string& inner) {
         inner = scoped && inner != name ? name + '/' + inner : inner;
@@ -114,8 +114,8 @@ void listXlsx(const SharedFile& file, Source& source, const Progress& progress)
         if (listed > maxListed)
             refuseAsTooMany(*file);
     }
-    for (auto& [name, table] : tables)
-        addSheet(name, std::move(table), tables.size() > 1, source);
+    for (const auto& [name, table] : tables)
+        addSheet(name, table, tables.size() > 1, source);
 }
 
 /// The directory of an archive is at its end.
