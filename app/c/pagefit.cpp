@@ -4,6 +4,8 @@
 #include "compute/base/parallel.h"
 #include "compute/fit/fitter.h"
 #include "compute/solve/batch_driver.h"
+#include "compute/solve/cpu/cpu_solver.h"
+#include "compute/solve/kernel/work.h"
 
 #include <fmt/core.h>
 
@@ -102,6 +104,15 @@ Result fitPlainly(const GivenPages& given, const Call& call)
     const bool plain = call.edits.empty() && !call.weights && !call.axis && !call.reference;
     if (plain && given.delivery.card)
         return plainResult(fitOnCard(given.pages, call.progress), shape, given.delivery);
+    const std::optional<Matrices> a = inPlace(given.pages.a, alignof(Complex));
+    const std::optional<Matrices> b = inPlace(given.pages.b, alignof(Complex));
+    // For one small page, describing a batch and choosing its solver would take longer than the fit.
+    if (plain && a && b && shape.pages == 1 && fitWork(shape) < 1e5) {
+        requireSound(given.pages);
+        Fit fit = makeFit(shape);
+        makeCpuSolver()->fit({shape, 0, *a, *b}, fit);
+        return plainResult(std::move(fit), given.delivery);
+    }
     if (plain) {
         const Batch batch = borrowPages(given.pages);
         std::optional<Fit> fit;

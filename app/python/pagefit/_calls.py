@@ -1,6 +1,7 @@
 """The public functions."""
 
 import ctypes
+import functools
 import itertools
 import json
 import math
@@ -30,14 +31,12 @@ def _is_vector(given: Any) -> bool:
     return len(given.shape if hasattr(given, "shape") else np.shape(given)) == 1
 
 
-def _is_brief(a: Operand, b: Operand) -> bool:
-    if len(a.shape) < 2 or len(b.shape) < 2:
+@functools.lru_cache(maxsize=64)
+def _is_brief(a: tuple[int, ...], b: tuple[int, ...], card: int | None) -> bool:
+    if len(a) < 2 or len(b) < 2:
         return True
-    m, n = a.shape[-2:]
-    work = m * n * (n + b.shape[-1])
-    if len(a.shape) + len(b.shape) > 4:
-        work *= math.prod(max(pair) for pair in itertools.zip_longest(a.shape[-3::-1], b.shape[-3::-1], fillvalue=1))
-    return work < (_BRIEF_ON_HOST if a.card is None else _BRIEF_ON_CARD)
+    pages = math.prod(max(pair) for pair in itertools.zip_longest(a[-3::-1], b[-3::-1], fillvalue=1))
+    return pages * a[-2] * a[-1] * (a[-1] + b[-1]) < (_BRIEF_ON_HOST if card is None else _BRIEF_ON_CARD)
 
 
 def _call(first: Any, options: dict[str, Any]) -> Call:
@@ -85,7 +84,7 @@ def lstsq(A: Any, B: Any, **options: Any) -> Any:
         for :func:`fit` to say.
     """
     a, b = _borrow(A, "A", A), _borrow(B, "B", A, True)
-    if options or not _is_brief(a, b):
+    if options or not _is_brief(a.shape, b.shape, a.card):
         require_whole_mask(options, b.shape[-2] if b.shape else 0)
         handle = _run(library.pagefit_lstsq, A, (a, b), options)
     else:
