@@ -62,7 +62,7 @@ pagefit_status deliver(const pagefit_call* given, pagefit_result** result, Make 
         return tell(PAGEFIT_REFUSED, "There is no place for the result.");
     *result = nullptr;
     return guarded([&] {
-        *result = new Result(make(Call(given)));
+        *result = std::make_unique<Result>(make(Call(given))).release();
         return (*result)->failedCheck ? tell(PAGEFIT_FAILED_CHECK, "A page failed its check.")
                                       : tell(PAGEFIT_OK, "");
     });

@@ -9,7 +9,8 @@ execute_process(COMMAND ${MKOCTFILE} -p OCTINCLUDEDIR OUTPUT_VARIABLE octave_hea
 
 add_library(pagefit_mex MODULE pagefit_mex.c)
 set_target_properties(pagefit_mex PROPERTIES
-    PREFIX "" SUFFIX .mex C_STANDARD 99 C_EXTENSIONS OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mex)
+    PREFIX "" SUFFIX .mex C_STANDARD 99 C_EXTENSIONS OFF BUILD_RPATH_USE_ORIGIN ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mex)
 target_include_directories(pagefit_mex SYSTEM PRIVATE ${octave_headers})
 target_compile_options(pagefit_mex PRIVATE ${c_warnings})
 target_link_libraries(pagefit_mex PRIVATE pagefit-library)
