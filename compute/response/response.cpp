@@ -23,9 +23,9 @@ bool answerIsReal(const Fit& fit, std::size_t page)
     return std::ranges::all_of(x, [](Complex entry) { return entry.imag() == 0; });
 }
 
-void unwrapPhase(const Fit& fit, std::span<const std::size_t> pageOrder, std::vector<double>& phase)
+void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder, std::vector<double>& phase)
 {
-    const auto leads = [&](std::size_t page) { return fit.excited[page] != 0 && std::isfinite(phase[page]); };
+    const auto leads = [&](std::size_t page) { return excited[page] != 0 && std::isfinite(phase[page]); };
     const auto first = std::ranges::find_if(pageOrder, leads);
     double last = first == pageOrder.end() ? 0 : phase[*first];
     // A negative real value, as at 0 Hz, is by custom a lag.
@@ -91,30 +91,43 @@ double ResponseEntry::phaseRadius(std::size_t page) const
 ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
                             std::span<const std::size_t> pageOrder)
 {
-    const std::size_t pages = fit.shape.pages;
-    ResponseEntry entry{std::vector<Complex>(pages), std::vector<double>(pages), std::vector<double>(pages)};
+    std::vector<Complex> values(fit.shape.pages);
+    std::vector<double> radii(values.size());
+    parallelFor(values.size(), 4096, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            values[page] = fit.x[fit.entry(page, column, output)];
+            radii[page] = confidenceRadius(fit, page, column, output);
+        }
+    });
+    return responseEntry(std::move(values), std::move(radii), fit.excited, pageOrder);
+}
+
+ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> radii,
+                            std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder)
+{
+    const std::size_t pages = values.size();
+    ResponseEntry entry{std::move(values), std::move(radii), std::vector<double>(pages)};
     parallelFor(pages, 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page) {
-            const Complex value = entry.value[page] = fit.x[fit.entry(page, column, output)];
-            entry.radius[page] = confidenceRadius(fit, page, column, output);
+            const Complex value = entry.value[page];
             entry.phase[page] =
                 value == 0.0 ? std::numeric_limits<double>::quiet_NaN() : std::arg(value) * degreesPerRadian;
         }
     });
-    unwrapPhase(fit, pageOrder, entry.phase);
+    unwrapPhase(excited, pageOrder, entry.phase);
     double greatest = 0;
     for (std::size_t page = 0; page < pages; ++page) {
         const Complex value = entry.value[page];
-        if (fit.excited[page] != 0 && std::abs(value.real()) + std::abs(value.imag()) > greatest &&
+        if (excited[page] != 0 && std::abs(value.real()) + std::abs(value.imag()) > greatest &&
             std::abs(value) > greatest) {
             greatest = std::abs(value);
             entry.peak = page;
         }
     }
-    const auto excited = [&](std::size_t page) { return fit.excited[page] != 0; };
+    const auto driven = [&](std::size_t page) { return excited[page] != 0; };
     entry.peakAtEdge =
-        entry.peak && (*entry.peak == *std::find_if(pageOrder.begin(), pageOrder.end(), excited) ||
-                       *entry.peak == *std::find_if(pageOrder.rbegin(), pageOrder.rend(), excited));
+        entry.peak && (*entry.peak == *std::find_if(pageOrder.begin(), pageOrder.end(), driven) ||
+                       *entry.peak == *std::find_if(pageOrder.rbegin(), pageOrder.rend(), driven));
     return entry;
 }
 

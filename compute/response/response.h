@@ -41,6 +41,11 @@ struct ResponseEntry {
 [[nodiscard]] ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
                                           std::span<const std::size_t> pageOrder);
 
+/// The same from the value and the radius of each page.
+[[nodiscard]] ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> radii,
+                                          std::span<const std::uint8_t> excited,
+                                          std::span<const std::size_t> pageOrder);
+
 [[nodiscard]] double toDecibels(double magnitude);
 [[nodiscard]] double fromDecibels(double decibels);
 

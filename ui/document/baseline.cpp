@@ -48,7 +48,7 @@ void Baseline::start()
             // Eigen cannot be stopped within a page, and this one would take it seconds.
             if (fitWork(solution->batch().shape) > 4e9)
                 throw InputError(
-                    "The pages are too large for a quick baseline. The Compare tab can run Eigen.");
+                    "The pages are too large for a quick baseline. The Solvers tab can run Eigen.");
             FitOptions options = solution->fit.options;
             // Marking outliers does not change X.
             const bool rejecting = options.outliers == OutlierMode::Reject;

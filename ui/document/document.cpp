@@ -13,17 +13,31 @@ namespace {
 constexpr std::chrono::milliseconds timeToDrawPreview{80};
 
 /// A rig is often driven over a small part of its spectrum, and the rest is grey.
-void zoomToExcited(ViewState& view, const Fit& fit)
+void zoomToExcited(ViewState& view, std::span<const std::uint8_t> driven)
 {
     Extent excited;
-    for (std::size_t page = 0; page < fit.shape.pages; ++page)
-        if (fit.excited[page] != 0)
+    for (std::size_t page = 0; page < driven.size(); ++page)
+        if (driven[page] != 0)
             excited.include(view.axis()->keyOf(page));
     const Extent full = view.fullRange();
     const double width = excited.high - excited.low;
     if (view.range() == full && !view.logAxis() && width > 0 && 2 * width < full.high - full.low)
         view.setRange(
             {std::max(excited.low - width / 10, full.low), std::min(excited.high + width / 10, full.high)});
+}
+
+/// A band can only narrow a finished response, since nothing is known of how its other lines were driven.
+std::shared_ptr<const FrequencyResponse> finishedWithin(const OpenDataset& dataset, const FitOptions& options)
+{
+    if (!dataset.finished || (!options.band && options.ignored.empty()))
+        return dataset.finished;
+    auto response = std::make_shared<FrequencyResponse>(*dataset.finished);
+    for (std::size_t line = 0; line < response->hertz.size(); ++line) {
+        const auto holdsLine = [hertz = response->hertz[line]](Band band) { return band.low <= hertz && hertz <= band.high; };
+        if ((options.band && !holdsLine(*options.band)) || std::ranges::any_of(options.ignored, holdsLine))
+            response->usable[line] = 0;
+    }
+    return response;
 }
 
 } // namespace
@@ -72,6 +86,16 @@ void Document::openFiles(const std::vector<std::filesystem::path>& files, AfterO
             opened.analysisFile = std::filesystem::absolute(files.front());
             opened.then = AfterOpening::Solve;
         }
+        return openDataset(std::move(opened), progress);
+    });
+}
+
+void Document::openApplying(const Analysis& analysis, const std::vector<std::filesystem::path>& files,
+                            const std::vector<Edit>& edits)
+{
+    startOpening([=, limit = m_memoryLimit](const Progress& progress) {
+        Opened opened{requestApplying(analysis, files, edits), AfterOpening::Solve};
+        opened.request.memoryLimit = limit;
         return openDataset(std::move(opened), progress);
     });
 }
@@ -155,7 +179,10 @@ void Document::change(Analysis analysis, const QString& what)
         if (!opened.dataset->hasExperiments()) {
             later.options.outliers = OutlierMode::Mark;
             later.options.autoWeights = false;
+            later.options.estimator = ResponseEstimator::H1;
         }
+        if (after.references > 0)
+            later.options.estimator = ResponseEstimator::H1;
         if (!sameAxis && std::exchange(later.options.band, std::nullopt))
             dropped.append("The axis has changed, so the band was cleared.");
         adoptImport(opened);
@@ -174,9 +201,14 @@ void Document::apply(Analysis analysis)
     }
     m_importing.cancel();
     m_analysis.limitLines = std::move(analysis.limitLines);
-    if (std::exchange(m_analysis.options, analysis.options) != analysis.options &&
-        (m_solution || isFitting()))
+    m_analysis.model = std::move(analysis.model);
+    const bool otherFit = std::exchange(m_analysis.options, analysis.options) != analysis.options;
+    if (otherFit && m_finished) {
+        m_finished = finishedWithin(*m_dataset, m_analysis.options);
+        Q_EMIT solutionChanged();
+    } else if (otherFit && (m_solution || isFitting())) {
         refit();
+    }
     Q_EMIT analysisChanged();
 }
 
@@ -191,16 +223,19 @@ void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpeni
 {
     m_dataset = std::move(dataset);
     m_solution.reset();
+    m_finished = finishedWithin(*m_dataset, m_analysis.options);
     m_refitter.reset();
     {
         // Nobody should hear of the new state before the views have the new data.
         const QSignalBlocker quiet(this);
-        if (then == AfterOpening::Solve)
+        if (then == AfterOpening::Solve && canSolve())
             solve();
         else
             m_fitting.cancel();
     }
     m_view.reset(m_dataset->axis);
+    if (m_finished)
+        zoomToExcited(m_view, m_finished->usable);
     Q_EMIT datasetChanged();
     Q_EMIT solutionChanged();
     Q_EMIT analysisChanged();
@@ -208,7 +243,7 @@ void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpeni
 
 void Document::solve()
 {
-    if (!m_dataset)
+    if (!canSolve())
         return;
     m_plainSeconds.reset();
     refit();
@@ -244,8 +279,9 @@ void Document::present(const std::shared_ptr<Solution>& solution)
     if (m_solution && !m_solution->preview && m_solution->fit.options != solution->fit.options)
         solution->before = {m_solution->fit.options, m_solution->reduced->statistics};
     solution->analysis.limitLines = m_analysis.limitLines;
+    solution->analysis.model = m_analysis.model;
     if (!std::exchange(m_solution, solution))
-        zoomToExcited(m_view, solution->fit);
+        zoomToExcited(m_view, solution->fit.excited);
     if (!m_view.page())
         m_view.selectPage(solution->reduced->worstPage.value_or(0));
     Q_EMIT solutionChanged();
@@ -266,6 +302,13 @@ void Document::setOptions(const FitOptions& options, const QString& what)
 {
     Analysis analysis = m_analysis;
     analysis.options = options;
+    change(std::move(analysis), what);
+}
+
+void Document::setModelOptions(const ModelOptions& options, const QString& what)
+{
+    Analysis analysis = m_analysis;
+    analysis.model = options;
     change(std::move(analysis), what);
 }
 

@@ -23,6 +23,9 @@ public:
     /// Data files or a .pagefit file, with any settings on top.
     void openFiles(const std::vector<std::filesystem::path>& files, AfterOpening then = AfterOpening::Wait,
                    const std::vector<Edit>& edits = {});
+    /// An analysis on other files than its own.
+    void openApplying(const Analysis& analysis, const std::vector<std::filesystem::path>& files,
+                      const std::vector<Edit>& edits = {});
     void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
     /// In bytes, for what is opened from now on.
     void setMemoryLimit(std::optional<std::size_t> bytes) { m_memoryLimit = bytes; }
@@ -36,6 +39,7 @@ public:
     void change(Analysis analysis, const QString& what);
     void changeImport(const ImportSettings& settings, const QString& what = "change the import");
     void setOptions(const FitOptions& options, const QString& what);
+    void setModelOptions(const ModelOptions& options, const QString& what);
     void setLimitLines(const std::vector<double>& lines);
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
     void setBand(std::optional<Band> band);
@@ -51,6 +55,12 @@ public:
     [[nodiscard]] const std::shared_ptr<const OpenDataset>& dataset() const { return m_dataset; }
     /// Null before the first fit of this dataset.
     [[nodiscard]] const std::shared_ptr<const Solution>& solution() const { return m_solution; }
+    /// solutionChanged() tells of a new one.
+    [[nodiscard]] ResponseSource responseSource() const { return {m_dataset, m_solution, m_finished}; }
+    /// Whether that is final: solved with the settings as they are now, or read from a file.
+    [[nodiscard]] bool hasResponse() const { return m_finished || isSolved(); }
+    /// Whether the open data are a measurement, and no finished response.
+    [[nodiscard]] bool canSolve() const { return m_dataset && !m_dataset->finished; }
     /// Whether there is a finished solution, made with the settings as they are now.
     [[nodiscard]] bool isSolved() const;
     [[nodiscard]] bool isFitting() const { return m_fitting.busy(); }
@@ -93,6 +103,7 @@ private:
     std::vector<std::string> m_changedInputs;
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
+    std::shared_ptr<const FrequencyResponse> m_finished;
     std::shared_ptr<Refitter> m_refitter;
     std::optional<std::size_t> m_memoryLimit;
     std::optional<double> m_plainSeconds; ///< measured once for each click on Solve

@@ -3,6 +3,9 @@
 #include "compute/base/platform.h"
 #include "compute/base/stopwatch.h"
 #include "compute/estimate/recording.h"
+#include "io/formats/open_source.h"
+#include "io/import/import_response.h"
+#include "ui/reduce/response_data.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -19,12 +22,29 @@ QString titleOfFiles(const std::vector<std::filesystem::path>& files)
 std::shared_ptr<const OpenDataset> completed(OpenDataset dataset, const Stopwatch& clock)
 {
     dataset.axis = std::make_shared<PageAxis>(dataset.batch());
+    if (dataset.batch().hasAxis && dataset.axis->followsBatchAxis())
+        dataset.hertzPerKey = hertzPerUnit(dataset.batch().axisChannel);
     if (const auto& recording = dataset.imported.recording)
         for (const auto* role : {&recording->inputs, &recording->outputs, &recording->references})
             for (const TimeSeries& series : *role)
                 dataset.envelopes.emplace_back(series.samples);
     dataset.loadSeconds = clock.seconds();
     return std::make_shared<OpenDataset>(std::move(dataset));
+}
+
+OpenDataset finishedDataset(const OpenRequest& request)
+{
+    const FitOptions& options = request.analysis.options;
+    if (options != FitOptions{.outliers = options.outliers, .band = options.band, .ignored = options.ignored})
+        throw InputError(titleOfFiles(request.analysis.files).toStdString() +
+                         ": this is a finished response, so of the settings of a fit only the band and the "
+                         "ignored lines apply. Leave the others out, or open the measurement.");
+    ImportedResponse read = importResponse(*request.source);
+    read.notes.insert(read.notes.end(), request.changedInputs.begin(), request.changedInputs.end());
+    OpenDataset dataset{.imported = {.batch = describeResponse(read.response)}};
+    dataset.imported.notes = std::move(read.notes);
+    dataset.finished = std::make_shared<const FrequencyResponse>(std::move(read.response));
+    return dataset;
 }
 
 } // namespace
@@ -44,16 +64,20 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
     const Stopwatch clock;
     OpenRequest& request = opened.request;
     Analysis& analysis = request.analysis;
-    analysis.options.outliers = std::max(analysis.options.outliers, OutlierMode::Mark);
     // The maps, and the solution that is still shown during a refit.
     request.extraBytesPerCell = 17;
     request.memoryLimit = memoryForData(request.memoryLimit);
+    if (!request.source) {
+        request.source = std::make_shared<const Source>(openSource(analysis.files, progress, request.memoryLimit));
+        analysis.files = request.source->files;
+    }
+    const bool finished = analysis.import == ImportSettings() && holdsResponse(*request.source);
+    analysis.options.outliers = finished ? OutlierMode::Off : std::max(analysis.options.outliers, OutlierMode::Mark);
     try {
-        Imported imported = openAnalysis(request, progress);
-        opened.dataset = completed({.title = analysis.files.empty() ? title : titleOfFiles(analysis.files),
-                                    .source = request.source,
-                                    .imported = std::move(imported)},
-                                   clock);
+        OpenDataset dataset = finished ? finishedDataset(request) : OpenDataset{.imported = openAnalysis(request, progress)};
+        dataset.title = analysis.files.empty() ? title : titleOfFiles(analysis.files);
+        dataset.source = request.source;
+        opened.dataset = completed(std::move(dataset), clock);
     } catch (const ChoiceNeeded&) {
         opened.choiceNeeded = std::current_exception();
     }

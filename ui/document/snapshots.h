@@ -2,6 +2,7 @@
 
 #include "compute/pages/fit.h"
 #include "compute/pages/provenance.h"
+#include "compute/response/frequency_response.h"
 #include "io/import/import.h"
 #include "ui/reduce/envelope.h"
 #include "ui/reduce/reductions.h"
@@ -19,12 +20,15 @@ struct OpenDataset {
     std::shared_ptr<const PageAxis> axis;
     std::vector<Envelope> envelopes; ///< of a recording's inputs, outputs and references
     double loadSeconds = 0;
+    /// Where the files hold a response, and no measurement. The batch then only describes it, and has no rows.
+    std::shared_ptr<const FrequencyResponse> finished;
+    double hertzPerKey = 0; ///< 0 unless the plots run along frequencies
 
     [[nodiscard]] const Batch& batch() const { return imported.batch; }
     /// False where a method's rows are neighbouring lines, which can be neither suspect nor excluded.
     [[nodiscard]] bool hasExperiments() const
     {
-        return !batch().provenance || batch().provenance->rows != Provenance::Rows::Lines;
+        return !finished && (!batch().provenance || batch().provenance->rows != Provenance::Rows::Lines);
     }
     /// Without one of its rows, a Toeplitz matrix is no longer one.
     [[nodiscard]] bool canExcludeRows() const { return hasExperiments() && !batch().toeplitz; }
@@ -56,6 +60,16 @@ struct Solution {
                    std::ranges::count(finding.evidence.rows, row) > 0;
         });
     }
+};
+
+/// Where the response on show comes from: a solution, or else a file. Both are null before the first fit.
+struct ResponseSource {
+    std::shared_ptr<const OpenDataset> dataset;
+    std::shared_ptr<const Solution> solution;
+    std::shared_ptr<const FrequencyResponse> finished; ///< the dataset's, with the user's band
+
+    [[nodiscard]] bool exists() const { return solution || finished; }
+    bool operator==(const ResponseSource&) const = default;
 };
 
 /// Simulated data that the window offers.

@@ -16,18 +16,30 @@ std::vector<std::size_t> pagesFromLeft(const PageAxis& axis)
     return pages;
 }
 
+ResponseEntry entryOf(const ResponseData& data, std::size_t column, std::size_t output)
+{
+    const std::vector<std::size_t> order = pagesFromLeft(*data.axis);
+    if (data.fit)
+        return responseEntry(*data.fit, column, output, order);
+    std::vector<Complex> values(order.size());
+    std::vector<double> radii(order.size());
+    for (const std::size_t page : order) {
+        values[page] = data.value(page, column, output);
+        radii[page] = data.radius(page, column, output);
+    }
+    return responseEntry(std::move(values), std::move(radii), data.excited(), order);
+}
+
 } // namespace
 
-ResponseView::ResponseView(const Fit& fit, std::shared_ptr<const PageAxis> axis, std::size_t column,
-                           std::size_t output, Detail detail)
-    : m_fit(fit), m_axis(std::move(axis)), m_detail(detail),
-      m_entry(responseEntry(fit, column, output, pagesFromLeft(*m_axis)))
+ResponseView::ResponseView(const ResponseData& data, std::size_t column, std::size_t output, Detail detail)
+    : m_excited(data.excited()), m_axis(data.axis), m_detail(detail), m_entry(entryOf(data, column, output))
 {
 }
 
 bool ResponseView::covers(std::size_t page) const
 {
-    return m_detail.cover != PageCover::Excited || m_fit.excited[page] != 0;
+    return m_detail.cover != PageCover::Excited || m_excited[page] != 0;
 }
 
 ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t, double)>& edge) const
@@ -37,7 +49,7 @@ ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t
         return std::make_shared<const Trace>(
             m_axis,
             [&](std::size_t page) { return everyPage || covers(page) ? edge(page, side) : std::nan(""); },
-            m_fit.excited);
+            m_excited);
     };
     constexpr std::array sides{0.0, 1.0, -1.0};
     std::array<std::shared_ptr<const Trace>, sides.size()> traces;
@@ -57,10 +69,10 @@ ResponseView::Banded ResponseView::magnitude(bool decibels) const
     });
 }
 
-ResponseView::Banded ResponseView::phase() const
+ResponseView::Banded ResponseView::phase(bool wrapped) const
 {
     return banded([&](std::size_t page, double side) {
-        return m_entry.phase[page] + (side == 0 ? 0 : side * m_entry.phaseRadius(page));
+        return (wrapped ? std::remainder(m_entry.phase[page], 360) : m_entry.phase[page]) + (side == 0 ? 0 : side * m_entry.phaseRadius(page));
     });
 }
 
@@ -82,6 +94,13 @@ void ResponseView::matchTurns(const ResponseView& other)
     const double turns = std::round(gaps[gaps.size() / 2] / 360);
     for (double& phase : m_entry.phase)
         phase += 360 * turns;
+}
+
+void ResponseView::followTurns(const ResponseView& smooth)
+{
+    for (std::size_t page = 0; page < m_entry.phase.size(); ++page)
+        if (const double gap = smooth.m_entry.phase[page] - m_entry.phase[page]; std::isfinite(gap))
+            m_entry.phase[page] += 360 * std::round(gap / 360);
 }
 
 std::vector<std::size_t> ResponseView::curvePages() const

@@ -3,10 +3,11 @@
 #include "compute/findings/residuals.h"
 #include "compute/response/response.h"
 #include "ui/reduce/plane_curve.h"
+#include "ui/reduce/response_data.h"
 
 namespace pagefit {
 
-/// One entry of a fit's X, in the forms that plots draw. It borrows the fit.
+/// One entry of a response, in the forms that plots draw. It borrows the data.
 class ResponseView {
 public:
     /// A quantity for each page, and the edges of its 95% band.
@@ -23,16 +24,17 @@ public:
         bool onlyCovered = false;
     };
 
-    ResponseView(const Fit& fit, std::shared_ptr<const PageAxis> axis, std::size_t column, std::size_t output,
-                 Detail detail);
+    ResponseView(const ResponseData& data, std::size_t column, std::size_t output, Detail detail);
 
     [[nodiscard]] const ResponseEntry& entry() const { return m_entry; }
     [[nodiscard]] const PageAxis& axis() const { return *m_axis; }
 
     [[nodiscard]] Banded magnitude(bool decibels) const;
-    [[nodiscard]] Banded phase() const;
+    [[nodiscard]] Banded phase(bool wrapped) const;
     /// Adds the whole turns that bring this phase nearest to the other's, over the range that both cover.
     void matchTurns(const ResponseView& other);
+    /// The same page by page, for a smooth response on the same pages. Noise then adds no turns.
+    void followTurns(const ResponseView& smooth);
 
     /// The covered pages that have an answer, from left to right, and the path through their values.
     [[nodiscard]] std::vector<std::size_t> curvePages() const;
@@ -43,7 +45,7 @@ private:
     /// `edge(page, side)` gives the value for side 0, and the edges for 1 and -1.
     [[nodiscard]] Banded banded(const std::function<double(std::size_t, double)>& edge) const;
 
-    const Fit& m_fit;
+    std::span<const std::uint8_t> m_excited;
     std::shared_ptr<const PageAxis> m_axis;
     Detail m_detail;
     ResponseEntry m_entry;

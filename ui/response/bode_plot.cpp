@@ -1,13 +1,25 @@
 #include "ui/response/bode_plot.h"
 
+#include "ui/plots/key_mark.h"
 #include "ui/plots/trace_line.h"
+#include "ui/response/response_columns.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
 
-BodePlot::BodePlot(Document& document, const ResponseSettings& settings)
-    : EntryPlot(document, settings, "Response", "response")
+BodePlot::BodePlot(Document& document, const ResponseSettings& settings, const QString& fileStem)
+    : EntryPlot(document, settings, "Response", fileStem)
 {
+    new Painted(this, "overlay", [this](QCPPainter& painter) {
+        if (printing() || !hasData())
+            return;
+        paintCursor(painter);
+        paintAxisInSight(painter);
+    });
+    connect(&document.view(), &ViewState::hovered, this, [this](const QString& text) {
+        if (text.isEmpty())
+            m_hovered.reset();
+    });
 }
 
 void BodePlot::rebuild()
@@ -15,110 +27,156 @@ void BodePlot::rebuild()
     using enum EntryPanel::Kind;
     const ResponseSettings& shown = settings();
     std::vector<PanelRow> rows;
-    for (std::size_t output = shown.outputs.first; output < shown.outputs.first + shown.outputs.count;
-         ++output) {
-        rows.push_back({Magnitude, output});
+    for (std::size_t down = 0; down < (shown.together ? 1 : shown.outputs.count); ++down) {
+        rows.push_back({Magnitude, shown.outputs.first + down});
         if (shown.phase)
-            rows.push_back({Phase, output});
+            rows.push_back({Phase, shown.outputs.first + down});
     }
-    if (shown.coherence)
-        rows.push_back({Coherence, shown.outputs.first});
+    if (hasStrip())
+        rows.push_back({Strip, shown.outputs.first});
     arrange(rows);
 
-    m_unnamedLines.clear();
     for (EntryPanel* panel : panels()) {
         const bool lowest = PanelRow{panel->kind, panel->output} == rows.back();
         linkPageAxis(panel->axis(QCPAxis::atBottom), lowest);
         panel->axis(QCPAxis::atBottom)->setTickLabels(lowest);
-        if (panel->kind == Magnitude)
-            fillEntry(*panel);
+        mark(*panel);
     }
-    if (shown.coherence)
-        fillCoherence();
+    for (EntryPanel* panel : panels()) {
+        if (panel->kind == Magnitude)
+            fillEntries(*panel);
+        else if (panel->kind == Strip)
+            fillStrip(*panel);
+    }
+    addLegend();
+}
 
+ChannelSpan BodePlot::outputsOf(const EntryPanel& panel) const
+{
+    return settings().together || panel.kind == EntryPanel::Kind::Strip ? settings().outputs : ChannelSpan{panel.output};
+}
+
+void BodePlot::addLegend()
+{
+    const ResponseSettings& shown = settings();
+    const ResponseData& drawn = scene().data;
     QList<LegendEntry> entries;
-    if (shown.bands && solution().fit.shape.rows > solution().fit.shape.columns)
-        entries.append({"95% band", withAlpha(theme().series(shown.outputs.first), 0.3)});
-    if (document().view().cover() == PageCover::Excited && std::ranges::count(solution().fit.excited, 0) > 0)
-        entries.append({unexcitedText(solution().fit.options), theme().greyed});
+    if (shown.together && shown.outputs.count > 1)
+        for (std::size_t output = shown.outputs.first; output < shown.outputs.end(); ++output)
+            entries.append({channelText(drawn.outputs[output]), theme().series(output)});
+    if (scene().model)
+        entries.append({"model", theme().text, LegendEntry::Shape::Line});
+    if (shown.bands)
+        entries.append(drawn.hasBands() ? LegendEntry{"95% band", withAlpha(theme().series(shown.outputs.first), 0.3)}
+                                        : LegendEntry{"no bands are known", Qt::transparent});
+    if (document().view().cover() == PageCover::Excited && std::ranges::count(drawn.excited(), 0) > 0)
+        entries.append({unexcitedText(document().analysis().options), theme().greyed});
     finishLegend(entries);
 }
 
-void BodePlot::fillEntry(EntryPanel& magnitudePanel)
+void BodePlot::mark(const EntryPanel& panel)
 {
-    const bool decibels = settings().decibels;
-    const ResponseView current = currentView(magnitudePanel.column, magnitudePanel.output, settings().bands);
-    std::optional<ResponseView> pinned = pinnedView(magnitudePanel.column, magnitudePanel.output);
-    head(magnitudePanel, current.entry(), decibels);
+    if (panel.kind == EntryPanel::Kind::Strip)
+        return;
+    const ChannelSpan outputs = outputsOf(panel);
+    for (const ResponseScene::Other& other : scene().others)
+        for (const ResponseDifference& stretch : other.differences)
+            if (stretch.input == panel.column && stretch.output >= outputs.first && stretch.output < outputs.end())
+                new KeyMark(&panel, stretch.band.low, stretch.band.high, withAlpha(theme().bad, 0.13));
+    for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
+        const LoopAxis* axis = loopAxisOf(panel.column, output);
+        if (axis == nullptr)
+            continue;
+        for (const std::optional<LoopFigure>& figure :
+             scene().quantity == Quantity::OpenLoop ? std::vector{axis->phaseMargin, axis->gainMargin, axis->lowGainMargin}
+                                                    : std::vector{std::optional(axis->peak)})
+            if (figure)
+                new KeyMark(&panel, scene().keyAt(figure->hertz), theme().mutedText);
+    }
+}
 
-    const QString unit = magnitudeUnit(magnitudePanel, decibels);
-    label(magnitudePanel, "magnitude", unit, decibels ? "dB" : "|X|");
-    Extent range =
-        addLines(magnitudePanel, current.magnitude(decibels),
-                 pinned ? pinned->magnitude(decibels) : ResponseView::Banded{},
-                 entryName(magnitudePanel) + " magnitude" + (unit.isEmpty() ? QString() : " (" + unit + ")"));
-    range.include(addLimits(magnitudePanel));
-    if (!decibels)
-        range.include(0.0);
-    setHome(magnitudePanel.axis(QCPAxis::atLeft), range);
-
-    EntryPanel* phasePanel = panelOf(EntryPanel::Kind::Phase, magnitudePanel.column, magnitudePanel.output);
+void BodePlot::fillEntries(EntryPanel& magnitudePanel)
+{
+    const ResponseSettings& shown = settings();
+    const std::size_t input = magnitudePanel.column;
+    const ChannelSpan outputs = outputsOf(magnitudePanel);
+    EntryPanel* phasePanel = panelOf(EntryPanel::Kind::Phase, input, magnitudePanel.output);
+    QString unit = scene().magnitudeUnit(input, outputs.first, shown.decibels);
+    Extent magnitudes = addLimits(magnitudePanel);
+    Extent phases;
+    for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
+        const EntryViews views = viewsOf(scene(), input, output, {document().view().cover(), shown.bands});
+        head(magnitudePanel, views.own.entry(), shown.decibels);
+        magnitudes.include(addLines(magnitudePanel, output, views));
+        if (phasePanel != nullptr)
+            phases.include(addLines(*phasePanel, output, views));
+        if (scene().magnitudeUnit(input, output, shown.decibels) != unit)
+            unit = shown.decibels ? "dB" : "";
+    }
+    if (!shown.decibels)
+        magnitudes.include(0.0);
+    label(magnitudePanel, unit.isEmpty() ? QStringList{"magnitude", "|X|"}
+                                         : QStringList{"magnitude (" + unit + ')', unit, shown.decibels ? "dB" : "|X|"});
+    setValueRange(magnitudePanel, magnitudes, shown.magnitudeLimits, 0.05);
     if (phasePanel == nullptr)
         return;
-    if (pinned)
-        pinned->matchTurns(current);
-    label(*phasePanel, "phase", "°", "deg");
-    setHome(phasePanel->axis(QCPAxis::atLeft),
-            addLines(*phasePanel, current.phase(), pinned ? pinned->phase() : ResponseView::Banded{},
-                     entryName(*phasePanel) + " phase (°)"),
-            0.08);
+    label(*phasePanel, {"phase (°)", "deg"});
+    setValueRange(*phasePanel, shown.wrapped ? Extent{-180, 180} : phases, shown.phaseLimits, 0.08);
 }
 
-void BodePlot::fillCoherence()
+void BodePlot::setValueRange(EntryPanel& panel, Extent range, const AxisLimits& typed, double margin)
 {
-    const Fit& fit = solution().fit;
-    const ChannelSpan outputs = settings().outputs;
-    for (std::size_t output = outputs.first; output < outputs.first + outputs.count; ++output) {
-        const auto trace = std::make_shared<const Trace>(
-            solution().dataset->axis, [&](std::size_t page) { return coherence(fit, page, output); },
-            fit.excited);
-        // It belongs to the output, and is repeated under each input only to line up with the frequencies.
-        QString name = "coherence of " + toQString(solution().batch().outputs[output].name);
-        for (EntryPanel* panel : panels())
-            if (panel->kind == EntryPanel::Kind::Coherence)
-                addTrace(panel, trace, std::exchange(name, {}), theme().series(output));
-    }
-    for (EntryPanel* panel : panels()) {
-        if (panel->kind == EntryPanel::Kind::Coherence) {
-            label(*panel, "coherence", {}, "coh.");
-            setHome(panel->axis(QCPAxis::atLeft), {0, 1}, 0.1);
-        }
-    }
+    if (typed.low)
+        range = {*typed.low, range.high > *typed.low ? range.high : *typed.low + 1};
+    if (typed.high)
+        range = {range.low < *typed.high ? range.low : *typed.high - 1, *typed.high};
+    setHome(panel.axis(QCPAxis::atLeft), range, typed.low || typed.high ? 0 : margin);
 }
 
-Extent BodePlot::addLines(EntryPanel& panel, const ResponseView::Banded& current,
-                          const ResponseView::Banded& pinned, const QString& name)
+bool BodePlot::hasStrip() const
 {
-    const QColor colour = theme().series(panel.output);
-    Extent range = coveredExtent(*current.value);
-    if (current.upper) {
-        addTrace(&panel, current.upper, {}, withAlpha(colour, 0.3))->fillDownTo(current.lower);
-        m_unnamedLines.emplace_back(name + ", 95% from", current.lower);
-        m_unnamedLines.emplace_back(name + ", 95% to", current.upper);
+    return settings().coherence && scene().data.fit;
+}
+
+void BodePlot::fillStrip(EntryPanel& panel)
+{
+    // It belongs to the output, and is repeated under each input only to line up with the frequencies.
+    const Fit& fit = *scene().data.fit;
+    for (std::size_t output = settings().outputs.first; output < settings().outputs.end(); ++output)
+        addTrace(&panel,
+                 std::make_shared<const Trace>(
+                     scene().data.axis, [&](std::size_t page) { return coherence(fit, page, output); }, fit.excited),
+                 "coherence of " + toQString(scene().data.outputs[output].name), theme().series(output))
+            ->setPen(theme().series(output));
+    label(panel, {"coherence", "coh."});
+    setHome(panel.axis(QCPAxis::atLeft), {0, 1}, 0.1);
+}
+
+Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryViews& views)
+{
+    const auto lineOf = [&](const ResponseView& view) {
+        return panel.kind == EntryPanel::Kind::Phase ? view.phase(settings().wrapped) : view.magnitude(settings().decibels);
+    };
+    const QColor colour = theme().series(output);
+    const ResponseView::Banded own = lineOf(views.own);
+    Extent range = coveredExtent(*own.value);
+    if (own.upper)
+        addTrace(&panel, own.upper, {}, withAlpha(colour, 0.3))->fillDownTo(own.lower);
+    for (std::size_t index = 0; index < views.others.size(); ++index) {
+        const auto trace = lineOf(views.others[index]).value;
+        addTrace(&panel, trace, {}, overlayColour(index));
+        range.include(coveredExtent(*trace));
     }
-    if (pinned.value) {
-        addTrace(&panel, pinned.value, {}, pinnedColour());
-        m_unnamedLines.emplace_back("pinned " + name, pinned.value);
-        range.include(coveredExtent(*pinned.value));
-    }
-    addTrace(&panel, current.value, name, colour);
+    addTrace(&panel, own.value, scene().symbol(panel.column, output), colour)->setPen(colour);
+    if (views.model)
+        addTrace(&panel, lineOf(*views.model).value, {}, theme().text);
     return range;
 }
 
 Extent BodePlot::addLimits(EntryPanel& panel)
 {
     Extent range;
-    for (const double limit : document().analysis().limitLines) {
+    for (const double limit : limitLines()) {
         const double height = settings().decibels ? toDecibels(limit) : limit;
         if (!std::isfinite(height))
             continue;
@@ -145,14 +203,11 @@ Extent BodePlot::coveredExtent(const Trace& trace) const
     return range;
 }
 
-void BodePlot::label(EntryPanel& panel, const QString& quantity, const QString& unit,
-                     const QString& brief) const
+void BodePlot::label(EntryPanel& panel, const QStringList& texts) const
 {
-    const QString full = unit.isEmpty() ? quantity : quantity + " (" + unit + ")";
-    panel.axis(QCPAxis::atLeft)
-        ->setLabel(settings().showsOneEntry()                ? full
-                   : panel.column == settings().inputs.first ? brief
-                                                             : QString());
+    // In a matrix the inputs may differ in their units, which the headings then give.
+    const bool alone = settings().inputs.count == 1;
+    panel.setValueLabels(alone ? texts : panel.column == settings().inputs.first ? texts.last(1) : QStringList());
 }
 
 std::optional<std::size_t> BodePlot::pageAt(const EntryPanel& panel, QPointF at) const
@@ -160,26 +215,17 @@ std::optional<std::size_t> BodePlot::pageAt(const EntryPanel& panel, QPointF at)
     return pageUnder(panel, at);
 }
 
+QString BodePlot::describe(const QCPAxisRect& panel, QPointF at) const
+{
+    m_hovered = pageUnder(panel, at);
+    return static_cast<const EntryPanel&>(panel).kind == EntryPanel::Kind::Strip
+               ? Plot::describe(panel, at) // NOLINT(bugprone-parent-virtual-call)
+               : EntryPlot::describe(panel, at);
+}
+
 std::vector<PlotColumn> BodePlot::columns() const
 {
-    std::vector<PlotColumn> table = traceColumns();
-    const PageAxis* axis = solution().dataset->axis.get();
-    const auto addColumn = [&](const QString& name, const auto& valueOfPage) {
-        PlotColumn& column = table.emplace_back(PlotColumn{name, std::vector<double>(axis->size())});
-        for (std::size_t page = 0; page < axis->size(); ++page)
-            column.values[page] = valueOfPage(page);
-    };
-    for (const bool pinned : {false, true}) {
-        if (pinned && settings().pinned) {
-            axis = settings().pinned->axis.get();
-            addColumn("pinned " + channelText(axis->channel()),
-                      [&](std::size_t page) { return axis->keyOf(page); });
-        }
-        for (const auto& line : m_unnamedLines)
-            if (line.first.startsWith("pinned") == pinned)
-                addColumn(line.first, [&](std::size_t page) { return line.second->ofPage(page); });
-    }
-    return table;
+    return responseColumns(pageColumns(), settings());
 }
 
 } // namespace pagefit

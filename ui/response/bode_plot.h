@@ -4,29 +4,45 @@
 
 namespace pagefit {
 
-/// Magnitude and phase of each entry over the pages, above the coherence of the outputs.
+/// Magnitude and phase of each entry over the pages, above a strip that tells how well they were measured.
 class BodePlot : public EntryPlot {
     Q_OBJECT
 public:
-    BodePlot(Document& document, const ResponseSettings& settings);
+    BodePlot(Document& document, const ResponseSettings& settings, const QString& fileStem = "response");
 
 protected:
     void rebuild() override;
     [[nodiscard]] std::vector<PlotColumn> columns() const override;
     [[nodiscard]] std::optional<std::size_t> pageAt(const EntryPanel& panel, QPointF at) const override;
+    [[nodiscard]] QString describe(const QCPAxisRect& panel, QPointF at) const override;
+    [[nodiscard]] ChannelSpan outputsOf(const EntryPanel& panel) const override;
+
+    /// By default the strip holds the coherence.
+    [[nodiscard]] virtual bool hasStrip() const;
+    virtual void fillStrip(EntryPanel& panel);
+    /// Adds what lies under the lines of a panel.
+    virtual void mark(const EntryPanel& panel);
+    [[nodiscard]] std::optional<std::size_t> hoveredPage() const { return m_hovered; }
+    /// The first of the `texts` that fits beside the panel is drawn.
+    void label(EntryPanel& panel, const QStringList& texts) const;
+
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void moveEvent(QMoveEvent* event) override;
 
 private:
-    void fillEntry(EntryPanel& magnitudePanel);
-    void fillCoherence();
+    void fillEntries(EntryPanel& magnitudePanel);
     /// Returns the values that the panel should show.
-    Extent addLines(EntryPanel& panel, const ResponseView::Banded& current,
-                    const ResponseView::Banded& pinned, const QString& name);
+    Extent addLines(EntryPanel& panel, std::size_t output, const EntryViews& views);
     Extent addLimits(EntryPanel& panel);
+    void setValueRange(EntryPanel& panel, Extent range, const AxisLimits& typed, double margin);
     [[nodiscard]] Extent coveredExtent(const Trace& trace) const;
-    void label(EntryPanel& panel, const QString& quantity, const QString& unit, const QString& brief) const;
+    void addLegend();
+    void paintCursor(QCPPainter& painter) const;
+    void paintAxisInSight(QCPPainter& painter) const;
+    void redrawOverlay();
 
-    std::vector<std::pair<QString, std::shared_ptr<const Trace>>>
-        m_unnamedLines; ///< bands, and what is pinned
+    mutable std::optional<std::size_t> m_hovered;
 };
 
 } // namespace pagefit

@@ -64,7 +64,7 @@ void EntryPanel::setLook(const QFont& typeface, const Theme& theme)
 
 double EntryPanel::weight() const
 {
-    return kind == Kind::Phase ? 0.6 : kind == Kind::Coherence ? 0.4 : 1;
+    return kind == Kind::Phase ? 0.6 : kind == Kind::Strip ? 0.4 : 1;
 }
 
 int EntryPanel::leastHeight() const
@@ -79,7 +79,7 @@ bool EntryPanel::remarkHasOwnLine() const
 
 int EntryPanel::headingHeight() const
 {
-    if (kind == Kind::Phase || kind == Kind::Coherence)
+    if (kind == Kind::Phase || kind == Kind::Strip)
         return 0;
     return QFontMetrics(m_typeface).height() * (remarkHasOwnLine() ? 2 : 1) + m_typeface.pixelSize() / 2;
 }
@@ -90,7 +90,7 @@ int EntryPanel::calculateAutoMargin(QCP::MarginSide side)
 }
 
 /// Ticks are chosen before the layout is, so this goes by the share of the plot that the panel will get.
-void EntryPanel::chooseTickCounts()
+void EntryPanel::chooseLabels()
 {
     const double em = std::max(m_typeface.pixelSize(), 1);
     const QSizeF whole = parentPlot()->viewport().size();
@@ -108,12 +108,17 @@ void EntryPanel::chooseTickCounts()
     const int up = kind == Kind::Nyquist ? across : qRound(room.height() / (2.6 * em));
     askForTicks(*axis(QCPAxis::atBottom), std::clamp(across, 1, 9));
     askForTicks(*axis(QCPAxis::atLeft), std::clamp(up, 1, 7));
+    // A heading leaves room above the panel.
+    const auto fitting = std::ranges::find_if(m_valueLabels, [&](const QString& label) {
+        return QFontMetrics(m_typeface).horizontalAdvance(label) <= room.height() + (headingHeight() > 0 ? em : 0);
+    });
+    axis(QCPAxis::atLeft)->setLabel(fitting != m_valueLabels.end() ? *fitting : m_valueLabels.value(m_valueLabels.size() - 1));
 }
 
 void EntryPanel::update(UpdatePhase phase)
 {
     if (phase == upPreparation)
-        chooseTickCounts();
+        chooseLabels();
     // Circles stay round.
     if (phase == upLayout && kind == Kind::Nyquist) {
         const int spareWidth = std::max(width() - height(), 0);

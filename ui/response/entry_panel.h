@@ -9,12 +9,14 @@ namespace pagefit {
 /// One small plot in a matrix of responses, with a heading and a remark above it.
 class EntryPanel : public QCPAxisRect {
 public:
-    enum class Kind { Magnitude, Phase, Coherence, Nyquist };
+    enum class Kind { Magnitude, Phase, Strip, Nyquist };
 
     EntryPanel(QCustomPlot* plot, Kind shown, std::size_t input, std::size_t measured);
 
     /// The `name` is shortened to fit before the `tag` is. The first of the `remarks` that fits is drawn.
     void setTexts(const QString& name, const QString& tag, const QStringList& remarks);
+    /// For the left axis, from the longest. The first that fits is drawn, or else the last.
+    void setValueLabels(const QStringList& labels) { m_valueLabels = labels; }
     void setLook(const QFont& typeface, const Theme& theme);
     /// Its share of the height.
     [[nodiscard]] double weight() const;
@@ -36,12 +38,13 @@ private:
     [[nodiscard]] const QCPLayoutGrid& grid() const { return *static_cast<const QCPLayoutGrid*>(layout()); }
     [[nodiscard]] bool remarkHasOwnLine() const;
     [[nodiscard]] int headingHeight() const;
-    void chooseTickCounts();
+    void chooseLabels();
     void paintTexts(QCPPainter& painter) const;
 
     QString m_name;
     QString m_tag;
     QStringList m_remarks;
+    QStringList m_valueLabels;
     QFont m_typeface;
     const Theme* m_theme = &currentTheme();
 };

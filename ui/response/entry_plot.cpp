@@ -10,8 +10,17 @@ EntryPlot::EntryPlot(Document& document, const ResponseSettings& settings, QStri
 {
 }
 
+QString EntryPlot::paperTitle() const
+{
+    if (!hasData())
+        return title();
+    const QString name = scene().model ? "Model" : quantityTitle(scene().quantity);
+    return fileStem() != "nyquist" ? name : name + " in the complex plane";
+}
+
 void EntryPlot::arrange(const std::vector<PanelRow>& rows)
 {
+    setTitle(paperTitle());
     if (rows != m_rows || m_settings.inputs != m_inputs) {
         m_rows = rows;
         m_inputs = m_settings.inputs;
@@ -50,100 +59,95 @@ EntryPanel* EntryPlot::panelOf(EntryPanel::Kind kind, std::size_t column, std::s
     return found == m_panels.end() ? nullptr : *found;
 }
 
-ResponseView EntryPlot::currentView(std::size_t column, std::size_t output, bool bands) const
+const LoopAxis* EntryPlot::loopAxisOf(std::size_t column, std::size_t output) const
 {
-    return {solution().fit, solution().dataset->axis, column, output, {document().view().cover(), bands}};
+    const bool ofOneAxis = scene().quantity == Quantity::OpenLoop || column == output;
+    return ofOneAxis && output < scene().loop.size() ? &scene().loop[output] : nullptr;
 }
 
-std::optional<ResponseView> EntryPlot::pinnedView(std::size_t column, std::size_t output) const
+std::span<const double> EntryPlot::limitLines() const
 {
-    const auto& pinned = m_settings.pinned;
-    const auto match = pinned ? pinned->match(*solution().dataset, column, output) : std::nullopt;
-    if (!match)
-        return std::nullopt;
-    return ResponseView(pinned->fit, pinned->axis, match->first, match->second,
-                        {.cover = document().view().cover(), .onlyCovered = true});
+    return scene().model ? std::span<const double>() : document().analysis().limitLines;
 }
 
-QColor EntryPlot::pinnedColour() const
+QColor EntryPlot::overlayColour(std::size_t index) const
 {
-    return theme().text;
+    QList<QColor> spare{theme().text};
+    for (std::size_t series = m_settings.outputs.count; series < theme().seriesColours.size(); ++series)
+        spare.append(theme().series(m_settings.outputs.first + series));
+    return spare[static_cast<qsizetype>(index) % spare.size()];
 }
 
 void EntryPlot::finishLegend(QList<LegendEntry> entries)
 {
-    if (const auto& pinned = m_settings.pinned) {
-        const bool drawn = std::ranges::any_of(m_panels, [&](const EntryPanel* panel) {
-            return pinned->match(*solution().dataset, panel->column, panel->output).has_value();
-        });
-        entries.append(
-            {drawn ? "pinned: " + pinned->label : "pinned: other channels or units", pinnedColour()});
-    }
-    if (!document().analysis().limitLines.empty())
-        entries.append({"your limits", theme().bad});
+    for (std::size_t index = 0; index < scene().others.size(); ++index)
+        entries.append({scene().others[index].label, overlayColour(index), LegendEntry::Shape::Line});
+    if (!limitLines().empty())
+        entries.append({"your limits", theme().bad, LegendEntry::Shape::Line});
     setLegend(entries);
-}
-
-QString EntryPlot::entryName(const EntryPanel& panel)
-{
-    return QString("X(%1,%2)").arg(panel.column + 1).arg(panel.output + 1);
-}
-
-QString EntryPlot::magnitudeUnit(const EntryPanel& panel, bool decibels) const
-{
-    const Batch& batch = solution().batch();
-    const QString unit = toQString(responseUnit(batch.inputs[panel.column], batch.outputs[panel.output]));
-    return !decibels ? unit : unit.isEmpty() ? "dB" : "dB re 1 " + unit;
 }
 
 void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibels) const
 {
-    const Batch& batch = solution().batch();
+    if (outputsOf(panel).count > 1)
+        return panel.setTexts(scene().quantity == Quantity::OpenLoop ? "each axis, with the others closed"
+                                                                     : "from " + channelText(scene().data.inputs[panel.column]),
+                              {}, {});
+    const auto placeOf = [&](double key) { return " at " + axisValueText(scene().batch(), key); };
+    const auto placeOfFigure = [](const LoopFigure& figure) { return " at " + numberText(figure.hertz) + " Hz"; };
     QStringList remarks;
-    if (entry.peak) {
-        const double size = std::abs(entry.value[*entry.peak]);
-        const QString number =
-            numberText(decibels ? toDecibels(size) : size, m_settings.showsOneEntry() ? 4 : 3);
-        const QString value = (number + ' ' + magnitudeUnit(panel, decibels)).trimmed();
-        const QString place = " at " + axisValueText(batch, batch.axis[*entry.peak]);
-        const QString name = entry.peakAtEdge ? "greatest " : "peak ";
+    const auto tellPeak = [&](double size, const QString& place, bool atEdge) {
+        const QString number = numberText(decibels ? toDecibels(size) : size, m_settings.showsOneEntry() ? 4 : 3);
+        const QString value = (number + ' ' + scene().magnitudeUnit(panel.column, panel.output, decibels)).trimmed();
+        const QString name = atEdge ? "greatest " : "peak ";
         remarks = {name + value + place, name + number + (decibels ? " dB" : "") + place,
                    number + (decibels ? " dB" : "") + place};
-    }
-    panel.setTexts(toQString(batch.outputs[panel.output].name) + " ← " +
-                       toQString(batch.inputs[panel.column].name),
-                   ", " + entryName(panel), remarks);
-}
-
-QString EntryPlot::describePage(const EntryPanel& panel, std::size_t page) const
-{
-    const Fit& fit = solution().fit;
-    QStringList parts{pageText(solution().batch(), page)};
-    if (panel.kind == EntryPanel::Kind::Coherence) {
-        for (std::size_t output = panel.output; output < panel.output + m_settings.outputs.count; ++output)
-            parts.append("coherence of " + toQString(solution().batch().outputs[output].name) + ": " +
-                         numberText(coherence(fit, page, output)));
-        return parts.join("   ");
-    }
-    const Complex value = fit.x[fit.entry(page, panel.column, panel.output)];
-    const double radius = confidenceRadius(fit, page, panel.column, panel.output);
-    const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) + " (95%)" : QString();
-    parts.append(("|" + entryName(panel) + "| = " + numberText(std::abs(value)) + band + ' ' +
-                  magnitudeUnit(panel, false))
-                     .trimmed());
-    parts.append(numberText(toDecibels(std::abs(value))) + " dB");
-    parts.append(numberText(qRadiansToDegrees(std::arg(value))) + "°");
-    parts.append("coherence " + numberText(coherence(fit, page, panel.output)));
-    if (fit.excited[page] == 0)
-        parts.append(unexcitedText(fit.options));
-    return parts.join("   ");
+    };
+    const LoopAxis* axis = loopAxisOf(panel.column, panel.output);
+    if (axis == nullptr && entry.peak)
+        tellPeak(std::abs(entry.value[*entry.peak]), placeOf(scene().batch().axis[*entry.peak]), entry.peakAtEdge);
+    else if (axis != nullptr && scene().quantity == Quantity::Sensitivity)
+        tellPeak(axis->peak.value, placeOfFigure(axis->peak), axis->peakAtEdge);
+    else if (axis != nullptr && axis->phaseMargin)
+        remarks = {"phase margin " + QString::number(axis->phaseMargin->value, 'f', 1) + "°" + placeOfFigure(*axis->phaseMargin)};
+    panel.setTexts(scene().channelsText(panel.column, panel.output), ", " + scene().symbol(panel.column, panel.output), remarks);
 }
 
 QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
 {
     const auto& entryPanel = static_cast<const EntryPanel&>(panel);
     const auto page = pageAt(entryPanel, at);
-    return page ? describePage(entryPanel, *page) : QString();
+    if (!page)
+        return {};
+    const ResponseData& drawn = scene().data;
+    const std::size_t input = entryPanel.column;
+    const ChannelSpan outputs = outputsOf(entryPanel);
+    const auto polarText = [](Complex value) {
+        return numberText(toDecibels(std::abs(value))) + " dB   " + numberText(qRadiansToDegrees(std::arg(value))) + "°";
+    };
+    QStringList parts{pageText(scene().batch(), *page)};
+    for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
+        const Complex value = drawn.value(*page, input, output);
+        const double radius = drawn.radius(*page, input, output);
+        const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) + " (95%)" : QString();
+        parts.append(("|" + scene().symbol(input, output) + "| = " + numberText(std::abs(value)) + band + ' ' +
+                      scene().magnitudeUnit(input, output, false))
+                         .trimmed());
+        if (outputs.count > 1)
+            continue;
+        parts.append(polarText(value));
+        if (drawn.fit)
+            parts.append("coherence " + numberText(coherence(*drawn.fit, *page, output)));
+        if (scene().model)
+            parts.append("model: " + polarText(scene().model->value(*page, input, output)));
+        const double key = drawn.axis->keyOf(*page);
+        for (const ResponseScene::Other& other : scene().others)
+            if (const PageAxis& axis = *other.data.axis; axis.keys().front() <= key && key <= axis.keys().back())
+                parts.append(other.name + ": " + polarText(other.data.value(axis.pageAt(axis.nearestPosition(key)), input, output)));
+    }
+    if (drawn.excited()[*page] == 0)
+        parts.append(unexcitedText(document().analysis().options));
+    return parts.join("   ");
 }
 
 void EntryPlot::pick(const QCPAxisRect& panel, QPointF at)
@@ -151,13 +155,13 @@ void EntryPlot::pick(const QCPAxisRect& panel, QPointF at)
     const auto& entryPanel = static_cast<const EntryPanel&>(panel);
     if (const auto page = pageAt(entryPanel, at))
         document().view().selectPage(*page);
-    if (!m_settings.showsOneEntry() && entryPanel.kind != EntryPanel::Kind::Coherence)
-        Q_EMIT entryChosen(entryPanel.column, entryPanel.output);
+    if (!m_settings.showsOneEntry() && entryPanel.kind != EntryPanel::Kind::Strip)
+        Q_EMIT entryChosen(entryPanel.column, outputsOf(entryPanel));
 }
 
 QString EntryPlot::emptyText() const
 {
-    return "Click Solve to see the response.";
+    return m_settings.whyEmpty;
 }
 
 } // namespace pagefit

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "ui/plots/plot.h"
-#include "ui/reduce/response_view.h"
 #include "ui/response/entry_panel.h"
+#include "ui/response/entry_views.h"
 #include "ui/response/response_settings.h"
 
 namespace pagefit {
 
-/// A matrix of the entries of X, with a row for each output and a column for each input.
+/// A matrix of the entries of a response, with a row for each output and a column for each input.
 class EntryPlot : public Plot {
     Q_OBJECT
 public:
@@ -15,10 +15,13 @@ public:
     EntryPlot(Document& document, const ResponseSettings& settings, QString title, const QString& fileStem);
 
     [[nodiscard]] const QList<EntryPanel*>& panels() const { return m_panels; }
+    [[nodiscard]] const ResponseSettings& settings() const { return m_settings; }
+    [[nodiscard]] bool hasData() const override { return m_settings.scene != nullptr; }
+    [[nodiscard]] QString paperTitle() const override;
 
 signals:
     /// The user clicked one entry among several.
-    void entryChosen(std::size_t column, std::size_t output);
+    void entryChosen(std::size_t column, pagefit::ChannelSpan outputs);
 
 protected:
     struct PanelRow {
@@ -28,27 +31,24 @@ protected:
         bool operator==(const PanelRow&) const = default;
     };
 
-    [[nodiscard]] const ResponseSettings& settings() const { return m_settings; }
-    [[nodiscard]] const Solution& solution() const { return *document().solution(); }
+    [[nodiscard]] const ResponseScene& scene() const { return *m_settings.scene; }
 
     /// Makes a panel for each row and each input shown. Panels that stay keep their zoom.
     void arrange(const std::vector<PanelRow>& rows);
     [[nodiscard]] EntryPanel* panelOf(EntryPanel::Kind kind, std::size_t column, std::size_t output) const;
 
-    [[nodiscard]] ResponseView currentView(std::size_t column, std::size_t output, bool bands) const;
-    [[nodiscard]] std::optional<ResponseView> pinnedView(std::size_t column, std::size_t output) const;
-    /// Names the pinned response and the limits, where there are any, after the entries that are given.
+    /// Those that a panel draws.
+    [[nodiscard]] virtual ChannelSpan outputsOf(const EntryPanel& panel) const { return {panel.output}; }
+    /// Null unless the entry is the sensitivity or the open loop of one axis.
+    [[nodiscard]] const LoopAxis* loopAxisOf(std::size_t column, std::size_t output) const;
+    /// The user's, as magnitudes. A model has none.
+    [[nodiscard]] std::span<const double> limitLines() const;
+    /// Names the overlays and the limits, where there are any, after the entries that are given.
     void finishLegend(QList<LegendEntry> entries);
-    [[nodiscard]] QColor pinnedColour() const;
+    [[nodiscard]] QColor overlayColour(std::size_t index) const;
 
-    /// "output ← input, X(i,j)", and the peak's value and place.
+    /// "output ← input, X(i,j)", and the peak's value and place or the loop's margin.
     void head(EntryPanel& panel, const ResponseEntry& entry, bool decibels) const;
-    /// "dB re 1 µm/A" or "µm/A"
-    [[nodiscard]] QString magnitudeUnit(const EntryPanel& panel, bool decibels) const;
-    /// The page, and the magnitude, phase and coherence there.
-    [[nodiscard]] QString describePage(const EntryPanel& panel, std::size_t page) const;
-    /// "X(1,2)"
-    [[nodiscard]] static QString entryName(const EntryPanel& panel);
 
     void pick(const QCPAxisRect& panel, QPointF at) override;
     [[nodiscard]] virtual std::optional<std::size_t> pageAt(const EntryPanel& panel, QPointF at) const = 0;

@@ -1,6 +1,7 @@
 #include "ui/response/nyquist_plot.h"
 
 #include "ui/plots/trace_line.h"
+#include "ui/response/response_columns.h"
 #include "ui/style/text.h"
 
 #include <numbers>
@@ -48,8 +49,9 @@ protected:
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(QPen(m_colour, 1));
         painter->drawLines(lines);
+        painter->setBrush(m_colour);
         if (points.size() == 1)
-            painter->drawEllipse(planePixel(panel, points[0]), 2, 2);
+            painter->drawEllipse(planePixel(panel, points[0]), 3, 3);
     }
 
 private:
@@ -74,7 +76,9 @@ void NyquistPlot::rebuild()
     m_paths.clear();
     for (EntryPanel* panel : panels())
         fillPanel(*panel);
-    finishLegend({});
+    finishLegend(scene().quantity == Quantity::OpenLoop
+                     ? QList<LegendEntry>{{"unit circle", theme().greyed, LegendEntry::Shape::Line}, {"−1", theme().bad, LegendEntry::Shape::Dot}}
+                     : QList<LegendEntry>());
 }
 
 void NyquistPlot::fillPanel(EntryPanel& panel)
@@ -85,15 +89,20 @@ void NyquistPlot::fillPanel(EntryPanel& panel)
         bounds.imaginary.include(curve->bounds().imaginary);
         new PlaneLine(&panel, curve, colour);
     };
-    for (const double limit : document().analysis().limitLines)
+    for (const double limit : limitLines())
         addCurve(circleOfRadius(std::abs(limit)), theme().bad);
-    if (const auto pinned = pinnedView(panel.column, panel.output))
-        addCurve(std::make_shared<const PlaneCurve>(pinned->curve()), pinnedColour());
-    const ResponseView current = currentView(panel.column, panel.output, false);
-    m_paths.append(
-        {entryName(panel), current.curvePages(), std::make_shared<const PlaneCurve>(current.curve())});
+    if (scene().quantity == Quantity::OpenLoop) {
+        addCurve(circleOfRadius(1), theme().greyed);
+        addCurve(std::make_shared<const PlaneCurve>(std::vector<Complex>{-1}), theme().bad);
+    }
+    const EntryViews views = viewsOf(scene(), panel.column, panel.output, {document().view().cover()});
+    for (std::size_t index = 0; index < views.others.size(); ++index)
+        addCurve(std::make_shared<const PlaneCurve>(views.others[index].curve()), overlayColour(index));
+    const QString unit = scene().magnitudeUnit(panel.column, panel.output, false);
+    m_paths.append({entryColumnName(scene(), panel.column, panel.output), unit.isEmpty() ? QString() : " (" + unit + ')',
+                    views.own.curvePages(), std::make_shared<const PlaneCurve>(views.own.curve())});
     addCurve(m_paths.back().curve, theme().series(panel.output));
-    head(panel, current.entry(), false);
+    head(panel, views.own.entry(), false);
 
     const double reach =
         std::max(bounds.real.high - bounds.real.low, bounds.imaginary.high - bounds.imaginary.low) / 2;
@@ -104,12 +113,10 @@ void NyquistPlot::fillPanel(EntryPanel& panel)
     setHome(panel.axis(QCPAxis::atBottom), around(bounds.real), 0.1);
     setHome(panel.axis(QCPAxis::atLeft), around(bounds.imaginary), 0.1);
 
-    const QString unit = settings().showsOneEntry() ? magnitudeUnit(panel, false) : QString();
-    const QString suffix = unit.isEmpty() ? QString() : " (" + unit + ")";
+    const QString suffix = settings().showsOneEntry() ? m_paths.back().unit : QString();
     const bool lowest = panel.output + 1 == settings().outputs.first + settings().outputs.count;
     panel.axis(QCPAxis::atBottom)->setLabel(lowest ? "real" + suffix : QString());
-    panel.axis(QCPAxis::atLeft)
-        ->setLabel(panel.column == settings().inputs.first ? "imaginary" + suffix : QString());
+    panel.setValueLabels(panel.column == settings().inputs.first ? QStringList{"imaginary" + suffix, "imaginary"} : QStringList());
 }
 
 void NyquistPlot::paintSelectedPage(QCPPainter& painter) const
@@ -117,18 +124,15 @@ void NyquistPlot::paintSelectedPage(QCPPainter& painter) const
     const auto page = document().view().page();
     if (!page || printing() || !hasData())
         return;
-    const Fit& fit = solution().fit;
     painter.setRenderHint(QPainter::Antialiasing);
     for (const EntryPanel* panel : panels()) {
-        if (panel->column >= fit.shape.columns || panel->output >= fit.shape.outputs)
-            continue;
-        const Complex value = fit.x[fit.entry(*page, panel->column, panel->output)];
+        const Complex value = scene().data.value(*page, panel->column, panel->output);
         const QPointF centre = planePixel(*panel, value);
         if (!std::isfinite(centre.x() + centre.y()) || !QRectF(panel->rect()).contains(centre))
             continue;
         painter.setClipRect(panel->rect());
         painter.setPen(Qt::NoPen);
-        const double radius = confidenceRadius(fit, *page, panel->column, panel->output);
+        const double radius = scene().data.radius(*page, panel->column, panel->output);
         if (const QPointF reach = planePixel(*panel, value + Complex(radius, -radius)) - centre;
             settings().bands && reach.manhattanLength() < 1e5) {
             painter.setBrush(withAlpha(theme().series(panel->output), 0.3));
@@ -148,10 +152,10 @@ std::optional<std::size_t> NyquistPlot::pageAt(const EntryPanel& panel, QPointF 
 
 std::vector<PlotColumn> NyquistPlot::columns() const
 {
-    std::vector<PlotColumn> table = traceColumns();
+    std::vector<PlotColumn> table = pageColumns();
     for (const Path& path : m_paths) {
-        PlotColumn real{path.name + " real", std::vector<double>(solution().fit.shape.pages, std::nan(""))};
-        PlotColumn imaginary{path.name + " imaginary", real.values};
+        PlotColumn real{path.name + " real" + path.unit, std::vector<double>(scene().data.axis->size(), std::nan(""))};
+        PlotColumn imaginary{path.name + " imaginary" + path.unit, real.values};
         for (std::size_t point = 0; point < path.pages.size(); ++point) {
             real.values[path.pages[point]] = path.curve->points()[point].real();
             imaginary.values[path.pages[point]] = path.curve->points()[point].imag();

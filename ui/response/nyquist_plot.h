@@ -18,6 +18,7 @@ protected:
 private:
     struct Path {
         QString name;
+        QString unit; ///< in brackets
         std::vector<std::size_t> pages;
         std::shared_ptr<const PlaneCurve> curve;
     };

@@ -1,42 +1,50 @@
 #pragma once
 
-#include "ui/document/snapshots.h"
+#include "ui/response/response_scene.h"
 
 namespace pagefit {
-
-/// A response that is kept for comparison. It holds no measurements, so it outlives its file cheaply.
-struct PinnedResponse {
-    explicit PinnedResponse(const Solution& solution);
-
-    /// The entry that answers to one of another batch: by the channels' names or, where the shapes agree, by
-    /// place. None where the units differ.
-    [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>>
-    match(const OpenDataset& dataset, std::size_t column, std::size_t output) const;
-
-    QString label;
-    Fit fit;
-    std::shared_ptr<const PageAxis> axis;
-    std::vector<Channel> inputs;
-    std::vector<Channel> outputs;
-};
 
 /// Neighbouring inputs or outputs.
 struct ChannelSpan {
     std::size_t first = 0;
     std::size_t count = 1;
 
+    [[nodiscard]] std::size_t end() const { return first + count; }
     bool operator==(const ChannelSpan&) const = default;
 };
 
-/// What the Response tab's controls say, for its plots to read.
+/// All of `channels`, in spans of about equal size and of at most `most`.
+[[nodiscard]] inline std::vector<ChannelSpan> channelGroups(std::size_t channels, std::size_t most)
+{
+    std::vector<ChannelSpan> spans;
+    for (std::size_t left = (channels + most - 1) / most, first = 0; left > 0; --left) {
+        spans.push_back({first, (channels - first + left - 1) / left});
+        first = spans.back().end();
+    }
+    return spans;
+}
+
+/// As the user typed them. An end that is missing follows the data.
+struct AxisLimits {
+    std::optional<double> low;
+    std::optional<double> high;
+};
+
+/// What a tab's controls say, for its plots to read.
 struct ResponseSettings {
+    std::shared_ptr<const ResponseScene> scene;
+    QString whyEmpty; ///< while there is no scene
+    Overlays overlays;
     ChannelSpan inputs;
     ChannelSpan outputs;
     bool decibels = true;
     bool phase = true;
+    bool wrapped = false;
     bool bands = true;
     bool coherence = true;
-    std::shared_ptr<const PinnedResponse> pinned;
+    bool together = false; ///< the outputs share their axes
+    AxisLimits magnitudeLimits;
+    AxisLimits phaseLimits;
 
     [[nodiscard]] bool showsOneEntry() const { return inputs.count == 1 && outputs.count == 1; }
 };

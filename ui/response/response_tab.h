@@ -1,56 +1,42 @@
 #pragma once
 
-#include "ui/response/response_settings.h"
+#include "ui/document/job_runner.h"
+#include "ui/response/entry_tab.h"
 
-#include <QWidget>
-
-class QAction;
-class QComboBox;
 class QStackedWidget;
-class QToolBar;
 
 namespace pagefit {
 
-class Document;
-class EntryPlot;
-class Preferences;
+class StatementList;
 
-/// The entries of X as frequency responses, and the controls for how they are shown.
-class ResponseTab : public QWidget {
+/// The entries of X, or of what follows from it, as frequency responses over those that are kept for comparison.
+class ResponseTab : public EntryTab {
     Q_OBJECT
 public:
-    explicit ResponseTab(Document& document, QWidget* parent = nullptr);
+    explicit ResponseTab(Document& document);
 
-    void restoreSwitches(const Preferences& preferences);
-    void saveSwitches(Preferences& preferences) const;
+protected:
+    void updateControls() override;
 
 private:
-    void addPickers(QToolBar& bar);
-    void addSwitches(QToolBar& bar);
-    QAction* addSwitch(QToolBar& bar, const QString& text, const QString& tip,
-                       bool ResponseSettings::*setting);
-    void listChannels();
-    void showEntries(ChannelSpan inputs, ChannelSpan outputs);
-    void enlarge(std::size_t column, std::size_t output);
+    void addKinds();
+    void addOverlayControls();
+    void listQuantities();
+    void listOverlays(QMenu& menu);
+    void readOverlays(const QStringList& paths);
     void pin(bool on);
-    void updateControls();
-    void refreshPlots();
+    void makeScene();
 
-    Document& m_document;
-    ResponseSettings m_settings;
-    std::pair<ChannelSpan, ChannelSpan> m_matrix; ///< the inputs and outputs that were shown before enlarging
-    std::vector<ChannelSpan> m_inputChoices;
-    std::vector<ChannelSpan> m_outputChoices;
+    std::shared_ptr<const Overlay> m_pinned; ///< also among the settings' overlays
     std::vector<double> m_drawnLimits;
-
     QStackedWidget* m_plots;
-    QComboBox* m_inputPicker;
-    QComboBox* m_outputPicker;
-    QList<QAction*> m_pickerActions;
-    QList<QAction*> m_switches;
+    QComboBox* m_quantity;
+    StatementList* m_statements;
     QList<QAction*> m_bodeOnly;
-    QAction* m_back = nullptr;
+    QAction* m_coherence = nullptr;
     QAction* m_pin = nullptr;
+    JobRunner m_making;
+    JobRunner m_reading;
 };
 
 } // namespace pagefit

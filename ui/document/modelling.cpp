@@ -1,0 +1,94 @@
+#include "ui/document/modelling.h"
+
+namespace pagefit {
+
+Modelling::Modelling(Document& document) : m_document(document), m_jobs(&document.activity())
+{
+    connect(&m_jobs, &JobRunner::changed, this, [this] {
+        if (!m_jobs.busy())
+            finish();
+    });
+    connect(&document, &Document::solutionChanged, this, &Modelling::followDocument);
+    connect(&document, &Document::stateChanged, this, &Modelling::followDocument);
+}
+
+bool Modelling::applies() const
+{
+    return m_document.dataset() && m_document.dataset()->hertzPerKey > 0;
+}
+
+bool Modelling::isExpected() const
+{
+    const Analysis& analysis = m_document.analysis();
+    return applies() && (m_result || m_document.dataset()->finished || analysis.import.recording ||
+                         analysis.model != ModelOptions());
+}
+
+bool Modelling::isCurrent() const
+{
+    return m_result && m_result->options == m_options && m_document.hasResponse();
+}
+
+void Modelling::setWatched(bool on)
+{
+    m_watched = on;
+    followDocument();
+}
+
+void Modelling::whenFitted(std::function<void()> then)
+{
+    if (isCurrent() || !m_failure.isEmpty() || !applies() || !m_document.hasResponse())
+        return then();
+    m_then = std::move(then);
+    if (!isFitting())
+        start();
+}
+
+void Modelling::followDocument()
+{
+    const ResponseSource source = m_document.responseSource();
+    const bool moved = source != m_source || m_document.analysis().model != m_options;
+    if (moved) {
+        if (std::exchange(m_source, source) != source)
+            m_result.reset();
+        m_options = m_document.analysis().model;
+        m_failure.clear();
+        m_tried = false;
+        m_then = {};
+        m_jobs.cancel();
+    }
+    if (m_watched && !m_tried && applies() && m_document.hasResponse() && !isCurrent())
+        start();
+    else if (moved)
+        Q_EMIT changed();
+}
+
+void Modelling::start()
+{
+    m_tried = true;
+    m_jobs.start(
+        "Fitting the model",
+        [source = m_source, options = m_options](const Progress& progress) {
+            auto fitted = std::make_shared<FittedModel>(FittedModel{
+                source, options,
+                source.finished ? *source.finished : responseOf(source.dataset->batch(), source.solution->fit)});
+            fitted->model = fitModel(fitted->response, options, progress);
+            return fitted;
+        },
+        [this](std::shared_ptr<const FittedModel> fitted) { m_result = std::move(fitted); },
+        [this](const std::exception_ptr& failure) {
+            m_result.reset();
+            m_failure = failureText(failure);
+        });
+    Q_EMIT changed();
+}
+
+void Modelling::finish()
+{
+    const std::function<void()> then = std::exchange(m_then, {});
+    Q_EMIT changed();
+    if (then && (isCurrent() || !m_failure.isEmpty()))
+        then();
+}
+
+} // namespace pagefit

@@ -1,0 +1,62 @@
+#include "ui/response/axis_dialog.h"
+
+#include "ui/document/view_state.h"
+#include "ui/response/range_fields.h"
+#include "ui/style/text.h"
+#include "ui/style/widgets.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+
+namespace pagefit {
+
+void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent, const std::function<void()>& changed)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setWindowTitle("Axis limits");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+
+    auto* form = new QFormLayout;
+    const auto addRange = [&](const QString& label, const char* name, const AxisLimits& limits) {
+        auto* fields = new RangeFields(name, "automatic");
+        fields->setLimits(limits);
+        form->addRow(plainLabel(label), fields);
+        return fields;
+    };
+    const bool zoomed = view.range() != view.fullRange();
+    const std::array ranges{
+        addRange(channelText(view.axis()->channel()), "pages",
+                 zoomed ? AxisLimits{view.range().low, view.range().high} : AxisLimits()),
+        addRange(settings.decibels ? "magnitude (dB)" : "magnitude", "magnitude", settings.magnitudeLimits),
+        addRange("phase (°)", "phase", settings.phaseLimits)};
+    QLabel* fault = plainLabel({}, "error");
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    dialog->setLayout(columnOf({form, plainLabel("An empty field follows the data.", "muted"), fault, buttons}));
+
+    const auto pages = [&view, ranges] {
+        const AxisLimits typed = *ranges[0]->limits();
+        const Extent full = view.fullRange();
+        return Extent{std::max(typed.low.value_or(full.low), full.low), std::min(typed.high.value_or(full.high), full.high)};
+    };
+    for (RangeFields* fields : ranges)
+        QObject::connect(fields, &RangeFields::edited, dialog, [=] {
+            const bool readable = std::ranges::all_of(ranges, [](const RangeFields* each) { return each->limits().has_value(); });
+            fault->setText(!readable                     ? RangeFields::advice
+                           : pages().low >= pages().high ? "That range holds no page."
+                                                         : "");
+            buttons->button(QDialogButtonBox::Ok)->setEnabled(fault->text().isEmpty());
+        });
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(dialog, &QDialog::accepted, parent, [&view, &settings, ranges, pages, changed] {
+        settings.magnitudeLimits = *ranges[1]->limits();
+        settings.phaseLimits = *ranges[2]->limits();
+        Q_EMIT view.zoomReset();
+        view.setRange(pages());
+        changed();
+    });
+    dialog->open();
+}
+
+} // namespace pagefit
