@@ -5,6 +5,7 @@
 #include "io/files/paths.h"
 #include "io/results/results.h"
 #include "ui/document/opening.h"
+#include "ui/style/text.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -48,8 +49,12 @@ ExitStatus runWindow(int argc, char** argv)
     arguments.option("--report", "DIR",
                      "Solve, write results, pictures and a PDF report, and exit; needs no display",
                      [&](const std::string& text) { run.reportFolder = pathFromText(text); });
+    arguments.option("--title", "TEXT", "The title of that report", [&](const std::string& text) { run.report.title = toQString(text); });
+    arguments.option("--notes", "TEXT", "The notes under its title", [&](const std::string& text) { run.report.notes = toQString(text); });
     addResultsOption(arguments, run.outputs);
-    const AnalysisOptions options(arguments);
+    AnalysisOptions options(arguments);
+    options.offer(SettingGroup::Model);
+    options.offerApply();
     arguments.parse();
 
     const bool unattended = run.reportFolder || (!run.outputs.empty() && !hasDisplay());
@@ -57,9 +62,12 @@ ExitStatus runWindow(int argc, char** argv)
         useUnseenScreen();
     else if (!hasDisplay())
         throw InputError("There is no display. Add --report DIR to write a report, or use pagefit-cli.");
-    if ((unattended || !run.outputs.empty()) && options.files().empty())
+    if ((unattended || !run.outputs.empty() || !options.applied().empty()) && options.files().empty())
         throw InputError("No file is named. Name the measurement, or see --help.");
-    checkResultPaths(run.outputs, options.files());
+    std::vector<std::filesystem::path> inputs = options.files();
+    if (!options.applied().empty())
+        inputs.push_back(options.applied());
+    checkResultPaths(run.outputs, inputs);
     std::ignore = memoryForData(options.memoryLimit());
     int programNameOnly = 1;
     const QApplication application(programNameOnly, argv);
@@ -72,7 +80,9 @@ ExitStatus runWindow(int argc, char** argv)
     Document& document = window.document();
     document.setMemoryLimit(options.memoryLimit());
     document.setSolver(edited({}, options.edits()).solver);
-    if (!options.files().empty())
+    if (!options.applied().empty())
+        document.openApplying(loadSettings(options.applied()), options.files(), options.edits());
+    else if (!options.files().empty())
         document.openFiles(options.files(),
                            solve || unattended || !run.outputs.empty() ? AfterOpening::Solve
                                                                        : AfterOpening::Wait,

@@ -17,7 +17,7 @@ namespace pagefit {
 namespace {
 
 /// Returns when no work is left, the baseline's included, so that the window is pictured complete.
-void solveOrThrow(MainWindow& window)
+void solveOrThrow(MainWindow& window, bool forReport)
 {
     Document& document = window.document();
     std::exception_ptr failure;
@@ -26,13 +26,18 @@ void solveOrThrow(MainWindow& window)
                      [&](const std::exception_ptr& thrown) { failure = thrown; });
     QObject::connect(&document, &Document::choiceNeeded, &connections,
                      [&](const Opened& pending) { failure = pending.choiceNeeded; });
-    while (!failure &&
-           (document.isBusy() || window.baseline().isPending() || document.activity().current() != nullptr))
-        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    if (failure)
-        std::rethrow_exception(failure);
-    if (!document.isSolved())
+    const auto waitForWork = [&] {
+        while (!failure && (document.isBusy() || window.baseline().isPending() || document.activity().current() != nullptr))
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        if (failure)
+            std::rethrow_exception(failure);
+    };
+    waitForWork();
+    if (!document.hasResponse())
         throw std::runtime_error("The fit ended without a result.");
+    if (forReport && window.modelling().isExpected())
+        window.modelling().whenFitted([] {});
+    waitForWork();
     // Layouts and plots catch up through posted events.
     for (int round = 0; round < 3; ++round)
         QCoreApplication::processEvents();
@@ -46,19 +51,24 @@ ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
         ReportFolder::checkPath(*run.reportFolder);
     window.resize(1500, 950);
     window.show();
-    solveOrThrow(window);
+    solveOrThrow(window, run.reportFolder.has_value());
 
-    const std::shared_ptr<const Solution> solution = window.document().solution();
-    const Results results{solution->analysis, solution->batch(), solution->fit};
-    StagedFiles files(solution->analysis.files);
+    Document& document = window.document();
+    const Analysis& analysis = document.analysis();
+    const std::shared_ptr<const Solution> solution = document.solution();
+    if (!solution && !run.outputs.empty())
+        throw InputError(pathText(analysis.files.front()) + ": this is a finished response, so there is nothing to solve. Leave out --out, or name the measurement.");
+    StagedFiles files(analysis.files);
     std::vector<std::filesystem::path> written;
     if (run.reportFolder)
-        written = ReportFolder(solution, window.plots(), window).stage(files, *run.reportFolder);
+        written = ReportFolder(solution, analysis, reportFile(document, window.modelling(), window.plots(), run.report), window.plots(), window).stage(files, *run.reportFolder);
     for (const std::filesystem::path& path : run.outputs)
-        stageResults(files, written.emplace_back(path), results);
+        stageResults(files, written.emplace_back(path), {analysis, solution->batch(), solution->fit});
     files.commit();
-    std::cout << summaryText(results, {solution->dataset->imported.notes}) << writtenText(written);
-    return exitStatusOf(solution->fit);
+    if (solution)
+        std::cout << summaryText({analysis, solution->batch(), solution->fit}, {solution->dataset->imported.notes});
+    std::cout << writtenText(written);
+    return solution ? exitStatusOf(solution->fit) : ExitStatus::Done;
 }
 
 ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::path>& outputs)

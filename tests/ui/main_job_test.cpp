@@ -67,7 +67,7 @@ private slots:
         WindowDriver user;
         openAndSolve(user);
         user.waitUntil([&] { return user.window.baseline().result() != nullptr; });
-        const Difference& difference = user.window.baseline().result()->difference;
+        const FitDifference& difference = user.window.baseline().result()->difference;
         QCOMPARE(difference.pages, 301U);
         QVERIFY(difference.largest > 0 && difference.largest < 1e-13);
         QVERIFY(user.label("solverLine").contains(numberText(difference.largest, 2)));

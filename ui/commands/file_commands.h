@@ -26,6 +26,9 @@ public:
     void open(const QStringList& paths);
     void openExample(const ExampleEntry& example);
     void editImport();
+    /// These ask for another day's files, and open them with the present analysis or with a saved one.
+    void applyAnalysis();
+    void applySavedAnalysis();
 
     /// `then` is called once the analysis is on disk.
     void save(const std::function<void()>& then = {});
@@ -49,6 +52,7 @@ signals:
 private:
     void askImport(const Source& source, const ImportSettings& settings,
                    const std::function<void(const ImportSettings&)>& chosen);
+    void applyToChosenFiles(const Analysis& analysis);
     void saveTo(const std::filesystem::path& path, const std::function<void()>& then);
     void rememberOpened();
 

@@ -62,7 +62,7 @@ void Baseline::start()
                     .fit(options, named);
             return std::make_shared<const Result>(
                 Result{rejecting ? solution->fit.seconds : solution->plainSeconds, eigen.seconds,
-                       Difference(solution->fit, eigen, solution->dataset->axis)});
+                       FitDifference(solution->fit, eigen, solution->dataset->axis)});
         },
         [this](std::shared_ptr<const Result> result) { m_result = std::move(result); },
         [this](const std::exception_ptr& failure) { m_failure = failureText(failure); });

@@ -14,7 +14,7 @@ public:
     struct Result {
         double ownSeconds = 0;
         double eigenSeconds = 0; ///< for the same work
-        Difference difference;
+        FitDifference difference;
     };
 
     explicit Baseline(Document& document);

@@ -1,12 +1,13 @@
 #include "ui/export/plot_exports.h"
 
 #include "io/files/staged_files.h"
+#include "io/results/model_results.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/document/document.h"
 #include "ui/export/picture_dialog.h"
 #include "ui/export/plot_data.h"
-#include "ui/export/report.h"
+#include "ui/export/report_dialog.h"
 #include "ui/export/report_folder.h"
 #include "ui/style/text.h"
 
@@ -29,18 +30,11 @@ Plot& plotStillShown(const QPointer<Plot>& plot)
     return *plot;
 }
 
-std::shared_ptr<const Solution> finishedSolutionOf(const Document& document)
-{
-    if (!document.isSolved())
-        throw std::runtime_error("The fit is not finished, so no report was written.");
-    return document.solution();
-}
-
 } // namespace
 
-PlotExports::PlotExports(QWidget& window, Document& document, std::function<QList<Plot*>()> plots,
+PlotExports::PlotExports(QWidget& window, Document& document, Modelling& modelling, std::function<QList<Plot*>()> plots,
                          FileCommands& files, QMenu& exportMenu)
-    : QObject(&window), m_window(window), m_document(document), m_plots(std::move(plots)), m_files(files)
+    : QObject(&window), m_window(window), m_document(document), m_modelling(modelling), m_plots(std::move(plots)), m_files(files)
 {
     connect(&exportMenu, &QMenu::aboutToShow, this, [this, &exportMenu] { listEntries(exportMenu); });
     connect(&m_document.view(), &ViewState::plotMenuOpening, this, &PlotExports::addPlotEntries);
@@ -50,12 +44,20 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
+    const auto addModel = [this](const QString& text, const QString& ending, const QStringList& filters, CsvStyle style) {
+        if (m_modelling.applies())
+            m_entries->addAction(text, this, [=, this] { exportModel(ending, filters, style); })->setEnabled(canWrite());
+    };
+    addModel("&Modes as CSV…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::CommaAndPoint);
+    addModel("Modes as CSV with semicolons…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::SemicolonAndComma);
+    addModel("Model as MAT, NPZ or HDF5…", "_model.mat", {"MAT (*.mat)", "NPZ (*.npz)", "HDF5 (*.h5)"}, {});
+    m_entries->addSeparator();
     for (Plot* plot : plotsToExport(m_plots()))
         if (plot->isVisible())
             addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->paperTitle())));
     m_entries->addSeparator();
-    m_entries->addAction("Report as &PDF…", this, &PlotExports::exportReport)->setEnabled(canWrite());
-    m_entries->addAction("Report &folder, with results and pictures…", this, &PlotExports::exportReportFolder)
+    m_entries->addAction("Report as &PDF…", this, [this] { prepareReport(&PlotExports::exportReport); })->setEnabled(canWrite());
+    m_entries->addAction("Report &folder, with results and pictures…", this, [this] { prepareReport(&PlotExports::exportReportFolder); })
         ->setEnabled(canWrite());
     menu.addActions(m_entries->actions());
 }
@@ -129,17 +131,46 @@ void PlotExports::exportPlotData(Plot& plot, CsvStyle style)
          });
 }
 
+void PlotExports::exportModel(const QString& ending, const QStringList& filters, CsvStyle style)
+{
+    m_modelling.whenFitted([=, this] {
+        if (!m_modelling.isCurrent()) {
+            Q_EMIT m_document.activity().warned("There is no model to export. " + m_modelling.failure());
+            return;
+        }
+        m_files.exportAs(&m_window, "Export the model", ending, filters,
+                         [fitted = m_modelling.result(), analysis = m_document.analysis(), style](auto& path, auto& progress) {
+                             writeModelResults({path}, {analysis, fitted->response, fitted->model}, progress, style);
+                         });
+    });
+}
+
+void PlotExports::prepareReport(void (PlotExports::*write)())
+{
+    const QString usualTitle = m_document.dataset()->title;
+    askReportChoices(&m_window, {m_report.title.isEmpty() ? usualTitle : m_report.title, m_report.notes, m_modelling.isExpected()},
+                     m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
+                         m_report = choices;
+                         if (choices.title == usualTitle)
+                             m_report.title.clear();
+                         if (choices.modes)
+                             m_modelling.whenFitted([this, write] { (this->*write)(); });
+                         else
+                             (this->*write)();
+                     });
+}
+
 void PlotExports::exportReport()
 {
     save("Export the report", "report.pdf", {"PDF (*.pdf)"}, [this](const std::filesystem::path& path) {
-        return stagingOf(path, reportFile(*finishedSolutionOf(m_document), m_plots()));
+        return stagingOf(path, reportFile(m_document, m_modelling, m_plots(), m_report));
     });
 }
 
 void PlotExports::exportReportFolder()
 {
     save("Name the report's folder", "report", {"Folder (*)"}, [this](const std::filesystem::path& path) {
-        return [path, folder = ReportFolder(finishedSolutionOf(m_document), m_plots(), m_window)](
+        return [path, folder = ReportFolder(m_document.solution(), m_document.analysis(), reportFile(m_document, m_modelling, m_plots(), m_report), m_plots(), m_window)](
                    StagedFiles& files, const Progress& progress) { folder.stage(files, path, progress); };
     });
 }

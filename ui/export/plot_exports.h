@@ -2,19 +2,19 @@
 
 #include "io/results/results.h"
 #include "ui/export/picture.h"
+#include "ui/export/report.h"
 
 #include <QMenu>
 
 namespace pagefit {
 
-class Document;
 class FileCommands;
 
 /// The menu entries that export plots and reports, in the Export menu and in every plot's context menu.
 class PlotExports : public QObject {
 public:
     /// The window owns it. `plots` lists every plot, in sight or not.
-    PlotExports(QWidget& window, Document& document, std::function<QList<Plot*>()> plots, FileCommands& files,
+    PlotExports(QWidget& window, Document& document, Modelling& modelling, std::function<QList<Plot*>()> plots, FileCommands& files,
                 QMenu& exportMenu);
 
 private:
@@ -31,6 +31,9 @@ private:
     void exportPicture(Plot& plot);
     void copyPicture(Plot& plot, const PictureStyle& style);
     void exportPlotData(Plot& plot, CsvStyle style);
+    void exportModel(const QString& ending, const QStringList& filters, CsvStyle style);
+    /// Asks for title and notes, and waits for the model if the report is to have it.
+    void prepareReport(void (PlotExports::*write)());
     void exportReport();
     void exportReportFolder();
 
@@ -40,9 +43,11 @@ private:
 
     QWidget& m_window;
     Document& m_document;
+    Modelling& m_modelling;
     std::function<QList<Plot*>()> m_plots;
     FileCommands& m_files;
     std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
+    ReportChoices m_report; ///< its texts carry over to the next report
     PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match
 };
 

@@ -1,10 +1,10 @@
 #include "ui/export/report.h"
 
 #include "compute/base/build_info.h"
-#include "io/results/summary.h"
+#include "compute/pages/places.h"
+#include "io/results/model_results.h"
 #include "ui/export/report_pages.h"
-#include "ui/panels/verdict.h"
-#include "ui/plots/plot.h"
+#include "ui/model/model_plot.h"
 #include "ui/style/text.h"
 
 #include <QBuffer>
@@ -13,47 +13,228 @@
 namespace pagefit {
 namespace {
 
-void reportStatement(ReportPages& pages, const Statement& statement)
+/// Entries each way that are still easy to read on a page.
+constexpr std::size_t mostInputsOnPaper = 3;
+constexpr std::size_t mostOutputsOnPaper = 3;
+
+class Report {
+public:
+    Report(ReportPages& pages, Document& document, const QList<Plot*>& plots)
+        : m_pages(pages), m_document(document), m_source(document.responseSource()), m_plots(plotsToExport(plots))
+    {
+        for (const Plot* plot : plots)
+            if (plot->fileStem() == "response")
+                m_onScreen = static_cast<const EntryPlot*>(plot)->settings();
+        if (m_source.solution)
+            m_lines = summaryLines(results(), {m_source.dataset->imported.notes});
+    }
+
+    void addVerdict();
+    void addSetUp();
+    void addMethod();
+    void addResponses();
+    void addLoop();
+    void addModes(const Modelling& modelling);
+    void addEvidence();
+    void addSettings();
+
+private:
+    [[nodiscard]] Results results() const { return {m_document.analysis(), m_source.dataset->batch(), m_source.solution->fit}; }
+    void addStatement(const Statement& statement);
+    void addLines(const std::vector<SummaryLine>& lines);
+    /// The switches and overlays of the Response tab, and its typed limits if they are for this scene.
+    [[nodiscard]] ResponseSettings settingsFor(ResponseScene scene) const;
+    /// As many figures as all entries take. The plot must read `settings`.
+    void addEntries(Plot& plot, ResponseSettings& settings, const std::vector<ChannelSpan>& inputs);
+    void addQuantity(ResponseScene scene);
+
+    ReportPages& m_pages;
+    Document& m_document;
+    ResponseSource m_source;
+    QList<Plot*> m_plots;
+    ResponseSettings m_onScreen;
+    std::vector<SummaryLine> m_lines;
+};
+
+void Report::addStatement(const Statement& statement)
 {
     const Theme& theme = lightTheme();
     // In the order of Tone.
     const std::array dots{theme.good, theme.mutedText, theme.caution, theme.bad};
-    pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline,
-                    statement.detail + (statement.remedy
-                                            ? " Remedy: " + toQString(statement.remedy->sentenceWithFlags())
-                                            : QString()));
+    m_pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline,
+                      statement.detail + (statement.remedy ? " Remedy: " + toQString(statement.remedy->label) + '.' : QString()));
 }
 
-void reportVerdict(ReportPages& pages, const Solution& solution)
+void Report::addLines(const std::vector<SummaryLine>& lines)
 {
-    const Verdict verdict = describeFit(solution);
-    pages.heading("Verdict");
-    reportStatement(pages, verdict.computed);
-    reportStatement(pages, verdict.fitted);
-    reportStatement(pages, verdict.measured);
-    for (const Statement& finding : verdict.findings)
-        reportStatement(pages, finding);
-    reportStatement(pages,
-                    {.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
-}
-
-void reportLines(ReportPages& pages, const QString& heading, const std::vector<SummaryLine>& lines)
-{
-    pages.heading(heading);
     for (const SummaryLine& line : lines)
-        pages.entry(toQString(line.label), toQString(line.text));
+        m_pages.entry(toQString(line.label), toQString(line.text));
 }
 
-void reportPlots(ReportPages& pages, const QList<Plot*>& plots)
+void Report::addVerdict()
 {
+    m_pages.heading("Verdict");
+    if (!m_source.solution)
+        return addStatement(finishedStatement());
+    const Verdict verdict = describeFit(*m_source.solution);
+    for (const Statement& statement : QList{verdict.computed, verdict.fitted, verdict.measured} + verdict.findings)
+        addStatement(statement);
+    addStatement({.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
+}
+
+void Report::addSetUp()
+{
+    const auto listOf = [](const auto& items, const auto& textOf) {
+        QStringList texts;
+        std::ranges::transform(items, std::back_inserter(texts), textOf);
+        return texts.join(", ");
+    };
+    const OpenDataset& dataset = *m_source.dataset;
+    const Analysis& analysis = m_document.analysis();
+    m_pages.heading("Set-up");
+    m_pages.entry("Data", analysis.files.empty() ? dataset.title
+                                                 : listOf(analysis.files, [](const auto& file) { return fromPath(file.filename()); }));
+    m_pages.entry("Inputs", dataset.batch().toeplitz ? "Hermitian Toeplitz" : listOf(dataset.batch().inputs, channelText));
+    m_pages.entry("Outputs", listOf(dataset.batch().outputs, channelText));
+    if (const auto& recording = analysis.import.recording; recording && !recording->references.empty())
+        m_pages.entry("References", listOf(recording->references, toQString));
+    if (dataset.batch().hasAxis)
+        m_pages.entry("Lines", countText(dataset.batch().shape.pages) + ", " + toQString(describeAxis(dataset.batch())));
+    if (m_source.solution)
+        return;
+    if (const auto& band = analysis.options.band)
+        m_pages.entry("Band", bandText(dataset.batch(), *band));
+    for (const std::string& note : dataset.imported.notes)
+        m_pages.entry("Note", toQString(note));
+}
+
+void Report::addMethod()
+{
+    // Other sections tell these.
+    std::vector<SummaryLine> lines = m_lines;
+    std::erase_if(lines, [](const SummaryLine& line) {
+        return line.label == "File" || line.label == "A" || line.label == "B" || line.label == "Sensitivity";
+    });
+    if (lines.empty())
+        return;
+    m_pages.heading("Method");
+    addLines(lines);
+}
+
+ResponseSettings Report::settingsFor(ResponseScene scene) const
+{
+    ResponseSettings settings = m_onScreen;
+    if (!settings.scene || settings.scene->quantity != scene.quantity || scene.model) {
+        settings.magnitudeLimits = {};
+        settings.phaseLimits = {};
+    }
+    settings.scene = std::make_shared<const ResponseScene>(std::move(scene));
+    return settings;
+}
+
+void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vector<ChannelSpan>& inputs)
+{
+    for (const ChannelSpan outputs : channelGroups(settings.scene->data.outputs.size(), mostOutputsOnPaper)) {
+        for (const ChannelSpan across : inputs) {
+            settings.inputs = across;
+            settings.outputs = outputs;
+            const double rows = settings.together ? 1 : static_cast<double>(outputs.count);
+            m_pages.plot(plot, {plot.paperTitle(), ReportPages::textWidthCm, rows == 1 ? 9.5 : 3 + 6 * rows, 8});
+        }
+    }
+}
+
+void Report::addQuantity(ResponseScene scene)
+{
+    ResponseSettings settings = settingsFor(std::move(scene));
+    BodePlot plot(m_document, settings);
+    addEntries(plot, settings, channelGroups(settings.scene->data.inputs.size(), mostInputsOnPaper));
+}
+
+void Report::addResponses()
+{
+    // Pages without an axis are no response, and may have thousands of entries.
+    if (!m_source.dataset->batch().hasAxis)
+        return;
+    const bool inverse = m_onScreen.scene && m_onScreen.scene->quantity == Quantity::Inverse;
+    for (const Quantity quantity : inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
+        ResponseScene scene = sceneOf(m_source, quantity, m_onScreen.overlays);
+        m_pages.heading(quantityTitle(quantity), scene.data.outputs.size() == 1 ? 11 : scene.data.outputs.size() % 3 == 0 ? 22 : 16.5);
+        for (const Statement& statement : scene.statements)
+            addStatement(statement);
+        addQuantity(std::move(scene));
+    }
+}
+
+void Report::addLoop()
+{
+    if (std::ranges::count(m_lines, "Sensitivity", &SummaryLine::label) == 0 || !hasQuantity(*m_source.dataset, Quantity::Sensitivity))
+        return;
+    ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_onScreen.overlays);
+    m_pages.heading("The loop", 20);
+    m_pages.paragraph("Each axis is judged with the other loops closed, and with its reference added to its input. "
+                      "No standard's limits were applied.");
+    for (const Statement& statement : sensitivity.statements)
+        addStatement(statement);
+    addQuantity(std::move(sensitivity));
+    ResponseSettings open = settingsFor(sceneOf(m_source, Quantity::OpenLoop, m_onScreen.overlays));
+    open.together = true;
+    BodePlot plot(m_document, open);
+    addEntries(plot, open, {ChannelSpan()});
+}
+
+void Report::addModes(const Modelling& modelling)
+{
+    if (!modelling.isCurrent() && modelling.failure().isEmpty())
+        return;
+    m_pages.heading("Modes", 5);
+    if (!modelling.isCurrent())
+        return addStatement({Tone::Caution, "No model could be fitted.", modelling.failure()});
+    const FittedModel& fitted = *modelling.result();
+    addLines(modelLines(fitted.model));
+    m_pages.entry("Poles", fitted.options.poles ? "chosen by the user, and refitted" : "chosen automatically");
+    QList<QStringList> rows;
+    for (const std::vector<std::string>& cells : modeTable(fitted.model)) {
+        rows.append(QStringList());
+        for (const std::string& cell : cells)
+            rows.back().append(toQString(cell).replace('-', "−"));
+    }
+    if (!fitted.model.modes.empty())
+        m_pages.table(rows, {0, 1.6, 6.2, 10.8});
+    m_pages.paragraph(fitted.model.modes.empty() ? "The model has no poles."
+                                                 : "The intervals are of 95%. In the plots a dashed line marks each pole, in red if it is unstable.");
+    for (const Finding& finding : fitted.model.findings)
+        addStatement(statementOf(finding));
+    ResponseSettings settings = settingsFor(sceneOf(fitted));
+    settings.together = settings.phase = true;
+    settings.bands = false;
+    ModelPlot plot(m_document, settings, modelling);
+    addEntries(plot, settings, channelGroups(fitted.response.inputs.size(), 2));
+}
+
+void Report::addEvidence()
+{
+    QStringList stems{"residuals", "error_map", "outlier_map", "time", "solver_errors"};
+    if (!m_source.dataset->batch().hasAxis)
+        stems.append("response");
     bool first = true;
-    for (Plot* plot : plotsToExport(plots)) {
+    for (Plot* plot : m_plots) {
+        if (!stems.contains(plot->fileStem()) && !(plot->fileStem() == "nyquist" && plot->isVisible()))
+            continue;
         PictureStyle style = usualPictureStyle(*plot, ReportPages::textWidthCm);
         style.typePoints = 8;
         if (std::exchange(first, false))
-            pages.heading("Plots", style.heightCm);
-        pages.plot(*plot, style);
+            m_pages.heading("Evidence", style.heightCm);
+        m_pages.plot(*plot, style);
     }
+}
+
+void Report::addSettings()
+{
+    if (!m_source.solution)
+        return;
+    m_pages.heading("Settings, to repeat the result");
+    addLines(settingsLines(results()));
 }
 
 } // namespace
@@ -62,29 +243,36 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
 {
     plots.removeIf([](const Plot* plot) { return !plot->hasData(); });
     // Any other plot follows these.
-    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist", "time"};
+    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist", "model", "time"};
     std::stable_sort(plots.begin(), plots.end(), [&](const Plot* first, const Plot* second) {
         return std::ranges::find(order, first->fileStem()) < std::ranges::find(order, second->fileStem());
     });
     return plots;
 }
 
-QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots)
+QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots, const ReportChoices& choices)
 {
-    const Results results{solution.analysis, solution.batch(), solution.fit};
-    const QString& title = solution.dataset->title;
+    if (!document.hasResponse())
+        throw std::runtime_error("The fit is not finished, so no report was written.");
+    const QString title = choices.title.trimmed().isEmpty() ? document.dataset()->title : choices.title.simplified();
     QBuffer content;
     content.open(QIODevice::WriteOnly);
     {
-        ReportPages pages(
-            content, title,
-            QString("%1 · pagefit %2 · %3")
-                .arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
+        ReportPages pages(content, title,
+                          QString("%1 · pagefit %2 · %3").arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
         pages.title(title);
-        reportVerdict(pages, solution);
-        reportLines(pages, "Data and fit", summaryLines(results, {solution.dataset->imported.notes}));
-        reportLines(pages, "Settings", settingsLines(results));
-        reportPlots(pages, plots);
+        if (!choices.notes.trimmed().isEmpty())
+            pages.paragraph(choices.notes.trimmed());
+        Report report(pages, document, plots);
+        report.addVerdict();
+        report.addSetUp();
+        report.addMethod();
+        report.addResponses();
+        report.addLoop();
+        if (choices.modes)
+            report.addModes(modelling);
+        report.addEvidence();
+        report.addSettings();
     }
     return content.data();
 }

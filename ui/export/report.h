@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/snapshots.h"
+#include "ui/document/modelling.h"
 
 #include <QList>
 
@@ -8,11 +8,19 @@ namespace pagefit {
 
 class Plot;
 
+/// What the author adds to a report.
+struct ReportChoices {
+    QString title; ///< empty for the name of the data
+    QString notes;
+    bool modes = true; ///< where a model was fitted, or could not be
+};
+
 /// Those that have data, from the overview to the details.
 [[nodiscard]] QList<Plot*> plotsToExport(QList<Plot*> plots);
 
-/// The content of a PDF file on A4: the verdict, the plots that have data, the suspects, what was left out,
-/// and all that it takes to repeat the fit.
-[[nodiscard]] QByteArray reportFile(const Solution& solution, const QList<Plot*>& plots);
+/// The content of a PDF file on A4: title and notes, verdict, set-up, method, every response, the loop, the modes,
+/// the evidence, and all that it takes to repeat the fit. Throws unless the document's response is final.
+[[nodiscard]] QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
+                                    const ReportChoices& choices);
 
 } // namespace pagefit

@@ -5,16 +5,14 @@
 #include "io/files/staged_files.h"
 #include "io/results/summary.h"
 #include "ui/export/picture.h"
-#include "ui/export/report.h"
 #include "ui/plots/plot.h"
 
 namespace pagefit {
 
-ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const QList<Plot*>& plots,
+ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis, QByteArray report, const QList<Plot*>& plots,
                            QWidget& window)
-    : m_solution(std::move(solution)), m_pictures{{"window.png", window.grab().toImage()}}
+    : m_solution(std::move(solution)), m_analysis(analysis), m_report(std::move(report)), m_pictures{{"window.png", window.grab().toImage()}}
 {
-    m_report = reportFile(*m_solution, plots);
     for (Plot* plot : plots)
         m_pictures[plot->fileStem().toStdString() + ".png"] =
             plot->hasData() ? pictureImage(*plot, usualPictureStyle(*plot)) : QImage();
@@ -37,16 +35,18 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
     checkPath(folder);
     std::filesystem::create_directories(folder);
     const Stopwatch clock;
-    const Results results{m_solution->analysis, m_solution->batch(), m_solution->fit};
     std::vector<std::filesystem::path> paths;
     const auto next = [&](const std::string& name) { return paths.emplace_back(folder / name); };
 
     files.write(next("report.pdf"), m_report.toStdString());
+    if (m_solution) {
+    const Results results{m_analysis, m_solution->batch(), m_solution->fit};
     stageResults(files, next("results.csv"), results, progress);
     stageResults(files, next("results.mat"), results, progress);
     const OpenDataset& dataset = *m_solution->dataset;
     files.write(next("summary.json"),
                 summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
+    }
     std::size_t done = 0;
     for (const auto& [name, image] : m_pictures) {
         if (!image.isNull())

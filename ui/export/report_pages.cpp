@@ -100,6 +100,36 @@ void ReportPages::statement(const QColor& dot, const QString& headline, const QS
     m_y += 0.4 * reportTypePixels;
 }
 
+void ReportPages::paragraph(const QString& text)
+{
+    m_y += 0.3 * reportTypePixels;
+    flow(QString(text).replace('\n', QChar::LineSeparator), reportFont(), lightTheme().text, 0);
+    m_y += 0.7 * reportTypePixels;
+}
+
+void ReportPages::table(const QList<QStringList>& rows, const QList<double>& startsCm)
+{
+    constexpr double rowHeight = 1.7 * reportTypePixels;
+    const auto addRow = [&](const QStringList& cells, QFont::Weight weight) {
+        m_painter.setFont(reportFont(reportTypePixels, weight));
+        m_painter.setPen(lightTheme().text);
+        for (qsizetype column = 0; column < cells.size(); ++column)
+            m_painter.drawText(QRectF(reportMargin + startsCm[column] * paperPixelsPerCm, m_y, reportWidth, rowHeight),
+                               Qt::AlignVCenter, cells[column]);
+        m_y += rowHeight;
+        m_painter.fillRect(QRectF(reportMargin, m_y, reportWidth, 0.5), lightTheme().border);
+    };
+    m_y += 0.5 * reportTypePixels;
+    for (qsizetype row = 1; row < rows.size(); ++row) {
+        const int page = m_page;
+        needRoom((row == 1 ? 2 : 1) * rowHeight);
+        if (row == 1 || m_page != page)
+            addRow(rows.front(), QFont::Bold);
+        addRow(rows[row], QFont::Normal);
+    }
+    m_y += 0.3 * reportTypePixels;
+}
+
 void ReportPages::entry(const QString& label, const QString& text)
 {
     constexpr double labelWidth = 4.2 * paperPixelsPerCm;

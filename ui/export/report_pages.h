@@ -18,6 +18,10 @@ public:
     void heading(const QString& text, double roomCm = 2);
     /// A bold headline behind a coloured dot, and its detail below.
     void statement(const QColor& dot, const QString& headline, const QString& detail);
+    /// Its line breaks are kept.
+    void paragraph(const QString& text);
+    /// The first row is the heading, which returns on each page. The columns start at these cm.
+    void table(const QList<QStringList>& rows, const QList<double>& startsCm);
     /// A line of a two-column table.
     void entry(const QString& label, const QString& text);
     void plot(Plot& plot, const PictureStyle& style);

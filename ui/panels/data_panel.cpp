@@ -36,6 +36,8 @@ QList<std::pair<QString, QString>> datasetFacts(const OpenDataset& dataset)
         {"P", pages},
         {"A", matrix(shape.columns, batch.toeplitz ? "Hermitian Toeplitz" : channelNames(batch.inputs))},
         {"B", matrix(shape.outputs, channelNames(batch.outputs))}};
+    if (dataset.finished)
+        facts = {facts[0], {"In", channelNames(batch.inputs)}, {"Out", channelNames(batch.outputs)}};
     if (batch.references > 0)
         facts.append({"Z", matrix(batch.references, "reference of the closed loop")});
     if (batch.hasAxis)

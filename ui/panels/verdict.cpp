@@ -7,17 +7,6 @@
 namespace pagefit {
 namespace {
 
-Statement statementOf(const Finding& finding)
-{
-    constexpr std::array tones{Tone::Note, Tone::Caution, Tone::Bad};
-    return {tones.at(static_cast<std::size_t>(finding.severity)),
-            toQString(finding.headline),
-            toQString(finding.message),
-            finding.evidence.empty() ? std::nullopt : std::optional(finding.evidence),
-            finding.remedy,
-            finding.topic};
-}
-
 Severity gravestOf(const Fit& fit, Topic topic)
 {
     Severity gravest = Severity::Note;
@@ -112,6 +101,8 @@ QString optionChangesText(const Batch& batch, const FitOptions& before, const Fi
         changes.append(after.autoWeights ? "weighed the experiments by their noise" : "weighed all alike");
     if (before.ignored != after.ignored)
         changes.append(after.ignored.empty() ? "counted the ignored lines again" : "ignored some lines");
+    if (before.estimator != after.estimator)
+        changes.append("changed the estimator, which leaves the residual that of H1");
     if (before.errors != after.errors)
         changes.append("took the bands from another source");
     if (before.band != after.band)
@@ -121,6 +112,23 @@ QString optionChangesText(const Batch& batch, const FitOptions& before, const Fi
 }
 
 } // namespace
+
+Statement statementOf(const Finding& finding)
+{
+    constexpr std::array tones{Tone::Note, Tone::Caution, Tone::Bad};
+    return {tones.at(static_cast<std::size_t>(finding.severity)),
+            toQString(finding.headline),
+            toQString(finding.message),
+            finding.evidence.empty() ? std::nullopt : std::optional(finding.evidence),
+            finding.remedy,
+            finding.topic};
+}
+
+Statement finishedStatement()
+{
+    return {Tone::Note, "A finished response",
+            "It is shown as its file holds it. Without the measurement, nothing can be solved or checked."};
+}
 
 Statement headedStatement(Tone tone, std::string_view text)
 {

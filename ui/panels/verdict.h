@@ -19,6 +19,10 @@ struct Statement {
     Topic topic = Topic::Fit;
 };
 
+[[nodiscard]] Statement statementOf(const Finding& finding);
+/// What stands for the verdict on a response that was read from a file.
+[[nodiscard]] Statement finishedStatement();
+
 /// A statement whose headline is the first sentence of `text`.
 [[nodiscard]] Statement headedStatement(Tone tone, std::string_view text);
 

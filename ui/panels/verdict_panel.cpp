@@ -20,7 +20,7 @@ QString baselineMarkup(const Solution& solution, const Baseline& baseline)
         return own + ". No Eigen baseline: " + baseline.failure().toHtmlEscaped();
     if (!result)
         return own + (baseline.isPending() || solution.preview ? " · Eigen…" : "");
-    const Difference& difference = result->difference;
+    const FitDifference& difference = result->difference;
     QString text = own + " · Eigen " + durationText(result->eigenSeconds);
     if (difference.pages == 0)
         return text;
@@ -111,7 +111,7 @@ void VerdictPanel::describeSolution()
     describeSolver();
     if (!solution) {
         m_computed->setStatement(
-            m_document.isFitting()
+            m_document.hasResponse() ? finishedStatement() : m_document.isFitting()
                 ? Statement{Tone::Note, "Fitting…", "Every page is checked as it is solved."}
                 : Statement{Tone::Note, "Ready", "Click Solve to fit and check every page."});
         showFindings({});

@@ -7,7 +7,7 @@
 
 namespace pagefit {
 
-Difference::Difference(const Fit& one, const Fit& other, const std::shared_ptr<const PageAxis>& axis)
+FitDifference::FitDifference(const Fit& one, const Fit& other, const std::shared_ptr<const PageAxis>& axis)
 {
     const auto whereSound = [&](const auto& valueOfPage) {
         const auto value = [&](std::size_t page) {

@@ -17,7 +17,7 @@ bool DifferencePlot::hasData() const
 
 void DifferencePlot::rebuild()
 {
-    const Difference& difference = m_baseline.result()->difference;
+    const FitDifference& difference = m_baseline.result()->difference;
     arrangePanel();
     const std::pair<LegendEntry, std::shared_ptr<const Trace>> lines[] = {
         {{"difference", theme().series(0)}, difference.distance},

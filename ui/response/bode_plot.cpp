@@ -80,7 +80,7 @@ void BodePlot::mark(const EntryPanel& panel)
         return;
     const ChannelSpan outputs = outputsOf(panel);
     for (const ResponseScene::Other& other : scene().others)
-        for (const ResponseDifference& stretch : other.differences)
+        for (const Difference& stretch : other.differences)
             if (stretch.input == panel.column && stretch.output >= outputs.first && stretch.output < outputs.end())
                 new KeyMark(&panel, stretch.band.low, stretch.band.high, withAlpha(theme().bad, 0.13));
     for (std::size_t output = outputs.first; output < outputs.end(); ++output) {

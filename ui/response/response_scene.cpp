@@ -48,13 +48,13 @@ Statement describeDifferences(const ResponseScene& scene, const ResponseScene::O
         return {Tone::Good, "Agrees with " + other.label + '.',
                 "On the lines that both cover, no stretch differs by more than the bands allow." + limits};
 
-    std::vector<ResponseDifference> byWeight = other.differences;
-    std::ranges::sort(byWeight, std::greater(), &ResponseDifference::radii);
+    std::vector<Difference> byWeight = other.differences;
+    std::ranges::sort(byWeight, std::greater(), &Difference::radii);
     Evidence places;
-    for (const ResponseDifference& difference : byWeight)
+    for (const Difference& difference : byWeight)
         if (const std::size_t page = scene.pageNear(difference.worstHertz); std::ranges::count(places.pages, page) == 0)
             places.pages.push_back(page);
-    const ResponseDifference& worst = byWeight.front();
+    const Difference& worst = byWeight.front();
     return {Tone::Caution, "Differs from " + other.label + '.',
             QString("Shaded: %1 beyond the 95% bands. The clearest is in %2, by %3 at %4.")
                     .arg(countText(byWeight.size()) + (byWeight.size() == 1 ? " stretch" : " stretches"),

@@ -22,7 +22,7 @@ struct ResponseScene {
         QString name;
         QString label;
         ResponseData data;
-        std::vector<ResponseDifference> differences = {};
+        std::vector<Difference> differences = {};
     };
 
     ResponseSource source;

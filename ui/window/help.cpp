@@ -24,7 +24,7 @@ void showMouseAndKeys(QWidget* parent)
         {"Click", "Select a page, an experiment or both"},
         {"Drag", "Zoom to a box"},
         {"Ctrl+drag, middle drag", "Pan"},
-        {"Shift+drag", "Set the band; in the Time tab, pick the stretch to use"},
+        {"Shift+drag", "Set the band; in Time, the stretch to use; in Model, the band to fit"},
         {"Wheel", "Zoom along the pages"},
         {"Ctrl+wheel", "Zoom along the values"},
         {"Double click, R", "Reset the zoom"},

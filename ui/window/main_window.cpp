@@ -4,6 +4,7 @@
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/compare/compare_tab.h"
+#include "ui/document/modelling.h"
 #include "ui/panels/banner.h"
 #include "ui/panels/start_page.h"
 #include "ui/panels/status_bar.h"
@@ -37,7 +38,7 @@ bool prefersDark(const Preferences& preferences, Memory memory)
 
 MainWindow::MainWindow(Memory memory)
     : m_preferences(memory), m_baseline(std::make_unique<Baseline>(m_document)),
-      m_files(std::make_unique<FileCommands>(*this, m_document, m_preferences))
+      m_modelling(std::make_unique<Modelling>(m_document)), m_files(std::make_unique<FileCommands>(*this, m_document, m_preferences))
 {
     startGpuEarly();
     applyTheme(prefersDark(m_preferences, memory) ? darkTheme() : lightTheme());
@@ -46,8 +47,8 @@ MainWindow::MainWindow(Memory memory)
     setContextMenuPolicy(Qt::NoContextMenu);
 
     auto* menus = new Menus(*this, *m_files, m_preferences);
-    m_workspace = new Workspace(m_document, *m_baseline, menus->editImport());
-    m_workspace->tabs().addTab(new CompareTab(m_document, *m_files), "Compare");
+    m_workspace = new Workspace(m_document, *m_baseline, *m_modelling, menus->editImport());
+    m_workspace->tabs().addTab(new CompareTab(m_document, *m_files), "Solvers");
     menus->addViewsOf(*m_workspace);
     addToolBar(new Toolbar(m_document, *menus));
     setStatusBar(new StatusBar(m_document));

@@ -9,6 +9,7 @@ namespace pagefit {
 
 class Baseline;
 class FileCommands;
+class Modelling;
 class Plot;
 class Workspace;
 
@@ -22,6 +23,7 @@ public:
     [[nodiscard]] Document& document() { return m_document; }
     [[nodiscard]] FileCommands& files() { return *m_files; }
     [[nodiscard]] const Baseline& baseline() const { return *m_baseline; }
+    [[nodiscard]] Modelling& modelling() { return *m_modelling; }
     /// Every plot, in sight or not.
     [[nodiscard]] QList<Plot*> plots() const;
 
@@ -38,6 +40,7 @@ private:
     Preferences m_preferences;
     Document m_document;
     std::unique_ptr<Baseline> m_baseline;
+    std::unique_ptr<Modelling> m_modelling;
     std::unique_ptr<FileCommands> m_files;
     Workspace* m_workspace = nullptr;
     bool m_mayDiscard = false;

@@ -10,6 +10,7 @@
 #include "ui/style/theme.h"
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 #include "ui/window/workspace.h"
 
 #include <QActionGroup>
@@ -58,6 +59,10 @@ void Menus::addFileMenu()
         menu->addAction("&Import settings…", QKeySequence("Ctrl+I"), &m_files, &FileCommands::editImport),
         [this] { return m_document.dataset() && m_document.dataset()->source; });
     menu->addSeparator();
+    enableWhile(menu->addAction("A&pply this analysis to other files…", &m_files, &FileCommands::applyAnalysis),
+                [this] { return m_document.dataset() != nullptr; });
+    menu->addAction("App&ly a saved analysis to other files…", &m_files, &FileCommands::applySavedAnalysis);
+    menu->addSeparator();
     const auto hasFiles = [this] { return !m_document.analysis().files.empty(); };
     enableWhile(menu->addAction("&Save analysis", QKeySequence::Save, this, [this] { m_files.save(); }),
                 hasFiles);
@@ -65,10 +70,10 @@ void Menus::addFileMenu()
                                 [this] { m_files.saveAs(); }),
                 hasFiles);
     m_exportMenu = menu->addMenu(themedIcon("export"), "&Export");
-    enableWhile(m_exportMenu->menuAction(), [this] { return m_document.isSolved(); });
+    enableWhile(m_exportMenu->menuAction(), [this] { return m_document.hasResponse(); });
     addExportEntries();
     new PlotExports(
-        m_window, m_window.document(), [this] { return m_window.plots(); }, m_files, *m_exportMenu);
+        m_window, m_window.document(), m_window.modelling(), [this] { return m_window.plots(); }, m_files, *m_exportMenu);
     menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
 }
@@ -141,32 +146,31 @@ void Menus::addEditMenu()
 void Menus::addFitMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("F&it");
-    m_solve = enableWhile(menu->addAction("&Solve", &m_document, &Document::solve),
-                          [this] { return m_document.dataset() != nullptr; });
+    m_solve = enableWhile(menu->addAction("&Solve", &m_document, &Document::solve), [this] { return m_document.canSolve(); });
     m_solve->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+Return")});
     menu->addAction("&Cancel", QKeySequence("Esc"), &m_document.activity(), &Activity::cancelAll);
     menu->addSeparator();
     enableWhile(menu->addAction("Check another program's &X…", this,
-                                [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }),
-                [this] { return m_document.dataset() != nullptr; });
+                                [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }), [this] { return m_document.canSolve(); });
 }
 
 void Menus::addGoMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("&Go");
+    std::function<bool()> possible = [this] { return m_document.responseSource().exists(); };
     const auto add = [&](const char* text, const char* key, const std::function<void()>& go) {
-        enableWhile(menu->addAction(text, QKeySequence(key), this, go),
-                    [this] { return m_document.solution() != nullptr; });
+        enableWhile(menu->addAction(text, QKeySequence(key), this, go), possible);
     };
     ViewState* view = &m_document.view();
     add("Next page", "Right", [view] { view->stepPage(1); });
     add("Previous page", "Left", [view] { view->stepPage(-1); });
     add("100 pages on", "Shift+Right", [view] { view->stepPage(100); });
     add("100 pages back", "Shift+Left", [view] { view->stepPage(-100); });
-    add("Page with the worst residual", "W",
-        [this, view] { view->selectPage(m_document.solution()->reduced->worstPage.value_or(0)); });
     add("Go to a page…", "Ctrl+G", [this] { askForPage(); });
     menu->addSeparator();
+    possible = [this] { return m_document.solution() != nullptr; };
+    add("Page with the worst residual", "W",
+        [this, view] { view->selectPage(m_document.solution()->reduced->worstPage.value_or(0)); });
     add("Next outlier", "N", [this] { stepOutlier(m_document, true); });
     add("Previous outlier", "Shift+N", [this] { stepOutlier(m_document, false); });
 }
@@ -193,7 +197,8 @@ void Menus::askForPage()
 void Menus::addHelpMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
-    menu->addAction("&Mouse and keys", QKeySequence::HelpContents, this,
+    menu->addAction("&Manual", QKeySequence::HelpContents, this, [this] { showManual(&m_window); });
+    menu->addAction("Mouse and &keys", this,
                     [this] { showMouseAndKeys(&m_window); });
     menu->addAction("&Check this machine…", this,
                     [this] { (new SelfTestDialog(m_files, &m_window))->show(); });

@@ -1,5 +1,7 @@
 #include "ui/window/toolbar.h"
 
+#include "compute/base/errors.h"
+#include "compute/fit/input_noise.h"
 #include "compute/solve/gpu.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
@@ -28,6 +30,7 @@ Toolbar::Toolbar(Document& document, const Menus& menus) : m_document(document),
     addWidget(open);
     addSeparator();
     addSolverChoice();
+    addEstimatorChoice();
     addSwitch("Reject outliers", "reject",
               "Fit each page without its outliers. Otherwise they are only marked.", &Document::setRejecting,
               [](const FitOptions& options) { return options.outliers == OutlierMode::Reject; });
@@ -79,6 +82,42 @@ void Toolbar::addSolverChoice()
             item->setToolTip(
                 plainToolTip(gpu.usable ? toQString(gpu.name) : "Not usable: " + toQString(gpu.reason)));
         });
+}
+
+void Toolbar::addEstimatorChoice()
+{
+    auto* choice = new QComboBox;
+    choice->setObjectName("estimator");
+    choice->setAccessibleName("Estimator");
+    choice->setFocusPolicy(Qt::TabFocus);
+    choice->setEnabled(false);
+    choice->setToolTip(plainToolTip("H1 takes the noise to lie on the outputs, H2 on the inputs, and Hv on both."));
+    // In the order of ResponseEstimator.
+    choice->addItems({"H1", "H2", "Hv"});
+    addWidget(plainLabel("Estimator", "muted"));
+    addWidget(choice);
+    connect(choice, &QComboBox::activated, this, [this](int index) {
+        FitOptions options = m_document.analysis().options;
+        options.estimator = static_cast<ResponseEstimator>(index);
+        m_document.setOptions(options, "change the estimator");
+    });
+    connect(&m_document, &Document::analysisChanged, choice, [this, choice] {
+        choice->setEnabled(m_document.canSolve());
+        choice->setCurrentIndex(static_cast<int>(m_document.analysis().options.estimator));
+    });
+    connect(&m_document, &Document::datasetChanged, choice, [this, choice] {
+        for (int index = 0; index < choice->count(); ++index) {
+            QString obstacle;
+            try {
+                requireSuitedEstimator(m_document.dataset()->batch(), static_cast<ResponseEstimator>(index));
+            } catch (const InputError& error) {
+                obstacle = toQString(error.cause());
+            }
+            QStandardItem* item = static_cast<QStandardItemModel*>(choice->model())->item(index);
+            item->setEnabled(obstacle.isEmpty());
+            item->setToolTip(plainToolTip(obstacle));
+        }
+    });
 }
 
 void Toolbar::showSolver()

@@ -17,6 +17,7 @@ public:
 
 private:
     void addSolverChoice();
+    void addEstimatorChoice();
     void addSwitch(const char* text, const char* name, const char* tip, void (Document::*set)(bool),
                    bool (*isOn)(const FitOptions&));
     void addSolveButton(QAction& solve);

@@ -2,6 +2,7 @@
 
 #include "ui/document/preferences.h"
 #include "ui/inspector/inspector.h"
+#include "ui/model/model_tab.h"
 #include "ui/outliers/outlier_list.h"
 #include "ui/outliers/score_map_plot.h"
 #include "ui/panels/data_panel.h"
@@ -17,7 +18,7 @@
 namespace pagefit {
 namespace {
 
-enum ViewTab { OfResponse, OfTime, OfResiduals, OfOutliers };
+enum ViewTab { OfResponse, OfTime, OfModel, OfResiduals, OfOutliers, OfSolvers };
 
 QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, const QList<int>& sizes)
 {
@@ -32,13 +33,14 @@ QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, con
 
 } // namespace
 
-Workspace::Workspace(Document& document, const Baseline& baseline, QAction& editImport)
+Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& modelling, QAction& editImport)
     : m_document(document), m_tabs(new QTabWidget), m_time(new TimePlot(document)),
       m_showDifference(new QAction("Difference from Eigen", this))
 {
     m_tabs->setObjectName("views");
     m_tabs->addTab(new ResponseTab(document), "Response");
     m_tabs->addTab(scrollIn(new QScrollArea, m_time), "Time");
+    m_tabs->addTab(new ModelTab(document, modelling), "Model");
     m_tabs->addTab(makeResidualsTab(baseline), "Residuals");
     m_tabs->addTab(
         splitTab("outliersTab", {new ScoreMapPlot(document), new OutlierList(document)}, {6000, 4000}),
@@ -100,10 +102,29 @@ QDockWidget* Workspace::makeDock(const QString& title, QWidget* panel)
 void Workspace::showTabsThatApply()
 {
     // Whoever starts with a recording wants its response.
-    if (m_time->hasData() && !isVisible())
+    const OpenDataset& dataset = *m_document.dataset();
+    if ((m_time->hasData() && !isVisible()) || (dataset.finished && m_tabs->currentIndex() != OfModel))
         m_tabs->setCurrentIndex(OfResponse);
     m_tabs->setTabVisible(OfTime, m_time->hasData());
-    m_tabs->setTabVisible(OfOutliers, m_document.dataset()->hasExperiments());
+    m_tabs->setTabVisible(OfModel, dataset.hertzPerKey > 0);
+    m_tabs->setTabVisible(OfResiduals, !dataset.finished);
+    m_tabs->setTabVisible(OfOutliers, dataset.hasExperiments());
+    m_tabs->setTabVisible(OfSolvers, !dataset.finished);
+    m_showDifference->setEnabled(!dataset.finished);
+    if (isVisible())
+        setPanelsAside(dataset.finished != nullptr);
+}
+
+void Workspace::setPanelsAside(bool aside)
+{
+    for (QDockWidget* dock : m_docks.mid(1)) {
+        if (aside && !dock->isHidden()) {
+            m_setAside.append(dock);
+            dock->hide();
+        } else if (!aside && m_setAside.removeAll(dock) > 0) {
+            dock->show();
+        }
+    }
 }
 
 void Workspace::showEvidence(const Evidence& evidence, Topic topic)
@@ -145,7 +166,8 @@ void Workspace::restoreLayout(const Preferences& preferences)
     if (const uint check = qChecksum(*m_panelsToRestore);
         preferences.value("layout/check", check).toUInt() != check)
         m_panelsToRestore->clear();
-    findChild<ResponseTab*>()->restoreSwitches(preferences);
+    for (const ViewTab tab : {OfResponse, OfModel})
+        static_cast<EntryTab*>(m_tabs->widget(tab))->restoreSwitches(preferences);
     for (QSplitter* splitter : findChildren<QSplitter*>()) {
         splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
         // Only the sizes are the user's. Anything else that differs is damage.
@@ -154,15 +176,17 @@ void Workspace::restoreLayout(const Preferences& preferences)
     }
 }
 
-void Workspace::saveLayout(Preferences& preferences) const
+void Workspace::saveLayout(Preferences& preferences)
 {
     // Behind the start page the panels have no sizes worth keeping.
     if (!isVisible())
         return;
+    setPanelsAside(false);
     const QByteArray panels = saveState(Preferences::version);
     preferences.setValue("layout/panels", panels);
     preferences.setValue("layout/check", uint{qChecksum(panels)});
-    findChild<ResponseTab*>()->saveSwitches(preferences);
+    for (const ViewTab tab : {OfResponse, OfModel})
+        static_cast<EntryTab*>(m_tabs->widget(tab))->saveSwitches(preferences);
     for (const QSplitter* splitter : findChildren<QSplitter*>())
         preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());
 }
@@ -189,6 +213,7 @@ void Workspace::showEvent(QShowEvent* event)
         panels && (!restoreState(*panels, Preferences::version) ||
                    std::ranges::any_of(m_docks, &QDockWidget::isFloating)))
         resetLayout();
+    setPanelsAside(m_document.dataset() && m_document.dataset()->finished);
 }
 
 } // namespace pagefit

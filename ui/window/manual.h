@@ -1,0 +1,10 @@
+#pragma once
+
+class QWidget;
+
+namespace pagefit {
+
+/// Opens the pages of docs/, which are built into the program, or raises them if they are open.
+void showManual(QWidget* parent);
+
+} // namespace pagefit
