@@ -49,8 +49,10 @@ ExitStatus runWindow(int argc, char** argv)
     arguments.option("--report", "DIR",
                      "Solve, write results, pictures and a PDF report, and exit; needs no display",
                      [&](const std::string& text) { run.reportFolder = pathFromText(text); });
-    arguments.option("--title", "TEXT", "The title of that report", [&](const std::string& text) { run.report.title = toQString(text); });
-    arguments.option("--notes", "TEXT", "The notes under its title", [&](const std::string& text) { run.report.notes = toQString(text); });
+    arguments.option("--title", "TEXT", "The title of that report",
+                     [&](const std::string& text) { run.report.title = toQString(text); });
+    arguments.option("--notes", "TEXT", "The notes under its title",
+                     [&](const std::string& text) { run.report.notes = toQString(text); });
     addResultsOption(arguments, run.outputs);
     AnalysisOptions options(arguments);
     options.offer(SettingGroup::Model);

@@ -27,7 +27,8 @@ void solveOrThrow(MainWindow& window, bool forReport)
     QObject::connect(&document, &Document::choiceNeeded, &connections,
                      [&](const Opened& pending) { failure = pending.choiceNeeded; });
     const auto waitForWork = [&] {
-        while (!failure && (document.isBusy() || window.baseline().isPending() || document.activity().current() != nullptr))
+        while (!failure && (document.isBusy() || window.baseline().isPending() ||
+                            document.activity().current() != nullptr))
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         if (failure)
             std::rethrow_exception(failure);
@@ -57,16 +58,22 @@ ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
     const Analysis& analysis = document.analysis();
     const std::shared_ptr<const Solution> solution = document.solution();
     if (!solution && !run.outputs.empty())
-        throw InputError(pathText(analysis.files.front()) + ": this is a finished response, so there is nothing to solve. Leave out --out, or name the measurement.");
+        throw InputError(pathText(analysis.files.front()) +
+                         ": this is a finished response, so there is nothing to solve. Leave out --out, or "
+                         "name the measurement.");
     StagedFiles files(analysis.files);
     std::vector<std::filesystem::path> written;
     if (run.reportFolder)
-        written = ReportFolder(solution, analysis, reportFile(document, window.modelling(), window.plots(), run.report), window.plots(), window).stage(files, *run.reportFolder);
+        written = ReportFolder(solution, analysis,
+                               reportFile(document, window.modelling(), window.plots(), run.report),
+                               window.plots(), window)
+                      .stage(files, *run.reportFolder);
     for (const std::filesystem::path& path : run.outputs)
         stageResults(files, written.emplace_back(path), {analysis, solution->batch(), solution->fit});
     files.commit();
     if (solution)
-        std::cout << summaryText({analysis, solution->batch(), solution->fit}, {solution->dataset->imported.notes});
+        std::cout << summaryText({analysis, solution->batch(), solution->fit},
+                                 {solution->dataset->imported.notes});
     std::cout << writtenText(written);
     return solution ? exitStatusOf(solution->fit) : ExitStatus::Done;
 }

@@ -23,7 +23,8 @@ bool answerIsReal(const Fit& fit, std::size_t page)
     return std::ranges::all_of(x, [](Complex entry) { return entry.imag() == 0; });
 }
 
-void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder, std::vector<double>& phase)
+void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder,
+                 std::vector<double>& phase)
 {
     const auto leads = [&](std::size_t page) { return excited[page] != 0 && std::isfinite(phase[page]); };
     const auto first = std::ranges::find_if(pageOrder, leads);

@@ -59,24 +59,26 @@ void FileCommands::applyAnalysis()
 
 void FileCommands::applySavedAnalysis()
 {
-    askForFiles(&m_window, "The analysis to apply", {"pagefit analysis (*.pagefit)"}, [this](const QStringList& paths) {
-        try {
-            if (paths.size() > 1)
-                throw InputError("Choose one analysis at a time.");
-            applyToChosenFiles(loadSettings(toPath(paths.front())));
-        } catch (const InputError&) {
-            Q_EMIT m_document.activity().failed(std::current_exception());
-        }
-    });
+    askForFiles(&m_window, "The analysis to apply", {"pagefit analysis (*.pagefit)"},
+                [this](const QStringList& paths) {
+                    try {
+                        if (paths.size() > 1)
+                            throw InputError("Choose one analysis at a time.");
+                        applyToChosenFiles(loadSettings(toPath(paths.front())));
+                    } catch (const InputError&) {
+                        Q_EMIT m_document.activity().failed(std::current_exception());
+                    }
+                });
 }
 
 void FileCommands::applyToChosenFiles(const Analysis& analysis)
 {
-    askForFiles(&m_window, "The files to apply the analysis to", measurementFilters(), [this, analysis](const QStringList& paths) {
-        std::vector<std::filesystem::path> files;
-        std::ranges::transform(paths, std::back_inserter(files), toPath);
-        afterSaving([this, analysis, files] { m_document.openApplying(analysis, files); });
-    });
+    askForFiles(&m_window, "The files to apply the analysis to", measurementFilters(),
+                [this, analysis](const QStringList& paths) {
+                    std::vector<std::filesystem::path> files;
+                    std::ranges::transform(paths, std::back_inserter(files), toPath);
+                    afterSaving([this, analysis, files] { m_document.openApplying(analysis, files); });
+                });
 }
 
 void FileCommands::rememberOpened()

@@ -33,7 +33,9 @@ std::shared_ptr<const FrequencyResponse> finishedWithin(const OpenDataset& datas
         return dataset.finished;
     auto response = std::make_shared<FrequencyResponse>(*dataset.finished);
     for (std::size_t line = 0; line < response->hertz.size(); ++line) {
-        const auto holdsLine = [hertz = response->hertz[line]](Band band) { return band.low <= hertz && hertz <= band.high; };
+        const auto holdsLine = [hertz = response->hertz[line]](Band band) {
+            return band.low <= hertz && hertz <= band.high;
+        };
         if ((options.band && !holdsLine(*options.band)) || std::ranges::any_of(options.ignored, holdsLine))
             response->usable[line] = 0;
     }

@@ -69,9 +69,10 @@ void Modelling::start()
     m_jobs.start(
         "Fitting the model",
         [source = m_source, options = m_options](const Progress& progress) {
-            auto fitted = std::make_shared<FittedModel>(FittedModel{
-                source, options,
-                source.finished ? *source.finished : responseOf(source.dataset->batch(), source.solution->fit)});
+            auto fitted = std::make_shared<FittedModel>(
+                FittedModel{source, options,
+                            source.finished ? *source.finished
+                                            : responseOf(source.dataset->batch(), source.solution->fit)});
             fitted->model = fitModel(fitted->response, options, progress);
             return fitted;
         },

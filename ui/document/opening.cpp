@@ -68,13 +68,16 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
     request.extraBytesPerCell = 17;
     request.memoryLimit = memoryForData(request.memoryLimit);
     if (!request.source) {
-        request.source = std::make_shared<const Source>(openSource(analysis.files, progress, request.memoryLimit));
+        request.source =
+            std::make_shared<const Source>(openSource(analysis.files, progress, request.memoryLimit));
         analysis.files = request.source->files;
     }
     const bool finished = analysis.import == ImportSettings() && holdsResponse(*request.source);
-    analysis.options.outliers = finished ? OutlierMode::Off : std::max(analysis.options.outliers, OutlierMode::Mark);
+    analysis.options.outliers =
+        finished ? OutlierMode::Off : std::max(analysis.options.outliers, OutlierMode::Mark);
     try {
-        OpenDataset dataset = finished ? finishedDataset(request) : OpenDataset{.imported = openAnalysis(request, progress)};
+        OpenDataset dataset =
+            finished ? finishedDataset(request) : OpenDataset{.imported = openAnalysis(request, progress)};
         dataset.title = analysis.files.empty() ? title : titleOfFiles(analysis.files);
         dataset.source = request.source;
         opened.dataset = completed(std::move(dataset), clock);

@@ -20,7 +20,8 @@ struct OpenDataset {
     std::shared_ptr<const PageAxis> axis;
     std::vector<Envelope> envelopes; ///< of a recording's inputs, outputs and references
     double loadSeconds = 0;
-    /// Where the files hold a response, and no measurement. The batch then only describes it, and has no rows.
+    /// Where the files hold a response, and no measurement. The batch then only describes it, and has no
+    /// rows.
     std::shared_ptr<const FrequencyResponse> finished;
     double hertzPerKey = 0; ///< 0 unless the plots run along frequencies
 

@@ -32,9 +32,10 @@ Plot& plotStillShown(const QPointer<Plot>& plot)
 
 } // namespace
 
-PlotExports::PlotExports(QWidget& window, Document& document, Modelling& modelling, std::function<QList<Plot*>()> plots,
-                         FileCommands& files, QMenu& exportMenu)
-    : QObject(&window), m_window(window), m_document(document), m_modelling(modelling), m_plots(std::move(plots)), m_files(files)
+PlotExports::PlotExports(QWidget& window, Document& document, Modelling& modelling,
+                         std::function<QList<Plot*>()> plots, FileCommands& files, QMenu& exportMenu)
+    : QObject(&window), m_window(window), m_document(document), m_modelling(modelling),
+      m_plots(std::move(plots)), m_files(files)
 {
     connect(&exportMenu, &QMenu::aboutToShow, this, [this, &exportMenu] { listEntries(exportMenu); });
     connect(&m_document.view(), &ViewState::plotMenuOpening, this, &PlotExports::addPlotEntries);
@@ -44,9 +45,11 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
-    const auto addModel = [this](const QString& text, const QString& ending, const QStringList& filters, CsvStyle style) {
+    const auto addModel = [this](const QString& text, const QString& ending, const QStringList& filters,
+                                 CsvStyle style) {
         if (m_modelling.applies())
-            m_entries->addAction(text, this, [=, this] { exportModel(ending, filters, style); })->setEnabled(canWrite());
+            m_entries->addAction(text, this, [=, this] { exportModel(ending, filters, style); })
+                ->setEnabled(canWrite());
     };
     addModel("&Modes as CSV…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::CommaAndPoint);
     addModel("Modes as CSV with semicolons…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::SemicolonAndComma);
@@ -56,8 +59,11 @@ void PlotExports::listEntries(QMenu& menu)
         if (plot->isVisible())
             addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->paperTitle())));
     m_entries->addSeparator();
-    m_entries->addAction("Report as &PDF…", this, [this] { prepareReport(&PlotExports::exportReport); })->setEnabled(canWrite());
-    m_entries->addAction("Report &folder, with results and pictures…", this, [this] { prepareReport(&PlotExports::exportReportFolder); })
+    m_entries->addAction("Report as &PDF…", this, [this] { prepareReport(&PlotExports::exportReport); })
+        ->setEnabled(canWrite());
+    m_entries
+        ->addAction("Report &folder, with results and pictures…", this,
+                    [this] { prepareReport(&PlotExports::exportReportFolder); })
         ->setEnabled(canWrite());
     menu.addActions(m_entries->actions());
 }
@@ -138,26 +144,30 @@ void PlotExports::exportModel(const QString& ending, const QStringList& filters,
             Q_EMIT m_document.activity().warned("There is no model to export. " + m_modelling.failure());
             return;
         }
-        m_files.exportAs(&m_window, "Export the model", ending, filters,
-                         [fitted = m_modelling.result(), analysis = m_document.analysis(), style](auto& path, auto& progress) {
-                             writeModelResults({path}, {analysis, fitted->response, fitted->model}, progress, style);
-                         });
+        m_files.exportAs(
+            &m_window, "Export the model", ending, filters,
+            [fitted = m_modelling.result(), analysis = m_document.analysis(), style](auto& path,
+                                                                                     auto& progress) {
+                writeModelResults({path}, {analysis, fitted->response, fitted->model}, progress, style);
+            });
     });
 }
 
 void PlotExports::prepareReport(void (PlotExports::*write)())
 {
     const QString usualTitle = m_document.dataset()->title;
-    askReportChoices(&m_window, {m_report.title.isEmpty() ? usualTitle : m_report.title, m_report.notes, m_modelling.isExpected()},
-                     m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
-                         m_report = choices;
-                         if (choices.title == usualTitle)
-                             m_report.title.clear();
-                         if (choices.modes)
-                             m_modelling.whenFitted([this, write] { (this->*write)(); });
-                         else
-                             (this->*write)();
-                     });
+    askReportChoices(
+        &m_window,
+        {m_report.title.isEmpty() ? usualTitle : m_report.title, m_report.notes, m_modelling.isExpected()},
+        m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
+            m_report = choices;
+            if (choices.title == usualTitle)
+                m_report.title.clear();
+            if (choices.modes)
+                m_modelling.whenFitted([this, write] { (this->*write)(); });
+            else
+                (this->*write)();
+        });
 }
 
 void PlotExports::exportReport()
@@ -170,7 +180,9 @@ void PlotExports::exportReport()
 void PlotExports::exportReportFolder()
 {
     save("Name the report's folder", "report", {"Folder (*)"}, [this](const std::filesystem::path& path) {
-        return [path, folder = ReportFolder(m_document.solution(), m_document.analysis(), reportFile(m_document, m_modelling, m_plots(), m_report), m_plots(), m_window)](
+        return [path, folder = ReportFolder(m_document.solution(), m_document.analysis(),
+                                            reportFile(m_document, m_modelling, m_plots(), m_report),
+                                            m_plots(), m_window)](
                    StagedFiles& files, const Progress& progress) { folder.stage(files, path, progress); };
     });
 }

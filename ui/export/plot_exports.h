@@ -14,8 +14,8 @@ class FileCommands;
 class PlotExports : public QObject {
 public:
     /// The window owns it. `plots` lists every plot, in sight or not.
-    PlotExports(QWidget& window, Document& document, Modelling& modelling, std::function<QList<Plot*>()> plots, FileCommands& files,
-                QMenu& exportMenu);
+    PlotExports(QWidget& window, Document& document, Modelling& modelling,
+                std::function<QList<Plot*>()> plots, FileCommands& files, QMenu& exportMenu);
 
 private:
     /// Runs on the worker, and so must own what it touches.
@@ -47,7 +47,7 @@ private:
     std::function<QList<Plot*>()> m_plots;
     FileCommands& m_files;
     std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
-    ReportChoices m_report; ///< its texts carry over to the next report
+    ReportChoices m_report;           ///< its texts carry over to the next report
     PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match
 };
 

@@ -20,7 +20,8 @@ constexpr std::size_t mostOutputsOnPaper = 3;
 class Report {
 public:
     Report(ReportPages& pages, Document& document, const QList<Plot*>& plots)
-        : m_pages(pages), m_document(document), m_source(document.responseSource()), m_plots(plotsToExport(plots))
+        : m_pages(pages), m_document(document), m_source(document.responseSource()),
+          m_plots(plotsToExport(plots))
     {
         for (const Plot* plot : plots)
             if (plot->fileStem() == "response")
@@ -39,7 +40,10 @@ public:
     void addSettings();
 
 private:
-    [[nodiscard]] Results results() const { return {m_document.analysis(), m_source.dataset->batch(), m_source.solution->fit}; }
+    [[nodiscard]] Results results() const
+    {
+        return {m_document.analysis(), m_source.dataset->batch(), m_source.solution->fit};
+    }
     void addStatement(const Statement& statement);
     void addLines(const std::vector<SummaryLine>& lines);
     /// The switches and overlays of the Response tab, and its typed limits if they are for this scene.
@@ -62,7 +66,9 @@ void Report::addStatement(const Statement& statement)
     // In the order of Tone.
     const std::array dots{theme.good, theme.mutedText, theme.caution, theme.bad};
     m_pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline,
-                      statement.detail + (statement.remedy ? " Remedy: " + toQString(statement.remedy->label) + '.' : QString()));
+                      statement.detail + (statement.remedy
+                                              ? " Remedy: " + toQString(statement.remedy->label) + '.'
+                                              : QString()));
 }
 
 void Report::addLines(const std::vector<SummaryLine>& lines)
@@ -77,7 +83,8 @@ void Report::addVerdict()
     if (!m_source.solution)
         return addStatement(finishedStatement());
     const Verdict verdict = describeFit(*m_source.solution);
-    for (const Statement& statement : QList{verdict.computed, verdict.fitted, verdict.measured} + verdict.findings)
+    for (const Statement& statement :
+         QList{verdict.computed, verdict.fitted, verdict.measured} + verdict.findings)
         addStatement(statement);
     addStatement({.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
 }
@@ -92,14 +99,18 @@ void Report::addSetUp()
     const OpenDataset& dataset = *m_source.dataset;
     const Analysis& analysis = m_document.analysis();
     m_pages.heading("Set-up");
-    m_pages.entry("Data", analysis.files.empty() ? dataset.title
-                                                 : listOf(analysis.files, [](const auto& file) { return fromPath(file.filename()); }));
-    m_pages.entry("Inputs", dataset.batch().toeplitz ? "Hermitian Toeplitz" : listOf(dataset.batch().inputs, channelText));
+    m_pages.entry("Data",
+                  analysis.files.empty() ? dataset.title : listOf(analysis.files, [](const auto& file) {
+                      return fromPath(file.filename());
+                  }));
+    m_pages.entry("Inputs", dataset.batch().toeplitz ? "Hermitian Toeplitz"
+                                                     : listOf(dataset.batch().inputs, channelText));
     m_pages.entry("Outputs", listOf(dataset.batch().outputs, channelText));
     if (const auto& recording = analysis.import.recording; recording && !recording->references.empty())
         m_pages.entry("References", listOf(recording->references, toQString));
     if (dataset.batch().hasAxis)
-        m_pages.entry("Lines", countText(dataset.batch().shape.pages) + ", " + toQString(describeAxis(dataset.batch())));
+        m_pages.entry("Lines", countText(dataset.batch().shape.pages) + ", " +
+                                   toQString(describeAxis(dataset.batch())));
     if (m_source.solution)
         return;
     if (const auto& band = analysis.options.band)
@@ -139,7 +150,8 @@ void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vecto
             settings.inputs = across;
             settings.outputs = outputs;
             const double rows = settings.together ? 1 : static_cast<double>(outputs.count);
-            m_pages.plot(plot, {plot.paperTitle(), ReportPages::textWidthCm, rows == 1 ? 9.5 : 3 + 6 * rows, 8});
+            m_pages.plot(plot,
+                         {plot.paperTitle(), ReportPages::textWidthCm, rows == 1 ? 9.5 : 3 + 6 * rows, 8});
         }
     }
 }
@@ -157,9 +169,12 @@ void Report::addResponses()
     if (!m_source.dataset->batch().hasAxis)
         return;
     const bool inverse = m_onScreen.scene && m_onScreen.scene->quantity == Quantity::Inverse;
-    for (const Quantity quantity : inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
+    for (const Quantity quantity :
+         inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
         ResponseScene scene = sceneOf(m_source, quantity, m_onScreen.overlays);
-        m_pages.heading(quantityTitle(quantity), scene.data.outputs.size() == 1 ? 11 : scene.data.outputs.size() % 3 == 0 ? 22 : 16.5);
+        m_pages.heading(quantityTitle(quantity), scene.data.outputs.size() == 1       ? 11
+                                                 : scene.data.outputs.size() % 3 == 0 ? 22
+                                                                                      : 16.5);
         for (const Statement& statement : scene.statements)
             addStatement(statement);
         addQuantity(std::move(scene));
@@ -168,12 +183,14 @@ void Report::addResponses()
 
 void Report::addLoop()
 {
-    if (std::ranges::count(m_lines, "Sensitivity", &SummaryLine::label) == 0 || !hasQuantity(*m_source.dataset, Quantity::Sensitivity))
+    if (std::ranges::count(m_lines, "Sensitivity", &SummaryLine::label) == 0 ||
+        !hasQuantity(*m_source.dataset, Quantity::Sensitivity))
         return;
     ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_onScreen.overlays);
     m_pages.heading("The loop", 20);
-    m_pages.paragraph("Each axis is judged with the other loops closed, and with its reference added to its input. "
-                      "No standard's limits were applied.");
+    m_pages.paragraph(
+        "Each axis is judged with the other loops closed, and with its reference added to its input. "
+        "No standard's limits were applied.");
     for (const Statement& statement : sensitivity.statements)
         addStatement(statement);
     addQuantity(std::move(sensitivity));
@@ -192,7 +209,8 @@ void Report::addModes(const Modelling& modelling)
         return addStatement({Tone::Caution, "No model could be fitted.", modelling.failure()});
     const FittedModel& fitted = *modelling.result();
     addLines(modelLines(fitted.model));
-    m_pages.entry("Poles", fitted.options.poles ? "chosen by the user, and refitted" : "chosen automatically");
+    m_pages.entry("Poles",
+                  fitted.options.poles ? "chosen by the user, and refitted" : "chosen automatically");
     QList<QStringList> rows;
     for (const std::vector<std::string>& cells : modeTable(fitted.model)) {
         rows.append(QStringList());
@@ -202,7 +220,8 @@ void Report::addModes(const Modelling& modelling)
     if (!fitted.model.modes.empty())
         m_pages.table(rows, {0, 1.6, 6.2, 10.8});
     m_pages.paragraph(fitted.model.modes.empty() ? "The model has no poles."
-                                                 : "The intervals are of 95%. In the plots a dashed line marks each pole, in red if it is unstable.");
+                                                 : "The intervals are of 95%. In the plots a dashed line "
+                                                   "marks each pole, in red if it is unstable.");
     for (const Finding& finding : fitted.model.findings)
         addStatement(statementOf(finding));
     ResponseSettings settings = settingsFor(sceneOf(fitted));
@@ -250,16 +269,20 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
     return plots;
 }
 
-QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots, const ReportChoices& choices)
+QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
+                      const ReportChoices& choices)
 {
     if (!document.hasResponse())
         throw std::runtime_error("The fit is not finished, so no report was written.");
-    const QString title = choices.title.trimmed().isEmpty() ? document.dataset()->title : choices.title.simplified();
+    const QString title =
+        choices.title.trimmed().isEmpty() ? document.dataset()->title : choices.title.simplified();
     QBuffer content;
     content.open(QIODevice::WriteOnly);
     {
-        ReportPages pages(content, title,
-                          QString("%1 · pagefit %2 · %3").arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
+        ReportPages pages(
+            content, title,
+            QString("%1 · pagefit %2 · %3")
+                .arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
         pages.title(title);
         if (!choices.notes.trimmed().isEmpty())
             pages.paragraph(choices.notes.trimmed());

@@ -40,7 +40,9 @@ void askReportChoices(QWidget* parent, const ReportChoices& choices, bool offerM
 
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(dialog, &QDialog::accepted, parent, [=] { chosen({title->text(), notes->toPlainText(), modes->isChecked()}); });
+    QObject::connect(dialog, &QDialog::accepted, parent, [=] {
+        chosen({title->text(), notes->toPlainText(), modes->isChecked()});
+    });
     dialog->open();
 }
 

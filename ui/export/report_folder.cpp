@@ -9,9 +9,10 @@
 
 namespace pagefit {
 
-ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis, QByteArray report, const QList<Plot*>& plots,
-                           QWidget& window)
-    : m_solution(std::move(solution)), m_analysis(analysis), m_report(std::move(report)), m_pictures{{"window.png", window.grab().toImage()}}
+ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis,
+                           QByteArray report, const QList<Plot*>& plots, QWidget& window)
+    : m_solution(std::move(solution)), m_analysis(analysis),
+      m_report(std::move(report)), m_pictures{{"window.png", window.grab().toImage()}}
 {
     for (Plot* plot : plots)
         m_pictures[plot->fileStem().toStdString() + ".png"] =
@@ -40,12 +41,12 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
 
     files.write(next("report.pdf"), m_report.toStdString());
     if (m_solution) {
-    const Results results{m_analysis, m_solution->batch(), m_solution->fit};
-    stageResults(files, next("results.csv"), results, progress);
-    stageResults(files, next("results.mat"), results, progress);
-    const OpenDataset& dataset = *m_solution->dataset;
-    files.write(next("summary.json"),
-                summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
+        const Results results{m_analysis, m_solution->batch(), m_solution->fit};
+        stageResults(files, next("results.csv"), results, progress);
+        stageResults(files, next("results.mat"), results, progress);
+        const OpenDataset& dataset = *m_solution->dataset;
+        files.write(next("summary.json"),
+                    summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
     }
     std::size_t done = 0;
     for (const auto& [name, image] : m_pictures) {

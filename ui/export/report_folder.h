@@ -18,8 +18,10 @@ class StagedFiles;
 /// The files of a report folder. What must be drawn is drawn at once, so that any thread can then write.
 class ReportFolder {
 public:
-    /// `report` is the content of the PDF. For a finished response the solution is null, and there are no results.
-    ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis, QByteArray report, const QList<Plot*>& plots, QWidget& window);
+    /// `report` is the content of the PDF. For a finished response the solution is null, and there are no
+    /// results.
+    ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis, QByteArray report,
+                 const QList<Plot*>& plots, QWidget& window);
 
     /// Creates the folder if need be, and returns the paths that the caller's commit will write.
     std::vector<std::filesystem::path> stage(StagedFiles& files, const std::filesystem::path& folder,

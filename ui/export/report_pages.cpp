@@ -114,8 +114,9 @@ void ReportPages::table(const QList<QStringList>& rows, const QList<double>& sta
         m_painter.setFont(reportFont(reportTypePixels, weight));
         m_painter.setPen(lightTheme().text);
         for (qsizetype column = 0; column < cells.size(); ++column)
-            m_painter.drawText(QRectF(reportMargin + startsCm[column] * paperPixelsPerCm, m_y, reportWidth, rowHeight),
-                               Qt::AlignVCenter, cells[column]);
+            m_painter.drawText(
+                QRectF(reportMargin + startsCm[column] * paperPixelsPerCm, m_y, reportWidth, rowHeight),
+                Qt::AlignVCenter, cells[column]);
         m_y += rowHeight;
         m_painter.fillRect(QRectF(reportMargin, m_y, reportWidth, 0.5), lightTheme().border);
     };

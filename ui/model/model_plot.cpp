@@ -36,9 +36,11 @@ void ModelPlot::fillStrip(EntryPanel& panel)
     Extent range{0, hasNoise ? 3.0 : 0.0};
     for (std::size_t output = settings().outputs.first; output < settings().outputs.end(); ++output) {
         const auto trace = std::make_shared<const Trace>(
-            scene().data.axis, [&](std::size_t page) { return misfit(page, panel.column, output); }, scene().data.excited());
+            scene().data.axis, [&](std::size_t page) { return misfit(page, panel.column, output); },
+            scene().data.excited());
         range.include(trace->finiteExtent(Trace::Part::Excited));
-        addTrace(&panel, trace, "misfit of " + scene().symbol(panel.column, output) + " (" + misfitUnit() + ')',
+        addTrace(&panel, trace,
+                 "misfit of " + scene().symbol(panel.column, output) + " (" + misfitUnit() + ')',
                  theme().series(output))
             ->setPen(theme().series(output));
     }
@@ -54,7 +56,8 @@ void ModelPlot::mark(const EntryPanel& panel)
         new KeyMark(&panel, scene().keyAt(band->high), far, withAlpha(theme().greyed, 0.3));
     }
     for (const Mode& mode : fitted().model.modes)
-        new KeyMark(&panel, scene().keyAt(mode.frequency), mode.damping < 0 ? theme().bad : theme().mutedText);
+        new KeyMark(&panel, scene().keyAt(mode.frequency),
+                    mode.damping < 0 ? theme().bad : theme().mutedText);
 }
 
 std::vector<PlotColumn> ModelPlot::columns() const

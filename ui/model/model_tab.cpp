@@ -41,7 +41,8 @@ void ModelTab::addEditControls()
 {
     bar().addSeparator();
     m_band->setToolTip("The frequencies to fit. Shift+drag in the plot sets them too.");
-    bar().addWidget(frameOf(rowOf({plainLabel("Fit from", "muted"), m_band, plainLabel("Hz", "muted")}, 6, QMargins(4, 0, 4, 0))));
+    bar().addWidget(frameOf(rowOf({plainLabel("Fit from", "muted"), m_band, plainLabel("Hz", "muted")}, 6,
+                                  QMargins(4, 0, 4, 0))));
     connect(m_band, &RangeFields::finished, this, &ModelTab::takeTypedBand);
     bar().addSeparator();
     m_adding = bar().addAction("Add a pole", this, [this](bool on) {
@@ -49,7 +50,9 @@ void ModelTab::addEditControls()
     });
     m_adding->setCheckable(true);
     m_adding->setToolTip("Then click the plot where a mode is missing");
-    m_automatic = bar().addAction("Automatic", this, [this] { setOption(&ModelOptions::poles, std::nullopt, "choose the poles automatically"); });
+    m_automatic = bar().addAction("Automatic", this, [this] {
+        setOption(&ModelOptions::poles, std::nullopt, "choose the poles automatically");
+    });
     m_automatic->setToolTip("Drop your edits of the poles, and choose them automatically");
     m_again = bar().addAction("Refit", this, [this] { m_modelling.whenFitted([] {}); });
 }
@@ -81,18 +84,24 @@ QWidget* ModelTab::makeSide()
     m_delay->setObjectName("delay");
     m_delay->setToolTip("Fit a delay too");
     m_summary->setObjectName("modelSummary");
-    connect(m_order, &QSpinBox::valueChanged, this, [this](int order) { setOption(&ModelOptions::maxOrder, order, "limit the order"); });
-    connect(m_stable, &QCheckBox::clicked, this,
-            [this](bool on) { setOption(&ModelOptions::stable, on, on ? "keep the poles stable" : "allow unstable poles"); });
-    connect(m_delay, &QCheckBox::clicked, this, [this](bool on) { setOption(&ModelOptions::delay, on, on ? "fit a delay" : "fit no delay"); });
+    connect(m_order, &QSpinBox::valueChanged, this,
+            [this](int order) { setOption(&ModelOptions::maxOrder, order, "limit the order"); });
+    connect(m_stable, &QCheckBox::clicked, this, [this](bool on) {
+        setOption(&ModelOptions::stable, on, on ? "keep the poles stable" : "allow unstable poles");
+    });
+    connect(m_delay, &QCheckBox::clicked, this,
+            [this](bool on) { setOption(&ModelOptions::delay, on, on ? "fit a delay" : "fit no delay"); });
     connect(m_modes, &ModeList::deleteClicked, this, &ModelTab::deletePole);
     connect(m_modes, &ModeList::chosen, this, [this](std::size_t mode) {
         const ResponseScene& scene = *settings().scene;
         document().view().selectPage(scene.pageNear(scene.keyAt(m_shown->model.modes.at(mode).frequency)));
     });
-    QWidget* side = frameOf(columnOf({rowOf({plainLabel("Order up to", "muted"), m_order, m_stable, m_delay, {}}, 8), m_summary, {m_modes, 1}},
-                                     6, QMargins(4, 6, 8, 2)),
-                            "surface");
+    QWidget* side =
+        frameOf(columnOf({rowOf({plainLabel("Order up to", "muted"), m_order, m_stable, m_delay, {}}, 8),
+                          m_summary,
+                          {m_modes, 1}},
+                         6, QMargins(4, 6, 8, 2)),
+                "surface");
     side->setFixedWidth(44 * fontMetrics().horizontalAdvance('0'));
     return side;
 }
@@ -139,7 +148,8 @@ void ModelTab::showModel()
     // An edit starts from the poles on show, so it must wait for those of the last edit.
     m_modes->setEnabled(m_modelling.isCurrent());
     m_adding->setEnabled(m_modelling.isCurrent());
-    m_again->setVisible(document().hasResponse() && !m_modelling.isCurrent() && !m_modelling.isFitting() && !failed);
+    m_again->setVisible(document().hasResponse() && !m_modelling.isCurrent() && !m_modelling.isFitting() &&
+                        !failed);
     m_statements->setStatements(statements());
 }
 
@@ -149,11 +159,13 @@ QList<Statement> ModelTab::statements() const
         return {};
     QList<Statement> list;
     if (m_shown->options != document().analysis().model && !m_modelling.isFitting())
-        list.append({Tone::Bad, "The last fit of the model did not finish.", "What you see is from before it. Click Refit."});
+        list.append({Tone::Bad, "The last fit of the model did not finish.",
+                     "What you see is from before it. Click Refit."});
     for (const Finding& finding : m_shown->model.findings)
         list.append(statementOf(finding));
     if (m_shown->model.modes.empty())
-        list.append({Tone::Note, "The model has no poles.", m_shown->options.poles ? "" : "None stands out from the noise."});
+        list.append({Tone::Note, "The model has no poles.",
+                     m_shown->options.poles ? "" : "None stands out from the noise."});
     return list;
 }
 
@@ -166,7 +178,8 @@ void ModelTab::takeTypedBand()
     if (band.low < 0 || band.low >= band.high)
         Q_EMIT document().activity().announced(QString("The band stays as it was. ") + RangeFields::advice);
     else
-        setOption(&ModelOptions::band, typed->low || typed->high ? std::optional(band) : std::nullopt, "set the model's band");
+        setOption(&ModelOptions::band, typed->low || typed->high ? std::optional(band) : std::nullopt,
+                  "set the model's band");
 }
 
 void ModelTab::addPole(double hertz)
@@ -193,9 +206,11 @@ void ModelTab::extendPlotMenu(double hertz, QMenu* menu)
     if (!m_modelling.isCurrent())
         return;
     menu->addSeparator();
-    menu->addAction("Add a pole at " + numberText(hertz) + " Hz", this, [this, hertz] { addPole(hertz); })->setEnabled(hertz > 0);
+    menu->addAction("Add a pole at " + numberText(hertz) + " Hz", this, [this, hertz] { addPole(hertz); })
+        ->setEnabled(hertz > 0);
     const std::vector<Mode>& modes = m_shown->model.modes;
-    const auto nearest = std::ranges::min_element(modes, {}, [&](const Mode& mode) { return std::abs(mode.frequency - hertz); });
+    const auto nearest = std::ranges::min_element(
+        modes, {}, [&](const Mode& mode) { return std::abs(mode.frequency - hertz); });
     if (nearest != modes.end())
         menu->addAction("Delete the pole at " + numberText(nearest->frequency) + " Hz", this,
                         [this, mode = nearest - modes.begin()] { deletePole(mode); });

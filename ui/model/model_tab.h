@@ -13,7 +13,8 @@ class ModeList;
 class RangeFields;
 class StatementList;
 
-/// The model over the data, its modes and its findings. Every choice in it is an undoable edit of the analysis.
+/// The model over the data, its modes and its findings. Every choice in it is an undoable edit of the
+/// analysis.
 class ModelTab : public EntryTab {
 public:
     ModelTab(Document& document, Modelling& modelling);

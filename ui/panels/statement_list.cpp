@@ -40,7 +40,8 @@ void StatementList::showNextPage(const Evidence& evidence)
 void StatementList::fitHeight()
 {
     m_layout->invalidate();
-    setFixedHeight(std::clamp(m_layout->totalHeightForWidth(width()), 0, std::max(window()->height() / 7, 60)));
+    setFixedHeight(
+        std::clamp(m_layout->totalHeightForWidth(width()), 0, std::max(window()->height() / 7, 60)));
 }
 
 void StatementList::resizeEvent(QResizeEvent* event)

@@ -111,7 +111,8 @@ void VerdictPanel::describeSolution()
     describeSolver();
     if (!solution) {
         m_computed->setStatement(
-            m_document.hasResponse() ? finishedStatement() : m_document.isFitting()
+            m_document.hasResponse() ? finishedStatement()
+            : m_document.isFitting()
                 ? Statement{Tone::Note, "Fitting…", "Every page is checked as it is solved."}
                 : Statement{Tone::Note, "Ready", "Click Solve to fit and check every page."});
         showFindings({});

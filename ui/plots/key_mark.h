@@ -13,7 +13,10 @@ public:
     {
     }
     /// A dashed line.
-    KeyMark(const QCPAxisRect* panel, double key, const QColor& colour) : PanelArt(panel), m_from(key), m_colour(colour) {}
+    KeyMark(const QCPAxisRect* panel, double key, const QColor& colour)
+        : PanelArt(panel), m_from(key), m_colour(colour)
+    {
+    }
 
 protected:
     void draw(QCPPainter* painter) override
@@ -26,9 +29,10 @@ protected:
         painter->setAntialiasing(false);
         painter->setPen(QPen(m_colour, 1, Qt::DashLine));
         if (m_to)
-            painter->fillRect(QRectF(QPointF(left - 1, box.top()),
-                                     QPointF(keyAxis()->coordToPixel(std::min(*m_to, range.upper)) + 1, box.bottom())),
-                              m_colour);
+            painter->fillRect(
+                QRectF(QPointF(left - 1, box.top()),
+                       QPointF(keyAxis()->coordToPixel(std::min(*m_to, range.upper)) + 1, box.bottom())),
+                m_colour);
         else
             painter->drawLine(QLineF(left, box.top(), left, box.bottom()));
     }

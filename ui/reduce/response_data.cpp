@@ -28,7 +28,8 @@ std::span<const std::uint8_t> ResponseData::excited() const
 bool ResponseData::hasBands() const
 {
     const auto finite = [](double error) { return std::isfinite(error); };
-    return fit ? std::ranges::any_of(fit->standardError, finite) : std::ranges::any_of(response->radius, finite);
+    return fit ? std::ranges::any_of(fit->standardError, finite)
+               : std::ranges::any_of(response->radius, finite);
 }
 
 ResponseData responseData(FrequencyResponse response, std::shared_ptr<const PageAxis> axis)

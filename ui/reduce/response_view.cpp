@@ -72,7 +72,8 @@ ResponseView::Banded ResponseView::magnitude(bool decibels) const
 ResponseView::Banded ResponseView::phase(bool wrapped) const
 {
     return banded([&](std::size_t page, double side) {
-        return (wrapped ? std::remainder(m_entry.phase[page], 360) : m_entry.phase[page]) + (side == 0 ? 0 : side * m_entry.phaseRadius(page));
+        return (wrapped ? std::remainder(m_entry.phase[page], 360) : m_entry.phase[page]) +
+               (side == 0 ? 0 : side * m_entry.phaseRadius(page));
     });
 }
 

@@ -11,7 +11,8 @@
 
 namespace pagefit {
 
-void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent, const std::function<void()>& changed)
+void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent,
+                    const std::function<void()>& changed)
 {
     auto* dialog = new QDialog(parent);
     dialog->setWindowTitle("Axis limits");
@@ -32,16 +33,19 @@ void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent
         addRange("phase (°)", "phase", settings.phaseLimits)};
     QLabel* fault = plainLabel({}, "error");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    dialog->setLayout(columnOf({form, plainLabel("An empty field follows the data.", "muted"), fault, buttons}));
+    dialog->setLayout(
+        columnOf({form, plainLabel("An empty field follows the data.", "muted"), fault, buttons}));
 
     const auto pages = [&view, ranges] {
         const AxisLimits typed = *ranges[0]->limits();
         const Extent full = view.fullRange();
-        return Extent{std::max(typed.low.value_or(full.low), full.low), std::min(typed.high.value_or(full.high), full.high)};
+        return Extent{std::max(typed.low.value_or(full.low), full.low),
+                      std::min(typed.high.value_or(full.high), full.high)};
     };
     for (RangeFields* fields : ranges)
         QObject::connect(fields, &RangeFields::edited, dialog, [=] {
-            const bool readable = std::ranges::all_of(ranges, [](const RangeFields* each) { return each->limits().has_value(); });
+            const bool readable = std::ranges::all_of(
+                ranges, [](const RangeFields* each) { return each->limits().has_value(); });
             fault->setText(!readable                     ? RangeFields::advice
                            : pages().low >= pages().high ? "That range holds no page."
                                                          : "");

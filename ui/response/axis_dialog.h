@@ -11,6 +11,7 @@ struct ResponseSettings;
 
 /// Opens a dialog in which the user types the ends of the page axis, the magnitude and the phase.
 /// The settings must last as long as `parent`.
-void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent, const std::function<void()>& changed);
+void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent,
+                    const std::function<void()>& changed);
 
 } // namespace pagefit

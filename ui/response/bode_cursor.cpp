@@ -20,7 +20,9 @@ void BodePlot::paintCursor(QCPPainter& painter) const
         if (!panel->axis(QCPAxis::atBottom)->range().contains(key))
             continue;
         const bool magnitude = panel->kind == EntryPanel::Kind::Magnitude;
-        const QString unit = magnitude && settings().decibels ? " dB" : panel->kind == EntryPanel::Kind::Phase ? "°" : "";
+        const QString unit = magnitude && settings().decibels         ? " dB"
+                             : panel->kind == EntryPanel::Kind::Phase ? "°"
+                                                                      : "";
         QList<std::pair<QString, QColor>> words;
         if (magnitude && panel->output == settings().outputs.first)
             words.append({axisValueText(scene().batch(), key), theme().text});
@@ -30,7 +32,8 @@ void BodePlot::paintCursor(QCPPainter& painter) const
             if (line == nullptr || line->name().isEmpty())
                 continue;
             const double value = line->trace().ofPage(*page);
-            words.append({numberText(value, panel->kind == EntryPanel::Kind::Strip ? 3 : 4) + unit, line->pen().color()});
+            words.append({numberText(value, panel->kind == EntryPanel::Kind::Strip ? 3 : 4) + unit,
+                          line->pen().color()});
             painter.setBrush(line->pen().color());
             if (std::isfinite(value) && panel->axis(QCPAxis::atLeft)->range().contains(value))
                 painter.drawEllipse(line->coordsToPixels(key, value), 3.5, 3.5);
@@ -39,7 +42,8 @@ void BodePlot::paintCursor(QCPPainter& painter) const
         for (const auto& word : words)
             length += metrics.horizontalAdvance(word.first) + 2 * em() / 3;
         const int cursor = qRound(panel->axis(QCPAxis::atBottom)->coordToPixel(key));
-        const int left = cursor + em() / 2 + length <= panel->right() ? cursor + em() / 2 : cursor - em() / 2 - length;
+        const int left =
+            cursor + em() / 2 + length <= panel->right() ? cursor + em() / 2 : cursor - em() / 2 - length;
         QRect box(std::max(left, panel->left()), panel->top(), length, metrics.height());
         painter.fillRect(box, withAlpha(theme().surface, 0.85));
         for (const auto& [text, colour] : words) {
@@ -71,9 +75,11 @@ void BodePlot::paintAxisInSight(QCPPainter& painter) const
         const QVector<QString> labels = axis.tickVectorLabels();
         for (qsizetype tick = 0; tick < std::min(ticks.size(), labels.size()); ++tick)
             if (axis.range().contains(ticks[tick]))
-                painter.drawText(QRectF(axis.coordToPixel(ticks[tick]) - 4 * em(), strip.top() + em() / 4.0, 8 * em(), line),
+                painter.drawText(QRectF(axis.coordToPixel(ticks[tick]) - 4 * em(), strip.top() + em() / 4.0,
+                                        8 * em(), line),
                                  Qt::AlignCenter, labels[tick]);
-        painter.drawText(QRect(panel->left(), foot - line - em() / 4, panel->width(), line), Qt::AlignCenter, axis.label());
+        painter.drawText(QRect(panel->left(), foot - line - em() / 4, panel->width(), line), Qt::AlignCenter,
+                         axis.label());
     }
 }
 

@@ -53,7 +53,8 @@ void BodePlot::rebuild()
 
 ChannelSpan BodePlot::outputsOf(const EntryPanel& panel) const
 {
-    return settings().together || panel.kind == EntryPanel::Kind::Strip ? settings().outputs : ChannelSpan{panel.output};
+    return settings().together || panel.kind == EntryPanel::Kind::Strip ? settings().outputs
+                                                                        : ChannelSpan{panel.output};
 }
 
 void BodePlot::addLegend()
@@ -67,8 +68,9 @@ void BodePlot::addLegend()
     if (scene().model)
         entries.append({"model", theme().text, LegendEntry::Shape::Line});
     if (shown.bands)
-        entries.append(drawn.hasBands() ? LegendEntry{"95% band", withAlpha(theme().series(shown.outputs.first), 0.3)}
-                                        : LegendEntry{"no bands are known", Qt::transparent});
+        entries.append(drawn.hasBands()
+                           ? LegendEntry{"95% band", withAlpha(theme().series(shown.outputs.first), 0.3)}
+                           : LegendEntry{"no bands are known", Qt::transparent});
     if (document().view().cover() == PageCover::Excited && std::ranges::count(drawn.excited(), 0) > 0)
         entries.append({unexcitedText(document().analysis().options), theme().greyed});
     finishLegend(entries);
@@ -81,15 +83,17 @@ void BodePlot::mark(const EntryPanel& panel)
     const ChannelSpan outputs = outputsOf(panel);
     for (const ResponseScene::Other& other : scene().others)
         for (const Difference& stretch : other.differences)
-            if (stretch.input == panel.column && stretch.output >= outputs.first && stretch.output < outputs.end())
+            if (stretch.input == panel.column && stretch.output >= outputs.first &&
+                stretch.output < outputs.end())
                 new KeyMark(&panel, stretch.band.low, stretch.band.high, withAlpha(theme().bad, 0.13));
     for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
         const LoopAxis* axis = loopAxisOf(panel.column, output);
         if (axis == nullptr)
             continue;
         for (const std::optional<LoopFigure>& figure :
-             scene().quantity == Quantity::OpenLoop ? std::vector{axis->phaseMargin, axis->gainMargin, axis->lowGainMargin}
-                                                    : std::vector{std::optional(axis->peak)})
+             scene().quantity == Quantity::OpenLoop
+                 ? std::vector{axis->phaseMargin, axis->gainMargin, axis->lowGainMargin}
+                 : std::vector{std::optional(axis->peak)})
             if (figure)
                 new KeyMark(&panel, scene().keyAt(figure->hertz), theme().mutedText);
     }
@@ -115,8 +119,9 @@ void BodePlot::fillEntries(EntryPanel& magnitudePanel)
     }
     if (!shown.decibels)
         magnitudes.include(0.0);
-    label(magnitudePanel, unit.isEmpty() ? QStringList{"magnitude", "|X|"}
-                                         : QStringList{"magnitude (" + unit + ')', unit, shown.decibels ? "dB" : "|X|"});
+    label(magnitudePanel, unit.isEmpty()
+                              ? QStringList{"magnitude", "|X|"}
+                              : QStringList{"magnitude (" + unit + ')', unit, shown.decibels ? "dB" : "|X|"});
     setValueRange(magnitudePanel, magnitudes, shown.magnitudeLimits, 0.05);
     if (phasePanel == nullptr)
         return;
@@ -145,7 +150,8 @@ void BodePlot::fillStrip(EntryPanel& panel)
     for (std::size_t output = settings().outputs.first; output < settings().outputs.end(); ++output)
         addTrace(&panel,
                  std::make_shared<const Trace>(
-                     scene().data.axis, [&](std::size_t page) { return coherence(fit, page, output); }, fit.excited),
+                     scene().data.axis, [&](std::size_t page) { return coherence(fit, page, output); },
+                     fit.excited),
                  "coherence of " + toQString(scene().data.outputs[output].name), theme().series(output))
             ->setPen(theme().series(output));
     label(panel, {"coherence", "coh."});
@@ -155,7 +161,8 @@ void BodePlot::fillStrip(EntryPanel& panel)
 Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryViews& views)
 {
     const auto lineOf = [&](const ResponseView& view) {
-        return panel.kind == EntryPanel::Kind::Phase ? view.phase(settings().wrapped) : view.magnitude(settings().decibels);
+        return panel.kind == EntryPanel::Kind::Phase ? view.phase(settings().wrapped)
+                                                     : view.magnitude(settings().decibels);
     };
     const QColor colour = theme().series(output);
     const ResponseView::Banded own = lineOf(views.own);
@@ -207,7 +214,9 @@ void BodePlot::label(EntryPanel& panel, const QStringList& texts) const
 {
     // In a matrix the inputs may differ in their units, which the headings then give.
     const bool alone = settings().inputs.count == 1;
-    panel.setValueLabels(alone ? texts : panel.column == settings().inputs.first ? texts.last(1) : QStringList());
+    panel.setValueLabels(alone                                     ? texts
+                         : panel.column == settings().inputs.first ? texts.last(1)
+                                                                   : QStringList());
 }
 
 std::optional<std::size_t> BodePlot::pageAt(const EntryPanel& panel, QPointF at) const

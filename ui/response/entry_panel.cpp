@@ -110,9 +110,11 @@ void EntryPanel::chooseLabels()
     askForTicks(*axis(QCPAxis::atLeft), std::clamp(up, 1, 7));
     // A heading leaves room above the panel.
     const auto fitting = std::ranges::find_if(m_valueLabels, [&](const QString& label) {
-        return QFontMetrics(m_typeface).horizontalAdvance(label) <= room.height() + (headingHeight() > 0 ? em : 0);
+        return QFontMetrics(m_typeface).horizontalAdvance(label) <=
+               room.height() + (headingHeight() > 0 ? em : 0);
     });
-    axis(QCPAxis::atLeft)->setLabel(fitting != m_valueLabels.end() ? *fitting : m_valueLabels.value(m_valueLabels.size() - 1));
+    axis(QCPAxis::atLeft)
+        ->setLabel(fitting != m_valueLabels.end() ? *fitting : m_valueLabels.value(m_valueLabels.size() - 1));
 }
 
 void EntryPanel::update(UpdatePhase phase)

@@ -90,27 +90,35 @@ void EntryPlot::finishLegend(QList<LegendEntry> entries)
 void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibels) const
 {
     if (outputsOf(panel).count > 1)
-        return panel.setTexts(scene().quantity == Quantity::OpenLoop ? "each axis, with the others closed"
-                                                                     : "from " + channelText(scene().data.inputs[panel.column]),
+        return panel.setTexts(scene().quantity == Quantity::OpenLoop
+                                  ? "each axis, with the others closed"
+                                  : "from " + channelText(scene().data.inputs[panel.column]),
                               {}, {});
     const auto placeOf = [&](double key) { return " at " + axisValueText(scene().batch(), key); };
-    const auto placeOfFigure = [](const LoopFigure& figure) { return " at " + numberText(figure.hertz) + " Hz"; };
+    const auto placeOfFigure = [](const LoopFigure& figure) {
+        return " at " + numberText(figure.hertz) + " Hz";
+    };
     QStringList remarks;
     const auto tellPeak = [&](double size, const QString& place, bool atEdge) {
-        const QString number = numberText(decibels ? toDecibels(size) : size, m_settings.showsOneEntry() ? 4 : 3);
-        const QString value = (number + ' ' + scene().magnitudeUnit(panel.column, panel.output, decibels)).trimmed();
+        const QString number =
+            numberText(decibels ? toDecibels(size) : size, m_settings.showsOneEntry() ? 4 : 3);
+        const QString value =
+            (number + ' ' + scene().magnitudeUnit(panel.column, panel.output, decibels)).trimmed();
         const QString name = atEdge ? "greatest " : "peak ";
         remarks = {name + value + place, name + number + (decibels ? " dB" : "") + place,
                    number + (decibels ? " dB" : "") + place};
     };
     const LoopAxis* axis = loopAxisOf(panel.column, panel.output);
     if (axis == nullptr && entry.peak)
-        tellPeak(std::abs(entry.value[*entry.peak]), placeOf(scene().batch().axis[*entry.peak]), entry.peakAtEdge);
+        tellPeak(std::abs(entry.value[*entry.peak]), placeOf(scene().batch().axis[*entry.peak]),
+                 entry.peakAtEdge);
     else if (axis != nullptr && scene().quantity == Quantity::Sensitivity)
         tellPeak(axis->peak.value, placeOfFigure(axis->peak), axis->peakAtEdge);
     else if (axis != nullptr && axis->phaseMargin)
-        remarks = {"phase margin " + QString::number(axis->phaseMargin->value, 'f', 1) + "°" + placeOfFigure(*axis->phaseMargin)};
-    panel.setTexts(scene().channelsText(panel.column, panel.output), ", " + scene().symbol(panel.column, panel.output), remarks);
+        remarks = {"phase margin " + QString::number(axis->phaseMargin->value, 'f', 1) + "°" +
+                   placeOfFigure(*axis->phaseMargin)};
+    panel.setTexts(scene().channelsText(panel.column, panel.output),
+                   ", " + scene().symbol(panel.column, panel.output), remarks);
 }
 
 QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
@@ -123,15 +131,16 @@ QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
     const std::size_t input = entryPanel.column;
     const ChannelSpan outputs = outputsOf(entryPanel);
     const auto polarText = [](Complex value) {
-        return numberText(toDecibels(std::abs(value))) + " dB   " + numberText(qRadiansToDegrees(std::arg(value))) + "°";
+        return numberText(toDecibels(std::abs(value))) + " dB   " +
+               numberText(qRadiansToDegrees(std::arg(value))) + "°";
     };
     QStringList parts{pageText(scene().batch(), *page)};
     for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
         const Complex value = drawn.value(*page, input, output);
         const double radius = drawn.radius(*page, input, output);
         const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) + " (95%)" : QString();
-        parts.append(("|" + scene().symbol(input, output) + "| = " + numberText(std::abs(value)) + band + ' ' +
-                      scene().magnitudeUnit(input, output, false))
+        parts.append(("|" + scene().symbol(input, output) + "| = " + numberText(std::abs(value)) + band +
+                      ' ' + scene().magnitudeUnit(input, output, false))
                          .trimmed());
         if (outputs.count > 1)
             continue;
@@ -142,8 +151,11 @@ QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
             parts.append("model: " + polarText(scene().model->value(*page, input, output)));
         const double key = drawn.axis->keyOf(*page);
         for (const ResponseScene::Other& other : scene().others)
-            if (const PageAxis& axis = *other.data.axis; axis.keys().front() <= key && key <= axis.keys().back())
-                parts.append(other.name + ": " + polarText(other.data.value(axis.pageAt(axis.nearestPosition(key)), input, output)));
+            if (const PageAxis& axis = *other.data.axis;
+                axis.keys().front() <= key && key <= axis.keys().back())
+                parts.append(
+                    other.name + ": " +
+                    polarText(other.data.value(axis.pageAt(axis.nearestPosition(key)), input, output)));
     }
     if (drawn.excited()[*page] == 0)
         parts.append(unexcitedText(document().analysis().options));

@@ -17,16 +17,17 @@ namespace {
 constexpr std::size_t mostOutputsShown = 4;
 
 /// Lists groups of about equal size, and then each channel alone.
-std::vector<ChannelSpan> fillPicker(QComboBox& picker, const std::vector<Channel>& channels, const QString& plural,
-                                    std::size_t most)
+std::vector<ChannelSpan> fillPicker(QComboBox& picker, const std::vector<Channel>& channels,
+                                    const QString& plural, std::size_t most)
 {
     picker.clear();
     std::vector<ChannelSpan> choices;
     if (channels.size() > 1 && most > 1)
         choices = channelGroups(channels.size(), most);
     for (const ChannelSpan group : choices)
-        picker.addItem(choices.size() == 1 ? "all " + plural
-                                           : QString("%1 %2–%3").arg(plural).arg(group.first + 1).arg(group.end()));
+        picker.addItem(choices.size() == 1
+                           ? "all " + plural
+                           : QString("%1 %2–%3").arg(plural).arg(group.first + 1).arg(group.end()));
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
         picker.addItem(toQString(channels[channel].name));
         choices.push_back({channel, 1});
@@ -44,8 +45,8 @@ int placeAmong(const std::vector<ChannelSpan>& choices, ChannelSpan span)
 } // namespace
 
 EntryTab::EntryTab(Document& document, const QString& key, std::size_t mostInputs)
-    : m_document(document), m_key(key), m_mostInputs(mostInputs), m_bar(new QToolBar), m_inputPicker(new QComboBox),
-      m_outputPicker(new QComboBox)
+    : m_document(document), m_key(key), m_mostInputs(mostInputs), m_bar(new QToolBar),
+      m_inputPicker(new QComboBox), m_outputPicker(new QComboBox)
 {
     m_bar->setObjectName(key + "Bar");
 }
@@ -73,7 +74,8 @@ void EntryTab::addPickers()
         picker->setMaximumWidth(8 * fontMetrics().height());
         picker->setToolTip(picker->accessibleName());
         connect(picker, &QComboBox::activated, this, [this] {
-            showEntries(m_inputChoices[m_inputPicker->currentIndex()], m_outputChoices[m_outputPicker->currentIndex()]);
+            showEntries(m_inputChoices[m_inputPicker->currentIndex()],
+                        m_outputChoices[m_outputPicker->currentIndex()]);
         });
         m_pickerActions.append(m_bar->addWidget(picker));
     }
@@ -83,7 +85,8 @@ void EntryTab::addPickers()
     m_bar->addSeparator();
 }
 
-QAction* EntryTab::addSwitch(QWidget& holder, const QString& text, const QString& tip, bool ResponseSettings::*setting)
+QAction* EntryTab::addSwitch(QWidget& holder, const QString& text, const QString& tip,
+                             bool ResponseSettings::*setting)
 {
     QAction* action = holder.addAction(text);
     action->setCheckable(true);
@@ -101,7 +104,8 @@ QMenu* EntryTab::addMenu(const QString& text)
 {
     auto* menu = new QMenu(text, this);
     m_bar->addAction(menu->menuAction());
-    static_cast<QToolButton*>(m_bar->widgetForAction(menu->menuAction()))->setPopupMode(QToolButton::InstantPopup);
+    static_cast<QToolButton*>(m_bar->widgetForAction(menu->menuAction()))
+        ->setPopupMode(QToolButton::InstantPopup);
     return menu;
 }
 
@@ -139,8 +143,8 @@ void EntryTab::listChannels(const ResponseScene& scene)
 {
     const auto inputsBefore =
         std::exchange(m_inputChoices, fillPicker(*m_inputPicker, scene.data.inputs, "inputs", m_mostInputs));
-    const auto outputsBefore =
-        std::exchange(m_outputChoices, fillPicker(*m_outputPicker, scene.data.outputs, "outputs", mostOutputsShown));
+    const auto outputsBefore = std::exchange(
+        m_outputChoices, fillPicker(*m_outputPicker, scene.data.outputs, "outputs", mostOutputsShown));
     // Whoever compares two imports wants to stay on the same entry.
     if (inputsBefore == m_inputChoices && outputsBefore == m_outputChoices)
         return showEntries(m_settings.inputs, m_settings.outputs);
@@ -168,7 +172,8 @@ void EntryTab::enlarge(std::size_t column, ChannelSpan outputs)
 void EntryTab::refreshPlots()
 {
     if (const auto& scene = m_settings.scene) {
-        const QString scale = quantityTitle(scene->quantity) + scene->magnitudeUnit(0, 0, m_settings.decibels);
+        const QString scale =
+            quantityTitle(scene->quantity) + scene->magnitudeUnit(0, 0, m_settings.decibels);
         if (std::exchange(m_scale, scale) != scale)
             m_settings.magnitudeLimits = {};
     }

@@ -30,7 +30,8 @@ protected:
 
     void addPickers();
     /// To the bar, or to a menu.
-    QAction* addSwitch(QWidget& holder, const QString& text, const QString& tip, bool ResponseSettings::*setting);
+    QAction* addSwitch(QWidget& holder, const QString& text, const QString& tip,
+                       bool ResponseSettings::*setting);
     QMenu* addMenu(const QString& text);
     /// With the wrapping of the phase, the sharing of axes, and their limits.
     QMenu* addAxesMenu();

@@ -21,7 +21,9 @@ struct EntryViews {
         views.own.followTurns(*views.model);
     }
     for (const ResponseScene::Other& other : scene.others)
-        views.others.emplace_back(other.data, input, output, ResponseView::Detail{.cover = detail.cover, .onlyCovered = true})
+        views.others
+            .emplace_back(other.data, input, output,
+                          ResponseView::Detail{.cover = detail.cover, .onlyCovered = true})
             .matchTurns(views.own);
     return views;
 }

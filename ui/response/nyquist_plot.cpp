@@ -77,7 +77,8 @@ void NyquistPlot::rebuild()
     for (EntryPanel* panel : panels())
         fillPanel(*panel);
     finishLegend(scene().quantity == Quantity::OpenLoop
-                     ? QList<LegendEntry>{{"unit circle", theme().greyed, LegendEntry::Shape::Line}, {"−1", theme().bad, LegendEntry::Shape::Dot}}
+                     ? QList<LegendEntry>{{"unit circle", theme().greyed, LegendEntry::Shape::Line},
+                                          {"−1", theme().bad, LegendEntry::Shape::Dot}}
                      : QList<LegendEntry>());
 }
 
@@ -99,8 +100,9 @@ void NyquistPlot::fillPanel(EntryPanel& panel)
     for (std::size_t index = 0; index < views.others.size(); ++index)
         addCurve(std::make_shared<const PlaneCurve>(views.others[index].curve()), overlayColour(index));
     const QString unit = scene().magnitudeUnit(panel.column, panel.output, false);
-    m_paths.append({entryColumnName(scene(), panel.column, panel.output), unit.isEmpty() ? QString() : " (" + unit + ')',
-                    views.own.curvePages(), std::make_shared<const PlaneCurve>(views.own.curve())});
+    m_paths.append({entryColumnName(scene(), panel.column, panel.output),
+                    unit.isEmpty() ? QString() : " (" + unit + ')', views.own.curvePages(),
+                    std::make_shared<const PlaneCurve>(views.own.curve())});
     addCurve(m_paths.back().curve, theme().series(panel.output));
     head(panel, views.own.entry(), false);
 
@@ -116,7 +118,9 @@ void NyquistPlot::fillPanel(EntryPanel& panel)
     const QString suffix = settings().showsOneEntry() ? m_paths.back().unit : QString();
     const bool lowest = panel.output + 1 == settings().outputs.first + settings().outputs.count;
     panel.axis(QCPAxis::atBottom)->setLabel(lowest ? "real" + suffix : QString());
-    panel.setValueLabels(panel.column == settings().inputs.first ? QStringList{"imaginary" + suffix, "imaginary"} : QStringList());
+    panel.setValueLabels(panel.column == settings().inputs.first
+                             ? QStringList{"imaginary" + suffix, "imaginary"}
+                             : QStringList());
 }
 
 void NyquistPlot::paintSelectedPage(QCPPainter& painter) const
@@ -154,7 +158,8 @@ std::vector<PlotColumn> NyquistPlot::columns() const
 {
     std::vector<PlotColumn> table = pageColumns();
     for (const Path& path : m_paths) {
-        PlotColumn real{path.name + " real" + path.unit, std::vector<double>(scene().data.axis->size(), std::nan(""))};
+        PlotColumn real{path.name + " real" + path.unit,
+                        std::vector<double>(scene().data.axis->size(), std::nan(""))};
         PlotColumn imaginary{path.name + " imaginary" + path.unit, real.values};
         for (std::size_t point = 0; point < path.pages.size(); ++point) {
             real.values[path.pages[point]] = path.curve->points()[point].real();

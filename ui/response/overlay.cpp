@@ -50,7 +50,8 @@ QString pinnedLabel(const ResponseSource& source)
         const Batch& batch = solution->batch();
         if (const Provenance* method = methodOf(batch))
             traits.append((batch.references > 0 ? "closed loop, " : "") + toQString(method->method));
-        if (const ResponseEstimator estimator = solution->fit.options.estimator; estimator != ResponseEstimator::H1)
+        if (const ResponseEstimator estimator = solution->fit.options.estimator;
+            estimator != ResponseEstimator::H1)
             traits.append(estimator == ResponseEstimator::H2 ? "H2" : "Hv");
         for (const std::string& phrase : leftOut({solution->analysis, batch, solution->fit}))
             traits.append("without " + toQString(phrase));
@@ -87,7 +88,8 @@ Overlay readOverlay(const std::filesystem::path& file, const Progress& progress,
                     std::optional<std::size_t> memoryLimit)
 {
     const QString name = fromPath(file.filename());
-    return {name, name, {"frequency", "Hz"}, importResponse(openSource({file}, progress, memoryLimit)).response};
+    return {
+        name, name, {"frequency", "Hz"}, importResponse(openSource({file}, progress, memoryLimit)).response};
 }
 
 FrequencyResponse alignedWith(const FrequencyResponse& shown, const Channel& shownAxis,

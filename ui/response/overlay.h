@@ -21,9 +21,9 @@ struct Overlay {
 [[nodiscard]] Overlay readOverlay(const std::filesystem::path& file, const Progress& progress,
                                   std::optional<std::size_t> memoryLimit);
 
-/// `other` with the channels of `shown` and in the unit of its axis, and NaN where it has no such entry. Channels
-/// pair up by name or, where all names differ and the counts agree, by place. Throws InputError where the axes
-/// or the units leave nothing to draw.
+/// `other` with the channels of `shown` and in the unit of its axis, and NaN where it has no such entry.
+/// Channels pair up by name or, where all names differ and the counts agree, by place. Throws InputError
+/// where the axes or the units leave nothing to draw.
 [[nodiscard]] FrequencyResponse alignedWith(const FrequencyResponse& shown, const Channel& shownAxis,
                                             const FrequencyResponse& other, const Channel& otherAxis);
 

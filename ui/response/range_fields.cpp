@@ -7,13 +7,15 @@
 
 namespace pagefit {
 
-RangeFields::RangeFields(const QString& name, const QString& placeholder) : m_from(new QLineEdit), m_to(new QLineEdit)
+RangeFields::RangeFields(const QString& name, const QString& placeholder)
+    : m_from(new QLineEdit), m_to(new QLineEdit)
 {
     for (QLineEdit* field : {m_from, m_to}) {
         field->setObjectName(name + (field == m_from ? "From" : "To"));
         field->setAccessibleName(name + (field == m_from ? " from" : " to"));
         field->setPlaceholderText(placeholder);
-        field->setFixedWidth(std::max(fontMetrics().horizontalAdvance(placeholder), fontMetrics().horizontalAdvance("00000.0")) +
+        field->setFixedWidth(std::max(fontMetrics().horizontalAdvance(placeholder),
+                                      fontMetrics().horizontalAdvance("00000.0")) +
                              fontMetrics().height());
         connect(field, &QLineEdit::textChanged, this, &RangeFields::edited);
         connect(field, &QLineEdit::editingFinished, this, [this, field] {

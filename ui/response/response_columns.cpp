@@ -6,7 +6,8 @@
 namespace pagefit {
 namespace {
 
-PlotColumn columnOverPages(const QString& name, std::size_t pages, const std::function<double(std::size_t)>& valueOf)
+PlotColumn columnOverPages(const QString& name, std::size_t pages,
+                           const std::function<double(std::size_t)>& valueOf)
 {
     PlotColumn column{name, std::vector<double>(pages)};
     for (std::size_t page = 0; page < pages; ++page)
@@ -65,8 +66,9 @@ std::vector<PlotColumn> responseColumns(std::vector<PlotColumn> table, const Res
     }
     if (settings.coherence && data.fit)
         for (std::size_t output = 0; output < data.outputs.size(); ++output)
-            table.push_back(columnOverPages("coherence of " + toQString(data.outputs[output].name), data.axis->size(),
-                                            [&](std::size_t page) { return coherence(*data.fit, page, output); }));
+            table.push_back(
+                columnOverPages("coherence of " + toQString(data.outputs[output].name), data.axis->size(),
+                                [&](std::size_t page) { return coherence(*data.fit, page, output); }));
     std::ranges::move(bands, std::back_inserter(table));
     std::ranges::move(model, std::back_inserter(table));
     for (std::vector<PlotColumn>& columns : others)

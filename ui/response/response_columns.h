@@ -10,6 +10,7 @@ namespace pagefit {
 
 /// `table`, then magnitude and phase of every entry, in sight or not; then the coherence and the bands where
 /// they are switched on, the model, and each overlay behind its own axis.
-[[nodiscard]] std::vector<PlotColumn> responseColumns(std::vector<PlotColumn> table, const ResponseSettings& settings);
+[[nodiscard]] std::vector<PlotColumn> responseColumns(std::vector<PlotColumn> table,
+                                                      const ResponseSettings& settings);
 
 } // namespace pagefit

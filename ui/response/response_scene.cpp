@@ -16,8 +16,10 @@ FrequencyResponse quantityOf(const Overlay& overlay, Quantity quantity)
     if (!isOfLoop(quantity))
         return quantity == Quantity::Inverse ? inverseOf(overlay.response) : overlay.response;
     if (!overlay.loop)
-        throw InputError("A loop's figures take a recording with a reference for each input, and excited lines.");
-    FrequencyResponse response = quantity == Quantity::OpenLoop ? overlay.loop->openLoop : overlay.loop->sensitivity;
+        throw InputError(
+            "A loop's figures take a recording with a reference for each input, and excited lines.");
+    FrequencyResponse response =
+        quantity == Quantity::OpenLoop ? overlay.loop->openLoop : overlay.loop->sensitivity;
     response.hertz = overlay.response.hertz;
     return response;
 }
@@ -52,7 +54,8 @@ Statement describeDifferences(const ResponseScene& scene, const ResponseScene::O
     std::ranges::sort(byWeight, std::greater(), &Difference::radii);
     Evidence places;
     for (const Difference& difference : byWeight)
-        if (const std::size_t page = scene.pageNear(difference.worstHertz); std::ranges::count(places.pages, page) == 0)
+        if (const std::size_t page = scene.pageNear(difference.worstHertz);
+            std::ranges::count(places.pages, page) == 0)
             places.pages.push_back(page);
     const Difference& worst = byWeight.front();
     return {Tone::Caution, "Differs from " + other.label + '.',
@@ -103,14 +106,17 @@ QString ResponseScene::symbol(std::size_t input, std::size_t output) const
 {
     if (quantity == Quantity::OpenLoop)
         return QString("L(%1)").arg(output + 1);
-    return (quantity == Quantity::Response ? "X" : quantity == Quantity::Inverse ? "X⁻¹" : "S") +
+    return (quantity == Quantity::Response  ? "X"
+            : quantity == Quantity::Inverse ? "X⁻¹"
+                                            : "S") +
            QString("(%1,%2)").arg(input + 1).arg(output + 1);
 }
 
 QString ResponseScene::channelsText(std::size_t input, std::size_t output) const
 {
     const QString name = toQString(data.outputs[output].name);
-    return quantity == Quantity::OpenLoop ? "loop at " + name : name + " ← " + toQString(data.inputs[input].name);
+    return quantity == Quantity::OpenLoop ? "loop at " + name
+                                          : name + " ← " + toQString(data.inputs[input].name);
 }
 
 QString ResponseScene::magnitudeUnit(std::size_t input, std::size_t output, bool decibels) const

@@ -35,7 +35,10 @@ struct ResponseScene {
 
     [[nodiscard]] const Batch& batch() const { return source.dataset->batch(); }
     [[nodiscard]] double keyAt(double hertz) const { return hertz / source.dataset->hertzPerKey; }
-    [[nodiscard]] std::size_t pageNear(double key) const { return data.axis->pageAt(data.axis->nearestPosition(key)); }
+    [[nodiscard]] std::size_t pageNear(double key) const
+    {
+        return data.axis->pageAt(data.axis->nearestPosition(key));
+    }
     /// "X(1,2)"
     [[nodiscard]] QString symbol(std::size_t input, std::size_t output) const;
     /// "gap ← coil"

@@ -20,16 +20,18 @@ ResponseTab::ResponseTab(Document& document)
     : EntryTab(document, "response", 4), m_plots(new QStackedWidget), m_quantity(new QComboBox),
       m_statements(new StatementList(document)), m_reading(&document.activity())
 {
-    for (EntryPlot* plot :
-         std::initializer_list<EntryPlot*>{new BodePlot(document, settings()), new NyquistPlot(document, settings())}) {
+    for (EntryPlot* plot : std::initializer_list<EntryPlot*>{new BodePlot(document, settings()),
+                                                             new NyquistPlot(document, settings())}) {
         m_plots->addWidget(scrollIn(new QScrollArea, plot));
-        connect(plot, &EntryPlot::entryChosen, this, [this](std::size_t column, ChannelSpan outputs) { enlarge(column, outputs); });
+        connect(plot, &EntryPlot::entryChosen, this,
+                [this](std::size_t column, ChannelSpan outputs) { enlarge(column, outputs); });
     }
     addKinds();
     addPickers();
     m_bodeOnly = {addSwitch(bar(), "dB", "Show the magnitude in decibels", &ResponseSettings::decibels),
                   addSwitch(bar(), "Phase", "Show the phase", &ResponseSettings::phase)};
-    addSwitch(bar(), "95%", "Shade the band that holds the true response 95% of the time", &ResponseSettings::bands);
+    addSwitch(bar(), "95%", "Shade the band that holds the true response 95% of the time",
+              &ResponseSettings::bands);
     m_coherence = addSwitch(bar(), "Coherence", "Show the share of each output that the inputs explain",
                             &ResponseSettings::coherence);
     addAxesMenu()->addAction("Limit lines…", this, [this] { editLimitLines(this->document(), this); });
@@ -50,9 +52,11 @@ void ResponseTab::addKinds()
 {
     m_quantity->setObjectName("responseQuantity");
     m_quantity->setAccessibleName("Quantity");
-    m_quantity->setToolTip(plainToolTip("The inverse takes as many outputs as inputs. The sensitivity and the open "
-                                        "loop take a recording with a reference for each input."));
-    for (const Quantity quantity : {Quantity::Response, Quantity::Inverse, Quantity::Sensitivity, Quantity::OpenLoop})
+    m_quantity->setToolTip(
+        plainToolTip("The inverse takes as many outputs as inputs. The sensitivity and the open "
+                     "loop take a recording with a reference for each input."));
+    for (const Quantity quantity :
+         {Quantity::Response, Quantity::Inverse, Quantity::Sensitivity, Quantity::OpenLoop})
         m_quantity->addItem(quantityTitle(quantity));
     connect(m_quantity, &QComboBox::activated, this, &ResponseTab::makeScene);
     bar().addWidget(m_quantity);
@@ -112,7 +116,8 @@ void ResponseTab::readOverlays(const QStringList& paths)
         [paths, limit = document().memoryLimit()](const Progress& progress) {
             Overlays overlays;
             for (const QString& path : paths)
-                overlays.push_back(std::make_shared<const Overlay>(readOverlay(toPath(path), progress, memoryForData(limit))));
+                overlays.push_back(std::make_shared<const Overlay>(
+                    readOverlay(toPath(path), progress, memoryForData(limit))));
             return overlays;
         },
         [this](const Overlays& overlays) {
@@ -125,7 +130,8 @@ void ResponseTab::pin(bool on)
 {
     std::erase(settings().overlays, std::exchange(m_pinned, nullptr));
     if (on)
-        m_pinned = settings().overlays.emplace_back(std::make_shared<const Overlay>(overlayOf(document().responseSource(), true)));
+        m_pinned = settings().overlays.emplace_back(
+            std::make_shared<const Overlay>(overlayOf(document().responseSource(), true)));
     makeScene();
 }
 
@@ -156,7 +162,8 @@ void ResponseTab::updateControls()
     m_coherence->setEnabled(bode && (!scene || scene->data.fit));
     m_pin->setEnabled(m_pinned || document().responseSource().exists());
     m_pin->setChecked(m_pinned != nullptr);
-    m_pin->setToolTip(m_pinned ? plainToolTip("Remove " + m_pinned->label) : "Keep this response, and draw it under the next one");
+    m_pin->setToolTip(m_pinned ? plainToolTip("Remove " + m_pinned->label)
+                               : "Keep this response, and draw it under the next one");
     m_statements->setStatements(scene ? scene->statements : QList<Statement>());
 }
 

@@ -9,7 +9,8 @@ namespace pagefit {
 
 class StatementList;
 
-/// The entries of X, or of what follows from it, as frequency responses over those that are kept for comparison.
+/// The entries of X, or of what follows from it, as frequency responses over those that are kept for
+/// comparison.
 class ResponseTab : public EntryTab {
     Q_OBJECT
 public:

@@ -38,7 +38,8 @@ bool prefersDark(const Preferences& preferences, Memory memory)
 
 MainWindow::MainWindow(Memory memory)
     : m_preferences(memory), m_baseline(std::make_unique<Baseline>(m_document)),
-      m_modelling(std::make_unique<Modelling>(m_document)), m_files(std::make_unique<FileCommands>(*this, m_document, m_preferences))
+      m_modelling(std::make_unique<Modelling>(m_document)),
+      m_files(std::make_unique<FileCommands>(*this, m_document, m_preferences))
 {
     startGpuEarly();
     applyTheme(prefersDark(m_preferences, memory) ? darkTheme() : lightTheme());

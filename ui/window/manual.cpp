@@ -26,7 +26,8 @@ QString manualPage(const QString& path)
 
 class ManualWindow : public QDialog {
 public:
-    explicit ManualWindow(QWidget* parent) : QDialog(parent), m_contents(new QListWidget), m_text(new QTextBrowser)
+    explicit ManualWindow(QWidget* parent)
+        : QDialog(parent), m_contents(new QListWidget), m_text(new QTextBrowser)
     {
         setObjectName("manual");
         setWindowTitle("pagefit manual");
@@ -67,8 +68,8 @@ private:
     void follow(const QUrl& link)
     {
         const QString here = m_paths.value(m_contents->currentRow());
-        const qsizetype row =
-            m_paths.indexOf(link.path().isEmpty() ? here : QDir::cleanPath(QFileInfo(here).path() + '/' + link.path()));
+        const qsizetype row = m_paths.indexOf(
+            link.path().isEmpty() ? here : QDir::cleanPath(QFileInfo(here).path() + '/' + link.path()));
         if (!link.isRelative())
             QDesktopServices::openUrl(link);
         if (!link.isRelative() || row < 0)
@@ -76,8 +77,10 @@ private:
         m_contents->setCurrentRow(static_cast<int>(row));
         for (QTextBlock block = m_text->document()->begin(); block.isValid(); block = block.next())
             if (block.blockFormat().headingLevel() > 0 &&
-                block.text().toLower().remove(QRegularExpression(R"([^\w\- ])")).replace(' ', '-') == link.fragment())
-                m_text->verticalScrollBar()->setValue(qRound(m_text->document()->documentLayout()->blockBoundingRect(block).top()));
+                block.text().toLower().remove(QRegularExpression(R"([^\w\- ])")).replace(' ', '-') ==
+                    link.fragment())
+                m_text->verticalScrollBar()->setValue(
+                    qRound(m_text->document()->documentLayout()->blockBoundingRect(block).top()));
     }
 
     QStringList m_paths;

@@ -59,8 +59,9 @@ void Menus::addFileMenu()
         menu->addAction("&Import settings…", QKeySequence("Ctrl+I"), &m_files, &FileCommands::editImport),
         [this] { return m_document.dataset() && m_document.dataset()->source; });
     menu->addSeparator();
-    enableWhile(menu->addAction("A&pply this analysis to other files…", &m_files, &FileCommands::applyAnalysis),
-                [this] { return m_document.dataset() != nullptr; });
+    enableWhile(
+        menu->addAction("A&pply this analysis to other files…", &m_files, &FileCommands::applyAnalysis),
+        [this] { return m_document.dataset() != nullptr; });
     menu->addAction("App&ly a saved analysis to other files…", &m_files, &FileCommands::applySavedAnalysis);
     menu->addSeparator();
     const auto hasFiles = [this] { return !m_document.analysis().files.empty(); };
@@ -73,7 +74,8 @@ void Menus::addFileMenu()
     enableWhile(m_exportMenu->menuAction(), [this] { return m_document.hasResponse(); });
     addExportEntries();
     new PlotExports(
-        m_window, m_window.document(), m_window.modelling(), [this] { return m_window.plots(); }, m_files, *m_exportMenu);
+        m_window, m_window.document(), m_window.modelling(), [this] { return m_window.plots(); }, m_files,
+        *m_exportMenu);
     menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
 }
@@ -146,12 +148,14 @@ void Menus::addEditMenu()
 void Menus::addFitMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("F&it");
-    m_solve = enableWhile(menu->addAction("&Solve", &m_document, &Document::solve), [this] { return m_document.canSolve(); });
+    m_solve = enableWhile(menu->addAction("&Solve", &m_document, &Document::solve),
+                          [this] { return m_document.canSolve(); });
     m_solve->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+Return")});
     menu->addAction("&Cancel", QKeySequence("Esc"), &m_document.activity(), &Activity::cancelAll);
     menu->addSeparator();
     enableWhile(menu->addAction("Check another program's &X…", this,
-                                [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }), [this] { return m_document.canSolve(); });
+                                [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }),
+                [this] { return m_document.canSolve(); });
 }
 
 void Menus::addGoMenu()
@@ -198,8 +202,7 @@ void Menus::addHelpMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
     menu->addAction("&Manual", QKeySequence::HelpContents, this, [this] { showManual(&m_window); });
-    menu->addAction("Mouse and &keys", this,
-                    [this] { showMouseAndKeys(&m_window); });
+    menu->addAction("Mouse and &keys", this, [this] { showMouseAndKeys(&m_window); });
     menu->addAction("&Check this machine…", this,
                     [this] { (new SelfTestDialog(m_files, &m_window))->show(); });
     menu->addAction("&About pagefit", this, [this] { showAbout(&m_window); });

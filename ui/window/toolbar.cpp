@@ -91,7 +91,8 @@ void Toolbar::addEstimatorChoice()
     choice->setAccessibleName("Estimator");
     choice->setFocusPolicy(Qt::TabFocus);
     choice->setEnabled(false);
-    choice->setToolTip(plainToolTip("H1 takes the noise to lie on the outputs, H2 on the inputs, and Hv on both."));
+    choice->setToolTip(
+        plainToolTip("H1 takes the noise to lie on the outputs, H2 on the inputs, and Hv on both."));
     // In the order of ResponseEstimator.
     choice->addItems({"H1", "H2", "Hv"});
     addWidget(plainLabel("Estimator", "muted"));
