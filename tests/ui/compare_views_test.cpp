@@ -8,7 +8,7 @@
 
 namespace pagefit {
 
-/// The Compare tab, the audit and the self-test, by clicks.
+/// The Solvers tab, the audit and the self-test, by clicks.
 class CompareViewsTest : public QObject {
     Q_OBJECT
 
@@ -55,7 +55,7 @@ class CompareViewsTest : public QObject {
     static QTreeWidget& openCompareTab(WindowDriver& user)
     {
         user.open(withOneHardPage());
-        user.clickTab("Compare");
+        user.clickTab("Solvers");
         user.waitUntil([&] { return user.widget("compare").isEnabled(); });
         return user.widget<QTreeWidget>("solvers");
     }

@@ -27,19 +27,6 @@ struct ExportingUser : WindowDriver {
         throw std::runtime_error("The plot's menu has no such entry.");
     }
 
-    void chooseInExportMenu(const QString& entry)
-    {
-        for (QMenu* menu : window.findChildren<QMenu*>()) {
-            if (menu->title() != "&Export")
-                continue;
-            Q_EMIT menu->aboutToShow();
-            for (QAction* action : menu->actions())
-                if (action->text().remove('&').startsWith(entry))
-                    return action->trigger();
-        }
-        throw std::runtime_error("The Export menu has no such entry.");
-    }
-
     /// Returns the failure that the window showed, if any.
     QString saveAs(const std::string& name)
     {
@@ -146,13 +133,29 @@ private slots:
         QVERIFY(user.folder.names().empty());
     }
 
+    void helpOpensTheManualAndFollowsItsLinks()
+    {
+        WindowDriver user;
+        user.trigger("Manual");
+        auto& text = user.widget<QTextBrowser>("manualText");
+        QVERIFY(text.toPlainText().startsWith("The window"));
+        Q_EMIT text.anchorClicked(QUrl("exports.md#the-report"));
+        QVERIFY(text.toPlainText().startsWith("Pictures and reports"));
+        QCOMPARE_GT(text.verticalScrollBar()->value(), 0);
+    }
+
     void writesTheReportAndItsFolder()
     {
         ExportingUser user;
         user.chooseInExportMenu("Report as PDF");
+        user.widget<QLineEdit>("reportTitle").setText("Pump");
+        user.click("saveReport");
         QCOMPARE(user.saveAs("report.pdf"), "");
         QVERIFY(user.folder.read("report.pdf").starts_with("%PDF"));
+        QVERIFY(user.folder.read("report.pdf").find(std::string("\0P\0u\0m\0p", 8)) != std::string::npos);
         user.chooseInExportMenu("Report folder");
+        QCOMPARE(user.widget<QLineEdit>("reportTitle").text(), "Pump");
+        user.click("saveReport");
         QCOMPARE(user.saveAs("all"), "");
         const std::set<std::string> wanted{"error_map.png", "report.pdf",   "residuals.png", "results.csv",
                                            "results.mat",   "summary.json", "window.png"};

@@ -1,5 +1,7 @@
 #include "compute/examples/random_pages.h"
 #include "compute/response/response.h"
+#include "io/results/results.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
 #include "ui/response/entry_plot.h"
@@ -41,14 +43,29 @@ struct ResponseUser : WindowDriver {
     void toggle(const QString& name)
     {
         click(name);
+        waitForPlot();
+    }
+    void choose(const QString& entry)
+    {
+        auto& bar = widget("responseBar");
+        for (const QAction* menu : bar.actions())
+            for (QAction* action : menu->menu() != nullptr ? menu->menu()->actions() : QList<QAction*>())
+                if (action->text() == entry)
+                    return action->trigger();
+        throw std::runtime_error("The bar's menus have no such entry.");
+    }
+    void waitForPlot()
+    {
+        settle();
+        waitUntil([this] { return bode().hasData(); });
         settle();
     }
     [[nodiscard]] EntryPlot& bode() { return widget<EntryPlot>("response"); }
-    /// Empty where the plot has no such line.
+    /// By its name without the channels. Empty where the plot has no such line.
     [[nodiscard]] std::vector<double> line(const QString& name)
     {
         for (const PlotColumn& column : bode().data())
-            if (column.name == name)
+            if (QString(column.name).remove(QRegularExpression(R"(\w+ [xy] / \w+ [xy] )")) == name)
                 return column.values;
         return {};
     }
@@ -135,9 +152,11 @@ private slots:
         std::swap(next.outputs[0], next.outputs[1]);
         next.inputs[1].unit = "mA";
         user.open(std::move(next));
+        user.waitForPlot();
         QCOMPARE(user.line("pinned X(1,1) magnitude (µm/A)"), before);
         QVERIFY(std::abs(user.line("X(1,1) magnitude (µm/A)").at(0) - 3) < 1e-4);
-        QVERIFY(user.line("pinned X(2,1) magnitude (µm/mA)").empty());
+        QVERIFY(std::isnan(user.line("pinned X(2,1) magnitude (µm/mA)").at(0)));
+        QVERIFY(user.statement("It holds 2 of the 4 entries"));
         user.toggle("Pin");
         QVERIFY(user.line("pinned X(1,1) magnitude (µm/A)").empty());
     }
@@ -146,7 +165,8 @@ private slots:
     {
         ResponseUser user;
         QCOMPARE(user.bode().itemCount(), 0);
-        user.toggle("Limits…");
+        user.choose("Limit lines…");
+        user.settle();
         auto& field = user.widget<QLineEdit>("limitField");
         QTest::keyClicks(&field, "1,5");
         QTest::keyClick(&field, Qt::Key_Return);
@@ -171,6 +191,8 @@ private slots:
         ResponseUser user;
         user.toggle("Pin");
         user.open(randomPages({20, 6, 1, 1}, 1).batch);
+        user.waitForPlot();
+        QVERIFY(user.statement("is not drawn"));
         QCOMPARE(user.bode().panels().size(), 9);
         QTest::keyClick(&user.widget<QComboBox>("responseInputs"), Qt::Key_Down);
         user.settle();
@@ -186,6 +208,102 @@ private slots:
         QVERIFY(user.bode().height() > user.bode().parentWidget()->height());
         for (const EntryPanel* panel : user.bode().panels())
             QVERIFY(panel->height() >= 15);
+    }
+
+    void theDataNameChannelsAndUnitsWhateverIsInSight()
+    {
+        ResponseUser user;
+        user.toggle("Phase");
+        const std::vector<PlotColumn> columns = user.bode().data();
+        QCOMPARE(columns.at(1).name, "frequency (Hz)");
+        QCOMPARE(columns.at(4).name, "X(1,2) gap y / coil x magnitude (dB re 1 µm/A)");
+        QCOMPARE(columns.at(5).name, "X(1,2) gap y / coil x phase (°)");
+    }
+
+    void wrapsThePhaseSharesAxesAndTakesTypedLimits()
+    {
+        ResponseUser user;
+        user.choose("Wrap the phase");
+        QVERIFY(std::abs(user.line("X(1,1) phase (°)").at(59) + 72) < 0.01);
+        user.choose("Outputs on one axis");
+        user.settle();
+        QCOMPARE(user.bode().panels().size(), 6);
+
+        user.choose("Axis limits…");
+        user.settle();
+        for (const auto& [field, text] : {std::pair{"pagesFrom", "20"},
+                                          {"pagesTo", "10"},
+                                          {"magnitudeFrom", "-6"},
+                                          {"magnitudeTo", "50"}})
+            user.widget<QLineEdit>(field).setText(text);
+        auto& end = user.widget<QLineEdit>("pagesTo");
+        QTest::keyClick(&end, Qt::Key_Return);
+        QVERIFY(end.isVisible());
+        end.setText("60");
+        QTest::keyClick(&end, Qt::Key_Return);
+        user.settle();
+        const EntryPanel& panel = *user.bode().panels()[3];
+        QCOMPARE(panel.axis(QCPAxis::atBottom)->range(), QCPRange(20, 60));
+        QCOMPARE(panel.axis(QCPAxis::atLeft)->range(), QCPRange(-6, 50));
+        // They were decibels.
+        user.toggle("dB");
+        QCOMPARE_LT(panel.axis(QCPAxis::atLeft)->range().upper, 45);
+    }
+
+    void showsTheInverseOfASquareResponse()
+    {
+        ResponseUser user;
+        user.open(randomPages({20, 1, 1, 30}, 1).batch);
+        QTest::keyClick(&user.widget<QComboBox>("responseQuantity"), Qt::Key_Down);
+        user.waitForPlot();
+        QVERIFY(std::abs(user.bode().data().at(1).values.at(7) + toDecibels(std::abs(user.fit().x[7]))) <
+                1e-9);
+        user.open(randomPages({20, 2, 1, 30}, 1).batch);
+        QCOMPARE(user.widget<QComboBox>("responseQuantity").currentText(), "Response");
+    }
+
+    void theEstimatorIsAnUndoableChoice()
+    {
+        ResponseUser user;
+        user.open(randomPages({20, 2, 1, 30}, 1).batch);
+        const Complex plain = user.fit().x[0];
+        // H2 takes a square response, so the list skips it.
+        QTest::keyClick(&user.widget<QComboBox>("estimator"), Qt::Key_Down);
+        user.settle();
+        QCOMPARE(user.fit().options.estimator, ResponseEstimator::Hv);
+        QVERIFY(user.fit().x[0] != plain);
+        QVERIFY(!user.bode().data().back().name.contains("95%"));
+        user.document().undoStack().undo();
+        user.settle();
+        QCOMPARE(user.widget<QComboBox>("estimator").currentText(), "H1");
+        QCOMPARE(user.fit().x[0], plain);
+    }
+
+    void overlaysFilesAndShowsWhereTheyDiffer()
+    {
+        ResponseUser user;
+        const ScratchFolder folder;
+        const auto overlay = [&](const std::string& name) {
+            const Solution& solution = *user.document().solution();
+            writeResults({folder / name}, {solution.analysis, solution.batch(), solution.fit});
+            user.choose("Overlay finished responses…");
+            user.answerFileDialog(folder / name);
+            user.waitUntil(
+                [&] { return user.statement("Agrees with " + QString::fromStdString(name)) != nullptr; });
+        };
+        overlay("before.npz");
+        Batch cracked = delayPages();
+        // The second output, from 61 to 70 Hz.
+        for (std::size_t cell = 60 * 24; cell < 70 * 24; ++cell)
+            cracked.b[cell] *= cell % 24 < 12 ? 1 : 1.1;
+        user.open(std::move(cracked));
+        overlay("after.mat");
+        QVERIFY(user.statement("Differs from before.npz"));
+        const std::vector<Difference>& found = user.bode().settings().scene->others.at(0).differences;
+        QCOMPARE(found.size(), 2U);
+        QVERIFY(found[0].output == 1 && found[0].band == (Band{61, 70}));
+        user.click("Show", "Differs from");
+        QVERIFY(*user.view().page() >= 60 && *user.view().page() < 70);
     }
 
     void remembersItsSwitches()

@@ -83,6 +83,19 @@ void WindowDriver::trigger(const QString& menuText)
     throw std::runtime_error("No menu offers '" + menuText.toStdString() + "'.");
 }
 
+void WindowDriver::chooseInExportMenu(const QString& entry)
+{
+    for (QMenu* menu : window.findChildren<QMenu*>()) {
+        if (menu->title() != "&Export")
+            continue;
+        Q_EMIT menu->aboutToShow();
+        for (QAction* action : menu->actions())
+            if (action->text().remove('&').startsWith(entry))
+                return action->trigger();
+    }
+    throw std::runtime_error("The Export menu has no such entry.");
+}
+
 void WindowDriver::answerFileDialog(const std::filesystem::path& path)
 {
     auto& name = widget<QLineEdit>("fileNameEdit");

@@ -35,6 +35,7 @@ public:
     void clickCheckbox(std::size_t experimentRow);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void trigger(const QString& menuText);
+    void chooseInExportMenu(const QString& entry);
     void answerFileDialog(const std::filesystem::path& path);
 
     /// Opens pages as the window opens its examples.
