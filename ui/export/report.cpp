@@ -17,6 +17,12 @@ namespace {
 constexpr std::size_t mostInputsOnPaper = 3;
 constexpr std::size_t mostOutputsOnPaper = 3;
 
+double figureHeightCm(const ResponseSettings& settings, std::size_t outputs)
+{
+    constexpr std::array<double, mostOutputsOnPaper> heights{10.5, 17, 22};
+    return heights.at(settings.together ? 0 : channelGroups(outputs, mostOutputsOnPaper).front().count - 1);
+}
+
 class Report {
 public:
     Report(ReportPages& pages, Document& document, const QList<Plot*>& plots)
@@ -149,9 +155,8 @@ void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vecto
         for (const ChannelSpan across : inputs) {
             settings.inputs = across;
             settings.outputs = outputs;
-            const double rows = settings.together ? 1 : static_cast<double>(outputs.count);
-            m_pages.plot(plot,
-                         {plot.paperTitle(), ReportPages::textWidthCm, rows == 1 ? 9.5 : 3 + 6 * rows, 8});
+            m_pages.plot(plot, {plot.paperTitle(), ReportPages::textWidthCm,
+                                figureHeightCm(settings, outputs.count), 8});
         }
     }
 }
@@ -172,9 +177,7 @@ void Report::addResponses()
     for (const Quantity quantity :
          inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
         ResponseScene scene = sceneOf(m_source, quantity, m_onScreen.overlays);
-        m_pages.heading(quantityTitle(quantity), scene.data.outputs.size() == 1       ? 11
-                                                 : scene.data.outputs.size() % 3 == 0 ? 22
-                                                                                      : 16.5);
+        m_pages.heading(quantityTitle(quantity), 1 + figureHeightCm(m_onScreen, scene.data.outputs.size()));
         for (const Statement& statement : scene.statements)
             addStatement(statement);
         addQuantity(std::move(scene));
@@ -187,7 +190,7 @@ void Report::addLoop()
         !hasQuantity(*m_source.dataset, Quantity::Sensitivity))
         return;
     ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_onScreen.overlays);
-    m_pages.heading("The loop", 20);
+    m_pages.heading("The loop", 4 + figureHeightCm(m_onScreen, sensitivity.data.outputs.size()));
     m_pages.paragraph(
         "Each axis is judged with the other loops closed, and with its reference added to its input. "
         "No standard's limits were applied.");
@@ -228,7 +231,7 @@ void Report::addModes(const Modelling& modelling)
     settings.together = settings.phase = true;
     settings.bands = false;
     ModelPlot plot(m_document, settings, modelling);
-    addEntries(plot, settings, channelGroups(fitted.response.inputs.size(), 2));
+    addEntries(plot, settings, channelGroups(fitted.response.inputs.size(), 1));
 }
 
 void Report::addEvidence()

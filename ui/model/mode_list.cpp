@@ -19,7 +19,7 @@ enum ModeColumn { ModeFrequency, ModeDamping, ModeRemark, ModeCross };
 
 ModeList::ModeList() : m_modes(new QStandardItemModel(0, ModeCross + 1, this))
 {
-    m_modes->setHorizontalHeaderLabels({"Hz", "Damping, %", "", ""});
+    m_modes->setHorizontalHeaderLabels({"Frequency (Hz)", "Damping (%)", "", ""});
     QTableView* table = plainTable("modes");
     table->setModel(m_modes);
     table->setEditTriggers(QAbstractItemView::NoEditTriggers);
@@ -30,9 +30,8 @@ ModeList::ModeList() : m_modes(new QStandardItemModel(0, ModeCross + 1, this))
     header->setStretchLastSection(false);
     header->setDefaultAlignment(Qt::AlignLeft);
     header->setMinimumSectionSize(1);
-    header->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header->setSectionResizeMode(QHeaderView::Fixed);
     header->setSectionResizeMode(ModeRemark, QHeaderView::Stretch);
-    header->setSectionResizeMode(ModeCross, QHeaderView::Fixed);
     header->resizeSection(ModeCross, 22);
     setLayout(columnOf({table}, 0, QMargins()));
 
@@ -65,6 +64,14 @@ void ModeList::showModel(const Model* model)
         cells[ModeCross]->setToolTip("Delete this pole, and refit (Del)");
         cells[ModeCross]->setAccessibleText("Delete");
         m_modes->appendRow(cells);
+    }
+    // Sized by their contents, these columns would wrap too, which only the remark may.
+    auto* table = findChild<QTableView*>();
+    for (const int column : {ModeFrequency, ModeDamping}) {
+        int width = fontMetrics().horizontalAdvance(m_modes->horizontalHeaderItem(column)->text());
+        for (int row = 0; row < m_modes->rowCount(); ++row)
+            width = std::max(width, fontMetrics().horizontalAdvance(m_modes->item(row, column)->text()));
+        table->setColumnWidth(column, width + 12);
     }
 }
 

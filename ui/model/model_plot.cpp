@@ -55,9 +55,12 @@ void ModelPlot::mark(const EntryPanel& panel)
         new KeyMark(&panel, -far, scene().keyAt(band->low), withAlpha(theme().greyed, 0.3));
         new KeyMark(&panel, scene().keyAt(band->high), far, withAlpha(theme().greyed, 0.3));
     }
-    for (const Mode& mode : fitted().model.modes)
-        new KeyMark(&panel, scene().keyAt(mode.frequency),
-                    mode.damping < 0 ? theme().bad : theme().mutedText);
+    // An unstable pole often has a stable twin, which must not hide it.
+    for (const bool unstable : {false, true})
+        for (const Mode& mode : fitted().model.modes)
+            if ((mode.damping < 0) == unstable)
+                new KeyMark(&panel, scene().keyAt(mode.frequency),
+                            unstable ? theme().bad : theme().mutedText);
 }
 
 std::vector<PlotColumn> ModelPlot::columns() const

@@ -97,11 +97,20 @@ void ResponseView::matchTurns(const ResponseView& other)
         phase += 360 * turns;
 }
 
-void ResponseView::followTurns(const ResponseView& smooth)
+void ResponseView::followTurns(const ResponseView& other)
 {
-    for (std::size_t page = 0; page < m_entry.phase.size(); ++page)
-        if (const double gap = smooth.m_entry.phase[page] - m_entry.phase[page]; std::isfinite(gap))
-            m_entry.phase[page] += 360 * std::round(gap / 360);
+    const PageAxis& theirs = other.axis();
+    double turns = 0;
+    for (std::size_t position = 0; position < m_axis->size(); ++position) {
+        const double key = m_axis->keys()[position];
+        const std::size_t nearest = theirs.pageAt(theirs.nearestPosition(key));
+        double& phase = m_entry.phase[m_axis->pageAt(position)];
+        const double gap = other.m_entry.phase[nearest] - phase;
+        if (other.covers(nearest) && theirs.keys().front() <= key && key <= theirs.keys().back() &&
+            std::isfinite(gap))
+            turns = std::round(gap / 360);
+        phase += 360 * turns;
+    }
 }
 
 std::vector<std::size_t> ResponseView::curvePages() const

@@ -33,8 +33,8 @@ public:
     [[nodiscard]] Banded phase(bool wrapped) const;
     /// Adds the whole turns that bring this phase nearest to the other's, over the range that both cover.
     void matchTurns(const ResponseView& other);
-    /// The same page by page, for a smooth response on the same pages. Noise then adds no turns.
-    void followTurns(const ResponseView& smooth);
+    /// The same page by page, so that turns which noise added to one of the two do not part them.
+    void followTurns(const ResponseView& other);
 
     /// The covered pages that have an answer, from left to right, and the path through their values.
     [[nodiscard]] std::vector<std::size_t> curvePages() const;

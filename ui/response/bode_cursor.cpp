@@ -8,7 +8,7 @@ namespace pagefit {
 void BodePlot::paintCursor(QCPPainter& painter) const
 {
     // In a matrix, values that never go away would be clutter.
-    const auto page = m_hovered || settings().inputs.count > 1 ? m_hovered : document().view().page();
+    const auto page = m_hovered || !settings().showsOneEntry() ? m_hovered : document().view().page();
     const PageAxis& axis = *scene().data.axis;
     if (!page || *page >= axis.size())
         return;
@@ -27,6 +27,7 @@ void BodePlot::paintCursor(QCPPainter& painter) const
         if (magnitude && panel->output == settings().outputs.first)
             words.append({axisValueText(scene().batch(), key), theme().text});
         painter.setPen(theme().surface);
+        bool lineIsHigh = false;
         for (const QCPAbstractPlottable* plottable : panel->plottables()) {
             const auto* line = dynamic_cast<const TraceLine*>(plottable);
             if (line == nullptr || line->name().isEmpty())
@@ -35,6 +36,7 @@ void BodePlot::paintCursor(QCPPainter& painter) const
             words.append({numberText(value, panel->kind == EntryPanel::Kind::Strip ? 3 : 4) + unit,
                           line->pen().color()});
             painter.setBrush(line->pen().color());
+            lineIsHigh = lineIsHigh || value > panel->axis(QCPAxis::atLeft)->range().center();
             if (std::isfinite(value) && panel->axis(QCPAxis::atLeft)->range().contains(value))
                 painter.drawEllipse(line->coordsToPixels(key, value), 3.5, 3.5);
         }
@@ -44,7 +46,8 @@ void BodePlot::paintCursor(QCPPainter& painter) const
         const int cursor = qRound(panel->axis(QCPAxis::atBottom)->coordToPixel(key));
         const int left =
             cursor + em() / 2 + length <= panel->right() ? cursor + em() / 2 : cursor - em() / 2 - length;
-        QRect box(std::max(left, panel->left()), panel->top(), length, metrics.height());
+        QRect box(std::max(left, panel->left()),
+                  lineIsHigh ? panel->bottom() - metrics.height() : panel->top(), length, metrics.height());
         painter.fillRect(box, withAlpha(theme().surface, 0.85));
         for (const auto& [text, colour] : words) {
             painter.setPen(theme().dark ? colour : colour.darker(125));

@@ -18,13 +18,15 @@ struct EntryViews {
     EntryViews views{ResponseView(scene.data, input, output, detail)};
     if (scene.model) {
         views.model.emplace(*scene.model, input, output, ResponseView::Detail{.onlyCovered = true});
+        views.model->matchTurns(views.own);
         views.own.followTurns(*views.model);
     }
-    for (const ResponseScene::Other& other : scene.others)
-        views.others
-            .emplace_back(other.data, input, output,
-                          ResponseView::Detail{.cover = detail.cover, .onlyCovered = true})
-            .matchTurns(views.own);
+    for (const ResponseScene::Other& other : scene.others) {
+        views.others.emplace_back(other.data, input, output,
+                                  ResponseView::Detail{.cover = detail.cover, .onlyCovered = true});
+        views.others.back().matchTurns(views.own);
+        views.others.back().followTurns(views.own);
+    }
     return views;
 }
 

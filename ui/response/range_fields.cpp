@@ -17,6 +17,8 @@ RangeFields::RangeFields(const QString& name, const QString& placeholder)
         field->setFixedWidth(std::max(fontMetrics().horizontalAdvance(placeholder),
                                       fontMetrics().horizontalAdvance("00000.0")) +
                              fontMetrics().height());
+        // The window's keys, such as Undo, then work again.
+        connect(field, &QLineEdit::returnPressed, field, &QWidget::clearFocus);
         connect(field, &QLineEdit::textChanged, this, &RangeFields::edited);
         connect(field, &QLineEdit::editingFinished, this, [this, field] {
             if (!field->isModified())

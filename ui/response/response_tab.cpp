@@ -159,7 +159,9 @@ void ResponseTab::updateControls()
     const bool bode = m_plots->currentIndex() == 0;
     for (QAction* action : m_bodeOnly)
         action->setEnabled(bode);
-    m_coherence->setEnabled(bode && (!scene || scene->data.fit));
+    m_coherence->setEnabled(bode);
+    if (scene)
+        m_coherence->setVisible(scene->data.fit != nullptr);
     m_pin->setEnabled(m_pinned || document().responseSource().exists());
     m_pin->setChecked(m_pinned != nullptr);
     m_pin->setToolTip(m_pinned ? plainToolTip("Remove " + m_pinned->label)

@@ -38,6 +38,7 @@ public:
             m_contents->addItem(manualPage(path).section('\n', 0, 0).remove('#').trimmed());
         m_contents->setFixedWidth(30 * fontMetrics().horizontalAdvance('0'));
         m_contents->setWordWrap(true);
+        m_contents->setSpacing(3);
         m_text->setObjectName("manualText");
         m_text->setOpenLinks(false);
         m_text->document()->setDocumentMargin(16);
@@ -57,6 +58,8 @@ private:
             if (auto* table = qobject_cast<QTextTable*>(frame)) {
                 QTextTableFormat format = table->format();
                 format.setBorderCollapse(true);
+                format.setBorder(1);
+                format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
                 format.setBorderBrush(palette().mid());
                 format.setCellPadding(4);
                 format.setBottomMargin(10);
