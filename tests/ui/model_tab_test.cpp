@@ -31,6 +31,13 @@ std::string twoModesCsv(double gain = 1)
     return text;
 }
 
+qsizetype pagesOfPdf(const QByteArray& pdf)
+{
+    return pdf.count("/Type /Page\n");
+}
+
+} // namespace
+
 struct ModellingUser : WindowDriver {
     void openTwoModes()
     {
@@ -72,13 +79,6 @@ struct ModellingUser : WindowDriver {
 
     ScratchFolder folder;
 };
-
-qsizetype pagesOfPdf(const QByteArray& pdf)
-{
-    return pdf.count("/Type /Page\n");
-}
-
-} // namespace
 
 class ModelTabTest : public QObject {
     Q_OBJECT

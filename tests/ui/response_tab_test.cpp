@@ -32,6 +32,15 @@ Batch delayPages(double gain = 1)
     return batch;
 }
 
+QPoint pixelInPanel(const EntryPanel& panel, double x, double y)
+{
+    return QPointF(panel.axis(QCPAxis::atBottom)->coordToPixel(x),
+                   panel.axis(QCPAxis::atLeft)->coordToPixel(y))
+        .toPoint();
+}
+
+} // namespace
+
 /// A window that shows those pages in its Response tab.
 struct ResponseUser : WindowDriver {
     explicit ResponseUser(Memory memory = Memory::Forget) : WindowDriver(memory)
@@ -70,15 +79,6 @@ struct ResponseUser : WindowDriver {
         return {};
     }
 };
-
-QPoint pixelInPanel(const EntryPanel& panel, double x, double y)
-{
-    return QPointF(panel.axis(QCPAxis::atBottom)->coordToPixel(x),
-                   panel.axis(QCPAxis::atLeft)->coordToPixel(y))
-        .toPoint();
-}
-
-} // namespace
 
 class ResponseTabTest : public QObject {
     Q_OBJECT
