@@ -50,10 +50,10 @@ void ModelPlot::fillStrip(EntryPanel& panel)
 
 void ModelPlot::mark(const EntryPanel& panel)
 {
-    constexpr double far = std::numeric_limits<double>::infinity();
+    constexpr double endless = std::numeric_limits<double>::infinity();
     if (const std::optional<Band>& band = fitted().options.band) {
-        new KeyMark(&panel, -far, scene().keyAt(band->low), withAlpha(theme().greyed, 0.3));
-        new KeyMark(&panel, scene().keyAt(band->high), far, withAlpha(theme().greyed, 0.3));
+        new KeyMark(&panel, -endless, scene().keyAt(band->low), withAlpha(theme().greyed, 0.3));
+        new KeyMark(&panel, scene().keyAt(band->high), endless, withAlpha(theme().greyed, 0.3));
     }
     // An unstable pole often has a stable twin, which must not hide it.
     for (const bool unstable : {false, true})
