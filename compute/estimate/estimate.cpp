@@ -84,9 +84,7 @@ Estimate estimateAllOf(const Recording& recording, const SpectrumSettings& setti
     made.settings.method = made.provenance.method = method->name;
     made.settings.reason = reason;
     made.provenance.automatic = !reason.empty();
-    made.provenance.reason = !reason.empty()             ? reason
-                             : method == &segmentsMethod ? "It was asked for, or no method was."
-                                                         : "It was asked for.";
+    made.provenance.reason = reason.empty() ? "The settings name this method." : reason;
     made.provenance.freeCut = switchTo(*method, settings).edits;
     made.provenance.freeCut.erase(made.provenance.freeCut.begin());
     made.batch.provenance = std::make_shared<Provenance>(made.provenance);
