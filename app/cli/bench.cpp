@@ -1,9 +1,9 @@
 #include "compute/verify/bench.h"
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
-#include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "compute/solve/cpu/kernels.h"
 #include "compute/solve/gpu.h"
 #include "io/analysis/values.h"
 
@@ -94,14 +94,15 @@ ExitStatus runBench(Invocation& invocation)
              {"kind", nameOf(pages.kind)},
              {"ms", milliseconds}});
     }
+    const char* instructions = cpuKernels().back().instructionSet;
     const GpuStatus& gpu = gpuStatus();
     invocation.print({{"cases", cases},
                       {"threads", threadCount()},
-                      {"instruction_set", instructionSet},
+                      {"instruction_set", instructions},
                       {"gpu", gpu.usable ? Json(gpu.name) : Json()}},
                      timingTableText(batches, timings) +
                          fmt::format("Threads: {}. Instruction set: {}. GPU: {}.\n", threadCount(),
-                                     instructionSet, gpu.usable ? gpu.name : gpu.reason));
+                                     instructions, gpu.usable ? gpu.name : gpu.reason));
     return ExitStatus::Done;
 }
 

@@ -91,15 +91,17 @@ endforeach()
 function(pagefit_embed_kernels target source)
     cmake_path(GET source STEM name)
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/kernels/${name})
-    add_custom_command(OUTPUT ${stem}.fatbin DEPENDS ${source} DEPFILE ${stem}.d BYPRODUCTS ${stem}.o VERBATIM
-        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CUDA_COMPILER} ${PAGEFIT_DEVICE_FLAGS}
-                -MD -MT ${stem}.fatbin -MF ${stem}.d -c ${source} -o ${stem}.o
-        COMMAND ${CMAKE_OBJCOPY} -O binary -j .nv_fatbin ${stem}.o ${stem}.fatbin)
-    file(CONFIGURE OUTPUT ${stem}.cpp @ONLY CONTENT [[
+    file(CONFIGURE OUTPUT ${stem}_image.cpp @ONLY CONTENT [[
 asm(".section .rodata\n.balign 16\n.globl pagefit_@name@\npagefit_@name@:\n.incbin \"@stem@.fatbin\"\n.text");
 ]])
-    set_source_files_properties(${stem}.cpp PROPERTIES OBJECT_DEPENDS ${stem}.fatbin SKIP_UNITY_BUILD_INCLUSION ON)
-    target_sources(${target} PRIVATE ${stem}.cpp)
+    # The last step must not go through ccache, which would not see that the fatbin has changed.
+    add_custom_command(OUTPUT ${stem}_image.o DEPENDS ${source} ${stem}_image.cpp DEPFILE ${stem}.d VERBATIM
+        BYPRODUCTS ${stem}.o ${stem}.fatbin
+        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CUDA_COMPILER} ${PAGEFIT_DEVICE_FLAGS}
+                -MD -MT ${stem}_image.o -MF ${stem}.d -c ${source} -o ${stem}.o
+        COMMAND ${CMAKE_OBJCOPY} -O binary -j .nv_fatbin ${stem}.o ${stem}.fatbin
+        COMMAND ${CMAKE_CXX_COMPILER} -c ${stem}_image.cpp -o ${stem}_image.o)
+    target_sources(${target} PRIVATE ${stem}_image.o)
 endfunction()
 
 set(PAGEFIT_WITH_CUDA ON)

@@ -131,7 +131,8 @@ private slots:
     {
         for (const Shape shape : {Shape{24, 2, 3, 50}, Shape{30, 9, 1, 50}, Shape{2100, 3, 20, 5},
                                   Shape{70, 60, 2, 9}, Shape{3, 5, 2, 9}})
-            for (const PageKind kind : {PageKind::Random, PageKind::AlikeInputs, PageKind::DeadInput}) {
+            for (const PageKind kind :
+                 {PageKind::Random, PageKind::AlikeInputs, PageKind::DeadInput, PageKind::Polynomials}) {
                 Batch batch = pagesOfKind(shape, kind);
                 batch.a.resize(batch.aPerPage());
                 batch.oneA = true;
@@ -166,7 +167,7 @@ private slots:
                 block.rejected = rejecting ? rejected.data() : nullptr;
                 const auto fitBy = [&](const Plan& plan) {
                     Fit fit = makeFit(shape);
-                    fitOnCpu(plan, pageArrays(block), fitArrays(fit, 0));
+                    cpuKernels().back().fit(plan, pageArrays(block), fitArrays(fit, 0));
                     redoFailedPages(block, fit);
                     return fit;
                 };
@@ -181,6 +182,33 @@ private slots:
         }
     }
 
+    void withAnyInstructionSet()
+    {
+        if (cpuKernels().size() < 2)
+            QSKIP("This processor or build has only one instruction set.");
+        Noise noise(8, 0);
+        for (std::size_t columns = 1; columns <= 12; ++columns)
+            for (const std::size_t mostRows : {8, 70, 1500}) {
+                const Shape shape{1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20};
+                const Batch batch = awkwardPages(shape);
+                const PageBlock block = wholeBlock(batch);
+                const auto fitBy = [&](const CpuKernels& kernels) {
+                    Fit fit = makeFit(shape);
+                    kernels.fit(planFit(shape), pageArrays(block), fitArrays(fit, 0));
+                    redoFailedPages(block, fit);
+                    if (shape.rows >= columns + 4) {
+                        SearchResults found(shape);
+                        kernels.search(planSearch(shape), pageArrays(block),
+                                       searchArrays(searchRules(shape), found, block));
+                        fit.score = found.score;
+                        fit.outlier = found.outlier;
+                    }
+                    return fit;
+                };
+                QCOMPARE(differingResults(fitBy(cpuKernels().front()), fitBy(cpuKernels().back())), "");
+            }
+    }
+
     void onBothProcessors()
     {
         PAGEFIT_NEED_GPU();
@@ -188,6 +216,9 @@ private slots:
         for (std::size_t columns = 1; columns <= 17; ++columns)
             for (const std::size_t mostRows : {8, 70, 1500})
                 compareProcessors({1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20});
+        for (const std::size_t columns : {24, 32, 33, 47, 60, 64, 65})
+            for (const std::size_t rows : {columns - 3, columns, 2 * columns})
+                compareProcessors({rows, columns, 2, 15});
     }
 
     void onBothProcessorsBeyondSharedMemory()

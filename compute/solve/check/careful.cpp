@@ -62,17 +62,41 @@ DenseMatrix adjointTimes(const DenseMatrix& left, const DenseMatrix& right)
 /// S is A with unit-norm columns, and columns of zeros are left out of it.
 class CarefulPage {
 public:
-    CarefulPage(const PageBlock& block, std::size_t page, Fit& fit) : m_fit(fit), m_page(block.first + page)
+    CarefulPage(const PageBlock& block, Fit& fit) : m_block(block), m_fit(fit) {}
+
+    /// Takes a page of the block. One A for all pages is factorised only once.
+    void turnTo(std::size_t page)
     {
-        gatherRows(block, page);
+        m_page = m_block.first + page;
+        const bool known =
+            m_factorised && m_block.a.pageStep == 0 && m_block.rejected == nullptr && m_block.weightStep == 0;
+        if (!known)
+            gatherInputs(page);
+        m_b = gathered(page, m_block.shape.outputs,
+                       [&](std::size_t row, std::size_t j) { return m_block.b(page, row, j); });
         m_finite = m_a.allFinite() && m_b.allFinite();
         if (!m_finite)
             return;
-        m_aExponents = scaleColumnsExactly(m_a);
         m_bExponents = scaleColumnsExactly(m_b);
+        if (known)
+            return;
+        m_aExponents = scaleColumnsExactly(m_a);
         dropDeadColumns();
         if (m_a.size() > 0)
             factorise();
+        m_dominantRow = findDominantRow();
+        m_factorised = true;
+    }
+
+    void fit(std::size_t page)
+    {
+        turnTo(page);
+        solve();
+        judge(Precision::Double);
+        if (m_fit.status[m_page] == PageStatus::Failed && std::isfinite(m_fit.backwardError[m_page])) {
+            correct();
+            judge(Precision::Double);
+        }
     }
 
     void solve()
@@ -136,22 +160,33 @@ private:
         return std::span(m_fit.columnNorm).subspan(m_page * m_fit.shape.columns, m_fit.shape.columns);
     }
 
-    void gatherRows(const PageBlock& block, std::size_t page)
+    template <class Entry>
+    [[nodiscard]] DenseMatrix gathered(std::size_t page, std::size_t columns, Entry entry) const
     {
-        for (std::size_t row = 0; row < block.shape.rows; ++row)
-            if (block.usesRow(page, row))
+        DenseMatrix matrix(std::ssize(m_rows), static_cast<Eigen::Index>(columns));
+        for (Eigen::Index j = 0; j < matrix.cols(); ++j)
+            for (Eigen::Index i = 0; i < matrix.rows(); ++i)
+                matrix(i, j) = entry(m_rows[i], j);
+        for (Eigen::Index i = 0; i < matrix.rows() && m_block.weights != nullptr; ++i)
+            matrix.row(i) *= std::sqrt(m_block.weight(page, m_rows[i]));
+        return matrix;
+    }
+
+    /// Forgets all of the last A.
+    void gatherInputs(std::size_t page)
+    {
+        m_factorised = false;
+        m_rank = 0;
+        m_cond = HUGE_VAL;
+        m_inverseEigenvalue = 0;
+        m_right.resize(0, 0);
+        m_live.clear();
+        m_rows.clear();
+        for (std::size_t row = 0; row < m_block.shape.rows; ++row)
+            if (m_block.usesRow(page, row))
                 m_rows.push_back(row);
-        m_a.resize(std::ssize(m_rows), static_cast<Eigen::Index>(block.shape.columns));
-        m_b.resize(std::ssize(m_rows), static_cast<Eigen::Index>(block.shape.outputs));
-        for (Eigen::Index j = 0; j < m_a.cols(); ++j)
-            for (Eigen::Index i = 0; i < m_a.rows(); ++i)
-                m_a(i, j) = block.input(page, m_rows[i], j);
-        for (Eigen::Index j = 0; j < m_b.cols(); ++j)
-            for (Eigen::Index i = 0; i < m_b.rows(); ++i)
-                m_b(i, j) = block.b(page, m_rows[i], j);
-        for (Eigen::Index i = 0; i < m_a.rows() && block.weights != nullptr; ++i)
-            for (DenseMatrix* side : {&m_a, &m_b})
-                side->row(i) *= std::sqrt(block.weight(page, m_rows[i]));
+        m_a = gathered(page, m_block.shape.columns,
+                       [&](std::size_t row, std::size_t j) { return m_block.input(page, row, j); });
     }
 
     void dropDeadColumns()
@@ -314,14 +349,17 @@ private:
         const Eigen::VectorXd live = usersNorms(0);
         for (Eigen::Index j = 0; j < live.size(); ++j)
             norms[m_live[j]] = live[j];
+        m_fit.dominantRow[m_page] = m_dominantRow;
+    }
 
-        m_fit.dominantRow[m_page] = -1;
+    [[nodiscard]] std::int32_t findDominantRow() const
+    {
         if (m_rank == 0 || m_rows.size() < 4 * m_fit.shape.columns)
-            return;
+            return -1;
         const DenseMatrix basis = m_a * DenseMatrix(m_norms.cwiseInverse().asDiagonal() * m_inverse);
         Eigen::Index row = 0;
-        if (basis.rowwise().squaredNorm().maxCoeff(&row) > 0.9)
-            m_fit.dominantRow[m_page] = static_cast<std::int32_t>(m_rows[row]);
+        return basis.rowwise().squaredNorm().maxCoeff(&row) > 0.9 ? static_cast<std::int32_t>(m_rows[row])
+                                                                  : -1;
     }
 
     void reportNonFinite()
@@ -336,8 +374,11 @@ private:
         m_fit.status[m_page] = PageStatus::NonFinite;
     }
 
+    const PageBlock& m_block;
     Fit& m_fit;
-    std::size_t m_page;
+    std::size_t m_page = 0;
+    bool m_factorised = false;
+    std::int32_t m_dominantRow = -1;
     bool m_finite = false;
     std::vector<std::size_t> m_rows;  ///< those used
     std::vector<Eigen::Index> m_live; ///< the columns that are not all zero
@@ -356,6 +397,12 @@ private:
     double m_inverseEigenvalue = 0;
 };
 
+/// Each piece factorises one A for all pages anew, so there should then be few pieces.
+std::size_t grainFor(const PageBlock& block, std::size_t pages)
+{
+    return block.a.pageStep == 0 ? pages / threadCount() + 1 : 1;
+}
+
 } // namespace
 
 double backwardErrorLimit(std::size_t rows, std::size_t columns, Precision precision)
@@ -365,14 +412,7 @@ double backwardErrorLimit(std::size_t rows, std::size_t columns, Precision preci
 
 void fitCarefully(const PageBlock& block, std::size_t page, Fit& fit)
 {
-    CarefulPage careful(block, page, fit);
-    careful.solve();
-    careful.judge(Precision::Double);
-    const std::size_t index = block.first + page;
-    if (fit.status[index] == PageStatus::Failed && std::isfinite(fit.backwardError[index])) {
-        careful.correct();
-        careful.judge(Precision::Double);
-    }
+    CarefulPage(block, fit).fit(page);
 }
 
 void redoFailedPages(const PageBlock& block, Fit& fit)
@@ -382,18 +422,23 @@ void redoFailedPages(const PageBlock& block, Fit& fit)
         if (fit.status[block.first + page] == PageStatus::Failed)
             failed.push_back(page);
     fit.summary.counts.careful += failed.size();
-    parallelFor(failed.size(), 1, [&](std::size_t begin, std::size_t end) {
+    parallelFor(failed.size(), grainFor(block, failed.size()), [&](std::size_t begin, std::size_t end) {
+        CarefulPage careful(block, fit);
         for (std::size_t index = begin; index < end; ++index)
-            fitCarefully(block, failed[index], fit);
+            careful.fit(failed[index]);
     });
 }
 
 void judgePages(const PageBlock& block, Precision precision, Fit& fit)
 {
-    parallelFor(block.shape.pages, 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t page = begin; page < end; ++page)
-            CarefulPage(block, page, fit).judge(precision);
-    });
+    parallelFor(block.shape.pages, grainFor(block, block.shape.pages),
+                [&](std::size_t begin, std::size_t end) {
+                    CarefulPage careful(block, fit);
+                    for (std::size_t page = begin; page < end; ++page) {
+                        careful.turnTo(page);
+                        careful.judge(precision);
+                    }
+                });
 }
 
 } // namespace pagefit

@@ -8,11 +8,20 @@
 namespace pagefit {
 namespace {
 
+/// Wider vectors gain only where there are pages for their lanes, and cache for those pages.
+const CpuKernels& kernelsFor(const Plan& plan, std::size_t pages)
+{
+    constexpr int mostDoubles = 16384;
+    const bool wide = plan.family == KernelFamily::TallFit || (pages > 4 && plan.size <= mostDoubles);
+    return wide ? cpuKernels().back() : cpuKernels().front();
+}
+
 class CpuSolver : public Solver, public Searcher {
 public:
     void fit(const PageBlock& block, Fit& fit) override
     {
         const Plan plan = planFit(block.shape);
+        const CpuKernels& kernels = kernelsFor(plan, block.shape.pages);
         PageArrays pages = pageArrays(block);
         if (block.first == 0)
             m_factor.clear();
@@ -21,17 +30,19 @@ public:
                 m_factor.resize(plan.factorSize());
                 FitArrays results = fitArrays(fit, block.first);
                 results.factor = m_factor.data();
-                fitOnCpu(plan, pageArrays(block.slice({0, 1})), results);
+                kernels.fit(plan, pageArrays(block.slice({0, 1})), results);
             }
             pages.factor = m_factor.data();
         }
-        fitOnCpu(plan, pages, fitArrays(fit, block.first));
+        kernels.fit(plan, pages, fitArrays(fit, block.first));
         redoFailedPages(block, fit);
     }
 
     void search(const PageBlock& block, const SearchRules& rules, SearchResults& results) override
     {
-        searchOnCpu(planSearch(block.shape), pageArrays(block), searchArrays(rules, results, block));
+        const Plan plan = planSearch(block.shape);
+        kernelsFor(plan, block.shape.pages)
+            .search(plan, pageArrays(block), searchArrays(rules, results, block));
     }
 
 private:

@@ -1,20 +1,20 @@
-#include "compute/solve/cpu/kernels.h"
+#include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/run_lanes.h"
 #include "compute/solve/kernel/page_fit.h"
 #include "compute/solve/kernel/wide_fit.h"
 
-namespace pagefit {
+namespace pagefit::PAGEFIT_LANES {
 
-void fitOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results)
+void fitPages(const Plan& plan, const PageArrays& pages, const FitArrays& results)
 {
     if (plan.family == KernelFamily::SmallFit)
-        fitSmallPagesOnCpu(plan, pages, results);
+        fitSmallPages(plan, pages, results);
     else if (plan.family == KernelFamily::WideFit)
         runOnAllCores<WideFit<LaneTeam>>(plan, pages, results);
     else if (plan.family == KernelFamily::TallFit)
-        fitTallPagesOnCpu(plan, pages, results);
+        fitTallPages(plan, pages, results);
     else
         runOnAllCores<PageFit<LaneTeam, 0>>(plan, pages, results);
 }
 
-} // namespace pagefit
+} // namespace pagefit::PAGEFIT_LANES

@@ -3,12 +3,18 @@
 #include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/plan.h"
 
-/// The kernels, on all cores.
+#include <span>
+
 namespace pagefit {
 
-void fitOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
-void fitSmallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
-void fitTallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results);
-void searchOnCpu(const Plan& plan, const PageArrays& pages, const SearchArrays& search);
+/// The kernels, on all cores, as compiled for one instruction set. All give the same bits.
+struct CpuKernels {
+    const char* instructionSet;
+    void (*fit)(const Plan& plan, const PageArrays& pages, const FitArrays& results);
+    void (*search)(const Plan& plan, const PageArrays& pages, const SearchArrays& search);
+};
+
+/// Those that this processor can run: the build's own first, and the widest last.
+[[nodiscard]] std::span<const CpuKernels> cpuKernels();
 
 } // namespace pagefit

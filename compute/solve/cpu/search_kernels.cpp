@@ -1,15 +1,15 @@
-#include "compute/solve/cpu/kernels.h"
+#include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/run_lanes.h"
 #include "compute/solve/kernel/dispatch.h"
 #include "compute/solve/kernel/page_search.h"
 
-namespace pagefit {
+namespace pagefit::PAGEFIT_LANES {
 
-void searchOnCpu(const Plan& plan, const PageArrays& pages, const SearchArrays& search)
+void searchPages(const Plan& plan, const PageArrays& pages, const SearchArrays& search)
 {
     withFixedColumns<maxFixedSearchColumns>(plan.columns, [&](auto fixed) {
         runOnAllCores<PageSearch<LaneTeam, decltype(fixed)::value>>(plan, pages, search);
     });
 }
 
-} // namespace pagefit
+} // namespace pagefit::PAGEFIT_LANES

@@ -23,9 +23,9 @@ void addUpByHalves(RowSums<Real, Count>* partial, int chains)
 template <class Real>
 struct SerialTeam {
     static constexpr bool leads = true;
-    static constexpr int vectorsTogether = 1;
+    static constexpr bool hasManyRegisters = false;
+    static constexpr bool eliminates = false;
 
-    static constexpr bool hasSpareMembers(int /*items*/) { return false; }
     static void synchronise() {}
 
     template <class Body>

@@ -1,11 +1,11 @@
-#include "compute/solve/cpu/kernels.h"
+#include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/run_lanes.h"
 #include "compute/solve/kernel/dispatch.h"
 #include "compute/solve/kernel/small_fit.h"
 
-namespace pagefit {
+namespace pagefit::PAGEFIT_LANES {
 
-void fitSmallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results)
+void fitSmallPages(const Plan& plan, const PageArrays& pages, const FitArrays& results)
 {
     withFixedColumns<maxSmallColumns>(plan.columns, [&](auto fixed) {
         if constexpr (decltype(fixed)::value > 0)
@@ -13,4 +13,4 @@ void fitSmallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArra
     });
 }
 
-} // namespace pagefit
+} // namespace pagefit::PAGEFIT_LANES

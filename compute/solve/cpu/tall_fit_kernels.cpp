@@ -1,5 +1,5 @@
 #include "compute/base/parallel.h"
-#include "compute/solve/cpu/kernels.h"
+#include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/lane_workspace.h"
 #include "compute/solve/cpu/row_team.h"
 #include "compute/solve/kernel/dispatch.h"
@@ -10,7 +10,7 @@
 
 /// A tall page with many outputs would leave the cache between the fit and its check, so it is taken a slice
 /// of its outputs at a time. Outputs do not affect one another, so that changes no bit.
-namespace pagefit {
+namespace pagefit::PAGEFIT_LANES {
 namespace {
 
 /// See runLanes() for why the arguments are copies.
@@ -68,7 +68,7 @@ struct WorstOutput {
 
 } // namespace
 
-void fitTallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArrays& results)
+void fitTallPages(const Plan& plan, const PageArrays& pages, const FitArrays& results)
 {
     const SliceKernel kernel = sliceKernelFor(plan);
     const std::vector<Plan> slices = planSlices(plan);
@@ -92,4 +92,4 @@ void fitTallPagesOnCpu(const Plan& plan, const PageArrays& pages, const FitArray
     });
 }
 
-} // namespace pagefit
+} // namespace pagefit::PAGEFIT_LANES

@@ -15,8 +15,10 @@ Card::Card(int number)
     cudaDriver().device(&m_device, number);
     cudaDriver().deviceName(name.data(), name.size() - 1, m_device);
     m_name = name.data();
-    m_limits.sharedBytes = std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-                                    attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    constexpr int stagerBytes = 128; // that the kernels take beside the workspaces, on new cards
+    m_limits.sharedBytes =
+        std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                 attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - stagerBytes);
     m_limits.multiprocessors = std::max(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), 1);
     // A multiprocessor has 128 units for floats, except on these, where it has 64.
     const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -98,13 +100,9 @@ CUfunction Card::functionOf(const KernelName& kernel)
     call("find the kernel " + kernel.function, cudaDriver().findFunction, &function, module,
          kernel.function.c_str());
     // Cards before compute capability 7.0 have no more to ask for.
-    if (m_limits.sharedBytes > leastSharedBytes) {
-        int own = 0;
-        call("query a kernel", cudaDriver().functionAttribute, &own, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-             function);
+    if (m_limits.sharedBytes > leastSharedBytes)
         call("reserve shared memory", cudaDriver().setFunctionAttribute, function,
-             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(m_limits.sharedBytes) - own);
-    }
+             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(m_limits.sharedBytes));
     return m_functions[kernel.function] = function;
 }
 

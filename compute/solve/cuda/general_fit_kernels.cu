@@ -4,9 +4,10 @@
 
 namespace pagefit {
 
-PAGEFIT_ENTRY(pageFit0, maxTeamThreads, FitArrays, SharedTeam, PageFit<SharedTeam, 0>)
-PAGEFIT_ENTRY(pageFitInOverflow, maxTeamThreads, FitArrays, OverflowTeam, PageFit<OverflowTeam, 0>)
-PAGEFIT_ENTRY(wideFit0, maxTeamThreads, FitArrays, SharedTeam, WideFit<SharedTeam>)
-PAGEFIT_ENTRY(wideFitInOverflow, maxTeamThreads, FitArrays, OverflowTeam, WideFit<OverflowTeam>)
+PAGEFIT_ENTRY(pageFit0, maxTeamThreads, 2, FitArrays, SharedTeam, PageFit<SharedTeam, 0>)
+PAGEFIT_ENTRY(pageFitEliminating, maxTeamThreads, 2, FitArrays, EliminatingTeam, PageFit<EliminatingTeam, 0>)
+PAGEFIT_ENTRY(pageFitInOverflow, maxTeamThreads, 2, FitArrays, OverflowTeam, PageFit<OverflowTeam, 0>)
+PAGEFIT_ENTRY(wideFit0, maxTeamThreads, 2, FitArrays, SharedTeam, WideFit<SharedTeam>)
+PAGEFIT_ENTRY(wideFitInOverflow, maxTeamThreads, 2, FitArrays, OverflowTeam, WideFit<OverflowTeam>)
 
 } // namespace pagefit

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "compute/solve/kernel/arithmetic.h"
-#include "compute/solve/kernel/arrays.h"
-#include "compute/solve/kernel/plan.h"
+#include "compute/solve/cuda/elimination.cuh"
+#include "compute/solve/cuda/stager.cuh"
 
 namespace pagefit {
 
@@ -41,6 +40,7 @@ struct ThreadGroup {
     PAGEFIT_KERNEL double largest(int rows, ValueOf valueOf) const
     {
         double most = 0;
+#pragma unroll 1
         for (int row = chain; row < rows; row += chains)
             most = atLeast(most, valueOf(row));
         fold([&](auto partners) { most = atLeast(most, partners(most)); });
@@ -61,14 +61,14 @@ struct ThreadGroup {
 
 /// The Team of kernel/staged_page.h on the GPU. A block is one team, or one warp of smaller teams, and every
 /// barrier is the block's. A spare team repeats the last page, and writes nothing.
-template <bool InSharedMemory>
+template <bool InSharedMemory, bool Eliminates = false>
 class ThreadTeam {
 public:
     using Real = double;
     using Mask = bool;
     static constexpr bool readsInPlace = false;
-    /// Reads of shared memory limit a Gram matrix, and registers are plenty.
-    static constexpr int vectorsTogether = 2;
+    static constexpr bool hasManyRegisters = true;
+    static constexpr bool eliminates = Eliminates;
 
     double* workspace;
 
@@ -85,7 +85,11 @@ public:
         m_spacing = over(min(m_size, warpThreads), plan.order.chains);
     }
 
-    PAGEFIT_KERNEL bool hasSpareMembers(int items) const { return m_size >= 2 * items; }
+    PAGEFIT_KERNEL static void eliminate(Pair<double>* matrix, int stride, int order, const double* earlier)
+    {
+        Elimination::run(matrix, stride, order, earlier);
+    }
+
     PAGEFIT_KERNEL static void synchronise() { __syncthreads(); }
     PAGEFIT_KERNEL static bool any(bool mask) { return __syncthreads_or(mask) != 0; }
 
@@ -110,6 +114,7 @@ public:
     {
         forEach(count, [&](int item) {
             auto sum = start(item);
+#pragma unroll 4
             for (int term = first(item); term < end; ++term)
                 sum = step(sum, item, term);
             finish(item, sum);
@@ -158,16 +163,10 @@ public:
         return value;
     }
 
-    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/) const
+    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/)
     {
-        auto* target = reinterpret_cast<double2*>(workspace);
-        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
-        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
-#if __CUDA_ARCH__ >= 800
-        if constexpr (InSharedMemory)
-            asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-        synchronise();
+        m_stager.stage({m_plan, m_pages, m_page, m_size, m_member, reinterpret_cast<double2*>(workspace)},
+                       firstRow, rows);
     }
 
     template <class T>
@@ -195,11 +194,6 @@ public:
     }
 
 private:
-    PAGEFIT_KERNEL static int over(int value, int powerOfTwo)
-    {
-        return value >> (31 - __clz(powerOfTwo));
-    }
-
     /// The members of this team in this warp.
     PAGEFIT_KERNEL ThreadGroup warpmates() const
     {
@@ -213,50 +207,6 @@ private:
         return {chain, m_plan.order.chains, m_spacing, chain == 0};
     }
 
-    /// Newer cards copy without passing through registers, so that all of a page is in flight at once.
-    PAGEFIT_KERNEL static void copy(double2* target, const double2* source)
-    {
-#if __CUDA_ARCH__ >= 800
-        if constexpr (InSharedMemory) {
-            const auto address = static_cast<unsigned>(__cvta_generic_to_shared(target));
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(source) : "memory");
-            return;
-        }
-#endif
-        *target = __ldg(source);
-    }
-
-    PAGEFIT_KERNEL void stageColumns(const MatrixArray& matrices, int columns, int firstRow, int rows,
-                                     double2* target) const
-    {
-        if (matrices.rowStep != 2) {
-            // Neighbours in memory are then most likely those in a row.
-            const int rowsAtOnce = m_size / columns;
-            int j = m_member % columns;
-#pragma unroll 2
-            for (int row = m_member / columns; row < rows; row += rowsAtOnce) {
-                copy(target + j * m_plan.stride + row,
-                     reinterpret_cast<const double2*>(matrices.at(m_page, firstRow + row, j)));
-                j += m_size - rowsAtOnce * columns;
-                if (j >= columns) {
-                    j -= columns;
-                    ++row;
-                }
-            }
-            return;
-        }
-        // A large team takes a column in each warp.
-        const int lanes = min(m_size, max(warpThreads, 1 << (31 - __clz(rows))));
-#pragma unroll 1
-        for (int j = over(m_member, lanes); j < columns; j += over(m_size, lanes)) {
-            const double2* from = reinterpret_cast<const double2*>(matrices.at(m_page, firstRow, j));
-            double2* to = target + j * m_plan.stride;
-#pragma unroll 4
-            for (int row = m_member & (lanes - 1); row < rows; row += lanes)
-                copy(to + row, from + row);
-        }
-    }
-
     const Plan& m_plan;
     const PageArrays& m_pages;
     int m_size;
@@ -264,6 +214,7 @@ private:
     int m_spacing;
     std::size_t m_page;
     bool m_live;
+    Stager<InSharedMemory> m_stager;
 };
 
 } // namespace pagefit

@@ -59,53 +59,44 @@ struct PageAlgebra : StagedPage<Team, N> {
         if constexpr (wholeTriangle)
             if (from == 0)
                 gatherTriangle(rows, first, weigh);
-        gatherProducts<N == 0 ? Team::vectorsTogether : 1>(wholeTriangle ? N : from, end, rows, first, weigh,
-                                                           [&](int j) -> Real& { return square(j); });
+        gatherProducts(wholeTriangle ? N : from, end, rows, first, weigh,
+                       [&](int j) -> Real& { return square(j); });
     }
 
-    /// The same from any column on. `Together` vectors share each value of A that is read.
-    template <int Together, class Weigh, class Square>
+    /// The same from any column on.
+    template <class Weigh, class Square>
     PAGEFIT_KERNEL void gatherProducts(int from, int end, int rows, bool first, Weigh weigh,
                                        Square squareOf) const
     {
-        constexpr int count = 2 * width + 1;
         // Vectors to the left of a tile would give entries below the diagonal.
-        const auto startOf = [&](int tile) { return tile > from ? tile : from; };
-        const auto itemsOf = [&](int tile) { return (end - startOf(tile) + Together - 1) / Together; };
+        const auto vectorsOf = [&](int tile) { return end - (tile > from ? tile : from); };
         int items = 0;
+        PAGEFIT_ROLLED
         for (int tile = 0; tile < n(); tile += width)
-            items += itemsOf(tile);
+            items += vectorsOf(tile);
 
         team.forEachGroup(items, [&](int item, auto& group) {
             int tile = 0;
-            for (; N == 0 && item >= itemsOf(tile); tile += width)
-                item -= itemsOf(tile);
-            const auto vectorOf = [&](int v) { return startOf(tile) + item + v * itemsOf(tile); };
-            auto sums = group.template sum<Together * count>(rows, [&](auto row, auto& sum) {
-                PAGEFIT_UNROLL
-                for (int v = 0; v < Together; ++v) {
-                    const auto plain = column(v == 0 || vectorOf(v) < end ? vectorOf(v) : end - 1)[row];
-                    const auto weighted = weigh(plain, row);
-                    PAGEFIT_UNROLL
-                    for (int j = 0; j < width; ++j)
-                        sum.addConjProduct(v * count + 2 * j, input(tile + j < n() ? tile + j : tile)[row],
-                                           weighted);
-                    sum[v * count + 2 * width] = plusDot(sum[v * count + 2 * width], plain, weighted);
-                }
-            });
-            PAGEFIT_UNROLL
-            for (int v = 0; v < Together; ++v) {
-                const int vector = vectorOf(v);
-                if (!group.leads || vector >= end)
-                    return;
+            for (; N == 0 && item >= vectorsOf(tile); tile += width)
+                item -= vectorsOf(tile);
+            const int vector = end - vectorsOf(tile) + item;
+            auto sums = group.template sum<2 * width + 1>(rows, [&](auto row, auto& sum) {
+                const auto plain = column(vector)[row];
+                const auto weighted = weigh(plain, row);
                 PAGEFIT_UNROLL
                 for (int j = 0; j < width; ++j)
-                    if (tile + j < n() && tile + j <= vector)
-                        gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
-                               sums.pair(v * count + 2 * j), first);
-                if (tile == 0)
-                    gather(squareOf(vector), sums[v * count + 2 * width], first);
-            }
+                    sum.addConjProduct(2 * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
+                sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
+            });
+            if (!group.leads)
+                return;
+            PAGEFIT_UNROLL
+            for (int j = 0; j < width; ++j)
+                if (tile + j < n() && tile + j <= vector)
+                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
+                           sums.pair(2 * j), first);
+            if (tile == 0)
+                gather(squareOf(vector), sums[2 * width], first);
         });
     }
 
@@ -115,27 +106,13 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL void factorise(int order, bool refining = false) const
     {
         Real& inversePivot = team.workspace[plan.perPage];
-        const auto lessTerm = [&](Value sum, int j, int i, int l) {
-            return minusConjProduct(sum, factor(l, j), factor(l, i));
-        };
-        // A large team takes the terms that several rows have from those above them all in one go.
-        constexpr int panel = 4;
-        const bool inPanels = N == 0 && team.hasSpareMembers(order);
-        for (int j = 0; j < order; ++j) {
-            const int top = inPanels ? j - j % panel : 0;
-            if (j == top && j > 0)
-                team.forEachCell(order - j < panel ? order - j : panel, order, [&](int below, int i) {
-                    if (i >= top && i < top + below)
-                        return;
-                    Value sum = i < top && !refining ? zero() : factor(top + below, i);
-                    for (int l = i < top ? i : 0; l < top; ++l)
-                        sum = lessTerm(sum, top + below, i, l);
-                    factor(top + below, i) = sum;
-                });
+        if constexpr (Team::eliminates)
+            Team::eliminate(&factor(0, 0), plan.factorStride, order, refining ? &variance(0) : nullptr);
+        for (int j = 0; j < (Team::eliminates ? 0 : order); ++j) {
             team.forEachSeries(
-                order, [&](int i) { return i < j && i > top ? i : top; }, j,
-                [&](int i) { return i < j && i >= top && !refining ? zero() : factor(j, i); },
-                [&](Value sum, int i, int l) { return lessTerm(sum, j, i, l); },
+                order, [&](int i) { return i < j ? i : 0; }, j,
+                [&](int i) { return i < j && !refining ? zero() : factor(j, i); },
+                [&](Value sum, int i, int l) { return minusConjProduct(sum, factor(l, j), factor(l, i)); },
                 [&](int i, Value sum) {
                     if (i == j) {
                         inversePivot = Real(1) / squareRoot(sum.re);
@@ -145,11 +122,12 @@ struct PageAlgebra : StagedPage<Team, N> {
                 });
             team.forEach(order, [&](int i) { factor(j, i) = scaled(factor(j, i), inversePivot); });
         }
-        team.forEach(order, [&](int j) {
+        team.forEach(order, [&](int i) {
             Real sum(0);
-            for (int l = j; l < order; ++l)
-                sum = plusDot(sum, factor(l, j), factor(l, j));
-            variance(j) = sum;
+            PAGEFIT_SERIES
+            for (int l = i; l < order; ++l)
+                sum = plusDot(sum, factor(l, i), factor(l, i));
+            variance(i) = sum;
         });
     }
 
@@ -167,6 +145,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     {
         team.forEachCell(order, k(), [&](int l, int output) {
             Value sum = zero();
+            PAGEFIT_SERIES
             for (int j = 0; j <= l; ++j)
                 sum = plusProduct(sum, factor(l, j), gradient(j, output));
             reduced(l, output) = sum;
@@ -177,6 +156,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL Value solved(int order, int j, int output) const
     {
         Value sum = zero();
+        PAGEFIT_SERIES
         for (int l = j; l < order; ++l)
             sum = plusConjProduct(sum, factor(l, j), reduced(l, output));
         return sum;

@@ -31,6 +31,7 @@ public:
         const Real rowsUsed = this->rowsUsed(m_pages);
         prepareFactor();
         this->reduce(n());
+        PAGEFIT_ROLLED
         for (int step = 0; step <= maxCorrections; ++step) {
             correct(step == 0);
             // Backwards, so that the rows still in a cache come first.
@@ -49,11 +50,15 @@ public:
     }
 
 private:
+    /// Outputs whose residuals share each value of A that is read.
+    static constexpr int together = Team::hasManyRegisters ? 2 : 1;
+
     enum class Pass { Plain, Shifted, Whitened };
 
     PAGEFIT_KERNEL Real& inverseSquare(int j) const { return this->perColumn(1, j); }
     PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
-    PAGEFIT_KERNEL Real& keptSquare(int j) const { return this->perColumn(3, j); }
+    /// Until the factor is ready.
+    PAGEFIT_KERNEL Real& keptSquare(int j) const { return reduced(j, 0).re; }
     PAGEFIT_KERNEL Real& ofFactor(int index) const { return team.workspace[2 * plan.factor + index]; }
     PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
@@ -61,6 +66,10 @@ private:
     /// ‖y‖², until writeResults() puts the error bound here.
     PAGEFIT_KERNEL Real& solutionSquare(int output) const { return this->perOutput(2, output); }
     PAGEFIT_KERNEL Real& dominantKey() const { return team.workspace[plan.perPage + 1]; }
+    PAGEFIT_KERNEL Real& inverseTrace() const { return team.workspace[plan.perPage + 2]; }
+    PAGEFIT_KERNEL Real& liveColumns() const { return team.workspace[plan.perPage + 3]; }
+    /// NaN where a column lies outside the safe range.
+    PAGEFIT_KERNEL Real& totalCoupling() const { return team.workspace[plan.perPage + 4]; }
 
     template <class Visit>
     PAGEFIT_KERNEL void forEachRowBlock(bool backwards, Visit visit)
@@ -68,6 +77,7 @@ private:
         const int size = plan.order.blockRows;
         const int start = backwards && size < plan.rows ? (plan.rows - 1) / size * size : 0;
         const int step = backwards ? -size : size;
+        PAGEFIT_ROLLED
         for (int firstRow = start; firstRow >= 0 && firstRow < plan.rows; firstRow += step) {
             const int rows = plan.rows - firstRow < size ? plan.rows - firstRow : size;
             if (m_stagedRow != firstRow)
@@ -77,12 +87,22 @@ private:
         }
     }
 
-    PAGEFIT_KERNEL Real liveColumns() const
+    PAGEFIT_KERNEL void sumOverColumns()
     {
-        Real live(0);
-        for (int j = 0; j < n(); ++j)
-            live = live + choose(square(j) == Real(0), Real(0), Real(1));
-        return live;
+        team.forEach(1, [&](int) {
+            Real trace(0);
+            Real live(0);
+            Real coupled(0);
+            PAGEFIT_SERIES
+            for (int j = 0; j < n(); ++j) {
+                trace = mulAdd(this->variance(j), square(j), trace);
+                live = live + choose(square(j) == Real(0), Real(0), Real(1));
+                coupled = mulAdd(Real(2), coupling(j), coupled);
+            }
+            inverseTrace() = trace;
+            liveColumns() = live;
+            totalCoupling() = coupled;
+        });
     }
 
     /// Leaves V and AᴴB in the workspace. Easy pages take one pass.
@@ -108,13 +128,14 @@ private:
                 return;
             prepareDiagonal(pass, shifted);
             this->factorise(n(), pass == Pass::Whitened);
+            sumOverColumns();
             if (pass == Pass::Whitened) {
                 // The rows of A Vᴴ tell the leverages well enough, unless V was shifted or set aside.
                 m_seeksDominantRow = (team.any(shifted || !hard) || mayDominate) && m_seeksDominantRow;
                 return;
             }
             if (pass == Pass::Plain) {
-                const Real trace = this->inverseTrace();
+                const Real trace = inverseTrace();
                 hard = !(trace < Real(maxInverseTrace));
                 if (!team.any(hard))
                     return;
@@ -154,9 +175,11 @@ private:
         team.forEach(n(), [&](int j) {
             if (pass == Pass::Plain) {
                 Real sum(0);
+                PAGEFIT_SERIES
                 for (int i = 0; i < j; ++i)
                     sum = mulAdd(squared(factor(i, j)), inverseSquare(i), sum);
-                coupling(j) = sum * inverseSquare(j);
+                coupling(j) =
+                    choose(inSafeRange(square(j)) || square(j) == Real(0), sum * inverseSquare(j), Real(NAN));
                 keptSquare(j) = square(j);
             }
             if (j == 0)
@@ -172,6 +195,7 @@ private:
     {
         team.forEach(n(), [&](int j) {
             this->variance(j) = choose(hard, factor(j, j).re, Real(1));
+            PAGEFIT_SERIES
             for (int i = 0; i < j; ++i)
                 factor(j, i) = choose(hard, factor(j, i), this->zero());
         });
@@ -185,12 +209,14 @@ private:
             team.block.updateInputs(rows, entry);
         else
             team.forEach(rows, [&](int row) {
+                PAGEFIT_ROLLED
                 for (int l = n() - 1; l >= 0; --l)
                     column(l)[row] = entry(row, l);
             });
         m_stagedRow = -1;
         return team.anyRow(rows, [&](auto row) {
             decltype(input(0)[row].re) total(0);
+            PAGEFIT_SERIES
             for (int j = 0; j < n(); ++j)
                 total = plusDot(total, input(j)[row], input(j)[row]);
             return total > decltype(total)(dominantLeverage - 0.1);
@@ -231,9 +257,8 @@ private:
         } else {
             // Every tile of columns needs r, so it takes the place of the staged B.
             replaceOutputsByResiduals(rows);
-            this->template gatherProducts<1>(
-                n(), n() + k(), rows, first, Unweighted{},
-                [&](int vector) -> Real& { return residualSquare(vector - n()); });
+            this->gatherProducts(n(), n() + k(), rows, first, Unweighted{},
+                                 [&](int vector) -> Real& { return residualSquare(vector - n()); });
         }
     }
 
@@ -244,8 +269,23 @@ private:
                 return minusProduct(rest, input(j)[row], solution(j, output));
             });
         else
-            team.forEachCell(k(), rows, [&](int output, int row) {
-                column(n() + output)[row] = this->residual(row, output);
+            team.forEachCell((k() + together - 1) / together, rows, [&](int item, int row) {
+                const auto outputOf = [&](int v) {
+                    return item * together + v < k() ? item * together + v : k() - 1;
+                };
+                Value rest[together];
+                PAGEFIT_UNROLL
+                for (int v = 0; v < together; ++v)
+                    rest[v] = column(n() + outputOf(v))[row];
+                PAGEFIT_SERIES
+                for (int j = 0; j < n(); ++j) {
+                    PAGEFIT_UNROLL
+                    for (int v = 0; v < together; ++v)
+                        rest[v] = minusProduct(rest[v], input(j)[row], solution(j, outputOf(v)));
+                }
+                PAGEFIT_UNROLL
+                for (int v = 0; v < together; ++v)
+                    column(n() + outputOf(v))[row] = rest[v];
             });
         m_stagedRow = -1;
     }
@@ -255,7 +295,7 @@ private:
     PAGEFIT_KERNEL bool anyRowMayDominate(int rows)
     {
         const Real safeSquare =
-            Real(dominantLeverage - 0.1) / eigenvalueBound(this->inverseTrace() - liveColumns());
+            Real(dominantLeverage - 0.1) / eigenvalueBound(inverseTrace() - liveColumns());
         return team.anyRow(rows, [&](auto row) {
             using RowReal = decltype(input(0)[row].re);
             RowReal total(0);
@@ -288,6 +328,7 @@ private:
         team.forEach(k(), [&](int output) {
             OutputSquares<Real> squares{Real(0), square(n() + output), residualSquare(output), Real(0),
                                         Real(0)};
+            PAGEFIT_SERIES
             for (int j = 0; j < n(); ++j)
                 squares.addColumn(solution(j, output), gradient(j, output), reduced(j, output), square(j),
                                   inverseSquare(j));
@@ -300,7 +341,7 @@ private:
 
     PAGEFIT_KERNEL void writeResults(Real rowsUsed)
     {
-        const Real trace = this->inverseTrace();
+        const Real trace = inverseTrace();
         const Real live = liveColumns();
         const Real inverseEigenvalue = eigenvalueBound(trace - live);
         const Real freedom = choose(live < Real(n()), Real(0), rowsUsed - live);
@@ -326,21 +367,17 @@ private:
 
     PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real live, Real trace, Real inverseEigenvalue)
     {
-        Mask passed = clearsRankLimit(trace, rowsUsed, n()) && rowsUsed >= live;
-        Real totalCoupling(0);
-        for (int j = 0; j < n(); ++j) {
-            passed = passed && (inSafeRange(square(j)) || square(j) == Real(0));
-            totalCoupling = mulAdd(Real(2), coupling(j), totalCoupling);
-        }
+        Mask passed = clearsRankLimit(trace, rowsUsed, n()) && rowsUsed >= live && totalCoupling() >= Real(0);
         Real worstError(0);
         Real worstBound(0);
+        PAGEFIT_ROLLED
         for (int output = 0; output < k(); ++output) {
             passed = passed && outputPasses(backwardError(output), square(n() + output), rowsUsed, n());
             worstError = atLeast(worstError, backwardError(output));
             worstBound = atLeast(worstBound, solutionSquare(output));
         }
-        PageVerdict<Real>::of(passed, live, n(), conditionBound(inverseEigenvalue, totalCoupling), worstError,
-                              worstBound, dominantRowOf(dominantKey(), rowsUsed, n()))
+        PageVerdict<Real>::of(passed, live, n(), conditionBound(inverseEigenvalue, totalCoupling()),
+                              worstError, worstBound, dominantRowOf(dominantKey(), rowsUsed, n()))
             .write(team, m_results);
     }
 

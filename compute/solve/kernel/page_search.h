@@ -160,7 +160,7 @@ private:
         const Real quiet =
             group.count(m(), [&](int row) { return squareOf(row) < low && weight(row) > Real(0); });
         return sumOfSquares * m_rows < sum * sum * choose(m_real, Real(4.6), Real(3.2)) &&
-               quiet + quiet < m_rows;
+               quiet < m_rows * Real(0.44);
     }
 
     /// A page is calm if it has many rows, and the plain fit leaves small residuals that look Gaussian, as

@@ -92,6 +92,7 @@ Plan layOut(Shape shape, SumOrder order, bool searching)
               order, familyFor(shape, order, searching)};
     const int n = plan.columns;
     const int k = plan.outputs;
+    const bool wide = plan.family == KernelFamily::WideFit;
     int used = 0;
     const auto take = [&used](int count) { return (used += count) - count; };
 
@@ -104,11 +105,11 @@ Plan layOut(Shape shape, SumOrder order, bool searching)
     plan.gradient = take(n * k);
     plan.reduced = take(n * k);
     plan.solution = take(n * k);
-    plan.factorStride = n > maxFixedColumns ? n | 1 : n;
+    plan.factorStride = wide ? plan.rows : n > maxFixedColumns ? n | 1 : n;
     plan.factor = take(std::min(plan.rows, n) * plan.factorStride);
     used *= 2;
     plan.perColumn = take(Plan::columnSlots * n);
-    plan.perPage = take(Plan::pageSlots);
+    plan.perPage = take(wide ? 1 : Plan::pageSlots);
     plan.squares = take(n + k);
     plan.perOutput = take(Plan::outputSlots * k);
     plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);

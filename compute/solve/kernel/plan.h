@@ -14,6 +14,8 @@ inline constexpr int maxSmallColumns = 6;
 inline constexpr std::size_t leastSharedBytes = std::size_t{48} << 10;
 inline constexpr int warpThreads = 32;
 inline constexpr int maxTeamThreads = 256;
+/// From half as many on, the largest team factorises in its registers.
+inline constexpr int maxEliminatedColumns = 64;
 /// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
 inline constexpr int rowLanes = 4;
 
@@ -43,7 +45,7 @@ struct Plan {
     int gradient = 0; ///< n x k: Aᴴ B, then Aᴴ times the residual
     int reduced = 0;  ///< n x k
     int solution = 0; ///< n x k
-    int factor = 0;   ///< n x n, `factorStride` apart by row
+    int factor = 0;   ///< n x n or, for a wide page, m x m, `factorStride` apart by row
     int factorStride = 0;
 
     // In real numbers.
@@ -57,9 +59,9 @@ struct Plan {
     /// In real numbers: all that a fit learns of A alone, which lies in one piece from `factor` on.
     [[nodiscard]] constexpr int factorSize() const { return squares + columns - 2 * factor; }
 
-    static constexpr int columnSlots = 4;
+    static constexpr int columnSlots = 3;
     static constexpr int outputSlots = 4;
-    static constexpr int pageSlots = 2;
+    static constexpr int pageSlots = 5; ///< of which a wide page takes one
     static constexpr int rowSlots = 3;
 };
 

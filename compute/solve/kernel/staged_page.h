@@ -4,6 +4,16 @@
 #include "compute/solve/kernel/bounds.h"
 #include "compute/solve/kernel/plan.h"
 
+// A GPU compiler would unroll each short loop some twenty times, and the kernels would then wait for their
+// instructions more than for their data.
+#ifdef __CUDACC__
+#define PAGEFIT_ROLLED _Pragma("unroll 1")
+#define PAGEFIT_SERIES _Pragma("unroll (N > 0 ? N : 4)")
+#else
+#define PAGEFIT_ROLLED
+#define PAGEFIT_SERIES
+#endif
+
 namespace pagefit {
 
 struct Unweighted {
@@ -88,6 +98,7 @@ struct StagedPage {
                 Real root(1);
                 if (pages.weights != nullptr)
                     root = squareRoot(team.read(pages.weights, pages.weightStep, firstRow + row));
+                PAGEFIT_ROLLED
                 for (int j = 0; j < n() + k(); ++j)
                     copyOfColumn(j)[row] = choose(out, zero(), scaled(copyOfColumn(j)[row], root));
             });
