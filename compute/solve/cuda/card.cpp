@@ -100,9 +100,14 @@ CUfunction Card::functionOf(const KernelName& kernel)
     call("find the kernel " + kernel.function, cudaDriver().findFunction, &function, module,
          kernel.function.c_str());
     // Cards before compute capability 7.0 have no more to ask for.
-    if (m_limits.sharedBytes > leastSharedBytes)
+    if (m_limits.sharedBytes > leastSharedBytes) {
+        int own = 0;
+        call("query a kernel", cudaDriver().functionAttribute, &own, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+             function);
         call("reserve shared memory", cudaDriver().setFunctionAttribute, function,
-             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(m_limits.sharedBytes));
+             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+             attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - own);
+    }
     return m_functions[kernel.function] = function;
 }
 

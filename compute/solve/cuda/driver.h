@@ -49,6 +49,7 @@ struct CudaDriver : CudaLibrary {
     PAGEFIT_IMPORT(synchronise, cuCtxSynchronize);
     PAGEFIT_IMPORT(loadModule, cuModuleLoadData);
     PAGEFIT_IMPORT(findFunction, cuModuleGetFunction);
+    PAGEFIT_IMPORT(functionAttribute, cuFuncGetAttribute);
     PAGEFIT_IMPORT(setFunctionAttribute, cuFuncSetAttribute);
     PAGEFIT_IMPORT(launch, cuLaunchKernel);
     PAGEFIT_IMPORT(memoryInfo, cuMemGetInfo);
