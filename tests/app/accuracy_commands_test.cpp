@@ -50,7 +50,7 @@ private slots:
         QVERIFY(run["wrong_pages"].toArray().contains(20));
         const QStringList lines = linesOf("audit.csv");
         QVERIFY(lines[0].contains(",distance,best_relres_1,best_relres_2,radius_1_1"));
-        const double distance = lines[1].section(',', -3, -3).toDouble();
+        const double distance = lines[1].split(',')[lines[0].split(',').indexOf("distance")].toDouble();
         QVERIFY(distance > 1e-9 && distance < 1e-5);
     }
 
