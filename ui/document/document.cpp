@@ -208,9 +208,9 @@ void Document::apply(Analysis analysis)
     if (otherFit && m_finished) {
         m_finished = finishedWithin(*m_dataset, m_analysis.options);
         Q_EMIT solutionChanged();
-    } else if (otherFit && (m_solution || isFitting())) {
-        refit();
     }
+    if (otherFit && !m_finished && (m_solution || isFitting()))
+        refit();
     Q_EMIT analysisChanged();
 }
 
