@@ -41,15 +41,10 @@ RecordingChoice LoopExample::choice() const
             .spectrum = {.segment = m_segment}};
 }
 
-std::vector<const TimeSeries*> LoopExample::allSeries() const
-{
-    return m_recording.channels();
-}
-
 Source LoopExample::source() const
 {
     Source source;
-    for (const TimeSeries* series : allSeries())
+    for (const TimeSeries* series : m_recording.channels())
         source.arrays.push_back(makeMemoryArray({.name = series->channel.name,
                                                  .shape = {m_loop.samples},
                                                  .type = "float64",
@@ -73,7 +68,7 @@ Dataset LoopExample::dataset() const
                          fmt::join(roles.references, ","), m_segment)},
             {"time_units", "s"},
             {"frequency_units", "Hz"}}};
-    for (const TimeSeries* series : allSeries()) {
+    for (const TimeSeries* series : m_recording.channels()) {
         dataset.arrays.push_back({series->channel.name, series->samples});
         dataset.texts.push_back({series->channel.name + "_units", series->channel.unit});
     }

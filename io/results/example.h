@@ -23,8 +23,6 @@ public:
     [[nodiscard]] Dataset dataset() const;
 
 private:
-    [[nodiscard]] std::vector<const TimeSeries*> allSeries() const;
-
     std::size_t m_segment;
     SimulatedLoop m_loop;
     Recording m_recording;
