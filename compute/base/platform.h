@@ -24,9 +24,6 @@ void preferHugePages(void* memory, std::size_t bytes);
 /// Whether progress written to standard error reaches a person.
 [[nodiscard]] bool standardErrorIsTerminal();
 
-/// Turns text in an encoding such as "UTF-16LE" into UTF-8. Returns nothing where it is not valid.
-[[nodiscard]] std::optional<std::string> decodeText(std::string_view stored, const char* encoding);
-
 [[nodiscard]] long processId();
 
 /// Loads a shared library for the rest of the run. Returns null where it is missing.

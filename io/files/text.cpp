@@ -2,6 +2,8 @@
 
 #include <fast_float/fast_float.h>
 #include <juce_core/juce_core.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
 #include <charconv>
@@ -36,6 +38,19 @@ std::string withoutControls(std::string text)
 std::string decodedText(std::string_view stored)
 {
     return juceText(stored).toStdString();
+}
+
+std::string narrowText(std::string_view stored)
+{
+    rapidjson::MemoryStream bytes(stored.data(), stored.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> letters(bytes);
+    if (letters.GetType() == rapidjson::kUTF8)
+        return std::string(stored);
+    rapidjson::StringBuffer text;
+    while (letters.Peek() != 0 || bytes.Tell() < stored.size())
+        if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(letters, text))
+            text.Put('\0');
+    return {text.GetString(), text.GetSize()};
 }
 
 std::string plainText(std::string_view stored)

@@ -10,7 +10,11 @@ namespace pagefit {
 /// Bytes whose encoding is not declared, as UTF-8. The text ends at a zero character, or after 2 GiB.
 [[nodiscard]] std::string decodedText(std::string_view stored);
 
-/// The same as one line: control characters become spaces. openSource does this to every name, label and
+/// UTF-16 or UTF-32 as UTF-8, with a zero for each broken letter. Other bytes stay as they are. Where a
+/// format declares the encoding, put its byte-order mark in front.
+[[nodiscard]] std::string narrowText(std::string_view stored);
+
+/// decodedText() as one line: control characters become spaces. openSource does this to every name, label and
 /// unit.
 [[nodiscard]] std::string plainText(std::string_view stored);
 

@@ -319,7 +319,7 @@ void listLvm(const SharedFile& file, Source& source, const Progress& progress)
 } // namespace
 
 extern const Format lvmFormat{
-    "LVM", [](const InputFile& file) { return decodedText(file.head().substr(0, 64)).starts_with(lvmMark); },
+    "LVM", [](const InputFile& file) { return decodedText(narrowText(file.head())).starts_with(lvmMark); },
     listLvm};
 
 } // namespace pagefit

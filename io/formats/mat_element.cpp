@@ -172,8 +172,8 @@ private:
         constexpr std::uint32_t utf16Type = 17;
         const MatElement element = nextElement();
         const bool wide = element.type == utf16Type || matStoredScalar(element.type) == Scalar::UInt16;
-        const char* encoding = m_order == std::endian::big ? "UTF-16BE" : "UTF-16LE";
-        return charMatrixVariable(textOf(element), m_shape, wide ? encoding : nullptr);
+        const char* mark = m_order == std::endian::big ? "\xFE\xFF" : "\xFF\xFE";
+        return charMatrixVariable(textOf(element), m_shape, wide ? mark : nullptr);
     }
 
     Variable parseStruct()

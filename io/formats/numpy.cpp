@@ -1,4 +1,3 @@
-#include "compute/base/platform.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
@@ -123,7 +122,8 @@ std::vector<std::string> readNpyText(const ByteSource& bytes, const NpyHeader& h
     for (std::size_t i = 0; i < bytes.file->product(header.shape); ++i) {
         std::string text = bytes.readText(header.dataOffset + i * size, size, "a text");
         if (wide)
-            text = decodeText(text, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE").value_or("");
+            text = narrowText(
+                std::string(header.type[0] == '>' ? "\0\0\xFE\xFF" : "\xFF\xFE\0\0", 4).append(text));
         texts.push_back(text.substr(0, text.find('\0')));
     }
     return texts;

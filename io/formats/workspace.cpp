@@ -1,6 +1,5 @@
 #include "io/formats/workspace.h"
 
-#include "compute/base/platform.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
@@ -183,20 +182,20 @@ Variable textVariable(std::vector<std::string> rows)
 }
 
 Variable charMatrixVariable(std::string_view stored, const std::vector<std::size_t>& shape,
-                            const char* wideEncoding)
+                            const char* byteOrderMark)
 {
     if (shape.size() != 2 || shape[0] == 0 || shape[0] > maxColumns || shape[1] > maxTextLength / shape[0])
         return textVariable();
     std::vector<std::string> rows(shape[0]);
-    const bool inUtf8 = wideEncoding == nullptr && stored.size() > shape[0] * shape[1];
+    const bool inUtf8 = byteOrderMark == nullptr && stored.size() > shape[0] * shape[1];
     for (std::size_t at = 0, letter = 0; at < stored.size(); ++at) {
-        const bool continues = inUtf8 ? (stored[at] & 0xC0) == 0x80 : wideEncoding != nullptr && at % 2 == 1;
+        const bool continues = inUtf8 ? (stored[at] & 0xC0) == 0x80 : byteOrderMark != nullptr && at % 2 == 1;
         letter += at > 0 && !continues ? 1 : 0;
         rows[letter % rows.size()] += stored[at];
     }
-    if (wideEncoding != nullptr)
+    if (byteOrderMark != nullptr)
         for (std::string& row : rows)
-            row = decodeText(row, wideEncoding).value_or("");
+            row = narrowText(row.insert(0, byteOrderMark));
     return textVariable(std::move(rows));
 }
 
@@ -212,7 +211,7 @@ Variable textOfCodes(const Variable& codes)
         const int code = std::abs(unit) <= 0xFFFF ? static_cast<int>(unit) : '?';
         stored.append(std::string{static_cast<char>(code), static_cast<char>(code >> 8)}, 0, wide ? 2 : 1);
     }
-    return charMatrixVariable(stored, codes.array->info.shape, wide ? "UTF-16LE" : nullptr);
+    return charMatrixVariable(stored, codes.array->info.shape, wide ? "\xFF\xFE" : nullptr);
 }
 
 Variable rangeVariable(const InputFile& file, double first, double limit, double step)

@@ -27,7 +27,7 @@ struct Variable {
 [[nodiscard]] Variable textVariable(std::vector<std::string> rows = {});
 /// A char matrix, column by column. Each letter takes one or two bytes, or is a sequence of UTF-8.
 [[nodiscard]] Variable charMatrixVariable(std::string_view stored, const std::vector<std::size_t>& shape,
-                                          const char* wideEncoding = nullptr);
+                                          const char* byteOrderMark = nullptr);
 /// The same from an array of bytes, or of UTF-16 code units.
 [[nodiscard]] Variable textOfCodes(const Variable& codes);
 /// Octave keeps a range as its ends and its step.

@@ -128,10 +128,12 @@ private slots:
     void readsNamesInAnyEncoding()
     {
         const QString text = "x,Ω ‰\n1,2\n3,4\n";
-        for (const auto encoding : {QStringEncoder::Utf8, QStringEncoder::Utf16LE, QStringEncoder::Utf16BE}) {
-            const QByteArray bytes = QStringEncoder(encoding, QStringEncoder::Flag::WriteBom)(text);
-            QCOMPARE(columnAndNotes(bytes.toStdString(), "Ω ‰"), "2 4|");
-        }
+        for (const auto encoding : {QStringEncoder::Utf8, QStringEncoder::Utf16LE, QStringEncoder::Utf16BE,
+                                    QStringEncoder::Utf32LE, QStringEncoder::Utf32BE})
+            for (const auto mark : {QStringEncoder::Flag::WriteBom, QStringEncoder::Flag::Default}) {
+                const QByteArray bytes = QStringEncoder(encoding, mark)(text);
+                QCOMPARE(columnAndNotes(bytes.toStdString(), "Ω ‰"), "2 4|");
+            }
         QCOMPARE(columnAndNotes("x,\x80 \x89\n1,2\n3,4\n", "€ ‰"), "2 4|");
         QCOMPARE(columnAndNotes("x,\x81\x8b\n1,2\n3,4\n"), "1 3|"); // Shift JIS
     }

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <malloc.h>
 #include <semaphore.h>
 #include <sys/mman.h>
@@ -15,7 +14,6 @@
 #include <csignal>
 #include <cstdint>
 #include <fstream>
-#include <stdexcept>
 #include <thread>
 
 namespace pagefit {
@@ -107,24 +105,6 @@ bool flushToDisk(const std::string& path)
 bool standardErrorIsTerminal()
 {
     return isatty(STDERR_FILENO) != 0;
-}
-
-std::optional<std::string> decodeText(std::string_view stored, const char* encoding)
-{
-    std::string text(3 * stored.size(), '\0');
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1)
-        throw std::runtime_error(std::string("This system cannot decode ") + encoding + " text.");
-    char* from = const_cast<char*>(stored.data());
-    char* to = text.data();
-    std::size_t unread = stored.size();
-    std::size_t room = text.size();
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-    if (unread != 0)
-        return std::nullopt;
-    text.resize(text.size() - room);
-    return text;
 }
 
 long processId()

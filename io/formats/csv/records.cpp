@@ -47,9 +47,8 @@ Buffer<char> readCsvText(const InputFile& file)
     file.read(0, std::as_writable_bytes(std::span(text)));
     // Bytes serve for cutting lines and reading numbers, unless zeros stand between them.
     if (file.head().find('\0') != std::string_view::npos) {
-        const std::string stored(text.begin(), text.end());
-        const std::string decoded = decodedText(stored);
-        if (decoded == decodedText(stored + "\n\n"))
+        const std::string decoded = narrowText({text.data(), text.size()});
+        if (decoded.find('\0') != std::string::npos)
             file.refuse("its text is broken off by a zero character. Save the table again as UTF-8.");
         text.assign(decoded.begin(), decoded.end());
     }
@@ -116,9 +115,10 @@ bool looksLikeText(std::string_view head)
     const auto isBinary = [](unsigned char letter) {
         return letter < '\a' || (letter > '\r' && letter < ' ' && letter != 0x1a);
     };
-    const std::string text = decodedText(head);
+    const std::string narrow = narrowText(head);
+    const std::string text = decodedText(narrow);
     return !text.empty() && !text.starts_with("MATLAB 5") && !text.starts_with("MATLAB 7") &&
-           2 * text.size() + 3 >= head.size() && std::ranges::none_of(text, isBinary);
+           2 * text.size() + 3 >= narrow.size() && std::ranges::none_of(text, isBinary);
 }
 
 } // namespace pagefit

@@ -122,11 +122,15 @@ private:
         bool known = options == 0;
         std::vector<ChunkFilter> filters;
         for (int i = 0; i < checkHdf5(*m_file, H5Pget_nfilters(m_creation)); ++i) {
+            std::size_t count = 1;
+            unsigned setting = 0;
             const H5Z_filter_t id = checkHdf5(
-                *m_file, H5Pget_filter2(m_creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
+                *m_file, H5Pget_filter2(m_creation, i, nullptr, &count, &setting, 0, nullptr, nullptr));
             if (H5Zfilter_avail(id) <= 0)
                 return id;
             const auto filter = filters.emplace_back(static_cast<ChunkFilter>(id));
+            if (filter == ChunkFilter::Shuffle && setting != m_tiling.number.bytes)
+                m_file->damaged(fmt::format("the shuffling of '{}' does not suit its numbers", m_info.name));
             known = known && (filter == ChunkFilter::Lzf || filter <= ChunkFilter::Fletcher32);
         }
         if (known)

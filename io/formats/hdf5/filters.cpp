@@ -2,6 +2,7 @@
 
 #include "io/formats/inflate.h"
 
+#include <Eigen/Core>
 #include <hdf5.h>
 #include <lzf.h>
 
@@ -32,8 +33,10 @@ void registerLzfFilter()
     H5Zregister(&lzf);
 }
 
-bool unpackChunk(std::span<const ChunkFilter> filters, Buffer<std::byte>& chunk, std::size_t size)
+bool unpackChunk(std::span<const ChunkFilter> filters, Buffer<std::byte>& chunk, std::size_t elementBytes,
+                 std::size_t elements)
 {
+    const std::size_t size = elements * elementBytes;
     for (auto filter = filters.rbegin(); filter != filters.rend(); ++filter) {
         if (chunk.empty() || size / maxInflation > chunk.size())
             return false;
@@ -44,6 +47,15 @@ bool unpackChunk(std::span<const ChunkFilter> filters, Buffer<std::byte>& chunk,
             plain.resize(*filter == ChunkFilter::Lzf
                              ? lzf_decompress(chunk.data(), chunk.size(), plain.data(), plain.size())
                              : inflateWhole(chunk, plain).value_or(0));
+            chunk = std::move(plain);
+        } else if (chunk.size() == size) {
+            using Table = Eigen::Map<Eigen::MatrixX<std::uint8_t>>;
+            const auto table = [](Buffer<std::byte>& bytes, std::size_t rows) {
+                return Table(reinterpret_cast<std::uint8_t*>(bytes.data()), static_cast<Eigen::Index>(rows),
+                             static_cast<Eigen::Index>(bytes.size() / rows));
+            };
+            Buffer<std::byte> plain(size);
+            table(plain, elementBytes) = table(chunk, elements).transpose();
             chunk = std::move(plain);
         }
     }

@@ -92,12 +92,10 @@ private:
         for (std::size_t i = 0; i < m_tiling.filters->size(); ++i)
             if ((skipped >> i & 1) == 0)
                 filters.push_back((*m_tiling.filters)[i]);
-        if (!unpackChunk(filters, chunk, m_tileSize * m_tiling.number.bytes))
+        if (!unpackChunk(filters, chunk, m_tiling.number.bytes, m_tileSize))
             damaged("fails its checksum, or has the wrong size");
-        const auto compresses = [](ChunkFilter filter) {
-            return filter == ChunkFilter::Deflate || filter == ChunkFilter::Lzf;
-        };
-        return std::ranges::all_of(filters, compresses) ? std::move(chunk) : readByLibrary(origin);
+        return std::ranges::count(filters, ChunkFilter::Fletcher32) == 0 ? std::move(chunk)
+                                                                         : readByLibrary(origin);
     }
 
     [[nodiscard]] Buffer<std::byte> readByLibrary(const std::vector<hsize_t>& origin) const
