@@ -1,14 +1,14 @@
 #include "compute/response/response.h"
 
 #include "compute/base/parallel.h"
-
-#include <boost/math/distributions/students_t.hpp>
+#include "compute/base/student.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <numbers>
+#include <utility>
 
 namespace pagefit {
 namespace {
@@ -45,12 +45,14 @@ double confidenceFactor(double freedom, bool real)
 {
     if (!(freedom > 0))
         return std::numeric_limits<double>::quiet_NaN();
-    thread_local std::map<std::pair<double, bool>, double> known;
-    const auto [factor, isNew] = known.try_emplace({freedom, real});
-    if (isNew)
-        factor->second = real ? quantile(boost::math::students_t(freedom), 0.975)
-                              : std::sqrt(freedom * std::expm1(-std::log(0.05) / freedom));
-    return factor->second;
+    // A plain array, because MinGW frees a thread's storage before it runs the destructors.
+    thread_local std::array<std::array<double, 2>, 128> known{};
+    auto& [knownFor, factor] =
+        known[static_cast<std::size_t>(std::min(freedom, 1e9)) % 64 * 2 + (real ? 1 : 0)];
+    if (std::exchange(knownFor, freedom) != freedom)
+        factor =
+            real ? studentLimit(freedom, 0.025) : std::sqrt(freedom * std::expm1(-std::log(0.05) / freedom));
+    return factor;
 }
 
 double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column, std::size_t output)

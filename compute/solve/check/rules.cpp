@@ -1,6 +1,6 @@
 #include "compute/solve/check/searcher.h"
 
-#include <boost/math/distributions/students_t.hpp>
+#include "compute/base/student.h"
 
 #include <cmath>
 
@@ -21,7 +21,7 @@ SearchRules searchRules(Shape shape)
             real[index] = real[index - 1];
             continue;
         }
-        const double limit = quantile(complement(boost::math::students_t(freedom), 0.5 / odds));
+        const double limit = studentLimit(freedom, 0.5 / odds);
         real[index] = limit * limit;
     }
     return rules;
