@@ -18,6 +18,7 @@ from setuptools.command.build_py import build_py
 from wheel.bdist_wheel import bdist_wheel
 
 ROOT = Path(__file__).resolve().parent
+FOR_WINDOWS = os.environ.get("PAGEFIT_LIBRARY", "").endswith(".dll")
 # Every system that the wheel's tag admits has these.
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 
@@ -25,6 +26,8 @@ SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 def built_library() -> Path:
     if named := os.environ.get("PAGEFIT_LIBRARY"):
         return Path(named).resolve(strict=True)
+    if platform.system() == "Windows":
+        raise SystemExit("pagefit is not built on Windows itself. Install the wheel that scripts/package-windows makes.")
     folder = ROOT / "build" / "library"
     options = ["-G", "Ninja", "-DPAGEFIT_PROGRAMS=OFF", *shlex.split(os.environ.get("CMAKE_ARGS", ""))]
     try:
@@ -33,7 +36,7 @@ def built_library() -> Path:
         needed = re.findall(
             r"^build +(?!qt6|libqcustomplot|fonts)(\S+)$", (ROOT / "scripts/packages.txt").read_text(), re.MULTILINE
         )
-        raise SystemExit(f"pagefit could not be configured. On Debian 12 it needs:\napt install {' '.join(needed)}")
+        raise SystemExit(f"pagefit could not be configured. On Debian it needs:\napt install {' '.join(needed)}")
     # A compiler takes up to 1.5 GB.
     room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 1_500_000_000
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(max(1, min(len(os.sched_getaffinity(0)), room)))
@@ -46,7 +49,6 @@ def bundle(library: Path, folder: Path) -> None:
     listing = subprocess.check_output(["ldd", str(library)], text=True)
     needed = {name: path for name, path in re.findall(r"(\S+) => (/.+) \(", listing) if not SYSTEM.match(name)}
     renamed = {name: "libpagefit-" + name.removeprefix("lib") for name in needed}
-    folder.mkdir(parents=True, exist_ok=True)
     for name, source in {"libpagefit.so": str(library), **{renamed[name]: needed[name] for name in needed}}.items():
         copy = shutil.copy(source, folder / name)
         subprocess.run(["strip", "--strip-unneeded", copy], check=True)
@@ -58,8 +60,13 @@ def bundle(library: Path, folder: Path) -> None:
 class BuildWithLibrary(build_py):
     def run(self) -> None:
         super().run()
-        bundle(built_library(), Path(self.build_lib, "pagefit", "lib"))
-        shutil.copy(ROOT / "docs" / "licences.md", Path(self.build_lib, "pagefit", "lib"))
+        folder = Path(self.build_lib, "pagefit", "lib")
+        folder.mkdir(parents=True, exist_ok=True)
+        if FOR_WINDOWS:
+            shutil.copy(built_library(), folder)
+        else:
+            bundle(built_library(), folder)
+        shutil.copy(ROOT / "docs" / "licences.md", folder)
 
 
 class BinaryDistribution(Distribution):
@@ -70,7 +77,7 @@ class BinaryDistribution(Distribution):
 class WheelForEveryPython(bdist_wheel):
     def get_tag(self) -> tuple[str, str, str]:
         glibc = platform.libc_ver()[1].replace(".", "_")
-        return "py3", "none", f"manylinux_{glibc}_{platform.machine()}"
+        return "py3", "none", "win_amd64" if FOR_WINDOWS else f"manylinux_{glibc}_{platform.machine()}"
 
 
 with tempfile.TemporaryDirectory() as scratch:

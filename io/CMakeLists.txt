@@ -15,6 +15,8 @@ pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 add_library(pagefit_io STATIC)
 pagefit_add_sources(pagefit_io .)
 pagefit_unite_folders(pagefit_io)
+# Objects are named by their address, which later versions of HDF5 hide.
+target_compile_definitions(pagefit_io PRIVATE H5_USE_110_API)
 target_include_directories(pagefit_io SYSTEM PRIVATE ${RAPIDJSON_HEADERS})
 target_link_libraries(pagefit_io
     PUBLIC pagefit_compute nlohmann_json::nlohmann_json

@@ -1,7 +1,6 @@
-find_package(Qt6 REQUIRED COMPONENTS Test)
-
 add_library(pagefit_test_support OBJECT)
-pagefit_add_sources(pagefit_test_support support)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp support/systems/${PAGEFIT_SYSTEM}.cpp)
+target_sources(pagefit_test_support PRIVATE ${support})
 target_link_libraries(pagefit_test_support PUBLIC pagefit_compute Qt6::Test)
 target_compile_options(pagefit_test_support PUBLIC -O1)
 
@@ -20,9 +19,13 @@ function(pagefit_add_tests folder)
     foreach(suite IN LISTS suites)
         cmake_path(GET suite STEM name)
         add_test(NAME ${folder}/${name} COMMAND ${folder}-tests ${name})
-        set_tests_properties(${folder}/${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900
+        set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 900
             # Qt counts the set-up and the clean-up as two passes.
             SKIP_REGULAR_EXPRESSION "Totals: [0-2] passed, 0 failed, [1-9]")
+        if(WIN32 AND folder STREQUAL ui)
+            # These windows are on a real screen, where each would take the keyboard from the others.
+            set_tests_properties(${folder}/${name} PROPERTIES RESOURCE_LOCK keyboard)
+        endif()
     endforeach()
 endfunction()
 
@@ -32,6 +35,9 @@ pagefit_add_tests(io pagefit_io ZLIB::ZLIB)
 pagefit_add_tests(ui pagefit_ui)
 pagefit_add_tests(app pagefit_io)
 add_subdirectory(bindings)
+if(WIN32)
+    add_test(NAME windows/installer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/windows/test-installer WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 add_executable(window-bench EXCLUDE_FROM_ALL benchmarks/window_bench.cpp)
 target_link_libraries(window-bench PRIVATE pagefit_ui)

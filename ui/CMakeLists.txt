@@ -1,5 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS Widgets Svg PrintSupport GLOBAL)
-find_package(QCustomPlotQt6 REQUIRED GLOBAL)
+find_package(QCustomPlotQt6 REQUIRED)
 
 # The loops over data, which need no Qt.
 add_library(pagefit_reduce STATIC)
@@ -12,7 +11,7 @@ list(FILTER sources EXCLUDE REGEX "/ui/reduce/")
 add_library(pagefit_ui STATIC ${sources})
 set_target_properties(pagefit_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(pagefit_ui PUBLIC pagefit_io pagefit_reduce Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
-target_compile_definitions(pagefit_ui PUBLIC QT_NO_EMIT QCUSTOMPLOT_USE_LIBRARY)
+target_compile_definitions(pagefit_ui PUBLIC QT_NO_EMIT)
 # The loops over data are in reduce/, so the window trades optimisation for a quicker build.
 target_compile_options(pagefit_ui PRIVATE -O1)
 target_precompile_headers(pagefit_ui PRIVATE <qcustomplot.h>)

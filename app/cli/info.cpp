@@ -57,8 +57,7 @@ ExitStatus runInfo(Invocation& invocation)
 {
     std::vector<std::filesystem::path> files;
     bool statistics = false;
-    invocation.arguments.positionals("FILE", "The files to list",
-                                     [&](const std::string& text) { files.push_back(pathFromText(text)); });
+    invocation.arguments.files("The files to list", files);
     invocation.arguments.flag("--stats", "Read each array, and give its mean modulus", statistics);
     addThreadsOption(invocation.arguments);
     invocation.arguments.parse();

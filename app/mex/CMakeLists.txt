@@ -1,7 +1,9 @@
 # The MEX file for Octave. docs/scripting.md has the line that builds it in MATLAB.
-find_program(MKOCTFILE mkoctfile)
+if(NOT CMAKE_CROSSCOMPILING)
+    find_program(MKOCTFILE mkoctfile)
+endif()
 if(NOT MKOCTFILE)
-    message(STATUS "Building no MEX file, as there is no mkoctfile: pagefit.m will go through files")
+    message(STATUS "Building no MEX file, as there is no mkoctfile for this system: pagefit.m will go through files")
     add_custom_target(pagefit_mex)
     return()
 endif()

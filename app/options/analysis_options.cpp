@@ -1,6 +1,7 @@
 #include "app/options/analysis_options.h"
 
 #include "compute/base/parallel.h"
+#include "compute/base/platform.h"
 #include "compute/base/wording.h"
 #include "io/analysis/values.h"
 #include "io/files/paths.h"
@@ -13,8 +14,7 @@ namespace pagefit {
 
 AnalysisOptions::AnalysisOptions(Arguments& arguments, SolverOption solver) : m_arguments(arguments)
 {
-    arguments.positionals("FILE", "Measurement files, or a saved analysis (.pagefit)",
-                          [this](const std::string& text) { m_files.push_back(pathFromText(text)); });
+    arguments.files("Measurement files, or a saved analysis (.pagefit)", m_files);
     for (const Setting& setting : settingTable())
         if (setting.group != SettingGroup::Model &&
             (setting.name != "solver" || solver == SolverOption::Offered))
@@ -92,7 +92,7 @@ void addDeviceOption(Arguments& arguments)
     arguments.option("--device", "N",
                      "The card to use, as 'pagefit-cli solvers' numbers them; by default the best",
                      [](const std::string& text) {
-                         setenv("PAGEFIT_DEVICE", std::to_string(parseWhole(text, 0)).c_str(), 1);
+                         setEnvironment("PAGEFIT_DEVICE", std::to_string(parseWhole(text, 0)));
                      });
 }
 

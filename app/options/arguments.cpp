@@ -3,6 +3,7 @@
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "io/files/paths.h"
+#include "io/files/wildcards.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -57,6 +58,7 @@ Arguments::Arguments(const std::string& program, const std::string& job, const s
     m_state->app.name(program)->description(job)->footer("Example:\n  " + example);
     m_state->app.set_version_flag("--version", std::string("pagefit ") + version,
                                   "Print the version and exit");
+    m_state->app.allow_windows_style_options(false);
     m_state->app.get_formatter()->column_width(32);
 }
 
@@ -101,6 +103,13 @@ void Arguments::positionals(const std::string& name, const std::string& help, Ta
     m_state->add(name, help, std::move(take))
         ->expected(1, CLI::detail::expected_max_vector_size)
         ->allow_extra_args();
+}
+
+void Arguments::files(const std::string& help, std::vector<std::filesystem::path>& paths)
+{
+    positionals("FILE", help, [&paths](const std::string& text) {
+        std::ranges::move(pathsMatching(pathFromText(text)), std::back_inserter(paths));
+    });
 }
 
 void Arguments::parse()

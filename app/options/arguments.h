@@ -34,6 +34,8 @@ public:
                      std::vector<std::filesystem::path>& paths);
     /// The words that belong to no option.
     void positionals(const std::string& name, const std::string& help, Take take);
+    /// Those words as files, with their wildcards filled in.
+    void files(const std::string& help, std::vector<std::filesystem::path>& paths);
 
     /// Throws InputError or HelpShown.
     void parse();

@@ -2,6 +2,7 @@
 #include "app/options/program.h"
 #include "app/window/unattended.h"
 #include "compute/base/build_info.h"
+#include "compute/base/platform.h"
 #include "io/files/paths.h"
 #include "io/results/results.h"
 #include "ui/document/opening.h"
@@ -15,22 +16,10 @@
 namespace pagefit {
 namespace {
 
-bool hasDisplay()
-{
-#ifdef Q_OS_LINUX
-    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-        if (!qEnvironmentVariableIsEmpty(name))
-            return true;
-    return false;
-#else
-    return true;
-#endif
-}
-
 /// Qt would remark on each thing that such a screen lacks, though a report needs none of them.
 void useUnseenScreen()
 {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QPA_PLATFORM", screenForReports());
     qInstallMessageHandler(
         [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
             if (!text.startsWith("This plugin does not support") && !text.contains("XDG_RUNTIME_DIR"))

@@ -50,6 +50,7 @@ ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
 {
     if (run.reportFolder)
         ReportFolder::checkPath(*run.reportFolder);
+    window.setAttribute(Qt::WA_DontShowOnScreen);
     window.resize(1500, 950);
     window.show();
     solveOrThrow(window, run.reportFolder.has_value());

@@ -2,15 +2,18 @@
 
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
+#include "compute/base/platform.h"
 #include "io/analysis/analysis_json.h"
 #include "io/files/input_file.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 #include <libdeflate.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <fstream>
 
 namespace pagefit {
@@ -33,20 +36,28 @@ std::string contentChecksum(const InputFile& file)
     return fmt::format("{:08x}", crc);
 }
 
+std::filesystem::path withLinksFollowed(const std::filesystem::path& path)
+{
+    std::error_code error;
+    std::filesystem::path real = realPath(path, error);
+    if (error)
+        throw InputError(fmt::format("{}: {}.", pathText(path), error.message()));
+    return real;
+}
+
 std::filesystem::path realFolderOf(const std::filesystem::path& path)
 {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path();
+    return withLinksFollowed(path).parent_path();
 }
 
 Json describeInput(const std::filesystem::path& input, const std::filesystem::path& folder)
 {
     // A link to a file keeps its own name, which may be the name of its array.
-    const std::filesystem::path relative =
-        std::filesystem::proximate(std::filesystem::absolute(input).parent_path(), folder) / input.filename();
+    std::string way =
+        pathText(wayFrom(folder, withLinksFollowed(absolutePath(input).parent_path()) / input.filename()));
+    std::ranges::replace(way, static_cast<char>(std::filesystem::path::preferred_separator), '/');
     const InputFile file(input);
-    return {{"path", pathText(relative.lexically_normal().generic_u8string())},
-            {"bytes", file.size()},
-            {"crc32", contentChecksum(file)}};
+    return {{"path", way}, {"bytes", file.size()}, {"crc32", contentChecksum(file)}};
 }
 
 void checkSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesystem::path& input)
@@ -72,8 +83,7 @@ SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& f
                                      found, version, analysisFormatVersion));
     SavedAnalysis saved{settingsFromJson(json.at("settings")), {}};
     for (const Json& entry : json.at("inputs")) {
-        saved.analysis.files.push_back(
-            (folder / pathFromText(entry.at("path").get<std::string>())).lexically_normal());
+        saved.analysis.files.push_back(endOfWay(folder, pathFromText(entry.at("path").get<std::string>())));
         if (checkInputs)
             checkSavedInput(saved, entry, saved.analysis.files.back());
     }
@@ -100,7 +110,7 @@ SavedAnalysis readAnalysisFile(const std::filesystem::path& path, bool checkInpu
 
 bool isAnalysisFile(const std::filesystem::path& path)
 {
-    if (path.extension() == ".pagefit")
+    if (lowerCase(pathText(path.extension())) == ".pagefit")
         return true;
     if (std::error_code error; !std::filesystem::is_regular_file(path, error))
         return false;

@@ -18,6 +18,18 @@ namespace {
 constexpr std::size_t mostIdleStreams = 128;
 std::atomic<std::size_t> idleStreamCount = 0;
 
+bool readWhole(std::filebuf& stream, std::span<std::byte> bytes)
+{
+    // Windows reads less than 2 GB at a time.
+    constexpr std::streamsize most = 1 << 30;
+    for (std::streamsize count = 0; !bytes.empty(); bytes = bytes.subspan(count)) {
+        count = std::min(std::ssize(bytes), most);
+        if (stream.sgetn(reinterpret_cast<char*>(bytes.data()), count) != count)
+            return false;
+    }
+    return true;
+}
+
 } // namespace
 
 InputFile::InputFile(std::filesystem::path path, std::optional<std::size_t> memoryLimit)
@@ -72,10 +84,8 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) const
     require(offset, bytes.size());
     auto stream = takeStream();
     const auto position = static_cast<std::streamoff>(offset);
-    const auto count = static_cast<std::streamsize>(bytes.size());
     try {
-        if (stream->pubseekpos(position) != position ||
-            stream->sgetn(reinterpret_cast<char*>(bytes.data()), count) != count)
+        if (stream->pubseekpos(position) != position || !readWhole(*stream, bytes))
             refuse("the file became shorter while it was open. Open it again once it is complete.");
     } catch (const std::ios_base::failure& failure) {
         throw std::runtime_error(

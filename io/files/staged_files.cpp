@@ -66,13 +66,15 @@ fs::path resolveTarget(const fs::path& target, const std::vector<fs::path>& inpu
         refuseTarget(target, "this is a folder or a device, not a file. Choose another name.");
     if (fs::exists(status) && (status.permissions() & fs::perms::owner_write) == fs::perms::none)
         refuseTarget(target, "this file is read-only. Choose another name, or allow writing to it.");
-    fs::path file = fs::absolute(target, error);
+    if (isHeldOpen(target))
+        refuseTarget(target, "this file is open in another program. Close it there, or choose another name.");
+    fs::path file = absolutePath(target);
     // A link may lead to a file that is yet to be written. A ring of links has another status.
     while (status.type() == fs::file_type::not_found && fs::is_symlink(file, error))
         file = file.parent_path() / fs::read_symlink(file);
     if (!fs::is_directory(file.parent_path(), error))
         refuseTarget(target, "its folder does not exist. Create the folder, or choose another.");
-    fs::path resolved = fs::weakly_canonical(file, error);
+    fs::path resolved = realPath(file, error);
     if (error)
         refuseTarget(target, fmt::format("cannot be written ({}). Choose another name.", error.message()));
     return resolved;
@@ -87,8 +89,10 @@ public:
             return;
         m_kept = scratchPathBeside(m_target);
         std::error_code noLinks;
-        fs::create_hard_link(m_target, m_kept, noLinks);
-        if (noLinks)
+        // A link to a file that is held open could not be removed again.
+        if (!isHeldOpen(m_target))
+            fs::create_hard_link(m_target, m_kept, noLinks);
+        if (!fs::exists(m_kept, noLinks))
             fs::rename(m_target, m_kept);
     }
 
@@ -190,7 +194,7 @@ void StagedFiles::commit()
 {
     // Otherwise a power cut could leave an empty file in place of the earlier one.
     for (const Entry& entry : m_entries)
-        if (fs::is_regular_file(entry.target) && !flushToDisk(pathText(entry.temporary)))
+        if (fs::is_regular_file(entry.target) && !flushToDisk(entry.temporary))
             throw writeFailure(entry.target);
     const std::scoped_lock lock(stagings().mutex);
     std::vector<EarlierFile> earlier;

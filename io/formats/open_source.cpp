@@ -1,6 +1,7 @@
 #include "io/formats/open_source.h"
 
 #include "compute/base/errors.h"
+#include "compute/base/platform.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
@@ -129,8 +130,7 @@ std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& pat
         return {};
     std::vector<std::filesystem::path> found;
     std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(
-             std::filesystem::absolute(path, ignored).parent_path(), ignored)) {
+    for (const auto& entry : std::filesystem::directory_iterator(absolutePath(path).parent_path(), ignored)) {
         const std::string name = withoutPart(pathText(entry.path().stem()));
         if (entry.path().extension() == path.extension() && name.starts_with(prefix) &&
             (name == stem || name == prefix + "BAba"[side] ||
@@ -206,7 +206,7 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
     paths.insert(paths.begin(), named.begin(), named.end());
     std::set<std::filesystem::path> opened;
     for (const auto& path : paths) {
-        if (!opened.insert(std::filesystem::weakly_canonical(path, ignored)).second && !ignored)
+        if (!opened.insert(realPath(path, ignored)).second && !ignored)
             continue;
         progress.report("Opening", 0);
         source.savedAt.push_back(std::filesystem::last_write_time(path, ignored));

@@ -3,7 +3,7 @@
 #include "compute/base/errors.h"
 #include "io/formats/arrays.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pagefit {
 namespace {

@@ -4,7 +4,7 @@
 #include "io/files/text.h"
 #include "io/source/time_units.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -73,6 +73,8 @@ find_path(PAGEFIT_CUDA_HEADERS cuda.h REQUIRED NO_CMAKE_FIND_ROOT_PATH
 
 set(PAGEFIT_DEVICE_FLAGS -std=c++20 -O3 -fmad=false --expt-relaxed-constexpr -Wno-deprecated-gpu-targets
                          -Xfatbin=-compress-all -I${PROJECT_SOURCE_DIR})
+# From glibc 2.41 on, its GNU extensions clash with the sinpi and cospi of CUDA 12.
+list(APPEND PAGEFIT_DEVICE_FLAGS -U_GNU_SOURCE -D_DEFAULT_SOURCE)
 if(PAGEFIT_WERROR)
     list(APPEND PAGEFIT_DEVICE_FLAGS -Werror=all-warnings)
 endif()
@@ -104,5 +106,7 @@ asm(".section .rodata\n.balign 16\n.globl pagefit_@name@\npagefit_@name@:\n.incb
     target_sources(${target} PRIVATE ${stem}_image.o)
 endfunction()
 
+list(GET cards 0 PAGEFIT_OLDEST_CARD)
+string(REGEX REPLACE "^([0-9]+)([0-9]).*" "\\1.\\2" PAGEFIT_OLDEST_CARD ${PAGEFIT_OLDEST_CARD})
 set(PAGEFIT_WITH_CUDA ON)
 message(STATUS "Building the GPU solvers with CUDA ${toolkit} for ${cards}")

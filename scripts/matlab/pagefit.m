@@ -411,6 +411,9 @@ if ~isempty(program)
     return
 end
 program = 'pagefit-cli';
+if ispc()
+    program = 'pagefit-cli.exe';
+end
 here = fileparts(mfilename('fullpath'));
 for candidate = {fullfile(here, '..', '..', 'build', 'bin', program), fullfile(here, '..', '..', '..', 'bin', program)}
     if isfile(candidate{1})

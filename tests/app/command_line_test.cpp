@@ -3,8 +3,6 @@
 
 #include <QRegularExpression>
 
-#include <csignal>
-
 namespace pagefit {
 
 class CommandLineTest : public QObject {
@@ -101,20 +99,32 @@ private slots:
                 return !before.contains(name) && std::filesystem::file_size(folder / name, gone) > 0 && !gone;
             });
         };
-        for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        for (const int way : waysToInterrupt()) {
             QProcess process;
             process.setWorkingDirectory(folder.text());
-            // A run in the background inherits signals that are ignored.
-            process.setChildProcessModifier([number] { std::signal(number, SIG_DFL); });
+            allowInterruption(process, way);
             process.start(builtProgram("pagefit-cli"),
                           {"solve", "long.npz", "--threads", "1", "--out", "out.csv"});
             while (!isWriting())
                 QVERIFY(!process.waitForFinished(1));
-            kill(static_cast<pid_t>(process.processId()), number);
+            interrupt(process, way);
             QVERIFY(process.waitForFinished());
             QCOMPARE(process.exitStatus(), QProcess::CrashExit);
             QCOMPARE(folder.names(), before);
             QCOMPARE(folder.read("out.csv"), "kept");
+        }
+    }
+
+    void takesNamesInAnyScriptAndWildcards()
+    {
+        const ScratchFolder folder;
+        for (const QString kind : {"npz", "mat", "h5"}) {
+            PAGEFIT_VERIFY_STATUS(
+                runCli(folder, "generate bearing --shape 60x2x2x21 --out \"測定 ж." + kind + "\""), 0);
+            const ProgramRun run = runCli(folder, "solve 測*." + kind + " --out نتيجة." + kind);
+            PAGEFIT_VERIFY_STATUS(run, 0);
+            QVERIFY2(run.output.contains("نتيجة." + kind), qPrintable(run.output));
+            QVERIFY(folder.names().contains("نتيجة." + kind.toStdString()));
         }
     }
 
@@ -208,8 +218,7 @@ private slots:
 
     void aFailedWriteKeepsEarlierFiles()
     {
-        if (!QFile::exists("/bin/sh"))
-            QSKIP("It takes a POSIX shell to limit the size of files.");
+        PAGEFIT_SKIP_ON_WINDOWS("It takes a POSIX shell to limit the size of files.");
         for (const std::string name : {"full.csv", "full.npz", "full.mat", "full.h5"}) {
             m_folder.write(name, "kept");
             const std::set<std::string> before = m_folder.names();

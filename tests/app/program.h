@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/support/scratch_folder.h"
+#include "tests/support/system.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
@@ -30,14 +31,16 @@ struct ProgramRun {
 inline ProgramRun runProgram(const ScratchFolder& folder, const QString& program, const QStringList& words)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-        environment.remove(name);
+    // Wine needs its display.
+    if (!onWindows)
+        for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
+            environment.remove(name);
     environment.insert("PAGEFIT_CLI", builtProgram("pagefit-cli"));
     environment.insert("TMPDIR", folder.text());
     QProcess process;
     process.setProcessEnvironment(environment);
     process.setWorkingDirectory(folder.text());
-    process.start(program, words);
+    process.start(program, words, QIODevice::ReadWrite | QIODevice::Text);
     const bool ended = process.waitForFinished(600'000) && process.exitStatus() == QProcess::NormalExit;
     return {ended ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
 }

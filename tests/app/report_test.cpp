@@ -67,6 +67,7 @@ private slots:
 
     void tellsOfAChangedInputInAFolderWhoseNameIsNotUtf8()
     {
+        PAGEFIT_SKIP_ON_WINDOWS("Every name on Windows is Unicode.");
         const ProgramRun run = shell(R"(d=$(printf 'pr\374f'); mkdir "$d"; cp in.npz "$d/in.npz"
             "$PAGEFIT_CLI" solve "$d/in.npz" --out outside.pagefit; test $? = 2 || exit 9
             "$PAGEFIT_CLI" solve "$d/in.npz" --out "$d/run.pagefit" || exit
@@ -79,6 +80,7 @@ private slots:
 
     void failsWithAFullOutputOrTooLittleMemory()
     {
+        PAGEFIT_SKIP_ON_WINDOWS("It takes a POSIX shell to limit the memory.");
         PAGEFIT_VERIFY_STATUS(shell(R"(exec "$0" in.npz --out full.csv >/dev/full)"), 1);
         const ProgramRun tight = shell(R"(ulimit -v 400000; exec "$0" in.npz --report tight)");
         PAGEFIT_VERIFY_STATUS(tight, 1);
@@ -98,9 +100,8 @@ private slots:
         add("in.npz --exclude-rows 61 --report never", "61");
         add("in.npz --memory-limit 1M --report never", "may be used");
         add("in.npz --report in.npz/never", "in the way");
-#ifdef Q_OS_LINUX
-        add("in.npz", "no display");
-#endif
+        if (!onWindows)
+            add("in.npz", "no display");
     }
 
     void refuses()

@@ -12,8 +12,8 @@ function(pagefit_add_script_test name script)
     set_tests_properties(bindings/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
-# Other programs cannot load a library that was built with the sanitizers.
-if(NOT PAGEFIT_SANITIZE)
+# Other programs cannot load a library that was built with the sanitizers, or for another system.
+if(NOT PAGEFIT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     pagefit_add_script_test(installed_c test-installed)
     pagefit_add_script_test(python test-wheel)
     foreach(way IN ITEMS interleaved separate files)

@@ -4,9 +4,7 @@
 #include "tests/compute/foreign_pages.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/support/suite.h"
-
-#include <sys/wait.h>
-#include <unistd.h>
+#include "tests/support/system.h"
 
 namespace pagefit {
 
@@ -123,18 +121,14 @@ private slots:
     void aForkedProcessCanFit()
     {
         const Fit before = fitWith("cpu", *m_batch, {OutlierMode::Reject});
-        const pid_t child = fork();
-        if (child == 0) {
-            alarm(60);
-            _exit(
-                differingResults(Fitter(m_batch, "auto", Workload::Refits).fit({OutlierMode::Reject}), before)
-                        .isEmpty()
-                    ? 0
-                    : 1);
-        }
-        int status = -1;
-        waitpid(child, &status, 0);
-        QCOMPARE(status, 0);
+        const std::optional<bool> same = inForkedProcess([&] {
+            return differingResults(Fitter(m_batch, "auto", Workload::Refits).fit({OutlierMode::Reject}),
+                                    before)
+                .isEmpty();
+        });
+        if (!same)
+            QSKIP("Windows has no fork.");
+        QVERIFY(*same);
     }
 };
 

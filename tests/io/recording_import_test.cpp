@@ -9,7 +9,7 @@
 #include "tests/io/recording_files.h"
 #include "tests/support/suite.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

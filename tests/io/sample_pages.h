@@ -5,7 +5,7 @@
 #include "io/import/import.h"
 #include "tests/support/scratch_folder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 /// The problem that the files in tests/io/samples hold, and files of it that tests write themselves.
 namespace pagefit {

@@ -2,6 +2,7 @@
 #include "io/files/staged_files.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
+#include "tests/support/system.h"
 
 namespace pagefit {
 
@@ -30,6 +31,7 @@ private slots:
 
     void followsALinkToAFileThatIsYetToBeWritten()
     {
+        PAGEFIT_SKIP_ON_WINDOWS("Only an administrator may make a link on Windows.");
         const ScratchFolder folder;
         std::filesystem::create_directory(folder / "store");
         std::filesystem::create_symlink("store/result", folder / "link");
@@ -59,13 +61,35 @@ private slots:
         QCOMPARE(folder.names(), (Names{"blocked", "old"}));
     }
 
+    void losesNothingWhileAnotherProgramHoldsAFile()
+    {
+        if (!onWindows)
+            QSKIP("Only Windows keeps an open file from being replaced.");
+        const ScratchFolder folder;
+        folder.write("old", "earlier");
+        folder.write("sheet", "earlier");
+        {
+            StagedFiles files;
+            for (const char* name : {"old", "new", "sheet"})
+                files.write(folder / name, "later");
+            const std::ifstream spreadsheet(folder / "sheet");
+            QVERIFY_THROWS_EXCEPTION(InputError, StagedFiles().write(folder / "sheet", "later"));
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, files.commit());
+        }
+        QCOMPARE(folder.read("old") + folder.read("sheet"), "earlierearlier");
+        QCOMPARE(folder.names(), (Names{"old", "sheet"}));
+    }
+
     void refusesBadTargets()
     {
         const ScratchFolder folder;
         folder.write("input", "data");
         folder.write("locked", "data");
         std::filesystem::permissions(folder / "locked", std::filesystem::perms::owner_read);
-        std::filesystem::create_symlink("input", folder / "link");
+        if (onWindows)
+            std::filesystem::create_hard_link(folder / "input", folder / "link");
+        else
+            std::filesystem::create_symlink("input", folder / "link");
         std::filesystem::create_directory(folder / "inner");
         StagedFiles files({folder / "input"});
         files.write(folder / "twice", "");
@@ -76,6 +100,7 @@ private slots:
 
     void keepsLinksAndPermissions()
     {
+        PAGEFIT_SKIP_ON_WINDOWS("Only an administrator may make a link on Windows.");
         const ScratchFolder folder;
         const auto ownerOnly = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
         folder.write("private", "earlier");

@@ -1,3 +1,4 @@
+#include "compute/base/platform.h"
 #include "tests/support/suite.h"
 
 #include <QApplication>
@@ -6,8 +7,9 @@
 
 int main(int argc, char** argv)
 {
-    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
-        qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QPA_PLATFORM", pagefit::screenForReports());
+    // The system's own dialogs cannot be driven.
+    QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
     // The tests must neither read nor change the preferences of whoever runs them.
     const QTemporaryDir preferences;

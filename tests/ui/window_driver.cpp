@@ -19,8 +19,14 @@ WindowDriver::WindowDriver(Memory memory) : window(memory)
 {
     window.resize(1366, 730);
     window.show();
+    activate();
+}
+
+void WindowDriver::activate()
+{
     window.activateWindow();
-    waitUntil([this] { return window.isActiveWindow(); });
+    // On Windows, isActiveWindow() is true before the shortcuts know of it.
+    waitUntil([this] { return QApplication::activeWindow() == &window; });
 }
 
 StatementRow* WindowDriver::statement(const QString& words)
@@ -101,8 +107,7 @@ void WindowDriver::answerFileDialog(const std::filesystem::path& path)
     auto& name = widget<QLineEdit>("fileNameEdit");
     name.setText(fromPath(path));
     QTest::keyClick(&name, Qt::Key_Return);
-    window.activateWindow();
-    waitUntil([this] { return window.isActiveWindow(); });
+    activate();
 }
 
 void WindowDriver::open(Batch batch, AfterOpening then)

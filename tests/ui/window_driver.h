@@ -45,6 +45,9 @@ public:
     void settle();
 
     MainWindow window;
+
+private:
+    void activate();
 };
 
 /// Where a place in a plot's first panel is on the screen.

@@ -1,5 +1,6 @@
 #include "ui/document/document.h"
 
+#include "compute/base/platform.h"
 #include "io/analysis/settings.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
@@ -85,7 +86,7 @@ void Document::openFiles(const std::vector<std::filesystem::path>& files, AfterO
         Opened opened{requestFor(files, edits, {.solver = solver}), then};
         opened.request.memoryLimit = limit;
         if (files.size() == 1 && edits.empty() && isAnalysisFile(files.front())) {
-            opened.analysisFile = std::filesystem::absolute(files.front());
+            opened.analysisFile = absolutePath(files.front());
             opened.then = AfterOpening::Solve;
         }
         return openDataset(std::move(opened), progress);

@@ -85,7 +85,7 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
         opened.choiceNeeded = std::current_exception();
     }
     for (std::filesystem::path& file : analysis.files)
-        file = std::filesystem::absolute(file);
+        file = absolutePath(file);
     return opened;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/export/report_folder.h"
 
+#include "compute/base/platform.h"
 #include "compute/base/stopwatch.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
@@ -22,7 +23,7 @@ ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const Analy
 void ReportFolder::checkPath(const std::filesystem::path& folder)
 {
     std::error_code error;
-    std::filesystem::path nearest = std::filesystem::absolute(folder, error);
+    std::filesystem::path nearest = absolutePath(folder);
     while (!std::filesystem::exists(nearest, error) && nearest.has_relative_path())
         nearest = nearest.parent_path();
     if (!std::filesystem::is_directory(nearest, error))

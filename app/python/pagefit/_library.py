@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ._keywords import with_keywords
+from ._system import LIBRARY, has_avx2
 
 
 class Array(ctypes.Structure):
@@ -55,12 +56,10 @@ def _load() -> ctypes.CDLL:
     if sys.implementation.name != "cpython":
         raise ImportError("pagefit needs CPython.")
     # Without these instructions, loading would end the process.
-    with open("/proc/cpuinfo", encoding="ascii", errors="replace") as info:
-        flags = next((line.split() for line in info if line.startswith("flags")), None)
-    if flags is not None and not {"avx2", "fma", "bmi2"}.issubset(flags):
+    if not has_avx2():
         raise ImportError("pagefit needs a processor with AVX2 and FMA, which a virtual machine may have to pass on.")
 
-    loaded = ctypes.CDLL(str(Path(__file__).with_name("lib") / "libpagefit.so"))
+    loaded = ctypes.CDLL(str(Path(__file__).with_name("lib") / LIBRARY))
     two_arrays: list[Any] = [c_char_p, c_char_p, POINTER(Call), POINTER(c_void_p)]
     loaded.pagefit_lstsq.argtypes = two_arrays
     loaded.pagefit_fit.argtypes = loaded.pagefit_response.argtypes = [*two_arrays, c_void_p]
@@ -122,7 +121,9 @@ def run_interruptibly(work: Callable[[Handle], int], call: Call) -> Handle:
     worker = threading.Thread(target=run, name="pagefit")
     try:
         worker.start()
-        done.wait()
+        # On Windows, Ctrl-C does not end a wait.
+        while not done.wait(0.1):
+            pass
     except BaseException:
         cancel.value = 1
         if worker.ident is not None:

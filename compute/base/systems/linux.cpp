@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -91,7 +92,7 @@ void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t
 #endif
 }
 
-bool flushToDisk(const std::string& path)
+bool flushToDisk(const std::filesystem::path& path)
 {
     const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (file < 0)
@@ -107,9 +108,54 @@ bool standardErrorIsTerminal()
     return isatty(STDERR_FILENO) != 0;
 }
 
+bool hasDisplay()
+{
+    const auto isSet = [](const char* name) {
+        const char* value = std::getenv(name);
+        return value != nullptr && *value != 0;
+    };
+    return isSet("DISPLAY") || isSet("WAYLAND_DISPLAY") || isSet("QT_QPA_PLATFORM");
+}
+
+const char* screenForReports()
+{
+    return "offscreen";
+}
+
 long processId()
 {
     return getpid();
+}
+
+void setEnvironment(const char* name, const std::string& value)
+{
+    setenv(name, value.c_str(), 1);
+}
+
+std::filesystem::path absolutePath(const std::filesystem::path& path)
+{
+    std::error_code ignored;
+    return std::filesystem::absolute(path, ignored);
+}
+
+std::filesystem::path realPath(const std::filesystem::path& path, std::error_code& error)
+{
+    return std::filesystem::weakly_canonical(absolutePath(path), error);
+}
+
+std::filesystem::path wayFrom(const std::filesystem::path& folder, const std::filesystem::path& path)
+{
+    return path.lexically_proximate(folder);
+}
+
+std::filesystem::path endOfWay(const std::filesystem::path& folder, const std::filesystem::path& way)
+{
+    return (folder / way).lexically_normal();
+}
+
+bool isHeldOpen(const std::filesystem::path& /*file*/)
+{
+    return false;
 }
 
 void* openSharedLibrary(const std::string& name)

@@ -3,6 +3,7 @@
 #include "compute/solve/kernel/arithmetic.h"
 
 #include <cstddef>
+#include <cstdint>
 
 /// The Levinson-Durbin recursion and its check, written once for every kind of number and team.
 /// T is the n x n Hermitian Toeplitz matrix with first column t, and the problem is T x = b.
@@ -223,8 +224,8 @@ namespace pagefit {
 /// What the recursion and its check found for one output of one page.
 struct LevinsonReport {
     levinson::Sums<double> sums;
-    /// The column was divided by two to this power. A long leaves no padding to be copied unset from the GPU.
-    long columnExponent;
+    /// The column was divided by two to this power. 64 bits leave no padding to be copied unset from the GPU.
+    std::int64_t columnExponent;
 
     /// ‖r‖ / (‖T‖ ‖x‖ + ‖b‖), with the Frobenius norm of T; Inf where the recursion broke down.
     [[nodiscard]] double backwardError() const;

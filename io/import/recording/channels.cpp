@@ -9,7 +9,7 @@
 #include "io/import/recording/time_base.h"
 #include "io/source/array_names.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

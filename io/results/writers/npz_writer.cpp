@@ -2,7 +2,7 @@
 #include "io/files/staged_files.h"
 #include "io/results/writers/dataset_formats.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zip.h>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include "io/files/text.h"
 #include "io/results/summary.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
