@@ -1,0 +1,1 @@
+with_cmake -DFMT_TEST=OFF -DFMT_DOC=OFF

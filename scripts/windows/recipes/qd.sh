@@ -1,0 +1,3 @@
+./configure --host="$host" --prefix="$prefix" --disable-shared --disable-fortran --enable-fma=no
+make -C src install
+make -C include install
