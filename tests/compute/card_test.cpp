@@ -49,6 +49,9 @@ class CardTest : public QObject {
         const CardFit fit = fitOnCard(uploaded.pages);
         QVERIFY(holds(fit.arrays.x, expected.x) && holds(fit.arrays.standardError, expected.standardError));
         QVERIFY(holds(fit.arrays.status, expected.status) && holds(fit.arrays.rank, expected.rank));
+        QVERIFY(holds(fit.arrays.cond, expected.cond) && holds(fit.arrays.errorBound, expected.errorBound));
+        QVERIFY(holds(fit.arrays.relres, expected.relres) &&
+                holds(fit.arrays.dominantRow, expected.dominantRow));
         const PageCounts& counts = expected.summary.counts;
         QCOMPARE(std::tie(fit.counts.ok, fit.counts.rankDeficient, fit.counts.nonFinite, fit.counts.careful),
                  std::tie(counts.ok, counts.rankDeficient, counts.nonFinite, counts.careful));
@@ -123,16 +126,36 @@ private slots:
         forEachNumPyProblem(compareWithHost);
     }
 
+    void realArithmeticKeepsTheBits()
+    {
+        PAGEFIT_NEED_GPU();
+        for (const Shape shape : {Shape{100, 9, 1, 15}, Shape{100, 13, 2, 15}, Shape{9, 9, 5, 15},
+                                  Shape{20, 10, 40, 15}, Shape{64, 32, 3, 15}, Shape{1500, 12, 3, 15}}) {
+            const std::size_t m = shape.rows;
+            const std::size_t n = shape.columns;
+            QVERIFY(planRealFit(shape));
+            NumPyArray a(Element::Float64, m, n, 2);
+            for (std::size_t row = 0; row < m; ++row) {
+                for (std::size_t page = 0; page < 6; ++page)
+                    for (std::size_t j = 0; j < n; ++j)
+                        a.set(page, row, j, std::pow((1.0 + row) / m - 0.1 * page, j));
+                a.set(7, row, 3, 0);
+                a.set(9, row, 2, row == 1 ? 1 : 1e-3 / (1.0 + row));
+            }
+            a.set(11, 2, 1, NAN);
+            a.set(13, 2, 1, 1e200);
+            compareWithHost(shape, a, NumPyArray(Element::Float64, m, shape.outputs, 2));
+        }
+    }
+
     void bringsOnlyHopelessPagesToTheHost()
     {
         PAGEFIT_NEED_GPU();
         const Shape shape{40, 2, 3, 15};
         const NumPyArray a(Element::Complex128, 40, 2, 2);
         NumPyArray b(Element::Complex128, 40, 3, 2);
-        for (const std::size_t page : {3, 14}) {
-            b.packed[page * 120] = NAN;
-            std::memcpy(&b.bytes[page * 120 * sizeof(Complex)], &b.packed[page * 120], sizeof(Complex));
-        }
+        for (const std::size_t page : {3, 14})
+            b.set(page, 0, 0, NAN);
         compareWithHost(shape, a, b);
         QCOMPARE(fitOnCard(Uploaded(shape, a, b).pages).counts.careful, 2U);
     }
@@ -160,7 +183,8 @@ private slots:
         if (qEnvironmentVariableIsEmpty("PAGEFIT_TEST_MAY_FAULT")) {
             QProcess child;
             child.setEnvironment(QProcess::systemEnvironment() << "PAGEFIT_TEST_MAY_FAULT=1");
-            child.start("/proc/self/exe", {"card_test", "theCpuFinishesAfterAKernelsFault"});
+            child.start(QCoreApplication::applicationFilePath(),
+                        {"card_test", "theCpuFinishesAfterAKernelsFault"});
             QVERIFY(child.waitForFinished());
             const QByteArray output = child.readAll();
             QVERIFY2(output.contains("3 passed, 0 failed, 0 skipped"), output.constData());

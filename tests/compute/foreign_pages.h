@@ -41,6 +41,15 @@ struct NumPyArray {
                         array.columnStep);
         }
     }
+
+    /// For doubles whose pages are all stored.
+    void set(std::size_t page, std::size_t row, std::size_t column, Complex value)
+    {
+        const std::size_t rows = array.steps[1] / array.rowStep;
+        packed[page * (packed.size() / 15) + column * rows + row] = value;
+        std::memcpy(&bytes[page * array.steps[1] + row * array.rowStep + column * array.columnStep], &value,
+                    array.columnStep);
+    }
 };
 
 /// Calls visit(shape, a, b) for each type and each way to repeat A.

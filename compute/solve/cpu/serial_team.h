@@ -22,6 +22,7 @@ void addUpByHalves(RowSums<Real, Count>* partial, int chains)
 /// The part of a Team (kernel/staged_page.h) that is plain loops where one thread does all the work.
 template <class Real>
 struct SerialTeam {
+    static constexpr int parts = 2;
     static constexpr bool leads = true;
     static constexpr bool hasManyRegisters = false;
     static constexpr bool eliminates = false;

@@ -34,6 +34,50 @@ void uploadResults(Card& card, std::vector<Transfers::Copy> downloads, CUstream 
     card.transfers().upload(downloads, stream);
 }
 
+/// Where a kernel can read real pages as they lie, queues it and says so.
+bool fitAsReal(Launcher& launcher, const CardLimits& limits, const CardPages& pages, const FitArrays& results,
+               const Progress& progress)
+{
+    const auto asItLies = [](const ForeignArray& array) -> std::optional<MatrixArray> {
+        const std::optional<std::ptrdiff_t> pageStep = evenPageStep(array);
+        if (array.element != Element::Float64 || !pageStep)
+            return std::nullopt;
+        constexpr std::ptrdiff_t bytes = sizeof(double);
+        return MatrixArray{static_cast<const double*>(array.data), *pageStep / bytes,
+                           array.columnStep / bytes, array.rowStep / bytes};
+    };
+    const std::optional<MatrixArray> a = asItLies(pages.a);
+    const std::optional<MatrixArray> b = asItLies(pages.b);
+    const std::optional<Plan> plan = planRealFit(pages.shape);
+    if (!a || !b || !plan || !planLaunches(*plan, limits).inSharedMemory)
+        return false;
+    launcher.fit(*plan, {pages.shape.pages, *a, *b}, results, progress);
+    return true;
+}
+
+void fitAsComplex(Launcher& launcher, Card& card, const CardPages& pages, const FitArrays& results,
+                  const Progress& progress)
+{
+    const Shape shape = pages.shape;
+    const Plan plan = planFit(shape);
+    const std::size_t slice = CardInputs::pagesPerSlice(pages);
+    CardInputs inputs(card, pages, {0, slice});
+    for (std::size_t done = 0, first = 0; done < shape.pages; done = first + slice) {
+        // Slices are alike, so that each takes the room of the one before. The last may overlap it.
+        first = std::min(done, shape.pages - slice);
+        if (done > 0) {
+            card.wait(static_cast<CUstream>(pages.stream));
+            progress.report("Fitting", static_cast<double>(done) / static_cast<double>(shape.pages));
+            inputs.a = inputs.b = {};
+            inputs = CardInputs(card, pages, {first, slice});
+        }
+        launcher.fit(plan, inputs.arrays, resultsFrom(plan, results, first), progress);
+    }
+    // The kernels read a converted copy until they end.
+    if (inputs.a.size() + inputs.b.size() > 0)
+        card.wait(static_cast<CUstream>(pages.stream));
+}
+
 // These two give the undecided pages to the careful path.
 
 void redoTogether(Card& card, const CardPages& pages, const CardResults& results, const Progress& progress)
@@ -95,21 +139,9 @@ CardFit fitOnCard(const CardPages& pages, const Progress& progress)
 
     CardLimits limits = card.limits();
     limits.freeBytes = SIZE_MAX;
-    const Plan plan = planFit(shape);
     Launcher launcher(card, limits, stream);
-    const std::size_t slice = CardInputs::pagesPerSlice(pages);
-    CardInputs inputs(card, pages, {0, slice});
-    for (std::size_t done = 0, first = 0; done < shape.pages; done = first + slice) {
-        // Slices are alike, so that each takes the room of the one before. The last may overlap it.
-        first = std::min(done, shape.pages - slice);
-        if (done > 0) {
-            card.wait(stream);
-            progress.report("Fitting", static_cast<double>(done) / static_cast<double>(shape.pages));
-            inputs.a = inputs.b = {};
-            inputs = CardInputs(card, pages, {first, slice});
-        }
-        launcher.fit(plan, inputs.arrays, resultsFrom(plan, results.arrays, first), progress);
-    }
+    if (!fitAsReal(launcher, limits, pages, results.arrays, progress))
+        fitAsComplex(launcher, card, pages, results.arrays, progress);
     finish();
     if (const std::size_t undecided = counts[statusUndecided]; undecided > 0) {
         // Moving a page by itself costs about as much as moving the results of two thousand.

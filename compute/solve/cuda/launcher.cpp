@@ -15,6 +15,8 @@ KernelName kernelFor(const Plan& plan, bool inSharedMemory)
     const auto variant = [&](int mostFixed) {
         return inSharedMemory ? std::to_string(plan.columns <= mostFixed ? plan.columns : 0) : "InOverflow";
     };
+    if (plan.parts == 1)
+        return {pagefit_general_fit_kernels, "pageFitReal"};
     if (plan.family == KernelFamily::SmallFit)
         return {pagefit_small_fit_kernels, "smallFit" + variant(maxSmallColumns)};
     if (plan.family == KernelFamily::PageSearch)

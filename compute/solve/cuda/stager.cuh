@@ -12,7 +12,7 @@ PAGEFIT_KERNEL int over(int value, int powerOfTwo)
 }
 
 /// Copies rows of [A B] to the workspaces of a block's teams, in the quickest way that the card has.
-template <bool ToSharedMemory>
+template <bool ToSharedMemory, class Value>
 class Stager {
 public:
     struct Member {
@@ -21,14 +21,14 @@ public:
         std::size_t page;
         int teamSize;
         int index;
-        double2* workspace;
+        Value* workspace;
     };
 
     /// The whole block calls it, and has the rows on return.
     PAGEFIT_KERNEL void stage(const Member& self, int firstRow, int rows)
     {
 #if __CUDA_ARCH__ >= 900
-        if (ToSharedMemory && rows >= leastBulkRows && self.pages.a.rowStep == 2 &&
+        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && self.pages.a.rowStep == 2 &&
             self.pages.b.rowStep == 2) {
             stageInBulk(self, firstRow, rows);
             return;
@@ -45,6 +45,7 @@ public:
     }
 
 private:
+    static constexpr int parts = sizeof(Value) / sizeof(double);
     static constexpr int leastBulkRows = 24;
 
     PAGEFIT_KERNEL static unsigned sharedAddress(const void* place)
@@ -93,12 +94,16 @@ private:
 #endif
 
     /// Newer cards copy without passing through registers, so that all of a page is in flight at once.
-    PAGEFIT_KERNEL static void copy(double2* target, const double2* source)
+    PAGEFIT_KERNEL static void copy(Value* target, const Value* source)
     {
 #if __CUDA_ARCH__ >= 800
         if constexpr (ToSharedMemory) {
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(sharedAddress(target)), "l"(source)
-                         : "memory");
+            const unsigned place = sharedAddress(target);
+            if constexpr (parts == 1)
+                asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(place), "l"(source) : "memory");
+            else
+                asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(source)
+                             : "memory");
             return;
         }
 #endif
@@ -106,16 +111,16 @@ private:
     }
 
     PAGEFIT_KERNEL static void stageColumns(const Member& self, const MatrixArray& matrices, int columns,
-                                            int firstRow, int rows, double2* target)
+                                            int firstRow, int rows, Value* target)
     {
-        if (matrices.rowStep != 2) {
+        if (matrices.rowStep != parts) {
             // Neighbours in memory are then most likely those in a row.
             const int rowsAtOnce = self.teamSize / columns;
             int j = self.index % columns;
 #pragma unroll 1
             for (int row = self.index / columns; row < rows; row += rowsAtOnce) {
                 copy(target + j * self.plan.stride + row,
-                     reinterpret_cast<const double2*>(matrices.at(self.page, firstRow + row, j)));
+                     reinterpret_cast<const Value*>(matrices.at(self.page, firstRow + row, j)));
                 j += self.teamSize - rowsAtOnce * columns;
                 if (j >= columns) {
                     j -= columns;
@@ -128,8 +133,8 @@ private:
         const int lanes = min(self.teamSize, max(warpThreads, 1 << (31 - __clz(rows))));
 #pragma unroll 1
         for (int j = over(self.index, lanes); j < columns; j += over(self.teamSize, lanes)) {
-            const double2* from = reinterpret_cast<const double2*>(matrices.at(self.page, firstRow, j));
-            double2* to = target + j * self.plan.stride;
+            const Value* from = reinterpret_cast<const Value*>(matrices.at(self.page, firstRow, j));
+            Value* to = target + j * self.plan.stride;
 #pragma unroll 4
             for (int row = self.index & (lanes - 1); row < rows; row += lanes)
                 copy(to + row, from + row);

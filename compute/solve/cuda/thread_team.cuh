@@ -2,6 +2,9 @@
 
 #include "compute/solve/cuda/elimination.cuh"
 #include "compute/solve/cuda/stager.cuh"
+#include "compute/solve/kernel/real_values.h"
+
+#include <type_traits>
 
 namespace pagefit {
 
@@ -61,11 +64,12 @@ struct ThreadGroup {
 
 /// The Team of kernel/staged_page.h on the GPU. A block is one team, or one warp of smaller teams, and every
 /// barrier is the block's. A spare team repeats the last page, and writes nothing.
-template <bool InSharedMemory, bool Eliminates = false>
+template <bool InSharedMemory, bool Eliminates = false, int Parts = 2>
 class ThreadTeam {
 public:
     using Real = double;
     using Mask = bool;
+    static constexpr int parts = Parts;
     static constexpr bool readsInPlace = false;
     static constexpr bool hasManyRegisters = true;
     static constexpr bool eliminates = Eliminates;
@@ -165,7 +169,7 @@ public:
 
     PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/)
     {
-        m_stager.stage({m_plan, m_pages, m_page, m_size, m_member, reinterpret_cast<double2*>(workspace)},
+        m_stager.stage({m_plan, m_pages, m_page, m_size, m_member, reinterpret_cast<Stored*>(workspace)},
                        firstRow, rows);
     }
 
@@ -193,7 +197,14 @@ public:
             reinterpret_cast<Pair<double>*>(array)[m_page * perPage + index] = value;
     }
 
+    PAGEFIT_KERNEL void write(double* array, int perPage, int index, Lone<double> value) const
+    {
+        write(array, perPage, index, Pair<double>{value.re, 0});
+    }
+
 private:
+    using Stored = std::conditional_t<Parts == 1, double, double2>;
+
     /// The members of this team in this warp.
     PAGEFIT_KERNEL ThreadGroup warpmates() const
     {
@@ -214,7 +225,7 @@ private:
     int m_spacing;
     std::size_t m_page;
     bool m_live;
-    Stager<InSharedMemory> m_stager;
+    Stager<InSharedMemory, Stored> m_stager;
 };
 
 } // namespace pagefit

@@ -11,7 +11,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     using Page::column, Page::input, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = Pair<Real>;
+    using Value = typename Page::Value;
     static constexpr int width = N > 0 ? N : columnTile;
 
     /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
@@ -63,13 +63,23 @@ struct PageAlgebra : StagedPage<Team, N> {
                        [&](int j) -> Real& { return square(j); });
     }
 
-    /// The same from any column on.
+    template <class Sums>
+    PAGEFIT_KERNEL static Value valueOf(Sums& sums, int index)
+    {
+        if constexpr (Team::parts == 1)
+            return {sums[index]};
+        else
+            return sums.pair(2 * index);
+    }
+
+    /// The same from any column on, or for the residuals of a real page.
     template <class Weigh, class Square>
     PAGEFIT_KERNEL void gatherProducts(int from, int end, int rows, bool first, Weigh weigh,
                                        Square squareOf) const
     {
         // Vectors to the left of a tile would give entries below the diagonal.
         const auto vectorsOf = [&](int tile) { return end - (tile > from ? tile : from); };
+        const int firstOutput = Team::parts == 1 && from > n() ? from : n();
         int items = 0;
         PAGEFIT_ROLLED
         for (int tile = 0; tile < n(); tile += width)
@@ -80,23 +90,28 @@ struct PageAlgebra : StagedPage<Team, N> {
             for (; N == 0 && item >= vectorsOf(tile); tile += width)
                 item -= vectorsOf(tile);
             const int vector = end - vectorsOf(tile) + item;
-            auto sums = group.template sum<2 * width + 1>(rows, [&](auto row, auto& sum) {
+            auto sums = group.template sum<Team::parts * width + 1>(rows, [&](auto row, auto& sum) {
                 const auto plain = column(vector)[row];
                 const auto weighted = weigh(plain, row);
                 PAGEFIT_UNROLL
-                for (int j = 0; j < width; ++j)
-                    sum.addConjProduct(2 * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
-                sum[2 * width] = plusDot(sum[2 * width], plain, weighted);
+                for (int j = 0; j < width; ++j) {
+                    const auto entry = input(tile + j < n() ? tile + j : tile)[row];
+                    if constexpr (Team::parts == 1)
+                        sum[j] = plusDot(sum[j], entry, weighted);
+                    else
+                        sum.addConjProduct(2 * j, entry, weighted);
+                }
+                sum[Team::parts * width] = plusDot(sum[Team::parts * width], plain, weighted);
             });
             if (!group.leads)
                 return;
             PAGEFIT_UNROLL
             for (int j = 0; j < width; ++j)
                 if (tile + j < n() && tile + j <= vector)
-                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
-                           sums.pair(2 * j), first);
+                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - firstOutput),
+                           valueOf(sums, j), first);
             if (tile == 0)
-                gather(squareOf(vector), sums[2 * width], first);
+                gather(squareOf(vector), sums[Team::parts * width], first);
         });
     }
 
@@ -116,7 +131,7 @@ struct PageAlgebra : StagedPage<Team, N> {
                 [&](int i, Value sum) {
                     if (i == j) {
                         inversePivot = Real(1) / squareRoot(sum.re);
-                        sum = {refining ? variance(j) : Real(1), Real(0)};
+                        sum = Page::fromReal(refining ? variance(j) : Real(1));
                     }
                     factor(j, i) = sum;
                 });

@@ -17,7 +17,7 @@ class PageFit : PageAlgebra<Team, N> {
         Algebra::n, Algebra::plan, Algebra::reduced, Algebra::solution, Algebra::square, Algebra::team;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = Pair<Real>;
+    using Value = typename Algebra::Value;
 
 public:
     PAGEFIT_KERNEL PageFit(Team& members, const Plan& layout, const PageArrays& pages,
@@ -51,7 +51,7 @@ public:
 
 private:
     /// Outputs whose residuals share each value of A that is read.
-    static constexpr int together = Team::hasManyRegisters ? 2 : 1;
+    static constexpr int together = Team::hasManyRegisters && Team::parts == 2 ? 2 : 1;
 
     enum class Pass { Plain, Shifted, Whitened };
 
@@ -59,7 +59,10 @@ private:
     PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
     /// Until the factor is ready.
     PAGEFIT_KERNEL Real& keptSquare(int j) const { return reduced(j, 0).re; }
-    PAGEFIT_KERNEL Real& ofFactor(int index) const { return team.workspace[2 * plan.factor + index]; }
+    PAGEFIT_KERNEL Real& ofFactor(int index) const
+    {
+        return team.workspace[Team::parts * plan.factor + index];
+    }
     PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
     PAGEFIT_KERNEL Real& backwardError(int output) const { return this->perOutput(3, output); }
@@ -255,14 +258,17 @@ private:
                 gather(residualSquare(output), sums[2 * N], first);
             });
         } else {
-            // Every tile of columns needs r, so it takes the place of the staged B.
-            replaceOutputsByResiduals(rows);
-            this->gatherProducts(n(), n() + k(), rows, first, Unweighted{},
-                                 [&](int vector) -> Real& { return residualSquare(vector - n()); });
+            stageResiduals(rows);
+            this->gatherProducts(
+                firstResidual(), firstResidual() + k(), rows, first, Unweighted{},
+                [&](int vector) -> Real& { return residualSquare(vector - firstResidual()); });
         }
     }
 
-    PAGEFIT_KERNEL void replaceOutputsByResiduals(int rows)
+    /// Every tile of columns needs r. It takes the place of the staged B, but a real page has room for both.
+    PAGEFIT_KERNEL int firstResidual() const { return Team::parts == 1 ? n() + k() : n(); }
+
+    PAGEFIT_KERNEL void stageResiduals(int rows)
     {
         if constexpr (Team::readsInPlace)
             team.block.updateOutputs(rows, [&](auto rest, auto row, int output, int j) {
@@ -285,9 +291,10 @@ private:
                 }
                 PAGEFIT_UNROLL
                 for (int v = 0; v < together; ++v)
-                    column(n() + outputOf(v))[row] = rest[v];
+                    column(firstResidual() + outputOf(v))[row] = rest[v];
             });
-        m_stagedRow = -1;
+        if (firstResidual() == n())
+            m_stagedRow = -1;
     }
 
     /// A leverage is at most the squared norm of its row of S times the largest eigenvalue of (SᴴS)⁻¹. That

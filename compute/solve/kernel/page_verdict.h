@@ -21,8 +21,8 @@ struct OutputSquares {
     Real step;
 
     /// Adds the share of one column of A, whose squared norm is `square`, to `solution`, `slope` and `step`.
-    PAGEFIT_KERNEL void addColumn(Pair<Real> x, Pair<Real> gradient, Pair<Real> reduced, Real square,
-                                  Real inverseSquare)
+    template <class Value>
+    PAGEFIT_KERNEL void addColumn(Value x, Value gradient, Value reduced, Real square, Real inverseSquare)
     {
         solution = mulAdd(squared(x), square, solution);
         slope = mulAdd(squared(gradient), inverseSquare, slope);

@@ -57,10 +57,11 @@ std::size_t blockRowsFor(Shape shape)
     return std::min(rowLanes * dividedUp(vectors, dividedUp(vectors, mostVectors)), shape.rows);
 }
 
-/// The least size >= `size` that spreads `together` neighbours over the eight 16-byte banks of shared memory.
-int spreadOverBanks(int size, int together)
+/// The least size >= `size` that spreads `together` neighbours over the 128 bytes of shared memory's banks.
+int spreadOverBanks(int size, int together, int parts = 2)
 {
-    const int step = 8 / std::min(together, 8);
+    const int banks = 16 / parts;
+    const int step = banks / std::min(together, banks);
     while (together > 1 && size % (2 * step) != step)
         ++size;
     return size;
@@ -86,28 +87,29 @@ KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
 
 } // namespace
 
-Plan layOut(Shape shape, SumOrder order, bool searching)
+Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
 {
-    Plan plan{static_cast<int>(shape.rows), static_cast<int>(shape.columns), static_cast<int>(shape.outputs),
-              order, familyFor(shape, order, searching)};
+    Plan plan{static_cast<int>(shape.rows),       static_cast<int>(shape.columns),
+              static_cast<int>(shape.outputs),    order,
+              familyFor(shape, order, searching), parts};
     const int n = plan.columns;
     const int k = plan.outputs;
     const bool wide = plan.family == KernelFamily::WideFit;
     int used = 0;
     const auto take = [&used](int count) { return (used += count) - count; };
 
-    plan.stride = spreadOverBanks(order.blockRows, order.groups);
+    plan.stride = spreadOverBanks(order.blockRows, order.groups, parts);
     // The padding is only for speed, and must not take a small page beyond what an old card holds.
     if (plan.family == KernelFamily::SmallFit && plan.stride * (n + k) > static_cast<int>(valuesPerBlock))
         plan.stride = order.blockRows;
-    const int staged = plan.stride * (n + k);
+    const int staged = plan.stride * (n + k + (parts == 1 ? k : 0));
     take(staged);
     plan.gradient = take(n * k);
     plan.reduced = take(n * k);
     plan.solution = take(n * k);
     plan.factorStride = wide ? plan.rows : n > maxFixedColumns ? n | 1 : n;
     plan.factor = take(std::min(plan.rows, n) * plan.factorStride);
-    used *= 2;
+    used *= parts;
     plan.perColumn = take(Plan::columnSlots * n);
     plan.perPage = take(wide ? 1 : Plan::pageSlots);
     plan.squares = take(n + k);
@@ -129,6 +131,15 @@ Plan planFit(Shape shape)
     if (isTall(shape) && order.chains < rowLanes)
         order = {order.blockRows, rowLanes, order.chains * order.groups / rowLanes};
     return layOut(shape, order, false);
+}
+
+std::optional<Plan> planRealFit(Shape shape)
+{
+    // Fewer columns have kernels of their own, and more are factorised in registers.
+    if (shape.rows < shape.columns || shape.columns <= maxFixedColumns ||
+        shape.columns > maxEliminatedColumns / 2)
+        return std::nullopt;
+    return layOut(shape, planFit(shape).order, false, 1);
 }
 
 Plan planSearch(Shape shape)

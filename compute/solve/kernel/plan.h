@@ -2,6 +2,8 @@
 
 #include "compute/pages/shape.h"
 
+#include <optional>
+
 namespace pagefit {
 
 /// Up to here the kernels are compiled for each n. Beyond, they take columns `columnTile` at a time.
@@ -39,8 +41,9 @@ struct Plan {
     int outputs = 0;
     SumOrder order;
     KernelFamily family = KernelFamily::PageFit;
+    int parts = 2; ///< of a value: 1 where it is real
 
-    // In complex numbers. The workspace starts with a block of rows of [A B], `stride` apart by column.
+    // In values. The workspace starts with a block of rows of [A B], `stride` apart by column.
     int stride = 0;
     int gradient = 0; ///< n x k: Aᴴ B, then Aᴴ times the residual
     int reduced = 0;  ///< n x k
@@ -57,7 +60,7 @@ struct Plan {
     int size = 0;
 
     /// In real numbers: all that a fit learns of A alone, which lies in one piece from `factor` on.
-    [[nodiscard]] constexpr int factorSize() const { return squares + columns - 2 * factor; }
+    [[nodiscard]] constexpr int factorSize() const { return squares + columns - parts * factor; }
 
     static constexpr int columnSlots = 3;
     static constexpr int outputSlots = 4;
@@ -68,6 +71,8 @@ struct Plan {
 [[nodiscard]] Plan planFit(Shape shape);
 /// The search holds a whole page as one block. Throws InputError for a page of gigabytes.
 [[nodiscard]] Plan planSearch(Shape shape);
-[[nodiscard]] Plan layOut(Shape shape, SumOrder order, bool searching);
+/// The same fit in real arithmetic, for the shapes that a GPU has such a kernel for.
+[[nodiscard]] std::optional<Plan> planRealFit(Shape shape);
+[[nodiscard]] Plan layOut(Shape shape, SumOrder order, bool searching, int parts = 2);
 
 } // namespace pagefit

@@ -3,6 +3,9 @@
 #include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/bounds.h"
 #include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/real_values.h"
+
+#include <type_traits>
 
 // A GPU compiler would unroll each short loop some twenty times, and the kernels would then wait for their
 // instructions more than for their data.
@@ -46,7 +49,7 @@ template <class Team, int N>
 struct StagedPage {
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = Pair<Real>;
+    using Value = std::conditional_t<Team::parts == 1, Lone<Real>, Pair<Real>>;
 
     Team& team;
     const Plan& plan;
@@ -75,7 +78,14 @@ struct StagedPage {
             return copyOfColumn(j);
     }
 
-    PAGEFIT_KERNEL static Value zero() { return {Real(0), Real(0)}; }
+    PAGEFIT_KERNEL static Value fromReal(Real number)
+    {
+        if constexpr (Team::parts == 1)
+            return {number};
+        else
+            return {number, Real(0)};
+    }
+    PAGEFIT_KERNEL static Value zero() { return fromReal(Real(0)); }
 
     PAGEFIT_KERNEL Mask leavesOut(const PageArrays& pages, int row) const
     {
