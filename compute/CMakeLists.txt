@@ -38,6 +38,7 @@ target_sources(pagefit_engine PRIVATE base/systems/${PAGEFIT_SYSTEM}.cpp)
 set_source_files_properties(base/systems/${PAGEFIT_SYSTEM}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(pagefit_engine PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 target_link_libraries(pagefit_engine PUBLIC fmt::fmt PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(pagefit_engine INTERFACE LINKER:--wrap=cabs) # base/modulus.cpp
 
 # The CPU's kernels once more, for processors that turn out to have AVX-512. With -fno-weak each file keeps its
 # inline functions to itself, where the linker could otherwise hand them to code that runs on any processor.

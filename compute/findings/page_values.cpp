@@ -1,6 +1,5 @@
 #include "compute/findings/page_values.h"
 
-#include "compute/base/modulus.h"
 #include "compute/pages/page_block.h"
 
 #include <cmath>
@@ -30,7 +29,7 @@ PageValues::PageValues(const Batch& batch, const Fit& fit, std::size_t page)
             m_residuals[cell] = (m_measured[cell] - m_fitted[cell]) * std::sqrt(fit.weight(page, row));
             if (!fit.usesRow(page, row))
                 continue;
-            norm = modulus({norm, modulus(m_residuals[cell])});
+            norm = std::abs(Complex(norm, std::abs(m_residuals[cell])));
             m_real = m_real && m_measured[cell].imag() == 0 && m_fitted[cell].imag() == 0;
         }
         m_rms.push_back(norm / std::sqrt(static_cast<double>(fit.rowsUsed(page))));

@@ -1,7 +1,6 @@
 #include "compute/fit/input_noise.h"
 
 #include "compute/base/errors.h"
-#include "compute/base/modulus.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/fit/small_svd.h"
@@ -75,7 +74,7 @@ UnitAnswer totalFit(const UnitPage& page)
         const SmallSvd svd(std::move(joined), inputs + 1);
         const std::span<const Complex> least = svd.right(inputs);
         const double growth =
-            svd.value(0) / ((svd.value(inputs - 1) - svd.value(inputs)) * modulus(least[inputs]));
+            svd.value(0) / ((svd.value(inputs - 1) - svd.value(inputs)) * std::abs(least[inputs]));
         for (std::size_t input = 0; input < inputs; ++input)
             answer.x.push_back(growth < 1e14 ? -least[input] / least[inputs] : NAN);
         answer.growth = std::max(answer.growth, growth);

@@ -1,7 +1,5 @@
 #include "compute/fit/small_svd.h"
 
-#include "compute/base/modulus.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -53,14 +51,14 @@ bool SmallSvd::rotate(std::size_t first, std::size_t second)
     const double pp = conjugateDot(p, p, m_rows).real();
     const double qq = conjugateDot(q, q, m_rows).real();
     const Complex pq = conjugateDot(p, q, m_rows);
-    const double overlap = modulus(pq);
+    const double overlap = std::abs(pq);
     // A column of mere rounding errors would be turned for ever.
     if (!(overlap > 4e-16 * std::sqrt(static_cast<double>(m_rows) * pp) * std::sqrt(qq)) ||
         std::min(pp, qq) < 1e-60 * std::max(pp, qq))
         return false;
     const double gap = (qq - pp) / (2 * overlap);
-    const double tangent = std::copysign(1.0, gap) / (std::abs(gap) + modulus({1, gap}));
-    const double cosine = 1 / modulus({1, tangent});
+    const double tangent = std::copysign(1.0, gap) / (std::abs(gap) + std::abs(Complex(1, gap)));
+    const double cosine = 1 / std::abs(Complex(1, tangent));
     const Complex sine = cosine * tangent * (pq / overlap);
     const auto turn = [&](Complex* a, Complex* b, std::size_t count) {
         for (std::size_t index = 0; index < count; ++index) {
@@ -124,7 +122,7 @@ SmallInverse invertSmall(std::vector<Complex> matrix, std::size_t size)
     for (std::size_t row = 0; row < size; ++row) {
         double greatest = 0;
         for (std::size_t column = 0; column < size; ++column)
-            greatest = std::max(greatest, modulus(matrix[column * size + row]));
+            greatest = std::max(greatest, std::abs(matrix[column * size + row]));
         for (std::size_t column = 0; column < size; ++column)
             matrix[column * size + row] /= greatest;
         rowScales[row * size + row] = 1 / greatest;

@@ -19,7 +19,7 @@ InstallDirRegKey HKCU "${LISTING}" InstallLocation
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
 !define MUI_FINISHPAGE_RUN "$INSTDIR\bin\pagefit.exe"
-!define MUI_DIRECTORYPAGE_TEXT_TOP "pagefit ${VERSION} will be installed for you alone, which needs no administrator. \
+!define MUI_DIRECTORYPAGE_TEXT_TOP "pagefit ${VERSION} will be installed for you alone, which needs no administrator.$\n\
     An earlier version is replaced. Your files and preferences stay."
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES

@@ -22,7 +22,7 @@ QString fromPath(const std::filesystem::path& path)
 
 std::filesystem::path toPath(const QString& text)
 {
-    return pathFromText(text.toStdString());
+    return pathFromText(text.toStdString()).make_preferred();
 }
 
 QString countText(std::size_t count)
