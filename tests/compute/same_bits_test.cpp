@@ -10,6 +10,10 @@
 #include "tests/compute/own_solvers.h"
 #include "tests/support/suite.h"
 
+#include <QCryptographicHash>
+
+#include <random>
+
 namespace pagefit {
 
 class SameBitsTest : public QObject {
@@ -233,6 +237,34 @@ private slots:
     {
         PAGEFIT_NEED_GPU();
         compareProcessors({12, 2, 1, 140'001});
+    }
+
+    /// A change to the order of sums changes the digest, and must change it alike on Linux and on Windows.
+    void onEverySystem()
+    {
+        if (std::string_view(instructionSet) != "x86-64-v3")
+            QSKIP("On the careful path, Eigen sums in the order of its vectors.");
+        QCryptographicHash digest(QCryptographicHash::Md5);
+        for (const Shape shape :
+             {Shape{40, 2, 2, 9}, Shape{30, 5, 1, 9}, Shape{120, 11, 3, 9}, Shape{4, 9, 2, 9}}) {
+            Batch batch = makeBatch(shape);
+            std::mt19937 whole(shape.rows);
+            for (Buffer<Complex>* values : {&batch.a, &batch.b})
+                for (Complex& value : *values)
+                    value = {static_cast<double>(whole()) - 0x1p31, static_cast<double>(whole()) - 0x1p31};
+            for (std::size_t row = 0; row < shape.rows; ++row) {
+                inputAt(batch, 1, row, 0) = inputAt(batch, 1, row, 1);
+                inputAt(batch, 2, row, 0) = inputAt(batch, 2, row, 1) + 1e-7 * inputAt(batch, 2, row, 0);
+                inputAt(batch, 3, row, 0) *= 1e200;
+            }
+            const Fit fit = fitWith("cpu", batch);
+            QVERIFY(fit.summary.counts.careful > 0);
+            for (const std::span<const std::byte> bytes :
+                 {std::as_bytes(std::span(fit.x)), std::as_bytes(std::span(fit.cond)),
+                  std::as_bytes(std::span(fit.backwardError))})
+                digest.addData(QByteArrayView(bytes.data(), std::ssize(bytes)));
+        }
+        QCOMPARE(digest.result().toHex(), "9094b340020a79622e2bfbf729f42342");
     }
 
     void onAnOldAndNearlyFullCard()
