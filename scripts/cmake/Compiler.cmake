@@ -25,6 +25,10 @@ set(PAGEFIT_ARCH ${default_arch} CACHE STRING "Instruction set of all host code:
 # Contraction is off because the CPU and the GPU must fuse exactly the multiply-adds that the source does.
 set(host_flags -march=${PAGEFIT_ARCH} -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
                -Wno-missing-field-initializers)
+# This compiler's vectoriser fuses complex products all the same.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    list(APPEND host_flags -fno-tree-vectorize)
+endif()
 set(c_warnings -Wall -Wextra -Wpedantic -Wshadow)
 if(PAGEFIT_WERROR)
     list(APPEND host_flags -Werror)

@@ -264,7 +264,7 @@ private slots:
                   std::as_bytes(std::span(fit.backwardError))})
                 digest.addData(QByteArrayView(bytes.data(), std::ssize(bytes)));
         }
-        QCOMPARE(digest.result().toHex(), "9094b340020a79622e2bfbf729f42342");
+        QCOMPARE(digest.result().toHex(), "c58f72b8c03a2302cdb5eefd6f0a59d0");
     }
 
     void onAnOldAndNearlyFullCard()
