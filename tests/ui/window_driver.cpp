@@ -26,7 +26,7 @@ void WindowDriver::activate()
 {
     window.activateWindow();
     // On Windows, isActiveWindow() is true before the shortcuts know of it.
-    waitUntil([this] { return QApplication::activeWindow() == &window; });
+    waitUntil([this] { return QApplication::activeWindow() == &window || !window.isVisible(); });
 }
 
 StatementRow* WindowDriver::statement(const QString& words)
