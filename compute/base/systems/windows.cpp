@@ -209,3 +209,14 @@ void* findSymbol(void* library, const char* name)
 }
 
 } // namespace pagefit
+
+// libstdc++ would destroy thread_local objects under a lock of the thread library, and take the loader's
+// there. Any other thread that exits takes the two in the opposite order. MinGW's own way needs only one.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int __mingw_cxa_thread_atexit(void (*destroy)(void*), void* object, void* module);
+
+extern "C" int __cxa_thread_atexit(void (*destroy)(void*), void* object, void* module) noexcept
+{
+    return __mingw_cxa_thread_atexit(destroy, object, module);
+}
+// NOLINTEND(readability-identifier-naming)
