@@ -1,17 +1,41 @@
 #include "io/import/import.h"
 
+#include "compute/base/errors.h"
+#include "compute/base/wording.h"
+#include "io/files/limits.h"
 #include "io/import/pages/adjust.h"
 #include "io/import/pages/import_pages.h"
 #include "io/import/recording/import_recording.h"
 
+#include <fmt/core.h>
+
 namespace pagefit {
 namespace {
 
+/// The samples and the pages stay in memory while the outlier search adds its results.
+void requireRoomForSearch(const Imported& imported, std::size_t memory, std::size_t bytesPerCell)
+{
+    const Recording& recording = *imported.recording;
+    const Batch& batch = imported.batch;
+    const std::size_t channels =
+        recording.inputs.size() + recording.outputs.size() + recording.references.size();
+    const std::size_t bytes = channels * recording.size().runs * recording.size().samples * sizeof(double) +
+                              (batch.a.size() + batch.b.size()) * sizeof(Complex) +
+                              batch.shape.pages * batch.shape.rows * bytesPerCell;
+    if (bytesPerCell > 0 && bytes > memory)
+        throw InputError(
+            fmt::format("The recording, its spectra and the outlier search need {} of memory, and {} "
+                        "may be used. Choose fewer channels or less overlap.",
+                        bytesText(bytes), bytesText(memory)));
+}
+
 Imported importAdjustedRecording(const Source& source, const ImportSettings& settings,
-                                 const Progress& progress, std::optional<std::size_t> memoryLimit)
+                                 const Progress& progress, std::optional<std::size_t> memoryLimit,
+                                 std::size_t bytesPerCell)
 {
     Imported imported = importRecording(source, settings, progress, memoryLimit);
     adjustBatch(settings, imported.batch);
+    requireRoomForSearch(imported, usableMemory(memoryLimit), bytesPerCell);
     return imported;
 }
 
@@ -22,7 +46,7 @@ Imported importBatch(const Source& source, const ImportSettings& settings, const
 {
     requireUnchanged(source);
     Imported imported = settings.recording
-                            ? importAdjustedRecording(source, settings, progress, memoryLimit)
+                            ? importAdjustedRecording(source, settings, progress, memoryLimit, bytesPerCell)
                             : importPages(source, settings, progress, memoryLimit, bytesPerCell);
     for (const auto& array : source.arrays)
         array->finishReading();

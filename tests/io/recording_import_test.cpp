@@ -239,6 +239,11 @@ private slots:
         QVERIFY(recordingRefusal([&] {
                     std::ignore = importBatch(sourceWithUAndY(), settings, {}, needed - 1);
                 }).contains("less overlap (--overlap)"));
+        // The outlier search adds 9 bytes for each segment and line.
+        constexpr std::size_t searching = needed + 7 * 9 * 9;
+        QCOMPARE(importBatch(sourceWithUAndY(), settings, {}, searching, 9).batch.shape.rows, 7U);
+        QVERIFY_THROWS_EXCEPTION(
+            InputError, std::ignore = importBatch(sourceWithUAndY(), settings, {}, searching - 1, 9));
     }
 
     void theExampleReadsBackFromItsFile()
