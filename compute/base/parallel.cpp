@@ -47,8 +47,8 @@ std::size_t threadCount()
     if (processId() != owner)
         return 1;
     // Never released. Otherwise the last thread that used the workers would end them as it exits, and on
-    // Windows it then holds a lock that they need.
-    [[maybe_unused]] static const auto* const workers = new tbb::task_scheduler_handle(tbb::attach{});
+    // Windows it then holds a lock that they need. Volatile keeps the pointer, so that this is no leak.
+    [[maybe_unused]] static const auto* volatile workers = new tbb::task_scheduler_handle(tbb::attach{});
     return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
                     static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
 }
