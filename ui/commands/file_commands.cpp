@@ -7,6 +7,7 @@
 #include "ui/import/import_dialog.h"
 #include "ui/style/text.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QMessageBox>
 
@@ -194,8 +195,9 @@ void FileCommands::exportAs(QWidget* parent, const QString& title, const QString
 
 void FileCommands::startExport(const QString& path, std::function<void(const Progress&)> write)
 {
-    m_exporting.start("Exporting", std::move(write),
-                      [this, path] { Q_EMIT m_document.activity().announced("Exported " + path); });
+    m_exporting.start("Exporting", std::move(write), [this, path] {
+        Q_EMIT m_document.activity().announced("Exported " + QDir::toNativeSeparators(path));
+    });
 }
 
 QString fileNamesText(const QStringList& paths)
