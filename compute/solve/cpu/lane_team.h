@@ -176,7 +176,12 @@ private:
         for (; chain < chains || chain == 0; ++chain)
             sumChains<1>(&partial[chain], chain, chains, rows, add);
         addUpByHalves(partial.data(), chains);
-        return partial[0];
+        // GCC would copy the whole with a string instruction, which takes longer than a short sum.
+        RowSums<Real, Count> totals;
+        PAGEFIT_UNROLL
+        for (int i = 0; i < Count; ++i)
+            totals[i] = partial[0][i];
+        return totals;
     }
 
     static std::array<double, laneCount> spread(Real value)
