@@ -1,4 +1,5 @@
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/findings/examination.h"
 #include "compute/findings/page_sample.h"
@@ -44,6 +45,21 @@ void addTrends(const SampledPage& page, const Fit& fit, std::vector<EntryTrend>&
                                   energy * page.precision[output], std::norm(shared) > limit * scatter});
         }
     }
+}
+
+std::vector<EntryTrend> trendsOf(const PageSample& sample, const Fit& fit)
+{
+    const std::vector<std::size_t> places =
+        spreadIndices(sample.pages.size(), std::max<std::size_t>(20'000 / fit.shape.rows, 16));
+    std::vector<std::vector<EntryTrend>> ofPage(places.size());
+    parallelFor(places.size(), 16, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            addTrends(sample.pages[places[index]], fit, ofPage[index]);
+    });
+    std::vector<EntryTrend> trends;
+    for (const std::vector<EntryTrend>& some : ofPage)
+        trends.insert(trends.end(), some.begin(), some.end());
+    return trends;
 }
 
 /// The real factor by which `pattern` explains the changes, and the share of them that it does.
@@ -99,10 +115,7 @@ void findDrift(Examination& exam)
     if (exam.hasRootCause() || fit.shape.rows - fit.options.excludedRows.size() < 12 ||
         exam.rowsAre(Provenance::Rows::Blocks) || !exam.repeats().empty())
         return;
-    std::vector<EntryTrend> trends;
-    for (const std::size_t index :
-         spreadIndices(exam.sample().pages.size(), std::max<std::size_t>(20'000 / fit.shape.rows, 16)))
-        addTrends(exam.sample().pages[index], fit, trends);
+    const std::vector<EntryTrend> trends = trendsOf(exam.sample(), fit);
     Evidence evidence;
     std::vector<double> sizes;
     for (const EntryTrend& trend : trends) {

@@ -1,4 +1,5 @@
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/findings/examination.h"
 #include "compute/findings/page_sample.h"
 #include "compute/pages/places.h"
@@ -85,13 +86,17 @@ void findGroups(Examination& exam)
         return;
     // No two hits land alike.
     const double leastStep = exam.rowsAre(Provenance::Rows::Hits) ? 0.25 : 0.02;
+    const PageSample& sample = exam.sample();
+    std::vector<Split> splits(exam.fit.shape.outputs);
+    parallelFor(splits.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t output = begin; output < end; ++output)
+            splits[output] = splitAtWidestGap(rowGains(sample, static_cast<Eigen::Index>(output)), leastStep);
+    });
     Split worst;
     std::size_t worstOutput = 0;
-    for (std::size_t output = 0; output < exam.fit.shape.outputs; ++output)
-        if (Split split =
-                splitAtWidestGap(rowGains(exam.sample(), static_cast<Eigen::Index>(output)), leastStep);
-            split.score > worst.score) {
-            worst = std::move(split);
+    for (std::size_t output = 0; output < splits.size(); ++output)
+        if (splits[output].score > worst.score) {
+            worst = std::move(splits[output]);
             worstOutput = output;
         }
     if (!(worst.score > 5))

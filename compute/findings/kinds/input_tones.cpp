@@ -26,15 +26,13 @@ bool standsOut(const Fit& fit, std::span<const std::size_t> curve, std::size_t p
 {
     const auto normAt = [&](std::size_t at) { return fit.columnNorm[curve[at] * fit.shape.columns + input]; };
     const double limit = normAt(place) / factor;
-    std::size_t below = 0;
-    for (std::size_t offset = 3; offset < 8; ++offset)
-        below += normAt(place + offset) < limit ? 1 : 0;
-    if (below < 3 || place < 7)
-        return below >= 3 && place < 2;
-    below = 0;
-    for (std::size_t offset = 3; offset < 8; ++offset)
-        below += normAt(place - offset) < limit ? 1 : 0;
-    return below >= 3;
+    const auto mostOfFiveAreBelow = [&](std::size_t first) {
+        int others = 0;
+        for (std::size_t at = first; at < first + 5 && others < 3; ++at)
+            others += normAt(at) < limit ? 0 : 1;
+        return others < 3;
+    };
+    return mostOfFiveAreBelow(place + 3) && (place < 7 ? place < 2 : mostOfFiveAreBelow(place - 7));
 }
 
 /// A spike lies in one row, and a tone in many.
