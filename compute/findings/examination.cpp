@@ -55,6 +55,7 @@ const std::vector<std::size_t>& Examination::curve()
     if (m_curve)
         return *m_curve;
     std::vector<std::size_t>& pages = m_curve.emplace();
+    pages.reserve(fit.shape.pages);
     for (std::size_t page = 0; page < fit.shape.pages && batch.hasAxis; ++page)
         if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
             pages.push_back(page);

@@ -40,6 +40,7 @@ ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::opti
 std::vector<std::size_t> outputsFittedByChance(const Fit& fit)
 {
     std::vector<std::size_t> pages;
+    pages.reserve(fit.shape.pages);
     for (std::size_t page = 0; page < fit.shape.pages; ++page)
         if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
             pages.push_back(page);

@@ -1,4 +1,5 @@
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/findings/examination.h"
 #include "compute/findings/page_sample.h"
 #include "compute/pages/page_block.h"
@@ -84,8 +85,13 @@ void findInputTones(Examination& exam)
     std::set<std::string> names;
     for (std::size_t input = 0; input < fit.shape.columns; ++input) {
         const double factor = std::sqrt(chancePeak(exam.sample(), static_cast<Eigen::Index>(input)));
-        for (std::size_t place = 0; place + 7 < curve.size(); ++place)
-            if (standsOut(fit, curve, place, input, factor) && (place >= 7 || batch.axis[curve[0]] == 0) &&
+        std::vector<std::uint8_t> peaks(curve.size() - 7);
+        parallelFor(peaks.size(), 4096, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t place = begin; place < end; ++place)
+                peaks[place] = standsOut(fit, curve, place, input, factor) ? 1 : 0;
+        });
+        for (std::size_t place = 0; place < peaks.size(); ++place)
+            if (peaks[place] != 0 && (place >= 7 || batch.axis[curve[0]] == 0) &&
                 leavesItsNeighbours(fit, curve, place) && liesInManyRows(batch, curve[place], input)) {
                 places.insert(place);
                 names.insert(batch.inputs[input].name);
