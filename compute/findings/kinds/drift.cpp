@@ -20,8 +20,9 @@ struct EntryTrend {
     bool significant = false;
 };
 
-void addTrends(const SampledPage& page, const Fit& fit, std::vector<EntryTrend>& trends)
+std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
 {
+    std::vector<EntryTrend> trends;
     const Eigen::Index rows = page.a.rows();
     Eigen::VectorXcd later(rows);
     for (Eigen::Index input = 0; input < page.a.cols(); ++input) {
@@ -45,6 +46,7 @@ void addTrends(const SampledPage& page, const Fit& fit, std::vector<EntryTrend>&
                                   energy * page.precision[output], std::norm(shared) > limit * scatter});
         }
     }
+    return trends;
 }
 
 std::vector<EntryTrend> trendsOf(const PageSample& sample, const Fit& fit)
@@ -54,7 +56,7 @@ std::vector<EntryTrend> trendsOf(const PageSample& sample, const Fit& fit)
     std::vector<std::vector<EntryTrend>> ofPage(places.size());
     parallelFor(places.size(), 16, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index)
-            addTrends(sample.pages[places[index]], fit, ofPage[index]);
+            ofPage[index] = trendsOf(sample.pages[places[index]], fit);
     });
     std::vector<EntryTrend> trends;
     for (const std::vector<EntryTrend>& some : ofPage)

@@ -11,7 +11,7 @@
 #define PAGEFIT_UNROLL_FIXED _Pragma("unroll (N > 0 ? N : 2)")
 #else
 #define PAGEFIT_KERNEL inline
-#define PAGEFIT_UNROLL _Pragma("GCC unroll 36")
+#define PAGEFIT_UNROLL _Pragma("GCC unroll 36") // the sums of the largest small page's Gram matrix
 #define PAGEFIT_UNROLL_FIXED _Pragma("GCC unroll 6")
 #endif
 
