@@ -9,7 +9,7 @@ namespace pagefit {
 
 LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
 {
-    const int team = plan.order.chains * plan.order.groups;
+    const int team = plan.order.threads();
     LaunchPlan launch{static_cast<unsigned>(std::max(team, warpThreads))};
     launch.pagesPerBlock = launch.threads / team;
     launch.bytesPerBlock = launch.pagesPerBlock * plan.size * sizeof(double);

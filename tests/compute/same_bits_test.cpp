@@ -225,11 +225,25 @@ private slots:
                 compareProcessors({rows, columns, 2, 15});
     }
 
+    void onBothProcessorsWithTeamsOfAnySize()
+    {
+        PAGEFIT_NEED_GPU();
+        int uneven = 0;
+        for (const std::size_t rows : {9, 23, 24, 31, 60, 130})
+            for (const std::size_t columns : {5, 6})
+                for (const std::size_t outputs : {3, 5, 6, 9, 10}) {
+                    uneven += warpThreads % planFit({rows, columns, outputs}).order.threads() != 0 ? 1 : 0;
+                    compareProcessors({rows, columns, outputs, 23});
+                }
+        QVERIFY(uneven >= 10);
+    }
+
     void onBothProcessorsBeyondSharedMemory()
     {
         PAGEFIT_NEED_GPU();
-        for (const Shape shape : {Shape{9000, 2, 2, 5}, Shape{2001, 2, 7, 9}, Shape{4096, 9, 16, 7},
-                                  Shape{16, 1, 1100, 3}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
+        for (const Shape shape :
+             {Shape{9000, 2, 2, 5}, Shape{2001, 2, 7, 9}, Shape{4096, 9, 16, 7}, Shape{4096, 3, 16, 5},
+              Shape{16, 1, 1100, 3}, Shape{140, 130, 2, 5}, Shape{110, 150, 2, 5}})
             compareProcessors(shape);
     }
 

@@ -49,7 +49,7 @@ public:
     template <int Count, class Add>
     RowSums<Real, Count> sumTogether(int rows, Add add)
     {
-        return sumInChains<Count>(m_plan.order.chains * m_plan.order.groups, rows, add);
+        return sumInChains<Count>(m_plan.order.jointChains, rows, add);
     }
 
     static Real largestOfMembers(Real value) { return value; }

@@ -15,10 +15,8 @@ Card::Card(int number)
     cudaDriver().device(&m_device, number);
     cudaDriver().deviceName(name.data(), name.size() - 1, m_device);
     m_name = name.data();
-    constexpr int stagerBytes = 128; // that the kernels take beside the workspaces, on new cards
-    m_limits.sharedBytes =
-        std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-                 attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - stagerBytes);
+    m_limits.sharedBytes = std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                                    attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
     m_limits.multiprocessors = std::max(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), 1);
     // A multiprocessor has 128 units for floats, except on these, where it has 64.
     const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +

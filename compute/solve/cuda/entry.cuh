@@ -17,7 +17,7 @@ PAGEFIT_KERNEL void runTeam(const Plan& plan, const PageArrays& pages, const Res
                             double* overflow)
 {
     extern __shared__ double2 shared[];
-    const std::size_t teamsBefore = blockIdx.x * over(blockDim.x, plan.order.chains * plan.order.groups);
+    const std::size_t teamsBefore = blockIdx.x * over(blockDim.x, plan.order.threads());
     Team team(plan, pages,
               !std::is_same_v<Team, OverflowTeam> ? reinterpret_cast<double*>(shared)
                                                   : overflow + teamsBefore * plan.size);

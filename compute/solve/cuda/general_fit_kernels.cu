@@ -5,7 +5,8 @@
 namespace pagefit {
 
 PAGEFIT_ENTRY(pageFit0, maxTeamThreads, 2, FitArrays, SharedTeam, PageFit<SharedTeam, 0>)
-PAGEFIT_ENTRY(pageFitReal, maxTeamThreads, 3, FitArrays, RealTeam, PageFit<RealTeam, 0>)
+// No team has 320 threads. The bound only yields 96 registers, with which this kernel is quickest.
+PAGEFIT_ENTRY(pageFitReal, 320, 2, FitArrays, RealTeam, PageFit<RealTeam, 0>)
 PAGEFIT_ENTRY(pageFitEliminating, maxTeamThreads, 2, FitArrays, EliminatingTeam, PageFit<EliminatingTeam, 0>)
 PAGEFIT_ENTRY(pageFitInOverflow, maxTeamThreads, 2, FitArrays, OverflowTeam, PageFit<OverflowTeam, 0>)
 PAGEFIT_ENTRY(wideFit0, maxTeamThreads, 2, FitArrays, SharedTeam, WideFit<SharedTeam>)

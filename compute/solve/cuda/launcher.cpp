@@ -23,8 +23,8 @@ KernelName kernelFor(const Plan& plan, bool inSharedMemory)
         return {pagefit_search_kernels, "search" + variant(maxFixedSearchColumns)};
     if (plan.family == KernelFamily::WideFit)
         return {pagefit_general_fit_kernels, "wideFit" + variant(0)};
-    if (inSharedMemory && plan.order.chains * plan.order.groups == maxTeamThreads &&
-        plan.columns > maxEliminatedColumns / 2 && plan.columns <= maxEliminatedColumns)
+    if (inSharedMemory && plan.order.threads() == maxTeamThreads && plan.columns > maxEliminatedColumns / 2 &&
+        plan.columns <= maxEliminatedColumns)
         return {pagefit_general_fit_kernels, "pageFitEliminating"};
     const bool fixed = inSharedMemory && plan.columns <= maxFixedColumns;
     return {fixed ? pagefit_fit_kernels : pagefit_general_fit_kernels, "pageFit" + variant(maxFixedColumns)};

@@ -1,42 +1,38 @@
 #pragma once
 
-#include "compute/solve/kernel/arithmetic.h"
+#include "compute/solve/cuda/integers.cuh"
 #include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/plan.h"
 
 namespace pagefit {
 
-PAGEFIT_KERNEL int over(int value, int powerOfTwo)
-{
-    return value >> (31 - __clz(powerOfTwo));
-}
+/// The pages that a block of threads works on. Workspaces beyond the last page repeat it.
+struct BlockOfPages {
+    const Plan& plan;
+    const PageArrays& arrays;
+    int teams;
+    double* workspaces;
+
+    PAGEFIT_KERNEL std::size_t firstPage() const { return std::size_t{blockIdx.x} * teams; }
+    PAGEFIT_KERNEL int lastTeam() const { return min(arrays.pages - firstPage(), std::size_t(teams)) - 1; }
+};
 
 /// Copies rows of [A B] to the workspaces of a block's teams, in the quickest way that the card has.
 template <bool ToSharedMemory, class Value>
 class Stager {
 public:
-    struct Member {
-        const Plan& plan;
-        const PageArrays& pages;
-        std::size_t page;
-        int teamSize;
-        int index;
-        Value* workspace;
-    };
-
     /// The whole block calls it, and has the rows on return.
-    PAGEFIT_KERNEL void stage(const Member& self, int firstRow, int rows)
+    PAGEFIT_KERNEL void stage(const BlockOfPages& block, int firstRow, int rows)
     {
 #if __CUDA_ARCH__ >= 900
-        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && self.pages.a.rowStep == 2 &&
-            self.pages.b.rowStep == 2) {
-            stageInBulk(self, firstRow, rows);
+        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && block.arrays.a.rowStep == 2 &&
+            block.arrays.b.rowStep == 2) {
+            stageInBulk(block, firstRow, rows);
             return;
         }
 #endif
-        stageColumns(self, self.pages.a, self.plan.columns, firstRow, rows, self.workspace);
-        stageColumns(self, self.pages.b, self.plan.outputs, firstRow, rows,
-                     self.workspace + self.plan.columns * self.plan.stride);
+        stageValues(block, block.arrays.a, 0, block.plan.columns, firstRow, rows);
+        stageValues(block, block.arrays.b, block.plan.columns, block.plan.outputs, firstRow, rows);
 #if __CUDA_ARCH__ >= 800
         if constexpr (ToSharedMemory)
             asm volatile("cp.async.wait_all;" ::: "memory");
@@ -46,7 +42,7 @@ public:
 
 private:
     static constexpr int parts = sizeof(Value) / sizeof(double);
-    static constexpr int leastBulkRows = 24;
+    static constexpr int leastTeamOnItsOwn = 8;
 
     PAGEFIT_KERNEL static unsigned sharedAddress(const void* place)
     {
@@ -55,12 +51,11 @@ private:
 
 #if __CUDA_ARCH__ >= 900
     /// The copy engine takes a column for one instruction, and counts the bytes that arrive.
-    PAGEFIT_KERNEL void stageInBulk(const Member& self, int firstRow, int rows)
+    PAGEFIT_KERNEL void stageInBulk(const BlockOfPages& block, int firstRow, int rows)
     {
-        __shared__ std::uint64_t counter;
-        const unsigned arrivals = sharedAddress(&counter);
-        const int n = self.plan.columns;
-        const int vectors = n + self.plan.outputs;
+        const unsigned arrivals = sharedAddress(block.workspaces + block.plan.size - 1);
+        const int n = block.plan.columns;
+        const int vectors = n + block.plan.outputs;
         if (threadIdx.x == 0 && m_copies == 0)
             asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(arrivals) : "memory");
         // What the threads wrote must land before the engine writes.
@@ -68,20 +63,29 @@ private:
         __syncthreads();
         if (threadIdx.x == 0)
             asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(arrivals),
-                         "r"(over(blockDim.x, self.teamSize) * vectors * rows * 16)
+                         "r"(block.teams * vectors * rows * 16)
                          : "memory");
+        // From the first pass's last block on, rows are seldom fetched again, and must not crowd the cache.
+        std::uint64_t policy = 0;
+        if (static_cast<int>(m_copies + 1) * block.plan.order.blockRows >= block.plan.rows)
+            asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+        else
+            asm("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
         // A warp issues its copies one after another, so neighbouring columns go to different warps.
-        const int warps = max(self.teamSize / warpThreads, 1);
+        const int warps = blockDim.x / warpThreads;
 #pragma unroll 1
-        for (int j = self.index % warpThreads * warps + self.index / warpThreads; j < vectors;
-             j += self.teamSize) {
-            const double* column =
-                j < n ? self.pages.a.at(self.page, 0, j) : self.pages.b.at(self.page, 0, j - n);
-            asm volatile(
-                "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
-                    "r"(sharedAddress(self.workspace + j * self.plan.stride)),
-                "l"(column + 2 * firstRow), "r"(rows * 16), "r"(arrivals)
-                : "memory");
+        for (int index = threadIdx.x % warpThreads * warps + threadIdx.x / warpThreads;
+             index < block.teams * vectors; index += blockDim.x) {
+            const int team = quotient(index, vectors);
+            const int j = index - team * vectors;
+            const std::size_t page = min(block.firstPage() + team, block.arrays.pages - 1);
+            const double* column = j < n ? block.arrays.a.at(page, 0, j) : block.arrays.b.at(page, 0, j - n);
+            const unsigned target =
+                sharedAddress(block.workspaces + team * block.plan.size + 2 * j * block.plan.stride);
+            asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+                         "[%0], [%1], %2, [%3], %4;" ::"r"(target),
+                         "l"(column + 2 * firstRow), "r"(rows * 16), "r"(arrivals), "l"(policy)
+                         : "memory");
         }
         for (unsigned arrived = 0; arrived == 0;)
             asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2; selp.u32 "
@@ -94,13 +98,18 @@ private:
 #endif
 
     /// Newer cards copy without passing through registers, so that all of a page is in flight at once.
-    PAGEFIT_KERNEL static void copy(Value* target, const Value* source)
+    /// Values that get scattered over columns arrive sooner if they are `cached` on the way, and others
+    /// later.
+    PAGEFIT_KERNEL static void copy(Value* target, const Value* source, [[maybe_unused]] bool cached)
     {
 #if __CUDA_ARCH__ >= 800
         if constexpr (ToSharedMemory) {
             const unsigned place = sharedAddress(target);
             if constexpr (parts == 1)
                 asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(place), "l"(source) : "memory");
+            else if (cached)
+                asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(place), "l"(source)
+                             : "memory");
             else
                 asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(source)
                              : "memory");
@@ -110,34 +119,76 @@ private:
         *target = __ldg(source);
     }
 
-    PAGEFIT_KERNEL static void stageColumns(const Member& self, const MatrixArray& matrices, int columns,
-                                            int firstRow, int rows, Value* target)
+    /// How the values of a matrix follow one another: by columns where those lie in one piece, or else by
+    /// rows.
+    struct Runs {
+        int count;
+        int length;
+        std::ptrdiff_t runStep;
+        std::ptrdiff_t valueStep;
+        int runStride; ///< in the workspace
+        int valueStride;
+
+        PAGEFIT_KERNEL bool scatter() const { return valueStride != 1; }
+    };
+
+    PAGEFIT_KERNEL static void stageValues(const BlockOfPages& block, const MatrixArray& matrices,
+                                           int firstColumn, int columns, int firstRow, int rows)
     {
-        if (matrices.rowStep != parts) {
-            // Neighbours in memory are then most likely those in a row.
-            const int rowsAtOnce = self.teamSize / columns;
-            int j = self.index % columns;
-#pragma unroll 1
-            for (int row = self.index / columns; row < rows; row += rowsAtOnce) {
-                copy(target + j * self.plan.stride + row,
-                     reinterpret_cast<const Value*>(matrices.at(self.page, firstRow + row, j)));
-                j += self.teamSize - rowsAtOnce * columns;
-                if (j >= columns) {
-                    j -= columns;
-                    ++row;
-                }
-            }
-            return;
+        const int stride = block.plan.stride;
+        const Runs runs = matrices.rowStep == parts
+                              ? Runs{columns, rows, matrices.columnStep, parts, stride, 1}
+                              : Runs{rows, columns, matrices.rowStep, matrices.columnStep, 1, stride};
+        const double* const source = matrices.at(block.firstPage(), firstRow, 0);
+        Value* const target = reinterpret_cast<Value*>(block.workspaces) + firstColumn * stride;
+        if (ToSharedMemory && block.plan.order.threads() < leastTeamOnItsOwn && runs.valueStep == parts &&
+            runs.runStep == parts * runs.length && matrices.pageStep == parts * rows * columns)
+            stageTogether(block, runs, reinterpret_cast<const Value*>(source), target);
+        else
+            stageByTeams(block, runs, source, matrices.pageStep, target);
+    }
+
+    /// Small teams would each fetch scraps, so all take their pages as the one piece of memory that they are.
+    PAGEFIT_KERNEL static void stageTogether(const BlockOfPages& block, const Runs& runs, const Value* source,
+                                             Value* target)
+    {
+        const int perPage = runs.count * runs.length;
+        const int lastTeam = block.lastTeam();
+#pragma unroll 2
+        for (int index = threadIdx.x; index < block.teams * perPage; index += warpThreads) {
+            const int team = quotient(index, perPage);
+            const int within = index - team * perPage;
+            const int run = quotient(within, runs.length);
+            copy(target + (team * (block.plan.size / parts) + run * runs.runStride +
+                           (within - run * runs.length) * runs.valueStride),
+                 source + unsigned(min(team, lastTeam) * perPage + within), runs.scatter());
         }
-        // A large team takes a column in each warp.
-        const int lanes = min(self.teamSize, max(warpThreads, 1 << (31 - __clz(rows))));
+    }
+
+    /// A thread keeps its place in the runs, so that each copy costs only two additions.
+    PAGEFIT_KERNEL static void stageByTeams(const BlockOfPages& block, const Runs& runs, const double* source,
+                                            std::ptrdiff_t pageStep, Value* target)
+    {
+        const int size = block.plan.order.threads();
+        const int team = quotient(threadIdx.x, size);
+        const int member = threadIdx.x - team * size;
+        const int lanes = min(runs.length, size);
+        const int runsAtOnce = quotient(size, lanes);
+        const int firstRun = quotient(member, lanes);
+        if (team >= block.teams || firstRun >= runsAtOnce)
+            return;
+        source += min(team, block.lastTeam()) * pageStep + firstRun * runs.runStep;
+        target += team * (block.plan.size / parts) + firstRun * runs.runStride;
 #pragma unroll 1
-        for (int j = over(self.index, lanes); j < columns; j += over(self.teamSize, lanes)) {
-            const Value* from = reinterpret_cast<const Value*>(matrices.at(self.page, firstRow, j));
-            Value* to = target + j * self.plan.stride;
-#pragma unroll 4
-            for (int row = self.index & (lanes - 1); row < rows; row += lanes)
-                copy(to + row, from + row);
+        for (int place = member - firstRun * lanes; place < runs.length; place += lanes) {
+            const double* from = source + place * runs.valueStep;
+            Value* to = target + place * runs.valueStride;
+#pragma unroll 2
+            for (int run = firstRun; run < runs.count; run += runsAtOnce) {
+                copy(to, reinterpret_cast<const Value*>(from), runs.scatter());
+                from += runsAtOnce * runs.runStep;
+                to += runsAtOnce * runs.runStride;
+            }
         }
     }
 

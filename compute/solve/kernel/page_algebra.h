@@ -121,9 +121,10 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL void factorise(int order, bool refining = false) const
     {
         Real& inversePivot = team.workspace[plan.perPage];
-        if constexpr (Team::eliminates)
-            Team::eliminate(&factor(0, 0), plan.factorStride, order, refining ? &variance(0) : nullptr);
-        for (int j = 0; j < (Team::eliminates ? 0 : order); ++j) {
+        bool done = false;
+        if constexpr (Team::eliminates && N == 0)
+            done = team.eliminate(&factor(0, 0), plan.factorStride, order, refining ? &variance(0) : nullptr);
+        for (int j = 0; j < (done ? 0 : order); ++j) {
             team.forEachSeries(
                 order, [&](int i) { return i < j ? i : 0; }, j,
                 [&](int i) { return i < j && !refining ? zero() : factor(j, i); },

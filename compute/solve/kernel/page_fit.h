@@ -204,12 +204,33 @@ private:
         });
     }
 
+    /// The rows share each entry of V that is read. They may be the same.
+    PAGEFIT_KERNEL void whitenTwoRows(int row, int other)
+    {
+        PAGEFIT_ROLLED
+        for (int l = n() - 1; l >= 0; --l) {
+            Value first = scaled(column(l)[row], this->variance(l));
+            Value second = scaled(column(l)[other], this->variance(l));
+            PAGEFIT_UNROLL_FIXED
+            for (int j = 0; j < l; ++j) {
+                first = plusConjProduct(first, factor(l, j), column(j)[row]);
+                second = plusConjProduct(second, factor(l, j), column(j)[other]);
+            }
+            column(l)[row] = first;
+            column(l)[other] = second;
+        }
+    }
+
     /// Replaces the staged A by A Vᴴ, and tells whether a row of that is long enough to dominate.
     PAGEFIT_KERNEL bool whitenInputs(int rows)
     {
         const auto entry = [&](auto row, int l) { return this->whitened(row, l, this->variance(l)); };
         if constexpr (Team::readsInPlace)
             team.block.updateInputs(rows, entry);
+        else if constexpr (N == 0 && Team::hasManyRegisters)
+            team.forEach((rows + 1) / 2, [&, half = (rows + 1) / 2](int row) {
+                whitenTwoRows(row, row + half < rows ? row + half : row);
+            });
         else
             team.forEach(rows, [&](int row) {
                 PAGEFIT_ROLLED

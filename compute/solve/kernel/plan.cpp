@@ -33,7 +33,12 @@ SumOrder smallOrder(Shape shape)
     const auto [m, n, k, pages] = shape;
     // Every thread repeats the algebra, so with more columns it should have more rows to show for it.
     const std::size_t threads = std::bit_ceil(dividedUp(m * (n + k) + 2 * n * k, valuesPerThread + 4 * n));
-    return shareOut(m, std::clamp<std::size_t>(threads, k > 2 ? 2 : 1, 32), k);
+    SumOrder order = shareOut(m, std::clamp<std::size_t>(threads, k > 8 ? 4 : k > 2 ? 2 : 1, 32), k);
+    // Groups beyond the outputs would idle, where their threads could take another page.
+    const int needed = order.chains * static_cast<int>(k);
+    if (n > 4 && order.chains > 1 && warpThreads / needed > warpThreads / order.threads())
+        order.groups = static_cast<int>(k);
+    return order;
 }
 
 SumOrder orderFor(Shape shape, std::size_t blockRows, std::size_t extraValues)
@@ -46,6 +51,17 @@ SumOrder orderFor(Shape shape, std::size_t blockRows, std::size_t extraValues)
     // The sums of AᴴA are needed in only one of the passes.
     const std::size_t gramSums = n > 5 ? n * (tiles + 1) / 2 : 0;
     return shareOut(blockRows, threads, m < n ? threads : k * tiles + gramSums / 4);
+}
+
+/// With 7 or 8 columns a thread has so many sums that exchanging them costs much, so there are few chains.
+SumOrder orderForManySums(Shape shape, std::size_t blockRows)
+{
+    const auto [m, n, k, pages] = shape;
+    const bool whole = blockRows == m;
+    const std::size_t values = blockRows * (n + k) + n * (n + 3 * k);
+    const std::size_t threads = std::bit_ceil(dividedUp(values, whole ? 48 : valuesPerThread));
+    return shareOut(blockRows, std::min<std::size_t>(threads, maxTeamThreads),
+                    std::max<std::size_t>(k + 1, whole ? 4 : 8));
 }
 
 /// Blocks of about one size, which fill whole vectors of rows.
@@ -61,7 +77,7 @@ std::size_t blockRowsFor(Shape shape)
 int spreadOverBanks(int size, int together, int parts = 2)
 {
     const int banks = 16 / parts;
-    const int step = banks / std::min(together, banks);
+    const int step = banks / std::min<int>(std::bit_ceil<unsigned>(together), banks);
     while (together > 1 && size % (2 * step) != step)
         ++size;
     return size;
@@ -80,8 +96,7 @@ KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
     if (shape.rows < shape.columns)
         return KernelFamily::WideFit;
     const bool small = shape.columns <= maxSmallColumns &&
-                       static_cast<std::size_t>(order.blockRows) == shape.rows &&
-                       order.chains * order.groups <= 32;
+                       static_cast<std::size_t>(order.blockRows) == shape.rows && order.threads() <= 32;
     return small ? KernelFamily::SmallFit : isTall(shape) ? KernelFamily::TallFit : KernelFamily::PageFit;
 }
 
@@ -92,6 +107,8 @@ Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
     Plan plan{static_cast<int>(shape.rows),       static_cast<int>(shape.columns),
               static_cast<int>(shape.outputs),    order,
               familyFor(shape, order, searching), parts};
+    plan.order.jointChains =
+        static_cast<int>(std::min(std::bit_floor<std::size_t>(order.threads()), std::bit_ceil(shape.rows)));
     const int n = plan.columns;
     const int k = plan.outputs;
     const bool wide = plan.family == KernelFamily::WideFit;
@@ -115,8 +132,9 @@ Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
     plan.squares = take(n + k);
     plan.perOutput = take(Plan::outputSlots * k);
     plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);
-    plan.size = 2 * spreadOverBanks(plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2,
-                                    std::max(8 / (order.chains * order.groups), 2));
+    const int values = plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2;
+    plan.size = 2 * spreadOverBanks(values + (order.blockRows >= leastBulkRows ? 1 : 0),
+                                    std::max(8 / order.threads(), 2));
     return plan;
 }
 
@@ -127,9 +145,11 @@ Plan planFit(Shape shape)
     if (shape.columns <= maxSmallColumns &&
         shape.rows * (shape.columns + shape.outputs) <= valuesPerSmallPage)
         return layOut(shape, smallOrder(shape), false);
-    SumOrder order = orderFor(shape, blockRowsFor(shape), 0);
+    const bool manySums = shape.columns > maxSmallColumns && shape.columns <= maxFixedColumns;
+    SumOrder order =
+        manySums ? orderForManySums(shape, blockRowsFor(shape)) : orderFor(shape, blockRowsFor(shape), 0);
     if (isTall(shape) && order.chains < rowLanes)
-        order = {order.blockRows, rowLanes, order.chains * order.groups / rowLanes};
+        order = {order.blockRows, rowLanes, order.threads() / rowLanes};
     return layOut(shape, order, false);
 }
 

@@ -18,6 +18,8 @@ inline constexpr int warpThreads = 32;
 inline constexpr int maxTeamThreads = 256;
 /// From half as many on, the largest team factorises in its registers.
 inline constexpr int maxEliminatedColumns = 64;
+/// From so many rows on, a card's copy engine stages the columns. It counts in a workspace's last number.
+inline constexpr int leastBulkRows = 24;
 /// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
 inline constexpr int rowLanes = 4;
 
@@ -26,12 +28,14 @@ enum class KernelFamily { SmallFit, PageFit, TallFit, WideFit, PageSearch };
 
 /// The order of every sum over rows. It depends on m, n and k alone, which is why no processor, thread count
 /// or place in the batch changes a bit. Rows are taken a block at a time. In a block, row i joins chain
-/// i mod `chains`; then the upper half of the chains is added onto the lower until one is left. A sum
-/// that a whole team takes together has `chains` x `groups` chains.
+/// i mod `chains`; then the upper half of the chains is added onto the lower until one is left.
 struct SumOrder {
     int blockRows = 0;
-    int chains = 0; ///< a power of two, at most 32
-    int groups = 0; ///< sets of `chains` GPU threads that share a page
+    int chains = 0;      ///< a power of two, at most 32
+    int groups = 0;      ///< sets of `chains` GPU threads that share a page
+    int jointChains = 0; ///< of a sum that a whole team takes together; layOut() sets it
+
+    [[nodiscard]] constexpr int threads() const { return chains * groups; }
 };
 
 /// How a kernel works through pages of one shape, and where it keeps things in a page's workspace.

@@ -147,6 +147,9 @@ private:
         if (N > 3 && plan.rows >= 10 * N)
             if (!anyRowMayDominate(factor))
                 return Real(0);
+        if (!team.anyRow(plan.rows,
+                         [&](int row) { return factor.leverage(inputs(row)) > Real(dominantLeverage); }))
+            return Real(0);
         Real key(0);
         team.forEach(plan.rows,
                      [&](int row) { key = atLeast(key, dominanceKey(factor.leverage(inputs(row)), row)); });

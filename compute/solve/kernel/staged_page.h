@@ -29,10 +29,10 @@ struct Unweighted {
 
 /// Rows of one page's [A B], copied to the start of its workspace. N is n, or 0 for any n.
 ///
-/// A Team works on a page: GPU threads (cuda/thread_team.cuh), one lane of a CPU vector (cpu/lane_team.h) or
-/// all lanes (cpu/row_team.h).
-/// Several pages advance in step, so only Team::any() may steer control flow, and no call below may stand
-/// to the right of && or ||: a GPU would wait for ever for the threads that skipped it. It offers
+/// A Team works on a page: GPU threads (cuda/warp_team.cuh or thread_team.cuh), one lane of a CPU vector
+/// (cpu/lane_team.h) or all lanes (cpu/row_team.h). Several pages advance in step, so only Team::any() may
+/// steer control flow, and no call below may stand to the right of && or ||: a GPU would wait for ever for
+/// the threads that skipped it. It offers
 ///   forEach(count, body(item))              items shared among its members
 ///   forEachCell(rows, columns, body(i, j))  the same for a matrix
 ///   forEachSeries(count, first(i), end, start(i), step(sum, i, l), finish(i, sum))
@@ -41,7 +41,7 @@ struct Unweighted {
 ///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
 ///                                           over rows; only where group.leads may the body write
 ///   count(rows, test(row)), anyRow(rows, test(row)), any(mask)   with the answer known to every member
-///   sumTogether(rows, add), largestOfMembers(value)   the same, for teams of at most 32
+///   sumTogether(rows, add), largestOfMembers(value)   the same, in the teams of SmallFit
 ///   stage(firstRow, rows, nextRow), read(), write()  for the arrays
 /// and what one such call wrote to the workspace, the next may read. In sum() and anyRow(), `row` may stand
 /// for several rows, and then column(j)[row] is a vector.

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "compute/solve/cuda/stager.cuh"
+#include "compute/solve/kernel/real_values.h"
+
+#include <type_traits>
+
+namespace pagefit {
+
+/// The part of a Team (kernel/staged_page.h) on the GPU that reaches its page's inputs and results. A spare
+/// team repeats the last page, and writes nothing.
+template <bool InSharedMemory, int Parts>
+class TeamPage {
+public:
+    using Real = double;
+    using Mask = bool;
+    static constexpr int parts = Parts;
+    static constexpr bool readsInPlace = false;
+
+    double* const workspace;
+
+    PAGEFIT_KERNEL TeamPage(const BlockOfPages& block, int team)
+        : workspace(block.workspaces + team * block.plan.size), m_block(block),
+          m_page(min(block.firstPage() + team, block.arrays.pages - 1)),
+          m_live(block.firstPage() + team < block.arrays.pages)
+    {
+    }
+
+    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/)
+    {
+        m_stager.stage(m_block, firstRow, rows);
+    }
+
+    template <class T>
+    PAGEFIT_KERNEL double read(const T* array, int perPage, int index) const
+    {
+        return array[m_page * perPage + index];
+    }
+
+    PAGEFIT_KERNEL static double lookUp(const double* table, double index)
+    {
+        return table[static_cast<int>(index)];
+    }
+
+    template <class T>
+    PAGEFIT_KERNEL void write(T* array, int perPage, int index, double value) const
+    {
+        if (m_live)
+            array[m_page * perPage + index] = static_cast<T>(value);
+    }
+
+    PAGEFIT_KERNEL void write(double* array, int perPage, int index, Pair<double> value) const
+    {
+        if (m_live)
+            reinterpret_cast<Pair<double>*>(array)[m_page * perPage + index] = value;
+    }
+
+    PAGEFIT_KERNEL void write(double* array, int perPage, int index, Lone<double> value) const
+    {
+        write(array, perPage, index, Pair<double>{value.re, 0});
+    }
+
+protected:
+    PAGEFIT_KERNEL const SumOrder& order() const { return m_block.plan.order; }
+
+private:
+    BlockOfPages m_block;
+    std::size_t m_page;
+    bool m_live;
+    Stager<InSharedMemory, std::conditional_t<Parts == 1, double, double2>> m_stager;
+};
+
+} // namespace pagefit
