@@ -4,6 +4,7 @@
 #include "compute/solve/kernel/arithmetic.h"
 
 #include <algorithm>
+#include <array>
 
 /// Neighbouring rows of one page in the lanes of a vector. The even lanes hold the first half of the rows
 /// and the odd lanes the second, which is the order that costs least to load.
@@ -22,11 +23,14 @@ struct PartialRowVector {
 
     [[nodiscard]] VectorMask<Tag> live() const
     {
-        const Tag tag;
-        const auto rows = simd::Iota(tag, 0);
-        const auto lower = simd::InterleaveLower(tag, rows, rows) * simd::Set(tag, 0.5);
-        const auto upper = lower + simd::Set(tag, simd::MaxLanes(tag) / 2.0);
-        return {simd::Le(simd::OddEven(upper, lower), simd::Set(tag, last - first))};
+        // A table, since simd::Iota() would fill eight lanes one by one, through memory, on every call.
+        static constexpr auto rowOfLane = [] {
+            std::array<double, simd::MaxLanes(Tag())> rows{};
+            for (std::size_t row = 0; row < rows.size(); ++row)
+                rows[2 * row % rows.size() + 2 * row / rows.size()] = static_cast<double>(row);
+            return rows;
+        }();
+        return {simd::Le(simd::LoadU(Tag(), rowOfLane.data()), simd::Set(Tag(), last - first))};
     }
 };
 
@@ -94,9 +98,19 @@ struct SplitColumn {
     Pair<double> operator[](int row) const { return plain[row]; }
 
     template <class Rows>
-    const Pair<VectorReal<Tag>>& operator[](Rows rows) const
+    decltype(auto) operator[](Rows rows) const
     {
-        return *reinterpret_cast<const Pair<VectorReal<Tag>>*>(vectors + 2 * columns * rows.first);
+        const auto& stored =
+            *reinterpret_cast<const Pair<VectorReal<Tag>>*>(vectors + 2 * columns * rows.first);
+        if constexpr (laneCount == 8) {
+            // GCC would load each part once for every product that it is in, though it has registers to
+            // spare.
+            const Pair<VectorReal<Tag>> held = stored;
+            asm("" : "+v"(held.re.raw.raw), "+v"(held.im.raw.raw));
+            return Pair<VectorReal<Tag>>(held);
+        } else {
+            return stored;
+        }
     }
 };
 
