@@ -12,7 +12,12 @@ namespace {
 const CpuKernels& kernelsFor(const Plan& plan, std::size_t pages)
 {
     constexpr int mostDoubles = 16384;
-    const bool wide = plan.family == KernelFamily::TallFit || (pages > 4 && plan.size <= mostDoubles);
+    // Where the work is mostly to write X, and each page's falls on the same sets of the cache, more lanes
+    // only evict one another's.
+    const int unknowns = plan.columns * plan.outputs;
+    const bool collide = unknowns % 128 == 0 && unknowns / (plan.columns + plan.outputs) >= 3 * plan.rows;
+    const bool wide =
+        plan.family == KernelFamily::TallFit || (pages > 4 && plan.size <= mostDoubles && !collide);
     return wide ? cpuKernels().back() : cpuKernels().front();
 }
 
