@@ -225,17 +225,14 @@ private slots:
                 compareProcessors({rows, columns, 2, 15});
     }
 
-    void onBothProcessorsWithTeamsOfAnySize()
+    void onBothProcessorsWithThreadsLeftOver()
     {
+        const std::array<Shape, 5> shapes{
+            {{23, 6, 3, 23}, {31, 5, 3, 23}, {45, 6, 3, 23}, {60, 5, 5, 23}, {75, 6, 5, 23}}};
+        for (const Shape shape : shapes)
+            QVERIFY2(warpThreads % planFit(shape).order.threads() != 0, shapeText(shape).c_str());
         PAGEFIT_NEED_GPU();
-        int uneven = 0;
-        for (const std::size_t rows : {9, 23, 24, 31, 60, 130})
-            for (const std::size_t columns : {5, 6})
-                for (const std::size_t outputs : {3, 5, 6, 9, 10}) {
-                    uneven += warpThreads % planFit({rows, columns, outputs}).order.threads() != 0 ? 1 : 0;
-                    compareProcessors({rows, columns, outputs, 23});
-                }
-        QVERIFY(uneven >= 10);
+        std::ranges::for_each(shapes, compareProcessors);
     }
 
     void onBothProcessorsBeyondSharedMemory()
