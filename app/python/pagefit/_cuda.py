@@ -1,6 +1,7 @@
 """Arrays on a CUDA card, which come and go by DLPack."""
 
 import ctypes
+import functools
 import math
 import sys
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p, py_object
@@ -72,7 +73,29 @@ def is_on_card(given: Any) -> bool:
 def stream_of(given: Any) -> int:
     """The CUstream for a call whose first array is this. PyTorch lends its own, and others get the default one."""
     torch = _torch_of(given)
-    return int(torch.cuda.current_stream(given.get_device()).cuda_stream) if torch and given.is_cuda else 0
+    if not torch or not given.is_cuda:
+        return 0
+    # What PyTorch's own compiler asks, in a tenth of the time of torch.cuda.current_stream().
+    return int(torch._C._cuda_getCurrentRawStream(given.get_device()))
+
+
+@functools.cache
+def _kinds_of(torch: Any) -> dict[Any, int]:
+    return {torch.float64: 1, torch.complex128: 2, torch.float32: 3, torch.complex64: 4}
+
+
+def _borrow_plain_tensor(given: Any, first: Any) -> Operand | None:
+    """Matrices of PyTorch that are on the call's stream already need no capsule, which costs a tenth of a fit."""
+    torch = sys.modules.get("torch")
+    if torch is None or not (type(given) is type(first) is torch.Tensor) or given.layout != torch.strided:
+        return None
+    kind, card, shape = _kinds_of(torch).get(given.dtype), given.get_device(), tuple(given.shape)
+    if not kind or card != first.get_device() or len(shape) < 2:
+        return None
+    if given.requires_grad or given.is_conj() or given.is_neg():
+        return None
+    size = given.element_size()
+    return Operand(given, given.data_ptr(), kind, shape, tuple([step * size for step in given.stride()]), card)
 
 
 def _capsule_of(given: Any, first: Any) -> Any:
@@ -91,6 +114,8 @@ def _capsule_of(given: Any, first: Any) -> Any:
 
 def borrow(given: Any, name: str, first: Any, column: bool = False) -> Operand:
     """As _host.borrow. The capsule stays unclaimed, and gives the memory back when it is dropped."""
+    if plain := _borrow_plain_tensor(given, first):
+        return plain
     try:
         capsule = _capsule_of(given, first)
     except BufferError as refusal:
