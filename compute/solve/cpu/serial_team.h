@@ -24,7 +24,7 @@ template <class Real>
 struct SerialTeam {
     static constexpr int parts = 2;
     static constexpr bool leads = true;
-    static constexpr bool hasManyRegisters = false;
+    static constexpr bool pairsWork = false;
     static constexpr bool eliminates = false;
 
     static void synchronise() {}

@@ -12,7 +12,10 @@ namespace pagefit {
 template <bool InSharedMemory, bool Eliminates = false, int Parts = 2>
 class ThreadTeam : public TeamPage<InSharedMemory, Parts> {
 public:
-    static constexpr bool hasManyRegisters = true;
+    // The largest team has threads to spare, and long sums, so each thread takes one and fetches further
+    // ahead.
+    static constexpr bool pairsWork = !Eliminates;
+    static constexpr int termsAtOnce = Eliminates ? 6 : 4;
     static constexpr bool eliminates = true;
 
     /// `memory` holds the workspaces of this block's teams.
@@ -99,7 +102,9 @@ public:
     PAGEFIT_KERNEL bool anyRow(int rows, Test test) const
     {
         bool found = false;
-        forEach(rows, [&](int row) { found = test(row) || found; });
+#pragma unroll 1
+        for (int row = m_member; row < rows; row += m_size)
+            found = test(row) || found;
         return any(found);
     }
 

@@ -51,7 +51,7 @@ public:
 
 private:
     /// Outputs whose residuals share each value of A that is read.
-    static constexpr int together = Team::hasManyRegisters && Team::parts == 2 ? 2 : 1;
+    static constexpr int together = Team::pairsWork && Team::parts == 2 ? 2 : 1;
 
     enum class Pass { Plain, Shifted, Whitened };
 
@@ -227,7 +227,7 @@ private:
         const auto entry = [&](auto row, int l) { return this->whitened(row, l, this->variance(l)); };
         if constexpr (Team::readsInPlace)
             team.block.updateInputs(rows, entry);
-        else if constexpr (N == 0 && Team::hasManyRegisters)
+        else if constexpr (N == 0 && Team::pairsWork)
             team.forEach((rows + 1) / 2, [&, half = (rows + 1) / 2](int row) {
                 whitenTwoRows(row, row + half < rows ? row + half : row);
             });

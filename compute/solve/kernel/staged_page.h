@@ -11,7 +11,7 @@
 // instructions more than for their data.
 #ifdef __CUDACC__
 #define PAGEFIT_ROLLED _Pragma("unroll 1")
-#define PAGEFIT_SERIES _Pragma("unroll (N > 0 ? N : 4)")
+#define PAGEFIT_SERIES _Pragma("unroll (N > 0 ? N : Team::termsAtOnce)")
 #else
 #define PAGEFIT_ROLLED
 #define PAGEFIT_SERIES
