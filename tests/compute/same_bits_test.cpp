@@ -213,16 +213,27 @@ private slots:
             }
     }
 
-    void onBothProcessors()
+    /// In rows, so that a slow checker of races can take them side by side.
+    void onBothProcessors_data()
     {
-        PAGEFIT_NEED_GPU();
+        QTest::addColumn<Shape>("shape");
+        const auto add = [](Shape shape) {
+            QTest::addRow("%zux%zux%zu", shape.rows, shape.columns, shape.outputs) << shape;
+        };
         Noise noise(5, 0);
         for (std::size_t columns = 1; columns <= 17; ++columns)
             for (const std::size_t mostRows : {8, 70, 1500})
-                compareProcessors({1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20});
+                add({1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20});
         for (const std::size_t columns : {24, 32, 33, 47, 60, 64, 65})
             for (const std::size_t rows : {columns - 3, columns, 2 * columns})
-                compareProcessors({rows, columns, 2, 15});
+                add({rows, columns, 2, 15});
+    }
+
+    void onBothProcessors()
+    {
+        PAGEFIT_NEED_GPU();
+        QFETCH(const Shape, shape);
+        compareProcessors(shape);
     }
 
     void onBothProcessorsWithThreadsLeftOver()
