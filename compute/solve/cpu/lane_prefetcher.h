@@ -26,7 +26,9 @@ public:
         if (pages.pages < laneCount)
             return;
         const int blocks = (rows + plan.order.blockRows - 1) / plan.order.blockRows;
-        const int calls = blocks * plan.order.chains * (1 + passes * plan.outputs);
+        const int calls = plan.family == KernelFamily::WideFit
+                              ? 1
+                              : blocks * plan.order.chains * (1 + passes * plan.outputs);
         m_a = Stream(pages.a, firstRow, rows, plan.rows, plan.columns, calls);
         m_b = Stream(pages.b, firstRow, rows, plan.rows, plan.outputs, calls);
     }

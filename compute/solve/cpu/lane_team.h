@@ -80,6 +80,9 @@ public:
         auto* target = reinterpret_cast<Pair<Real>*>(workspace);
         stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
         stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+        // A wide page has no sum over rows, during which the next pages would be fetched.
+        if (m_plan.family == KernelFamily::WideFit)
+            m_next.fetchSome();
         if (nextRow >= 0 && !staysInCache(m_plan))
             m_next.aim(m_plan, pagesFrom(m_plan, m_pages, m_firstPage), nextRow,
                        std::min(m_plan.order.blockRows, m_plan.rows - nextRow), 1);
