@@ -104,17 +104,14 @@ Result fitPlainly(const GivenPages& given, const Call& call)
     const bool plain = call.edits.empty() && !call.weights && !call.axis && !call.reference;
     if (plain && given.delivery.card)
         return plainResult(fitOnCard(given.pages, call.progress), shape, given.delivery);
-    const std::optional<Matrices> a = inPlace(given.pages.a, alignof(Complex));
-    const std::optional<Matrices> b = inPlace(given.pages.b, alignof(Complex));
-    // For one small page, describing a batch and choosing its solver would take longer than the fit.
-    if (plain && a && b && shape.pages == 1 && fitWork(shape) < 1e5) {
-        requireSound(given.pages);
-        Fit fit = makeFit(shape);
-        makeCpuSolver()->fit({shape, 0, *a, *b}, fit);
-        return plainResult(std::move(fit), given.delivery);
-    }
     if (plain) {
-        const Batch batch = borrowPages(given.pages);
+        const Pages batch = borrowPages(given.pages);
+        // For one small page, choosing its solver would take longer than the fit.
+        if (batch.view && shape.pages == 1 && fitWork(shape) < 1e5) {
+            Fit fit = makeFit(shape);
+            makeCpuSolver()->fit(wholeBlock(batch), fit);
+            return plainResult(std::move(fit), given.delivery);
+        }
         std::optional<Fit> fit;
         withThreads(call.context.threads, [&] {
             const SolverEntry& solver =

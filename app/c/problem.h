@@ -17,7 +17,7 @@ struct GivenPages {
     /// Throws InputError where they do not belong together.
     GivenPages(const View& a, const View& b, void* stream);
 
-    CardPages pages; ///< in host memory, unless the delivery is to a card
+    PageView pages;
     Delivery delivery;
 };
 

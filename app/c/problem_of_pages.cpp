@@ -32,20 +32,18 @@ std::vector<double> weightsOf(const View& weights, const GivenPages& given, void
 }
 
 /// For the options that change the pages, or read them in another way.
-Batch ownedCopy(const Batch& borrowed, bool toeplitz)
+Pages ownedCopy(const Pages& borrowed, bool toeplitz)
 {
     Shape shape = borrowed.shape;
     if (toeplitz && shape.columns != 1)
         throw InputError(fmt::format("With --toeplitz, each page of A is one column. These have {} columns.",
                                      shape.columns));
     shape.columns = toeplitz ? shape.rows : shape.columns;
-    Batch owned = describeBatch(shape, toeplitz);
+    Pages owned;
+    withBlock(borrowed, {0, shape.pages}, [&](const PageBlock& block) { owned = denseCopy(block); });
+    owned.shape = shape;
+    owned.toeplitz = toeplitz;
     owned.storedRoundoff = borrowed.storedRoundoff;
-    withBlock(borrowed, {0, shape.pages}, [&](const PageBlock& block) {
-        Batch copy = denseCopy(block);
-        owned.a = std::move(copy.a);
-        owned.b = std::move(copy.b);
-    });
     return owned;
 }
 
@@ -82,6 +80,7 @@ GivenPages::GivenPages(const View& a, const View& b, void* stream)
     pages.shape = {count(m), count(n), count(k), elementsIn(grid)};
     pages.a = a.broadcastTo(followedBy(grid, {m, n})).asPages();
     pages.b = b.broadcastTo(followedBy(grid, {m, k})).asPages();
+    pages.onCard = a.card.has_value();
     pages.stream = stream;
     delivery = {std::move(grid), !a.isComplex() && !b.isComplex(), a.card};
 }
@@ -106,10 +105,11 @@ Problem problemOfPages(const GivenPages& given, const Call& call)
     const ImportSettings& settings = problem.analysis.import;
     if (settings.arrays.oneA && evenPageStep(given.pages.a) != 0)
         throw InputError("With --one-a, A must be one page.");
-    Batch batch = given.delivery.card ? borrowCardPages(given.pages) : borrowPages(given.pages);
+    Pages pages = given.pages.onCard ? borrowCardPages(given.pages) : borrowPages(given.pages);
     if (settings.arrays.toeplitz || !settings.gainsA.empty() || !settings.gainsB.empty() ||
         !settings.pages.empty())
-        batch = ownedCopy(batch, settings.arrays.toeplitz);
+        pages = ownedCopy(pages, settings.arrays.toeplitz);
+    Batch batch = labelled(std::move(pages));
     if (call.weights && batch.toeplitz)
         throw InputError("Toeplitz pages take no weights.");
     if (call.weights)

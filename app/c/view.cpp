@@ -60,8 +60,8 @@ void fetchNumbers(const View& view, void* stream, Take take)
     const ForeignArray numbers = withPageAxes(view, view.shape.size());
     const std::size_t count = elementsIn(view.shape);
     if (count > 0)
-        forEachBlock(borrowCardPages({{{1, 1, 1, count}, numbers, numbers}, stream}), count, "Reading", {},
-                     [&](const PageBlock& block) {
+        forEachBlock(borrowCardPages({{1, 1, 1, count}, numbers, numbers, true, stream}), count, "Reading",
+                     {}, [&](const PageBlock& block) {
                          for (std::size_t page = 0; page < block.shape.pages; ++page)
                              take(block.first + page, block.b(page, 0, 0));
                      });

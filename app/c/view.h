@@ -2,7 +2,7 @@
 
 #include "app/c/pagefit.h"
 #include "compute/base/errors.h"
-#include "compute/pages/borrowed.h"
+#include "compute/pages/batch.h"
 
 #include <algorithm>
 #include <cstring>

@@ -12,9 +12,9 @@
 namespace pagefit {
 namespace {
 
-using PageView = Eigen::Map<const Eigen::MatrixXcd>;
+using MappedPage = Eigen::Map<const Eigen::MatrixXcd>;
 
-PageView pageOf(const Buffer<Complex>& values, std::size_t rows, std::size_t columns, std::size_t page)
+MappedPage pageOf(const Buffer<Complex>& values, std::size_t rows, std::size_t columns, std::size_t page)
 {
     return {values.data() + page * rows * columns, static_cast<Eigen::Index>(rows),
             static_cast<Eigen::Index>(columns)};
@@ -34,7 +34,7 @@ double finishPage(const Batch& batch, const Batch& explained, std::size_t page, 
             else if (!fit.rowWeights.empty())
                 matrix->row(row) *= std::sqrt(fit.weight(page, row));
 
-    const PageView x = pageOf(fit.x, n, k, page);
+    const MappedPage x = pageOf(fit.x, n, k, page);
     for (Eigen::Index output = 0; output < b.cols(); ++output) {
         const double measured = b.col(output).stableNorm();
         const Eigen::VectorXcd residual = b.col(output) - a.lazyProduct(x.col(output));
@@ -89,9 +89,9 @@ Batch explainedPages(const Batch& batch, const Fit& first)
     Batch pages = makeBatch(shape);
     parallelFor(shape.pages, 16, [&](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page) {
-            const PageView z = pageOf(batch.z, shape.rows, batch.references, page);
-            const PageView weights(&first.x[first.entry(page, 0, 0)], z.cols(),
-                                   static_cast<Eigen::Index>(shape.columns));
+            const MappedPage z = pageOf(batch.z, shape.rows, batch.references, page);
+            const MappedPage weights(&first.x[first.entry(page, 0, 0)], z.cols(),
+                                     static_cast<Eigen::Index>(shape.columns));
             Eigen::MatrixXcd::Map(&pages.a[page * pages.aPerPage()], z.rows(), weights.cols()) =
                 z.lazyProduct(weights);
             std::copy_n(&batch.b[page * batch.bPerPage()], batch.bPerPage(),

@@ -5,7 +5,7 @@
 namespace pagefit {
 
 /// Makes the solver that the fitter has chosen, for pages of any shape.
-using MakeSolver = std::function<std::unique_ptr<Solver>(const Batch& pages)>;
+using MakeSolver = std::function<std::unique_ptr<Solver>(const Pages& pages)>;
 
 /// The way from one batch to its answer: a plain fit, or several fits of pages derived from it.
 /// It is asked again and again with other options and the same solver, so it may keep what it has made.
@@ -14,7 +14,7 @@ public:
     virtual ~Estimator() = default;
 
     /// Pages like those that will take most of the work. They decide which solver suits.
-    [[nodiscard]] virtual const Batch& typicalPages() const = 0;
+    [[nodiscard]] virtual const Pages& typicalPages() const = 0;
 
     /// Fills all of a fit but the counts and statistics. It may add findings of its own.
     [[nodiscard]] virtual Fit fit(const MakeSolver& makeSolver, const FitOptions& options,

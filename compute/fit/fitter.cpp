@@ -84,8 +84,8 @@ private:
 Fitter::Fitter(std::shared_ptr<const Batch> batch, std::string solver, Workload workload, Context context)
     : m_batch(std::move(batch)), m_asked(std::move(solver)), m_context(context)
 {
-    if (m_batch->onCard)
-        m_context.card = cardHolding(m_batch->onCard->a.data);
+    if (m_batch->onCard())
+        m_context.card = cardHolding(m_batch->view->a.data);
     withThreads(m_context.threads, [&] { m_estimator = estimatorFor(*m_batch); });
     // For a single fit, "auto" must first know whether outliers are sought.
     if (m_asked != "auto" || workload == Workload::Refits)
@@ -116,7 +116,7 @@ Fit Fitter::fit(const FitOptions& options, const Progress& progress)
 
 Fit Fitter::fitOrFallBack(const FitOptions& options, const Progress& progress)
 {
-    const auto makeSolver = [&](const Batch& pages) { return m_choice.solver->make(pages, m_context.card); };
+    const auto makeSolver = [&](const Pages& pages) { return m_choice.solver->make(pages, m_context.card); };
     try {
         return m_estimator->fit(makeSolver, options, progress);
     } catch (const GpuError& failure) {
@@ -143,7 +143,7 @@ Fit judgeAnswer(const Batch& batch, std::span<const Complex> x, const FitOptions
     if (x.size() != batch.shape.pages * batch.shape.columns * batch.shape.outputs)
         throw std::invalid_argument("The X to be judged does not have the batch's shape.");
     const Stopwatch stopwatch;
-    Fit fit = LeastSquares(batch).fit([&](const Batch&) { return std::make_unique<GivenAnswer>(x); },
+    Fit fit = LeastSquares(batch).fit([&](const Pages&) { return std::make_unique<GivenAnswer>(x); },
                                       {OutlierMode::Off, options.excludedRows, options.band}, progress);
     summarise(batch, fit);
     fit.solver = "audit";

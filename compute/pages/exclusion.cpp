@@ -6,18 +6,18 @@
 
 namespace pagefit {
 
-std::vector<std::uint8_t> exclusionFlags(const Batch& batch, const std::set<std::size_t>& rows)
+std::vector<std::uint8_t> exclusionFlags(const Pages& pages, const std::set<std::size_t>& rows)
 {
     if (rows.empty())
         return {};
-    if (batch.toeplitz)
+    if (pages.toeplitz)
         throw InputError("Rows of a Toeplitz page cannot be excluded, since it would no longer be Toeplitz.");
-    if (*rows.rbegin() >= batch.shape.rows)
+    if (*rows.rbegin() >= pages.shape.rows)
         throw InputError(fmt::format("Row {} cannot be excluded: there are only {} rows.", *rows.rbegin() + 1,
-                                     batch.shape.rows));
-    if (rows.size() == batch.shape.rows)
+                                     pages.shape.rows));
+    if (rows.size() == pages.shape.rows)
         throw InputError("All rows are excluded. Keep at least one.");
-    std::vector<std::uint8_t> flags(batch.shape.rows);
+    std::vector<std::uint8_t> flags(pages.shape.rows);
     for (const std::size_t row : rows)
         flags[row] = 1;
     return flags;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/pages/batch.h"
+#include "compute/pages/pages.h"
 
 #include <cstdint>
 #include <set>
@@ -8,6 +8,6 @@
 namespace pagefit {
 
 /// A flag for each row, or none where no row is excluded. Throws InputError for rows that cannot be.
-[[nodiscard]] std::vector<std::uint8_t> exclusionFlags(const Batch& batch, const std::set<std::size_t>& rows);
+[[nodiscard]] std::vector<std::uint8_t> exclusionFlags(const Pages& pages, const std::set<std::size_t>& rows);
 
 } // namespace pagefit

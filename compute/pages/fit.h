@@ -37,7 +37,7 @@ struct Fit {
     Buffer<float> freedom;             ///< k a page: the degrees of freedom behind the standard errors
     Buffer<Complex> sensitivity;       ///< references x n a page: the inputs fitted on the references, if any
     Buffer<Complex> transient;         ///< m x k a page: what the model adds to A X, if it adds anything
-    std::vector<double> rowWeights;    ///< given or estimated, as in Batch::weights
+    std::vector<double> rowWeights;    ///< given or estimated, as in Pages::weights
 
     // m a page, and empty without an outlier search.
     Buffer<float> score;          ///< residual in noise deviations, worst output; NaN where not judged

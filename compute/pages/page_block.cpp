@@ -4,30 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace pagefit {
 namespace {
 
-Matrices packed(const Complex* first, std::size_t perPage, std::size_t rows)
+/// Gives a slice of pages that must be read its matrices. Block after block reuses `a` and `b`.
+PageBlock readInto(const Pages& pages, PageBlock block, Buffer<Complex>& a, Buffer<Complex>& b)
 {
-    return {first, static_cast<std::ptrdiff_t>(perPage), static_cast<std::ptrdiff_t>(rows)};
-}
-
-/// `a` and `b` hold the pages of a batch that must be read. Block after block reuses them.
-PageBlock blockOf(const Batch& batch, PageRange range, Buffer<Complex>& a, Buffer<Complex>& b)
-{
-    if (!batch.readPages)
-        return wholeBlock(batch).slice(range);
-    a.resize(batch.oneA ? 0 : range.count * batch.aPerPage());
-    b.resize(range.count * batch.bPerPage());
-    batch.readPages(range, a, b);
-    PageBlock block = wholeBlock(batch);
-    block.shape.pages = range.count;
-    block.first = range.first;
-    block.a.first = batch.oneA ? block.a.first : a.data();
+    if (!pages.readPages)
+        return block;
+    a.resize(pages.oneA ? 0 : block.shape.pages * pages.aPerPage());
+    b.resize(block.shape.pages * pages.bPerPage());
+    pages.readPages({block.first, block.shape.pages}, a, b);
+    block.a.first = pages.oneA ? block.a.first : a.data();
     block.b.first = b.data();
-    block.weigh(batch.weights);
     return block;
 }
 
@@ -36,9 +26,10 @@ PageBlock blockOf(const Batch& batch, PageRange range, Buffer<Complex>& a, Buffe
 bool PageBlock::isPacked() const
 {
     const auto packs = [&](const Matrices& side, std::size_t perPage) {
-        return (side.rowStep == 1 || shape.rows == 1) &&
-               (std::cmp_equal(side.columnStep, shape.rows) || perPage == shape.rows) &&
-               (std::cmp_equal(side.pageStep, perPage) || shape.pages == 1);
+        const Matrices usual = Matrices::packed(side.first, perPage, shape.rows);
+        return side.element == usual.element && (side.rowStep == usual.rowStep || shape.rows == 1) &&
+               (side.columnStep == usual.columnStep || perPage == shape.rows) &&
+               (side.pageStep == usual.pageStep || shape.pages == 1);
     };
     return packs(a, aPerPage()) && packs(b, bPerPage());
 }
@@ -72,7 +63,7 @@ PageBlock PageBlock::slice(PageRange range) const
     part.first += range.first;
     for (Matrices* side : {&part.a, &part.b})
         if (side->first != nullptr)
-            side->first = &(*side)(range.first, 0, 0);
+            side->first = side->at(range.first, 0, 0);
     if (rejected != nullptr)
         part.rejected += range.first * shape.rows;
     part.weights += range.first * weightStep;
@@ -85,44 +76,54 @@ void PageBlock::weigh(std::span<const double> all)
     weights = all.empty() ? nullptr : &all[first * weightStep];
 }
 
-PageBlock wholeBlock(const Batch& batch)
+PageBlock wholeBlock(const Pages& pages)
 {
-    const std::size_t rows = batch.shape.rows;
-    const bool borrowed = batch.borrowedA.first != nullptr;
-    PageBlock block{
-        batch.shape, 0,
-        borrowed ? batch.borrowedA : packed(batch.a.data(), batch.oneA ? 0 : batch.aPerPage(), rows),
-        borrowed ? batch.borrowedB : packed(batch.b.data(), batch.bPerPage(), rows), batch.toeplitz};
-    block.weigh(batch.weights);
+    const bool viewed = pages.view && !pages.readPages;
+    const auto matrices = [&](const ForeignArray PageView::*side, const Complex* own, std::size_t perPage) {
+        if (!viewed)
+            return Matrices::packed(own, perPage, pages.shape.rows);
+        const ForeignArray& array = *pages.view.*side;
+        return Matrices{array.data, evenPageStep(array).value_or(0), array.columnStep, array.rowStep,
+                        array.element};
+    };
+    PageBlock block{pages.shape, 0, matrices(&PageView::a, pages.a.data(), pages.oneA ? 0 : pages.aPerPage()),
+                    matrices(&PageView::b, pages.b.data(), pages.bPerPage()), pages.toeplitz};
+    block.weigh(pages.weights);
     return block;
 }
 
-void withBlock(const Batch& batch, PageRange range, const std::function<void(PageBlock)>& visit)
+void withBlock(const Pages& pages, PageRange range, const std::function<void(PageBlock)>& visit)
 {
     Buffer<Complex> a;
     Buffer<Complex> b;
-    visit(blockOf(batch, range, a, b));
+    visit(readInto(pages, wholeBlock(pages).slice(range), a, b));
 }
 
-void forEachBlock(const Batch& batch, std::size_t pagesPerBlock, std::string_view stage,
+void forEachBlock(const Pages& pages, std::size_t pagesPerBlock, std::string_view stage,
                   const Progress& progress, const std::function<void(PageBlock)>& visit)
 {
-    const std::size_t pages = batch.shape.pages;
-    const std::size_t step = std::max<std::size_t>(
-        std::min({pagesPerBlock, pages, batch.readPages ? batch.pagesPerRead : pages}), 1);
     Buffer<Complex> a;
     Buffer<Complex> b;
+    forEachSlice(wholeBlock(pages), std::min(pagesPerBlock, pages.readPages ? pages.pagesPerRead : SIZE_MAX),
+                 stage, progress, [&](const PageBlock& block) { visit(readInto(pages, block, a, b)); });
+}
+
+void forEachSlice(const PageBlock& block, std::size_t pagesPerSlice, std::string_view stage,
+                  const Progress& progress, const std::function<void(PageBlock)>& visit)
+{
+    const std::size_t pages = block.shape.pages;
+    const std::size_t step = std::max<std::size_t>(std::min(pagesPerSlice, pages), 1);
     for (std::size_t first = 0; first < pages; first += step) {
         progress.report(stage, static_cast<double>(first) / static_cast<double>(pages));
-        visit(blockOf(batch, {first, std::min(step, pages - first)}, a, b));
+        visit(block.slice({first, std::min(step, pages - first)}));
     }
     progress.report(stage, 1);
 }
 
-Batch denseCopy(const PageBlock& block)
+Pages denseCopy(const PageBlock& block)
 {
     const auto [m, n, k, pages] = block.shape;
-    Batch copy = makeBatch(block.shape);
+    Pages copy = makePages(block.shape);
     parallelFor(pages, 16, [&, m = m, n = n, k = k](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page)
             for (std::size_t row = 0; row < m; ++row) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/base/progress.h"
-#include "compute/pages/batch.h"
+#include "compute/pages/pages.h"
 
 #include <cstdint>
 
@@ -21,7 +21,7 @@ struct PageBlock {
 
     [[nodiscard]] std::size_t aPerPage() const { return shape.rows * (toeplitz ? 1 : shape.columns); }
     [[nodiscard]] std::size_t bPerPage() const { return shape.rows * shape.outputs; }
-    /// Whether A and B lie as in a Batch of their own.
+    /// Whether A and B lie as in Pages::a and Pages::b.
     [[nodiscard]] bool isPacked() const;
 
     /// Here and below, pages count from the block's first.
@@ -46,21 +46,25 @@ struct PageBlock {
     /// The m values of A x, for n values of x.
     void multiply(std::size_t page, const Complex* x, std::span<Complex> product) const;
     [[nodiscard]] PageBlock slice(PageRange range) const;
-    /// Takes the weights of the whole batch, as in Batch::weights.
+    /// Takes the weights of the whole batch, as in Pages::weights.
     void weigh(std::span<const double> all);
 };
 
-/// All pages of a batch in memory.
-[[nodiscard]] PageBlock wholeBlock(const Batch& batch);
+/// All pages of a batch. Its matrices can be read only if the batch needs no Pages::readPages.
+[[nodiscard]] PageBlock wholeBlock(const Pages& pages);
 
 /// Visits some pages of a batch, and reads them first if they are not in memory.
-void withBlock(const Batch& batch, PageRange range, const std::function<void(PageBlock)>& visit);
+void withBlock(const Pages& pages, PageRange range, const std::function<void(PageBlock)>& visit);
 
 /// Visits a batch, in memory or not, in order and at most `pagesPerBlock` pages at a time.
-void forEachBlock(const Batch& batch, std::size_t pagesPerBlock, std::string_view stage,
+void forEachBlock(const Pages& pages, std::size_t pagesPerBlock, std::string_view stage,
+                  const Progress& progress, const std::function<void(PageBlock)>& visit);
+
+/// The same for slices of one block, which reads nothing.
+void forEachSlice(const PageBlock& block, std::size_t pagesPerSlice, std::string_view stage,
                   const Progress& progress, const std::function<void(PageBlock)>& visit);
 
 /// A copy of a block as plain pages: written out in full, weighted, and with zeros in the rows left out.
-[[nodiscard]] Batch denseCopy(const PageBlock& block);
+[[nodiscard]] Pages denseCopy(const PageBlock& block);
 
 } // namespace pagefit

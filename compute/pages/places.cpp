@@ -21,21 +21,21 @@ std::string describeStretch(Stretch stretch)
     return fmt::format("run {}, {:.15g} to {:.15g} s", run + 1, rounded(start), rounded(end));
 }
 
-std::string describeRowOrigin(const Batch& batch, std::size_t row)
+std::string describeRowOrigin(const Labels& labels, std::size_t row)
 {
-    const std::size_t run = batch.rowOrigins.empty() ? row : batch.rowOrigins[row].run;
-    std::string origin = batch.provenance && run < batch.provenance->runNames.size() &&
-                                 (!batch.rowOrigins.empty() || !methodOf(batch))
-                             ? batch.provenance->runNames[run]
+    const std::size_t run = labels.rowOrigins.empty() ? row : labels.rowOrigins[row].run;
+    std::string origin = labels.provenance && run < labels.provenance->runNames.size() &&
+                                 (!labels.rowOrigins.empty() || !methodOf(labels))
+                             ? labels.provenance->runNames[run]
                              : "";
-    if (!batch.rowOrigins.empty())
-        origin += (origin.empty() ? "" : ", ") + describeStretch(batch.rowOrigins[row]);
+    if (!labels.rowOrigins.empty())
+        origin += (origin.empty() ? "" : ", ") + describeStretch(labels.rowOrigins[row]);
     return origin;
 }
 
-std::string describeRow(const Batch& batch, std::size_t row)
+std::string describeRow(const Labels& labels, std::size_t row)
 {
-    const std::string origin = describeRowOrigin(batch, row);
+    const std::string origin = describeRowOrigin(labels, row);
     return "Experiment " + grouped(row + 1) + (origin.empty() ? "" : " (" + origin + ")");
 }
 
@@ -45,24 +45,24 @@ std::string describeRows(std::span<const std::size_t> rows)
            firstFew(rows.size(), [&](std::size_t index) { return std::to_string(rows[index] + 1); });
 }
 
-std::string valueOnAxis(const Batch& batch, double value)
+std::string valueOnAxis(const Labels& labels, double value)
 {
-    const std::string& unit = batch.axisChannel.unit;
+    const std::string& unit = labels.axisChannel.unit;
     return fmt::format("{:g}{}{}", value, unit.empty() ? "" : " ", unit);
 }
 
-std::string describeAxis(const Batch& batch)
+std::string describeAxis(const Labels& labels)
 {
-    const auto [low, high] = std::ranges::minmax(batch.axis);
-    return (low < high ? fmt::format("{:g} to ", low) : "") + valueOnAxis(batch, high);
+    const auto [low, high] = std::ranges::minmax(labels.axis);
+    return (low < high ? fmt::format("{:g} to ", low) : "") + valueOnAxis(labels, high);
 }
 
-std::string describePages(const Batch& batch, std::span<const std::size_t> pages)
+std::string describePages(const Labels& labels, std::span<const std::size_t> pages)
 {
     const char* lead = pages.size() == 1 ? "on page " : "on pages ";
-    return (batch.hasAxis ? "at " : lead) + firstFew(pages.size(), [&](std::size_t index) {
-               return batch.hasAxis ? valueOnAxis(batch, batch.axis[pages[index]])
-                                    : std::to_string(batch.pageNumbers[pages[index]]);
+    return (labels.hasAxis ? "at " : lead) + firstFew(pages.size(), [&](std::size_t index) {
+               return labels.hasAxis ? valueOnAxis(labels, labels.axis[pages[index]])
+                                     : std::to_string(labels.pageNumbers[pages[index]]);
            });
 }
 

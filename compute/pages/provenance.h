@@ -41,9 +41,9 @@ struct Provenance {
 };
 
 /// Null unless a method made the pages from a recording.
-[[nodiscard]] inline const Provenance* methodOf(const Batch& batch)
+[[nodiscard]] inline const Provenance* methodOf(const Labels& labels)
 {
-    return batch.provenance && !batch.provenance->method.empty() ? batch.provenance.get() : nullptr;
+    return labels.provenance && !labels.provenance->method.empty() ? labels.provenance.get() : nullptr;
 }
 
 } // namespace pagefit

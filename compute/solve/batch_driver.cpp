@@ -6,7 +6,7 @@
 
 namespace pagefit {
 
-BatchDriver::BatchDriver(const Batch& batch, std::unique_ptr<Solver> solver)
+BatchDriver::BatchDriver(const Pages& batch, std::unique_ptr<Solver> solver)
     : m_batch(batch), m_solver(std::move(solver))
 {
 }
@@ -47,7 +47,7 @@ void BatchDriver::forEachFilteredBlock(RowFilter filter, std::size_t pages, std:
     };
     const auto* own = dynamic_cast<const Searcher*>(m_solver.get());
     if (own != nullptr && own->hasPages())
-        forEachBlock({.shape = m_batch.shape, .weights = m_batch.weights}, pages, stage, progress, filtered);
+        forEachSlice(wholeBlock(m_batch), pages, stage, progress, filtered);
     else
         forEachBlock(m_batch, pages, stage, progress, filtered);
 }

@@ -17,7 +17,7 @@ struct RowFilter {
 class BatchDriver {
 public:
     /// The batch must outlive the driver.
-    BatchDriver(const Batch& batch, std::unique_ptr<Solver> solver);
+    BatchDriver(const Pages& batch, std::unique_ptr<Solver> solver);
 
     /// Fills what a solver fills, and returns the seconds that were the solver's own.
     double fit(RowFilter filter, const Progress& progress, Fit& fit);
@@ -30,7 +30,7 @@ private:
                               const Progress& progress,
                               const std::function<void(const PageBlock&)>& visit) const;
 
-    const Batch& m_batch;
+    const Pages& m_batch;
     std::unique_ptr<Solver> m_solver;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/base/progress.h"
-#include "compute/pages/borrowed.h"
+#include "compute/pages/pages.h"
 #include "compute/pages/summary.h"
 #include "compute/solve/kernel/arrays.h"
 
@@ -9,12 +9,6 @@
 /// context, and leaves the thread's current one as it was. All throw InputError where the memory is not that
 /// of a usable card, and GpuError where the card fails.
 namespace pagefit {
-
-struct CardPages : ForeignPages {
-    /// The CUstream whose work so far makes the pages. pagefit queues its own there. Null for the default
-    /// one.
-    void* stream = nullptr;
-};
 
 /// What a solver fills, left on the card. All of it is final when the call returns.
 struct CardFit {
@@ -26,11 +20,11 @@ struct CardFit {
 };
 
 /// The plain checked fit, with the CPU's bits. Only pages for the careful path visit the host.
-[[nodiscard]] CardFit fitOnCard(const CardPages& pages, const Progress& progress = {});
+[[nodiscard]] CardFit fitOnCard(const PageView& pages, const Progress& progress = {});
 
-/// A batch for a Fitter, with all its options and findings. `gpu` and `auto` read the pages where they lie,
+/// Pages for a Fitter, with all its options and findings. `gpu` and `auto` read the pages where they lie,
 /// and the Fit arrives in host memory. The stream must outlive the batch.
-[[nodiscard]] Batch borrowCardPages(const CardPages& pages);
+[[nodiscard]] Pages borrowCardPages(const PageView& pages);
 
 /// The number of the card that holds this address.
 [[nodiscard]] int cardHolding(const void* address);

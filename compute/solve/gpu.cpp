@@ -36,12 +36,12 @@ int cardHolding(const void* /*address*/)
     throw InputError(std::string("Pages on a GPU cannot be fitted: ") + noCudaReason + '.');
 }
 
-CardFit fitOnCard(const CardPages& pages, const Progress& /*progress*/)
+CardFit fitOnCard(const PageView& pages, const Progress& /*progress*/)
 {
     return {cardHolding(pages.a.data)};
 }
 
-Batch borrowCardPages(const CardPages& pages)
+Pages borrowCardPages(const PageView& pages)
 {
     std::ignore = cardHolding(pages.a.data);
     return {};

@@ -10,7 +10,7 @@
 namespace pagefit {
 
 class Solver;
-struct Batch;
+struct Pages;
 struct CardLimits;
 
 /// A card as the driver numbers them, from 0. None stands for the one that the environment's
@@ -44,9 +44,9 @@ void startGpuEarly();
 // The rest are defined only in a build with CUDA, and need a usable GPU.
 
 /// pagefit's own solver. The batch stays on the card if it fits.
-[[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice card);
+[[nodiscard]] std::unique_ptr<Solver> makeGpuSolver(const Pages& batch, CardChoice card);
 
 /// The same, as if the card had these limits.
-[[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(const Batch& batch, const CardLimits& limits);
+[[nodiscard]] std::unique_ptr<Solver> makeGpuSolverWithin(const Pages& batch, const CardLimits& limits);
 
 } // namespace pagefit

@@ -20,7 +20,7 @@ constexpr double uploadBytesPerSecond = 2e10;
 constexpr double workPerCoreSecond = 1e10;
 
 /// Empty where the GPU is the better choice.
-std::string whyNotGpu(const SolverEntry& gpu, const Batch& batch, Workload workload, bool searching,
+std::string whyNotGpu(const SolverEntry& gpu, const Pages& batch, Workload workload, bool searching,
                       CardChoice card)
 {
     // Levinson's bits depend on the processor, so a limit on the threads must not sway its choice.
@@ -34,7 +34,7 @@ std::string whyNotGpu(const SolverEntry& gpu, const Batch& batch, Workload workl
                                        : fitWork(batch.shape) + (searching ? searchWork(batch.shape) : 0);
     const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
     const bool started = !batch.toeplitz && gpuIsStarted();
-    if (workload == Workload::OneFit && !batch.onCard &&
+    if (workload == Workload::OneFit && !batch.onCard() &&
         pages * work / (workPerCoreSecond * cores) <
             (started ? gpuCallSeconds : gpuStartSeconds) + pages * bytes / uploadBytesPerSecond)
         return started ? "the CPU is done before the pages could reach the GPU"
@@ -44,7 +44,7 @@ std::string whyNotGpu(const SolverEntry& gpu, const Batch& batch, Workload workl
 
 } // namespace
 
-const SolverEntry* ownSolver(Device device, const Batch& batch, const Context& context)
+const SolverEntry* ownSolver(Device device, const Pages& batch, const Context& context)
 {
     return &*std::ranges::find_if(context.solvers, [&](const SolverEntry& entry) {
         return entry.role == SolverRole::Own && entry.device == device &&
@@ -52,7 +52,7 @@ const SolverEntry* ownSolver(Device device, const Batch& batch, const Context& c
     });
 }
 
-SolverChoice solverMeant(const std::string& asked, const Batch& batch, Workload workload, bool searching,
+SolverChoice solverMeant(const std::string& asked, const Pages& batch, Workload workload, bool searching,
                          const Context& context)
 {
     if (asked == "auto") {
@@ -65,7 +65,7 @@ SolverChoice solverMeant(const std::string& asked, const Batch& batch, Workload 
     return {general ? ownSolver(named.device, batch, context) : &named};
 }
 
-SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload, bool searching,
+SolverChoice chooseSolver(const std::string& asked, const Pages& batch, Workload workload, bool searching,
                           const Context& context)
 {
     SolverChoice choice = solverMeant(asked, batch, workload, searching, context);

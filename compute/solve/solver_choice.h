@@ -17,14 +17,14 @@ struct SolverChoice {
 };
 
 /// The solver that the user's word stands for. "cpu" and "gpu" mean pagefit's own for such pages.
-[[nodiscard]] SolverChoice solverMeant(const std::string& asked, const Batch& batch, Workload workload,
+[[nodiscard]] SolverChoice solverMeant(const std::string& asked, const Pages& batch, Workload workload,
                                        bool searching, const Context& context);
 
 /// The same, but throws InputError unless it can run here and take the batch.
-[[nodiscard]] SolverChoice chooseSolver(const std::string& asked, const Batch& batch, Workload workload,
+[[nodiscard]] SolverChoice chooseSolver(const std::string& asked, const Pages& batch, Workload workload,
                                         bool searching, const Context& context);
 
 /// pagefit's own solver for such pages.
-[[nodiscard]] const SolverEntry* ownSolver(Device device, const Batch& batch, const Context& context);
+[[nodiscard]] const SolverEntry* ownSolver(Device device, const Pages& batch, const Context& context);
 
 } // namespace pagefit

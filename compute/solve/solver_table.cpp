@@ -24,7 +24,7 @@ SolverEntry levinsonEntry(std::string_view name, std::string_view description, D
                 return makeGpuLevinson(precision, card);
         return makeCpuLevinson();
     };
-    const auto make = [=](const Batch&, CardChoice card) {
+    const auto make = [=](const Pages&, CardChoice card) {
         return levinsonSolver(makePeer(card), precision);
     };
     return {name,
@@ -41,7 +41,7 @@ SolverEntry levinsonEntry(std::string_view name, std::string_view description, D
 
 } // namespace
 
-std::string SolverEntry::refuses(const Batch& batch) const
+std::string SolverEntry::refuses(const Pages& batch) const
 {
     if (structure == Structure::Toeplitz && !batch.toeplitz)
         return "Levinson's recursion takes only Toeplitz pages (--toeplitz)";
@@ -57,7 +57,7 @@ std::span<const SolverEntry> ownSolvers()
         {"gpu", "pagefit's fit and check in one CUDA kernel", Device::Gpu, Structure::Dense, SolverRole::Own,
          PAGEFIT_IF_CUDA(makeGpuSolver), nullptr, gpuMissing},
         {"cpu", "the same algorithm and the same bits, on all cores", Device::Cpu, Structure::Dense,
-         SolverRole::Own, [](const Batch&, CardChoice) { return makeCpuSolver(); }},
+         SolverRole::Own, [](const Pages&, CardChoice) { return makeCpuSolver(); }},
         levinsonEntry("levinson", "Levinson-Durbin recursion for Toeplitz pages, on all cores", Device::Cpu),
         levinsonEntry("levinson-gpu", "the same recursion on the GPU", Device::Gpu),
         levinsonEntry("levinson-gpu-single", "the same on the GPU in single precision", Device::Gpu,

@@ -20,7 +20,7 @@ struct SolverEntry {
     Device device = Device::Cpu;
     Structure structure = Structure::Dense;
     SolverRole role = SolverRole::Own;
-    std::function<std::unique_ptr<Solver>(const Batch&, CardChoice)> make;
+    std::function<std::unique_ptr<Solver>(const Pages&, CardChoice)> make;
     /// The bare solver, for timing, on pages of its own structure; null where there is none.
     std::function<std::unique_ptr<Peer>()> makePeer = {};
     /// What the machine lacks, and what is amiss with a shape, as clauses. Null where nothing can be.
@@ -31,10 +31,10 @@ struct SolverEntry {
     /// Why it cannot run on this machine; empty where it can. May start the GPU.
     [[nodiscard]] std::string unavailable(CardChoice card = {}) const { return missing ? missing(card) : ""; }
     /// Why it cannot take these pages; empty where it can.
-    [[nodiscard]] std::string refuses(const Batch& batch) const;
+    [[nodiscard]] std::string refuses(const Pages& batch) const;
 };
 
-[[nodiscard]] inline Structure structureOf(const Batch& batch)
+[[nodiscard]] inline Structure structureOf(const Pages& batch)
 {
     return batch.toeplitz ? Structure::Toeplitz : Structure::Dense;
 }

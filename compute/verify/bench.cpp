@@ -111,9 +111,9 @@ Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
 #endif
 }
 
-Milliseconds timePeer(Peer& peer, const Batch& batch)
+Milliseconds timePeer(Peer& peer, const Pages& batch)
 {
-    const Batch repeated = batch.oneA ? denseCopy(wholeBlock(batch)) : Batch();
+    const Pages repeated = batch.oneA ? denseCopy(wholeBlock(batch)) : Pages();
     const PageBlock block = wholeBlock(batch.oneA ? repeated : batch);
     return medianMilliseconds([&] { peer.solve(); }, [&] { peer.prepare(block); });
 }

@@ -32,7 +32,7 @@ std::string batchedSvdMisfit(Shape shape)
 SolverEntry cpuPeer(std::string_view name, std::string_view description, std::unique_ptr<Peer> (*makePeer)(),
                     std::string (*misfit)(Shape) = nullptr, Precision precision = Precision::Double)
 {
-    const auto make = [=](const Batch&, CardChoice) { return checkedSolver(makePeer(), precision); };
+    const auto make = [=](const Pages&, CardChoice) { return checkedSolver(makePeer(), precision); };
     return {name, description, Device::Cpu, Structure::Dense, SolverRole::Peer,
             make, makePeer,    nullptr,     misfit,           precision};
 }
@@ -69,7 +69,7 @@ std::span<const SolverEntry> solverTable()
                     PAGEFIT_IF_CUDA(makeCusolverSvdPeer), batchedSvdMisfit, PAGEFIT_IF_CUDA(cusolverMissing)),
             {"reference", "QR in double-double arithmetic: the yardstick of compare", Device::Cpu,
              Structure::Dense, SolverRole::Reference,
-             [](const Batch&, CardChoice) { return makeReferenceSolver(); }},
+             [](const Pages&, CardChoice) { return makeReferenceSolver(); }},
         };
         all.insert(all.begin(), ownSolvers().begin(), ownSolvers().end());
         std::ranges::stable_sort(all, {}, &SolverEntry::structure);

@@ -22,11 +22,11 @@ class CardTest : public QObject {
     struct Uploaded {
         std::shared_ptr<void> a;
         std::shared_ptr<void> b;
-        CardPages pages;
+        PageView pages;
 
         Uploaded(Shape shape, const NumPyArray& hostA, const NumPyArray& hostB)
             : a(copyToCard(0, hostA.bytes)),
-              b(copyToCard(0, hostB.bytes)), pages{{shape, hostA.array, hostB.array}}
+              b(copyToCard(0, hostB.bytes)), pages{shape, hostA.array, hostB.array}
         {
             pages.a.data = a.get();
             pages.b.data = b.get();
@@ -60,7 +60,7 @@ class CardTest : public QObject {
         QVERIFY(a.array.isComplex() ? fit.realX == nullptr : holds(fit.realX, real));
 
         const FitOptions options{OutlierMode::Reject, {1}};
-        const Fit full = fitWith("auto", borrowCardPages(uploaded.pages), options);
+        const Fit full = fitWith("auto", labelled(borrowCardPages(uploaded.pages)), options);
         QCOMPARE(full.solver, "gpu");
         QCOMPARE(differingResults(full, fitWith("cpu", batch, options)), "");
     }
@@ -107,7 +107,7 @@ private slots:
         PAGEFIT_NEED_GPU();
         CardLimits boasting = quadroP2200;
         boasting.freeBytes = SIZE_MAX;
-        const Batch terabytes = describeBatch({maxRows, 8, 8, 10'000});
+        const Pages terabytes{{maxRows, 8, 8, 10'000}};
         if constexpr (PAGEFIT_WITH_CUDA)
             QVERIFY_THROWS_EXCEPTION(GpuError, std::ignore = makeGpuSolverWithin(terabytes, boasting));
         QCOMPARE(fitWith("gpu", randomPages({9, 2, 2, 5}).batch).summary.counts.ok, 5U);
@@ -117,7 +117,7 @@ private slots:
     {
         const NumPyArray array(Element::Float64, 4, 2, 2);
         QVERIFY_THROWS_EXCEPTION(InputError,
-                                 std::ignore = fitOnCard({{{4, 2, 2, 15}, array.array, array.array}}));
+                                 std::ignore = fitOnCard({{4, 2, 2, 15}, array.array, array.array}));
     }
 
     void fitsPagesWhereTheyLie()

@@ -304,7 +304,7 @@ private slots:
                 Noise noise(7, count);
                 std::generate_n(std::back_inserter(batch.weights), count,
                                 [&] { return 0.1 + noise.uniform(); });
-                QCOMPARE(differingResults(fit(batch), fit(denseCopy(wholeBlock(batch)))), "");
+                QCOMPARE(differingResults(fit(batch), fit(labelled(denseCopy(wholeBlock(batch))))), "");
                 if (shape.rows == 1)
                     continue;
                 const Fit without = fit(batch, {.excludedRows = {1}});

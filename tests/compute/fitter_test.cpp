@@ -26,7 +26,7 @@ class FitterTest : public QObject {
         for (SolverEntry& entry : table)
             if (entry.device == Device::Gpu) {
                 entry.missing = nullptr;
-                entry.make = [=](const Batch&, CardChoice) { return make(); };
+                entry.make = [=](const Pages&, CardChoice) { return make(); };
             }
         return table;
     }
@@ -95,12 +95,11 @@ private slots:
     void borrowsPagesOfAnyTypeAndOrder()
     {
         forEachNumPyProblem([](Shape shape, const NumPyArray& a, const NumPyArray& b) {
-            const Batch borrowed = borrowPages({shape, a.array, b.array});
+            const Batch borrowed = labelled(borrowPages({shape, a.array, b.array}));
             QCOMPARE(differingResults(fitWith("cpu", borrowed), fitWith("cpu", packedBatch(shape, a, b))),
                      "");
             const bool even = a.array.steps[0] == 5 * a.array.steps[1];
-            QCOMPARE(borrowed.borrowedA.first == a.array.data,
-                     a.array.element == Element::Complex128 && even);
+            QCOMPARE(borrowed.view.has_value(), a.array.element == Element::Complex128 && even);
         });
         const NumPyArray array(Element::Float64, 4, 2, 2);
         for (const Shape shape : {Shape{4, 2, 2, 16}, Shape{0, 2, 2, 15}, Shape{4, 2000, 2, 15}})

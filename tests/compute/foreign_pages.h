@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/examples/noise.h"
-#include "compute/pages/borrowed.h"
+#include "compute/pages/batch.h"
 
 #include <cstring>
 

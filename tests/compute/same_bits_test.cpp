@@ -112,17 +112,19 @@ private slots:
             // A by rows, as NumPy has it, and B with its pages backwards.
             std::vector<Complex> a(batch.a.size());
             std::vector<Complex> b(batch.b.size());
-            Batch borrowed = describeBatch(shape);
-            borrowed.borrowedA = {a.data(), m * n, 1, n};
-            borrowed.borrowedB = {&b[b.size() - batch.bPerPage()],
-                                  -std::ssize(b) / static_cast<std::ptrdiff_t>(shape.pages), m};
+            const auto k = static_cast<std::ptrdiff_t>(shape.outputs);
             for (std::size_t page = 0; page < shape.pages; ++page)
                 for (std::size_t row = 0; row < shape.rows; ++row) {
                     for (std::size_t j = 0; j < shape.columns; ++j)
-                        a[&borrowed.borrowedA(page, row, j) - a.data()] = batch.input(page, row, j);
+                        a[(page * m + row) * n + j] = batch.input(page, row, j);
                     for (std::size_t j = 0; j < shape.outputs; ++j)
-                        b[&borrowed.borrowedB(page, row, j) - b.data()] = batch.measured(page, row, j);
+                        b[((shape.pages - 1 - page) * k + j) * m + row] = batch.measured(page, row, j);
                 }
+            const Element type = Element::Complex128;
+            const Batch borrowed = labelled(borrowPages(
+                {shape,
+                 {a.data(), type, 16 * n, 16, 1, {shape.pages}, {16 * m * n}},
+                 {&b[b.size() - batch.bPerPage()], type, 16, 16 * m, 1, {shape.pages}, {-16 * m * k}}}));
             const FitOptions options{.outliers = OutlierMode::Reject};
             for (const char* solver : {"cpu", "eigen", gpuStatus().usable ? "gpu" : "cpu"})
                 QCOMPARE(

@@ -43,10 +43,10 @@ inline QString rigAsRead(const Source& source, const std::string& input, const s
             if (samples[0].size() != rigSamples || samples[0][n] != rigInput(n) ||
                 samples[1][n] != rigOutput(n))
                 return QString("sample %1 of %2 differs").arg(n).arg(samples[0].size());
-        const auto& [in, inUnit] = plan.channels[0].channel;
-        const auto& [out, outUnit] = plan.channels[1].channel;
+        const Channel& in = plan.channels[0].channel;
+        const Channel& out = plan.channels[1].channel;
         std::string text =
-            fmt::format("{:.10g} Hz: {} [{}], {} [{}]", plan.size.rate, in, inUnit, out, outUnit);
+            fmt::format("{:.10g} Hz: {} [{}], {} [{}]", plan.size.rate, in.name, in.unit, out.name, out.unit);
         for (const Finding& finding : plan.clock.findings)
             text += " " + finding.message;
         return QString::fromStdString(text);

@@ -221,8 +221,8 @@ private slots:
 
     void aRowSaysWhenItWasRecorded()
     {
-        const Batch batch{
-            .rowOrigins = {{0, -1e-9, 1.28}, {1, 1.7e9 + 0.0512, 1.7e9 + 0.1024}, {2, 2000, 4000}}};
+        Batch batch;
+        batch.rowOrigins = {{0, -1e-9, 1.28}, {1, 1.7e9 + 0.0512, 1.7e9 + 0.1024}, {2, 2000, 4000}};
         QCOMPARE(describeRowOrigin(batch, 0), "run 1, 0 to 1.28 s");
         QCOMPARE(describeRowOrigin(batch, 1), "run 2, 1700000000.0512 to 1700000000.1024 s");
         QCOMPARE(describeRowOrigin(batch, 2), "run 3, 2000 to 4000 s");

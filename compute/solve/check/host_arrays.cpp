@@ -9,8 +9,9 @@ static_assert(static_cast<int>(PageStatus::Failed) == statusUndecided);
 PageArrays pageArrays(const PageBlock& block)
 {
     const auto inParts = [](const Matrices& side) {
-        return MatrixArray{reinterpret_cast<const double*>(side.first), 2 * side.pageStep,
-                           2 * side.columnStep, 2 * side.rowStep};
+        constexpr std::ptrdiff_t bytes = sizeof(double);
+        return MatrixArray{static_cast<const double*>(side.first), side.pageStep / bytes,
+                           side.columnStep / bytes, side.rowStep / bytes};
     };
     return {block.shape.pages,
             inParts(block.a),

@@ -35,7 +35,7 @@ class Searcher {
 public:
     virtual ~Searcher() = default;
 
-    /// Whether it reads the pages from where Batch::onCard has them, so that blocks need not hold any.
+    /// Whether it reads the pages where they lie on a card, so that blocks need not hold any.
     [[nodiscard]] virtual bool hasPages() const { return false; }
 
     /// Fills the results of the pages from block.first on. Needs m >= n + 4.

@@ -48,7 +48,7 @@ private:
         const Shape shape = block.shape;
         const std::size_t step = valuesPerCopy / (shape.rows * (shape.columns + shape.outputs)) + 1;
         for (std::size_t first = 0; first < shape.pages; first += step) {
-            const Batch copy = denseCopy(block.slice({first, std::min(step, shape.pages - first)}));
+            const Pages copy = denseCopy(block.slice({first, std::min(step, shape.pages - first)}));
             solve(wholeBlock(copy), block.first + first, fit);
         }
     }

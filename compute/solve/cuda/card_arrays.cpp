@@ -30,8 +30,8 @@ MatrixArray packedOnCard(const Complex* first, std::size_t rows, std::size_t per
             static_cast<std::ptrdiff_t>(2 * rows)};
 }
 
-DeviceArray<Complex> packOnCard(Card& card, const CardPages& pages, const ForeignArray& array,
-                                PageRange range, std::size_t columns)
+DeviceArray<Complex> packOnCard(Card& card, const PageView& pages, const ForeignArray& array, PageRange range,
+                                std::size_t columns)
 {
     DeviceArray<Complex> packed(range.count * pages.shape.rows * columns, card);
     card.launch({pagefit_utility_kernels, "packPages"}, threadsFor(packed.size()),
@@ -43,7 +43,7 @@ DeviceArray<Complex> packOnCard(Card& card, const CardPages& pages, const Foreig
 
 } // namespace
 
-void fetchPages(const CardPages& pages, PageRange range, std::span<Complex> a, std::span<Complex> b)
+void fetchPages(const PageView& pages, PageRange range, std::span<Complex> a, std::span<Complex> b)
 {
     Card& card = Card::chosen(cardHolding(pages.a.data));
     const DeviceArray<Complex> packedA = packOnCard(card, pages, pages.a, range, pages.shape.columns);
@@ -51,11 +51,6 @@ void fetchPages(const CardPages& pages, PageRange range, std::span<Complex> a, s
     card.transfers().download(
         std::array{copyOf(a.data(), packedA.data(), a.size()), copyOf(b.data(), packedB.data(), b.size())},
         static_cast<CUstream>(pages.stream));
-}
-
-std::size_t pagesPerFetch(Shape shape)
-{
-    return Transfers::slotBytes / (shape.rows * (shape.columns + shape.outputs) * sizeof(Complex)) + 1;
 }
 
 CardInputs::CardInputs(Card& card, Shape shape, bool oneA)
@@ -66,7 +61,7 @@ CardInputs::CardInputs(Card& card, Shape shape, bool oneA)
 {
 }
 
-CardInputs::CardInputs(Card& card, const CardPages& borrowed, PageRange range)
+CardInputs::CardInputs(Card& card, const PageView& borrowed, PageRange range)
 {
     const Shape shape = borrowed.shape;
     const auto readable = [&](const ForeignArray& array, std::size_t columns, DeviceArray<Complex>& room) {
@@ -79,7 +74,7 @@ CardInputs::CardInputs(Card& card, const CardPages& borrowed, PageRange range)
     arrays = {range.count, readable(borrowed.a, shape.columns, a), readable(borrowed.b, shape.outputs, b)};
 }
 
-std::size_t CardInputs::pagesPerSlice(const CardPages& borrowed)
+std::size_t CardInputs::pagesPerSlice(const PageView& borrowed)
 {
     constexpr std::size_t sliceBytes = std::size_t{96} << 20;
     constexpr std::size_t leastPages = 2048; // to fill a card
@@ -125,21 +120,20 @@ std::vector<Transfers::Copy> CardResults::copiesTo(Fit& fit, PageRange pages, st
     return copies;
 }
 
-void redoFailedPages(const CardPages& borrowed, const PageBlock& block, Fit& fit)
+void redoFailedPages(const Pages& onCard, const PageBlock& block, Fit& fit)
 {
-    const std::size_t step = pagesPerFetch(block.shape);
     for (std::size_t first = 0; first < block.shape.pages; ++first) {
         if (fit.status[block.first + first] != PageStatus::Failed)
             continue;
-        std::size_t count = std::min(step, block.shape.pages - first);
+        std::size_t count = std::min(onCard.pagesPerRead, block.shape.pages - first);
         while (fit.status[block.first + first + count - 1] != PageStatus::Failed)
             --count;
         PageBlock part = block.slice({first, count});
-        Batch fetched = makeBatch(part.shape);
-        fetchPages(borrowed, {part.first, count}, fetched.a, fetched.b);
-        part.a = wholeBlock(fetched).a;
-        part.b = wholeBlock(fetched).b;
-        redoFailedPages(part, fit);
+        withBlock(onCard, {part.first, count}, [&](const PageBlock& fetched) {
+            part.a = fetched.a;
+            part.b = fetched.b;
+            redoFailedPages(part, fit);
+        });
         first += count - 1;
     }
 }

@@ -14,14 +14,14 @@ struct CardInputs {
     /// Makes room for them.
     CardInputs(Card& card, Shape shape, bool oneA);
     /// Converts what the kernels cannot read as it lies.
-    CardInputs(Card& card, const CardPages& borrowed) : CardInputs(card, borrowed, {0, borrowed.shape.pages})
+    CardInputs(Card& card, const PageView& borrowed) : CardInputs(card, borrowed, {0, borrowed.shape.pages})
     {
     }
-    CardInputs(Card& card, const CardPages& borrowed, PageRange range);
+    CardInputs(Card& card, const PageView& borrowed, PageRange range);
 
     /// The pages to take at a time, so that their converted copy is small enough for the card to keep its
     /// room.
-    [[nodiscard]] static std::size_t pagesPerSlice(const CardPages& borrowed);
+    [[nodiscard]] static std::size_t pagesPerSlice(const PageView& borrowed);
 
     DeviceArray<Complex> a;
     DeviceArray<Complex> b;
@@ -42,11 +42,10 @@ struct CardResults {
     std::byte* spare = nullptr;
 };
 
-/// Copies borrowed pages to the host, as a Batch holds them.
-void fetchPages(const CardPages& pages, PageRange range, std::span<Complex> a, std::span<Complex> b);
-[[nodiscard]] std::size_t pagesPerFetch(Shape shape);
+/// Copies borrowed pages to the host, as Pages hold their own.
+void fetchPages(const PageView& pages, PageRange range, std::span<Complex> a, std::span<Complex> b);
 
 /// Fetches the failed pages of a block from the card, and gives them to the careful path.
-void redoFailedPages(const CardPages& borrowed, const PageBlock& block, Fit& fit);
+void redoFailedPages(const Pages& onCard, const PageBlock& block, Fit& fit);
 
 } // namespace pagefit

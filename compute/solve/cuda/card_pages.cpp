@@ -10,7 +10,7 @@ namespace pagefit {
 namespace {
 
 /// Also refuses what would make a kernel fault, which would cost the caller its whole context.
-int soundCardOf(const CardPages& pages)
+int soundCardOf(const PageView& pages)
 {
     requireSound(pages);
     const int card = cardHolding(pages.a.data);
@@ -35,7 +35,7 @@ void uploadResults(Card& card, std::vector<Transfers::Copy> downloads, CUstream 
 }
 
 /// Where a kernel can read real pages as they lie, queues it and says so.
-bool fitAsReal(Launcher& launcher, const CardLimits& limits, const CardPages& pages, const FitArrays& results,
+bool fitAsReal(Launcher& launcher, const CardLimits& limits, const PageView& pages, const FitArrays& results,
                const Progress& progress)
 {
     const auto asItLies = [](const ForeignArray& array) -> std::optional<MatrixArray> {
@@ -55,7 +55,7 @@ bool fitAsReal(Launcher& launcher, const CardLimits& limits, const CardPages& pa
     return true;
 }
 
-void fitAsComplex(Launcher& launcher, Card& card, const CardPages& pages, const FitArrays& results,
+void fitAsComplex(Launcher& launcher, Card& card, const PageView& pages, const FitArrays& results,
                   const Progress& progress)
 {
     const Shape shape = pages.shape;
@@ -80,24 +80,25 @@ void fitAsComplex(Launcher& launcher, Card& card, const CardPages& pages, const 
 
 // These two give the undecided pages to the careful path.
 
-void redoTogether(Card& card, const CardPages& pages, const CardResults& results, const Progress& progress)
+void redoTogether(Card& card, const PageView& pages, const CardResults& results, const Progress& progress)
 {
     const Shape shape = pages.shape;
     Fit onHost = makeFit(shape);
     const std::vector<Transfers::Copy> copies = results.copiesTo(onHost, {0, shape.pages}, 0);
     card.transfers().download(copies, static_cast<CUstream>(pages.stream));
-    forEachBlock({.shape = shape}, pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
-                 [&](const PageBlock& block) { redoFailedPages(pages, block, onHost); });
+    const Pages onCard = borrowCardPages(pages);
+    forEachSlice(wholeBlock(onCard), pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
+                 [&](const PageBlock& block) { redoFailedPages(onCard, block, onHost); });
     uploadResults(card, copies, static_cast<CUstream>(pages.stream));
 }
 
-void redoOneByOne(Card& card, const CardPages& pages, const CardResults& results, const Progress& progress)
+void redoOneByOne(Card& card, const PageView& pages, const CardResults& results, const Progress& progress)
 {
     auto* const stream = static_cast<CUstream>(pages.stream);
     Buffer<std::uint8_t> status(pages.shape.pages);
     card.transfers().download(std::array{copyOf(status.data(), results.arrays.status, status.size())},
                               stream);
-    Batch one = makeBatch({pages.shape.rows, pages.shape.columns, pages.shape.outputs, 1});
+    Pages one = makePages({pages.shape.rows, pages.shape.columns, pages.shape.outputs, 1});
     Fit onHost = makeFit(one.shape);
     const auto undecidedFrom = [&](auto start) { return std::find(start, status.end(), statusUndecided); };
     for (auto found = undecidedFrom(status.begin()); found != status.end();
@@ -113,7 +114,7 @@ void redoOneByOne(Card& card, const CardPages& pages, const CardResults& results
 
 } // namespace
 
-CardFit fitOnCard(const CardPages& pages, const Progress& progress)
+CardFit fitOnCard(const PageView& pages, const Progress& progress)
 {
     CardFit fit{soundCardOf(pages)};
     Card& card = Card::chosen(fit.card);
@@ -162,17 +163,14 @@ CardFit fitOnCard(const CardPages& pages, const Progress& progress)
     return fit;
 }
 
-Batch borrowCardPages(const CardPages& pages)
+Pages borrowCardPages(const PageView& view)
 {
-    std::ignore = soundCardOf(pages);
-    Batch batch = describeBatch(pages.shape);
-    batch.storedRoundoff = pages.a.isSingle() ? 0x1p-24 : 0;
-    batch.onCard = std::make_shared<const CardPages>(pages);
-    batch.pagesPerRead = pagesPerFetch(pages.shape);
-    batch.readPages = [pages](PageRange range, std::span<Complex> a, std::span<Complex> b) {
-        fetchPages(pages, range, a, b);
-    };
-    return batch;
+    std::ignore = soundCardOf(view);
+    Pages pages{.shape = view.shape, .view = view, .storedRoundoff = view.a.isSingle() ? 0x1p-24 : 0};
+    pages.view->onCard = true;
+    pages.pagesPerRead = Transfers::slotBytes / ((pages.aPerPage() + pages.bPerPage()) * sizeof(Complex)) + 1;
+    pages.readPages = std::bind_front(fetchPages, view);
+    return pages;
 }
 
 std::shared_ptr<void> copyToCard(int card, std::span<const std::byte> bytes)

@@ -27,27 +27,20 @@ Shape roomFor(Shape shape, bool oneA, std::size_t freeBytes)
     return shape;
 }
 
-std::shared_ptr<CUstream_st> streamFor(Card& card, const CardPages* borrowed)
+std::shared_ptr<CUstream_st> streamFor(Card& card, const std::optional<PageView>& borrowed)
 {
-    if (borrowed != nullptr)
+    if (borrowed)
         return {std::shared_ptr<void>(), static_cast<CUstream>(borrowed->stream)};
     CUstream stream = nullptr;
     card.call("create a stream", cudaDriver().createStream, &stream, CU_STREAM_NON_BLOCKING);
     return {stream, [&card](CUstream done) { card.tryTo(cudaDriver().destroyStream, done); }};
 }
 
-template <class Visit>
-void forEachRoomful(const PageBlock& block, std::size_t room, Visit visit)
-{
-    for (std::size_t first = 0; first < block.shape.pages; first += room)
-        visit(block.slice({first, std::min(room, block.shape.pages - first)}));
-}
-
 /// The matrices back to back: where they lie, or else in `room`.
 const Complex* backToBack(const Matrices& side, Shape shape, std::size_t columns, Buffer<Complex>& room)
 {
     if (PageBlock{{shape.rows, columns, columns, shape.pages}, 0, side, side}.isPacked())
-        return side.first;
+        return side.values();
     room.resize(shape.pages * shape.rows * columns);
     parallelFor(shape.pages, 4096 / (shape.rows * columns), [&](std::size_t begin, std::size_t end) {
         for (std::size_t column = begin * columns; column < end * columns; ++column)
@@ -59,12 +52,12 @@ const Complex* backToBack(const Matrices& side, Shape shape, std::size_t columns
 
 } // namespace
 
-GpuSolver::GpuSolver(const Batch& batch, Card& card, const CardLimits& limits)
-    : m_card(card), m_borrowed(batch.onCard), m_pages(batch.shape.pages),
+GpuSolver::GpuSolver(const Pages& batch, Card& card, const CardLimits& limits)
+    : m_card(card), m_borrowed(batch.onCard() ? batch.view : std::nullopt), m_pages(batch.shape.pages),
       m_oneA(wholeBlock(batch).a.pageStep == 0),
       m_room(m_borrowed ? batch.shape : roomFor(batch.shape, m_oneA, limits.freeBytes)),
-      m_resident(holdsWholeBatch() ? m_pages : 0, m_borrowed ? 1 : 0),
-      m_stream(streamFor(card, m_borrowed.get())), m_launcher(card, limits, stream()),
+      m_resident(holdsWholeBatch() ? m_pages : 0, m_borrowed ? 1 : 0), m_stream(streamFor(card, m_borrowed)),
+      m_launcher(card, limits, stream()),
       m_inputs(m_borrowed ? CardInputs(card, *m_borrowed) : CardInputs(card, m_room, m_oneA)),
       m_results(card, m_room)
 {
@@ -75,7 +68,7 @@ void GpuSolver::fit(const PageBlock& block, Fit& fit)
     const Plan plan = planFit(m_room);
     if (block.first == 0)
         m_launcher.forgetFactor();
-    forEachRoomful(block, m_room.pages, [&](const PageBlock& part) {
+    forEachSlice(block, m_room.pages, {}, {}, [&](const PageBlock& part) {
         const std::size_t first =
             uploadAndLaunch(plan, part, [&](const PageArrays& pages, std::size_t place) {
                 m_launcher.fit(plan, pages, resultsFrom(plan, m_results.arrays, place));
@@ -83,7 +76,7 @@ void GpuSolver::fit(const PageBlock& block, Fit& fit)
         m_card.transfers().download(m_results.copiesTo(fit, {part.first, part.shape.pages}, first), stream());
     });
     if (m_borrowed)
-        redoFailedPages(*m_borrowed, block, fit);
+        redoFailedPages(borrowCardPages(*m_borrowed), block, fit);
     else
         redoFailedPages(block, fit);
 }
@@ -105,7 +98,7 @@ void GpuSolver::search(const PageBlock& block, const SearchRules& rules, SearchR
                 .outlier = m_marks.growTo(allCells, m_card),
                 .verdict = m_verdicts.growTo(m_room.pages, m_card)};
 
-    forEachRoomful(block, m_room.pages, [&](const PageBlock& part) {
+    forEachSlice(block, m_room.pages, {}, {}, [&](const PageBlock& part) {
         const std::size_t first =
             uploadAndLaunch(plan, part, [&](const PageArrays& pages, std::size_t place) {
                 m_launcher.search(plan, pages, resultsFrom(plan, m_search, place));
@@ -198,15 +191,15 @@ void GpuSolver::readInputs()
     m_card.wait(stream());
 }
 
-std::unique_ptr<Solver> makeGpuSolver(const Batch& batch, CardChoice card)
+std::unique_ptr<Solver> makeGpuSolver(const Pages& batch, CardChoice card)
 {
-    Card& chosen = Card::chosen(batch.onCard ? cardHolding(batch.onCard->a.data) : card);
+    Card& chosen = Card::chosen(batch.onCard() ? cardHolding(batch.view->a.data) : card);
     CardLimits limits = chosen.limits();
     limits.freeBytes = chosen.freeBytes();
     return std::make_unique<GpuSolver>(batch, chosen, limits);
 }
 
-std::unique_ptr<Solver> makeGpuSolverWithin(const Batch& batch, const CardLimits& limits)
+std::unique_ptr<Solver> makeGpuSolverWithin(const Pages& batch, const CardLimits& limits)
 {
     return std::make_unique<GpuSolver>(batch, Card::chosen(), limits);
 }

@@ -11,11 +11,11 @@ namespace pagefit {
 /// each page has its own place and is uploaded once. Otherwise every call passes through the same room.
 class GpuSolver : public Solver, public Searcher {
 public:
-    GpuSolver(const Batch& batch, Card& card, const CardLimits& limits);
+    GpuSolver(const Pages& batch, Card& card, const CardLimits& limits);
 
     void fit(const PageBlock& block, Fit& fit) override;
     void search(const PageBlock& block, const SearchRules& rules, SearchResults& results) override;
-    [[nodiscard]] bool hasPages() const override { return m_borrowed != nullptr; }
+    [[nodiscard]] bool hasPages() const override { return m_borrowed.has_value(); }
 
     // For the benchmark: the same kernels once more, on what the calls above left on the card.
     [[nodiscard]] bool holdsWholeBatch() const { return m_room.pages == m_pages; }
@@ -34,7 +34,7 @@ private:
     [[nodiscard]] CUstream stream() const { return m_stream.get(); }
 
     Card& m_card;
-    std::shared_ptr<const CardPages> m_borrowed;
+    std::optional<PageView> m_borrowed;
     std::size_t m_pages;
     bool m_oneA;
     Shape m_room;

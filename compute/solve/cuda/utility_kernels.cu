@@ -1,4 +1,4 @@
-#include "compute/pages/foreign_array.h"
+#include "compute/pages/page_view.h"
 
 namespace pagefit {
 namespace {
@@ -39,7 +39,7 @@ extern "C" __global__ void plainRead(const uint4* a, std::size_t countOfA, const
         atomicAdd(sink, 1);
 }
 
-/// Writes `count` values of the pages from `firstPage` on as a Batch holds them.
+/// Writes `count` values of the pages from `firstPage` on as Pages hold their own.
 extern "C" __global__ void packPages(const ForeignArray array, std::size_t firstPage, unsigned rows,
                                      unsigned columns, std::size_t count, double2* target)
 {

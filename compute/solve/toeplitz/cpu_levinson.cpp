@@ -82,8 +82,8 @@ private:
         Sources rightSides;
         for (std::size_t lane = 0; lane < lanes; ++lane) {
             Problem& problem = m_problems[lane];
-            columns.values[lane] = m_block.a.first + problem.index / m_block.shape.outputs * m_n;
-            rightSides.values[lane] = m_block.b.first + problem.index * m_n;
+            columns.values[lane] = m_block.a.values() + problem.index / m_block.shape.outputs * m_n;
+            rightSides.values[lane] = m_block.b.values() + problem.index * m_n;
             problem.columnExponent = scaleExponentOf(columns.values[lane], m_n);
             const int bExponent = scaleExponentOf(rightSides.values[lane], m_n);
             problem.answerExponent = bExponent - problem.columnExponent;

@@ -63,8 +63,8 @@ private:
         Buffer<Complex> columns;
         if (block.a.pageStep == 0) {
             for (std::size_t page = 0; page < block.shape.pages; ++page)
-                columns.insert(columns.end(), block.a.first, block.a.first + block.shape.rows);
-            packed.a = {columns.data(), static_cast<std::ptrdiff_t>(block.shape.rows)};
+                columns.insert(columns.end(), block.a.values(), block.a.values() + block.shape.rows);
+            packed.a = Matrices::packed(columns.data(), block.shape.rows, block.shape.rows);
         }
         if (!packed.isPacked())
             throw std::invalid_argument("Levinson's recursion takes only packed pages.");

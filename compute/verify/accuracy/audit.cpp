@@ -33,9 +33,9 @@ bool isConjugated(const Audit& audit, std::size_t page)
 /// Solves AᵀA X = AᵀB, with no conjugate, for the first page of a block.
 Fit fitWithPlainTranspose(const PageBlock& block)
 {
-    const Batch page = denseCopy(block);
+    const Pages page = denseCopy(block);
     const auto [m, n, k, pages] = page.shape;
-    Batch normal = makeBatch({n, n, k, 1});
+    Pages normal = makePages({n, n, k, 1});
     for (std::size_t j = 0; j < n + k; ++j) {
         const Complex* right = j < n ? &page.a[j * m] : &page.b[(j - n) * m];
         Complex* products = j < n ? &normal.a[j * n] : &normal.b[(j - n) * n];

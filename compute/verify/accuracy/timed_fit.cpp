@@ -15,7 +15,7 @@ Fit timedFit(const SolverEntry& solver, const Batch& batch, const std::set<std::
     if (solver.device == Device::Gpu && batch.shape.pages > 1)
         withBlock(batch, {0, 1}, [&](const PageBlock& page) {
             Fit unused = makeFit(page.shape);
-            solver.make(describeBatch(page.shape, page.toeplitz), {})->fit(page, unused);
+            solver.make({page.shape, page.toeplitz}, {})->fit(page, unused);
         });
     Fit fit = makeFit(batch.shape);
     fit.solver = solver.name;

@@ -86,8 +86,8 @@ public:
         parallelFor(m_block.shape.pages, grain, [&](std::size_t begin, std::size_t end) {
             Method method;
             for (std::size_t page = begin; page < end; ++page)
-                method.solve(EigenInput(&m_block.a(page, 0, 0), m, n),
-                             EigenInput(&m_block.b(page, 0, 0), m, k),
+                method.solve(EigenInput(m_block.a.values(page), m, n),
+                             EigenInput(m_block.b.values(page), m, k),
                              EigenAnswer(m_x.data() + page * n * k, n, k));
         });
     }

@@ -123,7 +123,7 @@ public:
                 PageBlock one = m_block.slice({page, 1});
                 one.first = 0;
                 Complex* x = &m_x[page * shape.columns * shape.outputs];
-                if (shape.rows < shape.columns || !qr.solve(one.a.first, one.b.first, x))
+                if (shape.rows < shape.columns || !qr.solve(one.a.values(), one.b.values(), x))
                     replaceIfDeficient(one, x);
             }
         });
@@ -176,8 +176,9 @@ bool fitByWideLevinson(const PageBlock& block, std::size_t page, Fit& fit)
     std::vector<LevinsonReport> reports;
     double inverseNorm = 0;
     for (std::size_t output = 0; output < block.shape.outputs; ++output)
-        reports.push_back(wideLevinson(&block.a(page, 0, 0), &block.b(page, 0, output), static_cast<int>(n),
-                                       &fit.x[fit.entry(index, 0, output)], inverseNorm));
+        reports.push_back(wideLevinson(block.a.values(page), block.b.values(page, output),
+                                       static_cast<int>(n), &fit.x[fit.entry(index, 0, output)],
+                                       inverseNorm));
     if (!recordToeplitzPage(reports, Precision::Double, index, fit))
         return false;
     if (fit.status[index] == PageStatus::NonFinite)

@@ -345,7 +345,7 @@ private:
 
     [[nodiscard]] bool isMeantForTimes(std::size_t index) const
     {
-        const auto& [name, unit] = m_table.columns[index].channel;
+        const auto& [name, unit, node, direction] = m_table.columns[index].channel;
         return namesTimes(name, unit) ||
                (index == 0 && m_dialect.numeric[0] && (name == "#1" || secondsIn(unit)));
     }

@@ -154,7 +154,7 @@ struct ChannelGroup {
         RecordedChannel channel{
             .typedName = typed + suffix, .channel = {shown + suffix, info.unit}, .stack = arrays};
         if (info.columns.size() == size() && (namesakes || size() > 1)) {
-            const auto& [name, unit] = info.columns[index];
+            const auto& [name, unit, node, direction] = info.columns[index];
             channel.channel = {name.empty() ? channel.channel.name : name, unit.empty() ? info.unit : unit};
         }
         for (std::size_t file = 0; file < arrays.size(); ++file) {

@@ -26,8 +26,8 @@ public:
             m_states.growTo(problemsPerLaunch() * levinsonStateBytes, m_card);
         }
         m_card.transfers().upload(
-            std::array{copyOf(m_columns.growTo(columns, m_card), block.a.first, columns),
-                       copyOf(m_b.growTo(entries, m_card), block.b.first, entries)},
+            std::array{copyOf(m_columns.growTo(columns, m_card), block.a.values(), columns),
+                       copyOf(m_b.growTo(entries, m_card), block.b.values(), entries)},
             nullptr);
         m_card.wait();
     }

@@ -72,7 +72,7 @@ public:
 
     void prepare(const PageBlock& block) override
     {
-        m_problem.upload(block.shape, block.a.first, block.b.first);
+        m_problem.upload(block.shape, block.a.values(), block.b.values());
     }
     void solve() override { m_problem.solve(m_handle, cublas().zgelsBatched); }
 
@@ -113,10 +113,10 @@ public:
         parallelFor(block.shape.pages, 16, [&](std::size_t begin, std::size_t end) {
             for (std::size_t page = begin; page < end; ++page) {
                 for (std::size_t column = 0; column < 2 * n; ++column)
-                    stackParts(&block.a(page, 0, column % n), m, column >= n,
+                    stackParts(block.a.values(page, column % n), m, column >= n,
                                &a[(page * 2 * n + column) * 2 * m]);
                 for (std::size_t column = page * k; column < (page + 1) * k; ++column)
-                    stackParts(block.b.first + column * m, m, false, &b[column * 2 * m]);
+                    stackParts(block.b.values() + column * m, m, false, &b[column * 2 * m]);
             }
         });
         m_problem.upload({2 * m, 2 * n, k, block.shape.pages}, a.data(), b.data());
@@ -153,7 +153,7 @@ public:
 
     void prepare(const PageBlock& block) override
     {
-        m_problem.upload(block.shape, block.a.first, block.b.first);
+        m_problem.upload(block.shape, block.a.values(), block.b.values());
         m_pivots.growTo(block.shape.pages * block.shape.rows, Card::chosen());
     }
 

@@ -31,8 +31,8 @@ public:
     {
         if (m_a.data() == nullptr)
             allocate(LibraryShape(block.shape));
-        m_a.upload(block.a.first);
-        m_b.upload(block.b.first);
+        m_a.upload(block.a.values());
+        m_b.upload(block.b.values());
     }
 
     void solve() override
@@ -87,7 +87,7 @@ private:
 Buffer<Complex> finitePagesOf(const PageBlock& block)
 {
     Buffer<Complex> a(block.shape.pages * block.aPerPage());
-    std::copy_n(block.a.first, a.size(), a.begin());
+    std::copy_n(block.a.values(), a.size(), a.begin());
     const auto isFinite = [](Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); };
     for (std::size_t first = 0; first < a.size(); first += block.aPerPage()) {
         const std::span page(&a[first], block.aPerPage());
@@ -115,7 +115,7 @@ public:
         if (m_a.data() == nullptr)
             allocate(block.shape);
         m_a.upload(finitePagesOf(block).data());
-        m_b.upload(block.b.first);
+        m_b.upload(block.b.values());
     }
 
     void solve() override
