@@ -1,6 +1,5 @@
 #include "app/c/problem.h"
-#include "compute/base/parallel.h"
-#include "compute/estimate/estimate.h"
+#include "compute/choose/choose.h"
 #include "io/files/limits.h"
 #include "io/import/pages/adjust.h"
 
@@ -97,9 +96,8 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
                         "needs a separate test signal for each input.",
                         recording.inputs.size(), recording.references.size()));
 
-    Estimate made;
-    withThreads(call.context.threads,
-                [&] { made = estimate(recording, choice.spectrum, call.progress, usableMemory({})); });
+    Estimate made = estimateRecording(std::make_shared<const Recording>(std::move(recording)),
+                                      choice.spectrum, call.context, call.progress, usableMemory({}));
     choice.spectrum = made.settings;
     adjustBatch(problem.analysis.import, made.batch);
     problem.notes = std::move(made.notes);

@@ -51,9 +51,9 @@ void addPlainFit(Result& result, const FitArrays& arrays, const double* realX, S
 std::string doubtsAmong(const Summary& summary)
 {
     std::string doubts;
-    for (const char* code : {"failed", "rank-deficient", "non-finite"})
-        if (const Finding* finding = summary.finding(code))
-            doubts += fmt::format("{}: {} {}\n", code, finding->headline, finding->message);
+    for (const FindingKind kind : {FindingKind::Failed, FindingKind::RankDeficient, FindingKind::NonFinite})
+        if (const Finding* finding = summary.finding(kind))
+            doubts += fmt::format("{}: {} {}\n", codeOf(kind), finding->headline, finding->message);
     return doubts;
 }
 

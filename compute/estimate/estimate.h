@@ -2,17 +2,13 @@
 
 #include "compute/estimate/method.h"
 
-#include <limits>
-
 namespace pagefit {
 
 /// In the order in which "auto" tries them.
 [[nodiscard]] std::span<const Method* const> methodTable();
 
-/// Makes pages from a recording, by the method that the settings name, with the faults that its samples show.
-/// The thread count changes no bit. Throws InputError where the method or the settings do not suit it.
-[[nodiscard]] Estimate estimate(const Recording& recording, const SpectrumSettings& settings,
-                                const Progress& progress = {},
-                                std::size_t memory = std::numeric_limits<std::size_t>::max());
+/// Makes pages by one method, with the faults that the samples show. It fits nothing. `reason` is why "auto"
+/// took the method, if it did.
+[[nodiscard]] Estimate estimate(Study& study, const Method& method, const std::string& reason);
 
 } // namespace pagefit

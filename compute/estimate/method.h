@@ -30,9 +30,8 @@ public:
     const SpectrumSettings& settings;
     const std::size_t memory; ///< bytes that samples and spectra may take
     const Progress& progress;
-    std::vector<Levels> levels;       ///< as in Recording::channels()
-    std::vector<Drive> drives;        ///< those that are not constant
-    std::optional<Estimate> segments; ///< where a trial has made them already
+    std::vector<Levels> levels; ///< as in Recording::channels()
+    std::vector<Drive> drives;  ///< those that are not constant
 
     [[nodiscard]] const std::vector<Hit>& hits();
     [[nodiscard]] const std::vector<SineStep>& steps();
@@ -47,7 +46,7 @@ private:
     std::optional<std::optional<Periods>> m_periods;
 };
 
-/// The method cannot serve this recording. estimate() adds one that can.
+/// The method cannot serve this recording. estimateRecording() adds one that can.
 class MethodUnsuited : public InputError {
 public:
     using InputError::InputError;

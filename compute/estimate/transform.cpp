@@ -71,7 +71,7 @@ void describeTransform(const Study& study, const Cut& cut, Estimate& made)
     if (cut.window == Window::Exponential) {
         made.provenance.addedDecay = -std::log(cut.windowEnd) * resolution;
         made.batch.findings.push_back(
-            {"added-damping", Topic::Measurement, Severity::Caution, "The window adds damping.",
+            {FindingKind::AddedDamping, Severity::Caution, "The window adds damping.",
              fmt::format("The exponential window widens each resonance by {:.3g} Hz, so narrow peaks are too "
                          "low. A model takes that out. "
                          "To do without the window, record until the response has died away.",

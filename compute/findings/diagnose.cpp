@@ -2,6 +2,8 @@
 
 #include "compute/findings/examination.h"
 
+#include <utility>
+
 namespace pagefit {
 
 // Each test is a file in kinds/.
@@ -21,33 +23,54 @@ void findFeedback(Examination& exam);
 void findNoRelation(Examination& exam);
 void findRoundedColumns(Examination& exam);
 void findWeakInputs(Examination& exam);
+void findWideBands(Examination& exam);
 void findOutlyingRows(Examination& exam);
 void findNoisyPages(Examination& exam);
 
 namespace {
 
-/// Causes come before their effects, so that a test can keep quiet about what is explained.
-constexpr std::array pageTests{
-    findUnsoundPages, findNonFiniteValues, findDeadColumns, findSweep,      findRepeatedInput,
-    findGroups,       findDrift,           findInputTones,  findDelay,      findLeakage,
-    findDistortion,   findUnequalNoise,    findFeedback,    findNoRelation, findRoundedColumns,
-    findWeakInputs,   findOutlyingRows,    findNoisyPages,
+struct PageTest {
+    FindingKind kind; ///< it runs where this applies
+    void (*run)(Examination&);
+};
+
+constexpr PageTest pageTests[] = {
+    {FindingKind::Failed, findUnsoundPages},
+    {FindingKind::NonFinite, findNonFiniteValues},
+    {FindingKind::DeadChannel, findDeadColumns},
+    {FindingKind::Sweep, findSweep},
+    {FindingKind::RepeatedInput, findRepeatedInput},
+    {FindingKind::Groups, findGroups},
+    {FindingKind::Drift, findDrift},
+    {FindingKind::InputTone, findInputTones},
+    {FindingKind::Delay, findDelay},
+    {FindingKind::Leakage, findLeakage},
+    {FindingKind::Distortion, findDistortion},
+    {FindingKind::UnequalNoise, findUnequalNoise},
+    {FindingKind::Feedback, findFeedback},
+    {FindingKind::NoRelation, findNoRelation},
+    {FindingKind::BelowPrecision, findRoundedColumns},
+    {FindingKind::CorrelatedInputs, findWeakInputs},
+    {FindingKind::WideBands, findWideBands},
+    {FindingKind::Suspect, findOutlyingRows},
+    {FindingKind::NoisyPages, findNoisyPages},
 };
 
 /// The samples' findings were made before any row was excluded.
 void settleRows(Examination& exam)
 {
-    for (Finding& finding : exam.findings) {
+    const std::set<std::size_t>& excluded = exam.fit.options.excludedRows;
+    for (Finding& finding : std::exchange(exam.findings, {})) {
         std::vector<std::size_t>& rows = finding.evidence.rows;
-        if (rows.empty() || finding.remedy)
-            continue;
-        std::erase_if(rows, [&](std::size_t row) { return exam.fit.options.excludedRows.contains(row); });
-        if (rows.empty())
-            finding.kind.clear();
-        else if (rows.size() + exam.fit.options.excludedRows.size() < exam.fit.shape.rows)
-            finding.remedy = exam.excluding(rows);
+        if (!rows.empty() && !finding.remedy) {
+            std::erase_if(rows, [&](std::size_t row) { return excluded.contains(row); });
+            if (rows.empty())
+                continue;
+            if (rows.size() + excluded.size() < exam.fit.shape.rows)
+                finding.remedy = exam.excluding(rows);
+        }
+        exam.add(std::move(finding));
     }
-    std::erase_if(exam.findings, [](const Finding& finding) { return finding.kind.empty(); });
 }
 
 } // namespace
@@ -56,12 +79,10 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit)
 {
     Examination exam(batch, fit);
     settleRows(exam);
-    for (const auto test : pageTests)
-        test(exam);
-    std::ranges::stable_sort(exam.findings, std::greater(), [](const Finding& finding) {
-        // A bad experiment skews the other tests, so it should go first.
-        return std::pair(finding.severity, finding.kind == "suspect");
-    });
+    for (const PageTest& test : pageTests)
+        if (appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages))
+            test.run(exam);
+    foldFindings(exam.findings);
     return std::move(exam.findings);
 }
 

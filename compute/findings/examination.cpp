@@ -42,8 +42,7 @@ Examination::Examination(const Batch& pages, const Fit& answer)
 const PageSample& Examination::sample()
 {
     if (!m_sample) {
-        const bool comparable =
-            !rowsAre(Provenance::Rows::Lines) && fit.summary.relres.pages >= leastPooledPages;
+        const bool comparable = !rowsAre(Subject::Lines) && fit.summary.relres.pages >= leastPooledPages;
         m_sample = comparable ? std::make_shared<PageSample>(batch, fit)
                               : std::make_shared<PageSample>(batch, fit, std::span<const std::size_t>(), 0);
     }

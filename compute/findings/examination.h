@@ -21,25 +21,15 @@ public:
     std::vector<Finding> findings;
 
     void add(Finding finding) { findings.push_back(std::move(finding)); }
-    [[nodiscard]] bool has(std::string_view kind) const
+    /// Whether there are more experiments than inputs.
+    [[nodiscard]] bool hasFreedom() const
     {
-        return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
-    }
-    [[nodiscard]] bool hasAny(std::initializer_list<std::string_view> kinds) const
-    {
-        return std::ranges::any_of(kinds, [&](std::string_view kind) { return has(kind); });
-    }
-    /// Whether a fault was found after which the residuals tell nothing more.
-    [[nodiscard]] bool hasRootCause() const
-    {
-        return hasAny({"impact", "periodic", "sweep", "repeated-input", "groups", "drift", "delay"});
+        return fit.shape.rows - fit.options.excludedRows.size() > fit.shape.columns ||
+               rowsAre(Subject::Lines);
     }
 
     [[nodiscard]] const Provenance* method() const { return methodOf(batch); }
-    [[nodiscard]] bool rowsAre(Provenance::Rows kind) const
-    {
-        return method() != nullptr && method()->rows == kind;
-    }
+    [[nodiscard]] bool rowsAre(Subject kind) const { return method() != nullptr && method()->rows == kind; }
     /// Empty where the rows are no experiments, or too few pages could be compared.
     [[nodiscard]] const PageSample& sample();
     /// The sound, excited pages in order, if X runs smoothly through them along an axis; otherwise none.

@@ -67,7 +67,7 @@ std::vector<std::size_t> outputsFittedByChance(const Fit& fit)
 Finding noRelation()
 {
     return {
-        "no-relation", Topic::Fit, Severity::Fault, "The data do not fit.",
+        FindingKind::NoRelation, Severity::Fault, "The data do not fit.",
         "A explains B no better than chance. The solver is not at fault: check that the right arrays were "
         "chosen, and that their rows and pages belong together."};
 }

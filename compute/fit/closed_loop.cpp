@@ -120,7 +120,7 @@ void finishClosedLoop(const Batch& batch, const Batch& explained, const Fit& fir
     std::erase_if(strengths, [](double strength) { return std::isnan(strength); });
     if (const double usual = medianOf(std::move(strengths)); usual < 50)
         second.summary.findings.push_back(
-            {"weak-reference", Topic::Measurement, Severity::Caution, "The test signal is weak.",
+            {FindingKind::WeakReference, Severity::Caution, "The test signal is weak.",
              fmt::format("The test signal is weak beside the noise in the loop (strength {:.0f}, where "
                          "50 is needed), so the error bands may be too narrow. Drive harder, or "
                          "record for longer.",

@@ -177,10 +177,11 @@ bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& res
 std::optional<SearchOutcome::End> whyNotToSearch(const Batch& batch, const Fit& fit)
 {
     for (const Finding& finding : batch.findings)
-        if (finding.kind == "impact" || finding.kind == "sweep" || finding.kind == "periodic")
-            return finding.kind == "periodic" ? SearchOutcome::End::Unsuited
-                                              : SearchOutcome::End::SignalInFewRows;
-    const bool alike = batch.provenance && batch.provenance->rows != Provenance::Rows::Segments;
+        if (finding.kind == FindingKind::Impact || finding.kind == FindingKind::Sweep ||
+            finding.kind == FindingKind::Periodic)
+            return finding.kind == FindingKind::Periodic ? SearchOutcome::End::Unsuited
+                                                         : SearchOutcome::End::SignalInFewRows;
+    const bool alike = batch.provenance && batch.provenance->rows != Subject::Segments;
     if (!alike && fit.shape.pages >= leastPagesForMedians && !PageSample(batch, fit).pagesOnFewRows().empty())
         return SearchOutcome::End::SignalInFewRows;
     return std::nullopt;

@@ -24,11 +24,10 @@ namespace {
 void settleErrors(const Batch& batch, Fit& fit)
 {
     const Provenance* method = batch.provenance.get();
-    if (method != nullptr && method->rows == Provenance::Rows::Lines)
+    if (method != nullptr && method->rows == Subject::Lines)
         return;
     // A single hit or period leaves no residual, but its neighbouring lines tell its noise.
-    const bool bare = method != nullptr && !method->marks.empty() &&
-                      method->rows != Provenance::Rows::Blocks &&
+    const bool bare = method != nullptr && !method->marks.empty() && method->rows != Subject::Blocks &&
                       batch.shape.rows - fit.options.excludedRows.size() == batch.shape.columns;
     if (bare || fit.options.errors == ErrorSource::Scatter)
         takeErrorsFromScatter(batch, fit);

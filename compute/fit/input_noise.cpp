@@ -152,24 +152,18 @@ void allowForInputNoise(const Batch& batch, Fit& fit, const Progress& progress)
             fmt::format("{} has no answer on {} ({}): the outputs depend on each other there, or not on the "
                         "inputs. X is NaN on them.",
                         name, counted(undefined.pages.size(), "page"), describePages(batch, undefined.pages));
-        findings.push_back({"estimator-undefined", Topic::Computation, Severity::Fault,
+        findings.push_back({FindingKind::EstimatorUndefined, Severity::Fault,
                             fmt::format("{} is not defined on some pages.", name), message,
                             std::move(undefined), Remedy{"Use H1", {{"estimator", "h1"}}}});
     }
     if (!banded)
         findings.push_back(
-            {"no-bands",
-             Topic::Fit,
-             Severity::Note,
-             "There are no error bands.",
+            {FindingKind::NoBands, Severity::Note, "There are no error bands.",
              fit.options.estimator == ResponseEstimator::Hv
                  ? "Those of Hv depend on how the noise is shared between inputs and outputs, which the data "
                    "do not tell. H1 and H2 have bands."
-                 : "H2 has bands from the noise only, not from the scatter.",
-             {},
-             {},
-             false});
-    std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+                 : "H2 has bands from the noise only, not from the scatter."});
+    foldFindings(findings);
 }
 
 } // namespace pagefit

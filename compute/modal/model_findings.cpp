@@ -89,7 +89,7 @@ void findWidenedPeaks(ModelCase& exam)
     Remedy local{"Use the local method", {{"method", "local"}}};
     local.edits.insert(local.edits.end(), exam.response.freeCut.begin(), exam.response.freeCut.end());
     exam.findings.push_back(
-        {"widened-peaks", Topic::Measurement, Severity::Caution, "The segments have widened peaks.",
+        {FindingKind::WidenedPeaks, Severity::Caution, "The segments have widened peaks.",
          fmt::format("At {}, a peak is less than 6 lines wide. The window of the segments widens such a "
                      "peak, so its damping is too high, and it may pass for two modes. Solve the recording "
                      "by the local method, or with longer segments.",
@@ -108,7 +108,7 @@ void findOneLinePoles(ModelCase& exam)
         if (std::ranges::count(lone, &mode) == 0)
             others += fmt::format("{}{:.6g}:{:.4g}", others.empty() ? "" : ",", mode.frequency, mode.damping);
     exam.findings.push_back(
-        {"one-line-poles", Topic::Fit, Severity::Caution, "Some poles rest on a single line.",
+        {FindingKind::OneLinePoles, Severity::Caution, "Some poles rest on a single line.",
          fmt::format("Nothing of the poles at {} shows a few lines away. They are more likely hum or a "
                      "speed of rotation than modes.",
                      frequenciesOf(lone)),
@@ -159,7 +159,7 @@ void findModelMisfit(ModelCase& exam)
                                          : options.stable ? Remedy{"Allow unstable poles", {{"unstable"}}}
                                                           : exam.higherOrder();
     exam.findings.push_back(
-        {"model-misfit", Topic::Fit, Severity::Caution, "The model does not fit within the noise.",
+        {FindingKind::ModelMisfit, Severity::Caution, "The model does not fit within the noise.",
          fmt::format(
              "It misses the data by {:.3g} standard errors overall, where noise alone gives 1, and by up to "
              "{:.3g} near {}. The intervals are widened for that, but a mode there may be missing or biased. "
@@ -183,21 +183,16 @@ void findUnstablePoles(ModelCase& exam)
         [&](const Mode& mode) { return mode.damping < 0 && !sure(mode) && !exam.restsOnOneLine(mode); });
     if (!found.empty())
         exam.findings.push_back(
-            {"unstable-poles",
-             Topic::Fit,
-             Severity::Note,
-             "The model is unstable.",
+            {FindingKind::UnstablePoles, Severity::Note, "The model is unstable.",
              fmt::format(
                  "It has poles in the right half plane at {}. That is right for a plant that needs its "
                  "controller, such as a magnetic bearing. For a passive structure, check for swapped "
                  "channels or a conjugated response.",
                  frequenciesOf(found)),
-             exam.linesAt(found),
-             {},
-             false});
+             exam.linesAt(found)});
     if (!doubtful.empty())
         exam.findings.push_back(
-            {"doubtful-poles", Topic::Fit, Severity::Caution, "Some unstable poles are doubtful.",
+            {FindingKind::DoubtfulPoles, Severity::Caution, "Some unstable poles are doubtful.",
              fmt::format(
                  "The data do not show that the poles at {} are unstable: they lie above the band, or "
                  "within their interval of the axis. They serve the fit, but make a simulation diverge. "
@@ -209,25 +204,24 @@ void findUnstablePoles(ModelCase& exam)
 
 void noteModelBasis(ModelCase& exam)
 {
-    const auto note = [&](const char* kind, const char* headline, std::string message,
+    const auto note = [&](FindingKind kind, const char* headline, std::string message,
                           std::optional<Remedy> remedy = {}) {
-        exam.findings.push_back(
-            {kind, Topic::Fit, Severity::Note, headline, std::move(message), {}, std::move(remedy), false});
+        exam.findings.push_back({kind, Severity::Note, headline, std::move(message), {}, std::move(remedy)});
     };
     if (!exam.model.hasNoise)
-        note("no-noise-level", "The response has no standard errors.",
+        note(FindingKind::NoNoiseLevel, "The response has no standard errors.",
              "The weights and the intervals come from the model's own residual, so nothing tells whether it "
              "fits "
              "within the noise.",
              exam.higherOrder());
     if (exam.response.addedDecay > 0)
-        note("added-decay", "The window's damping was taken out.",
+        note(FindingKind::AddedDecay, "The window's damping was taken out.",
              fmt::format(
                  "The exponential window added a decay of {:.4g} per second to every pole. The modes and the "
                  "model are without it, so their peaks are higher than those of the response.",
                  exam.response.addedDecay));
     if (const std::size_t missing = exam.response.entries() - exam.data.curves.size(); missing > 0)
-        note("empty-entries", "Some entries are empty.",
+        note(FindingKind::EmptyEntries, "Some entries are empty.",
              fmt::format("The response is zero or missing in {} of its {} entries. The model is zero there.",
                          missing, exam.response.entries()));
 }
@@ -241,7 +235,7 @@ std::vector<Finding> diagnoseModel(const FrequencyResponse& response, const Mode
     for (const auto test :
          {findWidenedPeaks, findOneLinePoles, findModelMisfit, findUnstablePoles, noteModelBasis})
         test(exam);
-    std::ranges::stable_sort(exam.findings, std::greater(), &Finding::severity);
+    foldFindings(exam.findings);
     return std::move(exam.findings);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace pagefit {
 
@@ -47,19 +48,59 @@ enum class Severity : std::uint8_t {
     Fault,   ///< X is wrong
 };
 
+/// Each has a line in the table of finding.cpp.
+// clang-format off
+enum class FindingKind : std::uint8_t {
+    // Of the input
+    InputChanged, MaybeOneA, DoubtfulRate,
+    // Of the computation
+    Failed, FewDigits, EstimatorUndefined,
+    // Of the measurement
+    NonFiniteRow, NonFinite, DeadChannel, Clipping, Impact, DoubleHit, AddedDamping, Periodic, Sweep,
+    RepeatedInput, Groups, Drift, Delay, InputTone, Leakage, Distortion, UnequalNoise, Feedback, WeakReference,
+    // Of the fit
+    NoFreedom, NoRelation, RankDeficient, BelowPrecision, CorrelatedInputs, DominantRow, WideBands, NoBands,
+    // Of the outlier search
+    Suspect, IsolatedOutliers, NoisyPages, TooFewRows, FewRowsCarrySignal, ResidualGrows, PagesNotJudged,
+    // Of a model
+    WidenedPeaks, OneLinePoles, ModelMisfit, DoubtfulPoles, UnstablePoles, NoNoiseLevel, AddedDecay,
+    EmptyEntries,
+};
+// clang-format on
+
+/// What is being judged: pages as they came, pages by the rows that a method cut, or a model.
+enum class Subject : std::uint8_t {
+    ReadyPages,
+    Segments, ///< or whole periods
+    Hits,
+    Blocks, ///< of one step of a sine, and so of another stretch on each page
+    Lines,  ///< of one spectrum. They are no experiments: none can be excluded, or be suspect.
+    Models,
+};
+
+/// Stable, for scripts: "no-relation".
+[[nodiscard]] std::string_view codeOf(FindingKind kind);
+[[nodiscard]] std::optional<FindingKind> findingKindNamed(std::string_view code);
+[[nodiscard]] bool appliesTo(FindingKind kind, Subject subject);
+
 /// Something that the user should know about an answer. Its texts may hold names from the user's file.
 struct Finding {
-    std::string kind; ///< stable, for scripts: "no-relation"
-    Topic topic = Topic::Fit;
+    FindingKind kind = {};
     Severity severity = Severity::Caution;
     std::string headline; ///< a few words, with a full stop
     std::string message;  ///< what was seen and where, what it does to the answer, and what to do
     Evidence evidence = {};
     std::optional<Remedy> remedy = {}; ///< none where only a new measurement helps
-    /// False for what scripts read from a count or a list of its own, and not among the warnings.
-    bool isWarning = true;
+    bool standsOut = false;            ///< too pronounced for the effect of any but a graver finding
     /// The known effect of another finding. Scripts get it, and people are spared it.
     bool folded = false;
+
+    [[nodiscard]] Topic topic() const;
+    /// False for what scripts read from a count or a list of its own, and not among the warnings.
+    [[nodiscard]] bool isWarning() const;
 };
+
+/// Puts the gravest first, and folds each that another explains which is at least as grave.
+void foldFindings(std::vector<Finding>& findings);
 
 } // namespace pagefit

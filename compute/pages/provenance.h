@@ -7,18 +7,12 @@ namespace pagefit {
 /// What the method that made pages from a recording tells those who fit, judge and show them.
 struct Provenance {
     enum class Taper : std::uint8_t { None, Hann, Other };
-    enum class Rows : std::uint8_t {
-        Segments, ///< or whole periods
-        Hits,
-        Blocks, ///< of one step of a sine, and so of another stretch on each page
-        Lines,  ///< of one spectrum. They are no experiments: none can be excluded, or be suspect.
-    };
 
     std::string method;     ///< its name
     std::string recognised; ///< "Multisine, 20 periods of 1 s"
     std::string reason;     ///< why this method ran, as a sentence
     bool automatic = false; ///< whether "auto" chose it
-    Rows rows = Rows::Segments;
+    Subject rows = Subject::Segments;
     std::vector<Stretch> marks; ///< the hits, periods or steps that were found
 
     Taper taper = Taper::None;

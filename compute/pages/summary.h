@@ -3,7 +3,6 @@
 #include "compute/pages/finding.h"
 
 #include <limits>
-#include <string_view>
 
 namespace pagefit {
 
@@ -67,7 +66,7 @@ struct Summary {
     std::vector<Finding> findings; ///< gravest first
 
     /// The first of that kind, or null.
-    [[nodiscard]] const Finding* finding(std::string_view kind) const
+    [[nodiscard]] const Finding* finding(FindingKind kind) const
     {
         for (const Finding& one : findings)
             if (one.kind == kind)

@@ -94,7 +94,7 @@ FrequencyResponse responseOf(const Batch& batch, const Fit& fit)
         response.addedDecay = method->addedDecay;
         response.freeCut = method->freeCut;
         response.fromRecording = true;
-        if (method->rows == Provenance::Rows::Lines)
+        if (method->rows == Subject::Lines)
             response.sharedLines = linesSharedByLocalModels;
         else if (method->taper != Provenance::Taper::None && method->addedDecay == 0)
             response.noteTaper();

@@ -79,7 +79,7 @@ Imported openAnalysis(OpenRequest& request, const Progress& progress)
     imported.notes.insert(imported.notes.end(), request.notes.begin(), request.notes.end());
     for (const std::string& change : request.changedInputs)
         imported.batch.findings.push_back(
-            {"input-changed", Topic::Measurement, Severity::Caution, "The input has changed.", change});
+            {FindingKind::InputChanged, Severity::Caution, "The input has changed.", change});
     return imported;
 }
 

@@ -2,7 +2,7 @@
 // window-bench [PAGES]
 #include "compute/base/order_statistics.h"
 #include "compute/base/stopwatch.h"
-#include "compute/estimate/estimate.h"
+#include "compute/choose/choose.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/noise.h"
 #include "compute/solve/gpu.h"
@@ -138,7 +138,7 @@ ExampleEntry noiseEntry(std::size_t seconds)
                         .push_back({{"noise", "V"}, std::move(samples)});
                 }
                 const SpectrumSettings first{.time = Band{0, 1}};
-                Batch batch = estimate(*recording, first, progress).batch;
+                Batch batch = estimateRecording(recording, first, {}, progress).batch;
                 // As many rows as the whole would have.
                 batch.rowOrigins.clear();
                 for (std::size_t row = 0; row + 1 < 2 * seconds; ++row)

@@ -1,10 +1,10 @@
 #include "compute/base/errors.h"
-#include "compute/estimate/estimate.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/closed_loop.h"
 #include "compute/fit/fitter.h"
 #include "compute/response/response.h"
+#include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 
 #include <algorithm>
@@ -38,7 +38,7 @@ Fit fitLoopPages(Batch batch, const FitOptions& options = {})
 
 bool warnsOfWeakReference(const Fit& fit)
 {
-    return fit.summary.finding("weak-reference") != nullptr;
+    return fit.summary.finding(FindingKind::WeakReference) != nullptr;
 }
 
 } // namespace
@@ -106,7 +106,7 @@ private slots:
     {
         Recording recording = SimulatedLoop{.samples = 1024}.record();
         recording.references.pop_back();
-        QVERIFY_THROWS_EXCEPTION(InputError, fitLoopPages(estimate(recording, {}).batch));
+        QVERIFY_THROWS_EXCEPTION(InputError, fitLoopPages(estimated(recording, {}).batch));
     }
 
     void convergesWhereThePlainEstimateDoesNot()
@@ -124,9 +124,9 @@ private slots:
                 }
                 return std::sqrt(sum / 38);
             };
-            const double closedLoop = errorOf(fitLoopPages(estimate(recording, {length}).batch));
+            const double closedLoop = errorOf(fitLoopPages(estimated(recording, {length}).batch));
             recording.references.clear();
-            return std::pair(closedLoop, errorOf(fitLoopPages(estimate(recording, {length}).batch)));
+            return std::pair(closedLoop, errorOf(fitLoopPages(estimated(recording, {length}).batch)));
         };
         const auto [shortClosed, shortPlain] = errors(25);
         const auto [longClosed, longPlain] = errors(400);

@@ -70,7 +70,8 @@ private slots:
         for (const Spike& spike : example.spikes)
             QCOMPARE(marked.outlier[spike.page * bearingShape.rows + spike.row], 1);
         QCOMPARE(example.batch.axis[example.humPages.front()], 50.0);
-        QVERIFY(std::ranges::equal(marked.summary.finding("noisy-pages")->evidence.pages, example.humPages));
+        QVERIFY(std::ranges::equal(marked.summary.finding(FindingKind::NoisyPages)->evidence.pages,
+                                   example.humPages));
         QVERIFY(distanceFromTruth(example, fitExample(example, OutlierMode::Reject)) <
                 0.95 * distanceFromTruth(example, marked));
     }

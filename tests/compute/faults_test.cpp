@@ -22,7 +22,7 @@ class FaultsTest : public QObject {
 
     static QString said(const Measured& measured, const char* kind)
     {
-        const Finding* finding = measured.fit.summary.finding(kind);
+        const Finding* finding = measured.fit.summary.finding(findingKindNamed(kind).value());
         return finding == nullptr
                    ? QString()
                    : QString::fromStdString(finding->headline + ' ' + finding->message + ' ' +
@@ -117,7 +117,8 @@ private slots:
         QCOMPARE(rejected.alarms().c_str(), kind);
         QVERIFY(rejected.fit.summary.suspectRows.empty() &&
                 sameBytes(rejected.fit.x, Measured(recording, {}).fit.x));
-        const Remedy remedy = *rejected.fit.summary.finding(kind.toStdString())->remedy;
+        const Remedy remedy =
+            *rejected.fit.summary.finding(findingKindNamed(kind.toStdString()).value())->remedy;
         QCOMPARE(alarms(recording, {.method = remedy.edits.at(0).value}), "");
     }
 
@@ -233,7 +234,7 @@ private slots:
                                 }),
                                 {OutlierMode::Mark});
         QCOMPARE(measured.fit.summary.suspectRows, std::vector<std::size_t>{7});
-        QCOMPARE(measured.fit.summary.findings.front().kind, "suspect");
+        QCOMPARE(measured.fit.summary.findings.front().kind, FindingKind::Suspect);
     }
 
     void distortion()
@@ -269,7 +270,9 @@ private slots:
         }
         QCOMPARE(alarms(recording), "feedback");
         recording.references.push_back(injected);
-        QCOMPARE(alarms(recording), "");
+        // At the resonance the loop cancels most of the test signal, so it takes many rows.
+        QCOMPARE(alarms(recording), "wide-bands");
+        QCOMPARE(alarms(recording, {.segment = 512}), "");
     }
 
     void aDeadChannel()

@@ -71,7 +71,7 @@ class MethodsTest : public QObject {
     static QString refusal(const Recording& recording, const SpectrumSettings& settings)
     {
         try {
-            std::ignore = estimate(recording, settings);
+            std::ignore = estimated(recording, settings);
         } catch (const InputError& error) {
             return error.what();
         }
@@ -111,7 +111,7 @@ private slots:
     {
         const auto recognised = [](const TestDrive& drive) {
             return QString::fromStdString(
-                estimate(TestRig().record(drive), automatically).provenance.recognised);
+                estimated(TestRig().record(drive), automatically).provenance.recognised);
         };
         const auto thrice = [](Noise& random) {
             const Samples once = sweepDrive(20'000)(random);
@@ -129,13 +129,13 @@ private slots:
 
     void findsPeriodsBetweenSilences()
     {
-        const Estimate made = estimate(TestRig().record([](Noise& random) {
+        const Estimate made = estimated(TestRig().record([](Noise& random) {
             Samples samples = multisineDrive(500, 9)(random);
             samples.insert(samples.begin(), 1830, 0.0);
             samples.resize(samples.size() + 2500, 0.0);
             return samples;
         }),
-                                       automatically);
+                                        automatically);
         QCOMPARE(made.batch.shape.rows, 9U);
         QVERIFY(std::abs(made.batch.rowOrigins.front().startSeconds - 1.83) < 0.005);
     }
@@ -146,7 +146,7 @@ private slots:
             Recording recording = TestRig{.damping = 0.08}.record(whiteDrive(40'000));
             for (std::size_t i = 0; i < recording.samples; ++i)
                 change(i, recording.inputs[0].samples[i]);
-            return estimate(recording, automatically).provenance.method.c_str() + QString();
+            return estimated(recording, automatically).provenance.method.c_str() + QString();
         };
         QCOMPARE(methodFor([](std::size_t i, double& x) { x += 8 * std::sin(std::numbers::pi * i / 10); }),
                  "segments");
@@ -195,7 +195,7 @@ private slots:
                 return samples;
             });
         };
-        QCOMPARE(estimate(narrow(true), automatically).provenance.recognised.c_str(),
+        QCOMPARE(estimated(narrow(true), automatically).provenance.recognised.c_str(),
                  "Sweep, 1 whole run of 60 s");
         QVERIFY(warns(Measured(narrow(true), {}).fit, "sweep") &&
                 !warns(Measured(narrow(false), {}).fit, "sweep"));

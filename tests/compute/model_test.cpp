@@ -1,11 +1,11 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
-#include "compute/estimate/estimate.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/fitter.h"
 #include "compute/fit/small_svd.h"
 #include "compute/modal/model.h"
+#include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 
 #include <algorithm>
@@ -72,7 +72,7 @@ const Mode& modeNear(const Model& model, double hertz)
 
 const Finding* modelFinding(const Model& model, std::string_view kind)
 {
-    const auto found = std::ranges::find(model.findings, kind, &Finding::kind);
+    const auto found = std::ranges::find(model.findings, findingKindNamed(kind).value(), &Finding::kind);
     return found == model.findings.end() ? nullptr : &*found;
 }
 
@@ -100,7 +100,7 @@ double stateSpaceGap(const Model& model, const FrequencyResponse& response, std:
 
 FrequencyResponse bearingResponse(std::size_t segment)
 {
-    Estimate made = estimate(SimulatedLoop{.samples = 65536}.record(), {.segment = segment});
+    Estimate made = estimated(SimulatedLoop{.samples = 65536}.record(), {.segment = segment});
     const auto batch = std::make_shared<const Batch>(std::move(made.batch));
     return responseOf(*batch, Fitter(batch, "cpu").fit());
 }

@@ -39,7 +39,7 @@ inline Complex& outputAt(Batch& batch, std::size_t page, std::size_t row, std::s
 
 inline bool warns(const Fit& fit, std::string_view code)
 {
-    return fit.summary.finding(code) != nullptr;
+    return fit.summary.finding(findingKindNamed(code).value()) != nullptr;
 }
 
 template <class Array>

@@ -1,10 +1,10 @@
 #include "compute/base/errors.h"
-#include "compute/estimate/estimate.h"
 #include "compute/examples/noise.h"
 #include "compute/fit/fitter.h"
 #include "compute/response/differences.h"
 #include "compute/response/loop.h"
 #include "compute/response/response.h"
+#include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 
 #include <algorithm>
@@ -82,7 +82,7 @@ private slots:
         const Fit fit =
             Fitter(pagesWithNoisyInputs(0.3, 0.3), "cpu").fit({.estimator = ResponseEstimator::Hv});
         QVERIFY(std::abs(meanFirstEntry(fit) - 2.0) < 0.02);
-        QVERIFY(std::isnan(fit.standardError[0]) && fit.summary.finding("no-bands") != nullptr);
+        QVERIFY(std::isnan(fit.standardError[0]) && fit.summary.finding(FindingKind::NoBands) != nullptr);
     }
 
     void h2LeavesOutExcludedRowsAndOwnsUpToDependentOutputs()
@@ -93,7 +93,7 @@ private slots:
         const Fit fit = Fitter(std::make_shared<const Batch>(std::move(batch)), "cpu")
                             .fit({.excludedRows = {3}, .estimator = ResponseEstimator::H2});
         QVERIFY(std::abs(fit.x[0] - 2.0) < 1e-12 && std::isnan(fit.x[4].real()));
-        const Finding* undefined = fit.summary.finding("estimator-undefined");
+        const Finding* undefined = fit.summary.finding(FindingKind::EstimatorUndefined);
         QVERIFY(undefined != nullptr && undefined->evidence.pages == std::vector<std::size_t>{1});
     }
 
@@ -169,7 +169,7 @@ private slots:
             state += injected - 0.5 * sensed;
         }
         const auto batch =
-            std::make_shared<const Batch>(estimate(recording, {.method = method.toStdString()}).batch);
+            std::make_shared<const Batch>(estimated(recording, {.method = method.toStdString()}).batch);
         const LoopAxis axis = loopOf(*batch, Fitter(batch, "cpu").fit()).value_or(Loop()).axes.at(0);
         QVERIFY(axis.phaseMargin && isWithin(axis.phaseMargin->value, 75.52, 1) &&
                 isWithin(axis.peak.value, 4.0 / 3, 0.02));

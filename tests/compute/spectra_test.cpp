@@ -1,12 +1,12 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
-#include "compute/estimate/estimate.h"
 #include "compute/estimate/segmentation.h"
 #include "compute/estimate/window.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/fitter.h"
 #include "compute/response/response.h"
+#include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 
 #include <numbers>
@@ -30,7 +30,7 @@ TimeSeries whiteSeries(std::size_t samples, std::uint64_t seed)
 
 Fit fitRecording(const Recording& recording, const SpectrumSettings& settings)
 {
-    const auto batch = std::make_shared<const Batch>(estimate(recording, settings).batch);
+    const auto batch = std::make_shared<const Batch>(estimated(recording, settings).batch);
     return Fitter(batch, "cpu").fit({.band = Band{0, recording.rate}});
 }
 
@@ -107,7 +107,7 @@ private slots:
                                   {whiteSeries(602, 1), whiteSeries(602, 2)},
                                   {whiteSeries(602, 3)},
                                   {whiteSeries(602, 4)}};
-        const Batch batch = estimate(recording, settings).batch;
+        const Batch batch = estimated(recording, settings).batch;
         const std::vector<double> weights = windowValues(*settings.window, length);
         const std::size_t hop = length - length / 2;
         const std::size_t perRun = (301 - length) / hop + 1;
@@ -154,7 +154,7 @@ private slots:
         QCOMPARE(left.front(), -10.0);
         prepareSegment(ramp, Detrend::Linear, flat, left);
         QVERIFY(std::ranges::all_of(left, [](double value) { return std::abs(value) < 1e-14; }));
-        const Batch batch = estimate(delayedRecording(10, 1), {10, 0.0, Window::None, Detrend::Mean}).batch;
+        const Batch batch = estimated(delayedRecording(10, 1), {10, 0.0, Window::None, Detrend::Mean}).batch;
         QCOMPARE(batch.a[0], Complex(0));
     }
 
@@ -207,8 +207,8 @@ private slots:
     {
         const Recording recording = SimulatedLoop{.samples = 30'000}.record();
         Batch alone;
-        withThreads(1, [&] { alone = estimate(recording, {250}).batch; });
-        const Batch together = estimate(recording, {250}).batch;
+        withThreads(1, [&] { alone = estimated(recording, {250}).batch; });
+        const Batch together = estimated(recording, {250}).batch;
         QVERIFY(alone.a == together.a && alone.b == together.b && alone.z == together.z);
     }
 

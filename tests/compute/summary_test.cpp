@@ -30,12 +30,42 @@ class SummaryTest : public QObject {
     {
         QStringList codes;
         for (const Finding& finding : fitWith("cpu", batch).summary.findings)
-            if (finding.isWarning)
-                codes << QString::fromStdString(finding.kind);
+            if (finding.isWarning() && !finding.folded)
+                codes << QString::fromUtf8(codeOf(finding.kind));
         return codes;
     }
 
 private slots:
+    void everyKindHasItsCode()
+    {
+        for (int kind = 0; kind <= static_cast<int>(FindingKind::EmptyEntries); ++kind)
+            QCOMPARE(findingKindNamed(codeOf(static_cast<FindingKind>(kind))),
+                     static_cast<FindingKind>(kind));
+        QVERIFY(!findingKindNamed("no such code"));
+    }
+
+    void aLesserFindingHidesNoGraverOne()
+    {
+        std::vector<Finding> findings{
+            {FindingKind::Drift}, {FindingKind::Leakage, Severity::Fault}, {FindingKind::Feedback}};
+        foldFindings(findings);
+        QCOMPARE(findings[0].kind, FindingKind::Leakage);
+        QVERIFY(!findings[0].folded && !findings[1].folded && findings[2].folded);
+    }
+
+    void aLargeResidualCountsByTheBands()
+    {
+        for (const std::size_t rows : {4, 400}) {
+            Batch batch = randomPages({rows, 1, 1, 200}).batch;
+            Noise noise(5, 0);
+            for (Complex& value : batch.b)
+                value += 0.7 * noise.complexNormal();
+            const Fit fit = fitWith("cpu", batch);
+            QVERIFY(fit.summary.relres.mean > 0.3);
+            QCOMPARE(warns(fit, "wide-bands"), rows == 4);
+        }
+    }
+
     void leavesOutLinesThatWereNotDriven()
     {
         Batch batch = usualPages();
@@ -103,7 +133,7 @@ private slots:
         Batch batch = randomPages({40, 12, 1, 400}).batch;
         unrelate(batch, 123);
         const Fit fit = fitWith("cpu", batch, {OutlierMode::Mark});
-        QCOMPARE(fit.summary.finding("noisy-pages")->evidence.pages, std::vector<std::size_t>{123});
+        QCOMPARE(fit.summary.finding(FindingKind::NoisyPages)->evidence.pages, std::vector<std::size_t>{123});
     }
 
     void namesTheBrokenRowOfAStreamedBatch()
@@ -118,7 +148,7 @@ private slots:
             std::copy_n(&whole.b[range.first * whole.bPerPage()], b.size(), b.begin());
         };
         const Fit fit = fitWith("cpu", streamed, {.excludedRows = {4, 5, 9}});
-        const Finding* finding = fit.summary.finding("non-finite-row");
+        const Finding* finding = fit.summary.finding(FindingKind::NonFiniteRow);
         QVERIFY(finding != nullptr);
         QCOMPARE(finding->remedy->words(), (std::vector<std::string>{"--exclude-rows", "4-6,10"}));
     }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "compute/estimate/estimate.h"
 #include "compute/examples/noise.h"
 #include "compute/fit/fitter.h"
 #include "compute/response/response.h"
+#include "tests/compute/estimated.h"
 
 #include <numbers>
 
@@ -180,7 +180,7 @@ struct Measured {
     }
     Measured(const Recording& recording, const SpectrumSettings& settings, const FitOptions& options = {},
              const std::string& solver = "cpu")
-        : Measured(estimate(recording, settings).batch, options, solver)
+        : Measured(estimated(recording, settings).batch, options, solver)
     {
     }
 
@@ -189,8 +189,8 @@ struct Measured {
     {
         std::string kinds;
         for (const Finding& finding : fit.summary.findings)
-            if (finding.isWarning && !finding.folded && finding.severity != Severity::Note)
-                kinds += (kinds.empty() ? "" : " ") + finding.kind;
+            if (finding.isWarning() && !finding.folded && finding.severity != Severity::Note)
+                kinds += (kinds.empty() ? "" : " ") + std::string(codeOf(finding.kind));
         return kinds;
     }
 

@@ -128,8 +128,9 @@ private slots:
             batch.a[6 + row] = static_cast<float>(0.3 / (row + 3.0));
         }
         const auto warned = [&] {
-            return Fitter(std::make_shared<Batch>(batch), "cpu").fit().summary.finding("below-precision") !=
-                   nullptr;
+            return Fitter(std::make_shared<Batch>(batch), "cpu")
+                       .fit()
+                       .summary.finding(FindingKind::BelowPrecision) != nullptr;
         };
         QVERIFY(!warned());
         batch.storedRoundoff = 0x1p-24;

@@ -106,7 +106,7 @@ private slots:
         user.document().openExample(examples().back());
         user.settle();
         QCOMPARE(user.document().dataset()->batch().references, 2U);
-        QVERIFY(user.fit().summary.finding("weak-reference") == nullptr &&
+        QVERIFY(user.fit().summary.finding(FindingKind::WeakReference) == nullptr &&
                 user.fit().summary.suspectRows.empty());
         const Buffer<Complex> closedLoop = user.fit().x;
 

@@ -29,7 +29,7 @@ struct OpenDataset {
     /// False where a method's rows are neighbouring lines, which can be neither suspect nor excluded.
     [[nodiscard]] bool hasExperiments() const
     {
-        return !finished && (!batch().provenance || batch().provenance->rows != Provenance::Rows::Lines);
+        return !finished && (!batch().provenance || batch().provenance->rows != Subject::Lines);
     }
     /// Without one of its rows, a Toeplitz matrix is no longer one.
     [[nodiscard]] bool canExcludeRows() const { return hasExperiments() && !batch().toeplitz; }
@@ -57,7 +57,8 @@ struct Solution {
     [[nodiscard]] bool blames(std::size_t row) const
     {
         return std::ranges::any_of(fit.summary.findings, [&](const Finding& finding) {
-            return !finding.folded && (finding.kind == "suspect" || finding.kind == "groups") &&
+            return !finding.folded &&
+                   (finding.kind == FindingKind::Suspect || finding.kind == FindingKind::Groups) &&
                    std::ranges::count(finding.evidence.rows, row) > 0;
         });
     }

@@ -90,7 +90,7 @@ TrialImport tryImport(const Source& source, const RecordingChoice& choice,
 {
     const Imported imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
     const Batch& batch = imported.batch;
-    const bool ofLines = batch.provenance->rows == Provenance::Rows::Lines;
+    const bool ofLines = batch.provenance->rows == Subject::Lines;
     QStringList outcome{toQString(batch.provenance->recognised)};
     for (const Finding& finding : batch.findings)
         if (finding.severity != Severity::Note)

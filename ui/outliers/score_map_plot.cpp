@@ -33,7 +33,8 @@ QString ScoreMapPlot::emptyText() const
         return "After Solve: the values that lie too far off to be noise.";
     if (solution->preview)
         return "Outliers have not been searched for yet.";
-    for (const char* kind : {"too-few-rows", "few-rows-carry-signal", "pages-not-judged"})
+    for (const FindingKind kind :
+         {FindingKind::TooFewRows, FindingKind::FewRowsCarrySignal, FindingKind::PagesNotJudged})
         if (const Finding* why = solution->fit.summary.finding(kind))
             return toQString(why->headline + ' ' + why->message);
     return "Outliers could not be judged.";

@@ -11,7 +11,7 @@ Severity gravestOf(const Fit& fit, Topic topic)
 {
     Severity gravest = Severity::Note;
     for (const Finding& finding : fit.summary.findings)
-        if (finding.topic == topic && !finding.folded)
+        if (finding.topic() == topic && !finding.folded)
             gravest = std::max(gravest, finding.severity);
     return gravest;
 }
@@ -21,7 +21,7 @@ Statement describeCheck(const Fit& fit)
     const std::size_t checked = fit.shape.pages - fit.summary.counts.nonFinite;
     if (checked == 0)
         return {Tone::Bad, "Nothing could be computed", "Every page holds NaN or Inf."};
-    if (const Finding* failed = fit.summary.finding("failed"))
+    if (const Finding* failed = fit.summary.finding(FindingKind::Failed))
         return {Tone::Bad, "Not computed correctly", toQString(failed->headline + ' ' + failed->message),
                 failed->evidence};
     return {Tone::Good, "Computed correctly",
@@ -37,7 +37,7 @@ Statement describeResidual(const Solution& solution, PageCover cover)
         return {Tone::Caution, "There is no residual",
                 solution.reduced->statistics.all.pages == 0 ? "No page has finite input."
                                                             : "No page with finite input is excited."};
-    if (fit.summary.finding("no-freedom") != nullptr)
+    if (fit.summary.finding(FindingKind::NoFreedom) != nullptr)
         return {Tone::Note, "The fit cannot be judged",
                 "With no more experiments than inputs, any data can be matched."};
     const QString covered = relres.pages == fit.shape.pages
@@ -46,11 +46,8 @@ Statement describeResidual(const Solution& solution, PageCover cover)
     const QString figures = "Residual: mean " + percentText(relres.mean) + ", deviation " +
                             percentText(relres.deviation) + ", median " + percentText(relres.median) +
                             " over " + covered + '.';
-    if (fit.summary.finding("no-relation") != nullptr)
+    if (fit.summary.finding(FindingKind::NoRelation) != nullptr)
         return {Tone::Bad, "The data do not fit", figures};
-    constexpr double looseResidual = 0.2;
-    if (!(relres.mean < looseResidual))
-        return {Tone::Caution, "The residual is large", figures};
     if (gravestOf(fit, Topic::Fit) != Severity::Note)
         return {Tone::Caution, "Most of the data fit", figures};
     return {Tone::Good, "The data fit", figures};
@@ -65,8 +62,9 @@ Statement describeMeasurement(const Solution& solution)
         return {Tone::Caution, "Measured with doubts", "X or its bands may be off."};
     if (std::ranges::any_of(fit.summary.suspectRows, [&](std::size_t row) { return solution.blames(row); }))
         return {Tone::Caution, "Measured with doubts", "Not every experiment is sound."};
-    if (solution.preview || fit.summary.relres.pages == 0 || fit.summary.finding("no-freedom") != nullptr ||
-        fit.summary.finding("no-relation") != nullptr)
+    if (solution.preview || fit.summary.relres.pages == 0 ||
+        fit.summary.finding(FindingKind::NoFreedom) != nullptr ||
+        fit.summary.finding(FindingKind::NoRelation) != nullptr)
         return {Tone::Note, "Measurement not judged",
                 solution.preview ? "The search is still to come."
                                  : "That takes data that fit, with rows to spare."};
@@ -121,7 +119,7 @@ Statement statementOf(const Finding& finding)
             toQString(finding.message),
             finding.evidence.empty() ? std::nullopt : std::optional(finding.evidence),
             finding.remedy,
-            finding.topic};
+            finding.topic()};
 }
 
 Statement finishedStatement()
@@ -146,7 +144,7 @@ Verdict describeFit(const Solution& solution, PageCover cover)
                     .leftOut = leftOutText(solution)};
     const Summary& summary = solution.fit.summary;
     for (const Finding& finding : summary.findings)
-        if (!finding.folded && finding.kind != "failed")
+        if (!finding.folded && finding.kind != FindingKind::Failed)
             verdict.findings.append(statementOf(finding));
     if (solution.preview)
         verdict.findings.append({Tone::Note, "Outliers have not been searched for yet.", {}});

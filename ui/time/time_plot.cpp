@@ -87,16 +87,16 @@ void TimePlot::listLegend()
     if (!rows().empty())
         entries.append({countText(rows().size(), "experiment"), withAlpha(theme().accent, 0.45)});
     if (provenance && !provenance->marks.empty())
-        entries.append({provenance->rows == Provenance::Rows::Hits     ? "hit"
-                        : provenance->rows == Provenance::Rows::Blocks ? "step"
-                                                                       : "period",
+        entries.append({provenance->rows == Subject::Hits     ? "hit"
+                        : provenance->rows == Subject::Blocks ? "step"
+                                                              : "period",
                         theme().mutedText, LegendEntry::Shape::Line});
     if (solution && std::ranges::any_of(solution->fit.summary.suspectRows,
                                         [&](std::size_t row) { return solution->blames(row); }))
         entries.append({"suspect", theme().outlier});
     for (const Finding& finding : solution ? solution->fit.summary.findings : batch().findings)
         if (!finding.evidence.channels.empty() && !finding.evidence.stretches.empty())
-            if (const QString name = toQString(finding.kind).replace('-', ' ');
+            if (const QString name = toQString(codeOf(finding.kind)).replace('-', ' ');
                 entries.isEmpty() || entries.back().name != name)
                 entries.append({name, theme().bad});
     if (!document().analysis().options.excludedRows.empty() ||

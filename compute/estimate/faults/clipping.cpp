@@ -90,7 +90,7 @@ void findClipping(Study& study, Estimate& made)
             asPercent(shareOf(count, series.samples.size())),
             evidence.stretches.size() == 1 ? "in" : "first in", describeStretch(evidence.stretches.front()),
             evidence.rows.empty() ? "" : ", or leave out " + describeRows(evidence.rows));
-        made.batch.findings.push_back({"clipping", Topic::Measurement, Severity::Fault,
+        made.batch.findings.push_back({FindingKind::Clipping, Severity::Fault,
                                        fmt::format("'{}' is clipped.", series.channel.name), message,
                                        std::move(evidence)});
     }

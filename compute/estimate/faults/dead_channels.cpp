@@ -42,8 +42,7 @@ void findDeadChannels(Study& study, Estimate& made)
                 noteOnMissingSamples(study.recording, *channels[index], levels.nonFinite, made.batch));
         else if (levels.isConstant())
             made.batch.findings.push_back(
-                {"dead-channel",
-                 Topic::Measurement,
+                {FindingKind::DeadChannel,
                  Severity::Fault,
                  fmt::format("'{}' is dead.", name),
                  fmt::format(

@@ -135,8 +135,7 @@ void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
             continue;
         const double delay = static_cast<double>(hit.bounceAt - hit.onset) / recording.rate;
         made.batch.findings.push_back(
-            {"double-hit",
-             Topic::Measurement,
+            {FindingKind::DoubleHit,
              Severity::Caution,
              "The hammer bounced.",
              fmt::format(
@@ -149,8 +148,7 @@ void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
     const bool tapered = rows.cut.window == Window::Hann || rows.cut.window == Window::FlatTop;
     if (tapered || (rows.cut.window == Window::None && rows.stillRinging > 2.5 * diedAway))
         made.batch.findings.push_back(
-            {"impact",
-             Topic::Measurement,
+            {FindingKind::Impact,
              Severity::Fault,
              "The window does not suit these hits.",
              tapered ? "It takes away the hit and the start of the response, so X is far off."
@@ -159,8 +157,7 @@ void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
              switchTo(impactsMethod, study.settings)});
     else if (ringsIntoNext(rows))
         made.batch.findings.push_back(
-            {"impact",
-             Topic::Measurement,
+            {FindingKind::Impact,
              Severity::Fault,
              "The hits follow too closely.",
              fmt::format(
@@ -201,7 +198,7 @@ Estimate makeImpacts(Study& study)
     Estimate made = transformRows(study, cut);
     if (std::ranges::any_of(cut.inputGates, [](double level) { return level > 0; }))
         made.notes.emplace_back("The force is noisy, so it counts as 0 between its pulses.");
-    made.provenance.rows = Provenance::Rows::Hits;
+    made.provenance.rows = Subject::Hits;
     made.provenance.recognised = "Hammer, " + counted(rows.hits.size(), "hit");
     made.provenance.roughness = roughnessUnder(windowValues(cut.window, cut.length, cut.windowEnd));
     for (const Hit& hit : rows.hits)

@@ -6,7 +6,6 @@
 #include "compute/estimate/segmentation.h"
 #include "compute/estimate/transform.h"
 #include "compute/estimate/window.h"
-#include "compute/fit/fitter.h"
 
 #include <fmt/core.h>
 
@@ -32,42 +31,17 @@ std::string whyNotLocal(const Study& study)
     return {};
 }
 
-/// Fits the segments, to see whether they would do.
 std::string whyLocal(Study& study)
 {
-    if (!whyNotLocal(study).empty() || study.settings.segment)
-        return {};
-    constexpr const char* forSweep = "The test signal is a sweep, which only the whole run holds.";
-    if (study.toneMotion() == ToneMotion::Sweeps)
-        return forSweep;
-    study.segments = segmentsMethod.make(study);
-    Batch& segments = study.segments->batch;
-    study.segments->provenance.method = segmentsMethod.name;
-    segments.provenance = std::make_shared<Provenance>(study.segments->provenance);
-    Fitter fitter(std::shared_ptr<const Batch>(std::shared_ptr<const Batch>(), &segments), "cpu");
-    const Fit trial = fitter.fit({}, study.progress);
-    const auto has = [&](const char* kind) { return trial.summary.finding(kind) != nullptr; };
-    if (has("impact"))
-        return "The hits ring into each other, which the local method allows for.";
-    if (has("sweep"))
-        return forSweep;
-    const char* reason = has("delay")                 ? "The response is delayed by a good part of a segment."
-                         : has("leakage")             ? "The peaks are too narrow for segments."
-                         : segments.shape.pages < 256 ? "The recording is too short to be cut into segments."
-                                                      : nullptr;
-    // Only segments can leave a bad stretch out, point to a tone, or average a strong disturbance away.
-    if (reason == nullptr || has("groups") || has("feedback") || has("input-tone") || has("drift") ||
-        has("unequal-noise") || has("weak-reference") || has("no-relation") ||
-        !fitter.fit({OutlierMode::Mark}, study.progress).summary.suspectRows.empty())
-        return {};
-    return reason;
+    return whyNotLocal(study).empty() && !study.settings.segment
+               ? "The local method takes each run as a whole."
+               : "";
 }
 
 Estimate makeLocal(Study& study)
 {
     if (const std::string why = whyNotLocal(study); !why.empty())
         throw MethodUnsuited(why);
-    study.segments.reset();
     const Recording& recording = study.recording;
     const std::size_t lines = recording.samples / 2;
     const std::size_t wanted =
@@ -103,7 +77,7 @@ Estimate makeLocal(Study& study)
         const std::size_t middle = 1 + page * layout.linesInPage + layout.linesInPage / 2;
         made.batch.axis[page] = static_cast<double>(middle) * spacing;
     }
-    made.provenance.rows = Provenance::Rows::Lines;
+    made.provenance.rows = Subject::Lines;
     made.provenance.recognised = fmt::format("{}, {} of {:.4g} s",
                                              !study.hits().empty()                    ? "Hammer"
                                              : study.toneMotion() == ToneMotion::None ? "Broadband signal"

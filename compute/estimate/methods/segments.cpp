@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 namespace pagefit {
 namespace {
 
@@ -18,7 +16,7 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
             (cut.window == Window::None || cut.window == Window::Exponential))
             return;
         Finding finding{
-            "impact", Topic::Measurement, Severity::Fault, "The segments do not suit hits.",
+            FindingKind::Impact, Severity::Fault, "The segments do not suit hits.",
             fmt::format("The input is {} of a hammer. Segments and their window cut off the response, "
                         "so peaks are far too low. Take a row for each hit.",
                         counted(hits.size(), "hit"))};
@@ -32,8 +30,7 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
         if (cut.window == Window::None ? whole : cut.length >= 8 * periods->length)
             return;
         made.batch.findings.push_back(
-            {"periodic",
-             Topic::Measurement,
+            {FindingKind::Periodic,
              whole ? Severity::Caution : Severity::Fault,
              "The segments do not suit a signal that repeats.",
              fmt::format("The test signal repeats every {:.6g} s ({} samples), and {}. Lines leak into each "
@@ -46,8 +43,7 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
                !(cut.length == recording.samples && cut.window == Window::None)) {
         const bool steps = study.toneMotion() == ToneMotion::Steps;
         made.batch.findings.push_back(
-            {"sweep",
-             Topic::Measurement,
+            {FindingKind::Sweep,
              Severity::Fault,
              "The segments do not suit a sine that moves.",
              fmt::format(
@@ -62,8 +58,6 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
 
 Estimate makeSegments(Study& study)
 {
-    if (study.segments)
-        return *std::exchange(study.segments, std::nullopt);
     const Recording& recording = study.recording;
     const SpectrumSettings& settings = study.settings;
     const Segmentation plan = planSegments(recording.size(), settings);

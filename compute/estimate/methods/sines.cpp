@@ -124,7 +124,7 @@ Estimate makeSines(Study& study)
                                   static_cast<double>(page) / static_cast<double>(tones.size()));
         }
     });
-    made.provenance.rows = Provenance::Rows::Blocks;
+    made.provenance.rows = Subject::Blocks;
     made.provenance.recognised =
         fmt::format("Stepped sine, {} from {:.4g} to {:.4g} Hz", counted(study.steps().size(), "step"),
                     made.batch.axis.front(), made.batch.axis.back());

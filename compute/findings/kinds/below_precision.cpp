@@ -18,8 +18,7 @@ void findRoundedColumns(Examination& exam)
         if (fit.excited[page] != 0 && fit.rank[page] > 1 && fit.cond[page] * roundoff > 0.25)
             pages.push_back(page);
     if (!pages.empty())
-        exam.add({"below-precision",
-                  Topic::Measurement,
+        exam.add({FindingKind::BelowPrecision,
                   Severity::Caution,
                   "The inputs differ only by rounding.",
                   fmt::format("A was stored with about {:.0f} digits, and its columns are independent by "

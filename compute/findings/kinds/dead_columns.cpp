@@ -18,8 +18,7 @@ void findDeadColumns(Examination& exam)
         return true;
     };
     const auto add = [&](const Channel& channel) {
-        exam.add({"dead-channel",
-                  Topic::Measurement,
+        exam.add({FindingKind::DeadChannel,
                   Severity::Fault,
                   fmt::format("'{}' is dead.", channel.name),
                   "It is zero on every page, so X says nothing about it. Check its sensor and cable.",

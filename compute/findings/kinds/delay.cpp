@@ -12,8 +12,7 @@ void findDelay(Examination& exam)
 {
     const Fit& fit = exam.fit;
     const std::span<const std::size_t> curve = exam.curve();
-    if (exam.hasRootCause() || exam.method() == nullptr || exam.method()->taper != Provenance::Taper::Hann ||
-        curve.empty())
+    if (exam.method()->taper != Provenance::Taper::Hann || curve.empty())
         return;
     std::vector<Complex> turns(fit.entry(1, 0, 0));
     std::size_t pairs = 0;
@@ -47,8 +46,7 @@ void findDelay(Examination& exam)
     const double kept =
         ((1 - std::abs(share)) * (2 + std::cos(angle)) + 1.5 * std::sin(angle) / std::numbers::pi) / 3;
     exam.add(
-        {"delay",
-         Topic::Measurement,
+        {FindingKind::Delay,
          kept < 0.95 ? Severity::Fault : Severity::Caution,
          "The response is delayed against the segments.",
          fmt::format(

@@ -14,9 +14,7 @@ void findDistortion(Examination& exam)
 {
     const Fit& fit = exam.fit;
     const std::span<const std::size_t> curve = exam.curve();
-    if (exam.hasRootCause() || fit.options.errors == ErrorSource::Scatter ||
-        exam.rowsAre(Provenance::Rows::Hits) || exam.rowsAre(Provenance::Rows::Blocks) || curve.empty() ||
-        exam.repeats().empty())
+    if (fit.options.errors == ErrorSource::Scatter || curve.empty() || exam.repeats().empty())
         return;
     std::vector<double> sixth;
     std::vector<double> eighth;
@@ -45,8 +43,7 @@ void findDistortion(Examination& exam)
           medianOf(shares) > 1e-6))
         return;
     exam.add(
-        {"distortion",
-         Topic::Measurement,
+        {FindingKind::Distortion,
          Severity::Caution,
          "The response is not quite linear.",
          fmt::format(

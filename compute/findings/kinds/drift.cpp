@@ -114,8 +114,7 @@ void findDrift(Examination& exam)
 {
     const Fit& fit = exam.fit;
     // Among few rows, any that differ look like a trend. Periods begin with a transient.
-    if (exam.hasRootCause() || fit.shape.rows - fit.options.excludedRows.size() < 12 ||
-        exam.rowsAre(Provenance::Rows::Blocks) || !exam.repeats().empty())
+    if (fit.shape.rows - fit.options.excludedRows.size() < 12 || !exam.repeats().empty())
         return;
     const std::vector<EntryTrend> trends = trendsOf(exam.sample(), fit);
     Evidence evidence;
@@ -132,7 +131,7 @@ void findDrift(Examination& exam)
     if (!(shareOf(sizes.size(), trends.size()) > 0.15 && size > 0.005))
         return;
     exam.add(
-        {"drift", Topic::Measurement, Severity::Caution, "The system changed during the measurement.",
+        {FindingKind::Drift, Severity::Caution, "The system changed during the measurement.",
          fmt::format("From the first experiment to the last, {}. X is the mean over that time, with blurred "
                      "peaks. Measure again once the cause is gone, or use a shorter stretch.",
                      describeDrift(exam, trends, size)),

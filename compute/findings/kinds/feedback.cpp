@@ -48,11 +48,10 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines, s
         const Complex value = taper * (fit.x[low] + way * (fit.x[high] - fit.x[low]));
         energy += std::norm(value);
         // The errors of neighbouring lines are alike under a window, and in local models.
-        const double alike =
-            exam.rowsAre(Provenance::Rows::Lines)
-                ? fit.freedom[lines[above] * fit.shape.outputs] / static_cast<double>(fit.shape.rows)
-            : exam.method()->taper == Provenance::Taper::None ? 1
-                                                              : 2;
+        const double alike = exam.rowsAre(Subject::Lines) ? fit.freedom[lines[above] * fit.shape.outputs] /
+                                                                static_cast<double>(fit.shape.rows)
+                             : exam.method()->taper == Provenance::Taper::None ? 1
+                                                                               : 2;
         noise += alike * taper * taper * fit.standardError[high] * fit.standardError[high] / 2;
         addToLags(value * std::pow(step, spreadLags), step, early);
         addToLags(value * std::polar(1.0, angle * static_cast<double>(lines.back()) / 2), step, earlier);
@@ -72,12 +71,10 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines, s
 void findFeedback(Examination& exam)
 {
     const Batch& batch = exam.batch;
-    if (exam.hasRootCause() || exam.hasAny({"clipping", "unequal-noise", "distortion"}) ||
-        exam.method() == nullptr || batch.references > 0 || exam.rowsAre(Provenance::Rows::Blocks) ||
-        exam.rowsAre(Provenance::Rows::Hits))
+    if (batch.references > 0)
         return;
     std::vector<std::size_t> lines = exam.curve();
-    const auto tones = std::ranges::find(exam.findings, "input-tone", &Finding::kind);
+    const auto tones = std::ranges::find(exam.findings, FindingKind::InputTone, &Finding::kind);
     std::erase_if(lines, [&](std::size_t page) {
         return page < 2 || (tones != exam.findings.end() &&
                             std::ranges::any_of(tones->evidence.pages, [page](std::size_t tone) {
@@ -100,8 +97,7 @@ void findFeedback(Examination& exam)
     const std::string& input = batch.inputs[entry % batch.shape.columns].name;
     const std::string& output = batch.outputs[entry / batch.shape.columns].name;
     exam.add(
-        {"feedback",
-         Topic::Measurement,
+        {FindingKind::Feedback,
          *worst > 0.03 ? Severity::Fault : Severity::Caution,
          "The input seems to follow the output.",
          fmt::format(

@@ -82,10 +82,10 @@ Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
 /// The experiments fall in two groups of different gain.
 void findGroups(Examination& exam)
 {
-    if (exam.hasRootCause() || exam.sample().pages.empty())
+    if (exam.sample().pages.empty())
         return;
     // No two hits land alike.
-    const double leastStep = exam.rowsAre(Provenance::Rows::Hits) ? 0.25 : 0.02;
+    const double leastStep = exam.rowsAre(Subject::Hits) ? 0.25 : 0.02;
     const PageSample& sample = exam.sample();
     std::vector<Split> splits(exam.fit.shape.outputs);
     parallelFor(splits.size(), 1, [&](std::size_t begin, std::size_t end) {
@@ -109,8 +109,7 @@ void findGroups(Examination& exam)
             : fmt::format("responds {:.3g} times as strongly, as from another range or swapped cables",
                           worst.ratio);
     exam.add(
-        {"groups",
-         Topic::Measurement,
+        {FindingKind::Groups,
          Severity::Fault,
          "The experiments fall in two groups.",
          fmt::format("In {}, '{}' {}. X is a blend that is true of neither group. Exclude the smaller one.",

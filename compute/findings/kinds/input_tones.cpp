@@ -78,8 +78,7 @@ void findInputTones(Examination& exam)
     const Fit& fit = exam.fit;
     const Batch& batch = exam.batch;
     const std::span<const std::size_t> curve = exam.curve();
-    if (exam.hasRootCause() || batch.references > 0 || exam.rowsAre(Provenance::Rows::Blocks) ||
-        curve.empty() || exam.sample().pages.empty())
+    if (batch.references > 0 || curve.empty() || exam.sample().pages.empty())
         return;
     std::set<std::size_t> places;
     std::set<std::string> names;
@@ -121,7 +120,7 @@ void findInputTones(Examination& exam)
         "the "
         "disturbance, and not the response. Grey those lines, or record the test signal as a reference.",
         evidence.channels.front(), describePages(batch, evidence.pages));
-    exam.add({"input-tone", Topic::Measurement, Severity::Caution, "A tone disturbs the input.", message,
+    exam.add({FindingKind::InputTone, Severity::Caution, "A tone disturbs the input.", message,
               std::move(evidence), Remedy{"Grey those lines", {{"ignore", ignored}}}});
 }
 

@@ -32,9 +32,9 @@ void findLeakage(Examination& exam)
     const Fit& fit = exam.fit;
     const Batch& batch = exam.batch;
     const std::span<const std::size_t> curve = exam.curve();
-    if (exam.hasRootCause() || exam.method() == nullptr || exam.method()->taper != Provenance::Taper::Hann)
+    if (exam.method()->taper != Provenance::Taper::Hann)
         return;
-    const auto tones = std::ranges::find(exam.findings, "input-tone", &Finding::kind);
+    const auto tones = std::ranges::find(exam.findings, FindingKind::InputTone, &Finding::kind);
     const auto nearTone = [&](std::size_t page) {
         return tones != exam.findings.end() &&
                std::ranges::any_of(tones->evidence.pages,
@@ -81,7 +81,7 @@ void findLeakage(Examination& exam)
                                             "{:.0f}% or more there: peaks are too low, and "
                                             "damping too high. Use the local method, or longer segments.",
                                             describePages(batch, evidence.pages), 100 * std::min(worst, 0.5));
-    exam.add({"leakage", Topic::Measurement, worst > 0.1 ? Severity::Fault : Severity::Caution,
+    exam.add({FindingKind::Leakage, worst > 0.1 ? Severity::Fault : Severity::Caution,
               "Peaks are too narrow for the segments.", message, std::move(evidence),
               exam.usingMethod("Use the local method", "local")});
 }

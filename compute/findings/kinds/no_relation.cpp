@@ -11,8 +11,8 @@ void findNoRelation(Examination& exam)
 {
     const Fit& fit = exam.fit;
     const std::size_t rows = fit.shape.rows - fit.options.excludedRows.size();
-    if (rows <= fit.shape.columns && !exam.rowsAre(Provenance::Rows::Lines)) {
-        exam.add({"no-freedom", Topic::Fit, Severity::Note, "The residual cannot tell whether the data fit.",
+    if (!exam.hasFreedom()) {
+        exam.add({FindingKind::NoFreedom, Severity::Note, "The residual cannot tell whether the data fit.",
                   fmt::format("With {} rows for {} unknowns the residual is zero by construction, and says "
                               "nothing about the quality of the data.",
                               rows, fit.shape.columns)});
@@ -27,8 +27,7 @@ void findNoRelation(Examination& exam)
     if (unrelated.size() < fit.shape.outputs) {
         for (const std::size_t output : unrelated)
             finding.evidence.channels.push_back(exam.batch.outputs[output].name);
-        finding.kind = "dead-channel";
-        finding.topic = Topic::Measurement;
+        finding.kind = FindingKind::DeadChannel;
         finding.severity = Severity::Caution;
         finding.headline =
             firstFew(unrelated.size(),
@@ -37,8 +36,7 @@ void findNoRelation(Examination& exam)
         finding.message =
             "The inputs explain it no better than chance, so its X is noise. Check its sensor and cable.";
     }
-    finding.folded = exam.hasRootCause() || exam.has("dead-channel");
-    if (!unrelated.empty() && !(finding.folded && finding.kind == "dead-channel"))
+    if (!unrelated.empty())
         exam.add(std::move(finding));
 }
 

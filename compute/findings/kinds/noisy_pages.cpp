@@ -78,8 +78,7 @@ bool isDisturbed(const Fit& fit, std::size_t page)
 /// Part of the outlier search, since only that tells a noisy page from one with a spike.
 void findNoisyPages(Examination& exam)
 {
-    if (exam.fit.options.outliers == OutlierMode::Off || exam.has("no-freedom") ||
-        exam.rowsAre(Provenance::Rows::Lines) || exam.rowsAre(Provenance::Rows::Blocks))
+    if (exam.fit.options.outliers == OutlierMode::Off)
         return;
     std::vector<std::size_t> pages = noisyPages(exam.fit);
     std::erase_if(pages, [&](std::size_t page) { return isDueToMarks(exam.fit, page); });
@@ -88,16 +87,12 @@ void findNoisyPages(Examination& exam)
     const bool grave = exam.batch.references == 0 && std::ranges::any_of(pages, [&](std::size_t page) {
                            return isDisturbed(exam.fit, page);
                        });
-    exam.add({"noisy-pages",
-              Topic::Fit,
+    exam.add({FindingKind::NoisyPages,
               grave ? Severity::Caution : Severity::Note,
               counted(pages.size(), "noisy page") + '.',
               "The residual stands out " + describePages(exam.batch, pages) +
                   (exam.batch.hasAxis ? ", as from mains hum or a weak response." : "."),
-              {.pages = pages},
-              {},
-              false,
-              exam.hasRootCause() || exam.has("leakage")});
+              {.pages = pages}});
 }
 
 } // namespace pagefit

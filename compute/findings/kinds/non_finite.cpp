@@ -13,9 +13,8 @@ void findNonFiniteValues(Examination& exam)
     const Fit& fit = exam.fit;
     if (fit.summary.counts.nonFinite == 0)
         return;
-    Finding spoilt{"non-finite", Topic::Fit, Severity::Caution,
+    Finding spoilt{FindingKind::NonFinite, Severity::Caution,
                    counted(fit.summary.counts.nonFinite, "page") + " with NaN or Inf."};
-    spoilt.isWarning = false;
     RowSightings broken;
     forEachBlock(exam.batch, fit.shape.pages, "Looking for NaN", {}, [&](const PageBlock& block) {
         for (std::size_t page = block.first; page < block.first + block.shape.pages; ++page) {
@@ -43,8 +42,7 @@ void findNonFiniteValues(Examination& exam)
         for (const auto& [row, pages] : broken.pagesOfRow)
             if (10 * pages.size() > fit.shape.pages)
                 culprits.push_back(row);
-        spoilt.folded = worst.pages == spoilt.evidence.pages;
-        exam.add({"non-finite-row", Topic::Measurement, Severity::Fault, "Values are missing.",
+        exam.add({FindingKind::NonFiniteRow, Severity::Fault, "Values are missing.",
                   fmt::format("{} holds NaN or Inf on {:.0f}% of the pages, which therefore have no fit. "
                               "Exclude {} to fit them.",
                               describeRow(exam.batch, worst.rows.front()), 100 * share,

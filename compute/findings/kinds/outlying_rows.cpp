@@ -15,15 +15,13 @@ void addSuspects(Examination& exam)
     const std::span suspects(summary.suspectRows);
     const std::size_t named = suspects.size() > 2 ? 1 : suspects.size();
     const auto add = [&](std::span<const std::size_t> rows, std::string headline, std::string message) {
-        // A row that is merely among the louder ones needs a weight, and no blame.
-        const bool explained = exam.has("groups") || (exam.hasAny({"unequal-noise", "distortion"}) &&
-                                                      summary.rows[rows.front()].outlierShare < 0.5);
         Evidence evidence{.rows = {rows.begin(), rows.end()}};
         const auto cell = std::ranges::find(summary.marked.worst, rows.front(), &Cell::row);
         if (cell != summary.marked.worst.end())
             evidence.cells = {*cell};
-        exam.add({"suspect", Topic::Fit, Severity::Caution, std::move(headline), std::move(message),
-                  std::move(evidence), exam.excluding(rows), false, explained});
+        // A row that is merely among the louder ones needs a weight, and no blame.
+        exam.add({FindingKind::Suspect, Severity::Caution, std::move(headline), std::move(message),
+                  std::move(evidence), exam.excluding(rows), summary.rows[rows.front()].outlierShare >= 0.5});
     };
     for (const std::size_t& row : suspects.first(named)) {
         const RowVerdict& verdict = summary.rows[row];
@@ -43,7 +41,7 @@ void addStrays(Examination& exam)
     if (marked.strays == 0)
         return;
     const bool rejected = fit.options.outliers == OutlierMode::Reject;
-    Finding finding{"isolated-outliers", Topic::Fit, rejected ? Severity::Note : Severity::Caution,
+    Finding finding{FindingKind::IsolatedOutliers, rejected ? Severity::Note : Severity::Caution,
                     counted(marked.strays, "isolated outlier") + (rejected ? ", rejected." : ".")};
     std::ranges::copy_if(marked.worst, std::back_inserter(finding.evidence.cells),
                          [&](Cell cell) { return !isSuspectRow(fit, cell.row); });
@@ -53,9 +51,7 @@ void addStrays(Examination& exam)
                     fit.score[worst.page * fit.shape.rows + worst.row]);
     if (!rejected)
         finding.remedy = {"Reject", {{"outliers", "reject"}}};
-    finding.isWarning = false;
-    finding.folded = (exam.hasRootCause() || exam.hasAny({"unequal-noise", "distortion"})) &&
-                     fit.score[worst.page * fit.shape.rows + worst.row] < 15;
+    finding.standsOut = fit.score[worst.page * fit.shape.rows + worst.row] >= 15;
     exam.add(std::move(finding));
 }
 
@@ -63,25 +59,24 @@ void addSearchOutcome(Examination& exam)
 {
     const SearchOutcome& search = exam.fit.summary.search;
     const std::size_t excited = exam.fit.shape.pages - exam.fit.summary.counts.unexcited;
-    const auto note = [&](const char* kind, const char* headline, std::string message) {
-        exam.add({kind, Topic::Fit, Severity::Note, headline, std::move(message)});
+    const auto note = [&](FindingKind kind, const char* headline, std::string message) {
+        exam.add({kind, Severity::Note, headline, std::move(message)});
         if (search.page)
             exam.findings.back().evidence.pages = {*search.page};
-        exam.findings.back().folded = exam.hasRootCause() || exam.hasAny({"no-freedom", "unequal-noise"});
     };
     if (search.end == SearchOutcome::End::TooFewRows)
-        note("too-few-rows", "Outliers could not be judged.",
+        note(FindingKind::TooFewRows, "Outliers could not be judged.",
              fmt::format("No outliers were sought: that takes at least {} experiments.", search.rowsNeeded));
     if (search.end == SearchOutcome::End::SignalInFewRows)
-        note("few-rows-carry-signal", "Outliers could not be judged.",
+        note(FindingKind::FewRowsCarrySignal, "Outliers could not be judged.",
              "A few rows carry most of the signal, as in a sweep or an impact. Outliers cannot be told from "
              "that signal, so none were marked.");
     if (search.scaledByDrive)
-        note("residual-grows", "The residual grows with the drive.",
+        note(FindingKind::ResidualGrows, "The residual grows with the drive.",
              "Experiments with a stronger drive have larger residuals, so each was judged beside those of "
              "like strength.");
     if (search.end == SearchOutcome::End::Done && 2 * search.judgedPages < excited)
-        note("pages-not-judged", "Most pages could not be judged.",
+        note(FindingKind::PagesNotJudged, "Most pages could not be judged.",
              fmt::format("Outliers were sought on only {} of the {} excited pages. The others hold NaN, too "
                          "few rows, or inputs that cannot be told apart.",
                          search.judgedPages, excited));

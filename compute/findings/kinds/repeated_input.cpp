@@ -9,10 +9,10 @@ namespace pagefit {
 void findRepeatedInput(Examination& exam)
 {
     const std::size_t inputs = exam.fit.shape.columns;
-    if (exam.hasRootCause() || inputs == 1 || exam.repeats().empty() || exam.repeats().back() + 1 >= inputs)
+    if (inputs == 1 || exam.repeats().empty() || exam.repeats().back() + 1 >= inputs)
         return;
     exam.add(
-        {"repeated-input", Topic::Measurement, Severity::Fault, "The inputs cannot be told apart.",
+        {FindingKind::RepeatedInput, Severity::Fault, "The inputs cannot be told apart.",
          fmt::format("The experiments repeat {} of the test signal, and {} inputs need {}. Only noise tells "
                      "them apart, so X is wrong however well it fits. Measure again, with other phases in "
                      "each run.",

@@ -8,8 +8,6 @@ namespace pagefit {
 /// Each line is carried by a few rows.
 void findSweep(Examination& exam)
 {
-    if (exam.hasRootCause() || exam.rowsAre(Provenance::Rows::Hits) || exam.rowsAre(Provenance::Rows::Blocks))
-        return;
     std::vector<std::size_t> pages = exam.sample().pagesOnFewRows();
     // In a sweep those rows move on with the line. An input that is simply driven in few rows is measured
     // soundly.
@@ -23,8 +21,7 @@ void findSweep(Examination& exam)
                     100 * shareOf(pages.size(), exam.sample().pages.size()));
     if (exam.method() == nullptr)
         exam.add(
-            {"sweep",
-             Topic::Measurement,
+            {FindingKind::Sweep,
              Severity::Caution,
              "A few experiments carry each line.",
              seen + ", as when a sweep is cut into segments. The others add only noise, so the bands are too "
@@ -32,8 +29,7 @@ void findSweep(Examination& exam)
              {.pages = std::move(pages)}});
     else
         exam.add(
-            {"sweep",
-             Topic::Measurement,
+            {FindingKind::Sweep,
              Severity::Fault,
              "The segments do not suit a sweep.",
              seen + ": the test signal is a swept or stepped sine. Segments smear its peaks, and their bands "

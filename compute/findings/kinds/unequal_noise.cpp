@@ -10,8 +10,7 @@ namespace pagefit {
 void findUnequalNoise(Examination& exam)
 {
     const Fit& fit = exam.fit;
-    if (exam.hasRootCause() || exam.hasAny({"clipping", "distortion"}) || !fit.rowWeights.empty() ||
-        exam.sample().pages.size() < 48 || fit.summary.relres.pages < 100)
+    if (!fit.rowWeights.empty() || exam.sample().pages.size() < 48 || fit.summary.relres.pages < 100)
         return;
     const std::vector<double> variances = exam.sample().rowVariances();
     std::vector<std::size_t> rows;
@@ -25,11 +24,10 @@ void findUnequalNoise(Examination& exam)
     const std::size_t tenth = std::max<std::size_t>(rows.size() / 10, 1);
     const double ratio = std::sqrt(variances[rows[tenth]] / variances[rows[rows.size() - 1 - tenth]]);
     // No two hits land alike.
-    if (!(ratio > (exam.rowsAre(Provenance::Rows::Hits) ? 3 : 1.5)))
+    if (!(ratio > (exam.rowsAre(Subject::Hits) ? 3 : 1.5)))
         return;
     rows.resize(tenth + 1);
-    exam.add({"unequal-noise",
-              Topic::Measurement,
+    exam.add({FindingKind::UnequalNoise,
               Severity::Caution,
               "Some experiments are noisier than others.",
               fmt::format(

@@ -27,15 +27,14 @@ void findUnsoundPages(Examination& exam)
             return;
         finding.message += ' ' + describePages(exam.batch, pages) + '.';
         finding.evidence.pages = pages;
-        finding.isWarning = false;
         exam.add(std::move(finding));
     };
-    add(failed, {"failed", Topic::Computation, Severity::Fault,
-                 counted(failed.size(), "page") + " failed the check.", "Do not use X"});
-    add(deficient, {"rank-deficient", Topic::Fit, Severity::Caution,
+    add(failed, {FindingKind::Failed, Severity::Fault, counted(failed.size(), "page") + " failed the check.",
+                 "Do not use X"});
+    add(deficient, {FindingKind::RankDeficient, Severity::Caution,
                     counted(deficient.size(), "rank-deficient page") + '.',
                     "The inputs do not determine X, so it is the smallest X that fits"});
-    add(rounded, {"few-digits", Topic::Computation, Severity::Note, "Few digits are sure.",
+    add(rounded, {FindingKind::FewDigits, Severity::Note, "Few digits are sure.",
                   "The inputs are so alike that rounding leaves under 3 digits of X"});
 }
 

@@ -8,7 +8,7 @@ namespace pagefit {
 void findWeakInputs(Examination& exam)
 {
     const Fit& fit = exam.fit;
-    if (exam.has("no-freedom"))
+    if (!exam.hasFreedom())
         return;
     std::vector<std::size_t> correlated;
     RowSightings dominant;
@@ -22,11 +22,9 @@ void findWeakInputs(Examination& exam)
             dominant.pagesOfRow[fit.dominantRow[page]].push_back(page);
     }
     const std::size_t pages = fit.summary.relres.pages;
-    const std::size_t earlier = exam.findings.size();
     if (const double share = shareOf(correlated.size(), pages); share > 0.1)
         exam.add(
-            {"correlated-inputs",
-             Topic::Measurement,
+            {FindingKind::CorrelatedInputs,
              Severity::Caution,
              "The inputs are alike.",
              fmt::format("The inputs can hardly be told apart (condition over 20) on {:.0f}% of the excited "
@@ -36,13 +34,11 @@ void findWeakInputs(Examination& exam)
              {.pages = std::move(correlated)}});
     const Evidence most = dominant.mostSighted();
     if (const double share = shareOf(most.pages.size(), pages); share > 0.1)
-        exam.add({"dominant-row", Topic::Measurement, Severity::Caution, "One experiment decides.",
+        exam.add({FindingKind::DominantRow, Severity::Caution, "One experiment decides.",
                   fmt::format("The fit rests on experiment {} (leverage over 0.9) on {:.0f}% of the excited "
                               "pages. An error in that experiment would not show in the residual.",
                               most.rows.front() + 1, 100 * share),
                   most});
-    for (Finding& finding : std::span(exam.findings).subspan(earlier))
-        finding.folded = exam.hasAny({"impact", "periodic", "sweep", "repeated-input", "dead-channel"});
 }
 
 } // namespace pagefit

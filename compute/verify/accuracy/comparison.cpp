@@ -149,7 +149,7 @@ SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecis
 Comparison compareSolvers(const Batch& batch, const std::vector<std::string>& solvers,
                           const std::set<std::size_t>& excludedRows, const Progress& progress)
 {
-    if (methodOf(batch) != nullptr && batch.provenance->rows == Provenance::Rows::Lines)
+    if (methodOf(batch) != nullptr && batch.provenance->rows == Subject::Lines)
         throw InputError("Solvers are compared on plain pages, and the local method fits models instead.",
                          {{"Compare them on segments", {{"method", "segments"}}}});
     Comparison comparison{batch.shape, excludedRows, batch.references > 0};

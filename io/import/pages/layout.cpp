@@ -254,8 +254,7 @@ void warnIfOneAFitsToo(Arrangement& arrangement, const Sides& sides, const Array
         Remedy remedy{"Take one A for all pages", {{"one-a"}}};
         if (layout != arrangement.layout)
             remedy.edits.push_back({"layout", settingName(layout)});
-        arrangement.findings.push_back({"maybe-one-a",
-                                        Topic::Fit,
+        arrangement.findings.push_back({FindingKind::MaybeOneA,
                                         Severity::Caution,
                                         "A may be one matrix for all pages.",
                                         fmt::format("The arrays were read as {}, but could also be {}. If "

@@ -42,8 +42,7 @@ Remedy takeRate(double rate, const std::string& label = {})
 
 Finding rateFinding(std::string message, std::optional<Remedy> remedy = {})
 {
-    return {.kind = "doubtful-rate",
-            .topic = Topic::Measurement,
+    return {.kind = FindingKind::DoubtfulRate,
             .headline = "The sample rate is in doubt.",
             .message = std::move(message),
             .remedy = std::move(remedy)};

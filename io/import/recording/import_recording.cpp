@@ -1,6 +1,6 @@
 #include "io/import/recording/import_recording.h"
 
-#include "compute/estimate/estimate.h"
+#include "compute/choose/choose.h"
 #include "compute/estimate/segmentation.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
@@ -118,7 +118,8 @@ Imported importRecording(const Source& source, const ImportSettings& settings, c
                                                            : recording.references;
         role.push_back({plan.channels[i].channel, std::move(samples[i])});
     }
-    Estimate made = estimate(recording, choice.spectrum, progress, usableMemory(memoryLimit));
+    const auto shared = std::make_shared<const Recording>(std::move(recording));
+    Estimate made = estimateRecording(shared, choice.spectrum, {}, progress, usableMemory(memoryLimit));
     choice.spectrum = made.settings;
     plan.notes.insert(plan.notes.end(), made.notes.begin(), made.notes.end());
     addOrigins(plan.channels, made.batch);
@@ -126,7 +127,7 @@ Imported importRecording(const Source& source, const ImportSettings& settings, c
                                plan.clock.findings.end());
     Imported imported{std::move(made.batch), settings, std::move(plan.notes)};
     imported.settings.recording = std::move(choice);
-    imported.recording = std::make_shared<Recording>(std::move(recording));
+    imported.recording = shared;
     return imported;
 }
 

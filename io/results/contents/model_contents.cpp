@@ -66,7 +66,7 @@ Json modelJson(const FrequencyResponse& response, const Model& model)
         Json entry = findingJson(finding);
         if (!finding.evidence.pages.empty())
             entry["frequency"] = response.hertz[finding.evidence.pages.front()];
-        if (finding.isWarning)
+        if (finding.isWarning())
             json["warnings"].push_back(entry);
         json["findings"].push_back(std::move(entry));
     }

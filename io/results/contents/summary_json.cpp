@@ -46,7 +46,7 @@ Json findingsJson(const Results& results, bool onlyWarnings)
 {
     Json list = Json::array();
     for (const Finding& finding : results.fit.summary.findings)
-        if (onlyWarnings ? finding.isWarning : !finding.folded)
+        if (onlyWarnings ? finding.isWarning() : !finding.folded)
             list.push_back(placedFindingJson(results.batch, finding));
     return list;
 }
@@ -64,7 +64,7 @@ Json noisyPagesJson(const Results& results)
     if (results.fit.options.outliers == OutlierMode::Off)
         return nullptr;
     Json numbers = Json::array();
-    if (const Finding* noisy = results.fit.summary.finding("noisy-pages"))
+    if (const Finding* noisy = results.fit.summary.finding(FindingKind::NoisyPages))
         for (const std::size_t page : noisy->evidence.pages)
             numbers.push_back(results.batch.pageNumbers[page]);
     return numbers;
@@ -132,7 +132,7 @@ void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix,
 Json findingJson(const Finding& finding)
 {
     constexpr std::array severities{"note", "caution", "fault"};
-    return {{"code", finding.kind},
+    return {{"code", codeOf(finding.kind)},
             {"severity", severities.at(static_cast<std::size_t>(finding.severity))},
             {"headline", finding.headline},
             {"message", finding.message},
