@@ -4,7 +4,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/fit/small_svd.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 
 #include <fmt/core.h>
 

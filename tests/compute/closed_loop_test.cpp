@@ -3,7 +3,7 @@
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/closed_loop.h"
 #include "compute/fit/fitter.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 

@@ -1,9 +1,9 @@
 #include "compute/base/errors.h"
 #include "compute/examples/noise.h"
 #include "compute/fit/fitter.h"
+#include "compute/response/bands.h"
 #include "compute/response/differences.h"
 #include "compute/response/loop.h"
-#include "compute/response/response.h"
 #include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 

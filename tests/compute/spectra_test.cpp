@@ -5,7 +5,7 @@
 #include "compute/examples/noise.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/fit/fitter.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 

@@ -2,7 +2,7 @@
 
 #include "compute/examples/noise.h"
 #include "compute/fit/fitter.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "tests/compute/estimated.h"
 
 #include <numbers>

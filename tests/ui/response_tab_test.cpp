@@ -1,5 +1,5 @@
 #include "compute/examples/random_pages.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "io/results/results.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,7 @@
 #include "ui/reduce/response_data.h"
 
 #include "compute/base/errors.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/findings/residuals.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "ui/reduce/plane_curve.h"
 #include "ui/reduce/response_data.h"
 

@@ -1,6 +1,6 @@
 #include "ui/response/limit_dialog.h"
 
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "ui/document/document.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"

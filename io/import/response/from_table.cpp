@@ -1,4 +1,4 @@
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "io/files/text.h"
 #include "io/import/response/parts.h"
 #include "io/source/array_names.h"

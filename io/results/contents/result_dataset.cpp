@@ -1,6 +1,6 @@
 #include "io/results/result_dataset.h"
 
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "io/results/summary.h"
 
 namespace pagefit {

@@ -1,7 +1,7 @@
 #include "io/results/writers/csv_writer.h"
 
 #include "compute/base/parallel.h"
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 #include "io/analysis/number_ranges.h"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "compute/response/response.h"
+#include "compute/response/bands.h"
 
 #include "compute/base/parallel.h"
 #include "compute/base/student.h"
