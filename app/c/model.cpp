@@ -31,7 +31,7 @@ std::vector<std::uint8_t> bytesOfResult(const Result& result, const char* name)
     return bytes;
 }
 
-void applySettingsText(const char* text, FrequencyResponse& response)
+void applySettingsText(const char* text, Response& response)
 {
     try {
         const Json settings = Json::parse(text);
@@ -45,7 +45,7 @@ void applySettingsText(const char* text, FrequencyResponse& response)
     }
 }
 
-FrequencyResponse responseOfLines(pagefit_lines lines, void* stream)
+Response responseOfLines(pagefit_lines lines, void* stream)
 {
     if (const Result* result = lines.result) {
         if (lines.x || lines.axis || lines.standard_error || lines.usable || lines.settings)
@@ -63,7 +63,7 @@ FrequencyResponse responseOfLines(pagefit_lines lines, void* stream)
     if (lines.standard_error != nullptr)
         errors = withPagesTransposed(argumentOf(lines.standard_error, "stderr").broadcastTo(x.shape))
                      .realValues(stream);
-    FrequencyResponse response =
+    Response response =
         makeResponse(axisValues(argumentOf(lines.axis, "axis"), {x.shape[0]}, stream),
                      static_cast<std::size_t>(x.shape[1]), static_cast<std::size_t>(x.shape[2]),
                      {values.begin(), values.end()}, {errors.begin(), errors.end()});
@@ -81,7 +81,7 @@ FrequencyResponse responseOfLines(pagefit_lines lines, void* stream)
     return response;
 }
 
-void leaveOutLines(const FitOptions& options, FrequencyResponse& response)
+void leaveOutLines(const FitOptions& options, Response& response)
 {
     for (std::size_t line = 0; line < response.hertz.size(); ++line) {
         const auto holdsLine = [&](Band band) {
@@ -115,7 +115,7 @@ Result modelResult(const pagefit_lines* given, const Call& call)
         throw InputError("A model takes no weights, axis or reference among its options.");
     const Analysis analysis = call.forModel();
     struct Modelled {
-        FrequencyResponse response;
+        Response response;
         Model model;
     };
     const auto kept = std::make_shared<Modelled>();

@@ -1,6 +1,6 @@
 #include "app/c/problem.h"
 #include "compute/pages/page_block.h"
-#include "io/import/pages/adjust.h"
+#include "io/run/adjust.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "app/c/problem.h"
 #include "compute/choose/choose.h"
 #include "io/files/limits.h"
-#include "io/import/pages/adjust.h"
+#include "io/run/adjust.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

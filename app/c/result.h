@@ -2,7 +2,7 @@
 
 #include "app/c/problem.h"
 #include "io/analysis/json.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "io/results/writers/dataset.h"
 
 #include <list>

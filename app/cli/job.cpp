@@ -30,7 +30,7 @@ Job loadJob(OpenRequest request, const Progress& progress)
         startGpuEarly();
     for (const std::string& change : request.changedInputs)
         std::cerr << "pagefit-cli: " << change << '\n';
-    auto imported = std::make_shared<Imported>(openAnalysis(request, progress));
+    auto imported = std::make_shared<Input>(openAnalysis(request, progress));
     imported->recording.reset();
     return {std::move(request.analysis), std::move(request.source), std::move(imported), clock.seconds()};
 }

@@ -3,7 +3,7 @@
 #include "app/cli/command.h"
 #include "app/options/analysis_options.h"
 #include "io/import/open_analysis.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 /// The steps that the commands share.
 namespace pagefit {
@@ -12,7 +12,7 @@ namespace pagefit {
 struct Job {
     Analysis analysis; ///< with every open choice filled in
     std::shared_ptr<const Source> source;
-    std::shared_ptr<const Imported> imported;
+    std::shared_ptr<const Input> imported;
     double loadSeconds = 0;
 
     [[nodiscard]] std::shared_ptr<const Batch> batch() const { return {imported, &imported->batch}; }

@@ -35,7 +35,7 @@ ResponseJob finishedResponse(const OpenRequest& request, const Stopwatch& clock)
             ": this is a finished response, so of the options of solve only --band and --ignore apply. Leave "
             "the others out, or name the measurement.");
     ImportedResponse imported = importResponse(*request.source);
-    FrequencyResponse& response = imported.response;
+    Response& response = imported.response;
     for (std::size_t line = 0; line < response.hertz.size(); ++line) {
         const auto holdsLine = [&](Band band) {
             return band.low <= response.hertz[line] && response.hertz[line] <= band.high;

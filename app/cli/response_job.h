@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/job.h"
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,7 +10,7 @@ namespace pagefit {
 /// A response that was read, or solved from a measurement, and what there is to say of that.
 struct ResponseJob {
     Analysis analysis;
-    FrequencyResponse response;
+    Response response;
     Json json;
     std::string text;
     ExitStatus status = ExitStatus::Done;

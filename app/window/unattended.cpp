@@ -2,7 +2,7 @@
 
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "ui/commands/file_commands.h"
 #include "ui/document/baseline.h"
 #include "ui/export/report_folder.h"

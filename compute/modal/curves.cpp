@@ -39,7 +39,7 @@ std::vector<double> guessedErrors(std::span<const double> sizes, double usual)
 }
 
 /// Has no weights where the entry is missing or zero throughout.
-Curves::Curve curveOf(const FrequencyResponse& response, const Curves& data, std::size_t entry)
+Curves::Curve curveOf(const Response& response, const Curves& data, std::size_t entry)
 {
     Curves::Curve curve{.entry = entry};
     std::vector<double> sizes;
@@ -79,7 +79,7 @@ Curves::Curve curveOf(const FrequencyResponse& response, const Curves& data, std
 
 } // namespace
 
-Curves curvesOf(const FrequencyResponse& response, std::optional<Band> band)
+Curves curvesOf(const Response& response, std::optional<Band> band)
 {
     constexpr std::size_t fewestLines = 6;
     Curves data{.lines = response.usableLines()};

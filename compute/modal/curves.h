@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/modal/model_options.h"
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 namespace pagefit {
 
@@ -25,7 +25,7 @@ struct Curves {
 inline constexpr double guessedShare = 0.01;
 
 /// Throws InputError where there are too few.
-[[nodiscard]] Curves curvesOf(const FrequencyResponse& response, std::optional<Band> band);
+[[nodiscard]] Curves curvesOf(const Response& response, std::optional<Band> band);
 
 /// The mean of the values that are not NaN, from `reach` places before each to as many after it.
 [[nodiscard]] std::vector<double> meanAround(std::span<const double> values, std::size_t reach);

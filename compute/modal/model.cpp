@@ -119,7 +119,7 @@ double taperBias(const Mode& mode, double spacing)
                : std::abs(mode.damping) * std::min(1.0, std::pow(spacing / halfWidth, 2) / 6);
 }
 
-std::vector<Complex> onEveryLine(const Model& model, const FrequencyResponse& response, double addedDecay)
+std::vector<Complex> onEveryLine(const Model& model, const Response& response, double addedDecay)
 {
     std::vector<Complex> values(response.x.size());
     parallelFor(response.hertz.size(), 256, [&](std::size_t begin, std::size_t end) {
@@ -130,7 +130,7 @@ std::vector<Complex> onEveryLine(const Model& model, const FrequencyResponse& re
     return values;
 }
 
-void measureMisfit(const FrequencyResponse& response, const Curves& data, Model& model)
+void measureMisfit(const Response& response, const Curves& data, Model& model)
 {
     model.misfit.assign(response.x.size(), NAN);
     double squares = 0;
@@ -190,7 +190,7 @@ std::vector<PoleGuess> Model::poles() const
     return guesses;
 }
 
-Model fitModel(const FrequencyResponse& response, const ModelOptions& options, const Progress& progress)
+Model fitModel(const Response& response, const ModelOptions& options, const Progress& progress)
 {
     if (options.maxOrder < 1 || options.maxOrder > greatestModelOrder)
         throw InputError(fmt::format("The order of a model may be limited to between 1 and {}, not to {}.",

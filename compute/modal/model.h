@@ -2,7 +2,7 @@
 
 #include "compute/base/progress.h"
 #include "compute/modal/model_options.h"
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 /// A model in which all entries of X share their poles. docs/modes.md has the method.
 ///
@@ -65,7 +65,7 @@ struct Model {
 };
 
 /// Throws InputError where there are too few usable lines, and Cancelled.
-[[nodiscard]] Model fitModel(const FrequencyResponse& response, const ModelOptions& options = {},
+[[nodiscard]] Model fitModel(const Response& response, const ModelOptions& options = {},
                              const Progress& progress = {});
 
 } // namespace pagefit

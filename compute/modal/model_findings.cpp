@@ -12,7 +12,7 @@ namespace pagefit {
 namespace {
 
 struct ModelCase {
-    const FrequencyResponse& response;
+    const Response& response;
     const ModelOptions& options;
     const Curves& data;
     const Model& model;
@@ -228,8 +228,8 @@ void noteModelBasis(ModelCase& exam)
 
 } // namespace
 
-std::vector<Finding> diagnoseModel(const FrequencyResponse& response, const ModelOptions& options,
-                                   const Curves& data, const Model& model, double correlated)
+std::vector<Finding> diagnoseModel(const Response& response, const ModelOptions& options, const Curves& data,
+                                   const Model& model, double correlated)
 {
     ModelCase exam{response, options, data, model, correlated};
     for (const auto test :

@@ -26,7 +26,7 @@ struct BandedValue {
 
 class ResponsePair {
 public:
-    ResponsePair(const FrequencyResponse& coarse, const FrequencyResponse& fine)
+    ResponsePair(const Response& coarse, const Response& fine)
         : m_coarse(coarse), m_fine(fine), m_fineLines(fine.usableLines())
     {
         for (const std::size_t line : coarse.usableLines()) {
@@ -75,19 +75,18 @@ private:
         };
         return step(place) > 3 * std::max(step(place - 1), step(place + 1));
     }
-    [[nodiscard]] static BandedValue banded(const FrequencyResponse& response, std::size_t line,
-                                            std::size_t entry)
+    [[nodiscard]] static BandedValue banded(const Response& response, std::size_t line, std::size_t entry)
     {
         const std::size_t index = line * response.entries() + entry;
         return {response.x[index], response.radius.empty() ? 0 : response.radius[index]};
     }
 
-    const FrequencyResponse& m_coarse;
-    const FrequencyResponse& m_fine;
+    const Response& m_coarse;
+    const Response& m_fine;
     std::vector<std::size_t> m_fineLines;
 };
 
-void requireComparable(const FrequencyResponse& first, const FrequencyResponse& second)
+void requireComparable(const Response& first, const Response& second)
 {
     if (first.inputs.size() != second.inputs.size() || first.outputs.size() != second.outputs.size())
         throw InputError(fmt::format("One response is {}×{} and the other {}×{}, so they cannot be compared.",
@@ -97,7 +96,7 @@ void requireComparable(const FrequencyResponse& first, const FrequencyResponse& 
         throw InputError(
             "Neither response has error bands, so nothing tells a difference from noise. Compare results "
             "that hold stderr.");
-    for (const auto side : {&FrequencyResponse::inputs, &FrequencyResponse::outputs})
+    for (const auto side : {&Response::inputs, &Response::outputs})
         for (std::size_t index = 0; index < (first.*side).size(); ++index) {
             const Channel& one = (first.*side)[index];
             const std::string& unit = (second.*side)[index].unit;
@@ -132,7 +131,7 @@ std::vector<bool> beyondChance(std::span<const double> radii, double sharedLines
 
 } // namespace
 
-std::vector<Difference> differencesBetween(const FrequencyResponse& first, const FrequencyResponse& second)
+std::vector<Difference> differencesBetween(const Response& first, const Response& second)
 {
     requireComparable(first, second);
     const ResponsePair forward(first, second);

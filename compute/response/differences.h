@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 namespace pagefit {
 
@@ -18,7 +18,6 @@ struct Difference {
 /// chance would hardly give one like it in the whole response. Where the lines differ, the finer response is
 /// interpolated. One without bands counts as exact. Throws InputError where neither has any, the sizes or
 /// units differ, or they share no usable frequency.
-[[nodiscard]] std::vector<Difference> differencesBetween(const FrequencyResponse& first,
-                                                         const FrequencyResponse& second);
+[[nodiscard]] std::vector<Difference> differencesBetween(const Response& first, const Response& second);
 
 } // namespace pagefit

@@ -20,8 +20,7 @@ struct LoopPoint {
 };
 
 /// The standard errors of the inputs' fit on the references.
-void addSensitivityErrors(const Batch& batch, const Fit& fit, std::size_t page,
-                          FrequencyResponse& sensitivity)
+void addSensitivityErrors(const Batch& batch, const Fit& fit, std::size_t page, Response& sensitivity)
 {
     const std::size_t rows = batch.shape.rows;
     const std::size_t axes = batch.references;
@@ -154,7 +153,7 @@ std::optional<Loop> loopOf(const Batch& batch, const Fit& fit)
 {
     if (fit.sensitivity.empty() || batch.references != batch.shape.columns || !batch.hasAxis)
         return {};
-    FrequencyResponse sensitivity;
+    Response sensitivity;
     try {
         sensitivity = responseOf(batch, fit);
     } catch (const InputError&) {
@@ -174,14 +173,14 @@ std::optional<Loop> loopOf(const Batch& batch, const Fit& fit)
     return loopOf(std::move(sensitivity));
 }
 
-std::optional<Loop> loopOf(FrequencyResponse sensitivity)
+std::optional<Loop> loopOf(Response sensitivity)
 {
     const std::size_t axes = sensitivity.inputs.size();
     if (axes != sensitivity.outputs.size())
         return {};
     const bool banded = !sensitivity.standardError.empty();
     Loop loop{.openLoop = sensitivity};
-    FrequencyResponse& open = loop.openLoop;
+    Response& open = loop.openLoop;
     open.inputs = {{"loop"}};
     open.x.resize(axes * open.hertz.size());
     open.standardError.resize(banded ? open.x.size() : 0);

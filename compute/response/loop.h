@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 /// A loop that was measured with references. All of this takes each reference to be added to the input in the
 /// same place of the list, in that input's unit.
@@ -24,9 +24,9 @@ struct LoopAxis {
 };
 
 struct Loop {
-    FrequencyResponse sensitivity; ///< S, from the references to the inputs
+    Response sensitivity; ///< S, from the references to the inputs
     /// One input, and an output for each axis: L = 1 / S(axis, axis) - 1, which is critical at -1.
-    FrequencyResponse openLoop;
+    Response openLoop;
     std::vector<LoopAxis> axes;
 };
 
@@ -34,7 +34,7 @@ struct Loop {
 [[nodiscard]] std::optional<Loop> loopOf(const Batch& batch, const Fit& fit);
 
 /// The same from a square sensitivity.
-[[nodiscard]] std::optional<Loop> loopOf(FrequencyResponse sensitivity);
+[[nodiscard]] std::optional<Loop> loopOf(Response sensitivity);
 
 /// "peak 2.1 (6.4 dB) at 310 Hz, phase margin 35° at 120 Hz, gain margin +7.2 dB at 480 Hz"
 [[nodiscard]] std::string describeLoopAxis(const LoopAxis& axis);

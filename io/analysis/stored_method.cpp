@@ -8,7 +8,7 @@
 
 namespace pagefit {
 
-void applyStoredMethod(const Json& settings, FrequencyResponse& response)
+void applyStoredMethod(const Json& settings, Response& response)
 {
     response.addedDecay = settings.value("added_decay", 0.0);
     const Json recording = settings.value("recording", Json());

@@ -1,7 +1,7 @@
 #include "io/import/answer.h"
 
-#include "io/import/pages/adjust.h"
 #include "io/import/pages/plan.h"
+#include "io/run/adjust.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
@@ -14,7 +14,7 @@ namespace {
 /// What an X must look like.
 class AnswerPattern {
 public:
-    AnswerPattern(const Source& measurement, const Imported& imported)
+    AnswerPattern(const Source& measurement, const Input& imported)
         : m_shape(imported.batch.shape), m_allPages(m_shape.pages)
     {
         if (const auto& recording = imported.settings.recording) {
@@ -59,7 +59,7 @@ private:
 } // namespace
 
 std::vector<std::shared_ptr<Array>> answerCandidates(const Source& source, const Source& measurement,
-                                                     const Imported& imported)
+                                                     const Input& imported)
 {
     const AnswerPattern pattern(measurement, imported);
     std::vector<std::shared_ptr<Array>> candidates;
@@ -70,7 +70,7 @@ std::vector<std::shared_ptr<Array>> answerCandidates(const Source& source, const
 }
 
 Buffer<Complex> importAnswer(const Source& source, const std::string& name, const Source& measurement,
-                             const Imported& imported)
+                             const Input& imported)
 {
     const std::shared_ptr<Array> array = findArray(source, name);
     const Shape shape = imported.batch.shape;

@@ -3,9 +3,9 @@
 #include "compute/base/errors.h"
 #include "compute/base/wording.h"
 #include "io/files/limits.h"
-#include "io/import/pages/adjust.h"
 #include "io/import/pages/import_pages.h"
 #include "io/import/recording/import_recording.h"
+#include "io/run/adjust.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@ namespace pagefit {
 namespace {
 
 /// The samples and the pages stay in memory while the outlier search adds its results.
-void requireRoomForSearch(const Imported& imported, std::size_t memory, std::size_t bytesPerCell)
+void requireRoomForSearch(const Input& imported, std::size_t memory, std::size_t bytesPerCell)
 {
     const Recording& recording = *imported.recording;
     const Batch& batch = imported.batch;
@@ -29,11 +29,10 @@ void requireRoomForSearch(const Imported& imported, std::size_t memory, std::siz
                         bytesText(bytes), bytesText(memory)));
 }
 
-Imported importAdjustedRecording(const Source& source, const ImportSettings& settings,
-                                 const Progress& progress, std::optional<std::size_t> memoryLimit,
-                                 std::size_t bytesPerCell)
+Input importAdjustedRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
+                              std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
-    Imported imported = importRecording(source, settings, progress, memoryLimit);
+    Input imported = importRecording(source, settings, progress, memoryLimit);
     adjustBatch(settings, imported.batch);
     requireRoomForSearch(imported, usableMemory(memoryLimit), bytesPerCell);
     return imported;
@@ -41,13 +40,13 @@ Imported importAdjustedRecording(const Source& source, const ImportSettings& set
 
 } // namespace
 
-Imported importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
-                     std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
+Input importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
+                  std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
     requireUnchanged(source);
-    Imported imported = settings.recording
-                            ? importAdjustedRecording(source, settings, progress, memoryLimit, bytesPerCell)
-                            : importPages(source, settings, progress, memoryLimit, bytesPerCell);
+    Input imported = settings.recording
+                         ? importAdjustedRecording(source, settings, progress, memoryLimit, bytesPerCell)
+                         : importPages(source, settings, progress, memoryLimit, bytesPerCell);
     for (const auto& array : source.arrays)
         array->finishReading();
     applyTypedNames(settings, imported.batch);

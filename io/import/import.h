@@ -14,7 +14,7 @@ public:
     using InputError::InputError;
 };
 
-struct Imported {
+struct Input {
     Batch batch;
     ImportSettings settings;        ///< as asked, with every open choice filled in
     std::vector<std::string> notes; ///< sentences on what was decided, and the source's notes
@@ -24,8 +24,8 @@ struct Imported {
 /// Makes a batch from pages or from a recording. With a `memoryLimit` in bytes that the pages would exceed,
 /// the batch reads them block by block, or the import is refused where the format cannot be read that way.
 /// `bytesPerCell` is set aside for each row of each page.
-[[nodiscard]] Imported importBatch(const Source& source, const ImportSettings& settings,
-                                   const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {},
-                                   std::size_t bytesPerCell = 0);
+[[nodiscard]] Input importBatch(const Source& source, const ImportSettings& settings,
+                                const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {},
+                                std::size_t bytesPerCell = 0);
 
 } // namespace pagefit

@@ -63,7 +63,7 @@ OpenRequest requestApplying(Analysis analysis, std::vector<std::filesystem::path
     return request;
 }
 
-Imported openAnalysis(OpenRequest& request, const Progress& progress)
+Input openAnalysis(OpenRequest& request, const Progress& progress)
 {
     Analysis& analysis = request.analysis;
     if (!request.source) {
@@ -73,8 +73,8 @@ Imported openAnalysis(OpenRequest& request, const Progress& progress)
     }
     // The search keeps a score, a level and a mark.
     const std::size_t searchBytes = analysis.options.outliers == OutlierMode::Off ? 0 : 2 * sizeof(float) + 1;
-    Imported imported = importBatch(*request.source, analysis.import, progress, request.memoryLimit,
-                                    searchBytes + request.extraBytesPerCell);
+    Input imported = importBatch(*request.source, analysis.import, progress, request.memoryLimit,
+                                 searchBytes + request.extraBytesPerCell);
     analysis.import = imported.settings;
     imported.notes.insert(imported.notes.end(), request.notes.begin(), request.notes.end());
     for (const std::string& change : request.changedInputs)

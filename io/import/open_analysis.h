@@ -24,6 +24,6 @@ struct OpenRequest : SavedAnalysis {
 
 /// Lists and imports the files, leaves room for the fit within the memory limit, and fills in the request's
 /// open choices. After ChoiceNeeded the request holds its source, and can be edited and opened again.
-[[nodiscard]] Imported openAnalysis(OpenRequest& request, const Progress& progress = {});
+[[nodiscard]] Input openAnalysis(OpenRequest& request, const Progress& progress = {});
 
 } // namespace pagefit

@@ -3,7 +3,7 @@
 #include "compute/verify/accuracy/audit.h"
 #include "compute/verify/accuracy/comparison.h"
 #include "compute/verify/selftest/selftest.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 /// Comparisons, audits and self-tests as JSON and as files. Pages count from 1.
 namespace pagefit {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/modal/model.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "io/results/writers/dataset.h"
 
 namespace pagefit {
@@ -9,12 +9,12 @@ namespace pagefit {
 /// A model with all that describes it.
 struct ModelResults {
     const Analysis& analysis;
-    const FrequencyResponse& response;
+    const Response& response;
     const Model& model;
 };
 
 /// The order, the delay, the modes, and the model's findings as "warnings" and "findings".
-[[nodiscard]] Json modelJson(const FrequencyResponse& response, const Model& model);
+[[nodiscard]] Json modelJson(const Response& response, const Model& model);
 
 /// The band, the order, the delay and the misfit, for people.
 [[nodiscard]] std::vector<SummaryLine> modelLines(const Model& model);

@@ -1,4 +1,4 @@
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 #include "io/formats/open_source.h"
 #include "io/import/import_response.h"
 #include "tests/app/program.h"
@@ -11,7 +11,7 @@
 namespace pagefit {
 namespace {
 
-FrequencyResponse responseInFile(const std::filesystem::path& path)
+Response responseInFile(const std::filesystem::path& path)
 {
     return importResponse(openSource({path})).response;
 }
@@ -76,10 +76,10 @@ private slots:
     void everyResultOpensAgain()
     {
         QFETCH(QString, format);
-        const FrequencyResponse first = responseInFile(m_folder / "r.npz");
+        const Response first = responseInFile(m_folder / "r.npz");
         QCOMPARE(first.usableLines().size(), 499U);
         QCOMPARE(first.taperedSpacing, 2.0);
-        const FrequencyResponse again = responseInFile(m_folder / ("r." + format.toStdString()));
+        const Response again = responseInFile(m_folder / ("r." + format.toStdString()));
         QVERIFY(again.hertz == first.hertz && again.x.size() == first.x.size());
         for (std::size_t index = 0; index < first.x.size(); ++index)
             QVERIFY(std::abs(again.x[index] - first.x[index]) <= 1e-12 * std::abs(first.x[index]));
@@ -194,7 +194,7 @@ private slots:
         const std::string two = uffFunctionText(12, -3, response, 2) +
                                 uffFunctionText(12, 1, crossSpectrum, 9) + uffFunctionText(5, 1, response, 3);
         m_folder.write("points.uff", two);
-        const FrequencyResponse read = responseInFile(m_folder / "points.uff");
+        const Response read = responseInFile(m_folder / "points.uff");
         QVERIFY(read.outputs == (std::vector<Channel>{{"5+X", "m/s^2"}, {"12+Z", "m/s^2"}}));
         QVERIFY(read.inputs == (std::vector<Channel>{{"7+Z", "N"}}));
         QVERIFY(read.x == (std::vector<Complex>{3, -2, 3, -2}) && read.hertz == (std::vector{10.0, 10.5}));

@@ -42,7 +42,7 @@ struct ModalCase {
         return sum * std::exp(-s * delay);
     }
 
-    [[nodiscard]] FrequencyResponse measure(std::uint64_t seed) const
+    [[nodiscard]] Response measure(std::uint64_t seed) const
     {
         std::vector<double> hertz;
         std::vector<Complex> x;
@@ -77,7 +77,7 @@ const Finding* modelFinding(const Model& model, std::string_view kind)
 }
 
 /// The greatest distance of C (sI - A)⁻¹ B + D, with the delay, from the model's own values.
-double stateSpaceGap(const Model& model, const FrequencyResponse& response, std::size_t line)
+double stateSpaceGap(const Model& model, const Response& response, std::size_t line)
 {
     const auto& [states, a, b, c, d] = model.stateSpace;
     const Complex s(0, modalTurn * response.hertz[line]);
@@ -98,7 +98,7 @@ double stateSpaceGap(const Model& model, const FrequencyResponse& response, std:
     return gap;
 }
 
-FrequencyResponse bearingResponse(std::size_t segment)
+Response bearingResponse(std::size_t segment)
 {
     Estimate made = estimated(SimulatedLoop{.samples = 65536}.record(), {.segment = segment});
     const auto batch = std::make_shared<const Batch>(std::move(made.batch));
@@ -112,7 +112,7 @@ class ModelTest : public QObject {
 private slots:
     void exactDataGiveTheirModesAndALeastStateSpace()
     {
-        const FrequencyResponse response = ModalCase{.inputs = 2, .outputs = 3, .noise = 0}.measure(1);
+        const Response response = ModalCase{.inputs = 2, .outputs = 3, .noise = 0}.measure(1);
         const Model model = fitModel(response);
         QCOMPARE(model.order, 6U);
         QCOMPARE(model.stateSpace.states, 6U);
@@ -152,7 +152,7 @@ private slots:
         int rightOrders = 0;
         int accused = 0;
         for (int run = 0; run < runs; ++run) {
-            FrequencyResponse response = structure.measure(run);
+            Response response = structure.measure(run);
             if (!withErrors)
                 response.standardError.clear();
             const Model model = fitModel(response, {.maxOrder = 10});
@@ -178,7 +178,7 @@ private slots:
 
     void aBearingHasAnUnstablePoleUnlessItIsForbidden()
     {
-        const FrequencyResponse response = bearingResponse(4096);
+        const Response response = bearingResponse(4096);
         const Model model = fitModel(response, {.band = Band{1, 1000}});
         const auto unstable =
             std::ranges::find_if(model.modes, [](const Mode& mode) { return mode.damping < 0; });
@@ -206,7 +206,7 @@ private slots:
     void aLongDelayAndAWindowsDecayAreTakenOut()
     {
         const ModalCase windowed{.noise = 0.002, .delay = 0.03, .addedDecay = 4};
-        FrequencyResponse response = windowed.measure(1);
+        Response response = windowed.measure(1);
         response.addedDecay = windowed.addedDecay;
         const Model model = fitModel(response, {.delay = true});
         QCOMPARE(model.order, 6U);
@@ -219,7 +219,7 @@ private slots:
 
     void aDeletedPoleIsMissedAndAnAddedOneFindsItsPeak()
     {
-        const FrequencyResponse response = ModalCase().measure(1);
+        const Response response = ModalCase().measure(1);
         const Model automatic = fitModel(response);
         std::vector<PoleGuess> poles = automatic.poles();
         poles.erase(poles.begin());
@@ -247,7 +247,7 @@ private slots:
 
     void humIsNotPassedOffAsAMode()
     {
-        FrequencyResponse response = ModalCase().measure(1);
+        Response response = ModalCase().measure(1);
         for (std::size_t at = response.entry(124, 0, 0); at < response.entry(125, 0, 0); ++at)
             response.x[at] += 100 * response.standardError[at];
         const Model model = fitModel(response);
@@ -257,7 +257,7 @@ private slots:
 
     void gapsAndDeadEntriesAreLeftOut()
     {
-        FrequencyResponse response = ModalCase().measure(1);
+        Response response = ModalCase().measure(1);
         for (std::size_t line = 0; line < 400; ++line)
             response.x[response.entry(line, 1, 1)] = 0;
         response.x[response.entry(50, 0, 0)] = NAN;
@@ -273,7 +273,7 @@ private slots:
 
     void threadsChangeNoBitAndAStopEndsIt()
     {
-        const FrequencyResponse response = ModalCase().measure(1);
+        const Response response = ModalCase().measure(1);
         Model alone;
         withThreads(1, [&] { alone = fitModel(response); });
         QVERIFY(alone.x == fitModel(response).x);

@@ -13,8 +13,7 @@
 namespace pagefit {
 namespace {
 
-FrequencyResponse responseAlong(double step, std::size_t lines, double noise, std::uint64_t seed,
-                                const auto& valueAt)
+Response responseAlong(double step, std::size_t lines, double noise, std::uint64_t seed, const auto& valueAt)
 {
     Noise random(seed, 0);
     std::vector<double> hertz;
@@ -177,7 +176,7 @@ private slots:
 
     void theInverseOfAResponseAndItsBands()
     {
-        const FrequencyResponse inverse = inverseOf(makeResponse(
+        const Response inverse = inverseOf(makeResponse(
             {1, 2}, 2, 2, {2, 0, Complex(0, 1e9), 4e9, 1, 2, 2, 4}, {0.02, 0, 0, 0, 0, 0, 0, 0}));
         QVERIFY(std::abs(inverse.x[0] - 0.5) < 1e-15 && std::abs(inverse.x[2] - Complex(0, -0.125)) < 1e-15);
         QVERIFY(isWithin(inverse.standardError[0], 0.005, 1e-15) &&

@@ -45,7 +45,7 @@ QString refusalOfTable(const QString& text)
     return refusalOfFile(folder / "sweep.csv");
 }
 
-Imported importTable(const QByteArray& bytes, const ImportSettings& settings = {})
+Input importTable(const QByteArray& bytes, const ImportSettings& settings = {})
 {
     const ScratchFolder folder;
     folder.write("sweep.csv", bytes.toStdString());
@@ -156,7 +156,7 @@ private slots:
 
     void reportsEmptyCells()
     {
-        const Imported imported = importTable(sampleTable().replace(",221,", ",,").toUtf8());
+        const Input imported = importTable(sampleTable().replace(",221,", ",,").toUtf8());
         QVERIFY(std::isnan(imported.batch.input(1, 1, 0).real()));
         VERIFY_CONTAINS(QString::fromStdString(imported.notes.back()), "line 7, column 4");
     }

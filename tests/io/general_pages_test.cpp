@@ -21,8 +21,8 @@ class GeneralPagesTest : public QObject {
         folder.write(name, npyBytes(lengths, values));
     }
 
-    static Imported importCounting(const Lengths& a, const Lengths& b, const ImportSettings& settings = {},
-                                   const Lengths& weights = {1})
+    static Input importCounting(const Lengths& a, const Lengths& b, const ImportSettings& settings = {},
+                                const Lengths& weights = {1})
     {
         const ScratchFolder folder;
         writeCounting(folder, "A.npy", a);
@@ -58,7 +58,7 @@ private slots:
     {
         for (const Lengths& a : {Lengths{8, 2}, Lengths{1, 8, 2}})
             for (const Lengths& b : {Lengths{30, 8, 3}, Lengths{5, 6, 8, 3}}) {
-                const Imported imported = importCounting(a, b, {.gainsA = {1, 10}});
+                const Input imported = importCounting(a, b, {.gainsA = {1, 10}});
                 QCOMPARE(imported.batch.shape, (Shape{8, 2, 3, 30}));
                 QCOMPARE(imported.batch.a.size(), 16U);
                 QCOMPARE(imported.batch.input(29, 2, 1).real(), 60.0);

@@ -21,7 +21,7 @@ private slots:
     {
         const ScratchFolder folder;
         writeSamplePair(folder, {4, 2, 3, 9}, Layout::PagesLast);
-        const Imported imported = importFile(folder / "A.npy");
+        const Input imported = importFile(folder / "A.npy");
         QCOMPARE(differenceFromSample(imported.batch, {4, 2, 3, 9}), "");
         QVERIFY(imported.settings.arrays.layout == Layout::PagesLast);
         VERIFY_CONTAINS(QString::fromStdString(imported.notes.at(0)), "pages-last: 9 pages");
@@ -34,8 +34,7 @@ private slots:
         const auto path = sampleFile("ambiguous.mat");
         VERIFY_CONTAINS(refusalOfFile(path, {{.a = "gap", .b = "current"}}),
                         "Read 5 pages with A 4×2 and B 4×2 (--layout pages-first)");
-        const Imported imported =
-            importFile(path, {{.a = "gap", .b = "current", .layout = Layout::PagesFirst}});
+        const Input imported = importFile(path, {{.a = "gap", .b = "current", .layout = Layout::PagesFirst}});
         QCOMPARE(differenceFromSample(imported.batch, {4, 2, 2, 5}), "");
     }
 
@@ -86,7 +85,7 @@ private slots:
     {
         const Source source = openSource({sampleFile("numpy_stored.npz"), sampleFile("octave_v6.mat")});
         QVERIFY_THROWS_EXCEPTION(ChoiceNeeded, static_cast<void>(importBatch(source, {})));
-        const Imported imported = importBatch(source, {{.a = "octave_v6:A"}});
+        const Input imported = importBatch(source, {{.a = "octave_v6:A"}});
         QCOMPARE(imported.settings.arrays.b, "octave_v6:B");
         QCOMPARE(imported.settings.arrays.axis, "octave_v6:f");
         QCOMPARE(differenceFromSample(imported.batch), "");

@@ -237,7 +237,7 @@ private slots:
     void recognisesReversedAxesOrAsks()
     {
         const auto path = sampleFile("julia.h5");
-        const Imported imported = importFile(path);
+        const Input imported = importFile(path);
         QCOMPARE(differenceFromSample(imported.batch), "");
         QCOMPARE(differenceFromSample(importFile(path, imported.settings).batch), "");
         VERIFY_CONTAINS(refusalOfFile(path, {{.a = "A", .b = "square"}}),

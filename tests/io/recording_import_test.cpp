@@ -210,7 +210,7 @@ private slots:
         std::vector<double> holed(64, 1);
         holed[20] = std::nan("");
         const Source source{.arrays = {countingArray({"u", {64}}, 0), makeMemoryArray({"y", {64}}, holed)}};
-        const Imported imported =
+        const Input imported =
             importBatch(source, {.recording = RecordingChoice{.inputs = {"u"}, .outputs = {"y"}, .rate = 8}});
         QCOMPARE(imported.settings.recording->spectrum.segment.value_or(0), 16U);
         for (const char* phrase :

@@ -53,7 +53,7 @@ inline QString differenceFromSample(const Batch& batch, Shape shape = sampleShap
     return {};
 }
 
-inline Imported importFile(const std::filesystem::path& path, const ImportSettings& settings = {})
+inline Input importFile(const std::filesystem::path& path, const ImportSettings& settings = {})
 {
     return importBatch(openSource({path}), settings);
 }

@@ -117,7 +117,7 @@ private slots:
 
     void readsUnwrittenChunksAsNaN()
     {
-        const Imported imported = importFile(sampleFile("stopped_early.h5"));
+        const Input imported = importFile(sampleFile("stopped_early.h5"));
         QCOMPARE(imported.batch.input(2, 3, 1), sampleA(3, 4, 2));
         QVERIFY(std::isnan(imported.batch.input(3, 0, 0).real()));
         VERIFY_CONTAINS(QString::fromStdString(imported.notes.back()), "2 of the 5 chunks");

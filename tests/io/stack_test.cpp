@@ -50,7 +50,7 @@ private slots:
         writeExperiments(folder);
         VERIFY_CONTAINS(refusalOfFile(folder / ""),
                         R"(Take the 12 files as experiments (--a "*:A" --b "*:B"))");
-        const Imported imported = importFile(folder / "", {{.a = "*:A"}});
+        const Input imported = importFile(folder / "", {{.a = "*:A"}});
         QCOMPARE(differenceFromSample(imported.batch, stackedShape), "");
         QCOMPARE(imported.batch.axis, (std::vector<double>{10, 20, 30, 40, 50}));
         QCOMPARE(describeRowOrigin(imported.batch, 9), "run10.csv");

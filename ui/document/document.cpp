@@ -28,11 +28,11 @@ void zoomToExcited(ViewState& view, std::span<const std::uint8_t> driven)
 }
 
 /// A band can only narrow a finished response, since nothing is known of how its other lines were driven.
-std::shared_ptr<const FrequencyResponse> finishedWithin(const OpenDataset& dataset, const FitOptions& options)
+std::shared_ptr<const Response> finishedWithin(const OpenDataset& dataset, const FitOptions& options)
 {
     if (!dataset.finished || (!options.band && options.ignored.empty()))
         return dataset.finished;
-    auto response = std::make_shared<FrequencyResponse>(*dataset.finished);
+    auto response = std::make_shared<Response>(*dataset.finished);
     for (std::size_t line = 0; line < response->hertz.size(); ++line) {
         const auto holdsLine = [hertz = response->hertz[line]](Band band) {
             return band.low <= hertz && hertz <= band.high;

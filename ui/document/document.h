@@ -103,7 +103,7 @@ private:
     std::vector<std::string> m_changedInputs;
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
-    std::shared_ptr<const FrequencyResponse> m_finished;
+    std::shared_ptr<const Response> m_finished;
     std::shared_ptr<Refitter> m_refitter;
     std::optional<std::size_t> m_memoryLimit;
     std::optional<double> m_plainSeconds; ///< measured once for each click on Solve

@@ -9,7 +9,7 @@ namespace pagefit {
 struct FittedModel {
     ResponseSource source;
     ModelOptions options;
-    FrequencyResponse response;
+    Response response;
     Model model;
 };
 

@@ -43,7 +43,7 @@ OpenDataset finishedDataset(const OpenRequest& request)
     read.notes.insert(read.notes.end(), request.changedInputs.begin(), request.changedInputs.end());
     OpenDataset dataset{.imported = {.batch = describeResponse(read.response)}};
     dataset.imported.notes = std::move(read.notes);
-    dataset.finished = std::make_shared<const FrequencyResponse>(std::move(read.response));
+    dataset.finished = std::make_shared<const Response>(std::move(read.response));
     return dataset;
 }
 

@@ -2,7 +2,7 @@
 
 #include "compute/pages/fit.h"
 #include "compute/pages/provenance.h"
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 #include "io/import/import.h"
 #include "ui/reduce/envelope.h"
 #include "ui/reduce/reductions.h"
@@ -16,13 +16,13 @@ namespace pagefit {
 struct OpenDataset {
     QString title;                        ///< the file's name, or the example's
     std::shared_ptr<const Source> source; ///< null for an example that was made as a batch
-    Imported imported;
+    Input imported;
     std::shared_ptr<const PageAxis> axis;
     std::vector<Envelope> envelopes; ///< of a recording's inputs, outputs and references
     double loadSeconds = 0;
     /// Where the files hold a response, and no measurement. The batch then only describes it, and has no
     /// rows.
-    std::shared_ptr<const FrequencyResponse> finished;
+    std::shared_ptr<const Response> finished;
     double hertzPerKey = 0; ///< 0 unless the plots run along frequencies
 
     [[nodiscard]] const Batch& batch() const { return imported.batch; }
@@ -68,7 +68,7 @@ struct Solution {
 struct ResponseSource {
     std::shared_ptr<const OpenDataset> dataset;
     std::shared_ptr<const Solution> solution;
-    std::shared_ptr<const FrequencyResponse> finished; ///< the dataset's, with the user's band
+    std::shared_ptr<const Response> finished; ///< the dataset's, with the user's band
 
     [[nodiscard]] bool exists() const { return solution || finished; }
     bool operator==(const ResponseSource&) const = default;

@@ -4,7 +4,7 @@
 #include "compute/base/stopwatch.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "ui/export/picture.h"
 #include "ui/plots/plot.h"
 

@@ -88,7 +88,7 @@ struct TrialImport {
 TrialImport tryImport(const Source& source, const RecordingChoice& choice,
                       std::optional<std::size_t> memoryLimit, const Progress& progress)
 {
-    const Imported imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
+    const Input imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
     const Batch& batch = imported.batch;
     const bool ofLines = batch.provenance->rows == Subject::Lines;
     QStringList outcome{toQString(batch.provenance->recognised)};

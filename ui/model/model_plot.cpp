@@ -9,8 +9,8 @@ namespace pagefit {
 ResponseScene sceneOf(const FittedModel& fitted)
 {
     ResponseScene scene = sceneOf(fitted.source);
-    const FrequencyResponse& measured = fitted.response;
-    FrequencyResponse curve{measured.hertz, measured.inputs, measured.outputs, fitted.model.fitted};
+    const Response& measured = fitted.response;
+    Response curve{measured.hertz, measured.inputs, measured.outputs, fitted.model.fitted};
     for (const double hertz : curve.hertz)
         curve.usable.push_back(fitted.model.band.low <= hertz && hertz <= fitted.model.band.high ? 1 : 0);
     scene.model = responseData(std::move(curve), scene.data.axis);

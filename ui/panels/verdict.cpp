@@ -1,7 +1,7 @@
 #include "ui/panels/verdict.h"
 
 #include "compute/pages/places.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "ui/style/text.h"
 
 namespace pagefit {

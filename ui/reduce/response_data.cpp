@@ -32,13 +32,13 @@ bool ResponseData::hasBands() const
                : std::ranges::any_of(response->radius, finite);
 }
 
-ResponseData responseData(FrequencyResponse response, std::shared_ptr<const PageAxis> axis)
+ResponseData responseData(Response response, std::shared_ptr<const PageAxis> axis)
 {
-    const auto kept = std::make_shared<const FrequencyResponse>(std::move(response));
+    const auto kept = std::make_shared<const Response>(std::move(response));
     return {.axis = std::move(axis), .inputs = kept->inputs, .outputs = kept->outputs, .response = kept};
 }
 
-Batch describeResponse(const FrequencyResponse& response)
+Batch describeResponse(const Response& response)
 {
     Batch batch = describeBatch({0, response.inputs.size(), response.outputs.size(), response.hertz.size()});
     batch.axis = response.hertz;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 #include "ui/reduce/page_axis.h"
 
 namespace pagefit {
@@ -12,7 +12,7 @@ struct ResponseData {
     std::vector<Channel> outputs;
     /// One of these two is set.
     std::shared_ptr<const Fit> fit = {};
-    std::shared_ptr<const FrequencyResponse> response = {};
+    std::shared_ptr<const Response> response = {};
 
     [[nodiscard]] Complex value(std::size_t page, std::size_t input, std::size_t output) const;
     /// Of the 95% disc; NaN where there is none.
@@ -21,10 +21,10 @@ struct ResponseData {
     [[nodiscard]] bool hasBands() const;
 };
 
-[[nodiscard]] ResponseData responseData(FrequencyResponse response, std::shared_ptr<const PageAxis> axis);
+[[nodiscard]] ResponseData responseData(Response response, std::shared_ptr<const PageAxis> axis);
 
 /// A batch with the response's frequencies and channels, and no rows.
-[[nodiscard]] Batch describeResponse(const FrequencyResponse& response);
+[[nodiscard]] Batch describeResponse(const Response& response);
 
 /// As hertzIn(), but 0 for an axis that is no frequency.
 [[nodiscard]] double hertzPerUnit(const Channel& axis);

@@ -3,7 +3,7 @@
 #include "compute/base/errors.h"
 #include "io/formats/open_source.h"
 #include "io/import/import_response.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 #include "ui/reduce/response_data.h"
 #include "ui/style/text.h"
 
@@ -92,16 +92,16 @@ Overlay readOverlay(const std::filesystem::path& file, const Progress& progress,
         name, name, {"frequency", "Hz"}, importResponse(openSource({file}, progress, memoryLimit)).response};
 }
 
-FrequencyResponse alignedWith(const FrequencyResponse& shown, const Channel& shownAxis,
-                              const FrequencyResponse& other, const Channel& otherAxis)
+Response alignedWith(const Response& shown, const Channel& shownAxis, const Response& other,
+                     const Channel& otherAxis)
 {
     const std::size_t lines = other.hertz.size();
-    FrequencyResponse aligned{.hertz = other.hertz,
-                              .inputs = shown.inputs,
-                              .outputs = shown.outputs,
-                              .x = std::vector(lines * shown.entries(), Complex(NAN, NAN)),
-                              .usable = other.usable,
-                              .sharedLines = other.sharedLines};
+    Response aligned{.hertz = other.hertz,
+                     .inputs = shown.inputs,
+                     .outputs = shown.outputs,
+                     .x = std::vector(lines * shown.entries(), Complex(NAN, NAN)),
+                     .usable = other.usable,
+                     .sharedLines = other.sharedLines};
     const double factor = axisFactor(otherAxis, shownAxis);
     for (double& key : aligned.hertz)
         key *= factor;

@@ -10,7 +10,7 @@ struct Overlay {
     QString name;  ///< "pinned", or that of its file
     QString label; ///< for a legend
     Channel axis;
-    FrequencyResponse response; ///< its `hertz` are values of that axis
+    Response response; ///< its `hertz` are values of that axis
     std::optional<Loop> loop = {};
 };
 
@@ -24,7 +24,7 @@ struct Overlay {
 /// `other` with the channels of `shown` and in the unit of its axis, and NaN where it has no such entry.
 /// Channels pair up by name or, where all names differ and the counts agree, by place. Throws InputError
 /// where the axes or the units leave nothing to draw.
-[[nodiscard]] FrequencyResponse alignedWith(const FrequencyResponse& shown, const Channel& shownAxis,
-                                            const FrequencyResponse& other, const Channel& otherAxis);
+[[nodiscard]] Response alignedWith(const Response& shown, const Channel& shownAxis, const Response& other,
+                                   const Channel& otherAxis);
 
 } // namespace pagefit

@@ -11,15 +11,14 @@ bool isOfLoop(Quantity quantity)
     return quantity == Quantity::Sensitivity || quantity == Quantity::OpenLoop;
 }
 
-FrequencyResponse quantityOf(const Overlay& overlay, Quantity quantity)
+Response quantityOf(const Overlay& overlay, Quantity quantity)
 {
     if (!isOfLoop(quantity))
         return quantity == Quantity::Inverse ? inverseOf(overlay.response) : overlay.response;
     if (!overlay.loop)
         throw InputError(
             "A loop's figures take a recording with a reference for each input, and excited lines.");
-    FrequencyResponse response =
-        quantity == Quantity::OpenLoop ? overlay.loop->openLoop : overlay.loop->sensitivity;
+    Response response = quantity == Quantity::OpenLoop ? overlay.loop->openLoop : overlay.loop->sensitivity;
     response.hertz = overlay.response.hertz;
     return response;
 }
@@ -36,7 +35,7 @@ Statement describeAxisOfLoop(const ResponseScene& scene, const LoopAxis& axis)
 
 Statement describeDifferences(const ResponseScene& scene, const ResponseScene::Other& other)
 {
-    const FrequencyResponse& response = *other.data.response;
+    const Response& response = *other.data.response;
     std::vector<bool> held(response.entries());
     for (std::size_t at = 0; at < response.x.size(); ++at)
         if (!std::isnan(response.x[at].real()))
@@ -67,11 +66,11 @@ Statement describeDifferences(const ResponseScene& scene, const ResponseScene::O
             places};
 }
 
-void placeOverlay(ResponseScene& scene, const FrequencyResponse& shown, const Overlay& overlay)
+void placeOverlay(ResponseScene& scene, const Response& shown, const Overlay& overlay)
 {
     QString outcome = " is not drawn.";
     try {
-        FrequencyResponse aligned =
+        Response aligned =
             alignedWith(shown, scene.data.axis->channel(), quantityOf(overlay, scene.quantity), overlay.axis);
         const auto axis = std::make_shared<const PageAxis>(describeResponse(aligned));
         if (!axis->followsBatchAxis())
@@ -136,7 +135,7 @@ ResponseScene sceneOf(const ResponseSource& source, Quantity quantity, const Ove
         return scene;
 
     const Overlay own = overlayOf(source, isOfLoop(quantity));
-    const FrequencyResponse shown = quantityOf(own, quantity);
+    const Response shown = quantityOf(own, quantity);
     if (quantity != Quantity::Response)
         scene.data = responseData(shown, dataset.axis);
     if (own.loop)

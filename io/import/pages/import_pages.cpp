@@ -2,10 +2,10 @@
 
 #include "compute/base/parallel.h"
 #include "io/files/limits.h"
-#include "io/import/pages/adjust.h"
 #include "io/import/pages/plan.h"
 #include "io/import/pages/stack.h"
 #include "io/import/pages/weights.h"
+#include "io/run/adjust.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
@@ -180,8 +180,8 @@ Batch describePages(const Source& source, const PagePlan& plan, const ChosenPage
 
 } // namespace
 
-Imported importPages(const Source& source, const ImportSettings& settings, const Progress& progress,
-                     std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
+Input importPages(const Source& source, const ImportSettings& settings, const Progress& progress,
+                  std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
     const PagePlan plan = planPages(source, settings.arrays);
     const Arrangement& arrangement = plan.arrangement;
@@ -201,7 +201,7 @@ Imported importPages(const Source& source, const ImportSettings& settings, const
     const auto block =
         pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell);
 
-    Imported imported{{}, settings, arrangement.notes};
+    Input imported{{}, settings, arrangement.notes};
     imported.settings.arrays = plan.choice;
     Batch& batch = imported.batch = describePages(source, plan, reader);
     if (plan.weights)

@@ -5,8 +5,8 @@
 namespace pagefit {
 
 /// The part of importBatch for files that hold pages. Applies the choice of pages and the gains.
-[[nodiscard]] Imported importPages(const Source& source, const ImportSettings& settings,
-                                   const Progress& progress, std::optional<std::size_t> memoryLimit,
-                                   std::size_t bytesPerCell);
+[[nodiscard]] Input importPages(const Source& source, const ImportSettings& settings,
+                                const Progress& progress, std::optional<std::size_t> memoryLimit,
+                                std::size_t bytesPerCell);
 
 } // namespace pagefit

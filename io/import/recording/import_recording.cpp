@@ -105,8 +105,8 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     return plan;
 }
 
-Imported importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
-                         std::optional<std::size_t> memoryLimit)
+Input importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
+                      std::optional<std::size_t> memoryLimit)
 {
     RecordingChoice choice = settings.recording.value_or(RecordingChoice{});
     RecordingPlan plan = planRecording(source, choice, memoryLimit);
@@ -125,7 +125,7 @@ Imported importRecording(const Source& source, const ImportSettings& settings, c
     addOrigins(plan.channels, made.batch);
     made.batch.findings.insert(made.batch.findings.end(), plan.clock.findings.begin(),
                                plan.clock.findings.end());
-    Imported imported{std::move(made.batch), settings, std::move(plan.notes)};
+    Input imported{std::move(made.batch), settings, std::move(plan.notes)};
     imported.settings.recording = std::move(choice);
     imported.recording = shared;
     return imported;

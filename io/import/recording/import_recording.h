@@ -22,8 +22,8 @@ struct RecordingPlan {
 
 /// Reads the samples, and makes pages of them by the method that `settings.recording` names. importBatch()
 /// does the rest.
-[[nodiscard]] Imported importRecording(const Source& source, const ImportSettings& settings,
-                                       const Progress& progress = {},
-                                       std::optional<std::size_t> memoryLimit = {});
+[[nodiscard]] Input importRecording(const Source& source, const ImportSettings& settings,
+                                    const Progress& progress = {},
+                                    std::optional<std::size_t> memoryLimit = {});
 
 } // namespace pagefit

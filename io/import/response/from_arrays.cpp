@@ -64,7 +64,7 @@ std::vector<double> errorsCalled(const Source& source, std::string_view leaf, co
 }
 
 /// What a result of pagefit says of its channels and its method.
-void applyResultSettings(const Json& settings, FrequencyResponse& response)
+void applyResultSettings(const Json& settings, Response& response)
 {
     const auto channelOf = [](const Json& json) {
         return Channel{plainText(json.value("name", "")), plainText(json.value("unit", ""))};
@@ -119,7 +119,7 @@ std::optional<ImportedResponse> readArrayResponse(const Source& source)
         throw ResponseError(fmt::format("{} does not hold a matrix for each value of {}.", listArrays({x}),
                                         listArrays({frequencies})));
     ImportedResponse imported;
-    FrequencyResponse& response = imported.response =
+    Response& response = imported.response =
         makeResponse(hertzOf(*frequencies, imported.notes), axes->counts[1], axes->counts[2],
                      inResponseOrder(valuesOf(*x), *axes), errorsCalled(source, "stderr", *axes));
     if (std::vector<double> radius = errorsCalled(source, "radius", *axes);

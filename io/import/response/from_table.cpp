@@ -200,7 +200,7 @@ std::optional<ImportedResponse> readTableResponse(const Source& source)
             magnitudesOf(*entries[index], imported.notes), second, column.begin(),
             [unit](double size, double phase) { return size * std::exp(Complex(0, unit * phase)); });
     }
-    FrequencyResponse& response = imported.response =
+    Response& response = imported.response =
         makeResponse(hertzOf(*columns.frequencies, imported.notes), inputs, entries.size() / inputs,
                      lineByLine(values), errorColumns(source, "stderr", entries));
     if (std::vector<double> radius = errorColumns(source, "radius", entries);

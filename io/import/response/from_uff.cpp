@@ -113,7 +113,7 @@ std::optional<ImportedResponse> readUffResponse(const Source& source)
                         "those of the same references.",
                         functions.size(), inputs.size(), outputs.size()));
     const std::vector<double> hertz = uffHertz(source, functions.front()->info, imported.notes);
-    FrequencyResponse& response = imported.response = makeResponse(
+    Response& response = imported.response = makeResponse(
         hertz, inputs.size(), outputs.size(), std::vector<Complex>(hertz.size() * size, {NAN, NAN}));
     for (const auto& [points, channels] :
          {std::pair{&inputs, &response.inputs}, {&outputs, &response.outputs}})

@@ -67,7 +67,7 @@ std::vector<double> realValuesOf(const Array& array)
     return values;
 }
 
-void markUnusableLines(const Source& source, FrequencyResponse& response)
+void markUnusableLines(const Source& source, Response& response)
 {
     const auto keepWhere = [&](const std::shared_ptr<Array>& array, bool zero) {
         if (!array || array->info.size() != response.usable.size())

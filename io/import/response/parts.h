@@ -1,14 +1,14 @@
 #pragma once
 
 #include "compute/base/errors.h"
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 #include "io/source/source.h"
 
 /// The kinds of file that hold a finished response, and what their readers share.
 namespace pagefit {
 
 struct ImportedResponse {
-    FrequencyResponse response;
+    Response response;
     std::vector<std::string> notes; ///< sentences on what was decided
 };
 
@@ -40,6 +40,6 @@ public:
 [[nodiscard]] std::vector<double> realValuesOf(const Array& array);
 
 /// Applies `excited` and `status`, where a result of pagefit holds them.
-void markUnusableLines(const Source& source, FrequencyResponse& response);
+void markUnusableLines(const Source& source, Response& response);
 
 } // namespace pagefit

@@ -40,7 +40,7 @@ std::string withInterval(double value, double standardError)
 
 } // namespace
 
-Json modelJson(const FrequencyResponse& response, const Model& model)
+Json modelJson(const Response& response, const Model& model)
 {
     Json json{{"order", model.order},
               {"states", model.stateSpace.states},

@@ -1,7 +1,7 @@
 #include "io/results/result_dataset.h"
 
 #include "compute/response/bands.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 namespace pagefit {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 #include "compute/base/wording.h"
 #include "compute/pages/places.h"

@@ -5,7 +5,7 @@
 #include "io/analysis/analysis_json.h"
 #include "io/analysis/setting_names.h"
 #include "io/files/paths.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 #include <nlohmann/json.hpp>
 

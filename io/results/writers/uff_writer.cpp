@@ -3,7 +3,7 @@
 #include "compute/pages/provenance.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
-#include "io/results/summary.h"
+#include "io/results/contents/summary.h"
 
 #include <fmt/ranges.h>
 

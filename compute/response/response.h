@@ -5,7 +5,7 @@
 namespace pagefit {
 
 /// A finished response, from a fit or from a file. A *line* is a page of it, in the order of its source.
-struct FrequencyResponse {
+struct Response {
     std::vector<double> hertz;
     std::vector<Channel> inputs;
     std::vector<Channel> outputs;
@@ -34,22 +34,21 @@ struct FrequencyResponse {
 };
 
 /// Throws InputError where the pages have no frequencies. An axis in kHz, rad/s or rpm is converted.
-[[nodiscard]] FrequencyResponse responseOf(const Batch& batch, const Fit& fit);
+[[nodiscard]] Response responseOf(const Batch& batch, const Fit& fit);
 
 /// For a caller's own arrays, laid out as Fit::x: every line is usable, and the channels are A1, B1 and so
 /// on. `standardError` may be empty. Throws InputError where the sizes disagree.
-[[nodiscard]] FrequencyResponse makeResponse(std::vector<double> hertz, std::size_t inputs,
-                                             std::size_t outputs, std::vector<Complex> x,
-                                             std::vector<double> standardError = {});
+[[nodiscard]] Response makeResponse(std::vector<double> hertz, std::size_t inputs, std::size_t outputs,
+                                    std::vector<Complex> x, std::vector<double> standardError = {});
 
 /// The hertz in one of a unit, 1 where it is empty. Throws InputError if it is no unit of frequency.
 [[nodiscard]] double hertzIn(const std::string& unit);
 
 /// The inverse on each line, such as a dynamic stiffness, with inputs and outputs exchanged. Its bands are of
 /// first order. It is NaN on a singular line. Throws InputError unless the response is square.
-[[nodiscard]] FrequencyResponse inverseOf(const FrequencyResponse& response);
+[[nodiscard]] Response inverseOf(const Response& response);
 
-/// Values of FrequencyResponse::sharedLines.
+/// Values of Response::sharedLines.
 inline constexpr double linesSharedByLocalModels = 24;
 inline constexpr double linesSharedByTaper = 2;
 

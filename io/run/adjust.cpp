@@ -1,4 +1,4 @@
-#include "io/import/pages/adjust.h"
+#include "io/run/adjust.h"
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"

@@ -1,4 +1,4 @@
-#include "compute/response/frequency_response.h"
+#include "compute/response/response.h"
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
@@ -35,7 +35,7 @@ void spreadThroughInverse(const Complex* inverse, const double* errors, std::siz
 
 } // namespace
 
-std::vector<std::size_t> FrequencyResponse::usableLines() const
+std::vector<std::size_t> Response::usableLines() const
 {
     std::vector<std::size_t> lines;
     for (std::size_t line = 0; line < hertz.size(); ++line)
@@ -74,12 +74,12 @@ double hertzIn(const std::string& unit)
                     unit));
 }
 
-FrequencyResponse responseOf(const Batch& batch, const Fit& fit)
+Response responseOf(const Batch& batch, const Fit& fit)
 {
     if (!batch.hasAxis)
         throw InputError("These pages have no frequencies, so they are no response.",
                          {{"Name the array that holds them", {{"axis"}}}});
-    FrequencyResponse response{batch.axis, batch.inputs, batch.outputs, {fit.x.begin(), fit.x.end()}};
+    Response response{batch.axis, batch.inputs, batch.outputs, {fit.x.begin(), fit.x.end()}};
     const double unit = hertzIn(batch.axisChannel.unit);
     for (double& value : response.hertz)
         value *= unit;
@@ -102,7 +102,7 @@ FrequencyResponse responseOf(const Batch& batch, const Fit& fit)
     return response;
 }
 
-double FrequencyResponse::lineSpacing() const
+double Response::lineSpacing() const
 {
     double least = 0;
     for (std::size_t line = 1; line < hertz.size(); ++line)
@@ -111,14 +111,14 @@ double FrequencyResponse::lineSpacing() const
     return least;
 }
 
-void FrequencyResponse::noteTaper()
+void Response::noteTaper()
 {
     sharedLines = linesSharedByTaper;
     taperedSpacing = lineSpacing();
 }
 
-FrequencyResponse makeResponse(std::vector<double> hertz, std::size_t inputs, std::size_t outputs,
-                               std::vector<Complex> x, std::vector<double> standardError)
+Response makeResponse(std::vector<double> hertz, std::size_t inputs, std::size_t outputs,
+                      std::vector<Complex> x, std::vector<double> standardError)
 {
     const std::size_t lines = hertz.size();
     if (x.empty() || x.size() != lines * inputs * outputs)
@@ -127,7 +127,7 @@ FrequencyResponse makeResponse(std::vector<double> hertz, std::size_t inputs, st
     if (!standardError.empty() && standardError.size() != x.size())
         throw InputError(fmt::format("There are {} standard errors for the {} values of X.",
                                      standardError.size(), x.size()));
-    FrequencyResponse response{std::move(hertz), {}, {}, std::move(x), std::move(standardError)};
+    Response response{std::move(hertz), {}, {}, std::move(x), std::move(standardError)};
     for (std::size_t input = 1; input <= inputs; ++input)
         response.inputs.push_back({fmt::format("A{}", input)});
     for (std::size_t output = 1; output <= outputs; ++output)
@@ -140,7 +140,7 @@ FrequencyResponse makeResponse(std::vector<double> hertz, std::size_t inputs, st
     return response;
 }
 
-FrequencyResponse inverseOf(const FrequencyResponse& response)
+Response inverseOf(const Response& response)
 {
     const std::size_t size = response.inputs.size();
     if (size != response.outputs.size())
@@ -148,7 +148,7 @@ FrequencyResponse inverseOf(const FrequencyResponse& response)
             fmt::format("Only a square response has an inverse, and this one is {}×{}. Choose as many "
                         "outputs as inputs.",
                         size, response.outputs.size()));
-    FrequencyResponse inverse = response;
+    Response inverse = response;
     std::swap(inverse.inputs, inverse.outputs);
     parallelFor(response.hertz.size(), 256, [&](std::size_t begin, std::size_t end) {
         for (std::size_t line = begin; line < end; ++line) {

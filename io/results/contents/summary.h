@@ -8,7 +8,7 @@ namespace pagefit {
 
 /// What a run adds to its results.
 struct RunRecord {
-    std::vector<std::string> notes; ///< as in Imported
+    std::vector<std::string> notes; ///< as in Input
     double loadSeconds = 0;
     double writeSeconds = 0;
 };
