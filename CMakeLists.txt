@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # C is enabled because FindHDF5 needs it.
-project(pagefit VERSION 1.0.0 DESCRIPTION "Checked least-squares fits of many small complex pages" LANGUAGES C CXX)
+project(pagefit VERSION 2.0.0 DESCRIPTION "Checked least-squares fits of many small complex pages" LANGUAGES C CXX)
 
 option(PAGEFIT_CUDA "Build the GPU solvers where there is a suitable CUDA toolkit" ON)
 option(PAGEFIT_PROGRAMS "Build the programs and their tests, which need Qt; OFF leaves the library" ON)

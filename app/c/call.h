@@ -3,6 +3,7 @@
 #include "app/c/view.h"
 #include "compute/solve/solver_choice.h"
 #include "io/analysis/analysis.h"
+#include "io/analysis/dialect.h"
 
 namespace pagefit {
 
@@ -30,10 +31,7 @@ struct Call {
     std::optional<View> axis;
     std::optional<View> reference;
     void* stream = nullptr;
-    std::size_t firstIndex = 0;
+    Dialect dialect{0};
 };
-
-/// The same edit, with its rows or pages counted from another number.
-[[nodiscard]] Edit recounted(Edit edit, std::size_t from, std::size_t to);
 
 } // namespace pagefit

@@ -1,11 +1,6 @@
-#include "app/c/model.h"
-
+#include "app/c/result.h"
 #include "compute/base/parallel.h"
-#include "io/analysis/stored_method.h"
-#include "io/results/model_results.h"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include "io/results/contents/contents.h"
 
 #include <numeric>
 
@@ -20,89 +15,57 @@ View withPagesTransposed(View view)
     return view;
 }
 
-std::vector<std::uint8_t> bytesOfResult(const Result& result, const char* name)
+/// A result has bytes, and a caller may give numbers of any kind.
+template <class Flag>
+std::vector<Flag> flagsOf(const pagefit_array* given, const char* name, const pagefit_lines& lines,
+                          void* stream)
 {
-    const View view = viewOf(pagefit_get(&result, name), name);
-    std::vector<std::uint8_t> bytes(elementsIn(view.shape));
-    if (view.card)
-        copyFromCard(view.data, std::as_writable_bytes(std::span(bytes)));
+    if (given == nullptr)
+        return {};
+    std::vector<Flag> flags(static_cast<std::size_t>(lines.x->shape[0]));
+    if (lines.result == nullptr)
+        std::ranges::transform(argumentOf(given, name).broadcastTo({lines.x->shape[0]}).realValues(stream),
+                               flags.begin(), [](double flag) { return static_cast<Flag>(flag != 0); });
+    else if (given->on_gpu != 0)
+        copyFromCard(given->data, std::as_writable_bytes(std::span(flags)));
     else
-        std::memcpy(bytes.data(), view.data, bytes.size());
-    return bytes;
-}
-
-void applySettingsText(const char* text, Response& response)
-{
-    try {
-        const Json settings = Json::parse(text);
-        if (settings.at("channels").at("axis").at("name") == describeBatch({}).axisChannel.name)
-            throw InputError(
-                "These pages have no frequencies, so they are no response. Fit them with an axis.");
-        applyStoredMethod(settings, response);
-        response.fromRecording = settings.value("recording", Json()).is_object();
-    } catch (const Json::exception&) {
-        throw InputError("The settings of the response are not those of a result.");
-    }
+        std::memcpy(flags.data(), given->data, flags.size());
+    return flags;
 }
 
 Response responseOfLines(pagefit_lines lines, void* stream)
 {
     if (const Result* result = lines.result) {
-        if (lines.x || lines.axis || lines.standard_error || lines.usable || lines.settings)
+        if (lines.x || lines.axis || lines.standard_error || lines.usable || lines.settings || lines.radius ||
+            lines.status)
             throw InputError("Give a response as a result or as arrays, but not as both.");
-        lines.x = pagefit_get(result, "X");
-        lines.axis = pagefit_get(result, "axis");
-        lines.standard_error = pagefit_get(result, "stderr");
-        lines.settings = pagefit_text(result, "settings");
+        const auto get = [&](const char* name) { return pagefit_get(result, name); };
+        lines = {sizeof lines,
+                 result,
+                 get("X"),
+                 get("axis"),
+                 get("stderr"),
+                 get("excited"),
+                 pagefit_text(result, "settings"),
+                 get("radius"),
+                 get("status")};
     }
     const View x = argumentOf(lines.x, "X");
     if (x.shape.size() != 3)
         throw InputError("X is " + sizesText(x.shape) + ". It must be (lines, inputs, outputs).");
-    const Buffer<Complex> values = withPagesTransposed(x).complexValues(stream);
-    Buffer<double> errors;
-    if (lines.standard_error != nullptr)
-        errors = withPagesTransposed(argumentOf(lines.standard_error, "stderr").broadcastTo(x.shape))
-                     .realValues(stream);
+    const auto errors = [&](const pagefit_array* given, const char* name) {
+        return given == nullptr
+                   ? Buffer<double>()
+                   : withPagesTransposed(argumentOf(given, name).broadcastTo(x.shape)).realValues(stream);
+    };
     Response response =
         makeResponse(axisValues(argumentOf(lines.axis, "axis"), {x.shape[0]}, stream),
                      static_cast<std::size_t>(x.shape[1]), static_cast<std::size_t>(x.shape[2]),
-                     {values.begin(), values.end()}, {errors.begin(), errors.end()});
-    if (lines.settings != nullptr)
-        applySettingsText(lines.settings, response);
-    if (lines.usable != nullptr)
-        std::ranges::transform(
-            argumentOf(lines.usable, "usable").broadcastTo({x.shape[0]}).realValues(stream),
-            response.usable.begin(), [](double flag) { return flag != 0; });
-    if (lines.result != nullptr)
-        std::ranges::transform(
-            bytesOfResult(*lines.result, "excited"), bytesOfResult(*lines.result, "status"),
-            response.usable.begin(),
-            [](std::uint8_t excited, std::uint8_t status) { return excited && status == 0; });
-    return response;
-}
-
-void leaveOutLines(const FitOptions& options, Response& response)
-{
-    for (std::size_t line = 0; line < response.hertz.size(); ++line) {
-        const auto holdsLine = [&](Band band) {
-            return band.low <= response.hertz[line] && response.hertz[line] <= band.high;
-        };
-        if ((options.band && !holdsLine(*options.band)) || std::ranges::any_of(options.ignored, holdsLine))
-            response.usable[line] = 0;
-    }
-}
-
-std::string modelVerdict(const Model& model)
-{
-    std::vector<SummaryLine> lines = modelLines(model);
-    const std::vector<std::vector<std::string>> table = modeTable(model);
-    for (const std::vector<std::string>& row : std::span(table).subspan(1))
-        lines.push_back(
-            {"Mode " + row[0],
-             fmt::format("{} Hz, {}{}", row[1],
-                         model.modes[&row - &table[1]].isReal() ? row[2] : "damping " + row[2] + '%',
-                         row[3].empty() ? "" : " (" + row[3] + ')')});
-    return verdictText(lines, model.findings);
+                     withPagesTransposed(x).complexValues(stream));
+    response.setBands(errors(lines.standard_error, "stderr"), errors(lines.radius, "radius"));
+    response.keepSound(flagsOf<std::uint8_t>(lines.usable, "usable", lines, stream),
+                       flagsOf<PageStatus>(lines.status, "status", lines, stream));
+    return lines.settings == nullptr ? response : restoredResponse(std::move(response), lines.settings, true);
 }
 
 } // namespace
@@ -114,39 +77,29 @@ Result modelResult(const pagefit_lines* given, const Call& call)
     if (call.weights || call.axis || call.reference)
         throw InputError("A model takes no weights, axis or reference among its options.");
     const Analysis analysis = call.forModel();
-    struct Modelled {
-        Response response;
-        Model model;
-    };
-    const auto kept = std::make_shared<Modelled>();
-    kept->response = responseOfLines(
+    const auto input = std::make_shared<const Input>(inputOf(responseOfLines(
         readStruct(*given, offsetof(pagefit_lines, settings) + sizeof given->settings, "the lines"),
-        call.stream);
-    leaveOutLines(analysis.options, kept->response);
-    withThreads(call.context.threads,
-                [&] { kept->model = fitModel(kept->response, analysis.model, call.progress); });
+        call.stream)));
+    const auto outcome = std::make_shared<Outcome>();
+    withThreads(call.context.threads, [&] { *outcome = withModel(run(analysis, input), call.progress); });
 
-    Dataset dataset = modelDataset({analysis, kept->response, kept->model}, Layout::PagesFirst);
+    Dataset dataset = modelDataset(*outcome, Layout::PagesFirst);
     // A file leaves out what is empty, but a script should not have to ask.
-    if (kept->model.modes.empty()) {
+    if (outcome->model->modes.empty()) {
         for (const char* name : {"frequency", "frequency_stderr", "damping", "damping_stderr"})
             dataset.arrays.push_back({name, std::span<const double>()});
         dataset.arrays.push_back({"pole", std::span<const Complex>()});
     }
     Result result;
     result.owners = dataset.owners;
-    result.owners.push_back(kept);
+    result.owners.push_back(outcome);
     for (const DatasetArray& array : dataset.arrays) {
         const std::size_t count =
             std::visit([](auto values) { return values.size(); }, array.values) /
             std::reduce(array.pageShape.begin(), array.pageShape.end(), std::size_t{1}, std::multiplies());
         result.add(array, array.name == "delay" ? Sizes() : Sizes{static_cast<std::int64_t>(count)}, {});
     }
-    for (NamedText& text : dataset.texts)
-        result.texts[text.name] = std::move(text.text);
-    result.texts["summary"] = jsonText(modelJson(kept->response, kept->model));
-    result.texts["verdict"] = modelVerdict(kept->model);
-    result.texts["doubts"] = "";
+    result.describe(*outcome, dataset, call.dialect);
     return result;
 }
 

@@ -1,11 +1,11 @@
 #include "app/c/dlpack.h"
-#include "app/c/model.h"
+#include "app/c/result.h"
 #include "compute/base/build_info.h"
 #include "compute/base/parallel.h"
-#include "compute/fit/fitter.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/solve/cpu/cpu_solver.h"
 #include "compute/solve/kernel/work.h"
+#include "io/analysis/settings.h"
 
 #include <fmt/core.h>
 
@@ -13,12 +13,12 @@
 
 struct pagefit_fitter { // NOLINT(readability-identifier-naming)
     pagefit_fitter(pagefit::Problem given, const pagefit::Call& call, pagefit::Workload workload)
-        : problem(std::move(given)), fitter(problem.batch, problem.analysis.solver, workload, call.context)
+        : problem(std::move(given)), runner(problem.input, workload, call.context)
     {
     }
 
     const pagefit::Problem problem;
-    pagefit::Fitter fitter;
+    pagefit::Runner runner;
     std::mutex inUse;
 };
 
@@ -62,7 +62,12 @@ pagefit_status deliver(const pagefit_call* given, pagefit_result** result, Make 
         return tell(PAGEFIT_REFUSED, "There is no place for the result.");
     *result = nullptr;
     return guarded([&] {
-        *result = std::make_unique<Result>(make(Call(given))).release();
+        const Call call(given);
+        try {
+            *result = std::make_unique<Result>(make(call)).release();
+        } catch (const InputError& error) {
+            throw InputError(call.dialect.message(error));
+        }
         return (*result)->failedCheck ? tell(PAGEFIT_FAILED_CHECK, "A page failed its check.")
                                       : tell(PAGEFIT_OK, "");
     });
@@ -70,15 +75,14 @@ pagefit_status deliver(const pagefit_call* given, pagefit_result** result, Make 
 
 Result fitWith(pagefit_fitter& kept, const Analysis& analysis, const Call& call)
 {
-    const std::size_t rows = kept.problem.batch->shape.rows;
+    const std::size_t rows = kept.problem.input->batch.shape.rows;
     if (const std::set<std::size_t>& excluded = analysis.options.excludedRows;
         !excluded.empty() && *excluded.rbegin() >= rows)
         throw InputError(fmt::format("Row {} cannot be excluded: the rows are numbered {} to {}.",
-                                     *excluded.rbegin() + call.firstIndex, call.firstIndex,
-                                     rows - 1 + call.firstIndex));
+                                     *excluded.rbegin() + call.dialect.firstIndex, call.dialect.firstIndex,
+                                     rows - 1 + call.dialect.firstIndex));
     const std::scoped_lock lock(kept.inUse);
-    return fullResult(kept.fitter.fit(analysis.options, call.progress), kept.problem, analysis,
-                      call.firstIndex);
+    return fullResult(kept.runner.run(analysis, call.progress), kept.problem.delivery, call.dialect);
 }
 
 template <class MakeProblem>
@@ -229,4 +233,10 @@ const char* pagefit_message()
 const char* pagefit_version()
 {
     return pagefit::version;
+}
+
+const char* pagefit_value_kinds()
+{
+    static const std::string kinds = pagefit::valueKindsText();
+    return kinds.c_str();
 }

@@ -64,6 +64,7 @@ typedef struct pagefit_call {
     void* stream;                   /* the CUstream whose work so far makes the arrays on a card */
     const volatile int* cancel;     /* another thread or a signal handler sets this to stop the call */
     size_t first_index;             /* 1 to count rows and pages from 1, in options and results */
+    size_t keywords; /* 1 to spell options in texts as Python does, and remedies as JSON objects */
 } pagefit_call;
 
 typedef struct pagefit_result pagefit_result;
@@ -74,10 +75,13 @@ typedef struct pagefit_lines {
     size_t size; /* sizeof(pagefit_lines) */
     const pagefit_result* result;
     const pagefit_array* x;              /* (lines, inputs, outputs) */
-    const pagefit_array* axis;           /* (lines), in hertz */
+    const pagefit_array* axis;           /* (lines), in hertz unless the settings give a unit */
     const pagefit_array* standard_error; /* like x, or NULL */
     const pagefit_array* usable;         /* (lines), where 0 leaves a line out; or NULL */
-    const char* settings;                /* of the result that x is from, which tell its method; or NULL */
+    const char*
+        settings; /* of the result that x is from, which tell its units, method and findings; or NULL */
+    const pagefit_array* radius; /* like x, or NULL */
+    const pagefit_array* status; /* (lines), where all but 0 leaves a line out; or NULL */
 } pagefit_lines;
 
 /* These set *result, to NULL unless the status is PAGEFIT_OK or PAGEFIT_FAILED_CHECK. Its arrays lie where
@@ -132,6 +136,10 @@ void pagefit_free_fitter(pagefit_fitter* fitter);
 const char* pagefit_message(void);
 
 const char* pagefit_version(void);
+
+/* For bindings: a line "NAME KIND" for each option that takes no plain text or list. The kinds are switch,
+ * indices ("1,5-7"), ranges ("20:800,900:950") and poles ("120:0.02,300"). */
+const char* pagefit_value_kinds(void);
 
 /* NOLINTEND(readability-identifier-naming,modernize-use-using) */
 

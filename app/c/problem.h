@@ -2,6 +2,7 @@
 
 #include "app/c/call.h"
 #include "compute/solve/card_pages.h"
+#include "io/run/run.h"
 
 namespace pagefit {
 
@@ -24,8 +25,7 @@ struct GivenPages {
 /// What a caller's arrays and options have become, as an import makes it of files.
 struct Problem {
     Analysis analysis;
-    std::shared_ptr<const Batch> batch;
-    std::vector<std::string> notes;
+    std::shared_ptr<const Input> input;
     Delivery delivery;
 };
 

@@ -36,8 +36,8 @@ Pages ownedCopy(const Pages& borrowed, bool toeplitz)
 {
     Shape shape = borrowed.shape;
     if (toeplitz && shape.columns != 1)
-        throw InputError(fmt::format("With --toeplitz, each page of A is one column. These have {} columns.",
-                                     shape.columns));
+        throw InputError(
+            fmt::format("Each Toeplitz page of A is one column. These have {} columns.", shape.columns));
     shape.columns = toeplitz ? shape.rows : shape.columns;
     Pages owned;
     withBlock(borrowed, {0, shape.pages}, [&](const PageBlock& block) { owned = denseCopy(block); });
@@ -104,7 +104,7 @@ Problem problemOfPages(const GivenPages& given, const Call& call)
     Problem problem{.analysis = call.applyTo({}), .delivery = given.delivery};
     const ImportSettings& settings = problem.analysis.import;
     if (settings.arrays.oneA && evenPageStep(given.pages.a) != 0)
-        throw InputError("With --one-a, A must be one page.");
+        throw InputError("As one A for all pages, A must be one page.");
     Pages pages = given.pages.onCard ? borrowCardPages(given.pages) : borrowPages(given.pages);
     if (settings.arrays.toeplitz || !settings.gainsA.empty() || !settings.gainsB.empty() ||
         !settings.pages.empty())
@@ -119,12 +119,12 @@ Problem problemOfPages(const GivenPages& given, const Call& call)
         batch.axisChannel.name = "axis";
         batch.hasAxis = true;
     } else {
-        std::iota(batch.axis.begin(), batch.axis.end(), static_cast<double>(call.firstIndex));
+        std::iota(batch.axis.begin(), batch.axis.end(), static_cast<double>(call.dialect.firstIndex));
     }
     adjustBatch(settings, batch);
     if (batch.shape.pages != given.pages.shape.pages)
         problem.delivery.grid = {static_cast<std::int64_t>(batch.shape.pages)};
-    problem.batch = std::make_shared<const Batch>(std::move(batch));
+    problem.input = std::make_shared<const Input>(Input{std::move(batch), settings});
     return problem;
 }
 

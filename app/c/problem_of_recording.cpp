@@ -1,7 +1,6 @@
 #include "app/c/problem.h"
-#include "compute/choose/choose.h"
+#include "compute/estimate/recording.h"
 #include "io/files/limits.h"
-#include "io/run/adjust.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -81,7 +80,7 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
     Analysis start;
     start.import.recording.emplace().spectrum.method = "auto";
     Problem problem{call.applyTo(std::move(start))};
-    RecordingChoice& choice = *problem.analysis.import.recording;
+    const RecordingChoice& choice = *problem.analysis.import.recording;
     if (!choice.rate)
         throw InputError("The sample rate is not known.", {{"Give it in hertz", {{"rate"}}}});
 
@@ -96,13 +95,12 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
                         "needs a separate test signal for each input.",
                         recording.inputs.size(), recording.references.size()));
 
-    Estimate made = estimateRecording(std::make_shared<const Recording>(std::move(recording)),
-                                      choice.spectrum, call.context, call.progress, usableMemory({}));
-    choice.spectrum = made.settings;
-    adjustBatch(problem.analysis.import, made.batch);
-    problem.notes = std::move(made.notes);
-    problem.delivery = {{static_cast<std::int64_t>(made.batch.shape.pages)}, false, inputs.card};
-    problem.batch = std::make_shared<const Batch>(std::move(made.batch));
+    Input input =
+        inputOf(std::move(recording), problem.analysis.import, call.context, call.progress, usableMemory({}));
+    input.recording.reset();
+    problem.analysis.import = input.settings;
+    problem.delivery = {{static_cast<std::int64_t>(input.batch.shape.pages)}, false, inputs.card};
+    problem.input = std::make_shared<const Input>(std::move(input));
     return problem;
 }
 

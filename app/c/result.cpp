@@ -2,7 +2,8 @@
 
 #include "compute/base/wording.h"
 #include "compute/solve/check/host_arrays.h"
-#include "io/results/result_dataset.h"
+#include "io/results/contents/contents.h"
+#include "io/results/contents/summary.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -57,28 +58,6 @@ std::string doubtsAmong(const Summary& summary)
     return doubts;
 }
 
-/// Makes the edits of remedies count from `firstIndex`.
-void recountRemedies(std::vector<Finding>& findings, std::size_t firstIndex)
-{
-    for (Finding& finding : findings)
-        if (finding.remedy)
-            for (Edit& edit : finding.remedy->edits)
-                if (!edit.value.empty())
-                    edit = recounted(edit, 1, firstIndex);
-}
-
-void recountSummary(Json& summary, std::size_t firstIndex)
-{
-    const auto recount = [&](Json& number) { number = number.get<std::size_t>() - 1 + firstIndex; };
-    for (const char* list : {"suspect_rows", "excluded_rows", "noisy_pages"})
-        std::ranges::for_each(summary[list], recount);
-    for (const char* list : {"suspects", "warnings", "findings"})
-        for (Json& entry : summary[list])
-            for (const char* key : {"row", "page"})
-                if (entry.contains(key))
-                    recount(entry[key]);
-}
-
 } // namespace
 
 Result plainResult(Fit fit, const Delivery& delivery)
@@ -106,61 +85,42 @@ Result plainResult(const CardFit& fit, Shape shape, const Delivery& delivery)
     return result;
 }
 
-Result fullResult(Fit fit, const Problem& problem, const Analysis& analysis, std::size_t firstIndex)
+Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect)
 {
-    recountRemedies(fit.summary.findings, firstIndex);
-    const auto kept = std::make_shared<const Fit>(std::move(fit));
-    const Results results{analysis, *problem.batch, *kept};
-    Dataset dataset = resultDataset(results);
-
+    Dataset dataset = resultDataset(outcome);
     Result result;
     for (DatasetArray& array : dataset.arrays) {
-        if (array.name == "X" && problem.delivery.real)
-            array.values = keepRealParts(result, kept->x);
+        if (array.name == "X" && delivery.real)
+            array.values = keepRealParts(result, outcome.response.x);
         if (array.name == "page") {
             std::vector<std::int64_t> numbers;
-            numbers.reserve(kept->shape.pages);
-            for (const std::size_t number : problem.batch->pageNumbers)
-                numbers.push_back(static_cast<std::int64_t>(number - 1 + firstIndex));
+            numbers.reserve(outcome.response.hertz.size());
+            for (const std::size_t number : outcome.batch().pageNumbers)
+                numbers.push_back(static_cast<std::int64_t>(number - 1 + dialect.firstIndex));
             array.values = dataset.keep(std::move(numbers));
         }
-        result.add(array, problem.delivery.grid, problem.delivery.card);
+        result.add(array, delivery.grid, delivery.card);
     }
-    if (!problem.delivery.card) {
+    if (!delivery.card) {
         result.owners.insert(result.owners.end(), dataset.owners.begin(), dataset.owners.end());
-        result.owners.push_back(kept);
+        result.owners.push_back(std::make_shared<const Response>(outcome.response));
     }
-    for (NamedText& text : dataset.texts)
-        result.texts[text.name] = std::move(text.text);
-
-    Json summary = summaryJson(results, {problem.notes});
-    recountSummary(summary, firstIndex);
-    result.texts["summary"] = jsonText(summary);
-    std::vector<SummaryLine> lines = summaryLines(results, {});
-    std::erase_if(lines, [](const SummaryLine& line) {
-        return line.label == "A" || line.label == "B" || line.label == "Solver" || line.text == "nothing";
-    });
-    result.texts["verdict"] = verdictText(lines, kept->summary.findings);
-    result.texts["doubts"] = doubtsAmong(kept->summary);
-    result.failedCheck = kept->summary.counts.failed > 0;
+    result.describe(outcome, dataset, dialect);
     return result;
 }
 
-std::string verdictText(const std::vector<SummaryLine>& lines, const std::vector<Finding>& findings)
-{
-    constexpr std::array severities{"Note", "Warning", "FAULT"};
-    std::string text;
-    for (const SummaryLine& line : lines)
-        text += fmt::format("{:<11} {}\n", line.label, line.text);
-    for (const Finding& finding : findings)
-        if (!finding.folded)
-            text += fmt::format("{:<11} {}{}\n", severities.at(static_cast<std::size_t>(finding.severity)),
-                                finding.headline,
-                                finding.remedy ? ' ' + finding.remedy->sentenceWithFlags() : "");
-    return text;
-}
-
 } // namespace pagefit
+
+void pagefit_result::describe(const pagefit::Outcome& outcome, pagefit::Dataset& dataset,
+                              const pagefit::Dialect& dialect)
+{
+    for (pagefit::NamedText& text : dataset.texts)
+        texts[text.name] = std::move(text.text);
+    texts["summary"] = pagefit::jsonText(summaryJson(outcome, 0, dialect));
+    texts["verdict"] = summaryText(outcome, true, dialect);
+    texts["doubts"] = outcome.fit ? pagefit::doubtsAmong(outcome.fit->summary) : "";
+    failedCheck = outcome.failedCheck();
+}
 
 void pagefit_result::add(std::string name, const void* data, pagefit_type type, const pagefit::Sizes& grid,
                          std::span<const std::size_t> pageShape, std::optional<int> card)

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "app/c/problem.h"
-#include "io/analysis/json.h"
-#include "io/results/contents/summary.h"
 #include "io/results/writers/dataset.h"
 
 #include <list>
@@ -23,6 +21,9 @@ struct pagefit_result { // NOLINT(readability-identifier-naming)
     /// The numbers are a number, a vector or a column-major matrix for each page of the grid.
     void add(std::string name, const void* data, pagefit_type type, const pagefit::Sizes& grid,
              std::span<const std::size_t> pageShape, std::optional<int> card);
+    /// The texts of a result file, the summary and the verdict.
+    void describe(const pagefit::Outcome& outcome, pagefit::Dataset& dataset,
+                  const pagefit::Dialect& dialect);
     /// Copies the array to the card, if there is one. Otherwise it must have an owner here.
     void add(const pagefit::DatasetArray& array, const pagefit::Sizes& grid, std::optional<int> card);
 };
@@ -36,11 +37,9 @@ using Result = pagefit_result;
 [[nodiscard]] Result plainResult(const CardFit& fit, Shape shape, const Delivery& delivery);
 
 /// All that the programs would write and say.
-[[nodiscard]] Result fullResult(Fit fit, const Problem& problem, const Analysis& analysis,
-                                std::size_t firstIndex);
+[[nodiscard]] Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect);
 
-/// Those lines, and the headline and remedy of each finding.
-[[nodiscard]] std::string verdictText(const std::vector<SummaryLine>& lines,
-                                      const std::vector<Finding>& findings);
+/// The same for the model of a finished response. It lies in host memory.
+[[nodiscard]] Result modelResult(const pagefit_lines* given, const Call& call);
 
 } // namespace pagefit

@@ -29,27 +29,28 @@ std::string wrongPagesText(const Audit& audit, const Batch& batch)
 ExitStatus runAudit(Invocation& invocation)
 {
     std::string name;
-    std::vector<std::filesystem::path> outputs;
+
     Arguments& arguments = invocation.arguments;
     arguments.option("--x", "NAME", "The array that holds the X to judge, in any of the files",
                      [&](const std::string& text) { name = text; });
-    addResultsOption(arguments, outputs);
-    const AnalysisOptions options(arguments, AnalysisOptions::SolverOption::NotOffered);
+
+    AnalysisOptions options(arguments, resultOutputs, AnalysisOptions::SolverOption::NotOffered);
     arguments.parse();
     if (name.empty())
         throw InputError("No X is named. Add --x NAME; 'pagefit-cli info FILE' lists the arrays in a file.");
 
-    const Job job = loadJob(options, outputs, invocation.progress());
-    const Batch& batch = job.imported->batch;
-    const Audit audit = auditAnswer(batch, importAnswer(*job.source, name, *job.source, *job.imported),
-                                    job.analysis.options, invocation.progress());
-    const RunRecord run =
-        finishJob(job, auditResults(job.analysis, batch, audit), outputs, invocation.progress());
-    invocation.print(auditJson(job.analysis, batch, audit, run),
+    OpenRequest request = options.request();
+    const std::shared_ptr<const Input> input = openPages(request, invocation.progress());
+    const Batch& batch = input->batch;
+    const auto audit = std::make_shared<const Audit>(
+        auditAnswer(batch, importAnswer(*request.source, name, *request.source, *input),
+                    request.analysis.options, invocation.progress()));
+    const Outcome outcome = auditOutcome(request.analysis, input, audit);
+    invocation.print(auditJson(outcome, *audit, writeTimed(options, outcome, invocation.progress())),
                      fmt::format("{} on pages of {}:\n{}\n{}{}", name, shapeText(batch.shape),
-                                 verdictOn(audit, batch), wrongPagesText(audit, batch),
-                                 writtenText(outputs)));
-    return exitStatusOf(audit.theirs);
+                                 verdictOn(*audit, batch), wrongPagesText(*audit, batch),
+                                 writtenText(options.outputs())));
+    return exitStatusOf(outcome);
 }
 
 } // namespace

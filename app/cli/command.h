@@ -4,6 +4,7 @@
 #include "app/options/arguments.h"
 #include "app/options/program.h"
 #include "io/analysis/json.h"
+#include "io/results/contents/summary.h"
 
 namespace pagefit {
 
@@ -44,8 +45,5 @@ extern const Command selftestCommand;
 extern const Command generateCommand;
 extern const Command solversCommand;
 extern const Command benchCommand;
-
-/// Rows of cells as aligned columns of plain text.
-[[nodiscard]] std::string tableText(const std::vector<std::vector<std::string>>& rows);
 
 } // namespace pagefit

@@ -36,7 +36,7 @@ std::string comparisonText(const Comparison& comparison, const Batch& batch)
 ExitStatus runCompare(Invocation& invocation)
 {
     std::vector<std::string> solvers;
-    std::vector<std::filesystem::path> outputs;
+
     Arguments& arguments = invocation.arguments;
     arguments.option("--solvers", "a,b",
                      "Names from 'pagefit-cli solvers'; by default all that suit the pages",
@@ -46,22 +46,24 @@ ExitStatus runCompare(Invocation& invocation)
                              if (name != "auto")
                                  std::ignore = findSolver(name);
                      });
-    arguments.pathsOption(
-        "--out", "Write each page's errors as .csv, .mat, .npz or .h5, or the summary as .json", outputs);
-    const AnalysisOptions options(arguments, AnalysisOptions::SolverOption::NotOffered);
+    AnalysisOptions options(arguments,
+                            {"Write each page's errors as .csv, .mat, .npz or .h5, or the summary as .json",
+                             requireComparisonFormat},
+                            AnalysisOptions::SolverOption::NotOffered);
     arguments.parse();
 
-    checkComparisonPaths(outputs, options.files());
+    OpenRequest request = options.request();
     if (solvers.empty())
         startGpuEarly();
-    Job job = loadJob(options, {}, invocation.progress());
-    job.source = {};
-    const Batch& batch = job.imported->batch;
+    const std::shared_ptr<const Input> input = openPages(request, invocation.progress());
+    request.source.reset();
+    const Batch& batch = input->batch;
     const Comparison comparison =
-        compareSolvers(batch, solvers, job.analysis.options.excludedRows, invocation.progress());
-    const ComparisonResults results{job.analysis, batch, comparison};
-    writeComparison(outputs, results, invocation.progress());
-    invocation.print(comparisonJson(results), comparisonText(comparison, batch) + writtenText(outputs));
+        compareSolvers(batch, solvers, request.analysis.options.excludedRows, invocation.progress());
+    const ComparisonResults results{request.analysis, batch, comparison};
+    writeComparison(options.outputs(), results, invocation.progress());
+    invocation.print(comparisonJson(results),
+                     comparisonText(comparison, batch) + writtenText(options.outputs()));
     return comparison.anyWrong() ? ExitStatus::CheckFailed : ExitStatus::Done;
 }
 

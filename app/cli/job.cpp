@@ -2,53 +2,55 @@
 
 #include "compute/base/stopwatch.h"
 #include "compute/verify/solvers.h"
+#include "io/source/array_names.h"
+
+#include <nlohmann/json.hpp>
 
 #include <iostream>
 
 namespace pagefit {
 
-OpenRequest requestOf(const AnalysisOptions& options)
+std::shared_ptr<const Input> openInput(OpenRequest& request, const Progress& progress)
 {
-    if (options.files().empty())
-        throw InputError("No file is named. Name the measurement, or see --help.");
-    return options.requestFor(options.files());
-}
-
-std::vector<std::filesystem::path> inputsOf(const AnalysisOptions& options, const OpenRequest& request)
-{
-    std::vector<std::filesystem::path> inputs = options.files();
-    inputs.insert(inputs.end(), request.analysis.files.begin(), request.analysis.files.end());
-    if (!options.applied().empty())
-        inputs.push_back(options.applied());
-    return inputs;
-}
-
-Job loadJob(OpenRequest request, const Progress& progress)
-{
-    const Stopwatch clock;
     if (request.analysis.solver != "auto" && findSolver(request.analysis.solver).device == Device::Gpu)
         startGpuEarly();
     for (const std::string& change : request.changedInputs)
         std::cerr << "pagefit-cli: " << change << '\n';
-    auto imported = std::make_shared<Input>(openAnalysis(request, progress));
-    imported->recording.reset();
-    return {std::move(request.analysis), std::move(request.source), std::move(imported), clock.seconds()};
+    Input input = openAnalysis(request, progress);
+    input.recording.reset();
+    return std::make_shared<const Input>(std::move(input));
 }
 
-Job loadJob(const AnalysisOptions& options, const std::vector<std::filesystem::path>& outputs,
-            const Progress& progress)
+std::shared_ptr<const Input> openPages(OpenRequest& request, const Progress& progress)
 {
-    OpenRequest request = requestOf(options);
-    checkResultPaths(outputs, inputsOf(options, request));
-    return loadJob(std::move(request), progress);
+    std::shared_ptr<const Input> input = openInput(request, progress);
+    if (input->finished)
+        throw InputError(filesText(*request.source) + ": this is a finished response. Name the measurement.");
+    return input;
 }
 
-RunRecord finishJob(const Job& job, const Results& results, const std::vector<std::filesystem::path>& outputs,
-                    const Progress& progress)
+Outcome openAndRun(OpenRequest request, const Progress& progress)
+{
+    std::shared_ptr<const Input> input = openInput(request, progress);
+    request.source.reset(); // it may hold a copy of the arrays
+    return run(std::move(request.analysis), std::move(input), {}, progress);
+}
+
+double writeTimed(const AnalysisOptions& options, const Outcome& outcome, const Progress& progress)
 {
     const Stopwatch clock;
-    writeResults(outputs, results, progress);
-    return {job.imported->notes, job.loadSeconds, clock.seconds()};
+    writeResults(options.outputs(), outcome, progress);
+    return clock.seconds();
+}
+
+ExitStatus finish(Invocation& invocation, const AnalysisOptions& options, const Outcome& outcome,
+                  const char* hint)
+{
+    const double seconds = writeTimed(options, outcome, invocation.progress());
+    invocation.print(summaryJson(outcome, seconds),
+                     summaryText(outcome) +
+                         (options.outputs().empty() ? hint : writtenText(options.outputs())));
+    return exitStatusOf(outcome);
 }
 
 } // namespace pagefit

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
+#include "io/analysis/settings.h"
 
 #include <nlohmann/json.hpp>
 
@@ -47,6 +48,11 @@ ExitStatus runCommand(std::vector<std::string> words)
     const std::string name = words.empty() ? "" : words.front();
     if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
         std::cout << (name == "--version" ? std::string("pagefit ") + version + '\n' : overviewText());
+        return ExitStatus::Done;
+    }
+    // For pagefit.m, where it has no MEX file to ask.
+    if (name == "--value-kinds") {
+        std::cout << valueKindsText();
         return ExitStatus::Done;
     }
     const auto* found = std::ranges::find(commands, name, &Command::name);

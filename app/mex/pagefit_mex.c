@@ -1,7 +1,7 @@
 /* The gateway from pagefit.m to libpagefit. It uses only the documented MEX API, with either form of complex
  * storage. pagefit.m checks and converts what the user gave:
  *
- *     version = pagefit_mex()
+ *     valueKinds = pagefit_mex()
  *     [status, message, arrays, texts] = pagefit_mex(job, first, second, options, extras)
  *
  * `job` is 'lstsq', 'fit', 'response' or 'model'. `first` and `second` are full double arrays, `options` is a
@@ -178,18 +178,20 @@ static const char* textOf(const mxArray* given)
     return mxIsEmpty(given) ? "" : mxArrayToString(given);
 }
 
-/* `extras` may hold the fields stderr, usable and settings. */
+/* `extras` may hold the fields stderr, radius, excited, status and settings. */
 static pagefit_status fitModel(const mxArray* x, const mxArray* axis, const mxArray* extras,
                                const char** options)
 {
-    Borrowed rooms[4];
+    Borrowed rooms[6];
     const mxArray* settings = mxGetField(extras, 0, "settings");
     const pagefit_lines lines = {.size = sizeof lines,
                                  .x = borrow(x, 2, 1, &rooms[0]),
                                  .axis = borrow(axis, 0, 1, &rooms[1]),
                                  .standard_error = borrow(mxGetField(extras, 0, "stderr"), 2, 1, &rooms[2]),
-                                 .usable = borrow(mxGetField(extras, 0, "usable"), 0, 1, &rooms[3]),
-                                 .settings = settings != NULL ? textOf(settings) : NULL};
+                                 .usable = borrow(mxGetField(extras, 0, "excited"), 0, 1, &rooms[3]),
+                                 .settings = settings != NULL ? textOf(settings) : NULL,
+                                 .radius = borrow(mxGetField(extras, 0, "radius"), 2, 1, &rooms[4]),
+                                 .status = borrow(mxGetField(extras, 0, "status"), 0, 1, &rooms[5])};
     const pagefit_call call = {.size = sizeof call, .options = options, .first_index = 1};
     return pagefit_model(&lines, &call, &result);
 }
@@ -218,7 +220,7 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[])
     mexAtExit(freeResult);
     freeResult();
     if (nrhs == 0) {
-        plhs[0] = mxCreateString(pagefit_version());
+        plhs[0] = mxCreateString(pagefit_value_kinds());
         return;
     }
     require(nrhs == 5 && nlhs == 4 && mxIsCell(prhs[3]) && mxIsStruct(prhs[4]) && !mxIsEmpty(prhs[4]));

@@ -2,9 +2,11 @@
 
 #include "compute/base/parallel.h"
 #include "compute/base/platform.h"
-#include "compute/base/wording.h"
 #include "io/analysis/values.h"
 #include "io/files/paths.h"
+#include "io/import/applying.h"
+#include "io/results/results.h"
+#include "io/results/targets.h"
 
 #include <oneapi/tbb/global_control.h>
 
@@ -12,11 +14,19 @@
 
 namespace pagefit {
 
-AnalysisOptions::AnalysisOptions(Arguments& arguments, SolverOption solver) : m_arguments(arguments)
+const OutputKind resultOutputs{"Write .csv, .mat, .npz, .h5, .uff or .pagefit; may be repeated",
+                               [](const std::filesystem::path& path) { requireResultFormat(path); }};
+
+AnalysisOptions::AnalysisOptions(Arguments& arguments, OutputKind outputs, SolverOption solver)
+    : m_arguments(arguments), m_outputKind(outputs)
 {
     arguments.files("Measurement files, or a saved analysis (.pagefit)", m_files);
+    if (outputs.help != nullptr) {
+        arguments.pathsOption("--out", outputs.help, m_outputs);
+        arguments.flag("--overwrite", "Let --out replace a file that holds a measurement", m_overwrite);
+    }
     for (const Setting& setting : settingTable())
-        if (setting.group != SettingGroup::Model &&
+        if (setting.group < SettingGroup::Model &&
             (setting.name != "solver" || solver == SolverOption::Offered))
             add(setting);
     arguments.group("Limits, which change no bit of the result");
@@ -50,32 +60,35 @@ OpenRequest AnalysisOptions::requestFor(std::vector<std::filesystem::path> files
     return request;
 }
 
+OpenRequest AnalysisOptions::request() const
+{
+    if (m_files.empty())
+        throw InputError("No file is named. Name the measurement, or see --help.");
+    OpenRequest request = requestFor(m_files);
+    std::vector<std::filesystem::path> inputs = m_files;
+    inputs.insert(inputs.end(), request.analysis.files.begin(), request.analysis.files.end());
+    inputs.push_back(m_applied);
+    checkTargets(m_outputs, inputs, m_overwrite);
+    std::ranges::for_each(m_outputs, m_outputKind.requireFormat);
+    return request;
+}
+
 void AnalysisOptions::add(const Setting& setting)
 {
-    constexpr std::array groups{"Pages", "Fit", "Recordings", "Model"};
+    if (setting.name.empty())
+        return;
+    constexpr std::array groups{"Pages", "Fit", "Recordings", "Model", "Report"};
     m_arguments.group(groups.at(static_cast<std::size_t>(setting.group)));
     const auto take = [this, &setting](std::string value) {
-        // A trial refuses a bad value now, under the option's name.
-        Analysis trial;
-        setting.apply(trial, value);
-        // Whoever names rows twice means to lose both.
-        if (setting.name == "exclude-rows" && !trial.options.excludedRows.empty())
-            if (const auto rows = edited({}, m_edits).options.excludedRows; !rows.empty())
-                value += ',' + numbersText(rows);
-        m_edits.push_back({setting.name, std::move(value)});
+        addEdit(m_edits, {setting.name, std::move(value)});
     };
     const std::string name = "--" + setting.name;
-    if (setting.valueName.empty())
+    if (setting.kind == ValueKind::Switch)
         m_arguments.flag(name, setting.help, [take] { take({}); });
     else if (setting.repeats)
         m_arguments.repeatedOption(name, setting.valueName, setting.help, take);
     else
         m_arguments.option(name, setting.valueName, setting.help, take);
-}
-
-void addResultsOption(Arguments& arguments, std::vector<std::filesystem::path>& outputs)
-{
-    arguments.pathsOption("--out", "Write .csv, .mat, .npz, .h5, .uff or .pagefit; may be repeated", outputs);
 }
 
 void addThreadsOption(Arguments& arguments)

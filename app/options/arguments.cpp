@@ -2,8 +2,8 @@
 
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
+#include "io/files/letters/wildcards.h"
 #include "io/files/paths.h"
-#include "io/files/wildcards.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/pages/fit.h"
+#include "io/run/run.h"
 
 namespace pagefit {
 
@@ -11,9 +11,9 @@ enum class ExitStatus {
     CheckFailed = 3, ///< done and written, but a page or a self-test failed its check
 };
 
-[[nodiscard]] inline ExitStatus exitStatusOf(const Fit& fit)
+[[nodiscard]] inline ExitStatus exitStatusOf(const Outcome& outcome)
 {
-    return fit.summary.counts.failed > 0 ? ExitStatus::CheckFailed : ExitStatus::Done;
+    return outcome.failedCheck() ? ExitStatus::CheckFailed : ExitStatus::Done;
 }
 
 /// Runs a program's work so that every failure is told on standard error, and to `alsoTell`, with the right

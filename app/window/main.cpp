@@ -3,10 +3,9 @@
 #include "app/window/unattended.h"
 #include "compute/base/build_info.h"
 #include "compute/base/platform.h"
+#include "io/analysis/analysis_file.h"
 #include "io/files/paths.h"
-#include "io/results/results.h"
 #include "ui/document/opening.h"
-#include "ui/style/text.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -38,27 +37,20 @@ ExitStatus runWindow(int argc, char** argv)
     arguments.option("--report", "DIR",
                      "Solve, write results, pictures and a PDF report, and exit; needs no display",
                      [&](const std::string& text) { run.reportFolder = pathFromText(text); });
-    arguments.option("--title", "TEXT", "The title of that report",
-                     [&](const std::string& text) { run.report.title = toQString(text); });
-    arguments.option("--notes", "TEXT", "The notes under its title",
-                     [&](const std::string& text) { run.report.notes = toQString(text); });
-    addResultsOption(arguments, run.outputs);
-    AnalysisOptions options(arguments);
+    AnalysisOptions options(arguments, resultOutputs);
+    options.offer(SettingGroup::Report);
     options.offer(SettingGroup::Model);
     options.offerApply();
     arguments.parse();
+    run.outputs = options.outputs();
 
     const bool unattended = run.reportFolder || (!run.outputs.empty() && !hasDisplay());
     if (unattended)
         useUnseenScreen();
     else if (!hasDisplay())
         throw InputError("There is no display. Add --report DIR to write a report, or use pagefit-cli.");
-    if ((unattended || !run.outputs.empty() || !options.applied().empty()) && options.files().empty())
-        throw InputError("No file is named. Name the measurement, or see --help.");
-    std::vector<std::filesystem::path> inputs = options.files();
-    if (!options.applied().empty())
-        inputs.push_back(options.applied());
-    checkResultPaths(run.outputs, inputs);
+    if (unattended || !run.outputs.empty() || !options.applied().empty())
+        std::ignore = options.request();
     std::ignore = memoryForData(options.memoryLimit());
     int programNameOnly = 1;
     const QApplication application(programNameOnly, argv);

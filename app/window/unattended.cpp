@@ -5,6 +5,7 @@
 #include "io/results/contents/summary.h"
 #include "ui/commands/file_commands.h"
 #include "ui/document/baseline.h"
+#include "ui/export/report.h"
 #include "ui/export/report_folder.h"
 #include "ui/style/text.h"
 #include "ui/window/main_window.h"
@@ -56,27 +57,18 @@ ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
     solveOrThrow(window, run.reportFolder.has_value());
 
     Document& document = window.document();
-    const Analysis& analysis = document.analysis();
-    const std::shared_ptr<const Solution> solution = document.solution();
-    if (!solution && !run.outputs.empty())
-        throw InputError(pathText(analysis.files.front()) +
-                         ": this is a finished response, so there is nothing to solve. Leave out --out, or "
-                         "name the measurement.");
-    StagedFiles files(analysis.files);
+    const Outcome outcome = document.outcome();
+    StagedFiles files(outcome.analysis.files);
     std::vector<std::filesystem::path> written;
     if (run.reportFolder)
-        written = ReportFolder(solution, analysis,
-                               reportFile(document, window.modelling(), window.plots(), run.report),
+        written = ReportFolder(outcome, reportFile(document, window.modelling(), window.plots()),
                                window.plots(), window)
                       .stage(files, *run.reportFolder);
     for (const std::filesystem::path& path : run.outputs)
-        stageResults(files, written.emplace_back(path), {analysis, solution->batch(), solution->fit});
+        stageResults(files, written.emplace_back(path), outcome);
     files.commit();
-    if (solution)
-        std::cout << summaryText({analysis, solution->batch(), solution->fit},
-                                 {solution->dataset->imported.notes});
-    std::cout << writtenText(written);
-    return solution ? exitStatusOf(solution->fit) : ExitStatus::Done;
+    std::cout << summaryText(outcome) << writtenText(written);
+    return exitStatusOf(outcome);
 }
 
 ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::path>& outputs)
@@ -85,15 +77,15 @@ ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::pa
     Document& document = window.document();
     const QObject once;
     QObject::connect(&document, &Document::stateChanged, &once, [&] {
-        if (outputs.empty() || !document.isSolved())
+        if (outputs.empty() || !document.hasResponse())
             return;
         document.disconnect(&once);
-        window.files().startExport(fromPath(outputs.front()), [solution = document.solution(), outputs,
-                                                               status](const Progress& progress) {
-            writeResults(outputs, {solution->analysis, solution->batch(), solution->fit}, progress);
-            *status = exitStatusOf(solution->fit);
-            std::cout << writtenText(outputs) << std::flush;
-        });
+        window.files().startExport(fromPath(outputs.front()),
+                                   [outcome = document.outcome(), outputs, status](const Progress& progress) {
+                                       writeResults(outputs, outcome, progress);
+                                       *status = exitStatusOf(outcome);
+                                       std::cout << writtenText(outputs) << std::flush;
+                                   });
     });
     window.show();
     QCoreApplication::exec();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/options/program.h"
-#include "ui/export/report.h"
 
 #include <filesystem>
 #include <optional>
@@ -14,7 +13,6 @@ class MainWindow;
 struct UnattendedRun {
     std::optional<std::filesystem::path> reportFolder;
     std::vector<std::filesystem::path> outputs;
-    ReportChoices report;
 };
 
 /// Waits for the fit that is under way, writes all files or none, and prints the summary.

@@ -161,8 +161,7 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
 std::vector<std::uint8_t> pagesInBand(const Batch& batch, Band band)
 {
     std::vector<std::uint8_t> inside(batch.axis.size());
-    std::ranges::transform(batch.axis, inside.begin(),
-                           [&](double value) { return band.low <= value && value <= band.high; });
+    std::ranges::transform(batch.axis, inside.begin(), [&](double value) { return band.holds(value); });
     if (std::ranges::count(inside, 1) == 0)
         throw InputError(fmt::format("No page lies in the band from {} to {}. The axis runs from {} to {}.",
                                      band.low, band.high, std::ranges::min(batch.axis),
@@ -176,10 +175,9 @@ std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
 {
     std::vector<std::uint8_t> excited =
         plain.options.band ? pagesInBand(batch, *plain.options.band) : findExcitedPages(plain);
-    for (const Band band : plain.options.ignored)
-        for (std::size_t page = 0; page < excited.size(); ++page)
-            if (band.low <= batch.axis[page] && batch.axis[page] <= band.high)
-                excited[page] = 0;
+    for (std::size_t page = 0; page < excited.size(); ++page)
+        if (!plain.options.admits(batch.axis[page]))
+            excited[page] = 0;
     return excited;
 }
 

@@ -196,7 +196,7 @@ Model fitModel(const Response& response, const ModelOptions& options, const Prog
         throw InputError(fmt::format("The order of a model may be limited to between 1 and {}, not to {}.",
                                      greatestModelOrder, options.maxOrder));
     const Curves data = curvesOf(response, options.band);
-    const double shift = response.addedDecay / data.top;
+    const double shift = response.shaping.addedDecay / data.top;
     std::atomic<double> done = 0;
     PoleProblem problem(data, {options.delay, -shift, options.stable ? 0 : INFINITY},
                         [&] { progress.report("Fitting the model", done); });
@@ -227,12 +227,13 @@ Model fitModel(const Response& response, const ModelOptions& options, const Prog
         Mode& mode = model.modes.emplace_back(
             modeOf((set.poles[index] + shift) * data.top, factors[index], gain * data.top));
         mode.frequencyError = errors.size[index] * data.top / radiansPerCycle;
-        mode.dampingError = std::hypot(errors.damping[index], taperBias(mode, response.taperedSpacing));
+        mode.dampingError =
+            std::hypot(errors.damping[index], taperBias(mode, response.shaping.taperedSpacing));
         mode.inBand = model.band.low <= mode.frequency && mode.frequency <= model.band.high;
     }
     model.stateSpace = stateSpaceOf(model, factors, response.inputs.size());
     model.x = onEveryLine(model, response, 0);
-    model.fitted = shift == 0 ? model.x : onEveryLine(model, response, response.addedDecay);
+    model.fitted = shift == 0 ? model.x : onEveryLine(model, response, response.shaping.addedDecay);
     measureMisfit(response, data, model);
     model.findings = diagnoseModel(response, options, data, model, errors.correlated);
     return model;

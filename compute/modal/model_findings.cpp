@@ -44,7 +44,7 @@ struct ModelCase {
         if (mode.isReal() || above == data.lines.begin() || above == data.lines.end())
             return false;
         const double halfWidth =
-            std::abs(mode.damping * mode.frequency + response.addedDecay / (2 * std::numbers::pi));
+            std::abs(mode.damping * mode.frequency + response.shaping.addedDecay / (2 * std::numbers::pi));
         if (halfWidth > (response.hertz[*above] - response.hertz[*(above - 1)]) / 2)
             return false;
         // A true mode, however sharp, still shows a few lines away.
@@ -52,8 +52,9 @@ struct ModelCase {
         const auto strength = [&](std::size_t at) {
             double sum = 0;
             for (const Curves::Curve& curve : data.curves)
-                sum += std::norm(curve.weight[at] * mode.residue[curve.entry] /
-                                 (Complex(response.addedDecay, data.omega[at] * data.top) - mode.pole));
+                sum +=
+                    std::norm(curve.weight[at] * mode.residue[curve.entry] /
+                              (Complex(response.shaping.addedDecay, data.omega[at] * data.top) - mode.pole));
             return sum / static_cast<double>(data.curves.size());
         };
         const double noise = model.hasNoise ? 1 : std::pow(model.rmsMisfit / guessedShare, 2);
@@ -82,7 +83,7 @@ void findWidenedPeaks(ModelCase& exam)
 {
     const std::vector<const Mode*> narrow = exam.modesWhere([&](const Mode& mode) {
         return mode.inBand && !mode.isReal() &&
-               std::abs(mode.damping) * mode.frequency < 3 * exam.response.taperedSpacing;
+               std::abs(mode.damping) * mode.frequency < 3 * exam.response.shaping.taperedSpacing;
     });
     if (narrow.empty())
         return;
@@ -133,7 +134,7 @@ void findModelMisfit(ModelCase& exam)
     // The standard errors are estimates themselves, so they get a margin beside what chance allows.
     constexpr double window = 2 * misfitReach + 1;
     const auto values = static_cast<double>(data.values);
-    const double shared = std::min(std::max(correlated, response.sharedLines), window);
+    const double shared = std::min(std::max(correlated, response.shaping.sharedLines), window);
     const double tail = std::log(100 * values / window) * shared / window;
     const double limit = 2 * (1 + std::sqrt(2 * tail) + tail);
     const bool throughout = model.rmsMisfit * model.rmsMisfit > 2 * (1 + 3 * std::sqrt(shared / values));
@@ -214,12 +215,12 @@ void noteModelBasis(ModelCase& exam)
              "fits "
              "within the noise.",
              exam.higherOrder());
-    if (exam.response.addedDecay > 0)
+    if (exam.response.shaping.addedDecay > 0)
         note(FindingKind::AddedDecay, "The window's damping was taken out.",
              fmt::format(
                  "The exponential window added a decay of {:.4g} per second to every pole. The modes and the "
                  "model are without it, so their peaks are higher than those of the response.",
-                 exam.response.addedDecay));
+                 exam.response.shaping.addedDecay));
     if (const std::size_t missing = exam.response.entries() - exam.data.curves.size(); missing > 0)
         note(FindingKind::EmptyEntries, "Some entries are empty.",
              fmt::format("The response is zero or missing in {} of its {} entries. The model is zero there.",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <set>
@@ -29,6 +30,7 @@ struct Band {
     double low = 0;
     double high = 0;
 
+    [[nodiscard]] bool holds(double value) const { return low <= value && value <= high; }
     bool operator==(const Band&) const = default;
 };
 
@@ -42,6 +44,12 @@ struct FitOptions {
     ErrorSource errors = ErrorSource::Noise;
     std::vector<Band> ignored = {}; ///< stretches of the axis that count as unexcited
 
+    /// Whether a value of the axis lies within any band, and is not ignored.
+    [[nodiscard]] bool admits(double value) const
+    {
+        return (!band || band->holds(value)) &&
+               std::ranges::none_of(ignored, [&](Band gap) { return gap.holds(value); });
+    }
     bool operator==(const FitOptions&) const = default;
 };
 

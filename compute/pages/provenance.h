@@ -26,12 +26,6 @@ struct Provenance {
     /// The file or variable of each run, where several were stacked. Stacked pages have one for each row, and
     /// no method.
     std::vector<std::string> runNames;
-    /// A place on the structure, as UFF numbers it. The node is 0 where the input gave none.
-    struct Point {
-        int node = 0;
-        int direction = 0;
-    };
-    std::vector<Point> points; ///< of the inputs and then the outputs, or none
 };
 
 /// Null unless a method made the pages from a recording.

@@ -55,13 +55,6 @@ double confidenceFactor(double freedom, bool real)
     return factor;
 }
 
-double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column, std::size_t output)
-{
-    const double freedom = fit.freedom[page * fit.shape.outputs + output];
-    return fit.standardError[fit.entry(page, column, output)] *
-           confidenceFactor(freedom, answerIsReal(fit, page));
-}
-
 Buffer<double> confidenceRadii(const Fit& fit)
 {
     Buffer<double> radii(fit.x.size());
@@ -89,20 +82,6 @@ double ResponseEntry::phaseRadius(std::size_t page) const
 {
     const double share = radius[page] / std::abs(value[page]);
     return share >= 1 ? 180 : std::asin(share) * degreesPerRadian;
-}
-
-ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
-                            std::span<const std::size_t> pageOrder)
-{
-    std::vector<Complex> values(fit.shape.pages);
-    std::vector<double> radii(values.size());
-    parallelFor(values.size(), 4096, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t page = begin; page < end; ++page) {
-            values[page] = fit.x[fit.entry(page, column, output)];
-            radii[page] = confidenceRadius(fit, page, column, output);
-        }
-    });
-    return responseEntry(std::move(values), std::move(radii), fit.excited, pageOrder);
 }
 
 ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> radii,

@@ -12,11 +12,7 @@ namespace pagefit {
 /// Student's t.
 [[nodiscard]] double confidenceFactor(double freedom, bool real);
 
-/// The radius of the disc around X(column, output) that holds the true value 95% of the time.
-[[nodiscard]] double confidenceRadius(const Fit& fit, std::size_t page, std::size_t column,
-                                      std::size_t output);
-
-/// The same for every entry, in the order of Fit::x.
+/// The radius of the disc around each entry of Fit::x that holds the true value 95% of the time.
 [[nodiscard]] Buffer<double> confidenceRadii(const Fit& fit);
 
 /// 1 - relres^2: the share of an output that the inputs explain. A closed-loop fit can leave more than all
@@ -38,10 +34,6 @@ struct ResponseEntry {
 };
 
 /// `pageOrder` lists the pages by ascending frequency.
-[[nodiscard]] ResponseEntry responseEntry(const Fit& fit, std::size_t column, std::size_t output,
-                                          std::span<const std::size_t> pageOrder);
-
-/// The same from the value and the radius of each page.
 [[nodiscard]] ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> radii,
                                           std::span<const std::uint8_t> excited,
                                           std::span<const std::size_t> pageOrder);

@@ -2,8 +2,6 @@
 
 #include "compute/base/errors.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -86,30 +84,6 @@ private:
     std::vector<std::size_t> m_fineLines;
 };
 
-void requireComparable(const Response& first, const Response& second)
-{
-    if (first.inputs.size() != second.inputs.size() || first.outputs.size() != second.outputs.size())
-        throw InputError(fmt::format("One response is {}×{} and the other {}×{}, so they cannot be compared.",
-                                     first.inputs.size(), first.outputs.size(), second.inputs.size(),
-                                     second.outputs.size()));
-    if (first.radius.empty() && second.radius.empty())
-        throw InputError(
-            "Neither response has error bands, so nothing tells a difference from noise. Compare results "
-            "that hold stderr.");
-    for (const auto side : {&Response::inputs, &Response::outputs})
-        for (std::size_t index = 0; index < (first.*side).size(); ++index) {
-            const Channel& one = (first.*side)[index];
-            const std::string& unit = (second.*side)[index].unit;
-            // Files that hold only ASCII spell other letters in their own way.
-            const bool plain =
-                std::ranges::all_of(one.unit + unit, [](char letter) { return (letter & 0x80) == 0; });
-            if (plain && !one.unit.empty() && !unit.empty() && one.unit != unit)
-                throw InputError(
-                    fmt::format("{} is in {} in one response and in {} in the other. Give them one unit.",
-                                one.name, one.unit, unit));
-        }
-}
-
 /// Marks each window of lines whose mean squared distance, in radii, is beyond chance.
 std::vector<bool> beyondChance(std::span<const double> radii, double sharedLines, double values)
 {
@@ -131,9 +105,12 @@ std::vector<bool> beyondChance(std::span<const double> radii, double sharedLines
 
 } // namespace
 
-std::vector<Difference> differencesBetween(const Response& first, const Response& second)
+std::vector<Difference> differencesBetween(const Response& first, Paired& paired)
 {
-    requireComparable(first, second);
+    const Response& second = paired.second;
+    if (first.radius.empty() && second.radius.empty())
+        throw InputError("Neither response has error bands, so nothing tells a difference from noise. "
+                         "Compare results that hold stderr.");
     const ResponsePair forward(first, second);
     const ResponsePair backward(second, first);
     const bool swapped =
@@ -143,19 +120,30 @@ std::vector<Difference> differencesBetween(const Response& first, const Response
         throw InputError("The two responses share no usable frequency, so they cannot be compared.");
 
     std::vector<Difference> found;
+    std::size_t judgedEntries = 0;
     for (std::size_t entry = 0; entry < first.entries(); ++entry) {
         std::vector<double> radii;
         std::vector<double> shares;
+        bool judged = false;
         for (const SharedLine line : pair.lines) {
             const std::array<BandedValue, 2> both = pair.at(line, entry);
             const double distance = std::abs(both[0].value - both[1].value);
             const double size = std::abs(both.at(swapped ? 1 : 0).value);
             const double ratio = distance / std::hypot(both[0].radius, both[1].radius, 1e-6 * size);
+            judged = judged || !std::isnan(ratio) || distance == 0;
             radii.push_back(std::isnan(ratio) ? 0 : ratio);
             shares.push_back(distance / size);
         }
-        const std::vector<bool> marked = beyondChance(radii, std::max(first.sharedLines, second.sharedLines),
-                                                      static_cast<double>(radii.size() * first.entries()));
+        const std::size_t input = entry % first.inputs.size();
+        const std::size_t output = entry / first.inputs.size();
+        judgedEntries += judged ? 1 : 0;
+        if (!judged && std::ranges::none_of(paired.notCompared, [&](const NotCompared& known) {
+                return known.input == input && known.output == output;
+            }))
+            paired.notCompared.push_back({input, output, "no shared line has a value and a band in both"});
+        const std::vector<bool> marked =
+            beyondChance(radii, std::max(first.shaping.sharedLines, second.shaping.sharedLines),
+                         static_cast<double>(radii.size() * first.entries()));
         bool open = false;
         for (std::size_t place = 0; place < radii.size(); ++place) {
             open = open && marked[place];
@@ -163,13 +151,15 @@ std::vector<Difference> differencesBetween(const Response& first, const Response
                 continue;
             const double hertz = (swapped ? second : first).hertz[pair.lines[place].line];
             if (!std::exchange(open, true))
-                found.push_back({entry % first.inputs.size(), entry / first.inputs.size(), {hertz, hertz}});
+                found.push_back({input, output, {hertz, hertz}});
             Difference& stretch = found.back();
             stretch.band.high = hertz;
             if (radii[place] > stretch.radii)
                 stretch = {stretch.input, stretch.output, stretch.band, hertz, radii[place], shares[place]};
         }
     }
+    if (judgedEntries == 0)
+        throw InputError("No entry has values and bands in both responses, so they cannot be compared.");
     return found;
 }
 

@@ -1,9 +1,7 @@
 #include "compute/response/loop.h"
 
-#include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
-#include "compute/fit/small_svd.h"
 #include "compute/response/bands.h"
 
 #include <fmt/core.h>
@@ -18,41 +16,6 @@ struct LoopPoint {
     Complex sensitivity;
     double error = 0;
 };
-
-/// The standard errors of the inputs' fit on the references.
-void addSensitivityErrors(const Batch& batch, const Fit& fit, std::size_t page, Response& sensitivity)
-{
-    const std::size_t rows = batch.shape.rows;
-    const std::size_t axes = batch.references;
-    std::vector<Complex> references(rows * axes);
-    std::vector<double> residuals(axes);
-    for (std::size_t row = 0; row < rows; ++row) {
-        if (!fit.usesRow(page, row))
-            continue;
-        const double root = std::sqrt(fit.weight(page, row));
-        for (std::size_t axis = 0; axis < axes; ++axis)
-            references[axis * rows + row] = root * batch.z[(page * axes + axis) * rows + row];
-        for (std::size_t input = 0; input < axes; ++input) {
-            Complex rest = root * batch.input(page, row, input);
-            for (std::size_t axis = 0; axis < axes; ++axis)
-                rest -= references[axis * rows + row] * sensitivity.x[sensitivity.entry(page, axis, input)];
-            residuals[input] += std::norm(rest);
-        }
-    }
-    const double freedom = static_cast<double>(fit.rowsUsed(page)) - static_cast<double>(axes);
-    const SmallSvd svd(std::move(references), axes);
-    for (std::size_t axis = 0; axis < axes; ++axis) {
-        double spread = 0;
-        for (std::size_t index = 0; index < axes; ++index)
-            spread += std::norm(svd.right(index)[axis] / svd.value(index));
-        for (std::size_t input = 0; input < axes; ++input) {
-            const std::size_t at = sensitivity.entry(page, axis, input);
-            sensitivity.standardError[at] =
-                freedom > 0 ? batch.errorWidening * std::sqrt(spread * residuals[input] / freedom) : NAN;
-            sensitivity.radius[at] = sensitivity.standardError[at] * confidenceFactor(freedom, false);
-        }
-    }
-}
 
 /// The greatest of many noisy values is too great, and noise makes crossings of its own. So this takes the
 /// widest parabola through a point's neighbours that agrees with all narrower ones.
@@ -149,52 +112,28 @@ LoopAxis axisOf(std::span<const LoopPoint> measured, double sharedLines)
 
 } // namespace
 
-std::optional<Loop> loopOf(const Batch& batch, const Fit& fit)
-{
-    if (fit.sensitivity.empty() || batch.references != batch.shape.columns || !batch.hasAxis)
-        return {};
-    Response sensitivity;
-    try {
-        sensitivity = responseOf(batch, fit);
-    } catch (const InputError&) {
-        return {}; // the user has given the axis a unit of their own
-    }
-    sensitivity.outputs = batch.inputs;
-    for (Channel& reference : sensitivity.inputs)
-        reference.name = "reference of " + reference.name;
-    sensitivity.x.assign(fit.sensitivity.begin(), fit.sensitivity.end());
-    // A local model's residual is not that of its page.
-    sensitivity.standardError.assign(fit.transient.empty() ? sensitivity.x.size() : 0, NAN);
-    sensitivity.radius = sensitivity.standardError;
-    parallelFor(fit.transient.empty() ? fit.shape.pages : 0, 64, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t page = begin; page < end; ++page)
-            addSensitivityErrors(batch, fit, page, sensitivity);
-    });
-    return loopOf(std::move(sensitivity));
-}
-
-std::optional<Loop> loopOf(Response sensitivity)
+std::optional<Loop> loopOf(const Response& sensitivity)
 {
     const std::size_t axes = sensitivity.inputs.size();
-    if (axes != sensitivity.outputs.size())
+    if (axes != sensitivity.outputs.size() || !sensitivity.overFrequency())
         return {};
     const bool banded = !sensitivity.standardError.empty();
     Loop loop{.openLoop = sensitivity};
     Response& open = loop.openLoop;
     open.inputs = {{"loop"}};
-    open.x.resize(axes * open.hertz.size());
-    open.standardError.resize(banded ? open.x.size() : 0);
-    open.radius.resize(open.standardError.size());
+    std::vector<Complex> x(axes * open.hertz.size());
+    std::vector<double> errors(banded ? x.size() : 0);
+    std::vector<double> radii(errors.size());
     const std::vector<std::size_t> lines = sensitivity.usableLines();
     for (std::size_t axis = 0; axis < axes; ++axis) {
         open.outputs[axis].unit.clear();
         for (std::size_t line = 0; line < open.hertz.size(); ++line) {
             const std::size_t from = sensitivity.entry(line, axis, axis);
             const std::size_t to = open.entry(line, 0, axis);
-            open.x[to] = 1.0 / sensitivity.x[from] - 1.0;
+            x[to] = 1.0 / sensitivity.x[from] - 1.0;
             if (banded) {
-                open.standardError[to] = sensitivity.standardError[from] / std::norm(sensitivity.x[from]);
-                open.radius[to] = sensitivity.radius[from] / std::norm(sensitivity.x[from]);
+                errors[to] = sensitivity.standardError[from] / std::norm(sensitivity.x[from]);
+                radii[to] = sensitivity.radius[from] / std::norm(sensitivity.x[from]);
             }
         }
         std::vector<LoopPoint> points;
@@ -205,10 +144,11 @@ std::optional<Loop> loopOf(Response sensitivity)
                                   banded ? std::fmax(sensitivity.standardError[at], 0) : 0});
         if (points.empty())
             return {};
-        loop.axes.push_back(axisOf(points, sensitivity.sharedLines));
+        loop.axes.push_back(axisOf(points, sensitivity.shaping.sharedLines));
         loop.axes.back().name = sensitivity.outputs[axis].name;
     }
-    loop.sensitivity = std::move(sensitivity);
+    open.x = std::move(x);
+    open.setBands(std::move(errors), std::move(radii));
     return loop;
 }
 

@@ -24,17 +24,13 @@ struct LoopAxis {
 };
 
 struct Loop {
-    Response sensitivity; ///< S, from the references to the inputs
     /// One input, and an output for each axis: L = 1 / S(axis, axis) - 1, which is critical at -1.
     Response openLoop;
     std::vector<LoopAxis> axes;
 };
 
-/// Nothing unless the fit has a sensitivity with one reference for each input, and usable lines.
-[[nodiscard]] std::optional<Loop> loopOf(const Batch& batch, const Fit& fit);
-
-/// The same from a square sensitivity.
-[[nodiscard]] std::optional<Loop> loopOf(Response sensitivity);
+/// Nothing unless the sensitivity has a reference for each input, and usable frequencies.
+[[nodiscard]] std::optional<Loop> loopOf(const Response& sensitivity);
 
 /// "peak 2.1 (6.4 dB) at 310 Hz, phase margin 35° at 120 Hz, gain margin +7.2 dB at 480 Hz"
 [[nodiscard]] std::string describeLoopAxis(const LoopAxis& axis);

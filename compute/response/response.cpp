@@ -5,13 +5,12 @@
 #include "compute/fit/small_svd.h"
 #include "compute/pages/provenance.h"
 #include "compute/response/bands.h"
+#include "compute/response/units.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 
 namespace pagefit {
 namespace {
@@ -33,7 +32,53 @@ void spreadThroughInverse(const Complex* inverse, const double* errors, std::siz
     }
 }
 
+/// The standard errors of the inputs' fit on the references.
+void findSensitivityErrors(const Batch& batch, const Fit& fit, std::size_t page, std::span<double> errors,
+                           std::span<double> radii)
+{
+    const std::size_t rows = batch.shape.rows;
+    const std::size_t axes = batch.references;
+    const std::size_t first = page * axes * batch.shape.columns;
+    std::vector<Complex> references(rows * axes);
+    std::vector<double> residuals(batch.shape.columns);
+    for (std::size_t row = 0; row < rows; ++row) {
+        if (!fit.usesRow(page, row))
+            continue;
+        const double root = std::sqrt(fit.weight(page, row));
+        for (std::size_t axis = 0; axis < axes; ++axis)
+            references[axis * rows + row] = root * batch.z[(page * axes + axis) * rows + row];
+        for (std::size_t input = 0; input < residuals.size(); ++input) {
+            Complex rest = root * batch.input(page, row, input);
+            for (std::size_t axis = 0; axis < axes; ++axis)
+                rest -= references[axis * rows + row] * fit.sensitivity[first + input * axes + axis];
+            residuals[input] += std::norm(rest);
+        }
+    }
+    const double freedom = static_cast<double>(fit.rowsUsed(page)) - static_cast<double>(axes);
+    const SmallSvd svd(std::move(references), axes);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        double spread = 0;
+        for (std::size_t index = 0; index < axes; ++index)
+            spread += std::norm(svd.right(index)[axis] / svd.value(index));
+        for (std::size_t input = 0; input < residuals.size(); ++input) {
+            const std::size_t at = first + input * axes + axis;
+            errors[at] =
+                freedom > 0 ? batch.errorWidening * std::sqrt(spread * residuals[input] / freedom) : NAN;
+            radii[at] = errors[at] * confidenceFactor(freedom, false);
+        }
+    }
+}
+
 } // namespace
+
+void Response::requireFrequencies() const
+{
+    if (axis == pageNumberAxis)
+        throw InputError("These pages have no frequencies, so they are no response.",
+                         {{"Fit them with the array that holds those", {{"axis"}}}});
+    if (!overFrequency())
+        refuseAsFrequency(axis.unit);
+}
 
 std::vector<std::size_t> Response::usableLines() const
 {
@@ -45,63 +90,6 @@ std::vector<std::size_t> Response::usableLines() const
     return lines;
 }
 
-double hertzIn(const std::string& unit)
-{
-    constexpr double radian = 0.5 / std::numbers::pi;
-    static constexpr std::array<std::pair<std::string_view, double>, 12> units{{{"", 1},
-                                                                                {"hz", 1},
-                                                                                {"hertz", 1},
-                                                                                {"1/s", 1},
-                                                                                {"khz", 1e3},
-                                                                                {"mhz", 1e6},
-                                                                                {"ghz", 1e9},
-                                                                                {"rad/s", radian},
-                                                                                {"rad/sec", radian},
-                                                                                {"rpm", 1.0 / 60},
-                                                                                {"cpm", 1.0 / 60},
-                                                                                {"1/min", 1.0 / 60}}};
-    if (unit == "mHz")
-        return 1e-3;
-    std::string lower = unit;
-    for (char& letter : lower)
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    for (const auto& [name, hertz] : units)
-        if (name == lower)
-            return hertz;
-    throw InputError(
-        fmt::format("The axis is in '{}', which is no unit of frequency. A response needs one in Hz, "
-                    "kHz, rad/s or rpm.",
-                    unit));
-}
-
-Response responseOf(const Batch& batch, const Fit& fit)
-{
-    if (!batch.hasAxis)
-        throw InputError("These pages have no frequencies, so they are no response.",
-                         {{"Name the array that holds them", {{"axis"}}}});
-    Response response{batch.axis, batch.inputs, batch.outputs, {fit.x.begin(), fit.x.end()}};
-    const double unit = hertzIn(batch.axisChannel.unit);
-    for (double& value : response.hertz)
-        value *= unit;
-    if (std::ranges::any_of(fit.standardError, [](double error) { return std::isfinite(error); })) {
-        const Buffer<double> radii = confidenceRadii(fit);
-        response.standardError.assign(fit.standardError.begin(), fit.standardError.end());
-        response.radius.assign(radii.begin(), radii.end());
-    }
-    for (std::size_t page = 0; page < fit.shape.pages; ++page)
-        response.usable.push_back(fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok ? 1 : 0);
-    if (const Provenance* method = methodOf(batch)) {
-        response.addedDecay = method->addedDecay;
-        response.freeCut = method->freeCut;
-        response.fromRecording = true;
-        if (method->rows == Subject::Lines)
-            response.sharedLines = linesSharedByLocalModels;
-        else if (method->taper != Provenance::Taper::None && method->addedDecay == 0)
-            response.noteTaper();
-    }
-    return response;
-}
-
 double Response::lineSpacing() const
 {
     double least = 0;
@@ -111,31 +99,115 @@ double Response::lineSpacing() const
     return least;
 }
 
-void Response::noteTaper()
+void Response::setAxis(const Channel& given)
 {
-    sharedLines = linesSharedByTaper;
-    taperedSpacing = lineSpacing();
+    axis = given;
+    if (const std::optional<double> unit = hertzIn(given.unit); unit && given != pageNumberAxis) {
+        axis = {*unit == 1 ? given.name : "frequency", "Hz"};
+        for (double& value : hertz)
+            value *= *unit;
+    }
 }
 
-Response makeResponse(std::vector<double> hertz, std::size_t inputs, std::size_t outputs,
-                      std::vector<Complex> x, std::vector<double> standardError)
+void Response::setBands(Shared<double> errors, Shared<double> radii)
+{
+    if (std::ranges::none_of(errors, [](double error) { return std::isfinite(error); })) {
+        standardError = radius = {};
+        return;
+    }
+    if (errors.size() != x.size() || (!radii.empty() && radii.size() != x.size()))
+        throw InputError(
+            fmt::format("The standard errors and radii do not suit the {} values of X.", x.size()));
+    if (radii.empty()) {
+        std::vector<double> scaled(errors.begin(), errors.end());
+        for (double& value : scaled)
+            value *= std::sqrt(-std::log(0.05));
+        radii = std::move(scaled);
+    }
+    standardError = std::move(errors);
+    radius = std::move(radii);
+}
+
+void Response::keepSound(std::span<const std::uint8_t> excited, std::span<const PageStatus> status)
+{
+    for (std::size_t line = 0; line < usable.size(); ++line)
+        if ((line < excited.size() && excited[line] == 0) ||
+            (line < status.size() && status[line] != PageStatus::Ok))
+            usable[line] = 0;
+}
+
+void Response::narrow(const FitOptions& options)
+{
+    for (std::size_t line = 0; line < hertz.size(); ++line)
+        if (!options.admits(hertz[line]))
+            usable[line] = 0;
+    if (const auto wider = sensitivity)
+        setSensitivity(wider->x, wider->standardError, wider->radius);
+}
+
+void Response::setSensitivity(Shared<Complex> values, Shared<double> errors, Shared<double> radii)
+{
+    const std::size_t references = values.size() / (hertz.size() * inputs.size());
+    Response made = makeResponse(hertz, references, inputs.size(), std::move(values));
+    made.setBands(std::move(errors), std::move(radii));
+    made.outputs = inputs;
+    for (std::size_t index = 0; index < references; ++index)
+        made.inputs[index] = references == inputs.size()
+                                 ? Channel{"reference of " + inputs[index].name, inputs[index].unit}
+                                 : Channel{fmt::format("reference {}", index + 1)};
+    made.usable = usable;
+    made.axis = axis;
+    made.shaping = shaping;
+    sensitivity = std::make_shared<const Response>(std::move(made));
+}
+
+Shaping shapingOf(const Provenance& method, double lineSpacing)
+{
+    constexpr double linesSharedByLocalModels = 24;
+    constexpr double linesSharedByTaper = 2;
+    if (method.rows == Subject::Lines)
+        return {method.addedDecay, 0, linesSharedByLocalModels};
+    if (method.taper != Provenance::Taper::None && method.addedDecay == 0)
+        return {0, lineSpacing, linesSharedByTaper};
+    return {method.addedDecay};
+}
+
+Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit)
+{
+    Response response{batch.axis, batch.inputs, batch.outputs, {fit->x, fit}};
+    response.setAxis(batch.hasAxis ? batch.axisChannel : pageNumberAxis);
+    response.setBands({fit->standardError, fit}, confidenceRadii(*fit));
+    response.usable.assign(fit->shape.pages, 1);
+    response.keepSound(fit->excited, fit->status);
+    response.findings = fit->summary.findings;
+    if (const Provenance* method = methodOf(batch)) {
+        response.shaping = shapingOf(*method, response.lineSpacing());
+        response.freeCut = method->freeCut;
+        response.fromRecording = true;
+    }
+    if (fit->sensitivity.empty())
+        return response;
+    // A local model's residual is not that of its page.
+    std::vector<double> errors(fit->transient.empty() ? fit->sensitivity.size() : 0);
+    std::vector<double> radii(errors.size());
+    parallelFor(errors.empty() ? 0 : fit->shape.pages, 64, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page)
+            findSensitivityErrors(batch, *fit, page, errors, radii);
+    });
+    response.setSensitivity({fit->sensitivity, fit}, std::move(errors), std::move(radii));
+    return response;
+}
+
+Response makeResponse(std::vector<double> hertz, std::size_t inputs, std::size_t outputs, Shared<Complex> x,
+                      Shared<double> standardError)
 {
     const std::size_t lines = hertz.size();
     if (x.empty() || x.size() != lines * inputs * outputs)
         throw InputError(fmt::format("X has {} values, but {} frequencies of {}×{} need {}.", x.size(), lines,
                                      inputs, outputs, lines * inputs * outputs));
-    if (!standardError.empty() && standardError.size() != x.size())
-        throw InputError(fmt::format("There are {} standard errors for the {} values of X.",
-                                     standardError.size(), x.size()));
-    Response response{std::move(hertz), {}, {}, std::move(x), std::move(standardError)};
-    for (std::size_t input = 1; input <= inputs; ++input)
-        response.inputs.push_back({fmt::format("A{}", input)});
-    for (std::size_t output = 1; output <= outputs; ++output)
-        response.outputs.push_back({fmt::format("B{}", output)});
-    if (std::ranges::none_of(response.standardError, [](double error) { return std::isfinite(error); }))
-        response.standardError.clear();
-    for (const double error : response.standardError)
-        response.radius.push_back(error * std::sqrt(-std::log(0.05)));
+    Batch labels = describeBatch({0, inputs, outputs, 0});
+    Response response{std::move(hertz), std::move(labels.inputs), std::move(labels.outputs), std::move(x)};
+    response.setBands(std::move(standardError));
     response.usable.assign(lines, 1);
     return response;
 }
@@ -150,20 +222,25 @@ Response inverseOf(const Response& response)
                         size, response.outputs.size()));
     Response inverse = response;
     std::swap(inverse.inputs, inverse.outputs);
+    inverse.sensitivity.reset();
+    std::vector<Complex> x(response.x.size());
+    std::vector<double> errors(response.standardError.size());
+    std::vector<double> radii(errors.size());
     parallelFor(response.hertz.size(), 256, [&](std::size_t begin, std::size_t end) {
         for (std::size_t line = begin; line < end; ++line) {
             const std::size_t first = response.entry(line, 0, 0);
-            const std::span values = std::span(response.x).subspan(first, size * size);
-            std::ranges::copy(invertSmall({values.begin(), values.end()}, size).values, &inverse.x[first]);
-            if (std::isnan(inverse.x[first].real()))
+            const std::span values = response.x.subspan(first, size * size);
+            std::ranges::copy(invertSmall({values.begin(), values.end()}, size).values, &x[first]);
+            if (std::isnan(x[first].real()))
                 inverse.usable[line] = 0;
-            if (response.standardError.empty())
+            if (errors.empty())
                 continue;
-            spreadThroughInverse(&inverse.x[first], &response.standardError[first], size,
-                                 &inverse.standardError[first]);
-            spreadThroughInverse(&inverse.x[first], &response.radius[first], size, &inverse.radius[first]);
+            spreadThroughInverse(&x[first], &response.standardError[first], size, &errors[first]);
+            spreadThroughInverse(&x[first], &response.radius[first], size, &radii[first]);
         }
     });
+    inverse.x = std::move(x);
+    inverse.setBands(std::move(errors), std::move(radii));
     return inverse;
 }
 

@@ -4,6 +4,7 @@
 #include "compute/modal/model_options.h"
 #include "compute/pages/batch.h"
 #include "compute/pages/fit_options.h"
+#include "compute/response/response.h"
 #include "io/source/source.h"
 
 namespace pagefit {
@@ -64,6 +65,43 @@ struct ImportSettings {
     bool operator==(const ImportSettings&) const = default;
 };
 
+/// As the user typed them. An end that is missing follows the data.
+struct AxisLimits {
+    std::optional<double> low;
+    std::optional<double> high;
+
+    bool operator==(const AxisLimits&) const = default;
+};
+
+struct PlotLimits {
+    AxisLimits magnitude;
+    std::string scale; ///< the quantity and the unit that those are meant for
+    AxisLimits phase;
+
+    bool operator==(const PlotLimits&) const = default;
+};
+
+/// A response that is kept for comparison. It needs neither its measurement nor its file any more.
+struct Overlay {
+    std::string name;  ///< "pinned", or that of its file
+    std::string label; ///< for a legend
+    std::shared_ptr<const Response> response;
+
+    bool operator==(const Overlay&) const = default;
+};
+
+/// The user's work that changes no result.
+struct Presentation {
+    std::string title; ///< of the report; empty for the name of the data
+    std::string notes;
+    std::optional<Band> range; ///< of the axis, where it was typed
+    PlotLimits responseLimits;
+    PlotLimits modelLimits;
+    std::vector<Overlay> overlays;
+
+    bool operator==(const Presentation&) const = default;
+};
+
 /// All that it takes to repeat a result. Both programs build one, and a .pagefit file stores one.
 struct Analysis {
     std::vector<std::filesystem::path> files;
@@ -72,6 +110,7 @@ struct Analysis {
     FitOptions options;
     std::vector<double> limitLines; ///< magnitudes that the user drew on the response
     ModelOptions model = {};
+    Presentation view = {};
 
     bool operator==(const Analysis&) const = default;
 };

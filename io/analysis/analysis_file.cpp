@@ -3,7 +3,8 @@
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "compute/base/platform.h"
-#include "io/analysis/analysis_json.h"
+#include "io/analysis/response_json.h"
+#include "io/analysis/settings.h"
 #include "io/files/input_file.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
@@ -21,7 +22,7 @@ namespace {
 
 constexpr std::string_view analysisFormatName = "pagefit-analysis";
 /// New keys take a new version in each release: older programs refuse keys that they do not know.
-constexpr int analysisFormatVersion = 2;
+constexpr int analysisFormatVersion = 3;
 
 std::string contentChecksum(const InputFile& file)
 {
@@ -87,6 +88,10 @@ SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& f
         if (checkInputs)
             checkSavedInput(saved, entry, saved.analysis.files.back());
     }
+    for (const Json& kept : json.value("overlays", Json::array()))
+        saved.analysis.view.overlays.push_back(
+            {kept.at("name"), kept.at("label"),
+             std::make_shared<const Response>(restoredResponse({}, jsonText(kept.at("response"), false)))});
     if (saved.analysis.files.empty())
         throw InputError("it names no input file. Open the measurement, and save the analysis again.");
     return saved;
@@ -137,17 +142,20 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
     Json inputs = Json::array();
     for (const std::filesystem::path& input : analysis.files)
         inputs.push_back(describeInput(input, realFolderOf(path)));
-    const Json json{{"format", analysisFormatName},
-                    {"version", settingsVersion(analysis)},
-                    {"pagefit_version", version},
-                    {"inputs", inputs},
-                    {"settings", settingsToJson(analysis)}};
-    std::string text = jsonText(json);
-    if (Json::parse(text)["inputs"] != inputs)
+    Json json{{"format", analysisFormatName},
+              {"version", analysisFormatVersion},
+              {"pagefit_version", version},
+              {"inputs", inputs},
+              {"settings", settingsToJson(analysis)}};
+    for (const auto& [name, label, response] : analysis.view.overlays)
+        json["overlays"].push_back({{"name", name},
+                                    {"label", label},
+                                    {"response", responseJson(*response, response->axis, Numbers::All)}});
+    if (Json::parse(jsonText(inputs)) != inputs)
         throw InputError(pathText(path) +
                          ": the path from here to an input is not UTF-8, and cannot be stored. "
                          "Rename that file or folder.");
-    return text;
+    return jsonText(json);
 }
 
 void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis)

@@ -4,9 +4,9 @@
 
 namespace pagefit {
 
-std::string jsonText(const Json& json)
+std::string jsonText(const Json& json, bool indented)
 {
-    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+    return json.dump(indented ? 2 : -1, ' ', true, Json::error_handler_t::replace) + (indented ? "\n" : "");
 }
 
 } // namespace pagefit

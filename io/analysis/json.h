@@ -8,7 +8,8 @@ namespace pagefit {
 
 using Json = nlohmann::ordered_json;
 
-/// Indented ASCII, with a final line end. NaN and Inf become null, and bytes that are not UTF-8 U+FFFD.
-[[nodiscard]] std::string jsonText(const Json& json);
+/// ASCII, either in one line or indented with a final line end. NaN and Inf become null, and bytes that are
+/// not UTF-8 U+FFFD.
+[[nodiscard]] std::string jsonText(const Json& json, bool indented = true);
 
 } // namespace pagefit

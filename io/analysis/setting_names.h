@@ -29,6 +29,11 @@ constexpr auto settingNames(ResponseEstimator /*kind*/)
     return std::array{"h1", "h2", "hv"};
 }
 
+constexpr auto settingNames(Severity /*kind*/)
+{
+    return std::array{"note", "caution", "fault"};
+}
+
 constexpr auto settingNames(Window /*kind*/)
 {
     return windowNames;

@@ -91,6 +91,30 @@ Band parseBand(const std::string& text)
     return {parseReal(ends[0]), parseReal(ends[1])};
 }
 
+std::set<std::size_t> parseRows(const std::string& text)
+{
+    std::set<std::size_t> rows;
+    for (const NumberRange& range : parseRanges(text)) {
+        if (range.last > maxRows)
+            throw InputError(
+                fmt::format("there is no row {}: a page has at most {} rows.", range.last, maxRows));
+        for (std::size_t row = range.first - 1; row < range.last; ++row)
+            rows.insert(rows.end(), row);
+    }
+    return rows;
+}
+
+PoleGuess parsePole(const std::string& text)
+{
+    const std::size_t colon = text.find(':');
+    PoleGuess pole{parseReal(text.substr(0, colon))};
+    if (colon != std::string::npos)
+        pole.damping = parseReal(text.substr(colon + 1));
+    if (pole.frequency < 0 || std::abs(pole.damping) > 1)
+        refuseValue(text, "a pole: hertz and a damping ratio from -1 to 1, such as 120:0.02");
+    return pole;
+}
+
 std::size_t parseBytes(const std::string& text)
 {
     const std::string lower = lowerCase(text);

@@ -20,6 +20,12 @@ namespace pagefit {
 /// "20:800"
 [[nodiscard]] Band parseBand(const std::string& text);
 
+/// "1,5-7" as indices from 0
+[[nodiscard]] std::set<std::size_t> parseRows(const std::string& text);
+
+/// "120:0.02", or only the hertz
+[[nodiscard]] PoleGuess parsePole(const std::string& text);
+
 /// "512M", "1.5G", or plain bytes. The prefixes are powers of 1024.
 [[nodiscard]] std::size_t parseBytes(const std::string& text);
 

@@ -15,8 +15,8 @@ inline constexpr std::size_t maxNesting = 32;
 inline constexpr std::size_t maxAxes = 32;
 /// Arrays and skipped items in one file.
 inline constexpr std::size_t maxListed = 100'000;
-/// Longer text is not read.
-inline constexpr std::size_t maxTextLength = 65'536;
+/// Longer text is not read. The settings of a result with the most channels fit.
+inline constexpr std::size_t maxTextLength = 1 << 20;
 
 inline constexpr std::string_view blockFormatsAdvice =
     "Save the pages as NPY, NPZ or HDF5, which can be read a block at a time.";

@@ -21,7 +21,8 @@ ZipEntry readZipEntry(const InputFile& file, std::FILE* stream, zip_t* archive, 
         file.damaged("its zip directory states an impossible size");
     if (entry.packedSize == 0)
         return entry;
-    // libzip does not say where an entry lies, but its stream does once it has read the first byte.
+    // libzip does not say where an entry lies, but its stream does once it has read the first byte. minizip
+    // would say, but Debian 12's misreads the sizes in a ZIP64 archive.
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> packed(
         zip_fopen_index(archive, index, ZIP_FL_COMPRESSED), zip_fclose);
     if (char first = 0; !packed || zip_fread(packed.get(), &first, 1) != 1)

@@ -29,24 +29,16 @@ void requireRoomForSearch(const Input& imported, std::size_t memory, std::size_t
                         bytesText(bytes), bytesText(memory)));
 }
 
-Input importAdjustedRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
-                              std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
-{
-    Input imported = importRecording(source, settings, progress, memoryLimit);
-    adjustBatch(settings, imported.batch);
-    requireRoomForSearch(imported, usableMemory(memoryLimit), bytesPerCell);
-    return imported;
-}
-
 } // namespace
 
 Input importBatch(const Source& source, const ImportSettings& settings, const Progress& progress,
                   std::optional<std::size_t> memoryLimit, std::size_t bytesPerCell)
 {
     requireUnchanged(source);
-    Input imported = settings.recording
-                         ? importAdjustedRecording(source, settings, progress, memoryLimit, bytesPerCell)
-                         : importPages(source, settings, progress, memoryLimit, bytesPerCell);
+    Input imported = settings.recording ? importRecording(source, settings, progress, memoryLimit)
+                                        : importPages(source, settings, progress, memoryLimit, bytesPerCell);
+    if (imported.recording)
+        requireRoomForSearch(imported, usableMemory(memoryLimit), bytesPerCell);
     for (const auto& array : source.arrays)
         array->finishReading();
     applyTypedNames(settings, imported.batch);

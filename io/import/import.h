@@ -1,24 +1,15 @@
 #pragma once
 
 #include "compute/base/errors.h"
-#include "io/analysis/analysis.h"
+#include "io/run/input.h"
 
 namespace pagefit {
-
-struct Recording;
 
 /// The files are sound, but do not say which arrays, channels or layout to use. The remedies are the
 /// candidates; the window opens its import dialog instead.
 class ChoiceNeeded : public InputError {
 public:
     using InputError::InputError;
-};
-
-struct Input {
-    Batch batch;
-    ImportSettings settings;        ///< as asked, with every open choice filled in
-    std::vector<std::string> notes; ///< sentences on what was decided, and the source's notes
-    std::shared_ptr<const Recording> recording = {}; ///< the samples, where the pages were made from some
 };
 
 /// Makes a batch from pages or from a recording. With a `memoryLimit` in bytes that the pages would exceed,

@@ -19,26 +19,28 @@ constexpr std::array responseReaders{readUffResponse, readArrayResponse, readTab
 
 bool holdsResponse(const Source& source)
 {
-    const auto has = [&](std::string_view leaf) {
+
+    const auto has = [&](std::initializer_list<std::string_view> leaves) {
         return std::ranges::any_of(source.arrays, [&](const auto& array) {
-            return lowerCase(splitScope(array->info.name).leaf) == leaf;
+            return array->info.size() > 1 && isAmong(lowerCase(splitScope(array->info.name).leaf), leaves);
         });
     };
     if (std::ranges::any_of(source.arrays, [](const auto& array) {
             return array->info.size() > 1 && isTimeName(splitScope(array->info.name).leaf);
         }))
         return false;
-    if ((has("a") && has("b")) || (has("u") && has("y")) || (has("input") && has("output")))
+    // One side alone is a measurement that lacks the other.
+    if (has({"a", "b", "inputs", "outputs", "input", "output", "lhs", "rhs"}) || (has({"u"}) && has({"y"})))
         return false;
     return !uffResponses(source).empty() || responseArray(source) || isResponseTable(source);
 }
 
-ImportedResponse importResponse(const Source& source)
+Input importResponse(const Source& source)
 {
     requireUnchanged(source);
     try {
         for (const auto read : responseReaders)
-            if (std::optional<ImportedResponse> imported = read(source)) {
+            if (std::optional<Input> imported = read(source)) {
                 for (const auto& array : source.arrays)
                     array->finishReading();
                 imported->notes.insert(imported->notes.end(), source.notes.begin(), source.notes.end());

@@ -9,6 +9,6 @@ namespace pagefit {
 
 /// Reads pagefit's own results, the responses of a UFF file, a table of frequency with real and imaginary
 /// parts or with magnitude and phase, or any arrays X, axis and perhaps stderr. Throws InputError.
-[[nodiscard]] ImportedResponse importResponse(const Source& source);
+[[nodiscard]] Input importResponse(const Source& source);
 
 } // namespace pagefit

@@ -3,7 +3,7 @@
 #include "io/analysis/analysis_file.h"
 #include "io/import/import.h"
 
-/// The one way from what the user names to pages.
+/// The one way from what the user names to an input.
 namespace pagefit {
 
 struct OpenRequest : SavedAnalysis {
@@ -16,11 +16,6 @@ struct OpenRequest : SavedAnalysis {
 /// The saved analysis among the files or else `start`, with the other files and the edits on top.
 [[nodiscard]] OpenRequest requestFor(std::vector<std::filesystem::path> files, std::span<const Edit> edits,
                                      Analysis start = {});
-
-/// An analysis on another day's files, in place of its own. What belongs to the old recording alone is left
-/// behind: the experiments that were excluded. Arrays that were named after a file follow it, file by file.
-[[nodiscard]] OpenRequest requestApplying(Analysis analysis, std::vector<std::filesystem::path> files,
-                                          std::span<const Edit> edits = {});
 
 /// Lists and imports the files, leaves room for the fit within the memory limit, and fills in the request's
 /// open choices. After ChoiceNeeded the request holds its source, and can be edited and opened again.

@@ -5,6 +5,7 @@
 #include "compute/verify/accuracy/verdicts.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
+#include "io/results/contents/contents.h"
 #include "io/results/writers/csv_writer.h"
 #include "io/results/writers/dataset.h"
 
@@ -70,6 +71,8 @@ void writeComparisonCsv(std::ostream& stream, const std::vector<ComparisonColumn
     }
 }
 
+} // namespace
+
 void requireComparisonFormat(const std::filesystem::path& path)
 {
     const std::string extension = outputExtension(path);
@@ -77,8 +80,6 @@ void requireComparisonFormat(const std::filesystem::path& path)
         throw InputError(pathText(path) +
                          ": the extension picks the format. End the name in .csv, .json, .mat, .npz or .h5.");
 }
-
-} // namespace
 
 Json comparisonJson(const ComparisonResults& results)
 {
@@ -106,16 +107,6 @@ Json comparisonJson(const ComparisonResults& results)
     return json;
 }
 
-void checkComparisonPaths(const std::vector<std::filesystem::path>& paths,
-                          const std::vector<std::filesystem::path>& inputs)
-{
-    StagedFiles trial(inputs);
-    for (const std::filesystem::path& path : paths) {
-        std::ignore = trial.stage(path);
-        requireComparisonFormat(path);
-    }
-}
-
 void writeComparison(const std::vector<std::filesystem::path>& paths, const ComparisonResults& results,
                      const Progress& progress, CsvStyle style)
 {
@@ -139,17 +130,18 @@ void writeComparison(const std::vector<std::filesystem::path>& paths, const Comp
     files.commit();
 }
 
-Results auditResults(const Analysis& analysis, const Batch& batch, const Audit& audit)
+Outcome auditOutcome(Analysis analysis, std::shared_ptr<const Input> input,
+                     const std::shared_ptr<const Audit>& audit)
 {
-    return {analysis,
-            batch,
-            audit.theirs,
-            {{"distance", audit.distance}, {"best_relres", audit.ours.relres, true}}};
+    Outcome outcome = outcomeOf(std::move(analysis), std::move(input), {audit, &audit->theirs});
+    outcome.extras = {{"distance", audit->distance}, {"best_relres", audit->ours.relres, true}};
+    return outcome;
 }
 
-Json auditJson(const Analysis& analysis, const Batch& batch, const Audit& audit, const RunRecord& run)
+Json auditJson(const Outcome& outcome, const Audit& audit, double writeSeconds)
 {
-    Json json = summaryJson(auditResults(analysis, batch, audit), run);
+    const Batch& batch = outcome.batch();
+    Json json = summaryJson(outcome, writeSeconds);
     json["cause"] = audit.cause ? Json(mistakeName(*audit.cause)) : Json();
     json["wrong_pages"] = Json::array();
     for (const std::size_t page : audit.wrongPages)

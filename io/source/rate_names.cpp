@@ -1,5 +1,6 @@
 #include "io/source/rate_names.h"
 
+#include "compute/response/units.h"
 #include "io/files/text.h"
 #include "io/source/array_names.h"
 #include "io/source/time_units.h"
@@ -17,14 +18,11 @@ struct RateName {
     std::string_view unit;
 };
 
-std::optional<double> hertzIn(std::string_view unit)
+std::optional<double> hertzInRate(std::string_view unit)
 {
-    // The case tells a rate in MS/s from a step in ms.
-    for (const std::string_view ending : {"hz", "s/s", "sa/s", "sps", "samples/s", "samples/sec", "1/s"})
-        for (const auto& [prefix, factor] :
-             {std::pair<std::string_view, double>{"", 1}, {"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}})
-            if (unit.starts_with(prefix) && lowerCase(unit.substr(prefix.size())) == ending)
-                return factor;
+    for (const std::string_view ending : {"hz", "samples/s", "samples/sec", "s/s", "sa/s", "sps", "1/s"})
+        if (lowerCase(unit).ends_with(ending))
+            return hertzIn(std::string(unit.substr(0, unit.size() - ending.size())) + "Hz");
     return std::nullopt;
 }
 
@@ -61,7 +59,7 @@ std::optional<RateName> readRateName(std::string_view name)
         return whole;
     const std::size_t mark = name.find_last_of("_ ");
     const std::string_view unit = name.substr(mark + 1);
-    return mark != std::string_view::npos && (hertzIn(unit) || secondsIn(unit))
+    return mark != std::string_view::npos && (hertzInRate(unit) || secondsIn(unit))
                ? rateNameOfWord(name.substr(0, mark), unit)
                : std::nullopt;
 }
@@ -88,7 +86,7 @@ std::optional<double> rateStatedBy(std::string_view name, double value, std::str
     if (unit.empty())
         return named->isStep ? rateOfStep(value) : value;
     // Loggers write "Sampling rate: 1 ms" too, so the unit decides.
-    if (const auto hertz = hertzIn(unit))
+    if (const auto hertz = hertzInRate(unit))
         return value * *hertz;
     const auto seconds = secondsIn(unit);
     return seconds ? std::optional(rateOfStep(value * *seconds)) : std::nullopt;

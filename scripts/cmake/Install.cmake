@@ -5,7 +5,7 @@ set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/pagefit)
 install(TARGETS pagefit-library EXPORT pagefit-config LIBRARY COMPONENT library RUNTIME COMPONENT library
         ARCHIVE COMPONENT library PUBLIC_HEADER COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pagefit-config NAMESPACE pagefit:: DESTINATION ${cmake_package} COMPONENT library)
-write_basic_package_version_file(pagefit-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(pagefit-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pagefit-config-version.cmake DESTINATION ${cmake_package} COMPONENT library)
 # Paths are relative, so that the prefix can be chosen when installing.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -58,6 +58,7 @@ if isreal(A) && isreal(B)
     X = real(X);
 end
 warnOfPages(fit.status == 1, 'pagefit:rankDeficient', 'are rank-deficient');
+warnOfPages(fit.status == 2, 'pagefit:nonFinite', 'hold NaN or Inf, and their X is NaN');
 warnOfPages(fit.status == 3, 'pagefit:failedCheck', 'failed the check, and their X must not be trusted');
 end
 
@@ -211,7 +212,19 @@ end
 end
 
 function answer = isSwitch(name)
-answer = any(strcmp(name, {'toeplitz', 'one-a', 'stable', 'unstable', 'delay', 'json'}));
+answer = isOfKind(name, 'switch') || any(strcmp(name, {'json', 'overwrite'}));
+end
+
+function answer = isOfKind(name, kind)
+persistent kinds
+if isempty(kinds) && hasMex()
+    kinds = pagefit_mex();
+elseif isempty(kinds)
+    [status, said] = system(shellCommand({findProgram(), '--value-kinds'}));
+    requireResult(status, said, sprintf('pagefit-cli ended with status %d: %s', status, strtrim(said)));
+    kinds = said;
+end
+answer = ismember([name, ' ', kind], strtrim(strsplit(kinds, newline())));
 end
 
 function request = withOption(request, name, text)
@@ -226,7 +239,7 @@ if isText(value)
 elseif isempty(value)
     return
 end
-isMask = islogical(value) && any(strcmp(name, {'exclude-rows', 'pages'}));
+isMask = islogical(value) && isOfKind(name, 'indices');
 value = onHost(value, typed);
 if ~isreal(value)
     error('pagefit:refused', '%s must be real, not complex.', typed);
@@ -244,9 +257,9 @@ elseif isMask
     if any(value(:)) || strcmp(name, 'pages')
         request = withOption(request, name, listOf('%d,', find(value)));
     end
-elseif any(strcmp(name, {'band', 'time', 'ignore', 'model-band'})) && (numel(value) == 2 || size(value, 2) == 2)
+elseif isOfKind(name, 'ranges') && (numel(value) == 2 || size(value, 2) == 2)
     request = withOption(request, name, listOf('%.17g:%.17g,', value.'));
-elseif strcmp(name, 'poles') && ~isvector(value) && size(value, 2) == 2
+elseif isOfKind(name, 'poles') && ~isvector(value) && size(value, 2) == 2
     request = withOption(request, name, listOf('%.17g:%.17g,', value.'));
 else
     request = withOption(request, name, listOf('%.17g,', value));
@@ -296,8 +309,8 @@ end
 
 function extras = extrasForMex(job, extras, pageSizes)
 if strcmp(job, 'model')
-    if all(isfield(extras, {'excited', 'status'}))
-        extras.usable = double(extras.excited(:) & extras.status(:) == 0);
+    for name = intersect({'excited', 'status'}, fieldnames(extras).')
+        extras.(name{1}) = double(extras.(name{1})(:));
     end
     return
 end
@@ -340,6 +353,10 @@ answer = loads;
 end
 
 function [arrays, texts] = throughFiles(job, first, second, request, pageSizes, whyNotMex)
+if any(strcmp(request.names, 'out') & endsWith(lower(request.values), '.pagefit'))
+    error('pagefit:refused', ['A saved analysis refers to its files, and these arrays lie in none. ', ...
+                              'Save them, and give that file to pagefit-cli.']);
+end
 inputs = request.extras;
 flags = cellfun(@(name) {['--', name], name}, fieldnames(inputs).', 'UniformOutput', false);
 command = 'solve';
@@ -374,7 +391,7 @@ fitFile = fullfile(folder, 'fit.mat');
 summaryFile = fullfile(folder, 'summary.json');
 save(pagesFile, '-struct', 'inputs', saveFormat(max(structfun(@numel, inputs))));
 words = [{findProgram(), command, pagesFile}, request.files, {'--out', fitFile, '--json'}, words];
-[status, said] = system(shellCommand(words, summaryFile));
+[status, said] = system([shellCommand(words), ' > ', quoted(summaryFile)]);
 requireResult(status, strtrim(said), ...
               strtrim(sprintf('pagefit-cli ended with status %d: %s %s', status, strtrim(said), whyNotMex)));
 
@@ -423,7 +440,7 @@ for candidate = {fullfile(here, '..', '..', 'build', 'bin', program), fullfile(h
 end
 end
 
-function command = shellCommand(words, outputFile)
+function command = shellCommand(words)
 command = strjoin(cellfun(@quoted, words, 'UniformOutput', false), ' ');
 if ~ispc()
     % MATLAB puts its own C++ and HDF5 libraries first, and the program cannot start with those.
@@ -433,7 +450,6 @@ if isOctave()
     % MATLAB returns both streams by itself, and may call a C shell, which does not know this form.
     command = [command, ' 2>&1'];
 end
-command = [command, ' > ', quoted(outputFile)];
 end
 
 function text = quoted(word)
@@ -463,11 +479,10 @@ end
 
 function warnOfFindings(summary)
 % The findings leave out what is no cause for doubt, such as a line at 0 Hz that detrending has emptied.
+ids = {'pagefit:rankDeficient', 'pagefit:nonFinite', 'pagefit:failedCheck'};
 for finding = asCells(summary.findings)
-    if strcmp(finding{1}.code, 'rank-deficient')
-        warning('pagefit:rankDeficient', '%s %s', finding{1}.headline, finding{1}.message);
-    elseif strcmp(finding{1}.code, 'failed')
-        warning('pagefit:failedCheck', '%s %s', finding{1}.headline, finding{1}.message);
+    for id = ids(strcmp(finding{1}.code, {'rank-deficient', 'non-finite', 'failed'}))
+        warning(id{1}, '%s %s', finding{1}.headline, finding{1}.message);
     end
 end
 for finding = asCells(summary.warnings)

@@ -13,7 +13,7 @@ namespace {
 
 Response responseInFile(const std::filesystem::path& path)
 {
-    return importResponse(openSource({path})).response;
+    return *importResponse(openSource({path})).finished;
 }
 
 /// One mode at 30 Hz, with a line of text from each frequency and value.
@@ -78,18 +78,19 @@ private slots:
         QFETCH(QString, format);
         const Response first = responseInFile(m_folder / "r.npz");
         QCOMPARE(first.usableLines().size(), 499U);
-        QCOMPARE(first.taperedSpacing, 2.0);
+        QCOMPARE(first.shaping.taperedSpacing, 2.0);
         const Response again = responseInFile(m_folder / ("r." + format.toStdString()));
         QVERIFY(again.hertz == first.hertz && again.x.size() == first.x.size());
         for (std::size_t index = 0; index < first.x.size(); ++index)
             QVERIFY(std::abs(again.x[index] - first.x[index]) <= 1e-12 * std::abs(first.x[index]));
-        if (format != "uff")
-            QVERIFY(again.usable == first.usable && again.standardError == first.standardError &&
-                    again.radius == first.radius);
-        if (format != "csv") {
-            QVERIFY(again.inputs == (std::vector<Channel>{{"current_x", "A"}, {"current_y", "A"}}));
-            QVERIFY(again.outputs[1] == (Channel{"displacement_y", format == "uff" ? "um" : "µm"}));
-        }
+        QVERIFY(again.usable == first.usable && again.shaping == first.shaping);
+        // The line at 0 Hz has no band.
+        QVERIFY(std::ranges::equal(again.radius.subspan(4), first.radius.subspan(4)));
+        QVERIFY(std::ranges::equal(again.sensitivity->standardError.subspan(4),
+                                   first.sensitivity->standardError.subspan(4)));
+        QVERIFY(again.inputs == (std::vector<Channel>{{"current_x", "A"}, {"current_y", "A"}}));
+        QVERIFY(again.outputs[1] == (Channel{"displacement_y", "µm"}));
+        QCOMPARE(runCli(m_folder, "solve --json r." + format)["loop"], m_solved["loop"]);
     }
 
     void aResultGivesTheModelOfItsMeasurement()
@@ -110,8 +111,8 @@ private slots:
         const auto inNpz = findArray(openSource({m_folder / "model.npz"}), "ss_B");
         QVERIFY(inMat->info.shape == (std::vector<std::size_t>{states, 2}) &&
                 inNpz->info.shape == inMat->info.shape);
-        const std::vector<double> byColumns = realValuesOf(*inMat);
-        const std::vector<double> byRows = realValuesOf(*inNpz);
+        const std::vector<double> byColumns = valuesOf<double>(*inMat);
+        const std::vector<double> byRows = valuesOf<double>(*inNpz);
         for (std::size_t index = 0; index < byRows.size(); ++index)
             QCOMPARE(byRows[index], byColumns[index % 2 * states + index / 2]);
     }
@@ -195,9 +196,10 @@ private slots:
                                 uffFunctionText(12, 1, crossSpectrum, 9) + uffFunctionText(5, 1, response, 3);
         m_folder.write("points.uff", two);
         const Response read = responseInFile(m_folder / "points.uff");
-        QVERIFY(read.outputs == (std::vector<Channel>{{"5+X", "m/s^2"}, {"12+Z", "m/s^2"}}));
-        QVERIFY(read.inputs == (std::vector<Channel>{{"7+Z", "N"}}));
-        QVERIFY(read.x == (std::vector<Complex>{3, -2, 3, -2}) && read.hertz == (std::vector{10.0, 10.5}));
+        QVERIFY(read.outputs == (std::vector<Channel>{{"5+X", "m/s^2", 5, 1}, {"12+Z", "m/s^2", 12, 3}}));
+        QVERIFY(read.inputs == (std::vector<Channel>{{"7+Z", "N", 7, 3}}));
+        QVERIFY(std::ranges::equal(read.x, std::vector<Complex>{3, -2, 3, -2}) &&
+                read.hertz == (std::vector{10.0, 10.5}));
         m_folder.write("points.uff", two + uffFunctionText(12, 3, response, 1));
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = responseInFile(m_folder / "points.uff"));
     }

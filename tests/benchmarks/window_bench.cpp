@@ -87,7 +87,7 @@ void timeUnticking(MainWindow& window, const std::string& tab)
                   QObject::connect(&document, &Document::solutionChanged, &listener,
                                    [&] { delivered = clock.seconds(); });
                   finishFit(window);
-                  fitting.push_back(document.solution()->fit.seconds);
+                  fitting.push_back(document.solution()->fit->seconds);
                   painting.push_back(clock.seconds() - delivered);
                   return clock.seconds();
               }));
@@ -128,25 +128,25 @@ void forEachTab(MainWindow& window, const std::function<void(const std::string& 
 /// Noise in eight channels at 20 kHz. Only its first second becomes pages, which the Time tab does not draw.
 ExampleEntry noiseEntry(std::size_t seconds)
 {
-    return {.title = "Noise", .make = [seconds](const Progress& progress) {
-                auto recording = std::make_shared<Recording>(Recording{20'000, 20'000 * seconds});
-                for (std::size_t channel = 0; channel < 8; ++channel) {
-                    Noise noise(1, channel);
-                    Buffer<double> samples(recording->samples);
-                    std::ranges::generate(samples, [&] { return noise.normal(); });
-                    (channel < 2 ? recording->inputs : recording->outputs)
-                        .push_back({{"noise", "V"}, std::move(samples)});
-                }
-                const SpectrumSettings first{.time = Band{0, 1}};
-                Batch batch = estimateRecording(recording, first, {}, progress).batch;
-                // As many rows as the whole would have.
-                batch.rowOrigins.clear();
-                for (std::size_t row = 0; row + 1 < 2 * seconds; ++row)
-                    batch.rowOrigins.push_back(
-                        {0, static_cast<double>(row) / 2, static_cast<double>(row) / 2 + 1});
-                return OpenDataset{
-                    .imported = {std::move(batch), {.recording = RecordingChoice()}, {}, recording}};
-            }};
+    return {
+        .title = "Noise", .make = [seconds](const Progress& progress) {
+            auto recording = std::make_shared<Recording>(Recording{20'000, 20'000 * seconds});
+            for (std::size_t channel = 0; channel < 8; ++channel) {
+                Noise noise(1, channel);
+                Buffer<double> samples(recording->samples);
+                std::ranges::generate(samples, [&] { return noise.normal(); });
+                (channel < 2 ? recording->inputs : recording->outputs)
+                    .push_back({{"noise", "V"}, std::move(samples)});
+            }
+            const SpectrumSettings first{.time = Band{0, 1}};
+            Batch batch = estimateRecording(recording, first, {}, progress).batch;
+            // As many rows as the whole would have.
+            batch.rowOrigins.clear();
+            for (std::size_t row = 0; row + 1 < 2 * seconds; ++row)
+                batch.rowOrigins.push_back(
+                    {0, static_cast<double>(row) / 2, static_cast<double>(row) / 2 + 1});
+            return OpenDataset{.input = {std::move(batch), {.recording = RecordingChoice()}, {}, recording}};
+        }};
 }
 
 /// The slowest of panning at half, a hundredth and a ten-thousandth of the recording.

@@ -121,6 +121,9 @@ assert(all(isfield(fit, {'relres', 'stderr', 'rank', 'cond', 'backward_error', '
 assert(X, sameX);
 assert(rmfield(fit, 'settings'), rmfield(sameFit, 'settings'));
 assert(structfun(@class, fit, 'UniformOutput', false), structfun(@class, sameFit, 'UniformOutput', false));
+expectError('pagefit:refused', 'these arrays lie in none', A, B, 'Out', 'never.pagefit');
+warning('error', 'pagefit:nonFinite');
+expectError('pagefit:nonFinite', '1 of 2 pages hold NaN', cat(3, [1; 2], [NaN; 1]), [1; 2]);
 expectError('pagefit:refused', 'colour', A, B, 'Colour', 'red');
 
 % Octave has no gpuArray, so a class of that name stands in. The program's stand-in reports its surroundings.

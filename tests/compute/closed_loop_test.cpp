@@ -82,9 +82,10 @@ private slots:
     void bandsCoverTheTruthOrAWarningSaysWhyNot()
     {
         const Fit fit = fitLoopPages(feedbackPages(60, 4000, 1));
+        const Buffer<double> radii = confidenceRadii(fit);
         double covered = 0;
         for (std::size_t page = 0; page < fit.shape.pages; ++page)
-            covered += std::abs(fit.x[page] - loopPlant) <= confidenceRadius(fit, page, 0, 0) ? 1 : 0;
+            covered += std::abs(fit.x[page] - loopPlant) <= radii[page] ? 1 : 0;
         qInfo("covered %.1f%%", covered / 40);
         QVERIFY(covered >= 0.93 * 4000 && covered <= 0.97 * 4000);
         QVERIFY(!warnsOfWeakReference(fit));

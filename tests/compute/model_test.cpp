@@ -102,7 +102,7 @@ Response bearingResponse(std::size_t segment)
 {
     Estimate made = estimated(SimulatedLoop{.samples = 65536}.record(), {.segment = segment});
     const auto batch = std::make_shared<const Batch>(std::move(made.batch));
-    return responseOf(*batch, Fitter(batch, "cpu").fit());
+    return responseOf(*batch, std::make_shared<const Fit>(Fitter(batch, "cpu").fit()));
 }
 
 } // namespace
@@ -154,7 +154,7 @@ private slots:
         for (int run = 0; run < runs; ++run) {
             Response response = structure.measure(run);
             if (!withErrors)
-                response.standardError.clear();
+                response.setBands({});
             const Model model = fitModel(response, {.maxOrder = 10});
             rightOrders += model.order == 6 ? 1 : 0;
             accused += modelFinding(model, "model-misfit") != nullptr ? 1 : 0;
@@ -207,7 +207,7 @@ private slots:
     {
         const ModalCase windowed{.noise = 0.002, .delay = 0.03, .addedDecay = 4};
         Response response = windowed.measure(1);
-        response.addedDecay = windowed.addedDecay;
+        response.shaping.addedDecay = windowed.addedDecay;
         const Model model = fitModel(response, {.delay = true});
         QCOMPARE(model.order, 6U);
         QVERIFY(std::abs(model.delay / 0.03 - 1) < 0.01 && std::abs(model.rmsMisfit - 1) < 0.1);
@@ -248,8 +248,10 @@ private slots:
     void humIsNotPassedOffAsAMode()
     {
         Response response = ModalCase().measure(1);
+        std::vector<Complex> x(response.x.begin(), response.x.end());
         for (std::size_t at = response.entry(124, 0, 0); at < response.entry(125, 0, 0); ++at)
-            response.x[at] += 100 * response.standardError[at];
+            x[at] += 100 * response.standardError[at];
+        response.x = x;
         const Model model = fitModel(response);
         const Finding* lone = modelFinding(model, "one-line-poles");
         QVERIFY(lone != nullptr && lone->evidence.pages == std::vector<std::size_t>{124});
@@ -258,10 +260,12 @@ private slots:
     void gapsAndDeadEntriesAreLeftOut()
     {
         Response response = ModalCase().measure(1);
+        std::vector<Complex> x(response.x.begin(), response.x.end());
         for (std::size_t line = 0; line < 400; ++line)
-            response.x[response.entry(line, 1, 1)] = 0;
-        response.x[response.entry(50, 0, 0)] = NAN;
-        response.x[response.entry(60, 0, 0)] = 1e6;
+            x[response.entry(line, 1, 1)] = 0;
+        x[response.entry(50, 0, 0)] = NAN;
+        x[response.entry(60, 0, 0)] = 1e6;
+        response.x = x;
         response.usable[60] = 0;
         const Model model = fitModel(response);
         QCOMPARE(model.order, 6U);

@@ -4,6 +4,7 @@
 #include "compute/response/bands.h"
 #include "compute/response/differences.h"
 #include "compute/response/loop.h"
+#include "compute/response/units.h"
 #include "tests/compute/estimated.h"
 #include "tests/support/suite.h"
 
@@ -169,20 +170,65 @@ private slots:
         }
         const auto batch =
             std::make_shared<const Batch>(estimated(recording, {.method = method.toStdString()}).batch);
-        const LoopAxis axis = loopOf(*batch, Fitter(batch, "cpu").fit()).value_or(Loop()).axes.at(0);
+        const Response response = responseOf(*batch, std::make_shared<const Fit>(Fitter(batch, "cpu").fit()));
+        const LoopAxis axis = loopOf(*response.sensitivity).value_or(Loop()).axes.at(0);
         QVERIFY(axis.phaseMargin && isWithin(axis.phaseMargin->value, 75.52, 1) &&
                 isWithin(axis.peak.value, 4.0 / 3, 0.02));
     }
 
     void theInverseOfAResponseAndItsBands()
     {
-        const Response inverse = inverseOf(makeResponse(
-            {1, 2}, 2, 2, {2, 0, Complex(0, 1e9), 4e9, 1, 2, 2, 4}, {0.02, 0, 0, 0, 0, 0, 0, 0}));
+        const Response inverse =
+            inverseOf(makeResponse({1, 2}, 2, 2, std::vector<Complex>{2, 0, Complex(0, 1e9), 4e9, 1, 2, 2, 4},
+                                   std::vector<double>{0.02, 0, 0, 0, 0, 0, 0, 0}));
         QVERIFY(std::abs(inverse.x[0] - 0.5) < 1e-15 && std::abs(inverse.x[2] - Complex(0, -0.125)) < 1e-15);
         QVERIFY(isWithin(inverse.standardError[0], 0.005, 1e-15) &&
                 isWithin(inverse.standardError[2], 0.00125, 1e-15));
         QVERIFY(inverse.usable[0] == 1 && inverse.usable[1] == 0);
-        QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = inverseOf(makeResponse({1}, 1, 2, {1, 1})));
+        QVERIFY_THROWS_EXCEPTION(
+            InputError, std::ignore = inverseOf(makeResponse({1}, 1, 2, std::vector<Complex>{1, 1})));
+    }
+
+    void unitsConvertHoweverTheyAreSpelt()
+    {
+        for (const auto& [from, to, factor] :
+             std::initializer_list<std::tuple<const char*, const char*, double>>{
+                 {"µm", "mm", 1e-3},
+                 {"um", "μm", 1},
+                 {"g", "m/s²", 9.80665},
+                 {"m s^-2", "m/s/s", 1},
+                 {"mg", "mm/s2", 9.80665},
+                 {"(m/s^2)/N", "1/kg", 1},
+                 {"mV/A", "Ω", 1e-3},
+                 {"kN·m", "Nm", 1e3},
+                 {"mil", "in", 1e-3},
+                 {"counts/ms", "counts/s", 1e3}})
+            QVERIFY2(isWithin(conversion(from, to).value_or(0) / factor, 1, 1e-12), from);
+        for (const auto& [from, to] : {std::pair{"m", "m/s"}, {"V", "dBV"}, {"N", "Nm"}, {"counts", "V"}})
+            QVERIFY2(!conversion(from, to), from);
+    }
+
+    void comparesByNameAndUnitAndListsTheRest()
+    {
+        const auto flat = [](std::vector<Channel> outputs, const std::vector<Complex>& line) {
+            std::vector<Complex> x = line;
+            x.insert(x.end(), line.begin(), line.end());
+            Response response = makeResponse({1, 2}, 1, line.size(), x, std::vector(x.size(), 1e-6));
+            response.outputs = std::move(outputs);
+            return response;
+        };
+        const Response first =
+            flat({{"x", "µm"}, {"y", "µm"}, {"gap", "µm"}, {"v", "V"}, {"old"}}, {1000, 5, 1, 1, 1});
+        Paired paired = pairWith(
+            first, flat({{"v", "A"}, {"y", "mm"}, {"new"}, {"gap", "µm"}, {"x", "mm"}}, {1, 5, 1, NAN, 1}));
+        const std::vector<Difference> found = differencesBetween(first, paired);
+        QVERIFY(found.size() == 1 && found[0].output == 1 && isWithin(found[0].share, 999, 1e-9));
+        std::set<std::optional<std::size_t>> skipped;
+        for (const NotCompared& entry : paired.notCompared)
+            skipped.insert(entry.output);
+        QVERIFY(skipped == (std::set<std::optional<std::size_t>>{std::nullopt, 2, 3, 4}));
+        QVERIFY_THROWS_EXCEPTION(InputError,
+                                 std::ignore = pairWith(flat({{"x", "V"}}, {1}), flat({{"x", "m"}}, {1})));
     }
 
     void aShiftedPeakDiffersAndNoiseDoesNot()
@@ -192,12 +238,15 @@ private slots:
                 return peak * peak / (s * s + 0.02 * peak * s + peak * peak);
             });
         };
+        const auto differences = [](const Response& first, const Response& second) {
+            Paired paired = pairWith(first, second);
+            return differencesBetween(first, paired);
+        };
         for (std::uint64_t seed = 0; seed < 20; ++seed)
-            QVERIFY(differencesBetween(measured(120, 0.5, seed),
-                                       measured(120, seed % 2 == 0 ? 0.5 : 0.37, 100 + seed))
-                        .empty());
-        const std::vector<Difference> found =
-            differencesBetween(measured(120, 0.37, 1), measured(120.2, 0.5, 2));
+            QVERIFY(
+                differences(measured(120, 0.5, seed), measured(120, seed % 2 == 0 ? 0.5 : 0.37, 100 + seed))
+                    .empty());
+        const std::vector<Difference> found = differences(measured(120, 0.37, 1), measured(120.2, 0.5, 2));
         QCOMPARE(found.size(), 1U);
         QVERIFY(found[0].band.low > 90 && found[0].band.high < 150 && isWithin(found[0].worstHertz, 120, 6));
     }

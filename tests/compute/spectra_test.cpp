@@ -34,11 +34,11 @@ Fit fitRecording(const Recording& recording, const SpectrumSettings& settings)
     return Fitter(batch, "cpu").fit({.band = Band{0, recording.rate}});
 }
 
-std::vector<std::size_t> pagesInOrder(const Fit& fit)
+ResponseEntry onlyEntryOf(const Fit& fit)
 {
-    std::vector<std::size_t> pages(fit.shape.pages);
-    std::iota(pages.begin(), pages.end(), 0);
-    return pages;
+    std::vector<std::size_t> order(fit.shape.pages);
+    std::iota(order.begin(), order.end(), 0);
+    return responseEntry({fit.x.begin(), fit.x.end()}, {}, fit.excited, order);
 }
 
 /// Noise that repeats every `period` samples in each run, and the same `delay` samples later.
@@ -63,7 +63,7 @@ private slots:
     {
         const Fit fit = fitRecording(delayedRecording(8, 1), plainCut(8));
         QVERIFY(std::abs(fit.x[1] - std::polar(1.0, -std::numbers::pi / 4)) < 1e-12);
-        QCOMPARE(responseEntry(fit, 0, 0, pagesInOrder(fit)).phase[1], -45.0);
+        QCOMPARE(onlyEntryOf(fit).phase[1], -45.0);
     }
 
     void phaseUnwrapsOverExcitedPagesOnly()
@@ -75,14 +75,14 @@ private slots:
             fit.x[page] = 1e6 * fit.x[39] * std::polar(1.0, 1.6 * static_cast<double>(page - 39));
         }
         fit.x[70] *= 2;
-        const ResponseEntry entry = responseEntry(fit, 0, 0, pagesInOrder(fit));
+        const ResponseEntry entry = onlyEntryOf(fit);
         QCOMPARE(entry.phase[128], -4 * 360.0);
         QCOMPARE(entry.peak.value_or(0), 70U);
         QVERIFY(!entry.peakAtEdge);
         std::fill(fit.excited.begin() + 71, fit.excited.end(), 0);
-        QVERIFY(responseEntry(fit, 0, 0, pagesInOrder(fit)).peakAtEdge);
+        QVERIFY(onlyEntryOf(fit).peakAtEdge);
         fit.x[0] = -1;
-        QCOMPARE(responseEntry(fit, 0, 0, pagesInOrder(fit)).phase[0], -180.0);
+        QCOMPARE(onlyEntryOf(fit).phase[0], -180.0);
     }
 
     void matchesTheDefinition_data()
@@ -242,12 +242,13 @@ private slots:
             recording.outputs[0].samples[i] +=
                 2 * recording.inputs[0].samples[i - 1] - recording.inputs[1].samples[i];
         const Fit fit = fitRecording(recording, {length, overlap, static_cast<Window>(window)});
+        const Buffer<double> radii = confidenceRadii(fit);
         double covered = 0;
         for (std::size_t page = 1; page < fit.shape.pages; ++page) {
             const std::array<Complex, 2> truth{std::polar(2.0, -2 * std::numbers::pi * page / length), -1};
             for (const std::size_t column : {0, 1})
                 covered += std::abs(fit.x[fit.entry(page, column, 0)] - truth[column]) <=
-                                   confidenceRadius(fit, page, column, 0)
+                                   radii[fit.entry(page, column, 0)]
                                ? 1
                                : 0;
         }

@@ -202,6 +202,7 @@ struct Measured {
     /// On the excited lines from 15 to 320 Hz.
     [[nodiscard]] Score against(const TestRig& rig, double gain = 1) const
     {
+        const Buffer<double> radii = confidenceRadii(fit);
         double off = 0;
         double all = 0;
         double covered = 0;
@@ -216,7 +217,7 @@ struct Measured {
                 const double distance = std::abs(fit.x[fit.entry(page, input, output)] - truth);
                 off += distance * distance;
                 all += std::norm(truth);
-                covered += distance <= confidenceRadius(fit, page, input, output) ? 1 : 0;
+                covered += distance <= radii[fit.entry(page, input, output)] ? 1 : 0;
                 ++count;
             }
         return {std::sqrt(off / all), covered / count};

@@ -43,22 +43,35 @@ private slots:
         QVERIFY(saved.changedInputs.empty());
     }
 
-    void takesVersion2OnlyForItsSettings()
+    void version2ThatNamesNoMethodMeansSegments()
+    {
+        const ScratchFolder folder;
+        folder.write("in.csv", "1,2");
+        folder.write("old.pagefit",
+                     R"({"format": "pagefit-analysis", "version": 2, "inputs": [{"path": "in.csv"}],
+            "settings": {"arrays": {"one_a": false}, "recording": {"inputs": ["u"], "time": {"low": 1, "high": 2}},
+            "errors": "scatter", "ignore": [{"low": 49, "high": 51}], "model": {"max_order": 8, "band": null}}})");
+        const std::vector<Edit> edits{{"inputs", "u"},       {"method", "segments"}, {"time", "1:2"},
+                                      {"errors", "scatter"}, {"ignore", "49:51"},    {"max-order", "8"}};
+        QVERIFY(loadAnalysis(folder / "old.pagefit").analysis ==
+                edited({.files = {folder / "in.csv"}}, edits));
+    }
+
+    void savesEverySettingInVersion3()
     {
         const ScratchFolder folder;
         folder.write("in.csv", "1,2");
         const Analysis old = edited({.files = {folder / "in.csv"}}, std::array{Edit{"segment", "64"}});
-        saveAnalysis(folder / "old.pagefit", old);
-        QVERIFY(folder.read("old.pagefit").find("\"version\": 1") != std::string::npos);
-        QVERIFY(folder.read("old.pagefit").find("method") == std::string::npos);
         for (const Edit& edit : {Edit{"method", "periods"}, Edit{"time", "1:2"}, Edit{"weights", "auto"},
-                                 Edit{"errors", "scatter"}, Edit{"ignore", "49:51,99:101"}}) {
+                                 Edit{"errors", "scatter"}, Edit{"ignore", "49:51,99:101"},
+                                 Edit{"poles", "none"}, Edit{"title", "=\"ü\""}}) {
             const Analysis analysis = edited(old, {&edit, 1});
             // Another method does not inherit the cut.
             QCOMPARE(analysis.import.recording->spectrum.segment.has_value(), edit.setting != "method");
             saveAnalysis(folder / "new.pagefit", analysis);
-            QVERIFY(folder.read("new.pagefit").find("\"version\": 2") != std::string::npos);
-            QVERIFY(loadAnalysis(folder / "new.pagefit").analysis == analysis);
+            QVERIFY(folder.read("new.pagefit").find("\"version\": 3") != std::string::npos);
+            QVERIFY(folder.read("new.pagefit").find("\"method\"") != std::string::npos);
+            QVERIFY(analysis != old && loadAnalysis(folder / "new.pagefit").analysis == analysis);
         }
     }
 
@@ -95,7 +108,7 @@ private slots:
         QTest::addColumn<QString>("after");
         QTest::addColumn<QString>("message");
         QTest::newRow("newer") << "\"version\": 1"
-                               << "\"version\": 3"
+                               << "\"version\": 4"
                                << "Update pagefit";
         QTest::newRow("missing input") << "in.csv"
                                        << "gone.csv"

@@ -1,3 +1,4 @@
+#include "io/formats/open_source.h"
 #include "io/source/array_names.h"
 #include "io/source/preview.h"
 #include "tests/io/sample_pages.h"
@@ -174,4 +175,3 @@ PAGEFIT_SUITE(ImportTest);
 } // namespace pagefit
 
 #include "import_test.moc"
-#include "io/formats/open_source.h"

@@ -270,8 +270,8 @@ private slots:
                       "Force", "Tip"),
             "line 68, column 4 (Tip) holds 'a formula with no stored value'");
         VERIFY_CONTAINS(refusalOfRecording(afterRows("<row><c></row>")), "XML is unreadable");
-        VERIFY_CONTAINS(refusalOfRecording(afterRows(R"(<row><c r="XFD1"><v>1</v></c></row>)")),
-                        "more than 8192 columns");
+        VERIFY_CONTAINS(refusalOfRecording(afterRows(R"(<row><c r="XFE1"><v>1</v></c></row>)")),
+                        "more than 16384 columns");
         VERIFY_CONTAINS(refusalOfRecording(afterRows(R"(<row r="2000000"/>)")), "out of order");
         QCOMPARE(rigAsRead(workbookOf({{"Broken", "<row>"}, {"Run", sheetHeader + rigLines(sheetRow)}}),
                            "Force", "Tip"),

@@ -1,6 +1,6 @@
 #include "compute/base/platform.h"
+#include "io/files/letters/wildcards.h"
 #include "io/files/paths.h"
-#include "io/files/wildcards.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 #include "tests/support/system.h"

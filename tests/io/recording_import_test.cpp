@@ -2,6 +2,7 @@
 #include "io/files/staged_files.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
+#include "io/formats/open_source.h"
 #include "io/import/recording/import_recording.h"
 #include "io/import/recording/samples.h"
 #include "io/import/recording/time_stamps.h"
@@ -137,9 +138,9 @@ private slots:
         QCOMPARE(planOfUAndY(sourceWithUAndY({timeColumn("time", "", 400)}), 2500).size.rate, 2500.0);
         QVERIFY(planRefusal(sourceWithUAndY({timeColumn("time", "", 400)})).contains("has no unit"));
         QVERIFY(planRefusal(sourceWithUAndY({timeColumn("T", "Nm", 0.1)})).contains("--rate"));
-        QVERIFY(planRefusal(sourceWithUAndY({timeColumn("time", "", 0.002)}),
-                            {.inputs = {"u"}, .outputs = {"y"}, .rate = 600})
-                    .contains("has 500 Hz"));
+        const SampleClock given = planOfUAndY(sourceWithUAndY({timeColumn("time", "", 0.002)}), 600).clock;
+        QVERIFY(given.rate == 600 && given.findings.at(0).kind == FindingKind::DoubtfulRate);
+        VERIFY_CONTAINS(QString::fromStdString(given.findings[0].message), "has 500 Hz");
     }
 
     void refusesChannelsThatDoNotBelongTogether()
@@ -267,5 +268,4 @@ PAGEFIT_SUITE(RecordingImportTest);
 
 } // namespace pagefit
 
-#include "io/formats/open_source.h"
 #include "recording_import_test.moc"

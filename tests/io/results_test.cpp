@@ -2,9 +2,12 @@
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
 #include "io/files/staged_files.h"
+#include "io/formats/open_source.h"
 #include "io/import/import.h"
+#include "io/import/import_response.h"
 #include "io/results/contents/summary.h"
 #include "io/results/example_file.h"
+#include "io/results/results.h"
 #include "io/results/writers/csv_writer.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
@@ -14,16 +17,14 @@ namespace {
 
 struct FittedForWriting {
     explicit FittedForWriting(Batch pages, const FitOptions& options = {})
-        : analysis{.options = options}, batch(std::make_shared<Batch>(std::move(pages))),
-          fit(Fitter(batch, "cpu").fit(options))
+        : outcome(run({.solver = "cpu", .options = options},
+                      std::make_shared<const Input>(Input{std::move(pages)})))
     {
     }
 
-    [[nodiscard]] Results results() const { return {analysis, *batch, fit}; }
-
-    Analysis analysis;
-    std::shared_ptr<Batch> batch;
-    Fit fit;
+    Outcome outcome;
+    const Batch* batch = &outcome.batch();
+    const Fit& fit = *outcome.fit;
 };
 
 std::vector<Complex> storedValuesOf(const Source& source, const std::string& name)
@@ -63,7 +64,7 @@ private slots:
         // X takes more than one chunk.
         const Shape shape{9, 3, 2, 12'001};
         const FittedForWriting sample(randomPages(shape).batch, {.outliers = OutlierMode::Mark});
-        writeResults({folder / file.toStdString()}, sample.results());
+        writeResults({folder / file.toStdString()}, sample.outcome);
 
         const Source source = openSource({folder / file.toStdString()});
         const bool mat = file.endsWith("mat");
@@ -103,9 +104,9 @@ private slots:
         Batch batch = randomPages({5, 2, 1, 9001}).batch;
         batch.a[0] = std::numeric_limits<double>::quiet_NaN();
         const FittedForWriting sample(std::move(batch));
-        writeResults({folder / "out.csv"}, sample.results());
+        writeResults({folder / "out.csv"}, sample.outcome);
         const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
-        QCOMPARE(lines[0].join(','),
+        QCOMPARE(lines[0].join(',').section(",settings=", 0, 0),
                  "page,axis,status,excited,rank,cond,backward_error,digits,relres_1,"
                  "X_1_1_re,X_1_1_im,X_2_1_re,X_2_1_im,stderr_1_1,stderr_2_1,radius_1_1,radius_2_1");
         QCOMPARE(lines.size(), 9002);
@@ -117,9 +118,38 @@ private slots:
                     sample.fit.x[sample.fit.entry(page, 1, 0)]);
         }
 
-        writeResults({folder / "european.csv"}, sample.results(), {}, CsvStyle::SemicolonAndComma);
-        QCOMPARE(QString::fromStdString(folder.read("european.csv")),
-                 QString::fromStdString(folder.read("out.csv")).replace(',', ';').replace('.', ','));
+        writeResults({folder / "european.csv"}, sample.outcome, {}, CsvStyle::SemicolonAndComma);
+        QCOMPARE(QString::fromStdString(folder.read("european.csv")).section('\n', 1),
+                 QString::fromStdString(folder.read("out.csv"))
+                     .section('\n', 1)
+                     .replace(',', ';')
+                     .replace('.', ','));
+    }
+
+    void everyFormatGivesAWideResponseBack()
+    {
+        const ScratchFolder folder;
+        Batch batch = randomPages({8, 3, 1000, 4}).batch;
+        batch.hasAxis = true;
+        batch.axisChannel = {"f", "kHz"};
+        batch.inputs[1] = {"=1+1, \"ü\"; [a]\\", "m/s²", 7, -3};
+        batch.findings.push_back({FindingKind::Clipping, Severity::Fault, "Clipped.", "At 1%."});
+        const FittedForWriting sample(std::move(batch));
+        const Response& first = sample.outcome.response;
+        QCOMPARE(first.hertz[1], 2000.0);
+        for (const std::string name : {"a.npz", "a.mat", "a.h5", "a.csv", "b.csv", "a.uff"}) {
+            writeResults({folder / name}, sample.outcome, {},
+                         name[0] == 'a' ? CsvStyle::CommaAndPoint : CsvStyle::SemicolonAndComma);
+            const Response again = *importResponse(openSource({folder / name})).finished;
+            QVERIFY2(again.hertz == first.hertz && again.inputs == first.inputs &&
+                         again.outputs == first.outputs && again.usable == first.usable &&
+                         std::ranges::equal(again.radius, first.radius),
+                     name.c_str());
+            QVERIFY(std::ranges::equal(again.x, first.x,
+                                       [](Complex a, Complex b) { return std::abs(a - b) < 1e-11; }));
+            QCOMPARE(again.findings.size(), first.findings.size());
+            QVERIFY(again.findings[0].kind == FindingKind::Clipping && again.findings[0].message == "At 1%.");
+        }
     }
 
     void everyResultSaysWhatWasLeftOut()
@@ -128,9 +158,9 @@ private slots:
         Batch batch = randomPages({30, 2, 2, 3}).batch;
         batch.b[batch.bPerPage() + 9] += 100;
         const FittedForWriting sample(std::move(batch), {OutlierMode::Reject, {1, 4, 5}});
-        QCOMPARE(leftOut(sample.results()),
+        QCOMPARE(leftOut(sample.outcome),
                  (std::vector<std::string>{"experiments 2, 5-6", "1 rejected outlier"}));
-        writeResults({folder / "out.csv", folder / "out.h5"}, sample.results());
+        writeResults({folder / "out.csv", folder / "out.h5"}, sample.outcome);
         const QList<QStringList> lines = csvCellsOf(folder.read("out.csv"), ',');
         const qsizetype first = lines[0].indexOf("radius_1_1") - 2;
         QCOMPARE(lines[0].mid(first, 2), (QStringList{"rows_left_out", "outlier_rows"}));
@@ -169,7 +199,7 @@ private slots:
                     stop.request_stop();
             };
             try {
-                writeResults(paths, sample.results(), {count, stop.get_token()});
+                writeResults(paths, sample.outcome, {count, stop.get_token()});
                 cancelled = false;
             } catch (const Cancelled&) {
             }
@@ -182,5 +212,4 @@ PAGEFIT_SUITE(ResultsTest);
 
 } // namespace pagefit
 
-#include "io/formats/open_source.h"
 #include "results_test.moc"

@@ -1,3 +1,4 @@
+#include "io/formats/open_source.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
@@ -205,5 +206,4 @@ PAGEFIT_SUITE(SavedFilesTest);
 
 } // namespace pagefit
 
-#include "io/formats/open_source.h"
 #include "saved_files_test.moc"

@@ -91,10 +91,9 @@ private slots:
         };
         const OpenedRecording file(at("101   3") + at("205  -2"));
         const Analysis analysis{.import = {.recording = RecordingChoice{{"101+Z"}, {"205-Y"}}}};
-        const auto batch = std::make_shared<Batch>(importBatch(file.source, analysis.import).batch);
-        const Fit fit = Fitter(batch, "cpu").fit({});
         std::ostringstream stream;
-        writeUff(stream, {analysis, *batch, fit});
+        writeUff(stream,
+                 run(analysis, std::make_shared<const Input>(importBatch(file.source, analysis.import))));
         const ArrayInfo written = OpenedRecording(stream.str()).info("#1");
         QCOMPARE(
             (std::array{written.node, written.direction, written.referenceNode, written.referenceDirection}),
@@ -163,10 +162,13 @@ private slots:
             batch->axis = {10, 10.5, 11, 11.5, even ? 12.0 : 20.0};
             batch->inputs[1] = {"a name of far more than twenty letters\n    -1", "A"};
             batch->outputs[2] = {"測定", "µm"};
-            const Analysis analysis{.options = {.excludedRows = {3}}};
-            const Fit fit = Fitter(batch, "cpu").fit(analysis.options);
+            const Outcome outcome = run({.solver = "cpu", .options = {.excludedRows = {3}}},
+                                        std::make_shared<const Input>(Input{*batch}));
+            const Fit& fit = *outcome.fit;
             std::ostringstream text;
-            writeUff(text, {analysis, *batch, fit});
+            writeUff(text, outcome);
+            // Displacement, with its power of length.
+            QVERIFY(text.str().find("\n         8    1    0    0 ") != std::string::npos);
 
             const QStringList lines = QString::fromStdString(text.str()).split('\n');
             QVERIFY(

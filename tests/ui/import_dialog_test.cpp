@@ -1,3 +1,4 @@
+#include "io/formats/open_source.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
 #include "ui/import/array_table.h"
@@ -212,4 +213,3 @@ PAGEFIT_SUITE(ImportDialogTest);
 } // namespace pagefit
 
 #include "import_dialog_test.moc"
-#include "io/formats/open_source.h"

@@ -55,7 +55,7 @@ struct ModellingUser : WindowDriver {
     {
         waitUntil([this] { return window.modelling().isCurrent(); });
         settle();
-        return window.modelling().result()->model;
+        return *window.modelling().result()->model;
     }
     /// In the band, and rounded to whole hertz.
     [[nodiscard]] QList<int> modes()
@@ -218,23 +218,26 @@ private slots:
     void theReportGrowsWithTheResponsesAndHasTheModes()
     {
         ModellingUser user;
-        const auto pagesOfReport = [&](const ReportChoices& choices) {
+        const auto pagesOfReport = [&](bool withModes) {
             return pagesOfPdf(
-                reportFile(user.document(), user.window.modelling(), user.window.plots(), choices));
+                reportFile(user.document(), user.window.modelling(), user.window.plots(), withModes));
         };
         std::vector<qsizetype> pages;
         for (const std::size_t channels : {3, 9}) {
             Batch batch = randomPages({20, channels, channels, 30}, 1).batch;
             batch.hasAxis = true;
             user.open(std::move(batch));
-            pages.push_back(pagesOfReport({}));
+            pages.push_back(pagesOfReport(true));
         }
         QCOMPARE_GE(pages[1] - pages[0], 8);
 
         user.openTwoModes();
         std::ignore = user.model();
-        QCOMPARE_GT(pagesOfReport({.modes = true}), pagesOfReport({.modes = false}));
-        QCOMPARE_GT(pagesOfReport({.notes = QString("A line.\n").repeated(100)}), pagesOfReport({}));
+        const qsizetype plain = pagesOfReport(false);
+        QCOMPARE_GT(pagesOfReport(true), plain);
+        user.document().setPresentation({.notes = QString("A line.\n").repeated(100).toStdString()},
+                                        "write notes");
+        QCOMPARE_GT(pagesOfReport(false), plain);
     }
 };
 

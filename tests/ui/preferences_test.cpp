@@ -4,6 +4,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/document/examples.h"
+#include "ui/window/dock_state.h"
 
 namespace pagefit {
 namespace {
@@ -61,6 +62,29 @@ private slots:
                  Preferences::version + 1);
     }
 
+    void keepsEveryLayoutThatTheUserCanMake()
+    {
+        QMainWindow window;
+        QList<QDockWidget*> docks;
+        const QStringList names{"Data", "Experiments", "Page inspector"};
+        for (const QString& name : names) {
+            docks.append(new QDockWidget(&window));
+            docks.back()->setObjectName(name);
+            window.addDockWidget(Qt::RightDockWidgetArea, docks.back());
+        }
+        window.setCentralWidget(new QWidget);
+        window.show();
+        QVERIFY(isSoundDockState(window.saveState(), names));
+        window.tabifyDockWidget(docks[0], docks[1]);
+        QVERIFY(isSoundDockState(window.saveState(), names));
+        window.addDockWidget(Qt::LeftDockWidgetArea, docks[2]);
+        docks[2]->hide();
+        const QByteArray state = window.saveState();
+        QVERIFY(isSoundDockState(state, names));
+        for (qsizetype size = 0; size < state.size(); ++size)
+            QVERIFY(!isSoundDockState(state.first(size), names));
+    }
+
     void damageNeverGivesAWindowLargerThanTheScreen()
     {
         const int largest = std::max(1500, QApplication::primaryScreen()->size().width() + 100);
@@ -70,7 +94,7 @@ private slots:
             QSettings stored(preferencesFile(), QSettings::IniFormat);
             stored.setValue("theme", "light");
             const QStringList keys = stored.allKeys().filter("layout/");
-            stored.setValue("layout/check", uint{qChecksum(stored.value("layout/panels").toByteArray())});
+
             for (const QString& key : keys) {
                 QByteArray bytes = stored.value(key).toByteArray();
                 for (qsizetype place = first; place < bytes.size(); place += 44)

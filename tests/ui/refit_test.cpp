@@ -62,7 +62,7 @@ private slots:
 
         const auto isBackAt = [&](std::size_t step) {
             user.settle();
-            return user.fit().options == steps[step]->fit.options && user.fit().x == steps[step]->fit.x;
+            return user.fit().options == steps[step]->fit->options && user.fit().x == steps[step]->fit->x;
         };
         for (const std::size_t step : {2, 1, 0}) {
             user.press(Qt::Key_Z, Qt::ControlModifier);

@@ -1,5 +1,6 @@
 #include "compute/examples/random_pages.h"
 #include "compute/response/bands.h"
+#include "io/analysis/analysis_file.h"
 #include "io/results/results.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
@@ -96,8 +97,7 @@ private slots:
         QCOMPARE(entry.remark(), "peak 20 µm/A at 40 Hz");
         const double size = user.line("X(2,2) magnitude (µm/A)").at(0);
         QVERIFY(std::abs(size - 4) < 1e-4);
-        QCOMPARE(user.line("X(2,2) magnitude (µm/A), 95% to").at(0),
-                 size + confidenceRadius(user.fit(), 0, 1, 1));
+        QCOMPARE(user.line("X(2,2) magnitude (µm/A), 95% to").at(0), size + confidenceRadii(user.fit())[3]);
         QCOMPARE(user.line("coherence of gap y").at(0), coherence(user.fit(), 0, 1));
 
         user.document().setBand(Band{40, 60});
@@ -155,8 +155,7 @@ private slots:
         user.waitForPlot();
         QCOMPARE(user.line("pinned X(1,1) magnitude (µm/A)"), before);
         QVERIFY(std::abs(user.line("X(1,1) magnitude (µm/A)").at(0) - 3) < 1e-4);
-        QVERIFY(std::isnan(user.line("pinned X(2,1) magnitude (µm/mA)").at(0)));
-        QVERIFY(user.statement("It holds 2 of the 4 entries"));
+        QVERIFY(std::abs(user.line("pinned X(2,1) magnitude (µm/mA)").at(0) - 0.004) < 1e-7);
         user.toggle("Pin");
         QVERIFY(user.line("pinned X(1,1) magnitude (µm/A)").empty());
     }
@@ -284,8 +283,7 @@ private slots:
         ResponseUser user;
         const ScratchFolder folder;
         const auto overlay = [&](const std::string& name) {
-            const Solution& solution = *user.document().solution();
-            writeResults({folder / name}, {solution.analysis, solution.batch(), solution.fit});
+            writeResults({folder / name}, user.document().outcome());
             user.choose("Overlay finished responses…");
             user.answerFileDialog(folder / name);
             user.waitUntil(
@@ -304,6 +302,33 @@ private slots:
         QVERIFY(found[0].output == 1 && found[0].band == (Band{61, 70}));
         user.click("Show", "Differs from");
         QVERIFY(*user.view().page() >= 60 && *user.view().page() < 70);
+    }
+
+    void aSavedAnalysisKeepsPinsLimitsAndNotes()
+    {
+        const ScratchFolder folder;
+        ResponseUser user;
+        writeResults({folder / "x.npz"}, user.document().outcome());
+        user.toggle("Pin");
+        user.document().openFiles({folder / "x.npz"});
+        user.waitUntil(
+            [&] { return !user.document().canSolve() && user.statement("Agrees with pinned") != nullptr; });
+        QVERIFY(user.document().hasUnsavedChanges() && !user.document().hasUnsavedChanges(false));
+        Presentation view = user.document().analysis().view;
+        view.title = "Pump 7";
+        view.range = Band{20, 40};
+        view.responseLimits = {{-3, 30}, user.bode().settings().scale(), {-90, {}}};
+        user.document().setPresentation(view, "type");
+        saveAnalysis(folder / "x.pagefit", user.document().analysis());
+
+        user.document().setPresentation({}, "clear");
+        user.document().openFiles({folder / "x.pagefit"});
+        user.waitUntil([&] {
+            return !user.document().analysisFile().empty() && user.statement("Agrees with pinned") != nullptr;
+        });
+        QCOMPARE(user.document().analysis().view.title, "Pump 7");
+        QVERIFY(user.bode().settings().magnitudeLimits == view.responseLimits.magnitude);
+        QVERIFY(user.view().range() == (Extent{20, 40}) && !user.document().hasUnsavedChanges());
     }
 
     void remembersItsSwitches()

@@ -58,7 +58,7 @@ private slots:
         user.settle();
         QVERIFY(user.widget<QCheckBox>("reject").isChecked());
         QVERIFY(user.label("leftOut").startsWith("Left out"));
-        QVERIFY(meanError(user.fit(), truth) < 0.95 * meanError(plain->fit, truth));
+        QVERIFY(meanError(user.fit(), truth) < 0.95 * meanError(*plain->fit, truth));
         for (const Spike spike : truth.spikes)
             QVERIFY(errorOfPage(user.fit(), truth, spike.page) < 0.03);
     }
@@ -93,9 +93,11 @@ private slots:
         user.open(simulateBearing(120).batch);
         Buffer<Complex> x = user.fit().x;
         x[user.fit().entry(33, 1, 1)] *= 1.001;
-        Solution wrong{.dataset = user.document().dataset()};
-        wrong.fit = judgeAnswer(wrong.batch(), x);
-        wrong.reduced.emplace(wrong.batch(), wrong.fit, wrong.dataset->axis);
+        const std::shared_ptr<const Solution> right = user.document().solution();
+        Solution wrong{
+            outcomeOf({}, right->input, std::make_shared<const Fit>(judgeAnswer(right->batch(), x))),
+            right->dataset};
+        wrong.reduced.emplace(wrong.batch(), *wrong.fit, wrong.dataset->axis);
         const Statement computed = describeFit(wrong).computed;
         QCOMPARE(computed.headline, "Not computed correctly");
         QVERIFY(computed.evidence->pages == std::vector<std::size_t>{33});

@@ -115,7 +115,7 @@ void WindowDriver::open(Batch batch, AfterOpening then)
     document().openExample(
         {.title = "Test pages",
          .make = [pages = std::make_shared<Batch>(std::move(batch))](
-                     const Progress&) { return OpenDataset{.imported = {.batch = std::move(*pages)}}; }},
+                     const Progress&) { return OpenDataset{.input = {.batch = std::move(*pages)}}; }},
         then);
     settle();
 }

@@ -13,7 +13,7 @@ public:
 
     [[nodiscard]] Document& document() { return window.document(); }
     [[nodiscard]] ViewState& view() { return document().view(); }
-    [[nodiscard]] const Fit& fit() { return document().solution()->fit; }
+    [[nodiscard]] const Fit& fit() { return *document().solution()->fit; }
 
     /// The first visible widget of that name.
     template <class Widget = QWidget>

@@ -152,9 +152,9 @@ void FileCommands::saveTo(const std::filesystem::path& path, const std::function
         });
 }
 
-void FileCommands::afterSaving(const std::function<void()>& proceed)
+void FileCommands::afterSaving(const std::function<void()>& proceed, bool closing)
 {
-    if (!m_document.hasUnsavedChanges()) {
+    if (!m_document.hasUnsavedChanges(closing)) {
         proceed();
         return;
     }
@@ -165,7 +165,7 @@ void FileCommands::afterSaving(const std::function<void()>& proceed)
     question->setTextFormat(Qt::PlainText);
     question->setText("Save the analysis of " + m_document.dataset()->title + "?");
     question->setInformativeText(
-        "Otherwise your exclusions and settings are lost. The measurement stays as it is.");
+        "Otherwise your exclusions, settings and notes are lost. The measurement stays as it is.");
     connect(question, &QDialog::finished, this, [this, proceed](int answer) {
         if (answer == QMessageBox::Save)
             save(proceed);
@@ -179,9 +179,8 @@ void FileCommands::exportResults(const ResultFormat& format)
 {
     exportAs(&m_window, "Export the results", "_results." + format.extension,
              {format.name + " (*." + format.extension + ')'},
-             [solution = m_document.solution(), analysis = m_document.analysis(), format](auto& path,
-                                                                                          auto& progress) {
-                 writeResults({path}, {analysis, solution->batch(), solution->fit}, progress, format.style);
+             [outcome = m_document.outcome(), format](auto& path, auto& progress) {
+                 writeResults({path}, outcome, progress, format.style);
              });
 }
 

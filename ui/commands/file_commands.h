@@ -34,7 +34,7 @@ public:
     void save(const std::function<void()>& then = {});
     void saveAs(const std::function<void()>& then = {});
     /// Calls `proceed` at once if nothing would be lost, and else once the user has saved or discarded.
-    void afterSaving(const std::function<void()>& proceed);
+    void afterSaving(const std::function<void()>& proceed, bool closing = false);
 
     void exportResults(const ResultFormat& format);
     using Writer = std::function<void(const std::filesystem::path&, const Progress&)>;

@@ -106,7 +106,7 @@ void AuditDialog::offerArrays(std::shared_ptr<const Source> source)
     m_arrays->clear();
     m_file->setText(m_source->files.empty() ? "" : "in " + fromPath(m_source->files.front().filename()));
     showAudit(nullptr);
-    const auto candidates = answerCandidates(*m_source, *m_measurement, m_dataset->imported);
+    const auto candidates = answerCandidates(*m_source, *m_measurement, m_dataset->input);
     for (const auto& array : candidates)
         m_arrays->addItem(toQString(listArrays({array})), toQString(array->info.name));
     m_arrays->setEnabled(!candidates.empty());
@@ -139,7 +139,7 @@ void AuditDialog::check()
          name = m_arrays->currentData().toString().toStdString(),
          options = m_document.analysis().options](const Progress& progress) {
             return std::make_shared<const Audit>(
-                auditAnswer(dataset->batch(), importAnswer(*source, name, *measurement, dataset->imported),
+                auditAnswer(dataset->batch(), importAnswer(*source, name, *measurement, dataset->input),
                             options, progress));
         },
         [this](std::shared_ptr<const Audit> audit) {
@@ -191,11 +191,12 @@ void AuditDialog::exportAudit()
     for (const std::filesystem::path& file : m_source->files)
         if (std::ranges::count(analysis.files, file) == 0)
             analysis.files.push_back(file);
-    m_files.exportAs(this, "Export the audit", "_audit.csv",
-                     {"CSV (*.csv)", "MATLAB (*.mat)", "NumPy (*.npz)", "HDF5 (*.h5)"},
-                     [analysis, audit = m_audit, dataset = m_dataset](auto& path, auto& progress) {
-                         writeResults({path}, auditResults(analysis, dataset->batch(), *audit), progress);
-                     });
+    m_files.exportAs(
+        this, "Export the audit", "_audit.csv",
+        {"CSV (*.csv)", "MATLAB (*.mat)", "NumPy (*.npz)", "HDF5 (*.h5)"},
+        [analysis, audit = m_audit, dataset = m_dataset](auto& path, auto& progress) {
+            writeResults({path}, auditOutcome(analysis, {dataset, &dataset->input}, audit), progress);
+        });
 }
 
 } // namespace pagefit

@@ -34,7 +34,7 @@ void Baseline::followDocument()
         m_tried = m_tried && !m_jobs.busy();
         m_pause.stop();
         m_jobs.cancel();
-    } else if (m_document.isSolved() && !m_tried && m_document.solution()->fit.solver != "eigen") {
+    } else if (m_document.isSolved() && !m_tried && m_document.solution()->fit->solver != "eigen") {
         m_pause.start();
     }
 }
@@ -49,7 +49,7 @@ void Baseline::start()
             if (fitWork(solution->batch().shape) > 4e9)
                 throw InputError(
                     "The pages are too large for a quick baseline. The Solvers tab can run Eigen.");
-            FitOptions options = solution->fit.options;
+            FitOptions options = solution->fit->options;
             // Marking outliers does not change X.
             const bool rejecting = options.outliers == OutlierMode::Reject;
             options.outliers = rejecting ? OutlierMode::Reject : OutlierMode::Off;
@@ -61,8 +61,8 @@ void Baseline::start()
                 Fitter({solution, &solution->batch()}, "eigen", Workload::OneFit, {.solvers = solverTable()})
                     .fit(options, named);
             return std::make_shared<const Result>(
-                Result{rejecting ? solution->fit.seconds : solution->plainSeconds, eigen.seconds,
-                       FitDifference(solution->fit, eigen, solution->dataset->axis)});
+                Result{rejecting ? solution->fit->seconds : solution->plainSeconds, eigen.seconds,
+                       FitDifference(*solution->fit, eigen, solution->dataset->axis)});
         },
         [this](std::shared_ptr<const Result> result) { m_result = std::move(result); },
         [this](const std::exception_ptr& failure) { m_failure = failureText(failure); });

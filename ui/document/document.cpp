@@ -2,6 +2,7 @@
 
 #include "compute/base/platform.h"
 #include "io/analysis/settings.h"
+#include "io/import/applying.h"
 #include "ui/document/refitter.h"
 #include "ui/style/text.h"
 
@@ -25,22 +26,6 @@ void zoomToExcited(ViewState& view, std::span<const std::uint8_t> driven)
     if (view.range() == full && !view.logAxis() && width > 0 && 2 * width < full.high - full.low)
         view.setRange(
             {std::max(excited.low - width / 10, full.low), std::min(excited.high + width / 10, full.high)});
-}
-
-/// A band can only narrow a finished response, since nothing is known of how its other lines were driven.
-std::shared_ptr<const Response> finishedWithin(const OpenDataset& dataset, const FitOptions& options)
-{
-    if (!dataset.finished || (!options.band && options.ignored.empty()))
-        return dataset.finished;
-    auto response = std::make_shared<Response>(*dataset.finished);
-    for (std::size_t line = 0; line < response->hertz.size(); ++line) {
-        const auto holdsLine = [hertz = response->hertz[line]](Band band) {
-            return band.low <= hertz && hertz <= band.high;
-        };
-        if ((options.band && !holdsLine(*options.band)) || std::ranges::any_of(options.ignored, holdsLine))
-            response->usable[line] = 0;
-    }
-    return response;
 }
 
 } // namespace
@@ -107,7 +92,7 @@ void Document::openExample(const ExampleEntry& example, AfterOpening then)
 {
     startOpening([=, solver = m_analysis.solver](const Progress& progress) {
         Opened opened{.then = then, .dataset = makeExample(example, progress)};
-        opened.request.analysis = {{}, opened.dataset->imported.settings, solver, {OutlierMode::Mark}};
+        opened.request.analysis = {{}, opened.dataset->input.settings, solver, {OutlierMode::Mark}};
         return opened;
     });
 }
@@ -126,7 +111,12 @@ void Document::startOpening(std::function<Opened(const Progress&)> work)
             return;
         }
         m_importing.cancel();
+        const std::vector<Overlay> kept = std::move(m_analysis.view.overlays);
         m_savedAnalysis = m_analysis = opened.request.analysis;
+        std::vector<Overlay>& overlays = m_analysis.view.overlays;
+        for (const Overlay& overlay : kept)
+            if (std::ranges::count(overlays, overlay.name, &Overlay::name) == 0)
+                overlays.push_back(overlay);
         m_analysisFile = opened.analysisFile;
         m_changedInputs = opened.request.changedInputs;
         m_undoStack.clear();
@@ -203,15 +193,12 @@ void Document::apply(Analysis analysis)
         return;
     }
     m_importing.cancel();
-    m_analysis.limitLines = std::move(analysis.limitLines);
-    m_analysis.model = std::move(analysis.model);
-    const bool otherFit = std::exchange(m_analysis.options, analysis.options) != analysis.options;
-    if (otherFit && m_finished) {
-        m_finished = finishedWithin(*m_dataset, m_analysis.options);
-        Q_EMIT solutionChanged();
-    }
-    if (otherFit && !m_finished && (m_solution || isFitting()))
+    analysis.solver = m_analysis.solver;
+    const Analysis before = std::exchange(m_analysis, std::move(analysis));
+    if (before.options != m_analysis.options && (m_solution || isFitting()))
         refit();
+    if (before.view.range != m_analysis.view.range)
+        showTypedRange();
     Q_EMIT analysisChanged();
 }
 
@@ -226,7 +213,7 @@ void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpeni
 {
     m_dataset = std::move(dataset);
     m_solution.reset();
-    m_finished = finishedWithin(*m_dataset, m_analysis.options);
+
     m_refitter.reset();
     {
         // Nobody should hear of the new state before the views have the new data.
@@ -235,13 +222,23 @@ void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpeni
             solve();
         else
             m_fitting.cancel();
+        if (!canSolve())
+            refit();
     }
     m_view.reset(m_dataset->axis);
-    if (m_finished)
-        zoomToExcited(m_view, m_finished->usable);
+    if (m_analysis.view.range)
+        showTypedRange();
+    if (m_solution)
+        zoomToExcited(m_view, m_solution->response.usable);
     Q_EMIT datasetChanged();
     Q_EMIT solutionChanged();
     Q_EMIT analysisChanged();
+}
+
+void Document::showTypedRange()
+{
+    const std::optional<Band>& typed = m_analysis.view.range;
+    m_view.setRange(typed ? Extent{typed->low, typed->high} : m_view.fullRange());
 }
 
 void Document::solve()
@@ -255,7 +252,12 @@ void Document::solve()
 void Document::refit(std::chrono::milliseconds delay)
 {
     if (!m_refitter)
-        m_refitter = std::make_shared<Refitter>(m_dataset, m_analysis.solver);
+        m_refitter = std::make_shared<Refitter>(m_dataset);
+    if (!canSolve()) {
+        m_solution = m_refitter->fit(m_analysis, false, {});
+        Q_EMIT solutionChanged();
+        return;
+    }
     const bool searching = m_dataset->hasExperiments() && canSearchOutliers(m_dataset->batch().shape);
     const bool plainFirst = searching && !m_plainSeconds;
     m_fitting.start(
@@ -279,12 +281,11 @@ void Document::refit(std::chrono::milliseconds delay)
 
 void Document::present(const std::shared_ptr<Solution>& solution)
 {
-    if (m_solution && !m_solution->preview && m_solution->fit.options != solution->fit.options)
-        solution->before = {m_solution->fit.options, m_solution->reduced->statistics};
-    solution->analysis.limitLines = m_analysis.limitLines;
-    solution->analysis.model = m_analysis.model;
+    if (m_solution && !m_solution->preview && m_solution->fit->options != solution->fit->options)
+        solution->before = {m_solution->fit->options, m_solution->reduced->statistics};
+
     if (!std::exchange(m_solution, solution))
-        zoomToExcited(m_view, solution->fit.excited);
+        zoomToExcited(m_view, solution->fit->excited);
     if (!m_view.page())
         m_view.selectPage(solution->reduced->worstPage.value_or(0));
     Q_EMIT solutionChanged();
@@ -320,6 +321,13 @@ void Document::setLimitLines(const std::vector<double>& lines)
     Analysis analysis = m_analysis;
     analysis.limitLines = lines;
     change(std::move(analysis), "change limit lines");
+}
+
+void Document::setPresentation(Presentation view, const QString& what)
+{
+    Analysis analysis = m_analysis;
+    analysis.view = std::move(view);
+    change(std::move(analysis), what);
 }
 
 void Document::setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded)
@@ -383,16 +391,25 @@ void Document::applyRemedy(const Remedy& remedy)
 
 bool Document::isSolved() const
 {
-    return m_solution && !m_solution->preview && !isFitting() &&
+    return solution() && !m_solution->preview && !isFitting() &&
            m_solution->analysis.options == m_analysis.options &&
            m_solution->analysis.solver == m_analysis.solver;
 }
 
-bool Document::hasUnsavedChanges() const
+Outcome Document::outcome() const
+{
+    Outcome outcome = *m_solution;
+    outcome.analysis = m_analysis;
+    return outcome;
+}
+
+bool Document::hasUnsavedChanges(bool closing) const
 {
     // An example has no file to refer to, and the solver changes no more than the last digits.
     Analysis saved = m_savedAnalysis;
     saved.solver = m_analysis.solver;
+    if (!closing)
+        saved.view.overlays = m_analysis.view.overlays;
     return !m_analysis.files.empty() && saved != m_analysis;
 }
 

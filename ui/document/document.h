@@ -41,6 +41,7 @@ public:
     void setOptions(const FitOptions& options, const QString& what);
     void setModelOptions(const ModelOptions& options, const QString& what);
     void setLimitLines(const std::vector<double>& lines);
+    void setPresentation(Presentation view, const QString& what);
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
     void setBand(std::optional<Band> band);
     /// The seconds of each run of a recording to use.
@@ -53,14 +54,19 @@ public:
     [[nodiscard]] const Analysis& analysis() const { return m_analysis; }
     /// Null before a file is open.
     [[nodiscard]] const std::shared_ptr<const OpenDataset>& dataset() const { return m_dataset; }
-    /// Null before the first fit of this dataset.
-    [[nodiscard]] const std::shared_ptr<const Solution>& solution() const { return m_solution; }
-    /// solutionChanged() tells of a new one.
-    [[nodiscard]] ResponseSource responseSource() const { return {m_dataset, m_solution, m_finished}; }
+    /// Null before the first fit of this dataset, and for a finished response.
+    [[nodiscard]] std::shared_ptr<const Solution> solution() const
+    {
+        return canSolve() ? m_solution : nullptr;
+    }
+    /// The same, or else the finished response. solutionChanged() tells of a new one.
+    [[nodiscard]] const std::shared_ptr<const Solution>& shown() const { return m_solution; }
     /// Whether that is final: solved with the settings as they are now, or read from a file.
-    [[nodiscard]] bool hasResponse() const { return m_finished || isSolved(); }
+    [[nodiscard]] bool hasResponse() const { return (m_solution && !canSolve()) || isSolved(); }
+    /// Of a final response, with the analysis as it is now.
+    [[nodiscard]] Outcome outcome() const;
     /// Whether the open data are a measurement, and no finished response.
-    [[nodiscard]] bool canSolve() const { return m_dataset && !m_dataset->finished; }
+    [[nodiscard]] bool canSolve() const { return m_dataset && !m_dataset->isFinished(); }
     /// Whether there is a finished solution, made with the settings as they are now.
     [[nodiscard]] bool isSolved() const;
     [[nodiscard]] bool isFitting() const { return m_fitting.busy(); }
@@ -69,7 +75,8 @@ public:
 
     /// The .pagefit file, if the analysis came from one or was saved to one.
     [[nodiscard]] const std::filesystem::path& analysisFile() const { return m_analysisFile; }
-    [[nodiscard]] bool hasUnsavedChanges() const;
+    /// Overlays stay when other data are opened, so they can be lost only by `closing`.
+    [[nodiscard]] bool hasUnsavedChanges(bool closing = true) const;
     void markSaved(const std::filesystem::path& file, const Analysis& saved);
 
     [[nodiscard]] ViewState& view() { return m_view; }
@@ -94,6 +101,7 @@ private:
     void adoptImport(const Opened& opened);
     void setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then);
     void apply(Analysis analysis);
+    void showTypedRange();
     void refit(std::chrono::milliseconds delay = {});
     void present(const std::shared_ptr<Solution>& solution);
 
@@ -103,7 +111,7 @@ private:
     std::vector<std::string> m_changedInputs;
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
-    std::shared_ptr<const Response> m_finished;
+
     std::shared_ptr<Refitter> m_refitter;
     std::optional<std::size_t> m_memoryLimit;
     std::optional<double> m_plainSeconds; ///< measured once for each click on Solve

@@ -11,7 +11,7 @@ OpenDataset recordLoopExample(const Progress& progress)
 {
     const LoopExample example(loopExampleShape, 1);
     const auto source = std::make_shared<const Source>(example.source());
-    return {.source = source, .imported = importBatch(*source, {.recording = example.choice()}, progress)};
+    return {.source = source, .input = importBatch(*source, {.recording = example.choice()}, progress)};
 }
 
 } // namespace
@@ -23,7 +23,7 @@ ExampleEntry bearingEntry(std::size_t pages)
                                ? "With a bad experiment, mains hum and a few spikes to find"
                                : "The same at full size: 230 MB of complex pages",
             .make = [pages](const Progress& progress) {
-                return OpenDataset{.imported = {.batch = simulateBearing(pages, 1, progress).batch}};
+                return OpenDataset{.input = {.batch = simulateBearing(pages, 1, progress).batch}};
             }};
 }
 

@@ -20,13 +20,13 @@ bool Modelling::applies() const
 bool Modelling::isExpected() const
 {
     const Analysis& analysis = m_document.analysis();
-    return applies() && (m_result || m_document.dataset()->finished || analysis.import.recording ||
+    return applies() && (m_result || m_document.dataset()->isFinished() || analysis.import.recording ||
                          analysis.model != ModelOptions());
 }
 
 bool Modelling::isCurrent() const
 {
-    return m_result && m_result->options == m_options && m_document.hasResponse();
+    return m_result && m_result->analysis.model == m_options && m_document.hasResponse();
 }
 
 void Modelling::setWatched(bool on)
@@ -46,7 +46,7 @@ void Modelling::whenFitted(std::function<void()> then)
 
 void Modelling::followDocument()
 {
-    const ResponseSource source = m_document.responseSource();
+    const std::shared_ptr<const Solution> source = m_document.shown();
     const bool moved = source != m_source || m_document.analysis().model != m_options;
     if (moved) {
         if (std::exchange(m_source, source) != source)
@@ -68,15 +68,10 @@ void Modelling::start()
     m_tried = true;
     m_jobs.start(
         "Fitting the model",
-        [source = m_source, options = m_options](const Progress& progress) {
-            auto fitted = std::make_shared<FittedModel>(
-                FittedModel{source, options,
-                            source.finished ? *source.finished
-                                            : responseOf(source.dataset->batch(), source.solution->fit)});
-            fitted->model = fitModel(fitted->response, options, progress);
-            return fitted;
+        [outcome = m_document.outcome(), dataset = m_document.dataset()](const Progress& progress) {
+            return std::make_shared<const Solution>(withModel(outcome, progress), dataset);
         },
-        [this](std::shared_ptr<const FittedModel> fitted) { m_result = std::move(fitted); },
+        [this](std::shared_ptr<const Solution> fitted) { m_result = std::move(fitted); },
         [this](const std::exception_ptr& failure) {
             m_result.reset();
             m_failure = failureText(failure);

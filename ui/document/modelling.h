@@ -1,17 +1,8 @@
 #pragma once
 
-#include "compute/modal/model.h"
 #include "ui/document/document.h"
 
 namespace pagefit {
-
-/// A model with the response and the options that made it.
-struct FittedModel {
-    ResponseSource source;
-    ModelOptions options;
-    Response response;
-    Model model;
-};
 
 /// Fits the model of the document's response on a worker, but only while somebody wants to see it.
 class Modelling : public QObject {
@@ -28,8 +19,8 @@ public:
     /// Fits if need be, and calls `then` once there is a model or a failure. After Cancel it does not.
     void whenFitted(std::function<void()> then);
 
-    /// Of the response on show, though perhaps with earlier options; or null.
-    [[nodiscard]] const std::shared_ptr<const FittedModel>& result() const { return m_result; }
+    /// The response on show with its model, though perhaps with earlier options; or null.
+    [[nodiscard]] const std::shared_ptr<const Solution>& result() const { return m_result; }
     /// Whether there is a result, made with the settings as they are now.
     [[nodiscard]] bool isCurrent() const;
     [[nodiscard]] bool isFitting() const { return m_jobs.busy(); }
@@ -45,9 +36,9 @@ private:
     void finish();
 
     Document& m_document;
-    ResponseSource m_source;
+    std::shared_ptr<const Solution> m_source;
     ModelOptions m_options;
-    std::shared_ptr<const FittedModel> m_result;
+    std::shared_ptr<const Solution> m_result;
     QString m_failure;
     std::function<void()> m_then;
     bool m_watched = false;

@@ -1,11 +1,8 @@
 #include "ui/document/opening.h"
 
 #include "compute/base/platform.h"
-#include "compute/base/stopwatch.h"
 #include "compute/estimate/recording.h"
-#include "io/formats/open_source.h"
-#include "io/import/import_response.h"
-#include "ui/reduce/response_data.h"
+#include "compute/response/units.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -19,32 +16,17 @@ QString titleOfFiles(const std::vector<std::filesystem::path>& files)
     return files.size() == 1 ? first : first + " and " + countText(files.size() - 1, "other file");
 }
 
-std::shared_ptr<const OpenDataset> completed(OpenDataset dataset, const Stopwatch& clock)
+std::shared_ptr<const OpenDataset> completed(OpenDataset dataset)
 {
     dataset.axis = std::make_shared<PageAxis>(dataset.batch());
     if (dataset.batch().hasAxis && dataset.axis->followsBatchAxis())
-        dataset.hertzPerKey = hertzPerUnit(dataset.batch().axisChannel);
-    if (const auto& recording = dataset.imported.recording)
+        dataset.hertzPerKey = hertzIn(dataset.batch().axisChannel.unit).value_or(0);
+    if (const auto& recording = dataset.input.recording)
         for (const auto* role : {&recording->inputs, &recording->outputs, &recording->references})
             for (const TimeSeries& series : *role)
                 dataset.envelopes.emplace_back(series.samples);
-    dataset.loadSeconds = clock.seconds();
-    return std::make_shared<OpenDataset>(std::move(dataset));
-}
 
-OpenDataset finishedDataset(const OpenRequest& request)
-{
-    const FitOptions& options = request.analysis.options;
-    if (options != FitOptions{.outliers = options.outliers, .band = options.band, .ignored = options.ignored})
-        throw InputError(titleOfFiles(request.analysis.files).toStdString() +
-                         ": this is a finished response, so of the settings of a fit only the band and the "
-                         "ignored lines apply. Leave the others out, or open the measurement.");
-    ImportedResponse read = importResponse(*request.source);
-    read.notes.insert(read.notes.end(), request.changedInputs.begin(), request.changedInputs.end());
-    OpenDataset dataset{.imported = {.batch = describeResponse(read.response)}};
-    dataset.imported.notes = std::move(read.notes);
-    dataset.finished = std::make_shared<const Response>(std::move(read.response));
-    return dataset;
+    return std::make_shared<OpenDataset>(std::move(dataset));
 }
 
 } // namespace
@@ -61,26 +43,18 @@ std::size_t memoryForData(std::optional<std::size_t> limit)
 
 Opened openDataset(Opened opened, const Progress& progress, const QString& title)
 {
-    const Stopwatch clock;
+
     OpenRequest& request = opened.request;
     Analysis& analysis = request.analysis;
     // The maps, and the solution that is still shown during a refit.
     request.extraBytesPerCell = 17;
     request.memoryLimit = memoryForData(request.memoryLimit);
-    if (!request.source) {
-        request.source =
-            std::make_shared<const Source>(openSource(analysis.files, progress, request.memoryLimit));
-        analysis.files = request.source->files;
-    }
-    const bool finished = analysis.import == ImportSettings() && holdsResponse(*request.source);
-    analysis.options.outliers =
-        finished ? OutlierMode::Off : std::max(analysis.options.outliers, OutlierMode::Mark);
+    analysis.options.outliers = std::max(analysis.options.outliers, OutlierMode::Mark);
     try {
-        OpenDataset dataset =
-            finished ? finishedDataset(request) : OpenDataset{.imported = openAnalysis(request, progress)};
+        OpenDataset dataset{.input = openAnalysis(request, progress)};
         dataset.title = analysis.files.empty() ? title : titleOfFiles(analysis.files);
         dataset.source = request.source;
-        opened.dataset = completed(std::move(dataset), clock);
+        opened.dataset = completed(std::move(dataset));
     } catch (const ChoiceNeeded&) {
         opened.choiceNeeded = std::current_exception();
     }
@@ -91,10 +65,10 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
 
 std::shared_ptr<const OpenDataset> makeExample(const ExampleEntry& entry, const Progress& progress)
 {
-    const Stopwatch clock;
+
     OpenDataset dataset = entry.make(progress);
     dataset.title = entry.title;
-    return completed(std::move(dataset), clock);
+    return completed(std::move(dataset));
 }
 
 } // namespace pagefit

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compute/fit/fitter.h"
 #include "ui/document/snapshots.h"
 
 namespace pagefit {
@@ -9,15 +8,14 @@ namespace pagefit {
 /// Its calls are slow, and belong on one worker.
 class Refitter {
 public:
-    Refitter(std::shared_ptr<const OpenDataset> dataset, std::string solver);
+    explicit Refitter(const std::shared_ptr<const OpenDataset>& dataset);
 
     /// A fit without the outlier search is made fit to show, as a preview, only if the search will be slow.
     [[nodiscard]] std::shared_ptr<Solution> fit(Analysis analysis, bool plainly, const Progress& progress);
 
 private:
     std::shared_ptr<const OpenDataset> m_dataset;
-    std::string m_solver;
-    std::unique_ptr<Fitter> m_fitter;
+    Runner m_runner;
 };
 
 /// Whether pages of this shape have the spare rows that an outlier search needs.

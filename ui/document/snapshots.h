@@ -1,9 +1,7 @@
 #pragma once
 
-#include "compute/pages/fit.h"
 #include "compute/pages/provenance.h"
-#include "compute/response/response.h"
-#include "io/import/import.h"
+#include "io/run/run.h"
 #include "ui/reduce/envelope.h"
 #include "ui/reduce/reductions.h"
 
@@ -16,20 +14,18 @@ namespace pagefit {
 struct OpenDataset {
     QString title;                        ///< the file's name, or the example's
     std::shared_ptr<const Source> source; ///< null for an example that was made as a batch
-    Input imported;
+    Input input;
     std::shared_ptr<const PageAxis> axis;
     std::vector<Envelope> envelopes; ///< of a recording's inputs, outputs and references
-    double loadSeconds = 0;
-    /// Where the files hold a response, and no measurement. The batch then only describes it, and has no
-    /// rows.
-    std::shared_ptr<const Response> finished;
-    double hertzPerKey = 0; ///< 0 unless the plots run along frequencies
+    double hertzPerKey = 0;          ///< 0 unless the plots run along frequencies
 
-    [[nodiscard]] const Batch& batch() const { return imported.batch; }
+    [[nodiscard]] const Batch& batch() const { return input.batch; }
+    /// Whether the files hold a response, and no measurement.
+    [[nodiscard]] bool isFinished() const { return input.finished != nullptr; }
     /// False where a method's rows are neighbouring lines, which can be neither suspect nor excluded.
     [[nodiscard]] bool hasExperiments() const
     {
-        return !finished && (!batch().provenance || batch().provenance->rows != Subject::Lines);
+        return !isFinished() && (!batch().provenance || batch().provenance->rows != Subject::Lines);
     }
     /// Without one of its rows, a Toeplitz matrix is no longer one.
     [[nodiscard]] bool canExcludeRows() const { return hasExperiments() && !batch().toeplitz; }
@@ -41,22 +37,19 @@ struct EarlierFit {
     CoveredStatistics statistics;
 };
 
-/// A fit with the data and the settings that made it.
-struct Solution {
+/// An outcome with what the window derives from it. Of a finished response, that is nothing.
+struct Solution : Outcome {
     std::shared_ptr<const OpenDataset> dataset;
-    Analysis analysis;
-    Fit fit;
-    std::optional<Reductions> reduced; ///< set on every solution that is shown
+    std::optional<Reductions> reduced; ///< set on every fit that is shown
     std::optional<EarlierFit> before;
     QString device;          ///< the name of the card, or else of the solver
     double plainSeconds = 0; ///< of this solver's fit without the outlier search
     bool preview = false;    ///< the outlier search is still to come
 
-    [[nodiscard]] const Batch& batch() const { return dataset->batch(); }
     /// Whether the verdict names a row as unsound. A suspect that another finding explains is spared.
     [[nodiscard]] bool blames(std::size_t row) const
     {
-        return std::ranges::any_of(fit.summary.findings, [&](const Finding& finding) {
+        return std::ranges::any_of(response.findings, [&](const Finding& finding) {
             return !finding.folded &&
                    (finding.kind == FindingKind::Suspect || finding.kind == FindingKind::Groups) &&
                    std::ranges::count(finding.evidence.rows, row) > 0;
@@ -64,21 +57,11 @@ struct Solution {
     }
 };
 
-/// Where the response on show comes from: a solution, or else a file. Both are null before the first fit.
-struct ResponseSource {
-    std::shared_ptr<const OpenDataset> dataset;
-    std::shared_ptr<const Solution> solution;
-    std::shared_ptr<const Response> finished; ///< the dataset's, with the user's band
-
-    [[nodiscard]] bool exists() const { return solution || finished; }
-    bool operator==(const ResponseSource&) const = default;
-};
-
 /// Simulated data that the window offers.
 struct ExampleEntry {
     QString title;
     QString description;
-    /// Runs on a worker, and fills OpenDataset::imported and, where there is one, OpenDataset::source.
+    /// Runs on a worker, and fills OpenDataset::input and, where there is one, OpenDataset::source.
     std::function<OpenDataset(const Progress&)> make;
 };
 

@@ -1,7 +1,7 @@
 #include "ui/export/plot_exports.h"
 
 #include "io/files/staged_files.h"
-#include "io/results/model_results.h"
+#include "io/results/results.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/document/document.h"
@@ -144,44 +144,48 @@ void PlotExports::exportModel(const QString& ending, const QStringList& filters,
             Q_EMIT m_document.activity().warned("There is no model to export. " + m_modelling.failure());
             return;
         }
-        m_files.exportAs(
-            &m_window, "Export the model", ending, filters,
-            [fitted = m_modelling.result(), analysis = m_document.analysis(), style](auto& path,
-                                                                                     auto& progress) {
-                writeModelResults({path}, {analysis, fitted->response, fitted->model}, progress, style);
-            });
+        m_files.exportAs(&m_window, "Export the model", ending, filters,
+                         [fitted = m_modelling.result(), analysis = m_document.analysis(),
+                          style](auto& path, auto& progress) {
+                             Outcome outcome = *fitted;
+                             outcome.analysis = analysis;
+                             writeResults({path}, outcome, progress, style);
+                         });
     });
 }
 
 void PlotExports::prepareReport(void (PlotExports::*write)())
 {
     const QString usualTitle = m_document.dataset()->title;
-    askReportChoices(
-        &m_window,
-        {m_report.title.isEmpty() ? usualTitle : m_report.title, m_report.notes, m_modelling.isExpected()},
-        m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
-            m_report = choices;
-            if (choices.title == usualTitle)
-                m_report.title.clear();
-            if (choices.modes)
-                m_modelling.whenFitted([this, write] { (this->*write)(); });
-            else
-                (this->*write)();
-        });
+    const Presentation& saved = m_document.analysis().view;
+    askReportChoices(&m_window,
+                     {saved.title.empty() ? usualTitle : toQString(saved.title), toQString(saved.notes),
+                      m_modelling.isExpected()},
+                     m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
+                         Presentation view = m_document.analysis().view;
+                         view.title = choices.title == usualTitle ? "" : choices.title.toStdString();
+                         view.notes = choices.notes.toStdString();
+                         m_document.setPresentation(std::move(view), "change the title or the notes");
+                         m_reportsModes = choices.modes;
+                         if (choices.modes)
+                             m_modelling.whenFitted([this, write] { (this->*write)(); });
+                         else
+                             (this->*write)();
+                     });
 }
 
 void PlotExports::exportReport()
 {
     save("Export the report", "report.pdf", {"PDF (*.pdf)"}, [this](const std::filesystem::path& path) {
-        return stagingOf(path, reportFile(m_document, m_modelling, m_plots(), m_report));
+        return stagingOf(path, reportFile(m_document, m_modelling, m_plots(), m_reportsModes));
     });
 }
 
 void PlotExports::exportReportFolder()
 {
     save("Name the report's folder", "report", {"Folder (*)"}, [this](const std::filesystem::path& path) {
-        return [path, folder = ReportFolder(m_document.solution(), m_document.analysis(),
-                                            reportFile(m_document, m_modelling, m_plots(), m_report),
+        return [path, folder = ReportFolder(m_document.outcome(),
+                                            reportFile(m_document, m_modelling, m_plots(), m_reportsModes),
                                             m_plots(), m_window)](
                    StagedFiles& files, const Progress& progress) { folder.stage(files, path, progress); };
     });

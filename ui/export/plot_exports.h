@@ -47,7 +47,7 @@ private:
     std::function<QList<Plot*>()> m_plots;
     FileCommands& m_files;
     std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
-    ReportChoices m_report;           ///< its texts carry over to the next report
+    bool m_reportsModes = true;
     PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match
 };
 

@@ -2,7 +2,6 @@
 
 #include "compute/base/build_info.h"
 #include "compute/pages/places.h"
-#include "io/results/model_results.h"
 #include "ui/export/report_pages.h"
 #include "ui/model/model_plot.h"
 #include "ui/style/text.h"
@@ -26,14 +25,12 @@ double figureHeightCm(const ResponseSettings& settings, std::size_t outputs)
 class Report {
 public:
     Report(ReportPages& pages, Document& document, const QList<Plot*>& plots)
-        : m_pages(pages), m_document(document), m_source(document.responseSource()),
-          m_plots(plotsToExport(plots))
+        : m_pages(pages), m_document(document), m_source(document.shown()),
+          m_overlays(document.analysis().view.overlays), m_plots(plotsToExport(plots))
     {
         for (const Plot* plot : plots)
             if (plot->fileStem() == "response")
                 m_onScreen = static_cast<const EntryPlot*>(plot)->settings();
-        if (m_source.solution)
-            m_lines = summaryLines(results(), {m_source.dataset->imported.notes});
     }
 
     void addVerdict();
@@ -46,10 +43,6 @@ public:
     void addSettings();
 
 private:
-    [[nodiscard]] Results results() const
-    {
-        return {m_document.analysis(), m_source.dataset->batch(), m_source.solution->fit};
-    }
     void addStatement(const Statement& statement);
     void addLines(const std::vector<SummaryLine>& lines);
     /// The switches and overlays of the Response tab, and its typed limits if they are for this scene.
@@ -60,10 +53,10 @@ private:
 
     ReportPages& m_pages;
     Document& m_document;
-    ResponseSource m_source;
+    std::shared_ptr<const Solution> m_source;
+    Overlays m_overlays;
     QList<Plot*> m_plots;
     ResponseSettings m_onScreen;
-    std::vector<SummaryLine> m_lines;
 };
 
 void Report::addStatement(const Statement& statement)
@@ -86,13 +79,13 @@ void Report::addLines(const std::vector<SummaryLine>& lines)
 void Report::addVerdict()
 {
     m_pages.heading("Verdict");
-    if (!m_source.solution)
-        return addStatement(finishedStatement());
-    const Verdict verdict = describeFit(*m_source.solution);
+    const Verdict verdict = describeFit(*m_source);
     for (const Statement& statement :
          QList{verdict.computed, verdict.fitted, verdict.measured} + verdict.findings)
-        addStatement(statement);
-    addStatement({.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
+        if (!statement.headline.isEmpty())
+            addStatement(statement);
+    if (m_source->fit)
+        addStatement({.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
 }
 
 void Report::addSetUp()
@@ -102,7 +95,7 @@ void Report::addSetUp()
         std::ranges::transform(items, std::back_inserter(texts), textOf);
         return texts.join(", ");
     };
-    const OpenDataset& dataset = *m_source.dataset;
+    const OpenDataset& dataset = *m_source->dataset;
     const Analysis& analysis = m_document.analysis();
     m_pages.heading("Set-up");
     m_pages.entry("Data",
@@ -117,23 +110,16 @@ void Report::addSetUp()
     if (dataset.batch().hasAxis)
         m_pages.entry("Lines", countText(dataset.batch().shape.pages) + ", " +
                                    toQString(describeAxis(dataset.batch())));
-    if (m_source.solution)
-        return;
-    if (const auto& band = analysis.options.band)
-        m_pages.entry("Band", bandText(dataset.batch(), *band));
-    for (const std::string& note : dataset.imported.notes)
-        m_pages.entry("Note", toQString(note));
 }
 
 void Report::addMethod()
 {
     // Other sections tell these.
-    std::vector<SummaryLine> lines = m_lines;
+    std::vector<SummaryLine> lines = summaryLines(*m_source);
     std::erase_if(lines, [](const SummaryLine& line) {
         return line.label == "File" || line.label == "A" || line.label == "B" || line.label == "Sensitivity";
     });
-    if (lines.empty())
-        return;
+
     m_pages.heading("Method");
     addLines(lines);
 }
@@ -151,7 +137,8 @@ ResponseSettings Report::settingsFor(ResponseScene scene) const
 
 void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vector<ChannelSpan>& inputs)
 {
-    for (const ChannelSpan outputs : channelGroups(settings.scene->data.outputs.size(), mostOutputsOnPaper)) {
+    for (const ChannelSpan outputs :
+         channelGroups(settings.scene->data.response.outputs.size(), mostOutputsOnPaper)) {
         for (const ChannelSpan across : inputs) {
             settings.inputs = across;
             settings.outputs = outputs;
@@ -165,19 +152,20 @@ void Report::addQuantity(ResponseScene scene)
 {
     ResponseSettings settings = settingsFor(std::move(scene));
     BodePlot plot(m_document, settings);
-    addEntries(plot, settings, channelGroups(settings.scene->data.inputs.size(), mostInputsOnPaper));
+    addEntries(plot, settings, channelGroups(settings.scene->data.response.inputs.size(), mostInputsOnPaper));
 }
 
 void Report::addResponses()
 {
     // Pages without an axis are no response, and may have thousands of entries.
-    if (!m_source.dataset->batch().hasAxis)
+    if (!m_source->dataset->batch().hasAxis)
         return;
     const bool inverse = m_onScreen.scene && m_onScreen.scene->quantity == Quantity::Inverse;
     for (const Quantity quantity :
          inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
-        ResponseScene scene = sceneOf(m_source, quantity, m_onScreen.overlays);
-        m_pages.heading(quantityTitle(quantity), 1 + figureHeightCm(m_onScreen, scene.data.outputs.size()));
+        ResponseScene scene = sceneOf(m_source, quantity, m_overlays);
+        m_pages.heading(quantityTitle(quantity),
+                        1 + figureHeightCm(m_onScreen, scene.data.response.outputs.size()));
         for (const Statement& statement : scene.statements)
             addStatement(statement);
         addQuantity(std::move(scene));
@@ -186,18 +174,17 @@ void Report::addResponses()
 
 void Report::addLoop()
 {
-    if (std::ranges::count(m_lines, "Sensitivity", &SummaryLine::label) == 0 ||
-        !hasQuantity(*m_source.dataset, Quantity::Sensitivity))
+    if (!m_source->loop || !hasQuantity(*m_source->dataset, Quantity::Sensitivity))
         return;
-    ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_onScreen.overlays);
-    m_pages.heading("The loop", 4 + figureHeightCm(m_onScreen, sensitivity.data.outputs.size()));
+    ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_overlays);
+    m_pages.heading("The loop", 4 + figureHeightCm(m_onScreen, sensitivity.data.response.outputs.size()));
     m_pages.paragraph(
         "Each axis is judged with the other loops closed, and with its reference added to its input. "
         "No standard's limits were applied.");
     for (const Statement& statement : sensitivity.statements)
         addStatement(statement);
     addQuantity(std::move(sensitivity));
-    ResponseSettings open = settingsFor(sceneOf(m_source, Quantity::OpenLoop, m_onScreen.overlays));
+    ResponseSettings open = settingsFor(sceneOf(m_source, Quantity::OpenLoop, m_overlays));
     open.together = true;
     BodePlot plot(m_document, open);
     addEntries(plot, open, {ChannelSpan()});
@@ -210,24 +197,24 @@ void Report::addModes(const Modelling& modelling)
     m_pages.heading("Modes", 5);
     if (!modelling.isCurrent())
         return addStatement({Tone::Caution, "No model could be fitted.", modelling.failure()});
-    const FittedModel& fitted = *modelling.result();
-    addLines(modelLines(fitted.model));
+    const Solution& fitted = *modelling.result();
+    addLines(modelLines(*fitted.model));
     m_pages.entry("Poles",
-                  fitted.options.poles ? "chosen by the user, and refitted" : "chosen automatically");
+                  fitted.analysis.model.poles ? "chosen by the user, and refitted" : "chosen automatically");
     QList<QStringList> rows;
-    for (const std::vector<std::string>& cells : modeTable(fitted.model)) {
+    for (const std::vector<std::string>& cells : modeTable(*fitted.model)) {
         rows.append(QStringList());
         for (const std::string& cell : cells)
             rows.back().append(toQString(cell).replace('-', "−"));
     }
-    if (!fitted.model.modes.empty())
+    if (!fitted.model->modes.empty())
         m_pages.table(rows, {0, 1.6, 6.2, 10.8});
-    m_pages.paragraph(fitted.model.modes.empty() ? "The model has no poles."
-                                                 : "The intervals are of 95%. In the plots a dashed line "
-                                                   "marks each pole, in red if it is unstable.");
-    for (const Finding& finding : fitted.model.findings)
+    m_pages.paragraph(fitted.model->modes.empty() ? "The model has no poles."
+                                                  : "The intervals are of 95%. In the plots a dashed line "
+                                                    "marks each pole, in red if it is unstable.");
+    for (const Finding& finding : fitted.model->findings)
         addStatement(statementOf(finding));
-    ResponseSettings settings = settingsFor(sceneOf(fitted));
+    ResponseSettings settings = settingsFor(sceneOfModel(modelling.result()));
     settings.together = settings.phase = true;
     settings.bands = false;
     ModelPlot plot(m_document, settings, modelling);
@@ -237,7 +224,7 @@ void Report::addModes(const Modelling& modelling)
 void Report::addEvidence()
 {
     QStringList stems{"residuals", "error_map", "outlier_map", "time", "solver_errors"};
-    if (!m_source.dataset->batch().hasAxis)
+    if (!m_source->dataset->batch().hasAxis)
         stems.append("response");
     bool first = true;
     for (Plot* plot : m_plots) {
@@ -253,10 +240,10 @@ void Report::addEvidence()
 
 void Report::addSettings()
 {
-    if (!m_source.solution)
+    if (!m_source->fit)
         return;
     m_pages.heading("Settings, to repeat the result");
-    addLines(settingsLines(results()));
+    addLines(settingsLines(m_document.outcome()));
 }
 
 } // namespace
@@ -273,12 +260,12 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
 }
 
 QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
-                      const ReportChoices& choices)
+                      bool withModes)
 {
     if (!document.hasResponse())
         throw std::runtime_error("The fit is not finished, so no report was written.");
-    const QString title =
-        choices.title.trimmed().isEmpty() ? document.dataset()->title : choices.title.simplified();
+    const QString typed = toQString(document.analysis().view.title).simplified();
+    const QString title = typed.isEmpty() ? document.dataset()->title : typed;
     QBuffer content;
     content.open(QIODevice::WriteOnly);
     {
@@ -287,15 +274,15 @@ QByteArray reportFile(Document& document, const Modelling& modelling, const QLis
             QString("%1 · pagefit %2 · %3")
                 .arg(title, version, QDateTime::currentDateTime().toString("yyyy-MM-dd hh:mm")));
         pages.title(title);
-        if (!choices.notes.trimmed().isEmpty())
-            pages.paragraph(choices.notes.trimmed());
+        if (const QString notes = toQString(document.analysis().view.notes).trimmed(); !notes.isEmpty())
+            pages.paragraph(notes);
         Report report(pages, document, plots);
         report.addVerdict();
         report.addSetUp();
         report.addMethod();
         report.addResponses();
         report.addLoop();
-        if (choices.modes)
+        if (withModes)
             report.addModes(modelling);
         report.addEvidence();
         report.addSettings();

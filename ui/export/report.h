@@ -8,13 +8,6 @@ namespace pagefit {
 
 class Plot;
 
-/// What the author adds to a report.
-struct ReportChoices {
-    QString title; ///< empty for the name of the data
-    QString notes;
-    bool modes = true; ///< where a model was fitted, or could not be
-};
-
 /// Those that have data, from the overview to the details.
 [[nodiscard]] QList<Plot*> plotsToExport(QList<Plot*> plots);
 
@@ -22,6 +15,6 @@ struct ReportChoices {
 /// modes, the evidence, and all that it takes to repeat the fit. Throws unless the document's response is
 /// final.
 [[nodiscard]] QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
-                                    const ReportChoices& choices);
+                                    bool withModes = true);
 
 } // namespace pagefit

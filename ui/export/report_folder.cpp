@@ -4,15 +4,17 @@
 #include "compute/base/stopwatch.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/contents/summary.h"
+#include "io/results/contents/contents.h"
+#include "io/results/results.h"
 #include "ui/export/picture.h"
 #include "ui/plots/plot.h"
 
+#include <nlohmann/json.hpp>
+
 namespace pagefit {
 
-ReportFolder::ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis,
-                           QByteArray report, const QList<Plot*>& plots, QWidget& window)
-    : m_solution(std::move(solution)), m_analysis(analysis),
+ReportFolder::ReportFolder(Outcome outcome, QByteArray report, const QList<Plot*>& plots, QWidget& window)
+    : m_outcome(std::move(outcome)),
       m_report(std::move(report)), m_pictures{{"window.png", window.grab().toImage()}}
 {
     for (Plot* plot : plots)
@@ -41,14 +43,9 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
     const auto next = [&](const std::string& name) { return paths.emplace_back(folder / name); };
 
     files.write(next("report.pdf"), m_report.toStdString());
-    if (m_solution) {
-        const Results results{m_analysis, m_solution->batch(), m_solution->fit};
-        stageResults(files, next("results.csv"), results, progress);
-        stageResults(files, next("results.mat"), results, progress);
-        const OpenDataset& dataset = *m_solution->dataset;
-        files.write(next("summary.json"),
-                    summaryJsonText(results, {dataset.imported.notes, dataset.loadSeconds, clock.seconds()}));
-    }
+    stageResults(files, next("results.csv"), m_outcome, progress);
+    stageResults(files, next("results.mat"), m_outcome, progress);
+    files.write(next("summary.json"), jsonText(summaryJson(m_outcome, clock.seconds())));
     std::size_t done = 0;
     for (const auto& [name, image] : m_pictures) {
         if (!image.isNull())

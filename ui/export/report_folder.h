@@ -18,10 +18,8 @@ class StagedFiles;
 /// The files of a report folder. What must be drawn is drawn at once, so that any thread can then write.
 class ReportFolder {
 public:
-    /// `report` is the content of the PDF. For a finished response the solution is null, and there are no
-    /// results.
-    ReportFolder(std::shared_ptr<const Solution> solution, const Analysis& analysis, QByteArray report,
-                 const QList<Plot*>& plots, QWidget& window);
+    /// `report` is the content of the PDF.
+    ReportFolder(Outcome outcome, QByteArray report, const QList<Plot*>& plots, QWidget& window);
 
     /// Creates the folder if need be, and returns the paths that the caller's commit will write.
     std::vector<std::filesystem::path> stage(StagedFiles& files, const std::filesystem::path& folder,
@@ -31,8 +29,7 @@ public:
     static void checkPath(const std::filesystem::path& folder);
 
 private:
-    std::shared_ptr<const Solution> m_solution;
-    Analysis m_analysis;
+    Outcome m_outcome;
     QByteArray m_report;
     std::map<std::string, QImage> m_pictures; ///< by file name; null for a plot that has no data
 };

@@ -34,7 +34,7 @@ QVariant AnswerModel::data(const QModelIndex& index, int role) const
 {
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole)
         return {};
-    const Fit& fit = m_solution->fit;
+    const Fit& fit = *m_solution->fit;
     const std::size_t column = index.row() % fit.shape.columns;
     const std::size_t output = index.row() / fit.shape.columns;
     const std::size_t entry = fit.entry(m_page, column, output);

@@ -17,7 +17,7 @@ public:
 private:
     [[nodiscard]] std::size_t lineCount() const override
     {
-        return m_solution ? m_solution->fit.shape.columns * m_solution->fit.shape.outputs : 0;
+        return m_solution ? m_solution->fit->shape.columns * m_solution->fit->shape.outputs : 0;
     }
     void follow();
 

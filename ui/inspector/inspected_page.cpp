@@ -11,7 +11,7 @@ InspectedPage::InspectedPage(Document& document, QObject* parent)
 
 std::size_t InspectedPage::output() const
 {
-    return m_output && *m_output < m_solution->fit.shape.outputs
+    return m_output && *m_output < m_solution->fit->shape.outputs
                ? *m_output
                : m_values->worstOutput(m_document.view().row());
 }
@@ -33,11 +33,11 @@ void InspectedPage::follow()
     }
     if (m_solution && page && !m_values) {
         const auto read = [solution = m_solution, page](const Progress&) {
-            return PageValues(solution->batch(), solution->fit, *page);
+            return PageValues(solution->batch(), *solution->fit, *page);
         };
         // An ordinary page takes microseconds, and a worker would only make the plots flicker.
         constexpr std::size_t quickProducts = 4'000'000;
-        const Shape shape = m_solution->fit.shape;
+        const Shape shape = m_solution->fit->shape;
         if (!m_solution->batch().readPages && shape.rows * shape.columns * shape.outputs <= quickProducts)
             m_values = read({});
         else

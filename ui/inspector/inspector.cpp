@@ -114,7 +114,7 @@ void Inspector::describePage()
     m_facts->clear();
     if (!m_page->isReady())
         return;
-    const Fit& fit = m_page->solution().fit;
+    const Fit& fit = *m_page->solution().fit;
     m_residual->setText("residual " + percentText(fit.relres[*page * fit.shape.outputs + m_page->output()]));
     m_facts->setText(pageFactsText(fit, *page));
 }

@@ -40,7 +40,7 @@ QString ScatterPlot::paperTitle() const
 
 bool ScatterPlot::hasData() const
 {
-    return m_page.isReady() && m_page.solution().fit.status[m_page.page()] != PageStatus::NonFinite;
+    return m_page.isReady() && m_page.solution().fit->status[m_page.page()] != PageStatus::NonFinite;
 }
 
 QString ScatterPlot::emptyText() const
@@ -71,12 +71,12 @@ QString ScatterPlot::axisLabel(const QString& quantity) const
 
 bool ScatterPlot::isExcluded(std::size_t row) const
 {
-    return m_page.solution().fit.options.excludedRows.contains(row);
+    return m_page.solution().fit->options.excludedRows.contains(row);
 }
 
 bool ScatterPlot::isOutlier(std::size_t row) const
 {
-    const Fit& fit = m_page.solution().fit;
+    const Fit& fit = *m_page.solution().fit;
     return !fit.outlier.empty() && fit.outlier[m_page.page() * fit.shape.rows + row] != 0;
 }
 
@@ -102,7 +102,7 @@ std::vector<PlotColumn>
 ScatterPlot::rowColumns(const QList<std::pair<QString, std::span<const Complex>>>& quantities) const
 {
     std::vector<PlotColumn> table{{"experiment"}, {"used"}, {"outlier"}};
-    const Fit& fit = m_page.solution().fit;
+    const Fit& fit = *m_page.solution().fit;
     for (std::size_t row = 0; row < fit.shape.rows; ++row) {
         table[0].values.push_back(static_cast<double>(row + 1));
         table[1].values.push_back(fit.usesRow(m_page.page(), row) ? 1 : 0);
@@ -179,7 +179,7 @@ std::optional<std::size_t> ScatterPlot::rowNear(QPointF pixel) const
 
 QStringList ScatterPlot::factsOf(std::size_t row) const
 {
-    const Fit& fit = m_page.solution().fit;
+    const Fit& fit = *m_page.solution().fit;
     QString name = rowText(m_page.solution().batch(), row);
     if (isOutlier(row))
         name += ", an outlier";

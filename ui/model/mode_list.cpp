@@ -1,6 +1,6 @@
 #include "ui/model/mode_list.h"
 
-#include "io/results/model_results.h"
+#include "io/results/contents/summary.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"

@@ -6,14 +6,14 @@
 
 namespace pagefit {
 
-ResponseScene sceneOf(const FittedModel& fitted)
+ResponseScene sceneOfModel(const std::shared_ptr<const Solution>& fitted)
 {
-    ResponseScene scene = sceneOf(fitted.source);
-    const Response& measured = fitted.response;
-    Response curve{measured.hertz, measured.inputs, measured.outputs, fitted.model.fitted};
+    ResponseScene scene = sceneOf(fitted);
+    const Response& measured = fitted->response;
+    Response curve{measured.hertz, measured.inputs, measured.outputs, {fitted->model->fitted, fitted->model}};
     for (const double hertz : curve.hertz)
-        curve.usable.push_back(fitted.model.band.low <= hertz && hertz <= fitted.model.band.high ? 1 : 0);
-    scene.model = responseData(std::move(curve), scene.data.axis);
+        curve.usable.push_back(fitted->model->band.holds(hertz) ? 1 : 0);
+    scene.model = {scene.data.axis, std::move(curve)};
     return scene;
 }
 
@@ -26,13 +26,13 @@ ModelPlot::ModelPlot(Document& document, const ResponseSettings& settings, const
 
 double ModelPlot::misfit(std::size_t page, std::size_t input, std::size_t output) const
 {
-    const Model& model = fitted().model;
+    const Model& model = *fitted().model;
     return model.misfit[fitted().response.entry(page, input, output)] * (model.hasNoise ? 1 : 100);
 }
 
 void ModelPlot::fillStrip(EntryPanel& panel)
 {
-    const bool hasNoise = fitted().model.hasNoise;
+    const bool hasNoise = fitted().model->hasNoise;
     Extent range{0, hasNoise ? 3.0 : 0.0};
     for (std::size_t output = settings().outputs.first; output < settings().outputs.end(); ++output) {
         const auto trace = std::make_shared<const Trace>(
@@ -51,13 +51,13 @@ void ModelPlot::fillStrip(EntryPanel& panel)
 void ModelPlot::mark(const EntryPanel& panel)
 {
     constexpr double endless = std::numeric_limits<double>::infinity();
-    if (const std::optional<Band>& band = fitted().options.band) {
+    if (const std::optional<Band>& band = fitted().analysis.model.band) {
         new KeyMark(&panel, -endless, scene().keyAt(band->low), withAlpha(theme().greyed, 0.3));
         new KeyMark(&panel, scene().keyAt(band->high), endless, withAlpha(theme().greyed, 0.3));
     }
     // An unstable pole often has a stable twin, which must not hide it.
     for (const bool unstable : {false, true})
-        for (const Mode& mode : fitted().model.modes)
+        for (const Mode& mode : fitted().model->modes)
             if ((mode.damping < 0) == unstable)
                 new KeyMark(&panel, scene().keyAt(mode.frequency),
                             unstable ? theme().bad : theme().mutedText);
@@ -67,8 +67,8 @@ std::vector<PlotColumn> ModelPlot::columns() const
 {
     std::vector<PlotColumn> table = BodePlot::columns();
     const ResponseData& drawn = scene().data;
-    for (std::size_t input = 0; input < drawn.inputs.size(); ++input) {
-        for (std::size_t output = 0; output < drawn.outputs.size(); ++output) {
+    for (std::size_t input = 0; input < drawn.response.inputs.size(); ++input) {
+        for (std::size_t output = 0; output < drawn.response.outputs.size(); ++output) {
             table.push_back({entryColumnName(scene(), input, output) + " misfit (" + misfitUnit() + ')', {}});
             for (std::size_t page = 0; page < drawn.axis->size(); ++page)
                 table.back().values.push_back(misfit(page, input, output));
@@ -86,7 +86,7 @@ void ModelPlot::pick(const QCPAxisRect& panel, QPointF at)
 
 void ModelPlot::pickRange(Band range)
 {
-    const double unit = scene().source.dataset->hertzPerKey;
+    const double unit = scene().source->dataset->hertzPerKey;
     Q_EMIT bandPicked({std::max(range.low * unit, 0.0), range.high * unit});
 }
 

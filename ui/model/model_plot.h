@@ -6,7 +6,7 @@
 namespace pagefit {
 
 /// The data, and the model within the band that was fitted.
-[[nodiscard]] ResponseScene sceneOf(const FittedModel& fitted);
+[[nodiscard]] ResponseScene sceneOfModel(const std::shared_ptr<const Solution>& fitted);
 
 /// The data with the model over them and a line at each pole, above the misfit.
 class ModelPlot : public BodePlot {
@@ -33,10 +33,10 @@ protected:
     void extendMenu(QMenu& menu) override;
 
 private:
-    [[nodiscard]] const FittedModel& fitted() const { return *m_modelling.result(); }
+    [[nodiscard]] const Solution& fitted() const { return *m_modelling.result(); }
     /// In standard errors, or else in per cent.
     [[nodiscard]] double misfit(std::size_t page, std::size_t input, std::size_t output) const;
-    [[nodiscard]] QString misfitUnit() const { return fitted().model.hasNoise ? "standard errors" : "%"; }
+    [[nodiscard]] QString misfitUnit() const { return fitted().model->hasNoise ? "standard errors" : "%"; }
 
     const Modelling& m_modelling;
 };

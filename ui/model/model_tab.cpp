@@ -1,6 +1,6 @@
 #include "ui/model/model_tab.h"
 
-#include "io/results/model_results.h"
+#include "io/results/contents/summary.h"
 #include "ui/model/mode_list.h"
 #include "ui/model/model_plot.h"
 #include "ui/panels/statement_list.h"
@@ -17,9 +17,10 @@
 namespace pagefit {
 
 ModelTab::ModelTab(Document& document, Modelling& modelling)
-    : EntryTab(document, "model", 1), m_modelling(modelling), m_band(new RangeFields("band", "all")),
-      m_order(new QSpinBox), m_stable(new QCheckBox("Stable")), m_delay(new QCheckBox("Delay")),
-      m_summary(wrappedLabel({}, "muted")), m_modes(new ModeList), m_statements(new StatementList(document))
+    : EntryTab(document, "model", 1, &Presentation::modelLimits), m_modelling(modelling),
+      m_band(new RangeFields("band", "all")), m_order(new QSpinBox), m_stable(new QCheckBox("Stable")),
+      m_delay(new QCheckBox("Delay")), m_summary(wrappedLabel({}, "muted")), m_modes(new ModeList),
+      m_statements(new StatementList(document))
 {
     settings().together = true;
     settings().bands = false;
@@ -94,7 +95,7 @@ QWidget* ModelTab::makeSide()
     connect(m_modes, &ModeList::deleteClicked, this, &ModelTab::deletePole);
     connect(m_modes, &ModeList::chosen, this, [this](std::size_t mode) {
         const ResponseScene& scene = *settings().scene;
-        document().view().selectPage(scene.pageNear(scene.keyAt(m_shown->model.modes.at(mode).frequency)));
+        document().view().selectPage(scene.pageNear(scene.keyAt(m_shown->model->modes.at(mode).frequency)));
     });
     QWidget* side =
         frameOf(columnOf({rowOf({plainLabel("Order up to", "muted"), m_order, m_stable, m_delay, {}}, 8),
@@ -134,14 +135,14 @@ void ModelTab::showModel()
     const auto& fitted = m_modelling.result();
     const bool failed = !m_modelling.failure().isEmpty();
     if (std::exchange(m_shown, fitted) != fitted || !fitted) {
-        showScene(fitted ? std::make_shared<const ResponseScene>(sceneOf(*fitted)) : nullptr,
-                  m_modelling.isFitting()                ? "Fitting the model…"
-                  : failed                               ? m_modelling.failure()
-                  : document().responseSource().exists() ? "There is no model yet."
-                                                         : "Click Solve to see the model.");
-        m_modes->showModel(fitted ? &fitted->model : nullptr);
+        showScene(fitted ? std::make_shared<const ResponseScene>(sceneOfModel(fitted)) : nullptr,
+                  m_modelling.isFitting()         ? "Fitting the model…"
+                  : failed                        ? m_modelling.failure()
+                  : document().shown() != nullptr ? "There is no model yet."
+                                                  : "Click Solve to see the model.");
+        m_modes->showModel(fitted ? fitted->model.get() : nullptr);
         QStringList lines;
-        for (const SummaryLine& line : fitted ? modelLines(fitted->model) : std::vector<SummaryLine>())
+        for (const SummaryLine& line : fitted ? modelLines(*fitted->model) : std::vector<SummaryLine>())
             lines.append(toQString(line.label + ": " + line.text + '.'));
         m_summary->setText(lines.join(' '));
     }
@@ -158,14 +159,14 @@ QList<Statement> ModelTab::statements() const
     if (!m_shown)
         return {};
     QList<Statement> list;
-    if (m_shown->options != document().analysis().model && !m_modelling.isFitting())
+    if (m_shown->analysis.model != document().analysis().model && !m_modelling.isFitting())
         list.append({Tone::Bad, "The last fit of the model did not finish.",
                      "What you see is from before it. Click Refit."});
-    for (const Finding& finding : m_shown->model.findings)
+    for (const Finding& finding : m_shown->model->findings)
         list.append(statementOf(finding));
-    if (m_shown->model.modes.empty())
+    if (m_shown->model->modes.empty())
         list.append({Tone::Note, "The model has no poles.",
-                     m_shown->options.poles ? "" : "None stands out from the noise."});
+                     m_shown->analysis.model.poles ? "" : "None stands out from the noise."});
     return list;
 }
 
@@ -187,16 +188,16 @@ void ModelTab::addPole(double hertz)
     m_adding->setChecked(false);
     if (!m_modelling.isCurrent() || !(hertz > 0))
         return;
-    std::vector<PoleGuess> poles = m_shown->model.poles();
+    std::vector<PoleGuess> poles = m_shown->model->poles();
     poles.push_back({hertz});
     setOption(&ModelOptions::poles, poles, "add a pole");
 }
 
 void ModelTab::deletePole(std::size_t mode)
 {
-    if (!m_modelling.isCurrent() || mode >= m_shown->model.modes.size())
+    if (!m_modelling.isCurrent() || mode >= m_shown->model->modes.size())
         return;
-    std::vector<PoleGuess> poles = m_shown->model.poles();
+    std::vector<PoleGuess> poles = m_shown->model->poles();
     poles.erase(poles.begin() + static_cast<std::ptrdiff_t>(mode));
     setOption(&ModelOptions::poles, poles, "delete a pole");
 }
@@ -208,7 +209,7 @@ void ModelTab::extendPlotMenu(double hertz, QMenu* menu)
     menu->addSeparator();
     menu->addAction("Add a pole at " + numberText(hertz) + " Hz", this, [this, hertz] { addPole(hertz); })
         ->setEnabled(hertz > 0);
-    const std::vector<Mode>& modes = m_shown->model.modes;
+    const std::vector<Mode>& modes = m_shown->model->modes;
     const auto nearest = std::ranges::min_element(
         modes, {}, [&](const Mode& mode) { return std::abs(mode.frequency - hertz); });
     if (nearest != modes.end())

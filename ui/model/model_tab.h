@@ -44,7 +44,7 @@ private:
     void extendPlotMenu(double hertz, QMenu* menu);
 
     Modelling& m_modelling;
-    std::shared_ptr<const FittedModel> m_shown;
+    std::shared_ptr<const Solution> m_shown;
     RangeFields* m_band;
     QSpinBox* m_order;
     QCheckBox* m_stable;

@@ -56,12 +56,12 @@ void OutlierList::setUpTable()
 void OutlierList::describeSolution()
 {
     const auto& solution = m_document.solution();
-    setVisible(solution && solution->fit.summary.marked.count > 0);
+    setVisible(solution && solution->fit->summary.marked.count > 0);
     if (isHidden())
         return;
-    const MarkedCells& marked = solution->fit.summary.marked;
+    const MarkedCells& marked = solution->fit->summary.marked;
     m_count->setText(countText(marked.count, "outlier") +
-                     (solution->fit.summary.counts.unexcited > 0 ? " on excited pages" : "") +
+                     (solution->fit->summary.counts.unexcited > 0 ? " on excited pages" : "") +
                      (marked.worst.size() < marked.count ? ", of which these are the worst" : ""));
     m_table->setColumnHidden(OutlierModel::AxisColumn, !solution->batch().hasAxis);
     m_isolatedOnly->setVisible(marked.strays > 0 && marked.strays < marked.count);
@@ -99,10 +99,10 @@ void stepOutlier(Document& document, bool forwards)
     ViewState& view = document.view();
     std::optional<Cell> from;
     if (view.page())
-        from = {*view.page(), view.row().value_or(forwards ? solution.fit.shape.rows - 1 : 0)};
+        from = {*view.page(), view.row().value_or(forwards ? solution.fit->shape.rows - 1 : 0)};
     const bool straysOnly =
-        solution.fit.summary.marked.strays > 0 && !(view.row() && isSuspectRow(solution.fit, *view.row()));
-    if (const auto cell = neighbouringOutlier(solution.fit, *view.axis(), from, forwards, straysOnly))
+        solution.fit->summary.marked.strays > 0 && !(view.row() && isSuspectRow(*solution.fit, *view.row()));
+    if (const auto cell = neighbouringOutlier(*solution.fit, *view.axis(), from, forwards, straysOnly))
         view.selectCell(cell->page, cell->row);
     else
         Q_EMIT document.activity().announced("There is no outlier to go to.");

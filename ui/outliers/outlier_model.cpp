@@ -26,12 +26,12 @@ OutlierModel::OutlierModel(Document& document, QObject* parent)
 
 std::span<const Cell> OutlierModel::cells() const
 {
-    return m_solution ? m_solution->fit.summary.marked.worst : std::span<const Cell>();
+    return m_solution ? m_solution->fit->summary.marked.worst : std::span<const Cell>();
 }
 
 double OutlierModel::number(Cell cell, int column) const
 {
-    const Fit& fit = m_solution->fit;
+    const Fit& fit = *m_solution->fit;
     switch (column) {
     case PageColumn:
         return static_cast<double>(m_solution->batch().pageNumbers[cell.page]);

@@ -35,7 +35,7 @@ QString ScoreMapPlot::emptyText() const
         return "Outliers have not been searched for yet.";
     for (const FindingKind kind :
          {FindingKind::TooFewRows, FindingKind::FewRowsCarrySignal, FindingKind::PagesNotJudged})
-        if (const Finding* why = solution->fit.summary.finding(kind))
+        if (const Finding* why = solution->fit->summary.finding(kind))
             return toQString(why->headline + ' ' + why->message);
     return "Outliers could not be judged.";
 }
@@ -48,10 +48,10 @@ void ScoreMapPlot::paintRings(QCPPainter& painter) const
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme().outlier, 1.2));
     painter.setBrush(Qt::NoBrush);
-    for (const Cell& cell : solution.fit.summary.marked.worst) {
+    for (const Cell& cell : solution.fit->summary.marked.worst) {
         const double key = solution.dataset->axis->keyOf(cell.page);
         const double experiment = static_cast<double>(cell.row) + 1;
-        if (isSuspectRow(solution.fit, cell.row) || !xAxis->range().contains(key) ||
+        if (isSuspectRow(*solution.fit, cell.row) || !xAxis->range().contains(key) ||
             !yAxis->range().contains(experiment))
             continue;
         painter.drawEllipse(QPointF(xAxis->coordToPixel(key), yAxis->coordToPixel(experiment)), 5, 5);

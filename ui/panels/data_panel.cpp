@@ -24,7 +24,7 @@ QList<std::pair<QString, QString>> datasetFacts(const OpenDataset& dataset)
 {
     const Batch& batch = dataset.batch();
     const Shape shape = batch.shape;
-    const ImportSettings& settings = dataset.imported.settings;
+    const ImportSettings& settings = dataset.input.settings;
     QString pages = countText(shape.pages, "page");
     if (settings.arrays.layout && !settings.recording)
         pages +=
@@ -36,7 +36,7 @@ QList<std::pair<QString, QString>> datasetFacts(const OpenDataset& dataset)
         {"P", pages},
         {"A", matrix(shape.columns, batch.toeplitz ? "Hermitian Toeplitz" : channelNames(batch.inputs))},
         {"B", matrix(shape.outputs, channelNames(batch.outputs))}};
-    if (dataset.finished)
+    if (dataset.isFinished())
         facts = {facts[0], {"In", channelNames(batch.inputs)}, {"Out", channelNames(batch.outputs)}};
     if (batch.references > 0)
         facts.append({"Z", matrix(batch.references, "reference of the closed loop")});
@@ -113,7 +113,7 @@ void DataPanel::describeDataset()
     m_facts->setText(table + "</table>");
 
     QStringList notes;
-    for (const std::string& note : dataset.imported.notes)
+    for (const std::string& note : dataset.input.notes)
         notes.append(toQString(note));
     if (!dataset.axis->followsBatchAxis())
         notes.append("The axis repeats a value or is not finite, so the plots run along the page number.");

@@ -25,7 +25,7 @@ void ExperimentModel::refresh()
     // Sound experiments score about 1, and should look small even when none is worse.
     m_fullBar = 4;
     if (const auto& solution = m_document.solution())
-        for (const RowVerdict& verdict : solution->fit.summary.rows)
+        for (const RowVerdict& verdict : solution->fit->summary.rows)
             if (std::isfinite(verdict.medianScore))
                 m_fullBar = std::max(m_fullBar, verdict.medianScore);
     if (m_rows > 0)
@@ -40,8 +40,8 @@ int ExperimentModel::rowCount(const QModelIndex& parent) const
 RowVerdict ExperimentModel::verdictOn(std::size_t row) const
 {
     const auto& solution = m_document.solution();
-    return solution && row < solution->fit.summary.rows.size() ? solution->fit.summary.rows[row]
-                                                               : RowVerdict();
+    return solution && row < solution->fit->summary.rows.size() ? solution->fit->summary.rows[row]
+                                                                : RowVerdict();
 }
 
 QString ExperimentModel::toolTip(std::size_t row) const

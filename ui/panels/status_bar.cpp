@@ -56,11 +56,11 @@ void StatusBar::showProgress()
 
 void StatusBar::showTimes()
 {
-    QStringList parts{"load " + durationText(m_document.dataset()->loadSeconds)};
+    QStringList parts{"load " + durationText(m_document.dataset()->input.seconds)};
     if (const auto& solution = m_document.solution()) {
-        const bool searched = solution->fit.options.outliers != OutlierMode::Off;
+        const bool searched = solution->fit->options.outliers != OutlierMode::Off;
         parts.prepend(solution->device);
-        parts.append((searched ? "fit with outlier search " : "fit ") + durationText(solution->fit.seconds));
+        parts.append((searched ? "fit with outlier search " : "fit ") + durationText(solution->fit->seconds));
     }
     m_times->setText(parts.join(" · "));
 }

@@ -1,82 +1,15 @@
 #include "ui/panels/verdict.h"
 
 #include "compute/pages/places.h"
-#include "io/results/contents/summary.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
 namespace {
 
-Severity gravestOf(const Fit& fit, Topic topic)
-{
-    Severity gravest = Severity::Note;
-    for (const Finding& finding : fit.summary.findings)
-        if (finding.topic() == topic && !finding.folded)
-            gravest = std::max(gravest, finding.severity);
-    return gravest;
-}
-
-Statement describeCheck(const Fit& fit)
-{
-    const std::size_t checked = fit.shape.pages - fit.summary.counts.nonFinite;
-    if (checked == 0)
-        return {Tone::Bad, "Nothing could be computed", "Every page holds NaN or Inf."};
-    if (const Finding* failed = fit.summary.finding(FindingKind::Failed))
-        return {Tone::Bad, "Not computed correctly", toQString(failed->headline + ' ' + failed->message),
-                failed->evidence};
-    return {Tone::Good, "Computed correctly",
-            (checked == 1 ? "The one page" : "All " + countText(checked, "page")) +
-                (checked < fit.shape.pages ? " with finite input" : "") + " passed the check."};
-}
-
-Statement describeResidual(const Solution& solution, PageCover cover)
-{
-    const Fit& fit = solution.fit;
-    const ResidualStatistics& relres = solution.reduced->statistics.over(cover);
-    if (relres.pages == 0)
-        return {Tone::Caution, "There is no residual",
-                solution.reduced->statistics.all.pages == 0 ? "No page has finite input."
-                                                            : "No page with finite input is excited."};
-    if (fit.summary.finding(FindingKind::NoFreedom) != nullptr)
-        return {Tone::Note, "The fit cannot be judged",
-                "With no more experiments than inputs, any data can be matched."};
-    const QString covered = relres.pages == fit.shape.pages
-                                ? countText(relres.pages, "page")
-                                : countText(relres.pages) + " of " + countText(fit.shape.pages, "page");
-    const QString figures = "Residual: mean " + percentText(relres.mean) + ", deviation " +
-                            percentText(relres.deviation) + ", median " + percentText(relres.median) +
-                            " over " + covered + '.';
-    if (fit.summary.finding(FindingKind::NoRelation) != nullptr)
-        return {Tone::Bad, "The data do not fit", figures};
-    if (gravestOf(fit, Topic::Fit) != Severity::Note)
-        return {Tone::Caution, "Most of the data fit", figures};
-    return {Tone::Good, "The data fit", figures};
-}
-
-Statement describeMeasurement(const Solution& solution)
-{
-    const Fit& fit = solution.fit;
-    if (gravestOf(fit, Topic::Measurement) == Severity::Fault)
-        return {Tone::Bad, "Not measured soundly", "A fault spoils X, as told below."};
-    if (gravestOf(fit, Topic::Measurement) == Severity::Caution)
-        return {Tone::Caution, "Measured with doubts", "X or its bands may be off."};
-    if (std::ranges::any_of(fit.summary.suspectRows, [&](std::size_t row) { return solution.blames(row); }))
-        return {Tone::Caution, "Measured with doubts", "Not every experiment is sound."};
-    if (solution.preview || fit.summary.relres.pages == 0 ||
-        fit.summary.finding(FindingKind::NoFreedom) != nullptr ||
-        fit.summary.finding(FindingKind::NoRelation) != nullptr)
-        return {Tone::Note, "Measurement not judged",
-                solution.preview ? "The search is still to come."
-                                 : "That takes data that fit, with rows to spare."};
-    return {Tone::Good, "Measured soundly",
-            methodOf(solution.batch()) != nullptr ? "No sign of a fault in the recording."
-                                                  : "No sign of a fault in the experiments."};
-}
-
 QString leftOutText(const Solution& solution)
 {
     QStringList phrases;
-    for (const std::string& phrase : leftOut({solution.analysis, solution.batch(), solution.fit}))
+    for (const std::string& phrase : leftOut(solution))
         phrases.append(toQString(phrase));
     return phrases.isEmpty() ? QString() : "Left out: " + phrases.join("; ") + '.';
 }
@@ -122,12 +55,6 @@ Statement statementOf(const Finding& finding)
             finding.topic()};
 }
 
-Statement finishedStatement()
-{
-    return {Tone::Note, "A finished response",
-            "It is shown as its file holds it. Without the measurement, nothing can be solved or checked."};
-}
-
 Statement headedStatement(Tone tone, std::string_view text)
 {
     const std::size_t stop = text.find(". ");
@@ -138,22 +65,31 @@ Statement headedStatement(Tone tone, std::string_view text)
 
 Verdict describeFit(const Solution& solution, PageCover cover)
 {
-    Verdict verdict{.computed = describeCheck(solution.fit),
-                    .fitted = describeResidual(solution, cover),
-                    .measured = describeMeasurement(solution),
-                    .leftOut = leftOutText(solution)};
-    const Summary& summary = solution.fit.summary;
-    for (const Finding& finding : summary.findings)
-        if (!finding.folded && finding.kind != FindingKind::Failed)
+    Verdict verdict{
+        .computed =
+            {Tone::Note, "A finished response",
+             "It is shown as its file holds it. Without the measurement, nothing can be solved or checked."},
+        .leftOut = leftOutText(solution)};
+    for (const Finding& finding : solution.response.findings)
+        if (!finding.folded && (finding.kind != FindingKind::Failed || !solution.fit))
             verdict.findings.append(statementOf(finding));
+    if (!solution.fit)
+        return verdict;
+    const Summary& summary = solution.fit->summary;
+    const std::array answers = verdictOf(solution, solution.reduced->statistics.over(cover));
+    for (std::size_t index = 0; Statement * shown : {&verdict.computed, &verdict.fitted, &verdict.measured}) {
+        const Answer& answer = answers.at(index++);
+        *shown = {answer.tone, toQString(answer.headline), toQString(answer.detail)};
+    }
+    if (const Finding* failed = summary.finding(FindingKind::Failed))
+        verdict.computed.evidence = failed->evidence;
+    if (solution.preview && verdict.measured.tone <= Tone::Note)
+        verdict.measured = {Tone::Note, "Measurement not judged", "The search is still to come."};
     if (solution.preview)
         verdict.findings.append({Tone::Note, "Outliers have not been searched for yet.", {}});
     else if (verdict.findings.isEmpty() && summary.search.judgedPages > 0 && summary.marked.count == 0 &&
              summary.suspectRows.empty())
         verdict.findings.append({Tone::Note, "No outliers were found.", {}});
-    if (std::ranges::count(summary.findings, Severity::Fault, &Finding::severity) > 0)
-        for (Statement* answer : {&verdict.computed, &verdict.fitted, &verdict.measured})
-            answer->tone = std::max(answer->tone, Tone::Note);
     return verdict;
 }
 
@@ -165,7 +101,7 @@ std::optional<Statement> describeRefit(const Solution& solution, PageCover cover
     const double after = solution.reduced->statistics.over(cover).mean;
     return Statement{.tone = Tone::Note,
                      .headline =
-                         optionChangesText(solution.batch(), solution.before->options, solution.fit.options),
+                         optionChangesText(solution.batch(), solution.before->options, solution.fit->options),
                      .detail = "Mean residual: " + percentText(before, 3) + " before, " +
                                percentText(after, 3) + " after."};
 }

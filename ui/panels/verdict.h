@@ -1,13 +1,12 @@
 #pragma once
 
 #include "compute/findings/residuals.h"
+#include "io/results/contents/summary.h"
 #include "ui/document/snapshots.h"
 
 #include <QList>
 
 namespace pagefit {
-
-enum class Tone { Good, Note, Caution, Bad };
 
 /// A finding in plain words. It may hold names from the user's file.
 struct Statement {
@@ -20,9 +19,6 @@ struct Statement {
 };
 
 [[nodiscard]] Statement statementOf(const Finding& finding);
-/// What stands for the verdict on a response that was read from a file.
-[[nodiscard]] Statement finishedStatement();
-
 /// A statement whose headline is the first sentence of `text`.
 [[nodiscard]] Statement headedStatement(Tone tone, std::string_view text);
 
@@ -35,7 +31,7 @@ struct Verdict {
     QString leftOut;           ///< a sentence; empty if nothing was
 };
 
-/// Where a finding says that X is wrong, nothing in it has the tone Good.
+/// Of a finished response it has only the first answer, which says so, and the findings that its file holds.
 [[nodiscard]] Verdict describeFit(const Solution& solution, PageCover cover = PageCover::Excited);
 
 /// What the user changed last, with the residual before and after. Nothing for a first fit.

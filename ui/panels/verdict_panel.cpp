@@ -14,7 +14,7 @@ namespace {
 QString baselineMarkup(const Solution& solution, const Baseline& baseline)
 {
     const auto& result = baseline.result();
-    const QString own = solverText(solution.fit.solver).toHtmlEscaped() + ' ' +
+    const QString own = solverText(solution.fit->solver).toHtmlEscaped() + ' ' +
                         durationText(result ? result->ownSeconds : solution.plainSeconds);
     if (!baseline.failure().isEmpty())
         return own + ". No Eigen baseline: " + baseline.failure().toHtmlEscaped();
@@ -110,12 +110,13 @@ void VerdictPanel::describeSolution()
         part->setVisible(solution != nullptr);
     describeSolver();
     if (!solution) {
+        const Verdict stored = m_document.shown() ? describeFit(*m_document.shown()) : Verdict();
         m_computed->setStatement(
-            m_document.hasResponse() ? finishedStatement()
+            m_document.shown() ? stored.computed
             : m_document.isFitting()
                 ? Statement{Tone::Note, "Fitting…", "Every page is checked as it is solved."}
                 : Statement{Tone::Note, "Ready", "Click Solve to fit and check every page."});
-        showFindings({});
+        showFindings(stored.findings, 1);
         return;
     }
     const PageCover cover = m_document.view().cover();
@@ -125,10 +126,10 @@ void VerdictPanel::describeSolution()
     m_measured->setStatement(verdict.measured);
     m_leftOut->setText(verdict.leftOut);
     m_leftOut->setVisible(!verdict.leftOut.isEmpty());
-    const std::size_t unexcited = solution->fit.summary.counts.unexcited;
+    const std::size_t unexcited = solution->fit->summary.counts.unexcited;
     m_unexcited->setText("Count " +
-                         countText(unexcited, solution->fit.options.band ? "page" : "unexcited page") +
-                         (solution->fit.options.band ? " outside the band" : ""));
+                         countText(unexcited, solution->fit->options.band ? "page" : "unexcited page") +
+                         (solution->fit->options.band ? " outside the band" : ""));
     m_unexcited->setChecked(cover == PageCover::All);
     m_unexcited->setVisible(unexcited > 0);
 
@@ -148,8 +149,8 @@ void VerdictPanel::describeSolver()
     if (!solution)
         return;
     QString text = baselineMarkup(*solution, m_baseline);
-    if (!solution->fit.solverNote.empty())
-        text += " · GPU not used: " + toQString(solution->fit.solverNote).toHtmlEscaped();
+    if (!solution->fit->solverNote.empty())
+        text += " · GPU not used: " + toQString(solution->fit->solverNote).toHtmlEscaped();
     m_solver->setText(text);
 }
 

@@ -14,7 +14,7 @@ class ColumnImage {
 public:
     ColumnImage(const QRectF& box, double columnWidth, const QColor& colour)
         : m_step(columnWidth), m_origin(std::floor(box.left() / m_step), std::floor(box.top() / m_step)),
-          m_size(qRound(box.width() / m_step), qRound(box.height() / m_step)),
+          m_size(QSize(qRound(box.width() / m_step), qRound(box.height() / m_step)).expandedTo({0, 0})),
           m_ink(qPremultiply(colour.rgba()))
     {
     }

@@ -91,7 +91,7 @@ MapImage::Side MapImage::columns(const QRect& box, int pixels) const
 
 MapImage::Side MapImage::lines(const QRect& box, int pixels) const
 {
-    const auto rows = static_cast<double>(m_solution->fit.shape.rows);
+    const auto rows = static_cast<double>(m_solution->fit->shape.rows);
     // Row r, from 0, spans r to r + 1 here.
     const auto placeAt = [&](double pixel) {
         return valueAxis()->range().lower - 0.5 + valueAxis()->range().size() * pixel / pixels;

@@ -24,16 +24,16 @@ void MapPlot::rebuild()
     const Content content = contentOf(*solution);
     arrangePanel();
     yAxis->setLabel(solution->dataset->hasExperiments() ? "experiment" : "line of the spectrum");
-    setHome(yAxis, {0.5, static_cast<double>(solution->fit.shape.rows) + 0.5}, 0);
+    setHome(yAxis, {0.5, static_cast<double>(solution->fit->shape.rows) + 0.5}, 0);
     new MapImage(axisRect(), solution, *content.values, content.marks,
                  MapColours(theme(), content.scale, content.strength), document().view().cover());
 
     QList<LegendEntry> entries;
     if (content.marks != nullptr)
         entries.append({"outlier", theme().outlier});
-    if (solution->fit.summary.counts.nonFinite > 0 && content.marks == nullptr)
+    if (solution->fit->summary.counts.nonFinite > 0 && content.marks == nullptr)
         entries.append({"NaN or Inf", theme().nonFinite});
-    if (!solution->fit.options.excludedRows.empty() || content.marks != nullptr)
+    if (!solution->fit->options.excludedRows.empty() || content.marks != nullptr)
         entries.append({content.marks != nullptr ? "not judged" : "left out", MapColours::blank(theme())});
     setLegend(entries);
 }
@@ -42,7 +42,7 @@ std::vector<PlotColumn> MapPlot::columns() const
 {
     const Solution& solution = *document().solution();
     const Content content = contentOf(solution);
-    const Shape shape = solution.fit.shape;
+    const Shape shape = solution.fit->shape;
     std::vector<PlotColumn> table = pageColumns();
     for (std::size_t row = 0; row < shape.rows; ++row) {
         PlotColumn column{"experiment " + QString::number(row + 1), std::vector<double>(shape.pages)};
@@ -60,7 +60,7 @@ Cell MapPlot::cellUnder(QPointF at) const
     const PageAxis& axis = *solution.dataset->axis;
     const auto rowAt = [&](double coordinate) {
         return static_cast<std::size_t>(
-            std::clamp(coordinate - 0.5, 0.0, static_cast<double>(solution.fit.shape.rows - 1)));
+            std::clamp(coordinate - 0.5, 0.0, static_cast<double>(solution.fit->shape.rows - 1)));
     };
     // The user aims at the colour, which is that of the largest cell in the pixel.
     const QPointF pixel(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y()));
@@ -86,10 +86,10 @@ QString MapPlot::describe(const QCPAxisRect& /*panel*/, QPointF at) const
     QStringList parts{pageText(solution.batch(), cell.page), rowText(solution.batch(), cell.row)};
     if (!std::isnan(value))
         parts.append(content.quantity + ": " + content.valueText(value));
-    if (!solution.fit.outlier.empty() &&
-        solution.fit.outlier[cell.page * solution.fit.shape.rows + cell.row] != 0)
+    if (!solution.fit->outlier.empty() &&
+        solution.fit->outlier[cell.page * solution.fit->shape.rows + cell.row] != 0)
         parts.append("outlier");
-    if (!solution.fit.usesRow(cell.page, cell.row))
+    if (!solution.fit->usesRow(cell.page, cell.row))
         parts.append("left out");
     return parts.join("   ");
 }

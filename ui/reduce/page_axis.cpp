@@ -27,7 +27,7 @@ bool tellsPagesApart(std::vector<double> values)
 
 } // namespace
 
-PageAxis::PageAxis(const Batch& batch)
+PageAxis::PageAxis(const Labels& batch)
     : m_followsBatchAxis(tellsPagesApart(batch.axis)),
       m_channel(m_followsBatchAxis ? batch.axisChannel : Channel{"page", ""})
 {

@@ -8,7 +8,7 @@ namespace pagefit {
 /// there: the batch's axis or, where that repeats a value or is not finite, the page number.
 class PageAxis {
 public:
-    explicit PageAxis(const Batch& batch);
+    explicit PageAxis(const Labels& batch);
 
     /// Ascending, one for each position.
     [[nodiscard]] std::span<const double> keys() const { return m_keys; }

@@ -19,8 +19,7 @@ std::vector<std::size_t> pagesFromLeft(const PageAxis& axis)
 ResponseEntry entryOf(const ResponseData& data, std::size_t column, std::size_t output)
 {
     const std::vector<std::size_t> order = pagesFromLeft(*data.axis);
-    if (data.fit)
-        return responseEntry(*data.fit, column, output, order);
+
     std::vector<Complex> values(order.size());
     std::vector<double> radii(order.size());
     for (const std::size_t page : order) {

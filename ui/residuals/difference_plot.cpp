@@ -39,7 +39,7 @@ QString DifferencePlot::emptyText() const
         return {};
     if (m_baseline.result())
         return "No page has a unique answer to compare.";
-    if (document().solution()->fit.solver == "eigen")
+    if (document().solution()->fit->solver == "eigen")
         return "Eigen made this fit. Choose another solver to compare with it.";
     if (!m_baseline.failure().isEmpty())
         return m_baseline.failure();

@@ -32,8 +32,8 @@ void ResidualPlot::rebuild()
     if (const ResidualStatistics& relres = reduced().statistics.over(cover); relres.pages > 0)
         entries.prepend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation),
                          theme().text, LegendEntry::Shape::Line});
-    if (cover == PageCover::Excited && document().solution()->fit.summary.counts.unexcited > 0)
-        entries.append({unexcitedText(document().solution()->fit.options), theme().greyed});
+    if (cover == PageCover::Excited && document().solution()->fit->summary.counts.unexcited > 0)
+        entries.append({unexcitedText(document().solution()->fit->options), theme().greyed});
     setLegend(entries);
 }
 

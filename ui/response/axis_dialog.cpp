@@ -1,6 +1,5 @@
 #include "ui/response/axis_dialog.h"
 
-#include "ui/document/view_state.h"
 #include "ui/response/range_fields.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
@@ -11,17 +10,18 @@
 
 namespace pagefit {
 
-void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent,
-                    const std::function<void()>& changed)
+void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLimits Presentation::*limits,
+                    QWidget* parent)
 {
+    ViewState& view = document.view();
     auto* dialog = new QDialog(parent);
     dialog->setWindowTitle("Axis limits");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
 
     auto* form = new QFormLayout;
-    const auto addRange = [&](const QString& label, const char* name, const AxisLimits& limits) {
+    const auto addRange = [&](const QString& label, const char* name, const AxisLimits& typed) {
         auto* fields = new RangeFields(name, "automatic");
-        fields->setLimits(limits);
+        fields->setLimits(typed);
         form->addRow(plainLabel(label), fields);
         return fields;
     };
@@ -53,13 +53,17 @@ void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent
         });
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(dialog, &QDialog::accepted, parent, [&view, &settings, ranges, pages, changed] {
-        settings.magnitudeLimits = *ranges[1]->limits();
-        settings.phaseLimits = *ranges[2]->limits();
-        Q_EMIT view.zoomReset();
-        view.setRange(pages());
-        changed();
-    });
+    QObject::connect(dialog, &QDialog::accepted, parent,
+                     [&document, &view, limits, scale = settings.scale(), ranges, pages] {
+                         Presentation typed = document.analysis().view;
+                         typed.*limits = {*ranges[1]->limits(), scale, *ranges[2]->limits()};
+                         typed.range = pages() == view.fullRange()
+                                           ? std::nullopt
+                                           : std::optional(Band{pages().low, pages().high});
+                         document.setPresentation(std::move(typed), "type axis limits");
+                         Q_EMIT view.zoomReset();
+                         view.setRange(pages());
+                     });
     dialog->open();
 }
 

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <functional>
-
-class QWidget;
+#include "ui/document/document.h"
+#include "ui/response/response_settings.h"
 
 namespace pagefit {
 
-class ViewState;
-struct ResponseSettings;
-
 /// Opens a dialog in which the user types the ends of the page axis, the magnitude and the phase.
-/// The settings must last as long as `parent`.
-void editAxisLimits(ViewState& view, ResponseSettings& settings, QWidget* parent,
-                    const std::function<void()>& changed);
+void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLimits Presentation::*limits,
+                    QWidget* parent);
 
 } // namespace pagefit

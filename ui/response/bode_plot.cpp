@@ -64,7 +64,7 @@ void BodePlot::addLegend()
     QList<LegendEntry> entries;
     if (shown.together && shown.outputs.count > 1)
         for (std::size_t output = shown.outputs.first; output < shown.outputs.end(); ++output)
-            entries.append({channelText(drawn.outputs[output]), theme().series(output)});
+            entries.append({channelText(drawn.response.outputs[output]), theme().series(output)});
     if (scene().model)
         entries.append({"model", theme().text, LegendEntry::Shape::Line});
     if (shown.bands)
@@ -152,7 +152,8 @@ void BodePlot::fillStrip(EntryPanel& panel)
                  std::make_shared<const Trace>(
                      scene().data.axis, [&](std::size_t page) { return coherence(fit, page, output); },
                      fit.excited),
-                 "coherence of " + toQString(scene().data.outputs[output].name), theme().series(output))
+                 "coherence of " + toQString(scene().data.response.outputs[output].name),
+                 theme().series(output))
             ->setPen(theme().series(output));
     label(panel, {"coherence", "coh."});
     setHome(panel.axis(QCPAxis::atLeft), {0, 1}, 0.1);

@@ -92,7 +92,7 @@ void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibel
     if (outputsOf(panel).count > 1)
         return panel.setTexts(scene().quantity == Quantity::OpenLoop
                                   ? "each axis, with the others closed"
-                                  : "from " + channelText(scene().data.inputs[panel.column]),
+                                  : "from " + channelText(scene().data.response.inputs[panel.column]),
                               {}, {});
     const auto placeOf = [&](double key) { return " at " + axisValueText(scene().batch(), key); };
     const auto placeOfFigure = [](const LoopFigure& figure) {

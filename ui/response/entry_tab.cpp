@@ -1,5 +1,6 @@
 #include "ui/response/entry_tab.h"
 
+#include "ui/document/document.h"
 #include "ui/document/preferences.h"
 #include "ui/response/axis_dialog.h"
 #include "ui/response/entry_plot.h"
@@ -44,11 +45,17 @@ int placeAmong(const std::vector<ChannelSpan>& choices, ChannelSpan span)
 
 } // namespace
 
-EntryTab::EntryTab(Document& document, const QString& key, std::size_t mostInputs)
-    : m_document(document), m_key(key), m_mostInputs(mostInputs), m_bar(new QToolBar),
+EntryTab::EntryTab(Document& document, const QString& key, std::size_t mostInputs,
+                   PlotLimits Presentation::*limits)
+    : m_document(document), m_key(key), m_mostInputs(mostInputs), m_limits(limits), m_bar(new QToolBar),
       m_inputPicker(new QComboBox), m_outputPicker(new QComboBox)
 {
     m_bar->setObjectName(key + "Bar");
+    connect(&document, &Document::analysisChanged, this, [this] {
+        const Analysis& analysis = m_document.analysis();
+        if (m_drawnLimits != std::pair(analysis.view.*m_limits, analysis.limitLines))
+            refreshPlots();
+    });
 }
 
 void EntryTab::restoreSwitches(const Preferences& preferences)
@@ -117,7 +124,7 @@ QMenu* EntryTab::addAxesMenu()
     menu->addSeparator();
     menu->addAction("Axis limits…", this, [this] {
         if (m_document.dataset())
-            editAxisLimits(m_document.view(), m_settings, this, [this] { refreshPlots(); });
+            editAxisLimits(m_document, m_settings, m_limits, this);
     });
     return menu;
 }
@@ -141,10 +148,11 @@ void EntryTab::showScene(std::shared_ptr<const ResponseScene> scene, const QStri
 
 void EntryTab::listChannels(const ResponseScene& scene)
 {
-    const auto inputsBefore =
-        std::exchange(m_inputChoices, fillPicker(*m_inputPicker, scene.data.inputs, "inputs", m_mostInputs));
-    const auto outputsBefore = std::exchange(
-        m_outputChoices, fillPicker(*m_outputPicker, scene.data.outputs, "outputs", mostOutputsShown));
+    const auto inputsBefore = std::exchange(
+        m_inputChoices, fillPicker(*m_inputPicker, scene.data.response.inputs, "inputs", m_mostInputs));
+    const auto outputsBefore =
+        std::exchange(m_outputChoices,
+                      fillPicker(*m_outputPicker, scene.data.response.outputs, "outputs", mostOutputsShown));
     // Whoever compares two imports wants to stay on the same entry.
     if (inputsBefore == m_inputChoices && outputsBefore == m_outputChoices)
         return showEntries(m_settings.inputs, m_settings.outputs);
@@ -171,12 +179,10 @@ void EntryTab::enlarge(std::size_t column, ChannelSpan outputs)
 
 void EntryTab::refreshPlots()
 {
-    if (const auto& scene = m_settings.scene) {
-        const QString scale =
-            quantityTitle(scene->quantity) + scene->magnitudeUnit(0, 0, m_settings.decibels);
-        if (std::exchange(m_scale, scale) != scale)
-            m_settings.magnitudeLimits = {};
-    }
+    m_drawnLimits = {m_document.analysis().view.*m_limits, m_document.analysis().limitLines};
+    const PlotLimits& typed = m_drawnLimits.first;
+    m_settings.magnitudeLimits = typed.scale == m_settings.scale() ? typed.magnitude : AxisLimits();
+    m_settings.phaseLimits = typed.phase;
     for (EntryPlot* plot : findChildren<EntryPlot*>())
         plot->refresh();
     m_pickerActions[0]->setVisible(m_outputChoices.size() > 1);

@@ -22,7 +22,8 @@ public:
 
 protected:
     /// `key` names it in the preferences. At most `mostInputs` stand side by side.
-    EntryTab(Document& document, const QString& key, std::size_t mostInputs);
+    EntryTab(Document& document, const QString& key, std::size_t mostInputs,
+             PlotLimits Presentation::*limits);
 
     [[nodiscard]] Document& document() const { return m_document; }
     [[nodiscard]] ResponseSettings& settings() { return m_settings; }
@@ -54,7 +55,8 @@ private:
     std::pair<ChannelSpan, ChannelSpan> m_matrix; ///< the inputs and outputs that were shown before enlarging
     std::vector<ChannelSpan> m_inputChoices;
     std::vector<ChannelSpan> m_outputChoices;
-    QString m_scale; ///< what the typed limits of the magnitude are meant for
+    PlotLimits Presentation::*m_limits;
+    std::pair<PlotLimits, std::vector<double>> m_drawnLimits; ///< with the limit lines
 
     QToolBar* m_bar;
     QComboBox* m_inputPicker;

@@ -40,9 +40,9 @@ std::vector<PlotColumn> responseColumns(std::vector<PlotColumn> table, const Res
                                           [&](std::size_t page) { return axis.keyOf(page); })});
     }
     const ResponseView::Detail detail{.bands = settings.bands && data.hasBands()};
-    for (std::size_t entry = 0; entry < data.inputs.size() * data.outputs.size(); ++entry) {
-        const std::size_t input = entry / data.outputs.size();
-        const std::size_t output = entry % data.outputs.size();
+    for (std::size_t entry = 0; entry < data.response.inputs.size() * data.response.outputs.size(); ++entry) {
+        const std::size_t input = entry / data.response.outputs.size();
+        const std::size_t output = entry % data.response.outputs.size();
         const EntryViews views = viewsOf(scene, input, output, detail);
         for (const bool phase : {false, true}) {
             const auto lineOf = [&](const ResponseView& view) {
@@ -65,10 +65,10 @@ std::vector<PlotColumn> responseColumns(std::vector<PlotColumn> table, const Res
         }
     }
     if (settings.coherence && data.fit)
-        for (std::size_t output = 0; output < data.outputs.size(); ++output)
-            table.push_back(
-                columnOverPages("coherence of " + toQString(data.outputs[output].name), data.axis->size(),
-                                [&](std::size_t page) { return coherence(*data.fit, page, output); }));
+        for (std::size_t output = 0; output < data.response.outputs.size(); ++output)
+            table.push_back(columnOverPages(
+                "coherence of " + toQString(data.response.outputs[output].name), data.axis->size(),
+                [&](std::size_t page) { return coherence(*data.fit, page, output); }));
     std::ranges::move(bands, std::back_inserter(table));
     std::ranges::move(model, std::back_inserter(table));
     for (std::vector<PlotColumn>& columns : others)

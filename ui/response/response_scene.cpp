@@ -1,6 +1,7 @@
 #include "ui/response/response_scene.h"
 
 #include "compute/base/errors.h"
+#include "io/results/contents/summary.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -11,16 +12,26 @@ bool isOfLoop(Quantity quantity)
     return quantity == Quantity::Sensitivity || quantity == Quantity::OpenLoop;
 }
 
-Response quantityOf(const Overlay& overlay, Quantity quantity)
+/// Over the page numbers, where the plots are.
+Response asPlotted(const Solution& source)
+{
+    Response response = source.response;
+    if (!source.dataset->axis->followsBatchAxis()) {
+        response.axis = pageNumberAxis;
+        response.hertz.assign(source.batch().pageNumbers.begin(), source.batch().pageNumbers.end());
+    }
+    return response;
+}
+
+Response quantityOf(const Response& response, Quantity quantity)
 {
     if (!isOfLoop(quantity))
-        return quantity == Quantity::Inverse ? inverseOf(overlay.response) : overlay.response;
-    if (!overlay.loop)
+        return quantity == Quantity::Inverse ? inverseOf(response) : response;
+    const std::optional<Loop> loop = response.sensitivity ? loopOf(*response.sensitivity) : std::nullopt;
+    if (!loop)
         throw InputError(
             "A loop's figures take a recording with a reference for each input, and excited lines.");
-    Response response = quantity == Quantity::OpenLoop ? overlay.loop->openLoop : overlay.loop->sensitivity;
-    response.hertz = overlay.response.hertz;
-    return response;
+    return quantity == Quantity::OpenLoop ? loop->openLoop : *response.sensitivity;
 }
 
 Statement describeAxisOfLoop(const ResponseScene& scene, const LoopAxis& axis)
@@ -33,18 +44,10 @@ Statement describeAxisOfLoop(const ResponseScene& scene, const LoopAxis& axis)
             "sensitivity " + toQString(describeLoopAxis(axis)).replace(" -", " −") + '.', places};
 }
 
-Statement describeDifferences(const ResponseScene& scene, const ResponseScene::Other& other)
+Statement describeDifferences(const ResponseScene& scene, const ResponseScene::Other& other,
+                              const QString& caveats)
 {
-    const Response& response = *other.data.response;
-    std::vector<bool> held(response.entries());
-    for (std::size_t at = 0; at < response.x.size(); ++at)
-        if (!std::isnan(response.x[at].real()))
-            held[at % held.size()] = true;
-    QString limits;
-    if (const auto count = static_cast<std::size_t>(std::ranges::count(held, true)); count < held.size())
-        limits += " It holds " + countText(count) + " of the " + countText(held.size()) + " entries.";
-    if (!scene.data.hasBands() || !other.data.hasBands())
-        limits += " One of the two has no bands, and counts as exact.";
+    const QString limits = caveats.isEmpty() ? caveats : ' ' + caveats;
     if (other.differences.empty())
         return {Tone::Good, "Agrees with " + other.label + '.',
                 "On the lines that both cover, no stretch differs by more than the bands allow." + limits};
@@ -66,26 +69,49 @@ Statement describeDifferences(const ResponseScene& scene, const ResponseScene::O
             places};
 }
 
-void placeOverlay(ResponseScene& scene, const Response& shown, const Overlay& overlay)
+void placeOverlay(ResponseScene& scene, const Overlay& overlay)
 {
+    const QString label = toQString(overlay.label);
+    const Response& shown = scene.data.response;
+    const double unit = shown.overFrequency() ? scene.source->dataset->hertzPerKey : 1;
     QString outcome = " is not drawn.";
     try {
-        Response aligned =
-            alignedWith(shown, scene.data.axis->channel(), quantityOf(overlay, scene.quantity), overlay.axis);
-        const auto axis = std::make_shared<const PageAxis>(describeResponse(aligned));
+        Paired paired = pairWith(shown, quantityOf(*overlay.response, scene.quantity));
+        Labels lines = describeBatch({0, 0, 0, paired.second.hertz.size()});
+        std::ranges::transform(paired.second.hertz, lines.axis.begin(),
+                               [&](double value) { return value / unit; });
+        const auto axis = std::make_shared<const PageAxis>(lines);
         if (!axis->followsBatchAxis())
             throw InputError("Its axis repeats a value, or is not finite.");
-        scene.others.push_back({overlay.name, overlay.label, responseData(std::move(aligned), axis)});
+        scene.others.push_back({toQString(overlay.name), label, {axis, paired.second}});
         outcome = " is drawn, but not compared.";
         ResponseScene::Other& other = scene.others.back();
-        other.differences = differencesBetween(shown, *other.data.response);
-        scene.statements.append(describeDifferences(scene, other));
+        other.differences = differencesBetween(shown, paired);
+        for (Difference& difference : other.differences)
+            for (double* hertz : {&difference.band.low, &difference.band.high, &difference.worstHertz})
+                *hertz /= unit;
+        scene.statements.append(describeDifferences(scene, other, toQString(describeCaveats(shown, paired))));
     } catch (const InputError& error) {
-        scene.statements.append({Tone::Note, overlay.label + outcome, toQString(error.cause())});
+        scene.statements.append({Tone::Note, label + outcome, toQString(error.cause())});
     }
 }
 
 } // namespace
+
+Overlay pinnedOverlay(const Solution& source)
+{
+    std::string label = "pinned: ";
+    if (const Provenance* method = methodOf(source.batch()))
+        label += (source.response.sensitivity ? "closed loop, " : "") + method->method + ", ";
+    if (const ResponseEstimator estimator = source.analysis.options.estimator;
+        estimator != ResponseEstimator::H1)
+        label += estimator == ResponseEstimator::H2 ? "H2, " : "Hv, ";
+    for (const std::string& phrase : leftOut(source))
+        label += "without " + phrase + ", ";
+    // A legend shortens this, and the title is what comparisons most often share.
+    return {"pinned", label + source.dataset->title.toStdString(),
+            std::make_shared<const Response>(asPlotted(source))};
+}
 
 QString quantityTitle(Quantity quantity)
 {
@@ -97,7 +123,9 @@ bool hasQuantity(const OpenDataset& dataset, Quantity quantity)
 {
     const Batch& batch = dataset.batch();
     if (isOfLoop(quantity))
-        return batch.references == batch.shape.columns && dataset.hertzPerKey > 0;
+        return dataset.hertzPerKey > 0 &&
+               (dataset.isFinished() ? dataset.input.finished->sensitivity != nullptr
+                                     : batch.references == batch.shape.columns);
     return quantity == Quantity::Response || batch.shape.columns == batch.shape.outputs;
 }
 
@@ -113,37 +141,29 @@ QString ResponseScene::symbol(std::size_t input, std::size_t output) const
 
 QString ResponseScene::channelsText(std::size_t input, std::size_t output) const
 {
-    const QString name = toQString(data.outputs[output].name);
+    const QString name = toQString(data.response.outputs[output].name);
     return quantity == Quantity::OpenLoop ? "loop at " + name
-                                          : name + " ← " + toQString(data.inputs[input].name);
+                                          : name + " ← " + toQString(data.response.inputs[input].name);
 }
 
 QString ResponseScene::magnitudeUnit(std::size_t input, std::size_t output, bool decibels) const
 {
-    const QString unit = toQString(responseUnit(data.inputs[input], data.outputs[output]));
+    const QString unit = toQString(responseUnit(data.response.inputs[input], data.response.outputs[output]));
     return !decibels ? unit : unit.isEmpty() ? "dB" : "dB re 1 " + unit;
 }
 
-ResponseScene sceneOf(const ResponseSource& source, Quantity quantity, const Overlays& overlays)
+ResponseScene sceneOf(const std::shared_ptr<const Solution>& source, Quantity quantity,
+                      const Overlays& overlays)
 {
-    const OpenDataset& dataset = *source.dataset;
-    ResponseScene scene{source, quantity, {dataset.axis, dataset.batch().inputs, dataset.batch().outputs}};
-    scene.data.response = source.finished;
-    if (source.solution)
-        scene.data.fit = {source.solution, &source.solution->fit};
-    if (quantity == Quantity::Response && overlays.empty())
-        return scene;
-
-    const Overlay own = overlayOf(source, isOfLoop(quantity));
-    const Response shown = quantityOf(own, quantity);
-    if (quantity != Quantity::Response)
-        scene.data = responseData(shown, dataset.axis);
-    if (own.loop)
-        scene.loop = own.loop->axes;
+    ResponseScene scene{source, quantity, {source->dataset->axis, quantityOf(asPlotted(*source), quantity)}};
+    if (quantity == Quantity::Response)
+        scene.data.fit = source->fit;
+    if (isOfLoop(quantity) && source->loop)
+        scene.loop = source->loop->axes;
     for (const LoopAxis& axis : scene.loop)
         scene.statements.append(describeAxisOfLoop(scene, axis));
-    for (const auto& overlay : overlays)
-        placeOverlay(scene, shown, *overlay);
+    for (const Overlay& overlay : overlays)
+        placeOverlay(scene, overlay);
     return scene;
 }
 

@@ -3,7 +3,6 @@
 #include "compute/response/differences.h"
 #include "ui/panels/verdict.h"
 #include "ui/reduce/response_data.h"
-#include "ui/response/overlay.h"
 
 namespace pagefit {
 
@@ -13,7 +12,10 @@ enum class Quantity { Response, Inverse, Sensitivity, OpenLoop };
 [[nodiscard]] QString quantityTitle(Quantity quantity);
 [[nodiscard]] bool hasQuantity(const OpenDataset& dataset, Quantity quantity);
 
-using Overlays = std::vector<std::shared_ptr<const Overlay>>;
+using Overlays = std::vector<Overlay>;
+
+/// The response on show, to be kept for comparison.
+[[nodiscard]] Overlay pinnedOverlay(const Solution& source);
 
 /// All that the plots of one response show. It does not change, so any thread may make it.
 struct ResponseScene {
@@ -22,10 +24,10 @@ struct ResponseScene {
         QString name;
         QString label;
         ResponseData data;
-        std::vector<Difference> differences = {};
+        std::vector<Difference> differences = {}; ///< in keys of the axis
     };
 
-    ResponseSource source;
+    std::shared_ptr<const Solution> source;
     Quantity quantity = Quantity::Response;
     ResponseData data;
     std::vector<Other> others = {};
@@ -33,8 +35,8 @@ struct ResponseScene {
     std::optional<ResponseData> model = {}; ///< on the same pages
     QList<Statement> statements = {};       ///< on the loop, and on each overlay
 
-    [[nodiscard]] const Batch& batch() const { return source.dataset->batch(); }
-    [[nodiscard]] double keyAt(double hertz) const { return hertz / source.dataset->hertzPerKey; }
+    [[nodiscard]] const Batch& batch() const { return source->dataset->batch(); }
+    [[nodiscard]] double keyAt(double hertz) const { return hertz / source->dataset->hertzPerKey; }
     [[nodiscard]] std::size_t pageNear(double key) const
     {
         return data.axis->pageAt(data.axis->nearestPosition(key));
@@ -49,7 +51,7 @@ struct ResponseScene {
 
 /// The response alone takes no time; anything more belongs on a worker. Throws InputError where the quantity
 /// does not exist.
-[[nodiscard]] ResponseScene sceneOf(const ResponseSource& source, Quantity quantity = Quantity::Response,
-                                    const Overlays& overlays = {});
+[[nodiscard]] ResponseScene sceneOf(const std::shared_ptr<const Solution>& source,
+                                    Quantity quantity = Quantity::Response, const Overlays& overlays = {});
 
 } // namespace pagefit

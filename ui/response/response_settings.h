@@ -24,17 +24,11 @@ struct ChannelSpan {
     return spans;
 }
 
-/// As the user typed them. An end that is missing follows the data.
-struct AxisLimits {
-    std::optional<double> low;
-    std::optional<double> high;
-};
-
 /// What a tab's controls say, for its plots to read.
 struct ResponseSettings {
     std::shared_ptr<const ResponseScene> scene;
     QString whyEmpty; ///< while there is no scene
-    Overlays overlays;
+
     ChannelSpan inputs;
     ChannelSpan outputs;
     bool decibels = true;
@@ -46,6 +40,13 @@ struct ResponseSettings {
     AxisLimits magnitudeLimits;
     AxisLimits phaseLimits;
 
+    /// What typed limits of the magnitude are meant for.
+    [[nodiscard]] std::string scale() const
+    {
+        return scene ? (quantityTitle(scene->quantity) + ' ' + scene->magnitudeUnit(0, 0, decibels))
+                           .toStdString()
+                     : "";
+    }
     [[nodiscard]] bool showsOneEntry() const { return inputs.count == 1 && outputs.count == 1; }
 };
 

@@ -1,5 +1,8 @@
 #include "ui/response/response_tab.h"
 
+#include "io/files/paths.h"
+#include "io/formats/open_source.h"
+#include "io/import/import_response.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/panels/statement_list.h"
 #include "ui/response/bode_plot.h"
@@ -17,8 +20,8 @@
 namespace pagefit {
 
 ResponseTab::ResponseTab(Document& document)
-    : EntryTab(document, "response", 4), m_plots(new QStackedWidget), m_quantity(new QComboBox),
-      m_statements(new StatementList(document)), m_reading(&document.activity())
+    : EntryTab(document, "response", 4, &Presentation::responseLimits), m_plots(new QStackedWidget),
+      m_quantity(new QComboBox), m_statements(new StatementList(document)), m_reading(&document.activity())
 {
     for (EntryPlot* plot : std::initializer_list<EntryPlot*>{new BodePlot(document, settings()),
                                                              new NyquistPlot(document, settings())}) {
@@ -42,8 +45,8 @@ ResponseTab::ResponseTab(Document& document)
     connect(&document, &Document::datasetChanged, this, &ResponseTab::listQuantities);
     connect(&document, &Document::solutionChanged, this, &ResponseTab::makeScene);
     connect(&document, &Document::analysisChanged, this, [this, &document] {
-        if (std::exchange(m_drawnLimits, document.analysis().limitLines) != document.analysis().limitLines)
-            refreshPlots();
+        if (m_drawnOverlays != document.analysis().view.overlays)
+            makeScene();
     });
     makeScene();
 }
@@ -100,12 +103,9 @@ void ResponseTab::listOverlays(QMenu& menu)
                     [this](const QStringList& paths) { readOverlays(paths); });
     });
     menu.addSeparator();
-    for (const auto& overlay : settings().overlays)
-        menu.addAction("Remove " + plainMenuText(overlay->label), this, [this, overlay] {
-            std::erase(settings().overlays, overlay);
-            if (overlay == m_pinned)
-                m_pinned.reset();
-            makeScene();
+    for (const Overlay& overlay : document().analysis().view.overlays)
+        menu.addAction("Remove " + plainMenuText(toQString(overlay.label)), this, [this, overlay] {
+            changeOverlays("remove an overlay", [&](Overlays& overlays) { std::erase(overlays, overlay); });
         });
 }
 
@@ -115,37 +115,48 @@ void ResponseTab::readOverlays(const QStringList& paths)
         "Opening",
         [paths, limit = document().memoryLimit()](const Progress& progress) {
             Overlays overlays;
-            for (const QString& path : paths)
-                overlays.push_back(std::make_shared<const Overlay>(
-                    readOverlay(toPath(path), progress, memoryForData(limit))));
+            for (const QString& path : paths) {
+                const std::string name = pathText(toPath(path).filename());
+                overlays.push_back(
+                    {name, name,
+                     importResponse(openSource({toPath(path)}, progress, memoryForData(limit))).finished});
+            }
             return overlays;
         },
-        [this](const Overlays& overlays) {
-            std::ranges::copy(overlays, std::back_inserter(settings().overlays));
-            makeScene();
+        [this](const Overlays& read) {
+            changeOverlays("overlay a response", [&](Overlays& overlays) {
+                overlays.insert(overlays.end(), read.begin(), read.end());
+            });
         });
 }
 
 void ResponseTab::pin(bool on)
 {
-    std::erase(settings().overlays, std::exchange(m_pinned, nullptr));
-    if (on)
-        m_pinned = settings().overlays.emplace_back(
-            std::make_shared<const Overlay>(overlayOf(document().responseSource(), true)));
-    makeScene();
+    changeOverlays(on ? "pin the response" : "remove the pin", [&](Overlays& overlays) {
+        std::erase_if(overlays, [](const Overlay& overlay) { return overlay.name == "pinned"; });
+        if (on)
+            overlays.push_back(pinnedOverlay(*document().shown()));
+    });
+}
+
+void ResponseTab::changeOverlays(const QString& what, const std::function<void(Overlays&)>& edit)
+{
+    Presentation view = document().analysis().view;
+    edit(view.overlays);
+    document().setPresentation(std::move(view), what);
 }
 
 void ResponseTab::makeScene()
 {
-    const ResponseSource source = document().responseSource();
     const auto quantity = static_cast<Quantity>(m_quantity->currentIndex());
+    m_drawnOverlays = document().analysis().view.overlays;
     m_making.cancel();
-    if (!source.exists())
+    if (!document().shown())
         return showScene(nullptr, "Click Solve to see the response.");
-    const auto make = [source, quantity, overlays = settings().overlays](const Progress&) {
+    const auto make = [source = document().shown(), quantity, overlays = m_drawnOverlays](const Progress&) {
         return std::make_shared<const ResponseScene>(sceneOf(source, quantity, overlays));
     };
-    if (quantity == Quantity::Response && settings().overlays.empty())
+    if (quantity == Quantity::Response && m_drawnOverlays.empty())
         return showScene(make({}));
     showScene(nullptr, "Working…");
     m_making.start(
@@ -162,10 +173,11 @@ void ResponseTab::updateControls()
     m_coherence->setEnabled(bode);
     if (scene)
         m_coherence->setVisible(scene->data.fit != nullptr);
-    m_pin->setEnabled(m_pinned || document().responseSource().exists());
-    m_pin->setChecked(m_pinned != nullptr);
-    m_pin->setToolTip(m_pinned ? plainToolTip("Remove " + m_pinned->label)
-                               : "Keep this response, and draw it under the next one");
+    const auto pinned = std::ranges::find(m_drawnOverlays, "pinned", &Overlay::name);
+    m_pin->setChecked(pinned != m_drawnOverlays.end());
+    m_pin->setEnabled(m_pin->isChecked() || document().shown());
+    m_pin->setToolTip(m_pin->isChecked() ? plainToolTip("Remove " + toQString(pinned->label))
+                                         : "Keep this response, and draw it under the next one");
     m_statements->setStatements(scene ? scene->statements : QList<Statement>());
 }
 

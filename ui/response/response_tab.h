@@ -26,10 +26,10 @@ private:
     void listOverlays(QMenu& menu);
     void readOverlays(const QStringList& paths);
     void pin(bool on);
+    void changeOverlays(const QString& what, const std::function<void(Overlays&)>& edit);
     void makeScene();
 
-    std::shared_ptr<const Overlay> m_pinned; ///< also among the settings' overlays
-    std::vector<double> m_drawnLimits;
+    Overlays m_drawnOverlays;
     QStackedWidget* m_plots;
     QComboBox* m_quantity;
     StatementList* m_statements;

@@ -180,7 +180,7 @@ void TimePlot::paintUnused(QCPPainter& painter) const
         else
             unused.push_back(next);
     }
-    if (const std::optional<Band>& used = m_dataset->imported.settings.recording->spectrum.time)
+    if (const std::optional<Band>& used = m_dataset->input.settings.recording->spectrum.time)
         for (std::size_t run = 0; run < m_timeline.runs; ++run)
             for (const Stretch& side :
                  {Stretch{run, m_timeline.start, used->low}, Stretch{run, used->high, m_timeline.startOf(1)}})

@@ -24,7 +24,7 @@ TimePlot::TimePlot(Document& document) : Plot(document, "Recording", "time")
     connect(&document, &Document::datasetChanged, this, [this] {
         m_dataset = this->document().dataset();
         m_lanes.clear();
-        if (const auto& recording = m_dataset->imported.recording)
+        if (const auto& recording = m_dataset->input.recording)
             m_timeline = {recording->rate, recording->startSeconds, recording->samples, recording->runs};
         refresh();
     });
@@ -53,8 +53,8 @@ void TimePlot::rebuild()
 
 void TimePlot::listLanes()
 {
-    const ImportSettings& settings = m_dataset->imported.settings;
-    const Recording& recording = *m_dataset->imported.recording;
+    const ImportSettings& settings = m_dataset->input.settings;
+    const Recording& recording = *m_dataset->input.recording;
     const auto& solution = document().solution();
     m_lanes.clear();
     // The batch has the names that the user typed, and findings may use either.
@@ -64,7 +64,7 @@ void TimePlot::listLanes()
             Lane lane{index < named.size() ? named[index] : recorded[index].channel, role,
                       theme().series(colour), &m_dataset->envelopes[m_lanes.size()],
                       index < gains.size() ? gains[index] : 1};
-            for (const Finding& finding : solution ? solution->fit.summary.findings : batch().findings) {
+            for (const Finding& finding : solution ? solution->fit->summary.findings : batch().findings) {
                 const Evidence& seen = finding.evidence;
                 if (std::ranges::count(seen.channels, lane.channel.name) +
                         std::ranges::count(seen.channels, recorded[index].channel.name) >
@@ -91,16 +91,16 @@ void TimePlot::listLegend()
                         : provenance->rows == Subject::Blocks ? "step"
                                                               : "period",
                         theme().mutedText, LegendEntry::Shape::Line});
-    if (solution && std::ranges::any_of(solution->fit.summary.suspectRows,
+    if (solution && std::ranges::any_of(solution->fit->summary.suspectRows,
                                         [&](std::size_t row) { return solution->blames(row); }))
         entries.append({"suspect", theme().outlier});
-    for (const Finding& finding : solution ? solution->fit.summary.findings : batch().findings)
+    for (const Finding& finding : solution ? solution->fit->summary.findings : batch().findings)
         if (!finding.evidence.channels.empty() && !finding.evidence.stretches.empty())
             if (const QString name = toQString(codeOf(finding.kind)).replace('-', ' ');
                 entries.isEmpty() || entries.back().name != name)
                 entries.append({name, theme().bad});
     if (!document().analysis().options.excludedRows.empty() ||
-        m_dataset->imported.settings.recording->spectrum.time)
+        m_dataset->input.settings.recording->spectrum.time)
         entries.append({"left out", theme().greyed});
     setLegend(entries);
 }

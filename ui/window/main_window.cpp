@@ -126,10 +126,12 @@ void MainWindow::closeEvent(QCloseEvent* event)
                 static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
     } else if (m_document.hasUnsavedChanges() && !m_mayDiscard) {
         event->ignore();
-        m_files->afterSaving([this] {
-            m_mayDiscard = true;
-            QTimer::singleShot(0, this, &QWidget::close);
-        });
+        m_files->afterSaving(
+            [this] {
+                m_mayDiscard = true;
+                QTimer::singleShot(0, this, &QWidget::close);
+            },
+            true);
     } else {
         m_document.activity().cancelAll();
         savePreferences();

@@ -104,7 +104,7 @@ void Menus::addExportEntries()
                                                   [this, format] { m_files.exportResults(format); });
         // A second export would cancel the first.
         const auto follow = [this, action] {
-            action->setEnabled(m_document.isSolved() && !m_files.isWriting());
+            action->setEnabled(m_document.hasResponse() && !m_files.isWriting());
         };
         connect(&m_files, &FileCommands::writingChanged, action, follow);
         connect(&m_document, &Document::stateChanged, action, follow);
@@ -161,7 +161,7 @@ void Menus::addFitMenu()
 void Menus::addGoMenu()
 {
     QMenu* menu = m_window.menuBar()->addMenu("&Go");
-    std::function<bool()> possible = [this] { return m_document.responseSource().exists(); };
+    std::function<bool()> possible = [this] { return m_document.shown() != nullptr; };
     const auto add = [&](const char* text, const char* key, const std::function<void()>& go) {
         enableWhile(menu->addAction(text, QKeySequence(key), this, go), possible);
     };

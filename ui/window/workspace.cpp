@@ -14,6 +14,7 @@
 #include "ui/response/response_tab.h"
 #include "ui/style/widgets.h"
 #include "ui/time/time_plot.h"
+#include "ui/window/dock_state.h"
 
 namespace pagefit {
 namespace {
@@ -103,16 +104,16 @@ void Workspace::showTabsThatApply()
 {
     // Whoever starts with a recording wants its response.
     const OpenDataset& dataset = *m_document.dataset();
-    if ((m_time->hasData() && !isVisible()) || (dataset.finished && m_tabs->currentIndex() != OfModel))
+    if ((m_time->hasData() && !isVisible()) || (dataset.isFinished() && m_tabs->currentIndex() != OfModel))
         m_tabs->setCurrentIndex(OfResponse);
     m_tabs->setTabVisible(OfTime, m_time->hasData());
     m_tabs->setTabVisible(OfModel, dataset.hertzPerKey > 0);
-    m_tabs->setTabVisible(OfResiduals, !dataset.finished);
+    m_tabs->setTabVisible(OfResiduals, !dataset.isFinished());
     m_tabs->setTabVisible(OfOutliers, dataset.hasExperiments());
-    m_tabs->setTabVisible(OfSolvers, !dataset.finished);
-    m_showDifference->setEnabled(!dataset.finished);
+    m_tabs->setTabVisible(OfSolvers, !dataset.isFinished());
+    m_showDifference->setEnabled(!dataset.isFinished());
     if (isVisible())
-        setPanelsAside(dataset.finished != nullptr);
+        setPanelsAside(dataset.isFinished());
 }
 
 void Workspace::setPanelsAside(bool aside)
@@ -137,7 +138,7 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
         const auto place = std::ranges::find(places, shown);
         return place != places.end() && place + 1 != places.end() ? *(place + 1) : places.front();
     };
-    const bool measured = topic == Topic::Measurement;
+    const bool measured = topic == Topic::Measurement || !m_document.canSolve();
     if (!evidence.cells.empty()) {
         m_tabs->setCurrentIndex(OfOutliers);
         const Cell cell = next(evidence.cells, Cell{view.page().value_or(0), view.row().value_or(maxRows)});
@@ -153,7 +154,7 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
     } else if (!evidence.pages.empty()) {
         m_tabs->setCurrentIndex(measured && !row ? OfResponse : OfResiduals);
         view.selectCell(next(evidence.pages, view.page().value_or(0)), row);
-    } else {
+    } else if (m_document.canSolve()) {
         m_tabs->setCurrentIndex(OfResiduals);
         view.selectRow(row);
     }
@@ -162,9 +163,9 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
 void Workspace::restoreLayout(const Preferences& preferences)
 {
     m_panelsToRestore = preferences.value("layout/panels").toByteArray();
-    // Qt can crash on a damaged state. Release 1.0.0 stored no checksum.
-    if (const uint check = qChecksum(*m_panelsToRestore);
-        preferences.value("layout/check", check).toUInt() != check)
+    QStringList names;
+    std::ranges::transform(m_docks, std::back_inserter(names), &QObject::objectName);
+    if (!isSoundDockState(*m_panelsToRestore, names))
         m_panelsToRestore->clear();
     for (const ViewTab tab : {OfResponse, OfModel})
         static_cast<EntryTab*>(m_tabs->widget(tab))->restoreSwitches(preferences);
@@ -182,9 +183,7 @@ void Workspace::saveLayout(Preferences& preferences)
     if (!isVisible())
         return;
     setPanelsAside(false);
-    const QByteArray panels = saveState(Preferences::version);
-    preferences.setValue("layout/panels", panels);
-    preferences.setValue("layout/check", uint{qChecksum(panels)});
+    preferences.setValue("layout/panels", saveState(Preferences::version));
     for (const ViewTab tab : {OfResponse, OfModel})
         static_cast<EntryTab*>(m_tabs->widget(tab))->saveSwitches(preferences);
     for (const QSplitter* splitter : findChildren<QSplitter*>())
@@ -210,10 +209,9 @@ void Workspace::showEvent(QShowEvent* event)
     QMainWindow::showEvent(event);
     // Docks take their sizes only once the workspace has its own.
     if (const auto panels = std::exchange(m_panelsToRestore, std::nullopt);
-        panels && (!restoreState(*panels, Preferences::version) ||
-                   std::ranges::any_of(m_docks, &QDockWidget::isFloating)))
+        panels && !restoreState(*panels, Preferences::version))
         resetLayout();
-    setPanelsAside(m_document.dataset() && m_document.dataset()->finished);
+    setPanelsAside(m_document.dataset() && m_document.dataset()->isFinished());
 }
 
 } // namespace pagefit

@@ -41,7 +41,8 @@ def _is_brief(a: tuple[int, ...], b: tuple[int, ...], card: int | None) -> bool:
 
 def _call(first: Any, options: dict[str, Any]) -> Call:
     words = option_words(options)
-    return Call(ctypes.sizeof(Call), (ctypes.c_char_p * (len(words) + 1))(*words), stream=_cuda.stream_of(first))
+    array = (ctypes.c_char_p * (len(words) + 1))(*words)
+    return Call(ctypes.sizeof(Call), array, stream=_cuda.stream_of(first), keywords=1)
 
 
 def _run(
@@ -154,7 +155,7 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
             ``pagefit-cli model``; also ``band``, ``ignore`` and ``threads``.
 
     Warns:
-        MeasurementWarning: where the model does not fit within the noise, or a window has widened the peaks. A
+        MeasurementWarning: for the response's findings, and where the model does not fit within the noise. A
         ``remedy`` that names a method is for :func:`response`.
     """
     lines = Lines(ctypes.sizeof(Lines))
@@ -162,8 +163,8 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
     if isinstance(response, Fit):
         if axis is not None or stderr is not None:
             raise TypeError("This response has its own axis and stderr.")
-        usable = response.excited & (response.status == 0)
-        arrays = {"x": response.X, "axis": response.axis, "standard_error": response.stderr, "usable": usable}
+        arrays = {"x": response.X, "axis": response.axis, "standard_error": response.stderr, "radius": response.radius}
+        arrays |= {"usable": response.excited, "status": response.status}
         lines.settings = json.dumps(response.settings).encode()
     elif axis is None:
         raise TypeError("Values from elsewhere need an axis: the frequency of each line in hertz.")
@@ -172,7 +173,7 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
     for field, given in arrays.items():
         if given is not None:
             array = given if hasattr(given, "ndim") else np.asarray(given)
-            is_matrices = field in ("x", "standard_error") and array.ndim == 1
+            is_matrices = field in ("x", "standard_error", "radius") and array.ndim == 1
             operands[field] = _borrow(array[:, None, None] if is_matrices else array, field, first)
     call = _call(first, options)
 

@@ -1,13 +1,12 @@
 """Between Python's keywords and the options of the command line."""
 
 import numbers
-import re
-import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-_INDICES = ("exclude_rows", "pages")
-_RANGES = ("band", "time", "ignore", "model_band")
+from ._library import library
+
+_KINDS = dict(line.replace("-", "_").split() for line in library.pagefit_value_kinds().decode().splitlines())
 
 
 def _plain(value: Any) -> Any:
@@ -32,15 +31,16 @@ def _is_mask(value: Any) -> bool:
 def _text(name: str, value: Any) -> str:
     if value is True:
         return ""
+    kind = _KINDS.get(name)
     if name == "exclude_rows" and _is_mask(value):
         value = [row for row, excluded in enumerate(value) if excluded]
-    if value == [] and name in ("exclude_rows", "ignore", "poles"):
+    if value == [] and kind:
         return "none"
     items = value if isinstance(value, list) else [value]
-    if name in _RANGES and not any(isinstance(item, list) for item in items):
+    if kind == "ranges" and not any(isinstance(item, list) for item in items):
         items = [items]
     # A pair is a range, or a pole's frequency and damping.
-    pairs = name in _RANGES or name == "poles"
+    pairs = kind in ("ranges", "poles")
     groups = (item if pairs and isinstance(item, list) else [item] for item in items)
     return ",".join(":".join(_word(name, part) for part in group) for group in groups)
 
@@ -59,34 +59,3 @@ def require_whole_mask(keywords: Mapping[str, Any], rows: int) -> None:
     mask = _plain(keywords.get("exclude_rows"))
     if _is_mask(mask) and len(mask) != rows:
         raise ValueError(f"exclude_rows is a mask of {len(mask)} values, but a page has {rows} rows.")
-
-
-def _value(name: str, text: str) -> Any:
-    if name in _INDICES and text[:1].isdigit():
-        ends = (part.split("-") for part in text.split(","))
-        return [index for pair in ends for index in range(int(pair[0]), int(pair[-1]) + 1)]
-    return int(text) if text.isdigit() else text
-
-
-def keywords_of(words: Iterable[str]) -> dict[str, Any]:
-    """{"exclude_rows": [3, 4]} for --exclude-rows 3-4."""
-    keywords: dict[str, Any] = {}
-    name = ""
-    for word in words:
-        if word.startswith("--"):
-            name = word[2:].replace("-", "_")
-            keywords[name] = True
-        else:
-            keywords[name] = _value(name, word)
-    return keywords
-
-
-def with_keywords(sentences: str) -> str:
-    """The library's sentences, with each flag as it is typed in Python."""
-
-    def typed(flags: re.Match[str]) -> str:
-        pairs = keywords_of(shlex.split(flags[1])).items()
-        return "(" + ", ".join(name if value is True else f"{name}={value!r}" for name, value in pairs) + ")"
-
-    sentences = re.sub(r"\((--[a-z][\w .,:+-]*)\)", typed, sentences)
-    return re.sub(r"(?<![\w'-])--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), sentences)

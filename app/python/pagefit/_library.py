@@ -8,7 +8,6 @@ from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_void_
 from pathlib import Path
 from typing import Any
 
-from ._keywords import with_keywords
 from ._system import LIBRARY, has_avx2
 
 
@@ -37,6 +36,7 @@ class Call(ctypes.Structure):
         ("stream", c_void_p),
         ("cancel", POINTER(c_int)),
         ("first_index", c_size_t),
+        ("keywords", c_size_t),
     )
 
 
@@ -49,6 +49,8 @@ class Lines(ctypes.Structure):
         ("standard_error", c_char_p),
         ("usable", c_char_p),
         ("settings", c_char_p),
+        ("radius", c_char_p),
+        ("status", c_char_p),
     )
 
 
@@ -67,6 +69,7 @@ def _load() -> ctypes.CDLL:
     loaded.pagefit_get.argtypes = loaded.pagefit_text.argtypes = loaded.pagefit_dlpack.argtypes = [c_void_p, c_char_p]
     loaded.pagefit_get.restype = loaded.pagefit_dlpack.restype = c_void_p
     loaded.pagefit_text.restype = loaded.pagefit_message.restype = loaded.pagefit_version.restype = c_char_p
+    loaded.pagefit_value_kinds.restype = c_char_p
     loaded.pagefit_free.argtypes = [c_void_p]
     loaded.pagefit_free.restype = None
     return loaded
@@ -95,7 +98,7 @@ class Handle(c_void_p):
 def checked(status: int) -> None:
     """Raises what the status of this thread's last call stands for, unless there is a result."""
     if status and status != _FAILED_CHECK:
-        raise _ERRORS.get(status, RuntimeError)(with_keywords(library.pagefit_message().decode(errors="replace")))
+        raise _ERRORS.get(status, RuntimeError)(library.pagefit_message().decode(errors="replace"))
 
 
 def run_interruptibly(work: Callable[[Handle], int], call: Call) -> Handle:

@@ -5,7 +5,6 @@ import warnings
 from typing import Any
 
 from . import _cuda, _host
-from ._keywords import keywords_of, with_keywords
 from ._library import Handle
 
 
@@ -127,13 +126,9 @@ def array_of(handle: Handle, name: bytes, like: Any, drop_last_axis: bool = Fals
 def fill(result: Result, handle: Handle, like: Any, vectors: tuple[str, ...] = ()) -> None:
     """The arrays named in `vectors` lose their last axis."""
     result.summary = json.loads(handle.text(b"summary"))
-    for finding in result.summary["warnings"] + result.summary["findings"]:
-        finding["message"] = with_keywords(finding["message"])
-        if finding["remedy"] is not None:
-            finding["remedy"] = keywords_of(finding["remedy"])
     vars(result).update(result.summary)
     result.settings = json.loads(handle.text(b"settings"))
-    result.verdict = with_keywords(handle.text(b"verdict")).rstrip()
+    result.verdict = handle.text(b"verdict").rstrip()
     for name in handle.text(b"names").split():
         setattr(result, name, array_of(handle, name.encode(), like, name in vectors))
 

@@ -4,6 +4,7 @@
 #include "io/formats/csv/groups.h"
 #include "io/formats/csv/paging.h"
 #include "io/formats/csv/records.h"
+#include "io/formats/embedded_settings.h"
 #include "io/formats/format.h"
 
 #include <fmt/core.h>
@@ -200,6 +201,8 @@ void listCsvTable(CsvTable table, const std::string& matrixName, Source& source)
 {
     source.notes = table.notes;
     source.rates = table.rates;
+    std::erase_if(table.columns,
+                  [&](const CsvColumn& column) { return takeEmbeddedSettings(column.channel.name, source); });
     joinCsvParts(table);
     CsvLister(table, source).list();
     if (!table.hasHeader)

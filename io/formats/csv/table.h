@@ -5,8 +5,8 @@
 
 namespace pagefit {
 
-/// Both parts of every column of A and B, and room for more.
-inline constexpr std::size_t maxCsvColumns = 8 * maxColumns;
+/// A result takes four for each entry of X, and a spreadsheet has as many.
+inline constexpr std::size_t maxCsvColumns = 16'384;
 
 struct CsvColumn {
     Channel channel;

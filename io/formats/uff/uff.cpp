@@ -1,10 +1,12 @@
 // The universal file format: datasets between lines of "-1". Dataset 58 is a function over time or frequency,
 // with eleven header records and then its values, which 58b stores in binary.
 #include "compute/pages/batch.h"
+#include "compute/response/units.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
 #include "io/formats/byte_source.h"
+#include "io/formats/embedded_settings.h"
 #include "io/formats/format.h"
 #include "io/formats/uff/lines.h"
 #include "io/formats/uff/units.h"
@@ -186,10 +188,11 @@ UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& uni
         function.abscissaUnit = axisType == frequencyAxis ? "Hz" : function.info.spectrum ? "" : "s";
     if (info.step) {
         // A correlation counts as a spectrum here, but lies over time.
-        const double seconds = info.spectrum ? secondsIn(function.abscissaUnit).value_or(1)
-                                             : secondsInStepUnit(function.abscissaUnit, notes);
-        *info.step *= seconds;
-        info.start *= seconds;
+        const std::string& unit = function.abscissaUnit;
+        const double factor = info.spectrum ? hertzIn(unit).value_or(secondsIn(unit).value_or(1))
+                                            : secondsInStepUnit(unit, notes);
+        *info.step *= factor;
+        info.start *= factor;
     }
     return function;
 }
@@ -339,7 +342,7 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
     std::set<std::string> otherDatasets;
     while (!lines.atEnd()) {
         const std::string_view opening = withoutUffPadding(lines.next());
-        if (opening.empty())
+        if (opening.empty() || takeEmbeddedSettings(opening, source))
             continue;
         if (!isUffDelimiter(opening))
             lines.damaged("there should be the -1 that opens a dataset");

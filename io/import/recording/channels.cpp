@@ -357,8 +357,6 @@ void addOrigins(std::span<const RecordedChannel> channels, Batch& batch)
             provenance->runNames.push_back(names[member]);
         }
     }
-    for (const RecordedChannel& channel : channels)
-        provenance->points.push_back({channel.info().node, channel.info().direction});
     batch.provenance = std::move(provenance);
 }
 

@@ -22,7 +22,7 @@ constexpr double typedRateTolerance = 1e-3;
 /// What one array says of the rate.
 struct ClockReading {
     SampleClock clock;
-    /// The samples carry it, or a time column that is named so. A given rate that differs is then a slip.
+    /// The samples carry it, or a time column that is named so. Other readings then give way.
     bool firm = false;
     bool hasStart = false;
     double precision = 5e-6; ///< UFF prints a step to six digits
@@ -236,9 +236,8 @@ SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<
     const std::string both = fmt::format("The rate was given as {:.10g} Hz, but {} has {:.10g} Hz ({}).",
                                          rate, reading.owner, reading.clock.rate, reading.clock.origin);
     const Remedy remedy = takeRate(reading.clock.rate, "Take the file's rate");
-    if (reading.firm)
-        throw InputError(both, {remedy});
-    if (reading.clock.rate == 1)
+
+    if (reading.clock.rate == 1 && !reading.firm)
         notes.push_back(fmt::format("The given rate replaces 1 Hz {}.", reading.clock.origin));
     else
         clock.findings.push_back(rateFinding(both + " The given rate is used.", remedy));

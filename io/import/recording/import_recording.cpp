@@ -1,6 +1,5 @@
 #include "io/import/recording/import_recording.h"
 
-#include "compute/choose/choose.h"
 #include "compute/estimate/segmentation.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
@@ -108,27 +107,23 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
 Input importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
                       std::optional<std::size_t> memoryLimit)
 {
-    RecordingChoice choice = settings.recording.value_or(RecordingChoice{});
-    RecordingPlan plan = planRecording(source, choice, memoryLimit);
+    const RecordingPlan plan = planRecording(source, settings.recording.value(), memoryLimit);
     std::vector<Buffer<double>> samples = readChannels(plan.channels, plan.size.samples, progress);
     Recording recording{plan.size.rate, plan.size.samples, plan.size.runs, plan.clock.startSeconds};
     for (std::size_t i = 0; i < samples.size(); ++i) {
         auto& role = i < plan.size.inputs                  ? recording.inputs
                      : i < plan.size.inputs + plan.outputs ? recording.outputs
                                                            : recording.references;
-        role.push_back({plan.channels[i].channel, std::move(samples[i])});
+        const RecordedChannel& read = plan.channels[i];
+        role.push_back({{read.channel.name, read.channel.unit, read.info().node, read.info().direction},
+                        std::move(samples[i])});
     }
-    const auto shared = std::make_shared<const Recording>(std::move(recording));
-    Estimate made = estimateRecording(shared, choice.spectrum, {}, progress, usableMemory(memoryLimit));
-    choice.spectrum = made.settings;
-    plan.notes.insert(plan.notes.end(), made.notes.begin(), made.notes.end());
-    addOrigins(plan.channels, made.batch);
-    made.batch.findings.insert(made.batch.findings.end(), plan.clock.findings.begin(),
-                               plan.clock.findings.end());
-    Input imported{std::move(made.batch), settings, std::move(plan.notes)};
-    imported.settings.recording = std::move(choice);
-    imported.recording = shared;
-    return imported;
+    Input input = inputOf(std::move(recording), settings, {}, progress, usableMemory(memoryLimit));
+    input.notes.insert(input.notes.begin(), plan.notes.begin(), plan.notes.end());
+    addOrigins(plan.channels, input.batch);
+    input.batch.findings.insert(input.batch.findings.end(), plan.clock.findings.begin(),
+                                plan.clock.findings.end());
+    return input;
 }
 
 } // namespace pagefit

@@ -1,13 +1,12 @@
-#include "io/analysis/stored_method.h"
-#include "io/files/text.h"
+#include "io/analysis/response_json.h"
 #include "io/import/response/parts.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 namespace pagefit {
 namespace {
@@ -39,48 +38,62 @@ std::optional<ResponseAxes> responseAxesOf(const ArrayInfo& info, std::size_t li
     return axes;
 }
 
+/// A matrix for each line, laid out as Response::x.
 template <class Value>
-std::vector<Value> inResponseOrder(const std::vector<Value>& stored, const ResponseAxes& axes)
-{
-    std::vector<Value> values;
-    values.reserve(stored.size());
-    for (std::size_t line = 0; line < axes.counts[0]; ++line)
-        for (std::size_t output = 0; output < axes.counts[2]; ++output)
-            for (std::size_t input = 0; input < axes.counts[1]; ++input)
-                values.push_back(
-                    stored[line * axes.steps[0] + input * axes.steps[1] + output * axes.steps[2]]);
-    return values;
-}
+struct Entries {
+    std::size_t inputs = 0;
+    std::size_t outputs = 0;
+    std::vector<Value> values = {};
+};
 
-std::vector<double> errorsCalled(const Source& source, std::string_view leaf, const ResponseAxes& ofX)
+/// From the columns NAME_1_1, NAME_1_2 and so on of a table; or none.
+template <class Value>
+Entries<Value> entriesInColumns(const Source& source, const std::string& name, std::size_t lines)
 {
-    const std::shared_ptr<Array> array = arrayCalled(source, leaf);
-    if (!array)
-        return {};
-    const std::optional<ResponseAxes> axes = responseAxesOf(array->info, ofX.counts[0]);
-    if (!axes || axes->counts != ofX.counts)
-        throw ResponseError(fmt::format("{} does not have the shape of the response.", listArrays({array})));
-    return inResponseOrder(realValuesOf(*array), *axes);
-}
-
-/// What a result of pagefit says of its channels and its method.
-void applyResultSettings(const Json& settings, Response& response)
-{
-    const auto channelOf = [](const Json& json) {
-        return Channel{plainText(json.value("name", "")), plainText(json.value("unit", ""))};
+    std::map<std::string_view, const Array*> columns;
+    for (const auto& array : source.arrays)
+        if (array->info.size() == lines)
+            columns.emplace(array->info.name, array.get());
+    const auto columnName = [&](std::size_t input, std::size_t output) {
+        return fmt::format("{}_{}_{}", name, input + 1, output + 1);
     };
-    const Json& channels = settings.at("channels");
-    const Channel axis = channelOf(channels.at("axis"));
-    if (axis == describeBatch({}).axisChannel)
-        throw ResponseError("its pages had no frequencies. Solve them again with --axis.");
-    const double unit = hertzIn(axis.unit);
-    for (double& value : response.hertz)
-        value *= unit;
-    for (const auto& [key, side] : {std::pair{"inputs", &response.inputs}, {"outputs", &response.outputs}})
-        if (channels.at(key).size() == side->size())
-            std::ranges::transform(channels.at(key), side->begin(), channelOf);
+    Entries<Value> entries;
+    while (columns.contains(columnName(entries.inputs, 0)))
+        ++entries.inputs;
+    while (columns.contains(columnName(0, entries.outputs)))
+        ++entries.outputs;
+    std::vector<std::vector<Value>> values;
+    for (std::size_t entry = 0; entry < entries.inputs * entries.outputs; ++entry) {
+        const std::string wanted = columnName(entry % entries.inputs, entry / entries.inputs);
+        if (!columns.contains(wanted))
+            throw ResponseError(fmt::format("its column {} is missing.", wanted));
+        values.push_back(valuesOf<Value>(*columns[wanted]));
+    }
+    entries.values = lineByLine(values);
+    return entries;
+}
 
-    applyStoredMethod(settings, response);
+/// From the array of this name or else from columns; or none.
+template <class Value>
+Entries<Value> entriesCalled(const Source& source, const std::string& name, const Array& frequencies)
+{
+    const std::size_t lines = frequencies.info.size();
+    const std::shared_ptr<Array> array = arrayCalled(source, name);
+    if (!array || (array->info.layoutKnown && !array->info.columns.empty()))
+        return entriesInColumns<Value>(source, name, lines);
+    const std::optional<ResponseAxes> axes = responseAxesOf(array->info, lines);
+    if (!axes)
+        throw ResponseError(fmt::format("{} does not hold a matrix for each of the {} values of {}.",
+                                        listArrays({array}), lines, frequencies.info.name));
+    const std::vector<Value> stored = valuesOf<Value>(*array);
+    Entries<Value> entries{axes->counts[1], axes->counts[2]};
+    entries.values.reserve(stored.size());
+    for (std::size_t line = 0; line < lines; ++line)
+        for (std::size_t output = 0; output < entries.outputs; ++output)
+            for (std::size_t input = 0; input < entries.inputs; ++input)
+                entries.values.push_back(
+                    stored[line * axes->steps[0] + input * axes->steps[1] + output * axes->steps[2]]);
+    return entries;
 }
 
 } // namespace
@@ -107,40 +120,38 @@ std::shared_ptr<Array> responseArray(const Source& source)
                : nullptr;
 }
 
-std::optional<ImportedResponse> readArrayResponse(const Source& source)
+std::optional<Input> readArrayResponse(const Source& source)
 {
-    std::shared_ptr<Array> x = responseArray(source);
-    if (!x)
-        return {};
-    x = arrayCalled(source, splitScope(x->info.name).leaf);
     const std::shared_ptr<Array> frequencies = frequencyArray(source);
-    const std::optional<ResponseAxes> axes = responseAxesOf(x->info, frequencies->info.size());
-    if (!axes)
-        throw ResponseError(fmt::format("{} does not hold a matrix for each value of {}.", listArrays({x}),
-                                        listArrays({frequencies})));
-    ImportedResponse imported;
-    Response& response = imported.response =
-        makeResponse(hertzOf(*frequencies, imported.notes), axes->counts[1], axes->counts[2],
-                     inResponseOrder(valuesOf(*x), *axes), errorsCalled(source, "stderr", *axes));
-    if (std::vector<double> radius = errorsCalled(source, "radius", *axes);
-        !radius.empty() && !response.radius.empty())
-        response.radius = std::move(radius);
+    const std::shared_ptr<Array> array = responseArray(source);
+    const std::string name(array ? splitScope(array->info.name).leaf : "X");
+    Entries<Complex> x =
+        frequencies ? entriesCalled<Complex>(source, name, *frequencies) : Entries<Complex>();
+    if (x.values.empty())
+        return {};
+    const auto errors = [&](const std::string& word) {
+        Entries<double> found = entriesCalled<double>(source, word, *frequencies);
+        if (!found.values.empty() && found.inputs != x.inputs && !word.starts_with("sensitivity"))
+            throw ResponseError(fmt::format("{} does not have the shape of the response.", word));
+        return std::move(found.values);
+    };
+    std::vector<std::string> notes{fmt::format("Read {} as a finished response of {}×{}, along {}.",
+                                               array ? listArrays({array}) : name, x.inputs, x.outputs,
+                                               frequencies->info.name)};
+    Response response = makeResponse(hertzOf(*frequencies, notes), x.inputs, x.outputs, std::move(x.values));
+    response.setBands(errors("stderr"), errors("radius"));
     markUnusableLines(source, response);
-    imported.notes.push_back(fmt::format("Read {} as a finished response of {}×{}, along {}.",
-                                         listArrays({x}), axes->counts[1], axes->counts[2],
-                                         frequencies->info.name));
-    for (const SkippedItem& item : source.skipped) {
-        if (splitScope(item.name).leaf != "settings" || !arrayCalled(source, "backward_error"))
-            continue;
-        try {
-            applyResultSettings(Json::parse(item.texts.empty() ? std::string() : item.texts.front()),
-                                response);
-        } catch (const Json::exception&) {
-            throw ResponseError(
-                "its settings are damaged, and they tell the unit of its axis. Solve the measurement again.");
-        }
+    if (const std::string* settings = resultSettingsIn(source)) {
+        response = restoredResponse(std::move(response), *settings);
+        if (auto loop = entriesCalled<Complex>(source, "sensitivity", *frequencies); !loop.values.empty())
+            response.setSensitivity(std::move(loop.values), errors("sensitivity_stderr"),
+                                    errors("sensitivity_radius"));
+    } else if (!array) {
+        notes.emplace_back(
+            "This table does not tell its method, so no window is allowed for, and its axis is "
+            "taken to be in hertz.");
     }
-    return imported;
+    return inputOf(std::move(response), std::move(notes));
 }
 
 } // namespace pagefit

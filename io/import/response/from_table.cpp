@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <numbers>
 
 namespace pagefit {
@@ -68,7 +67,7 @@ struct ResponseColumns {
 
 std::vector<double> magnitudesOf(const Array& column, std::vector<std::string>& notes)
 {
-    std::vector<double> values = realValuesOf(column);
+    std::vector<double> values = valuesOf<double>(column);
     const bool negative = std::ranges::any_of(values, [](double value) { return value < 0; });
     const bool stated = columnSays(column.info, {"db"});
     if (!stated && (negative || column.info.unit.empty()))
@@ -98,65 +97,12 @@ double radiansInPhase(const Array& column, std::span<const double> values, std::
     return greatest > 3.2 ? degree : 1;
 }
 
-/// The input and the output, from 0, of a name such as "X_1_2".
-std::optional<std::pair<std::size_t, std::size_t>> entryNamed(const std::string& name)
+/// The column of this name for a lone entry, or none.
+std::vector<double> errorColumn(const Source& source, std::string_view word, const Response& response)
 {
-    const std::vector<std::string_view> pieces = splitAt(name, '_');
-    if (pieces.size() != 3 || pieces[0] != "X")
-        return {};
-    const std::size_t input = parseCount(pieces[1]).value_or(0);
-    const std::size_t output = parseCount(pieces[2]).value_or(0);
-    return input > 0 && output > 0 ? std::optional(std::pair(input - 1, output - 1)) : std::nullopt;
-}
-
-/// The columns X_1_1, X_1_2 and so on of pagefit's own results, as the entries of a line; or none.
-std::vector<std::shared_ptr<Array>> matrixColumns(const ResponseColumns& columns, std::size_t& inputs)
-{
-    std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<Array>> byOutput;
-    std::size_t rows = 0;
-    for (const auto& column : columns.complex)
-        if (const auto entry = entryNamed(column->info.name)) {
-            byOutput[{entry->second, entry->first}] = column;
-            rows = std::max(rows, entry->first + 1);
-        }
-    if (byOutput.empty())
-        return {};
-    if (byOutput.size() % rows != 0 || byOutput.size() / rows != byOutput.rbegin()->first.first + 1)
-        throw ResponseError("some of its columns X_1_1, X_1_2 and so on are missing.");
-    inputs = rows;
-    std::vector<std::shared_ptr<Array>> entries;
-    entries.reserve(byOutput.size());
-    for (const auto& [place, column] : byOutput)
-        entries.push_back(column);
-    return entries;
-}
-
-template <class Value>
-std::vector<Value> lineByLine(const std::vector<std::vector<Value>>& columns)
-{
-    std::vector<Value> values;
-    for (std::size_t line = 0; !columns.empty() && line < columns.front().size(); ++line)
-        for (const std::vector<Value>& column : columns)
-            values.push_back(column[line]);
-    return values;
-}
-
-/// The column "stderr_1_2" for "X_1_2", or "stderr" for a lone one; none unless each entry has its own.
-std::vector<double> errorColumns(const Source& source, const std::string& word,
-                                 const ResponseColumns::Columns& entries)
-{
-    std::vector<std::vector<double>> columns;
-    for (const auto& entry : entries) {
-        const std::string& name = entry->info.name;
-        if (!entryNamed(name) && entries.size() > 1)
-            return {};
-        const std::shared_ptr<Array> errors =
-            arrayCalled(source, entryNamed(name) ? word + name.substr(1) : word);
-        if (!errors || errors->info.size() != entry->info.size())
-            return {};
-        columns.push_back(realValuesOf(*errors));
-    }
-    return lineByLine(columns);
+    const std::shared_ptr<Array> errors = arrayCalled(source, word);
+    return errors && errors->info.size() == response.x.size() ? valuesOf<double>(*errors)
+                                                              : std::vector<double>();
 }
 
 } // namespace
@@ -167,54 +113,43 @@ bool isResponseTable(const Source& source)
     return !columns.complex.empty() || columns.hasParts() || columns.isPolar();
 }
 
-std::optional<ImportedResponse> readTableResponse(const Source& source)
+std::optional<Input> readTableResponse(const Source& source)
 {
     if (!isResponseTable(source))
         return {};
     const ResponseColumns columns(source);
-    ImportedResponse imported;
-    std::size_t inputs = 1;
-    ResponseColumns::Columns entries = matrixColumns(columns, inputs);
-    const bool matrix = !entries.empty();
-    if (!matrix)
-        entries = !columns.complex.empty() ? columns.complex
-                  : columns.hasParts()     ? columns.real
-                                           : columns.magnitude;
+    std::vector<std::string> notes;
+    const ResponseColumns::Columns& entries = !columns.complex.empty() ? columns.complex
+                                              : columns.hasParts()     ? columns.real
+                                                                       : columns.magnitude;
 
     std::vector<std::vector<Complex>> values;
     for (std::size_t index = 0; index < entries.size(); ++index) {
-        std::vector<Complex>& column = values.emplace_back(valuesOf(*entries[index]));
+        std::vector<Complex>& column = values.emplace_back(valuesOf<Complex>(*entries[index]));
         if (!columns.complex.empty())
             continue;
         const Array& partner = *(columns.hasParts() ? columns.imaginary : columns.phase)[index];
-        const std::vector<double> second = realValuesOf(partner);
-        imported.notes.push_back(fmt::format("Read {} and {} as a finished response.",
-                                             entries[index]->info.name, partner.info.name));
+        const std::vector<double> second = valuesOf<double>(partner);
+        notes.push_back(fmt::format("Read {} and {} as a finished response.", entries[index]->info.name,
+                                    partner.info.name));
         if (columns.hasParts()) {
             std::ranges::transform(column, second, column.begin(),
                                    [](Complex re, double im) { return Complex(re.real(), im); });
             continue;
         }
-        const double unit = radiansInPhase(partner, second, imported.notes);
+        const double unit = radiansInPhase(partner, second, notes);
         std::ranges::transform(
-            magnitudesOf(*entries[index], imported.notes), second, column.begin(),
+            magnitudesOf(*entries[index], notes), second, column.begin(),
             [unit](double size, double phase) { return size * std::exp(Complex(0, unit * phase)); });
     }
-    Response& response = imported.response =
-        makeResponse(hertzOf(*columns.frequencies, imported.notes), inputs, entries.size() / inputs,
-                     lineByLine(values), errorColumns(source, "stderr", entries));
-    if (std::vector<double> radius = errorColumns(source, "radius", entries);
-        !radius.empty() && !response.radius.empty())
-        response.radius = std::move(radius);
-    if (matrix)
-        imported.notes.emplace_back(
-            "A CSV result does not tell its method, so no window is allowed for, and its axis is "
-            "taken to be in hertz. The other formats tell both.");
-    else if (entries.size() > 1 || !columns.complex.empty())
+    Response response =
+        makeResponse(hertzOf(*columns.frequencies, notes), 1, entries.size(), lineByLine(values));
+    response.setBands(errorColumn(source, "stderr", response), errorColumn(source, "radius", response));
+    if (entries.size() > 1 || !columns.complex.empty())
         for (std::size_t output = 0; output < entries.size(); ++output)
             response.outputs[output].name = entries[output]->info.name;
     markUnusableLines(source, response);
-    return imported;
+    return inputOf(std::move(response), std::move(notes));
 }
 
 } // namespace pagefit

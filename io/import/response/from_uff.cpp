@@ -1,4 +1,5 @@
 #include "compute/base/wording.h"
+#include "io/analysis/response_json.h"
 #include "io/import/response/parts.h"
 
 #include <fmt/core.h>
@@ -82,12 +83,19 @@ std::vector<std::shared_ptr<Array>> uffResponses(const Source& source)
     return found;
 }
 
-std::optional<ImportedResponse> readUffResponse(const Source& source)
+std::optional<Input> readUffResponse(const Source& source)
 {
     const std::vector<std::shared_ptr<Array>> functions = uffResponses(source);
     if (functions.empty())
         return {};
-    ImportedResponse imported;
+    std::vector<std::string> notes;
+    const std::vector<double> hertz = uffHertz(source, functions.front()->info, notes);
+    if (const std::string* settings = resultSettingsIn(source)) {
+        std::vector<std::vector<Complex>> values(functions.size());
+        std::ranges::transform(functions, values.begin(),
+                               [](const auto& function) { return valuesOf<Complex>(*function); });
+        return inputOf(restoredResponse({.x = lineByLine(values)}, *settings));
+    }
     std::vector<UffEntry> entries;
     entries.reserve(functions.size());
     for (const auto& function : functions)
@@ -95,8 +103,7 @@ std::optional<ImportedResponse> readUffResponse(const Source& source)
     if (entries.size() > 1 && std::ranges::all_of(entries, [&](const UffEntry& entry) {
             return entry.input == entries.front().input && entry.output == UffPoint();
         })) {
-        imported.notes.emplace_back(
-            "The functions name no points, so each is taken as an output of its own.");
+        notes.emplace_back("The functions name no points, so each is taken as an output of its own.");
         for (std::size_t index = 0; index < entries.size(); ++index)
             entries[index].output.first = static_cast<int>(index) + 1;
     }
@@ -112,13 +119,12 @@ std::optional<ImportedResponse> readUffResponse(const Source& source)
             fmt::format("its {} responses join {} inputs and {} outputs, so they make no matrix. Export "
                         "those of the same references.",
                         functions.size(), inputs.size(), outputs.size()));
-    const std::vector<double> hertz = uffHertz(source, functions.front()->info, imported.notes);
-    Response& response = imported.response = makeResponse(
-        hertz, inputs.size(), outputs.size(), std::vector<Complex>(hertz.size() * size, {NAN, NAN}));
+    std::vector<Complex> x(hertz.size() * size, {NAN, NAN});
+    Response response = makeResponse(hertz, inputs.size(), outputs.size(), x);
     for (const auto& [points, channels] :
          {std::pair{&inputs, &response.inputs}, {&outputs, &response.outputs}})
         for (std::size_t index = 0; auto& [point, place] : *points)
-            (*channels)[place = index++].name = nameOfUffPoint(point);
+            (*channels)[place = index++] = {nameOfUffPoint(point), {}, point.first, point.second};
 
     std::vector<const ArrayInfo*> holders(size);
     for (std::size_t index = 0; index < functions.size(); ++index) {
@@ -129,20 +135,21 @@ std::optional<ImportedResponse> readUffResponse(const Source& source)
             throw ResponseError(fmt::format(
                 "functions {} and {} are both the response of {} to {}. Export one for each.", other->name,
                 info.name, response.outputs[output].name, response.inputs[input].name));
-        if (uffHertz(source, info, imported.notes) != hertz)
+        if (uffHertz(source, info, notes) != hertz)
             throw ResponseError(
                 fmt::format("functions {} and {} lie on different frequencies. Export them apart.",
                             functions.front()->info.name, info.name));
-        const std::vector<Complex> values = valuesOf(*functions[index]);
+        const std::vector<Complex> values = valuesOf<Complex>(*functions[index]);
         for (std::size_t line = 0; line < hertz.size(); ++line)
-            response.x[response.entry(line, input, output)] = entries[index].sign * values[line];
+            x[response.entry(line, input, output)] = entries[index].sign * values[line];
         nameUffChannels(info, response.inputs[input], response.outputs[output]);
     }
-    imported.notes.push_back(
+    response.x = std::move(x);
+    notes.push_back(
         fmt::format("Read {} as a finished response of {}×{}. UFF tells neither the noise nor which "
                     "lines were excited, so all lines count unless a band is set.",
                     counted(functions.size(), "function"), inputs.size(), outputs.size()));
-    return imported;
+    return inputOf(std::move(response), std::move(notes));
 }
 
 } // namespace pagefit

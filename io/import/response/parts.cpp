@@ -1,5 +1,6 @@
 #include "io/import/response/parts.h"
 
+#include "compute/response/units.h"
 #include "io/files/text.h"
 #include "io/source/array_names.h"
 
@@ -33,10 +34,12 @@ std::vector<double> hertzOf(const Array& frequencies, std::vector<std::string>& 
         unit = name.ends_with("khz") ? "kHz" : "rad/s";
         notes.push_back(fmt::format("By its name, {} is in {}.", frequencies.info.name, unit));
     }
-    std::vector<double> values = realValuesOf(frequencies);
-    const double factor = hertzIn(unit);
+    std::vector<double> values = valuesOf<double>(frequencies);
+    const std::optional<double> factor = hertzIn(unit);
+    if (!factor)
+        refuseAsFrequency(unit);
     for (double& value : values)
-        value *= factor;
+        value *= *factor;
     return values;
 }
 
@@ -51,38 +54,33 @@ std::shared_ptr<Array> arrayCalled(const Source& source, std::string_view leaf)
     return found.empty() ? nullptr : found.front();
 }
 
-std::vector<Complex> valuesOf(const Array& array)
+const std::string* resultSettingsIn(const Source& source)
 {
-    std::vector<Complex> values(array.info.size());
-    array.read(0, values);
-    return values;
-}
-
-std::vector<double> realValuesOf(const Array& array)
-{
-    if (array.info.complex)
-        throw ResponseError(fmt::format("{} is complex, and should be real.", array.info.name));
-    std::vector<double> values(array.info.size());
-    array.readReal(0, values);
-    return values;
+    for (const SkippedItem& item : source.skipped)
+        if (splitScope(item.name).leaf == "settings" && !item.texts.empty() &&
+            (item.texts.front().find("\"pagefit_version\"") != std::string::npos ||
+             arrayCalled(source, "backward_error")))
+            return &item.texts.front();
+    return nullptr;
 }
 
 void markUnusableLines(const Source& source, Response& response)
 {
-    const auto keepWhere = [&](const std::shared_ptr<Array>& array, bool zero) {
-        if (!array || array->info.size() != response.usable.size())
-            return;
-        const std::vector<double> values = realValuesOf(*array);
-        for (std::size_t line = 0; line < values.size(); ++line)
-            if ((values[line] == 0) != zero)
-                response.usable[line] = 0;
+    const auto flagsIn = [&]<class Flag>(const std::shared_ptr<Array>& array, Flag raised) {
+        std::vector<Flag> flags;
+        if (array && array->info.size() == response.usable.size())
+            for (const double value : valuesOf<double>(*array))
+                flags.push_back(value == 0 ? Flag() : raised);
+        return flags;
     };
-    keepWhere(arrayCalled(source, "excited"), false);
+    std::shared_ptr<Array> excited = arrayCalled(source, "excited");
     for (const SkippedItem& item : source.skipped)
         if (splitScope(item.name).leaf == "excited")
-            keepWhere(item.logical, false);
-    if (arrayCalled(source, "backward_error"))
-        keepWhere(arrayCalled(source, "status"), true);
+            excited = item.logical;
+    response.keepSound(
+        flagsIn(excited, std::uint8_t{1}),
+        flagsIn(arrayCalled(source, "backward_error") ? arrayCalled(source, "status") : nullptr,
+                PageStatus::Failed));
 }
 
 } // namespace pagefit

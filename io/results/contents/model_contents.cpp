@@ -1,7 +1,6 @@
-#include "compute/base/build_info.h"
 #include "compute/base/wording.h"
-#include "io/analysis/analysis_json.h"
-#include "io/results/model_results.h"
+#include "io/results/contents/contents.h"
+#include "io/results/contents/summary.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -20,14 +19,6 @@ Json complexListJson(std::span<const Complex> values)
     return list;
 }
 
-Json channelListJson(std::span<const Channel> channels)
-{
-    Json list = Json::array();
-    for (const Channel& channel : channels)
-        list.push_back({{"name", channel.name}, {"unit", channel.unit}});
-    return list;
-}
-
 /// "641.08 ± 0.12": the 95% interval to two digits, and the value to the same place.
 std::string withInterval(double value, double standardError)
 {
@@ -40,7 +31,7 @@ std::string withInterval(double value, double standardError)
 
 } // namespace
 
-Json modelJson(const Response& response, const Model& model)
+Json modelJson(const Model& model)
 {
     Json json{{"order", model.order},
               {"states", model.stateSpace.states},
@@ -49,9 +40,7 @@ Json modelJson(const Response& response, const Model& model)
               {"model_band", {model.band.low, model.band.high}},
               {"model_lines", model.lines},
               {"misfit", model.hasNoise ? Json(model.rmsMisfit) : Json()},
-              {"modes", Json::array()},
-              {"warnings", Json::array()},
-              {"findings", Json::array()}};
+              {"modes", Json::array()}};
     for (const Mode& mode : model.modes)
         json["modes"].push_back({{"frequency", mode.frequency},
                                  {"damping", mode.damping},
@@ -62,14 +51,6 @@ Json modelJson(const Response& response, const Model& model)
                                  {"rank", mode.rank},
                                  {"shape", complexListJson(mode.shape)},
                                  {"participation", complexListJson(mode.participation)}});
-    for (const Finding& finding : model.findings) {
-        Json entry = findingJson(finding);
-        if (!finding.evidence.pages.empty())
-            entry["frequency"] = response.hertz[finding.evidence.pages.front()];
-        if (finding.isWarning())
-            json["warnings"].push_back(entry);
-        json["findings"].push_back(std::move(entry));
-    }
     return json;
 }
 
@@ -98,20 +79,16 @@ std::vector<std::vector<std::string>> modeTable(const Model& model)
     return rows;
 }
 
-Dataset modelDataset(const ModelResults& results, Layout layout)
+Dataset modelDataset(const Outcome& outcome, Layout layout)
 {
-    const Model& model = results.model;
-    const std::size_t inputs = results.response.inputs.size();
-    const std::size_t outputs = results.response.outputs.size();
-    Json settings{{"pagefit_version", version}};
-    settings.update(settingsToJson(results.analysis));
-    settings["channels"] = {{"inputs", channelListJson(results.response.inputs)},
-                            {"outputs", channelListJson(results.response.outputs)}};
-    Dataset dataset{.arrays = {{"axis", results.response.hertz},
+    const Model& model = *outcome.model;
+    const std::size_t inputs = outcome.response.inputs.size();
+    const std::size_t outputs = outcome.response.outputs.size();
+    Dataset dataset{.arrays = {{"axis", outcome.response.hertz},
                                {"X_model", model.x, {inputs, outputs}},
                                {"misfit", model.misfit, {inputs, outputs}},
                                {"delay", std::span(&model.delay, 1)}},
-                    .texts = {{"settings", jsonText(settings)}}};
+                    .texts = {{"settings", jsonText(resultSettings(outcome))}}};
     const auto addMatrix = [&](const char* name, const std::vector<double>& values, std::size_t rows) {
         const std::size_t columns = values.size() / rows;
         if (layout == Layout::PagesLast) {

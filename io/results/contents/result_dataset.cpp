@@ -1,7 +1,6 @@
-#include "io/results/result_dataset.h"
+#include "io/results/contents/contents.h"
 
-#include "compute/response/bands.h"
-#include "io/results/contents/summary.h"
+#include <nlohmann/json.hpp>
 
 namespace pagefit {
 namespace {
@@ -13,39 +12,53 @@ std::span<const Stored> bytesAs(const Values& values)
     return {reinterpret_cast<const Stored*>(values.data()), values.size()};
 }
 
-} // namespace
-
-Dataset resultDataset(const Results& results)
+void addFigures(Dataset& dataset, const Outcome& outcome)
 {
-    const Fit& fit = results.fit;
+    const Fit& fit = *outcome.fit;
     const auto [m, n, k, pages] = fit.shape;
-    const std::vector<std::size_t>& numbers = results.batch.pageNumbers;
     std::vector<double> digits(pages);
     for (std::size_t page = 0; page < pages; ++page)
         digits[page] = fit.digits(page);
-
-    Dataset dataset{.texts = {{"settings", settingsJsonText(results)}}, .matStruct = "fit"};
-    dataset.arrays = {{"X", fit.x, {n, k}},
-                      {"relres", fit.relres, {k}},
-                      {"stderr", fit.standardError, {n, k}},
-                      {"rank", fit.rank},
-                      {"cond", fit.cond},
-                      {"backward_error", fit.backwardError},
-                      {"digits", dataset.keep(std::move(digits))},
-                      {"status", bytesAs<std::uint8_t>(fit.status)},
-                      {"page", dataset.keep(std::vector<std::int64_t>(numbers.begin(), numbers.end()))},
-                      {"axis", dataset.keep(results.batch.axis)},
-                      {"excited", bytesAs<Flag>(fit.excited)}};
-    if (!fit.outlier.empty()) {
-        dataset.arrays.push_back({"score", fit.score, {m}});
-        dataset.arrays.push_back({"outlier", bytesAs<Flag>(fit.outlier), {m}});
-    }
-    dataset.arrays.push_back({"radius", dataset.keep(confidenceRadii(fit)), {n, k}});
-    if (!fit.sensitivity.empty())
-        dataset.arrays.push_back({"sensitivity", fit.sensitivity, {results.batch.references, n}});
-    for (const ExtraResult& extra : results.extras)
+    dataset.arrays.insert(dataset.arrays.end(), {{"relres", fit.relres, {k}},
+                                                 {"rank", fit.rank},
+                                                 {"cond", fit.cond},
+                                                 {"backward_error", fit.backwardError},
+                                                 {"digits", dataset.keep(std::move(digits))},
+                                                 {"status", bytesAs<std::uint8_t>(fit.status)}});
+    if (!fit.outlier.empty())
+        dataset.arrays.insert(dataset.arrays.end(),
+                              {{"score", fit.score, {m}}, {"outlier", bytesAs<Flag>(fit.outlier), {m}}});
+    for (const ExtraResult& extra : outcome.extras)
         dataset.arrays.push_back(
             {extra.name, extra.values, std::vector<std::size_t>(extra.perOutput ? 1 : 0, k)});
+}
+
+} // namespace
+
+Dataset resultDataset(const Outcome& outcome)
+{
+    Dataset dataset{.texts = {{"settings", jsonText(resultSettings(outcome))}}, .matStruct = "fit"};
+    const auto addEntries = [&](const Response& response, const std::string& name,
+                                const std::string& prefix) {
+        const std::vector shape{response.inputs.size(), response.outputs.size()};
+        const std::span<const double> none =
+            dataset.keep(std::vector<double>(response.radius.empty() ? response.x.size() : 0, NAN));
+        dataset.arrays.insert(dataset.arrays.end(),
+                              {{name, response.x, shape},
+                               {prefix + "stderr", none.empty() ? response.standardError : none, shape},
+                               {prefix + "radius", none.empty() ? response.radius : none, shape}});
+    };
+    addEntries(outcome.response, "X", "");
+    const std::vector<std::size_t>& numbers = outcome.batch().pageNumbers;
+    dataset.arrays.insert(
+        dataset.arrays.end(),
+        {{"page", dataset.keep(std::vector<std::int64_t>(numbers.begin(), numbers.end()))},
+         {"axis", dataset.keep(outcome.batch().axis)},
+         {"excited", bytesAs<Flag>(outcome.fit ? outcome.fit->excited : outcome.response.usable)}});
+    if (outcome.fit)
+        addFigures(dataset, outcome);
+    if (outcome.response.sensitivity)
+        addEntries(*outcome.response.sensitivity, "sensitivity", "sensitivity_");
     return dataset;
 }
 

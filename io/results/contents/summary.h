@@ -1,44 +1,48 @@
 #pragma once
 
-#include "io/analysis/json.h"
-#include "io/results/results.h"
+#include "io/analysis/dialect.h"
+#include "io/run/run.h"
 
-/// A fit's summary, for scripts and for people. Pages and rows count from 1 in both.
+/// An outcome in words for people, whoever shows them. Pages and rows count from 1.
 namespace pagefit {
 
-/// What a run adds to its results.
-struct RunRecord {
-    std::vector<std::string> notes; ///< as in Input
-    double loadSeconds = 0;
-    double writeSeconds = 0;
+enum class Tone { Good, Note, Caution, Bad };
+
+struct Answer {
+    Tone tone = Tone::Note;
+    std::string headline;
+    std::string detail = {};
 };
 
-[[nodiscard]] Json summaryJson(const Results& results, const RunRecord& run);
-[[nodiscard]] std::string summaryJsonText(const Results& results, const RunRecord& run);
-
-/// Its code, severity, texts and remedy.
-[[nodiscard]] Json findingJson(const Finding& finding);
-
-/// The input, the solver, the settings and what was left out, as result files hold them.
-[[nodiscard]] std::string settingsJsonText(const Results& results);
+/// Was X computed correctly, do the data fit, and was it measured soundly? Where a finding says that X is
+/// wrong, none is Good. `relres` covers the pages that the reader counts. The outcome must have a fit.
+[[nodiscard]] std::array<Answer, 3> verdictOf(const Outcome& outcome, const ResidualStatistics& relres);
 
 struct SummaryLine {
     std::string label;
     std::string text;
 };
 
-[[nodiscard]] std::vector<SummaryLine> summaryLines(const Results& results, const RunRecord& run);
+/// From the files to the notes.
+[[nodiscard]] std::vector<SummaryLine> summaryLines(const Outcome& outcome);
 /// The version, and each setting that is not empty, under its key in a .pagefit file.
-[[nodiscard]] std::vector<SummaryLine> settingsLines(const Results& results);
+[[nodiscard]] std::vector<SummaryLine> settingsLines(const Outcome& outcome);
+/// The band, the order, the delay and the misfit.
+[[nodiscard]] std::vector<SummaryLine> modelLines(const Model& model);
+/// A heading, and a row for each mode with its 95% intervals.
+[[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model);
 
-/// summaryLines() and the findings, as two columns of plain text.
-[[nodiscard]] std::string summaryText(const Results& results, const RunRecord& run);
-[[nodiscard]] std::string summaryText(std::span<const SummaryLine> lines, std::span<const Finding> findings);
+/// All of it as plain text. A brief one, for a prompt, has only the headline and the remedy of each finding.
+[[nodiscard]] std::string summaryText(const Outcome& outcome, bool brief = false,
+                                      const Dialect& dialect = {});
 
 /// A "Written" line for each path, aligned with summaryText().
 [[nodiscard]] std::string writtenText(const std::vector<std::filesystem::path>& paths);
 
+/// Rows of cells as aligned columns of plain text.
+[[nodiscard]] std::string tableText(const std::vector<std::vector<std::string>>& rows);
+
 /// What the fit left out, as phrases such as "experiments 2, 5-6". Empty where it used everything.
-[[nodiscard]] std::vector<std::string> leftOut(const Results& results);
+[[nodiscard]] std::vector<std::string> leftOut(const Outcome& outcome);
 
 } // namespace pagefit

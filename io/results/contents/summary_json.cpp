@@ -1,10 +1,10 @@
 #include "compute/base/build_info.h"
 #include "compute/pages/places.h"
 #include "compute/pages/provenance.h"
-#include "compute/response/loop.h"
-#include "io/analysis/analysis_json.h"
 #include "io/analysis/setting_names.h"
+#include "io/analysis/settings.h"
 #include "io/files/paths.h"
+#include "io/results/contents/contents.h"
 #include "io/results/contents/summary.h"
 
 #include <nlohmann/json.hpp>
@@ -12,74 +12,21 @@
 namespace pagefit {
 namespace {
 
-Json inputFilesJson(const Analysis& analysis)
+Json originJson(const Analysis& analysis)
 {
-    Json files = Json::array();
+    Json json{{"pagefit_version", version}, {"files", Json::array()}};
     for (const std::filesystem::path& file : analysis.files)
-        files.push_back(pathText(file));
-    return files;
+        json["files"].push_back(pathText(file));
+    return json;
 }
 
-template <class Rows>
-Json rowNumbersJson(const Rows& rows)
+Json loopJson(const Loop& loop)
 {
-    Json numbers = Json::array();
-    for (const std::size_t row : rows)
-        numbers.push_back(row + 1);
-    return numbers;
-}
-
-Json placedFindingJson(const Batch& batch, const Finding& finding)
-{
-    const Evidence& evidence = finding.evidence;
-    Json entry = findingJson(finding);
-    if (!evidence.pages.empty())
-        entry["page"] = batch.pageNumbers[evidence.pages.front()];
-    if (!evidence.rows.empty())
-        entry["row"] = evidence.rows.front() + 1;
-    if (!evidence.channels.empty())
-        entry["channels"] = evidence.channels;
-    return entry;
-}
-
-Json findingsJson(const Results& results, bool onlyWarnings)
-{
-    Json list = Json::array();
-    for (const Finding& finding : results.fit.summary.findings)
-        if (onlyWarnings ? finding.isWarning() : !finding.folded)
-            list.push_back(placedFindingJson(results.batch, finding));
-    return list;
-}
-
-Json suspectsJson(const Results& results)
-{
-    Json list = Json::array();
-    for (const std::size_t row : results.fit.summary.suspectRows)
-        list.push_back({{"row", row + 1}, {"origin", describeRowOrigin(results.batch, row)}});
-    return list;
-}
-
-Json noisyPagesJson(const Results& results)
-{
-    if (results.fit.options.outliers == OutlierMode::Off)
-        return nullptr;
-    Json numbers = Json::array();
-    if (const Finding* noisy = results.fit.summary.finding(FindingKind::NoisyPages))
-        for (const std::size_t page : noisy->evidence.pages)
-            numbers.push_back(results.batch.pageNumbers[page]);
-    return numbers;
-}
-
-Json loopJson(const Results& results)
-{
-    const std::optional<Loop> loop = loopOf(results.batch, results.fit);
-    if (!loop)
-        return nullptr;
     const auto figure = [](const std::optional<LoopFigure>& found) {
         return found ? Json{{"value", found->value}, {"frequency", found->hertz}} : Json();
     };
     Json axes = Json::array();
-    for (const LoopAxis& axis : loop->axes)
+    for (const LoopAxis& axis : loop.axes)
         axes.push_back({{"input", axis.name},
                         {"sensitivity_peak", figure(axis.peak)},
                         {"peak_at_edge", axis.peakAtEdge},
@@ -90,28 +37,77 @@ Json loopJson(const Results& results)
     return axes;
 }
 
-Json channelJson(const Channel& channel)
+void addFindings(Json& json, const Outcome& outcome, const Dialect& dialect)
 {
-    return {{"name", channel.name}, {"unit", channel.unit}};
+    json["warnings"] = json["findings"] = Json::array();
+    for (const Finding& finding : outcome.findings()) {
+        const Evidence& evidence = finding.evidence;
+        Json entry = findingJson(finding);
+        entry["remedy"] = finding.remedy ? dialect.json(*finding.remedy) : Json();
+        if (!evidence.pages.empty()) {
+            entry["page"] = outcome.batch().pageNumbers[evidence.pages.front()] - 1 + dialect.firstIndex;
+            if (outcome.response.overFrequency())
+                entry["frequency"] = outcome.response.hertz[evidence.pages.front()];
+        }
+        if (!evidence.rows.empty())
+            entry["row"] = evidence.rows.front() + dialect.firstIndex;
+        if (!evidence.channels.empty())
+            entry["channels"] = evidence.channels;
+        if (finding.isWarning())
+            json["warnings"].push_back(entry);
+        if (!finding.folded)
+            json["findings"].push_back(entry);
+    }
 }
 
-Json channelsJson(const Batch& batch)
+Json fitJson(const Batch& batch, const Fit& fit, std::size_t firstIndex)
 {
-    Json channels{{"axis", channelJson(batch.axisChannel)}};
-    for (const Channel& input : batch.inputs)
-        channels["inputs"].push_back(channelJson(input));
-    for (const Channel& output : batch.outputs)
-        channels["outputs"].push_back(channelJson(output));
-    return channels;
+    const ResidualStatistics& relres = fit.summary.relres;
+    const PageCounts& counts = fit.summary.counts;
+    Json json{{"rows", fit.shape.rows},
+              {"estimator", settingName(fit.options.estimator)},
+              {"solver", fit.solver},
+              {"solver_note", fit.solverNote},
+              {"relres",
+               {{"mean", relres.mean},
+                {"std", relres.deviation},
+                {"median", relres.median},
+                {"max", relres.max},
+                {"pages", relres.pages}}},
+              {"counts",
+               {{"ok", counts.ok},
+                {"rank_deficient", counts.rankDeficient},
+                {"non_finite", counts.nonFinite},
+                {"failed", counts.failed},
+                {"unexcited", counts.unexcited},
+                {"outliers", counts.outliers},
+                {"careful", counts.careful}}},
+              {"suspect_rows", Json::array()},
+              {"suspects", Json::array()},
+              {"noisy_pages", fit.options.outliers == OutlierMode::Off ? Json() : Json::array()},
+              {"excluded_rows", Json::array()}};
+    for (const std::size_t row : fit.summary.suspectRows) {
+        json["suspect_rows"].push_back(row + firstIndex);
+        json["suspects"].push_back({{"row", row + firstIndex}, {"origin", describeRowOrigin(batch, row)}});
+    }
+    if (const Finding* noisy = fit.summary.finding(FindingKind::NoisyPages);
+        noisy != nullptr && fit.options.outliers != OutlierMode::Off)
+        for (const std::size_t page : noisy->evidence.pages)
+            json["noisy_pages"].push_back(batch.pageNumbers[page] - 1 + firstIndex);
+    for (const std::size_t row : fit.options.excludedRows)
+        json["excluded_rows"].push_back(row + firstIndex);
+    return json;
 }
 
 /// With the solver that ran in place of "auto".
-Json usedSettingsJson(const Results& results)
+Json usedSettingsJson(const Outcome& outcome)
 {
-    Analysis used = results.analysis;
-    used.solver = results.fit.solver;
-    used.options = results.fit.options;
-    return settingsToJson(used);
+    Analysis used = outcome.analysis;
+    if (outcome.fit) {
+        used.solver = outcome.fit->solver;
+        used.options = outcome.fit->options;
+    }
+    return settingsToJson(std::move(used));
 }
 
 void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix, const Json& settings)
@@ -129,81 +125,61 @@ void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix,
 
 } // namespace
 
-Json findingJson(const Finding& finding)
+Json summaryJson(const Outcome& outcome, double writeSeconds, const Dialect& dialect)
 {
-    constexpr std::array severities{"note", "caution", "fault"};
-    return {{"code", codeOf(finding.kind)},
-            {"severity", severities.at(static_cast<std::size_t>(finding.severity))},
-            {"headline", finding.headline},
-            {"message", finding.message},
-            {"remedy", finding.remedy ? Json(finding.remedy->words()) : Json()}};
+    const Response& response = outcome.response;
+    const Provenance* method = methodOf(outcome.batch());
+    Json json = originJson(outcome.analysis);
+    json.update({{"pages", response.hertz.size()},
+                 {"columns", response.inputs.size()},
+                 {"outputs", response.outputs.size()},
+                 {"method", method ? Json(method->method) : Json()},
+                 {"method_reason", method ? Json(method->reason) : Json()},
+                 {"recognised", method ? Json(method->recognised) : Json()},
+                 {"added_decay", response.shaping.addedDecay},
+                 {"loop", outcome.loop ? loopJson(*outcome.loop) : Json()},
+                 {"left_out", leftOut(outcome)},
+                 {"notes", outcome.input->notes},
+                 {"seconds",
+                  {{"load", outcome.input->seconds},
+                   {"solve", outcome.fit ? outcome.fit->seconds : 0},
+                   {"write", writeSeconds}}}});
+    if (outcome.fit)
+        json.update(fitJson(outcome.batch(), *outcome.fit, dialect.firstIndex));
+    if (outcome.model) {
+        json.update(modelJson(*outcome.model));
+        json["seconds"]["model"] = outcome.modelSeconds;
+    }
+    addFindings(json, outcome, dialect);
+    return json;
 }
 
-Json summaryJson(const Results& results, const RunRecord& run)
+Json storedJson(const Outcome& outcome, Numbers numbers)
 {
-    const Fit& fit = results.fit;
-    const ResidualStatistics& relres = fit.summary.relres;
-    const PageCounts& counts = fit.summary.counts;
-    const Provenance* method = methodOf(results.batch);
-    return {{"pagefit_version", version},
-            {"files", inputFilesJson(results.analysis)},
-            {"pages", fit.shape.pages},
-            {"rows", fit.shape.rows},
-            {"columns", fit.shape.columns},
-            {"outputs", fit.shape.outputs},
-            {"method", method ? Json(method->method) : Json()},
-            {"method_reason", method ? Json(method->reason) : Json()},
-            {"recognised", method ? Json(method->recognised) : Json()},
-            {"added_decay", method ? method->addedDecay : 0},
-            {"estimator", settingName(fit.options.estimator)},
-            {"loop", loopJson(results)},
-            {"solver", fit.solver},
-            {"solver_note", fit.solverNote},
-            {"relres",
-             {{"mean", relres.mean},
-              {"std", relres.deviation},
-              {"median", relres.median},
-              {"max", relres.max},
-              {"pages", relres.pages}}},
-            {"counts",
-             {{"ok", counts.ok},
-              {"rank_deficient", counts.rankDeficient},
-              {"non_finite", counts.nonFinite},
-              {"failed", counts.failed},
-              {"unexcited", counts.unexcited},
-              {"outliers", counts.outliers},
-              {"careful", counts.careful}}},
-            {"suspect_rows", rowNumbersJson(fit.summary.suspectRows)},
-            {"suspects", suspectsJson(results)},
-            {"noisy_pages", noisyPagesJson(results)},
-            {"excluded_rows", rowNumbersJson(fit.options.excludedRows)},
-            {"left_out", leftOut(results)},
-            {"warnings", findingsJson(results, true)},
-            {"findings", findingsJson(results, false)},
-            {"notes", run.notes},
-            {"seconds", {{"load", run.loadSeconds}, {"solve", fit.seconds}, {"write", run.writeSeconds}}}};
+    const bool inOwnUnit = numbers == Numbers::None && !outcome.model && outcome.batch().hasAxis;
+    Json json{{"pagefit_version", version}};
+    json.update(responseJson(outcome.response,
+                             inOwnUnit ? outcome.batch().axisChannel : outcome.response.axis, numbers));
+    return json;
 }
 
-std::string summaryJsonText(const Results& results, const RunRecord& run)
+Json resultSettings(const Outcome& outcome)
 {
-    return jsonText(summaryJson(results, run));
+    Json json = originJson(outcome.analysis);
+    json.update(usedSettingsJson(outcome));
+    if (outcome.response.shaping.addedDecay > 0)
+        json["added_decay"] = outcome.response.shaping.addedDecay;
+    json["left_out"] = leftOut(outcome);
+    json.update(storedJson(outcome));
+    return json;
 }
 
-std::string settingsJsonText(const Results& results)
-{
-    Json json{{"pagefit_version", version}, {"files", inputFilesJson(results.analysis)}};
-    json.update(usedSettingsJson(results));
-    if (const Provenance* method = methodOf(results.batch); method != nullptr && method->addedDecay > 0)
-        json["added_decay"] = method->addedDecay;
-    json["channels"] = channelsJson(results.batch);
-    json["left_out"] = leftOut(results);
-    return jsonText(json);
-}
-
-std::vector<SummaryLine> settingsLines(const Results& results)
+std::vector<SummaryLine> settingsLines(const Outcome& outcome)
 {
     std::vector<SummaryLine> lines{{"pagefit_version", version}};
-    addSettingLines(lines, "", usedSettingsJson(results));
+    Json settings = usedSettingsJson(outcome);
+    settings.erase("view");
+    addSettingLines(lines, "", settings);
     return lines;
 }
 

@@ -1,10 +1,12 @@
 #include "io/results/writers/csv_writer.h"
 
 #include "compute/base/parallel.h"
-#include "compute/response/bands.h"
 #include "io/analysis/number_ranges.h"
+#include "io/formats/embedded_settings.h"
+#include "io/results/contents/contents.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -15,92 +17,92 @@
 namespace pagefit {
 namespace {
 
-bool leavesRowsOut(const Fit& fit)
-{
-    return !fit.options.excludedRows.empty() || fit.options.outliers == OutlierMode::Reject;
-}
+/// Some neighbouring columns.
+struct CsvColumns {
+    std::vector<std::string> names;
+    std::function<void(std::string& line, std::size_t page)> append;
+};
 
-/// Entries of X row by row, as they are read aloud.
-void forEachEntryOfX(Shape shape, const auto& visit)
+/// A matrix goes row by row, as it is read aloud.
+template <class T>
+CsvColumns columnsOf(const DatasetArray& array, std::span<const T> values, CsvStyle style)
 {
-    for (std::size_t column = 0; column < shape.columns; ++column)
-        for (std::size_t output = 0; output < shape.outputs; ++output)
-            visit(column, output);
-}
-
-std::string resultHeaderLine(const Results& results, CsvStyle style)
-{
-    const Fit& fit = results.fit;
-    std::string line = "page,axis,status,excited,rank,cond,backward_error,digits,";
-    for (std::size_t output = 1; output <= fit.shape.outputs; ++output)
-        line += fmt::format("relres_{},", output);
-    forEachEntryOfX(fit.shape, [&](std::size_t column, std::size_t output) {
-        line += fmt::format("X_{0}_{1}_re,X_{0}_{1}_im,", column + 1, output + 1);
-    });
-    forEachEntryOfX(fit.shape, [&](std::size_t column, std::size_t output) {
-        line += fmt::format("stderr_{}_{},", column + 1, output + 1);
-    });
-    for (const ExtraResult& extra : results.extras)
-        for (std::size_t output = 1; output <= (extra.perOutput ? fit.shape.outputs : 1); ++output)
-            line += extra.perOutput ? fmt::format("{}_{},", extra.name, output) : extra.name + ',';
-    if (leavesRowsOut(fit))
-        line += "rows_left_out,";
-    if (!fit.outlier.empty())
-        line += "outlier_rows,";
-    forEachEntryOfX(fit.shape, [&](std::size_t column, std::size_t output) {
-        line += fmt::format("radius_{}_{},", column + 1, output + 1);
-    });
-    std::ranges::replace(line, ',', csvSeparatorOf(style));
-    endCsvLine(line);
-    return line;
+    const std::size_t count = array.perPage();
+    const std::size_t rows = array.pageShape.empty() ? 1 : array.pageShape.front();
+    std::vector<std::string> names;
+    std::vector<std::size_t> places;
+    for (std::size_t row = 0; row < rows; ++row)
+        for (std::size_t column = 0; column < count / rows; ++column) {
+            places.push_back(column * rows + row);
+            const std::array spellings{array.name, fmt::format("{}_{}", array.name, row + 1),
+                                       fmt::format("{}_{}_{}", array.name, row + 1, column + 1)};
+            const std::string& name = spellings.at(array.pageShape.size());
+            if constexpr (std::is_same_v<T, Complex>)
+                names.insert(names.end(), {name + "_re", name + "_im"});
+            else
+                names.push_back(name);
+        }
+    return {names, [=](std::string& line, std::size_t page) {
+                for (const std::size_t place : places) {
+                    const T value = values[page * count + place];
+                    if constexpr (std::is_same_v<T, Complex>) {
+                        appendCsvNumber(line, value.real(), style);
+                        appendCsvNumber(line, value.imag(), style);
+                    } else if constexpr (std::is_floating_point_v<T>) {
+                        appendCsvNumber(line, value, style);
+                    } else {
+                        line.append(std::to_string(static_cast<std::int64_t>(value))) +=
+                            csvSeparatorOf(style);
+                    }
+                }
+            }};
 }
 
 /// As "[2 5:7]", which MATLAB can evaluate, and which a spreadsheet takes neither for a date nor a number.
-void appendRowList(std::string& line, std::size_t rows, CsvStyle style, const auto& isListed)
+CsvColumns rowList(const char* name, std::size_t rows, CsvStyle style, auto isListed)
 {
-    std::vector<std::size_t> listed;
-    for (std::size_t row = 0; row < rows; ++row)
-        if (isListed(row))
-            listed.push_back(row);
-    line.append("[").append(rangesText(numberRanges(listed), " ", ':')).append("]") += csvSeparatorOf(style);
+    return {{name}, [=](std::string& line, std::size_t page) {
+                std::vector<std::size_t> listed;
+                for (std::size_t row = 0; row < rows; ++row)
+                    if (isListed(page, row))
+                        listed.push_back(row);
+                line.append("[").append(rangesText(numberRanges(listed), " ", ':')).append("]") +=
+                    csvSeparatorOf(style);
+            }};
 }
 
-void appendResultLine(std::string& line, const Results& results, std::size_t page, CsvStyle style)
+std::vector<CsvColumns> resultColumns(const Outcome& outcome, const Dataset& dataset, CsvStyle style)
 {
-    const Fit& fit = results.fit;
-    const Shape shape = fit.shape;
-    const auto whole = [&](auto value) { line.append(std::to_string(value)) += csvSeparatorOf(style); };
-    const auto number = [&](double value) { appendCsvNumber(line, value, style); };
-    whole(results.batch.pageNumbers[page]);
-    number(results.batch.axis[page]);
-    whole(static_cast<int>(fit.status[page]));
-    whole(fit.excited[page]);
-    whole(fit.rank[page]);
-    number(fit.cond[page]);
-    number(fit.backwardError[page]);
-    number(fit.digits(page));
-    for (std::size_t output = 0; output < shape.outputs; ++output)
-        number(fit.relres[page * shape.outputs + output]);
-    forEachEntryOfX(shape, [&](std::size_t column, std::size_t output) {
-        number(fit.x[fit.entry(page, column, output)].real());
-        number(fit.x[fit.entry(page, column, output)].imag());
-    });
-    forEachEntryOfX(shape, [&](std::size_t column, std::size_t output) {
-        number(fit.standardError[fit.entry(page, column, output)]);
-    });
-    for (const ExtraResult& extra : results.extras) {
-        const std::size_t count = extra.perOutput ? shape.outputs : 1;
-        std::ranges::for_each(extra.values.subspan(page * count, count), number);
-    }
-    if (leavesRowsOut(fit))
-        appendRowList(line, shape.rows, style, [&](std::size_t row) { return !fit.usesRow(page, row); });
-    if (!fit.outlier.empty())
-        appendRowList(line, shape.rows, style,
-                      [&](std::size_t row) { return fit.outlier[page * shape.rows + row] != 0; });
-    forEachEntryOfX(shape, [&](std::size_t column, std::size_t output) {
-        number(confidenceRadius(fit, page, column, output));
-    });
-    endCsvLine(line);
+    std::vector<CsvColumns> columns;
+    const auto add = [&](std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names)
+            if (const auto array = std::ranges::find(dataset.arrays, name, &DatasetArray::name);
+                array != dataset.arrays.end())
+                columns.push_back(
+                    std::visit([&](auto values) { return columnsOf(*array, values, style); }, array->values));
+    };
+    add({"page", "axis", "status", "excited", "rank", "cond", "backward_error", "digits", "relres", "X",
+         "stderr"});
+    for (const ExtraResult& extra : outcome.extras)
+        add({extra.name});
+    const Fit* fit = outcome.fit.get();
+    if (fit != nullptr &&
+        (!fit->options.excludedRows.empty() || fit->options.outliers == OutlierMode::Reject))
+        columns.push_back(
+            rowList("rows_left_out", fit->shape.rows, style,
+                    [fit](std::size_t page, std::size_t row) { return !fit->usesRow(page, row); }));
+    if (fit != nullptr && !fit->outlier.empty())
+        columns.push_back(
+            rowList("outlier_rows", fit->shape.rows, style, [fit](std::size_t page, std::size_t row) {
+                return fit->outlier[page * fit->shape.rows + row] != 0;
+            }));
+    add({"radius", "sensitivity", "sensitivity_stderr", "sensitivity_radius"});
+    // A name is the one place for text that leaves every line a page, and every cell a number.
+    constexpr std::size_t spreadsheetCell = 32'000;
+    for (const std::string& name : embeddedSettings(jsonText(storedJson(outcome), false), spreadsheetCell))
+        columns.push_back(
+            {{name}, [style](std::string& line, std::size_t) { appendCsvNumber(line, 0, style); }});
+    return columns;
 }
 
 } // namespace
@@ -135,30 +137,69 @@ void endCsvLine(std::string& line)
     line.back() = '\n';
 }
 
-void writeCsv(std::ostream& stream, const Results& results, CsvStyle style, const Progress& progress)
+void writeCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style, const Progress& progress)
 {
-    stream << resultHeaderLine(results, style);
-    const Shape shape = results.fit.shape;
+    const Dataset dataset = resultDataset(outcome);
+    const std::vector<CsvColumns> columns = resultColumns(outcome, dataset, style);
+    std::string header;
+    for (const CsvColumns& some : columns)
+        for (const std::string& name : some.names)
+            header.append(name) += csvSeparatorOf(style);
+    endCsvLine(header);
+    stream << header;
+    const std::size_t pages = outcome.response.hertz.size();
     constexpr std::size_t numbersPerPiece = 4096;
-    const std::size_t pagesPerPiece = 1 + numbersPerPiece / (8 + 3 * shape.columns * shape.outputs);
+    const std::size_t pagesPerPiece = 1 + numbersPerPiece / (8 + 3 * outcome.response.entries());
     // The threads format a round of pieces, which are then written in order.
     std::vector<std::string> pieces(8 * threadCount());
-    for (std::size_t first = 0; first < shape.pages; first += pieces.size() * pagesPerPiece) {
-        progress.report("Writing CSV", static_cast<double>(first) / static_cast<double>(shape.pages));
+    for (std::size_t first = 0; first < pages; first += pieces.size() * pagesPerPiece) {
+        progress.report("Writing CSV", static_cast<double>(first) / static_cast<double>(pages));
         parallelFor(pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
             for (std::size_t piece = begin; piece < end; ++piece) {
                 // A local string keeps the threads off each other's cache lines.
                 std::string text = std::move(pieces[piece]);
                 text.clear();
                 const std::size_t start = first + piece * pagesPerPiece;
-                for (std::size_t page = start; page < std::min(start + pagesPerPiece, shape.pages); ++page)
-                    appendResultLine(text, results, page, style);
+                for (std::size_t page = start; page < std::min(start + pagesPerPiece, pages); ++page) {
+                    for (const CsvColumns& some : columns)
+                        some.append(text, page);
+                    endCsvLine(text);
+                }
                 pieces[piece] = std::move(text);
             }
         });
         for (const std::string& piece : pieces)
             stream << piece;
     }
+}
+
+void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style)
+{
+    std::string text;
+    for (const char* name : {"mode", "frequency", "frequency_stderr", "damping", "damping_stderr", "pole_re",
+                             "pole_im", "rank", "remark"})
+        appendCsvText(text, name, style);
+    for (const auto& [word, channels] :
+         {std::pair{"shape", &outcome.response.outputs}, {"participation", &outcome.response.inputs}})
+        for (const Channel& channel : *channels)
+            for (const char* part : {"re", "im"})
+                appendCsvText(text, fmt::format("{}_{}_{}", word, channel.name, part), style);
+    endCsvLine(text);
+    double number = 0;
+    for (const Mode& mode : outcome.model->modes) {
+        for (const double value :
+             {++number, mode.frequency, mode.frequencyError, mode.damping, mode.dampingError,
+              mode.pole.real(), mode.pole.imag(), static_cast<double>(mode.rank)})
+            appendCsvNumber(text, value, style);
+        appendCsvText(text, mode.remark(), style);
+        for (const std::vector<Complex>* values : {&mode.shape, &mode.participation})
+            for (const Complex value : *values) {
+                appendCsvNumber(text, value.real(), style);
+                appendCsvNumber(text, value.imag(), style);
+            }
+        endCsvLine(text);
+    }
+    stream << text;
 }
 
 } // namespace pagefit

@@ -7,7 +7,9 @@
 namespace pagefit {
 
 /// One header line, and one line a page.
-void writeCsv(std::ostream& stream, const Results& results, CsvStyle style, const Progress& progress);
+void writeCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style, const Progress& progress);
+/// One header line, and one line for each mode of the model.
+void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style);
 
 [[nodiscard]] constexpr char csvSeparatorOf(CsvStyle style)
 {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <list>
 
 namespace pagefit {
@@ -115,6 +116,34 @@ private:
     std::exception_ptr m_failure;
 };
 
+/// The staged file as libzip's target. Given a path, it would fill a temporary file of its own, which a
+/// signal leaves behind.
+zip_int64_t serveStream(void* self, void* data, zip_uint64_t length, zip_source_cmd_t command)
+{
+    auto& stream = *static_cast<std::ofstream*>(self);
+    switch (command) {
+    case ZIP_SOURCE_WRITE:
+        return stream.write(static_cast<char*>(data), static_cast<std::streamsize>(length))
+                   ? static_cast<zip_int64_t>(length)
+                   : -1;
+    case ZIP_SOURCE_SEEK_WRITE: // always from the start
+        return stream.seekp(static_cast<zip_source_args_seek_t*>(data)->offset) ? 0 : -1;
+    case ZIP_SOURCE_TELL_WRITE:
+        return stream.tellp();
+    case ZIP_SOURCE_COMMIT_WRITE:
+        stream.close();
+        return stream ? 0 : -1;
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    case ZIP_SOURCE_ERROR: {
+        const zip_error_t error{.zip_err = ZIP_ER_WRITE, .sys_err = errno};
+        return zip_error_to_data(&error, data, length);
+    }
+    default:
+        return 0;
+    }
+}
+
 bool addNpzMember(zip_t* archive, const std::string& name, NpzMember& member)
 {
     zip_source_t* source = zip_source_function(archive, &NpzMember::serve, &member);
@@ -135,8 +164,11 @@ void writeNpz(StagedFiles& files, const std::filesystem::path& path, const Datas
               const std::function<void(std::size_t bytes)>& written)
 {
     std::list<NpzMember> members;
+    std::ofstream stream(files.stage(path), std::ios::binary | std::ios::in);
     std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-        zip_open(pathText(files.stage(path)).c_str(), ZIP_TRUNCATE, nullptr), &zip_discard);
+        zip_open_from_source(zip_source_function_create(serveStream, &stream, nullptr), ZIP_TRUNCATE,
+                             nullptr),
+        &zip_discard);
     if (!archive)
         throw writeFailure(path);
     bool added = true;

@@ -1,14 +1,17 @@
 #include "io/results/writers/uff_writer.h"
 
-#include "compute/pages/provenance.h"
+#include "compute/response/units.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
+#include "io/formats/embedded_settings.h"
+#include "io/results/contents/contents.h"
 #include "io/results/contents/summary.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <ostream>
 
 namespace pagefit {
@@ -34,10 +37,29 @@ std::string asciiField(std::string_view utf8, std::size_t width)
     return fmt::format("{:<{}}", field.empty() ? "NONE" : field, width);
 }
 
-std::string uffAxisRecord(int dataType, const Channel& channel)
+/// UFF's number for what a unit measures, and the powers of length and force in it.
+std::array<int, 3> uffQuantityOf(const Channel& channel, bool isInput)
 {
-    return fmt::format("{:10}{:5}{:5}{:5} {} {}\n", dataType, 0, 0, 0, asciiField(channel.name, 20),
-                       asciiField(channel.unit, 20));
+    const int force = isInput ? 13 : 9;
+    for (const auto& [unit, quantity] :
+         std::initializer_list<std::pair<const char*, std::array<int, 3>>>{{"m", {8, 1, 0}},
+                                                                           {"m/s", {11, 1, 0}},
+                                                                           {"m/s2", {12, 1, 0}},
+                                                                           {"rad", {8, 0, 0}},
+                                                                           {"rad/s", {11, 0, 0}},
+                                                                           {"rad/s2", {12, 0, 0}},
+                                                                           {"N", {force, 0, 1}},
+                                                                           {"Nm", {force, 1, 1}},
+                                                                           {"Pa", {15, -2, 1}}})
+        if (conversion(channel.unit, unit))
+            return quantity;
+    return {1};
+}
+
+std::string uffAxisRecord(std::array<int, 3> quantity, const Channel& channel)
+{
+    return fmt::format("{:10}{:5}{:5}{:5} {} {}\n", quantity[0], quantity[1], quantity[2], 0,
+                       asciiField(channel.name, 20), asciiField(channel.unit, 20));
 }
 
 /// Thirteen columns with a space in front, and as many digits as fit.
@@ -58,75 +80,68 @@ std::optional<double> evenAxisStep(std::span<const double> axis)
     return step;
 }
 
-/// That of the channel in a UFF input, or else its number among the inputs or the outputs.
-Provenance::Point uffPointOf(const Batch& batch, std::size_t channel, std::size_t index)
-{
-    const bool known = batch.provenance && channel < batch.provenance->points.size() &&
-                       batch.provenance->points[channel].node != 0;
-    return known ? batch.provenance->points[channel] : Provenance::Point{static_cast<int>(index + 1), 0};
-}
-
-std::string uffHeader(const Results& results, std::size_t column, std::size_t output,
+std::string uffHeader(const Outcome& outcome, std::size_t column, std::size_t output,
                       std::optional<double> step)
 {
     constexpr int responseFunction = 4;
     constexpr int complexDouble = 6;
     constexpr int frequencyAxis = 18;
     constexpr int general = 1;
-    const Batch& batch = results.batch;
-    const Channel& input = batch.inputs[column];
-    const Channel& measured = batch.outputs[output];
-    const auto& files = results.analysis.files;
-    const std::vector<std::string> omitted = leftOut(results);
-    const auto failed = std::ranges::count(results.fit.status, PageStatus::Failed);
-
-    const Provenance::Point response = uffPointOf(batch, batch.shape.columns + output, output);
-    const Provenance::Point reference = uffPointOf(batch, column, column);
+    const Response& response = outcome.response;
+    const Channel& input = response.inputs[column];
+    const Channel& measured = response.outputs[output];
+    const auto& files = outcome.analysis.files;
+    const std::vector<std::string> omitted = leftOut(outcome);
+    const auto point = [](const Channel& channel, std::size_t index) {
+        return fmt::format("{}{:10}{:4}", asciiField("", 10),
+                           channel.node != 0 ? channel.node : static_cast<int>(index + 1), channel.direction);
+    };
 
     std::string text = "    -1\n    58\n";
     for (const std::string& line :
          {fmt::format("X({},{}) {} / {}", column + 1, output + 1, measured.name, input.name),
           files.empty() ? std::string() : "Input: " + pathText(files.front().filename()),
           std::string(), // by custom, a date
-          fmt::format("pagefit, solver {}{}{}", results.fit.solver,
-                      batch.references > 0 ? ", closed-loop estimator" : "",
-                      failed > 0 ? fmt::format("; {} pages FAILED the check", failed) : ""),
+          fmt::format("pagefit{}{}{}", outcome.fit ? ", solver " + outcome.fit->solver : "",
+                      response.sensitivity ? ", closed-loop estimator" : "",
+                      outcome.failedCheck()
+                          ? fmt::format("; {} pages FAILED the check", outcome.fit->summary.counts.failed)
+                          : ""),
           omitted.empty() ? std::string() : fmt::format("Left out: {}", fmt::join(omitted, "; "))})
         text += asciiField(line, 80) + '\n';
-    text += fmt::format("{:5}{:10}{:5}{:10} {}{:10}{:4} {}{:10}{:4}\n", responseFunction,
-                        output * batch.shape.columns + column + 1, 0, 0, asciiField("", 10), response.node,
-                        response.direction, asciiField("", 10), reference.node, reference.direction);
-    text += fmt::format("{:10}{:10}{:10}{}{}{}\n", complexDouble, batch.shape.pages, step ? 1 : 0,
-                        uffAbscissa(step ? batch.axis.front() : 0), uffAbscissa(step.value_or(0)),
+    text += fmt::format("{:5}{:10}{:5}{:10} {} {}\n", responseFunction, response.entry(0, column, output) + 1,
+                        0, 0, point(measured, output), point(input, column));
+    text += fmt::format("{:10}{:10}{:10}{}{}{}\n", complexDouble, response.hertz.size(), step ? 1 : 0,
+                        uffAbscissa(step ? response.hertz.front() : 0), uffAbscissa(step.value_or(0)),
                         uffAbscissa(0));
-    const bool hertz =
-        batch.hasAxis && (batch.axisChannel.unit.empty() || lowerCase(batch.axisChannel.unit) == "hz");
-    return text + uffAxisRecord(hertz ? frequencyAxis : general, batch.axisChannel) +
-           uffAxisRecord(general, measured) + uffAxisRecord(general, input) + uffAxisRecord(0, {});
+    return text + uffAxisRecord({response.overFrequency() ? frequencyAxis : general}, response.axis) +
+           uffAxisRecord(uffQuantityOf(measured, false), measured) +
+           uffAxisRecord(uffQuantityOf(input, true), input) + uffAxisRecord({}, {});
 }
 
 } // namespace
 
-void writeUff(std::ostream& stream, const Results& results, const Progress& progress)
+void writeUff(std::ostream& stream, const Outcome& outcome, const Progress& progress)
 {
-    const Fit& fit = results.fit;
-    const std::optional<double> step = evenAxisStep(results.batch.axis);
-    const std::size_t entries = fit.shape.columns * fit.shape.outputs;
-    for (std::size_t entry = 0; entry < entries; ++entry) {
-        progress.report("Writing", static_cast<double>(entry) / static_cast<double>(entries));
-        const std::size_t column = entry % fit.shape.columns;
-        const std::size_t output = entry / fit.shape.columns;
-        std::string text = uffHeader(results, column, output, step);
-        for (std::size_t page = 0; page < fit.shape.pages; ++page) {
-            const Complex value = fit.x[fit.entry(page, column, output)];
+    const Response& response = outcome.response;
+    const std::optional<double> step = evenAxisStep(response.hertz);
+    for (std::size_t entry = 0; entry < response.entries(); ++entry) {
+        progress.report("Writing", static_cast<double>(entry) / static_cast<double>(response.entries()));
+        std::string text =
+            uffHeader(outcome, entry % response.inputs.size(), entry / response.inputs.size(), step);
+        for (std::size_t line = 0; line < response.hertz.size(); ++line) {
+            const Complex value = response.x[line * response.entries() + entry];
             if (!step)
-                text += uffAbscissa(results.batch.axis[page]);
+                text += uffAbscissa(response.hertz[line]);
             fmt::format_to(std::back_inserter(text), "{:20.12E}{:20.12E}", value.real(), value.imag());
-            if (!step || page % 2 == 1 || page + 1 == fit.shape.pages)
+            if (!step || line % 2 == 1 || line + 1 == response.hertz.size())
                 text += '\n';
         }
         stream << text << "    -1\n";
     }
+    for (const std::string& line :
+         embeddedSettings(jsonText(storedJson(outcome, Numbers::AllButX), false), 80))
+        stream << line << '\n';
 }
 
 } // namespace pagefit

@@ -7,7 +7,8 @@
 namespace pagefit {
 
 /// Writes each entry of X as a frequency response function: dataset 58 in text, complex double precision.
-/// The response node is the number of the output, and the reference node that of the input.
-void writeUff(std::ostream& stream, const Results& results, const Progress& progress = {});
+/// A channel with no node takes its number for one. What else the response holds follows the last dataset,
+/// where other programs do not look.
+void writeUff(std::ostream& stream, const Outcome& outcome, const Progress& progress = {});
 
 } // namespace pagefit

@@ -69,7 +69,7 @@ def test_result_prints_and_pickles(problem):
     B[:, 16] *= -1
     fit = pagefit.fit(A, B, outliers="reject")
     assert fit.suspect_rows == [16] and fit.suspects[0]["row"] == 16
-    assert "120 of 120 pages passed" in repr(fit) and len(repr(fit).splitlines()) < 10
+    assert "120 of 120 pages passed" in repr(fit) and len(repr(fit).splitlines()) < 12
     copy = pickle.loads(pickle.dumps(fit))
     assert repr(copy) == repr(fit) and copy.summary == fit.summary
     assert_array_equal(copy.outlier, fit.outlier)

@@ -32,7 +32,7 @@ def test_has_the_bits_of_the_command_line(recording, cli, method):
     for name, array in arrays.items():
         assert_array_equal(getattr(model, name), array, name)
     assert model.modes == summary["modes"]
-    codes = [finding["code"] for finding in response.warnings + model.warnings]
+    codes = [finding["code"] for finding in model.warnings]
     assert codes == [finding["code"] for finding in summary["warnings"]]
 
 
@@ -40,7 +40,7 @@ def test_values_from_elsewhere(rng):
     hertz = np.linspace(10, 300, 400)
     X = resonance(hertz)[:, None, :] + 0.01 * rng.normal(size=(400, 1, 4)).view(complex)
     model = pagefit.model(X, hertz, 0.01 * 2**0.5)
-    assert model.order == 2 and model.delay == 0 and "Hz, damping" in repr(model)
+    assert model.order == 2 and model.delay == 0 and "Damping (%)" in repr(model)
     assert_allclose([model.frequency, model.damping], [[100], [0.02]], rtol=5e-3)
     s = 2j * np.pi * hertz[7] * np.eye(len(model.ss_A))
     assert_allclose(model.ss_C @ np.linalg.solve(s - model.ss_A, model.ss_B) + model.ss_D, model.X_model[7].T)

@@ -1,4 +1,4 @@
-#include "io/files/wildcards.h"
+#include "io/files/letters/wildcards.h"
 
 #include "io/files/paths.h"
 #include "io/files/text.h"

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+/// Units as people and instruments spell them: "µm" and "um", "m/s²", "m/s^2" and "m/s2". A "g" is gravity.
+namespace pagefit {
+
+/// The hertz in one of a unit of frequency, and 1 for no unit.
+[[nodiscard]] std::optional<double> hertzIn(std::string_view unit);
+/// Throws InputError for the unit of an axis that hertzIn() does not know.
+[[noreturn]] void refuseAsFrequency(std::string_view unit);
+
+/// What turns a number in one unit into one in the other. Nothing unless both measure the same.
+[[nodiscard]] std::optional<double> conversion(std::string_view from, std::string_view to);
+
+} // namespace pagefit

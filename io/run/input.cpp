@@ -1,0 +1,31 @@
+#include "io/run/input.h"
+
+#include "compute/choose/choose.h"
+#include "io/run/adjust.h"
+
+namespace pagefit {
+
+Input inputOf(Recording recording, ImportSettings settings, const Context& context, const Progress& progress,
+              std::size_t memory)
+{
+    const auto samples = std::make_shared<const Recording>(std::move(recording));
+    SpectrumSettings& spectrum = settings.recording.value().spectrum;
+    Estimate made = estimateRecording(samples, spectrum, context, progress, memory);
+    spectrum = made.settings;
+    adjustBatch(settings, made.batch);
+    return {std::move(made.batch), std::move(settings), std::move(made.notes), samples};
+}
+
+Input inputOf(Response finished, std::vector<std::string> notes)
+{
+    Batch batch = describeBatch({0, finished.inputs.size(), finished.outputs.size(), finished.hertz.size()});
+    batch.axis = finished.hertz;
+    batch.hasAxis = finished.axis != pageNumberAxis;
+    batch.axisChannel = finished.axis;
+    batch.inputs = finished.inputs;
+    batch.outputs = finished.outputs;
+    return {
+        std::move(batch), {}, std::move(notes), {}, std::make_shared<const Response>(std::move(finished))};
+}
+
+} // namespace pagefit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compute/response/response.h"
+#include "compute/solve/solver_choice.h"
+#include "io/analysis/analysis.h"
+
+namespace pagefit {
+
+struct Recording;
+
+/// What an analysis works on, from files or from a caller's arrays: pages, a recording that has become pages,
+/// or a finished response.
+struct Input {
+    Batch batch;                    ///< of a finished response only the labels, with no rows
+    ImportSettings settings;        ///< as asked, with every open choice filled in
+    std::vector<std::string> notes; ///< sentences on what was decided
+    std::shared_ptr<const Recording> recording = {};
+    std::shared_ptr<const Response> finished = {};
+    double seconds = 0; ///< that it took to make
+};
+
+/// Makes pages by the method that the settings name, and adjusts them. `memory` is in bytes.
+[[nodiscard]] Input inputOf(Recording recording, ImportSettings settings, const Context& context,
+                            const Progress& progress, std::size_t memory);
+
+[[nodiscard]] Input inputOf(Response finished, std::vector<std::string> notes = {});
+
+} // namespace pagefit
