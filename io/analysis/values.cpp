@@ -54,13 +54,6 @@ double parseReal(std::string_view text)
     return *value;
 }
 
-std::vector<double> parseReals(const std::string& text)
-{
-    std::vector<double> values;
-    for (const std::string& part : parseList(text))
-        values.push_back(parseReal(part));
-    return values;
-}
 
 std::size_t parseWhole(const std::string& text, std::size_t least)
 {

@@ -10,7 +10,6 @@ namespace pagefit {
 
 /// A finite number with a decimal point.
 [[nodiscard]] double parseReal(std::string_view text);
-[[nodiscard]] std::vector<double> parseReals(const std::string& text);
 
 [[nodiscard]] std::size_t parseWhole(const std::string& text, std::size_t least = 1);
 

@@ -107,7 +107,7 @@ private slots:
         QTest::addColumn<QString>("before");
         QTest::addColumn<QString>("after");
         QTest::addColumn<QString>("message");
-        QTest::newRow("newer") << "\"version\": 1"
+        QTest::newRow("newer") << "\"version\": 3"
                                << "\"version\": 4"
                                << "Update pagefit";
         QTest::newRow("missing input") << "in.csv"
