@@ -1,7 +1,6 @@
 #include "app/cli/job.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/random_pages.h"
-#include "compute/examples/toeplitz_pages.h"
 #include "io/analysis/values.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"

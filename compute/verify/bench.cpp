@@ -5,7 +5,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
-#include "compute/examples/toeplitz_pages.h"
+#include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/verify/peers/peers.h"

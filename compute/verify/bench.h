@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/base/progress.h"
-#include "compute/examples/hard_pages.h"
+#include "compute/examples/random_pages.h"
 
 #include <string>
 #include <vector>

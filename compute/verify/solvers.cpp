@@ -2,7 +2,6 @@
 
 #include "compute/base/build_info.h"
 #include "compute/verify/peers/peers.h"
-#include "compute/verify/peers/reference.h"
 
 #include <fmt/core.h>
 

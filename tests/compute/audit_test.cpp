@@ -1,5 +1,4 @@
 #include "compute/examples/random_pages.h"
-#include "compute/examples/toeplitz_pages.h"
 #include "compute/verify/accuracy/verdicts.h"
 #include "tests/compute/solver_rows.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,6 @@
 #include "compute/base/build_info.h"
 #include "compute/base/errors.h"
 #include "compute/examples/random_pages.h"
-#include "compute/examples/toeplitz_pages.h"
 #include "compute/verify/peers/peers.h"
 #include "compute/verify/peers/sliced_peer.h"
 #include "tests/compute/solver_rows.h"

@@ -1,6 +1,6 @@
 #include "compute/base/errors.h"
-#include "compute/examples/hard_pages.h"
 #include "compute/examples/noise.h"
+#include "compute/examples/random_pages.h"
 #include "compute/solve/check/careful.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/compute/solver_rows.h"

@@ -1,4 +1,4 @@
-#include "compute/examples/toeplitz_pages.h"
+#include "compute/examples/random_pages.h"
 #include "compute/solve/toeplitz/recursion.h"
 #include "tests/compute/solver_rows.h"
 #include "tests/support/suite.h"

@@ -1,6 +1,6 @@
 #include "compute/base/build_info.h"
-#include "compute/examples/hard_pages.h"
 #include "compute/examples/noise.h"
+#include "compute/examples/random_pages.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/solve/card_limits.h"
 #include "compute/solve/check/careful.h"

@@ -2,7 +2,6 @@
 
 #include "compute/verify/accuracy/comparison.h"
 #include "compute/verify/accuracy/distance.h"
-#include "compute/verify/accuracy/timed_fit.h"
 
 #include <QTest>
 

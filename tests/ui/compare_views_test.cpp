@@ -1,5 +1,5 @@
 #include "compute/examples/random_pages.h"
-#include "compute/verify/accuracy/timed_fit.h"
+#include "compute/verify/accuracy/comparison.h"
 #include "io/files/staged_files.h"
 #include "io/results/writers/dataset.h"
 #include "tests/support/scratch_folder.h"

@@ -130,8 +130,7 @@ Audit auditAnswer(const Batch& batch, std::span<const Complex> x, FitOptions opt
         return std::isnan(audit.distance[page]) ? std::numeric_limits<double>::infinity()
                                                 : audit.distance[page];
     };
-    std::stable_sort(audit.wrongPages.begin(), audit.wrongPages.end(),
-                     [&](std::size_t left, std::size_t right) { return badness(left) > badness(right); });
+    std::ranges::stable_sort(audit.wrongPages, std::greater(), badness);
     if (!audit.wrongPages.empty())
         findCause(batch, audit, progress);
     return audit;

@@ -2,11 +2,12 @@
 
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "compute/pages/exclusion.h"
 #include "compute/pages/provenance.h"
+#include "compute/solve/batch_driver.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/solver_choice.h"
 #include "compute/verify/accuracy/distance.h"
-#include "compute/verify/accuracy/timed_fit.h"
 
 #include <fmt/core.h>
 
@@ -104,8 +105,7 @@ bool SolverScore::anyJudged() const
 
 bool Comparison::anyWrong() const
 {
-    return std::any_of(scores.begin(), scores.end(),
-                       [](const SolverScore& score) { return score.wrong > 0; });
+    return std::ranges::any_of(scores, [](const SolverScore& score) { return score.wrong > 0; });
 }
 
 std::vector<std::string> usualSolvers(Structure structure)
@@ -122,6 +122,25 @@ std::string whyNot(std::string_view solver, const Batch& batch)
     const SolverEntry& entry = findSolver(solver);
     const std::string reason = entry.unavailable();
     return reason.empty() ? entry.refuses(batch) : reason;
+}
+
+Fit timedFit(const SolverEntry& solver, const Batch& batch, const std::set<std::size_t>& excludedRows,
+             const Progress& progress)
+{
+    const std::vector<std::uint8_t> excluded = exclusionFlags(batch, excludedRows);
+    // The first call of a GPU routine loads its code, which can take longer than the whole batch.
+    if (solver.device == Device::Gpu && batch.shape.pages > 1)
+        withBlock(batch, {0, 1}, [&](const PageBlock& page) {
+            Fit unused = makeFit(page.shape);
+            solver.make({page.shape, page.toeplitz}, {})->fit(page, unused);
+        });
+    Fit fit = makeFit(batch.shape);
+    fit.solver = solver.name;
+    fit.options.excludedRows = excludedRows;
+    const std::string stage = fmt::format("Running {}", solver.name);
+    const Progress named{[&](std::string_view, double fraction) { progress.report(stage, fraction); }};
+    fit.seconds = BatchDriver(batch, solver.make(batch, {})).fit({excluded, {}}, named, fit);
+    return fit;
 }
 
 SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecision)
@@ -156,11 +175,9 @@ Comparison compareSolvers(const Batch& batch, const std::vector<std::string>& so
     const auto runnable = runnableSolvers(batch, solvers, comparison.skipped);
 
     const Fit reference = timedFit(findSolver("reference"), batch, excludedRows, progress);
-    const auto pagesWith = [&](PageStatus status) {
-        return static_cast<std::size_t>(std::count(reference.status.begin(), reference.status.end(), status));
-    };
-    comparison.nonFinitePages = pagesWith(PageStatus::NonFinite);
-    comparison.unmeasuredPages = pagesWith(PageStatus::RankDeficient) + pagesWith(PageStatus::Failed);
+    comparison.nonFinitePages = std::ranges::count(reference.status, PageStatus::NonFinite);
+    comparison.unmeasuredPages = std::ranges::count(reference.status, PageStatus::RankDeficient) +
+                                 std::ranges::count(reference.status, PageStatus::Failed);
 
     for (const SolverEntry* entry : runnable) {
         const Fit fit = timedFit(*entry, batch, excludedRows, progress);

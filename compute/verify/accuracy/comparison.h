@@ -61,6 +61,12 @@ struct Comparison {
                                         const std::set<std::size_t>& excludedRows = {},
                                         const Progress& progress = {});
 
+/// One solver's plain fit of A X ≈ B, with only what a Solver fills. Fit::seconds leaves out what is not the
+/// solver's own work: loading its library, reading the pages, and the check of a peer's answers.
+/// Throws InputError for rows that cannot be excluded.
+[[nodiscard]] Fit timedFit(const SolverEntry& solver, const Batch& batch,
+                           const std::set<std::size_t>& excludedRows = {}, const Progress& progress = {});
+
 /// Measures a fit against the reference's. Leaves `name` and `seconds` unset.
 [[nodiscard]] SolverScore scoreAgainst(const Fit& fit, const Fit& reference, bool singlePrecision);
 

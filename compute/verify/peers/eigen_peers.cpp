@@ -6,8 +6,6 @@
 #include <Eigen/QR>
 #include <Eigen/SVD>
 
-#include <algorithm>
-
 // All four are in one file because they share most of Eigen's kernels, which are slow to compile.
 namespace pagefit {
 namespace {
@@ -69,14 +67,8 @@ struct NormalEquationsMethod {
 
 /// A threaded loop in which each run of pages reuses one decomposition's storage.
 template <class Method>
-class EigenPeer final : public Peer {
+class EigenPeer final : public HostPeer {
 public:
-    void prepare(const PageBlock& block) override
-    {
-        m_block = block;
-        m_x.resize(block.shape.pages * block.shape.columns * block.shape.outputs);
-    }
-
     void solve() override
     {
         const auto m = static_cast<Eigen::Index>(m_block.shape.rows);
@@ -91,12 +83,6 @@ public:
                              EigenAnswer(m_x.data() + page * n * k, n, k));
         });
     }
-
-    void fetch(std::span<Complex> x) override { std::copy(m_x.begin(), m_x.end(), x.begin()); }
-
-private:
-    PageBlock m_block;
-    Buffer<Complex> m_x;
 };
 
 } // namespace

@@ -1,9 +1,8 @@
-#include "compute/verify/peers/reference.h"
-
 #include "compute/base/parallel.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/kernel/work.h"
 #include "compute/solve/toeplitz/levinson.h"
+#include "compute/verify/peers/peers.h"
 
 #include <qd/dd_real.h>
 
@@ -109,14 +108,11 @@ private:
     std::vector<int> m_exponents;
 };
 
-class WideQrPeer final : public Peer {
+class WideQrPeer final : public HostPeer {
 public:
-    void prepare(const PageBlock& block) override { m_block = block; }
-
     void solve() override
     {
         const Shape shape = m_block.shape;
-        m_x.resize(shape.pages * shape.columns * shape.outputs);
         parallelFor(shape.pages, 1, [&](std::size_t begin, std::size_t end) {
             WideQr qr(shape);
             for (std::size_t page = begin; page < end; ++page) {
@@ -129,8 +125,6 @@ public:
         });
     }
 
-    void fetch(std::span<Complex> x) override { std::copy(m_x.begin(), m_x.end(), x.begin()); }
-
 private:
     static void replaceIfDeficient(const PageBlock& page, Complex* x)
     {
@@ -139,9 +133,6 @@ private:
         if (careful.rank[0] < static_cast<std::int32_t>(page.shape.columns))
             std::copy(careful.x.begin(), careful.x.end(), x);
     }
-
-    PageBlock m_block;
-    Buffer<Complex> m_x;
 };
 
 /// Solves one output of a Toeplitz page. `inverseNorm` gets an upper bound on that of the scaled matrix.

@@ -4,7 +4,6 @@
 #include "compute/solve/gpu.h"
 #include "compute/verify/peers/peers.h"
 #include "compute/verify/selftest/checks.h"
-#include "compute/verify/selftest/gpu_arithmetic.h"
 
 #include <fmt/core.h>
 

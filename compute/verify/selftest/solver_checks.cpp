@@ -1,7 +1,6 @@
 #include "compute/base/wording.h"
 #include "compute/examples/noise.h"
 #include "compute/examples/random_pages.h"
-#include "compute/examples/toeplitz_pages.h"
 #include "compute/verify/accuracy/comparison.h"
 #include "compute/verify/accuracy/distance.h"
 #include "compute/verify/selftest/checks.h"

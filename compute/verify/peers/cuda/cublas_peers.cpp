@@ -1,15 +1,25 @@
 #include "compute/base/parallel.h"
 #include "compute/verify/peers/cuda/device_pages.h"
 #include "compute/verify/peers/peers.h"
-#include "compute/verify/peers/sliced_peer.h"
 
 namespace pagefit {
 namespace {
 
 /// Real or complex pages for a batched routine, which overwrites A and leaves X in the top rows of B.
 template <class T>
-class BatchedProblem {
+class BatchedSlice : public Peer {
 public:
+    explicit BatchedSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+
+    void prepare(const PageBlock& block) override { upload(block.shape, block.a.values(), block.b.values()); }
+
+    void fetch(std::span<Complex> x) override
+    {
+        m_b.downloadTop(x.data(), m_a.columns);
+        voidRefusedPages(m_codes, x);
+    }
+
+protected:
     void upload(Shape shape, const void* a, const void* b)
     {
         if (m_a.data() == nullptr) {
@@ -25,10 +35,10 @@ public:
     }
 
     template <class Gels>
-    void solve(const CublasHandle& handle, Gels gels)
+    void solveBy(Gels gels)
     {
         int badArgument = 0;
-        checkCublas(gels(handle.get(), CUBLAS_OP_N, m_a.rows, m_a.columns, m_b.columns, m_aAddresses.data(),
+        checkCublas(gels(m_handle.get(), CUBLAS_OP_N, m_a.rows, m_a.columns, m_b.columns, m_aAddresses.data(),
                          m_a.rows, m_bAddresses.data(), m_b.rows, &badArgument, m_codes.data(), m_a.pages),
                     "run gelsBatched");
         if (badArgument != 0)
@@ -37,23 +47,7 @@ public:
         Card::chosen().wait();
     }
 
-    void solveByLu(const CublasHandle& handle, int* pivots)
-    {
-        const int n = m_a.rows;
-        int badArgument = 0;
-        checkCublas(cublas().zgetrfBatched(handle.get(), n, m_aAddresses.data(), n, pivots, m_codes.data(),
-                                           m_a.pages),
-                    "run getrfBatched");
-        checkCublas(cublas().zgetrsBatched(handle.get(), CUBLAS_OP_N, n, m_b.columns, m_aAddresses.data(), n,
-                                           pivots, m_bAddresses.data(), n, &badArgument, m_a.pages),
-                    "run getrsBatched");
-        Card::chosen().wait();
-    }
-
-    void download(void* x) const { m_b.downloadTop(x, m_a.columns); }
-    [[nodiscard]] const DeviceArray<int>& codes() const { return m_codes; }
-
-private:
+    CublasHandle m_handle;
     DevicePages<T> m_a;
     DevicePages<T> m_b;
     DeviceArray<T*> m_aAddresses;
@@ -61,30 +55,16 @@ private:
     DeviceArray<int> m_codes;
 };
 
-class ComplexGelsSlice final : public Peer {
+class ComplexGelsSlice final : public BatchedSlice<cuDoubleComplex> {
 public:
-    explicit ComplexGelsSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+    using BatchedSlice::BatchedSlice;
 
     static std::size_t bytesPerPage(Shape shape)
     {
         return (shape.rows * (shape.columns + shape.outputs) + 2) * sizeof(Complex);
     }
 
-    void prepare(const PageBlock& block) override
-    {
-        m_problem.upload(block.shape, block.a.values(), block.b.values());
-    }
-    void solve() override { m_problem.solve(m_handle, cublas().zgelsBatched); }
-
-    void fetch(std::span<Complex> x) override
-    {
-        m_problem.download(x.data());
-        voidRefusedPages(m_problem.codes(), x);
-    }
-
-private:
-    CublasHandle m_handle;
-    BatchedProblem<cuDoubleComplex> m_problem;
+    void solve() override { solveBy(cublas().zgelsBatched); }
 };
 
 /// Writes a column, or i times it, as its real parts above its imaginary parts.
@@ -97,16 +77,16 @@ void stackParts(const Complex* column, std::size_t rows, bool timesI, double* st
 }
 
 /// Solves [Re A, −Im A; Im A, Re A] [Re X; Im X] ≈ [Re B; Im B].
-class RealGelsSlice final : public Peer {
+class RealGelsSlice final : public BatchedSlice<double> {
 public:
-    explicit RealGelsSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+    using BatchedSlice::BatchedSlice;
 
     static std::size_t bytesPerPage(Shape shape) { return 2 * ComplexGelsSlice::bytesPerPage(shape); }
 
     void prepare(const PageBlock& block) override
     {
         const std::size_t m = block.shape.rows;
-        const std::size_t n = m_columns = block.shape.columns;
+        const std::size_t n = block.shape.columns;
         const std::size_t k = block.shape.outputs;
         Buffer<double> a(block.shape.pages * 4 * m * n);
         Buffer<double> b(block.shape.pages * 2 * m * k);
@@ -119,32 +99,28 @@ public:
                     stackParts(block.b.values() + column * m, m, false, &b[column * 2 * m]);
             }
         });
-        m_problem.upload({2 * m, 2 * n, k, block.shape.pages}, a.data(), b.data());
+        upload({2 * m, 2 * n, k, block.shape.pages}, a.data(), b.data());
     }
 
-    void solve() override { m_problem.solve(m_handle, cublas().dgelsBatched); }
+    void solve() override { solveBy(cublas().dgelsBatched); }
 
     void fetch(std::span<Complex> x) override
     {
         Buffer<double> stacked(2 * x.size());
-        m_problem.download(stacked.data());
+        m_b.downloadTop(stacked.data(), m_a.columns);
+        const auto n = static_cast<std::size_t>(m_a.columns / 2);
         for (std::size_t entry = 0; entry < x.size(); ++entry) {
-            const std::size_t real = 2 * entry - entry % m_columns;
-            x[entry] = {stacked[real], stacked[real + m_columns]};
+            const std::size_t real = 2 * entry - entry % n;
+            x[entry] = {stacked[real], stacked[real + n]};
         }
-        voidRefusedPages(m_problem.codes(), x);
+        voidRefusedPages(m_codes, x);
     }
-
-private:
-    CublasHandle m_handle;
-    BatchedProblem<double> m_problem;
-    std::size_t m_columns = 0;
 };
 
 /// getrfBatched and getrsBatched, on square pages.
-class LuSlice final : public Peer {
+class LuSlice final : public BatchedSlice<cuDoubleComplex> {
 public:
-    explicit LuSlice(CublasHandle handle) : m_handle(std::move(handle)) {}
+    using BatchedSlice::BatchedSlice;
 
     static std::size_t bytesPerPage(Shape shape)
     {
@@ -153,46 +129,43 @@ public:
 
     void prepare(const PageBlock& block) override
     {
-        m_problem.upload(block.shape, block.a.values(), block.b.values());
+        BatchedSlice::prepare(block);
         m_pivots.growTo(block.shape.pages * block.shape.rows, Card::chosen());
     }
 
-    void solve() override { m_problem.solveByLu(m_handle, m_pivots.data()); }
-
-    void fetch(std::span<Complex> x) override
+    void solve() override
     {
-        m_problem.download(x.data());
-        voidRefusedPages(m_problem.codes(), x);
+        const int n = m_a.rows;
+        int badArgument = 0;
+        checkCublas(cublas().zgetrfBatched(m_handle.get(), n, m_aAddresses.data(), n, m_pivots.data(),
+                                           m_codes.data(), m_a.pages),
+                    "run getrfBatched");
+        checkCublas(cublas().zgetrsBatched(m_handle.get(), CUBLAS_OP_N, n, m_b.columns, m_aAddresses.data(),
+                                           n, m_pivots.data(), m_bAddresses.data(), n, &badArgument,
+                                           m_a.pages),
+                    "run getrsBatched");
+        Card::chosen().wait();
     }
 
 private:
-    CublasHandle m_handle;
-    BatchedProblem<cuDoubleComplex> m_problem;
     DeviceArray<int> m_pivots;
 };
-
-template <class Slice>
-std::unique_ptr<Peer> slicedCublas()
-{
-    return slicedPeer({[handle = openCublas()] { return std::make_unique<Slice>(handle); },
-                       Slice::bytesPerPage, freeGpuBytes});
-}
 
 } // namespace
 
 std::unique_ptr<Peer> makeCublasPeer()
 {
-    return slicedCublas<ComplexGelsSlice>();
+    return slicedOnGpu<ComplexGelsSlice>(openCublas());
 }
 
 std::unique_ptr<Peer> makeCublasLuPeer()
 {
-    return slicedCublas<LuSlice>();
+    return slicedOnGpu<LuSlice>(openCublas());
 }
 
 std::unique_ptr<Peer> makeCublasRealPeer()
 {
-    return slicedCublas<RealGelsSlice>();
+    return slicedOnGpu<RealGelsSlice>(openCublas());
 }
 
 } // namespace pagefit

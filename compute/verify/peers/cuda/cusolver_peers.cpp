@@ -1,7 +1,6 @@
 #include "compute/solve/cuda/launcher.h"
 #include "compute/verify/peers/cuda/device_pages.h"
 #include "compute/verify/peers/peers.h"
-#include "compute/verify/peers/sliced_peer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -198,23 +197,16 @@ private:
     DeviceArray<int> m_codes;
 };
 
-template <class Slice>
-std::unique_ptr<Peer> slicedCusolver()
-{
-    return slicedPeer({[handles = LibraryHandles()] { return std::make_unique<Slice>(handles); },
-                       Slice::bytesPerPage, freeGpuBytes});
-}
-
 } // namespace
 
 std::unique_ptr<Peer> makeCusolverPeer()
 {
-    return slicedCusolver<CholeskySlice>();
+    return slicedOnGpu<CholeskySlice>(LibraryHandles());
 }
 
 std::unique_ptr<Peer> makeCusolverSvdPeer()
 {
-    return slicedCusolver<SvdSlice>();
+    return slicedOnGpu<SvdSlice>(LibraryHandles());
 }
 
 } // namespace pagefit

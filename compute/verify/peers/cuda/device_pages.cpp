@@ -28,11 +28,6 @@ void voidRefusedPages(const DeviceArray<int>& codes, std::span<Complex> x)
             std::fill_n(&x[page * perPage], perPage, noAnswer);
 }
 
-std::size_t freeGpuBytes()
-{
-    return Card::chosen().freeBytes();
-}
-
 DeviceArray<int> clearedCodes(int pages)
 {
     DeviceArray<int> codes(pages);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/pages/shape.h"
 #include "compute/solve/cuda/device_array.h"
 #include "compute/verify/peers/cuda/libraries.h"
+#include "compute/verify/peers/sliced_peer.h"
 
 #include <span>
 #include <vector>
@@ -17,7 +17,6 @@ struct LibraryShape {
     int k = 0;
     int pages = 0;
 
-    LibraryShape() = default;
     explicit LibraryShape(Shape shape)
         : m(static_cast<int>(shape.rows)), n(static_cast<int>(shape.columns)),
           k(static_cast<int>(shape.outputs)), pages(static_cast<int>(shape.pages))
@@ -80,7 +79,12 @@ void multiplyPages(const CublasHandle& handle, cublasOperation_t onLeft, const C
 /// Puts NaN in the X of each page whose code is not 0.
 void voidRefusedPages(const DeviceArray<int>& codes, std::span<Complex> x);
 
-[[nodiscard]] std::size_t freeGpuBytes();
+template <class Slice, class Handles>
+[[nodiscard]] std::unique_ptr<Peer> slicedOnGpu(const Handles& handles)
+{
+    return slicedPeer({[handles] { return std::make_unique<Slice>(handles); }, Slice::bytesPerPage,
+                       [] { return Card::chosen().freeBytes(); }});
+}
 
 [[nodiscard]] DeviceArray<int> clearedCodes(int pages);
 

@@ -1,7 +1,6 @@
-#include "compute/verify/selftest/gpu_arithmetic.h"
-
 #include "compute/solve/cuda/device_array.h"
 #include "compute/verify/peers/cuda/libraries.h"
+#include "compute/verify/selftest/checks.h"
 
 extern "C" const unsigned char pagefit_selftest_kernels[];
 
