@@ -5,7 +5,6 @@
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
 #include "io/results/example.h"
-#include "io/results/example_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

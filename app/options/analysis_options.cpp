@@ -6,7 +6,6 @@
 #include "io/files/paths.h"
 #include "io/import/applying.h"
 #include "io/results/results.h"
-#include "io/results/targets.h"
 
 #include <oneapi/tbb/global_control.h>
 

@@ -54,7 +54,6 @@ double parseReal(std::string_view text)
     return *value;
 }
 
-
 std::size_t parseWhole(const std::string& text, std::size_t least)
 {
     const std::optional<std::size_t> value = parseCount(text);
@@ -74,6 +73,15 @@ std::vector<NumberRange> parseRanges(const std::string& text)
         ranges.push_back(range);
     }
     return ranges;
+}
+
+std::string rangesText(const std::vector<NumberRange>& ranges)
+{
+    std::string text;
+    for (const auto& [first, last] : ranges)
+        text += (text.empty() ? "" : ", ") + std::to_string(first) +
+                (last == first ? "" : '-' + std::to_string(last));
+    return text;
 }
 
 Band parseBand(const std::string& text)

@@ -15,6 +15,8 @@ namespace pagefit {
 
 /// "1,5-7"
 [[nodiscard]] std::vector<NumberRange> parseRanges(const std::string& text);
+/// "1, 5-7"
+[[nodiscard]] std::string rangesText(const std::vector<NumberRange>& ranges);
 
 /// "20:800"
 [[nodiscard]] Band parseBand(const std::string& text);

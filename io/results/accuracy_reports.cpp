@@ -7,13 +7,11 @@
 #include "io/files/staged_files.h"
 #include "io/results/contents/contents.h"
 #include "io/results/writers/csv_writer.h"
-#include "io/results/writers/dataset.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <ostream>
 
 namespace pagefit {
 namespace {
@@ -30,17 +28,12 @@ Json scoreJson(const SolverScore& score, const Batch& batch)
             {"verdict", verdictOn(score, batch)}};
 }
 
-/// One number for each page.
-struct ComparisonColumn {
-    std::string name;
-    std::vector<double> values;
-};
-
-std::vector<ComparisonColumn> comparisonColumns(const ComparisonResults& results)
+Dataset comparisonDataset(const ComparisonResults& results)
 {
-    const Batch& batch = results.batch;
-    std::vector<ComparisonColumn> columns{{"page", {batch.pageNumbers.begin(), batch.pageNumbers.end()}},
-                                          {"axis", batch.axis}};
+    const std::vector<std::size_t>& pages = results.batch.pageNumbers;
+    Dataset dataset{.texts = {{"comparison", jsonText(comparisonJson(results))}}};
+    dataset.arrays = {{"page", dataset.keep(std::vector<double>(pages.begin(), pages.end()))},
+                      {"axis", results.batch.axis}};
     for (const SolverScore& score : results.comparison.scores) {
         // A name must do as a MATLAB variable.
         std::string solver = score.name;
@@ -48,27 +41,11 @@ std::vector<ComparisonColumn> comparisonColumns(const ComparisonResults& results
         std::vector<double> status;
         for (const PageStatus page : score.status)
             status.push_back(static_cast<int>(page));
-        columns.push_back({"error_" + solver, score.error});
-        columns.push_back({"allowed_" + solver, score.allowed});
-        columns.push_back({"status_" + solver, std::move(status)});
+        dataset.arrays.push_back({"error_" + solver, score.error});
+        dataset.arrays.push_back({"allowed_" + solver, score.allowed});
+        dataset.arrays.push_back({"status_" + solver, dataset.keep(std::move(status))});
     }
-    return columns;
-}
-
-void writeComparisonCsv(std::ostream& stream, const std::vector<ComparisonColumn>& columns, CsvStyle style)
-{
-    std::string line;
-    for (const ComparisonColumn& column : columns)
-        line.append(column.name) += csvSeparatorOf(style);
-    endCsvLine(line);
-    stream << line;
-    for (std::size_t page = 0; page < columns.front().values.size(); ++page) {
-        line = std::to_string(std::llround(columns.front().values[page])) + csvSeparatorOf(style);
-        for (const ComparisonColumn& column : std::span(columns).subspan(1))
-            appendCsvNumber(line, column.values[page], style);
-        endCsvLine(line);
-        stream << line;
-    }
+    return dataset;
 }
 
 } // namespace
@@ -110,11 +87,11 @@ Json comparisonJson(const ComparisonResults& results)
 void writeComparison(const std::vector<std::filesystem::path>& paths, const ComparisonResults& results,
                      const Progress& progress, CsvStyle style)
 {
-    const std::vector<ComparisonColumn> columns = comparisonColumns(results);
-    const std::string summary = jsonText(comparisonJson(results));
-    Dataset dataset{.texts = {{"comparison", summary}}};
-    for (const ComparisonColumn& column : columns)
-        dataset.arrays.push_back({column.name, column.values});
+    const Dataset dataset = comparisonDataset(results);
+    // As a double, page 100000 would be printed as 1e+05.
+    const std::vector<std::int64_t> pages(results.batch.pageNumbers.begin(), results.batch.pageNumbers.end());
+    std::vector<DatasetArray> columns = dataset.arrays;
+    columns.front().values = pages;
 
     StagedFiles files(results.analysis.files);
     for (const std::filesystem::path& path : paths) {
@@ -122,9 +99,9 @@ void writeComparison(const std::vector<std::filesystem::path>& paths, const Comp
         if (isDatasetFormat(path))
             writeDataset(files, path, dataset, progress);
         else if (outputExtension(path) == ".json")
-            files.write(path, summary);
+            files.write(path, dataset.texts.front().text);
         else
-            files.write(path, [&](std::ostream& stream) { writeComparisonCsv(stream, columns, style); });
+            files.write(path, [&](std::ostream& stream) { writeCsv(stream, columns, style, progress); });
     }
     progress.report("Writing", 1);
     files.commit();

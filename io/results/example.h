@@ -1,10 +1,14 @@
 #pragma once
 
+#include "compute/examples/example.h"
 #include "compute/examples/simulated_loop.h"
 #include "io/analysis/analysis.h"
 #include "io/results/writers/dataset.h"
 
 namespace pagefit {
+
+/// Borrows A, B, X_true (unless it is empty) and the axis, with the names and units of the channels.
+[[nodiscard]] Dataset exampleDataset(const Example& example, const std::string& description);
 
 /// What the default settings make of the default simulated loop.
 inline constexpr Shape loopExampleShape{60, 2, 2, 4097};

@@ -11,6 +11,11 @@ class StagedFiles;
 /// Throws what writeResults() would for this extension, so that it can be refused before the long work.
 void requireResultFormat(const std::filesystem::path& path, bool ofModel = false);
 
+/// Throws InputError, before the long work, for a path that cannot be written or is one of the inputs. Unless
+/// `overwrite`, it also refuses a file that opens as a measurement and is no result of pagefit's.
+void checkTargets(const std::vector<std::filesystem::path>& paths,
+                  const std::vector<std::filesystem::path>& inputs, bool overwrite);
+
 /// One of several files that are to be written all or none. The caller commits.
 void stageResults(StagedFiles& files, const std::filesystem::path& path, const Outcome& outcome,
                   const Progress& progress = {}, CsvStyle style = CsvStyle::CommaAndPoint);

@@ -6,7 +6,7 @@
 #include "io/import/import.h"
 #include "io/import/import_response.h"
 #include "io/results/contents/summary.h"
-#include "io/results/example_file.h"
+#include "io/results/example.h"
 #include "io/results/results.h"
 #include "io/results/writers/csv_writer.h"
 #include "tests/support/scratch_folder.h"

@@ -1,7 +1,7 @@
 #include "compute/examples/bearing.h"
 #include "compute/solve/gpu.h"
 #include "io/files/staged_files.h"
-#include "io/results/example_file.h"
+#include "io/results/example.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"

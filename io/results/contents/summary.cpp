@@ -3,7 +3,7 @@
 #include "compute/base/wording.h"
 #include "compute/pages/places.h"
 #include "compute/pages/provenance.h"
-#include "io/analysis/number_ranges.h"
+#include "io/analysis/values.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 

@@ -1,7 +1,7 @@
 #include "io/results/writers/csv_writer.h"
 
 #include "compute/base/parallel.h"
-#include "io/analysis/number_ranges.h"
+#include "compute/base/wording.h"
 #include "io/formats/embedded_settings.h"
 #include "io/results/contents/contents.h"
 
@@ -62,12 +62,13 @@ CsvColumns columnsOf(const DatasetArray& array, std::span<const T> values, CsvSt
 CsvColumns rowList(const char* name, std::size_t rows, CsvStyle style, auto isListed)
 {
     return {{name}, [=](std::string& line, std::size_t page) {
-                std::vector<std::size_t> listed;
+                std::set<std::size_t> listed;
                 for (std::size_t row = 0; row < rows; ++row)
                     if (isListed(page, row))
-                        listed.push_back(row);
-                line.append("[").append(rangesText(numberRanges(listed), " ", ':')).append("]") +=
-                    csvSeparatorOf(style);
+                        listed.insert(listed.end(), row);
+                std::string text = numbersText(listed, " ");
+                std::ranges::replace(text, '-', ':');
+                line += '[' + text + ']' + csvSeparatorOf(style);
             }};
 }
 
@@ -105,6 +106,40 @@ std::vector<CsvColumns> resultColumns(const Outcome& outcome, const Dataset& dat
     return columns;
 }
 
+void writeColumns(std::ostream& stream, const std::vector<CsvColumns>& columns, std::size_t pages,
+                  CsvStyle style, const Progress& progress)
+{
+    std::string header;
+    for (const CsvColumns& some : columns)
+        for (const std::string& name : some.names)
+            header.append(name) += csvSeparatorOf(style);
+    endCsvLine(header);
+    stream << header;
+    constexpr std::size_t numbersPerPiece = 4096;
+    const std::size_t pagesPerPiece = 1 + numbersPerPiece / std::ranges::count(header, csvSeparatorOf(style));
+    // The threads format a round of pieces, which are then written in order.
+    std::vector<std::string> pieces(8 * threadCount());
+    for (std::size_t first = 0; first < pages; first += pieces.size() * pagesPerPiece) {
+        progress.report("Writing CSV", static_cast<double>(first) / static_cast<double>(pages));
+        parallelFor(pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t piece = begin; piece < end; ++piece) {
+                // A local string keeps the threads off each other's cache lines.
+                std::string text = std::move(pieces[piece]);
+                text.clear();
+                const std::size_t start = first + piece * pagesPerPiece;
+                for (std::size_t page = start; page < std::min(start + pagesPerPiece, pages); ++page) {
+                    for (const CsvColumns& some : columns)
+                        some.append(text, page);
+                    endCsvLine(text);
+                }
+                pieces[piece] = std::move(text);
+            }
+        });
+        for (const std::string& piece : pieces)
+            stream << piece;
+    }
+}
+
 } // namespace
 
 void appendCsvNumber(std::string& line, double value, CsvStyle style)
@@ -140,37 +175,18 @@ void endCsvLine(std::string& line)
 void writeCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style, const Progress& progress)
 {
     const Dataset dataset = resultDataset(outcome);
-    const std::vector<CsvColumns> columns = resultColumns(outcome, dataset, style);
-    std::string header;
-    for (const CsvColumns& some : columns)
-        for (const std::string& name : some.names)
-            header.append(name) += csvSeparatorOf(style);
-    endCsvLine(header);
-    stream << header;
-    const std::size_t pages = outcome.response.hertz.size();
-    constexpr std::size_t numbersPerPiece = 4096;
-    const std::size_t pagesPerPiece = 1 + numbersPerPiece / (8 + 3 * outcome.response.entries());
-    // The threads format a round of pieces, which are then written in order.
-    std::vector<std::string> pieces(8 * threadCount());
-    for (std::size_t first = 0; first < pages; first += pieces.size() * pagesPerPiece) {
-        progress.report("Writing CSV", static_cast<double>(first) / static_cast<double>(pages));
-        parallelFor(pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t piece = begin; piece < end; ++piece) {
-                // A local string keeps the threads off each other's cache lines.
-                std::string text = std::move(pieces[piece]);
-                text.clear();
-                const std::size_t start = first + piece * pagesPerPiece;
-                for (std::size_t page = start; page < std::min(start + pagesPerPiece, pages); ++page) {
-                    for (const CsvColumns& some : columns)
-                        some.append(text, page);
-                    endCsvLine(text);
-                }
-                pieces[piece] = std::move(text);
-            }
-        });
-        for (const std::string& piece : pieces)
-            stream << piece;
-    }
+    writeColumns(stream, resultColumns(outcome, dataset, style), outcome.response.hertz.size(), style,
+                 progress);
+}
+
+void writeCsv(std::ostream& stream, const std::vector<DatasetArray>& arrays, CsvStyle style,
+              const Progress& progress)
+{
+    std::vector<CsvColumns> columns(arrays.size());
+    for (std::size_t index = 0; index < arrays.size(); ++index)
+        columns[index] = std::visit([&](auto values) { return columnsOf(arrays[index], values, style); },
+                                    arrays[index].values);
+    writeColumns(stream, columns, arrays.front().pages(), style, progress);
 }
 
 void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style)

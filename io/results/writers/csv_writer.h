@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/results/results.h"
+#include "io/results/writers/dataset.h"
 
 #include <iosfwd>
 
@@ -8,6 +9,9 @@ namespace pagefit {
 
 /// One header line, and one line a page.
 void writeCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style, const Progress& progress);
+/// The same for any arrays, of which there must be two or more.
+void writeCsv(std::ostream& stream, const std::vector<DatasetArray>& arrays, CsvStyle style,
+              const Progress& progress);
 /// One header line, and one line for each mode of the model.
 void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style);
 

@@ -94,7 +94,7 @@ void writeDataset(StagedFiles& files, const std::filesystem::path& path, const D
     requireDatasetFormat(path);
     std::size_t total = 1;
     for (const DatasetArray& array : dataset.arrays)
-        total += array.pages() * array.perPage() * array.elementBytes();
+        total += array.bytes();
     const std::string stage = "Writing " + pathText(path.filename());
     std::size_t done = 0;
     datasetWriterFor(path)(files, path, dataset, [&](std::size_t bytes) {

@@ -32,6 +32,7 @@ struct DatasetArray {
     [[nodiscard]] std::size_t perPage() const;
     [[nodiscard]] std::size_t pages() const;
     [[nodiscard]] std::size_t elementBytes() const;
+    [[nodiscard]] std::size_t bytes() const { return pages() * perPage() * elementBytes(); }
 
     /// Pages to convert at a time, so that no writer needs a second copy of the whole.
     [[nodiscard]] std::size_t pagesPerChunk() const;

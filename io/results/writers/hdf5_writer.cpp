@@ -59,7 +59,7 @@ hid_t makeHdf5Type(const DatasetArray& array)
     return H5Tcopy(plain.at(array.values.index() - 1));
 }
 
-void putHdf5Array(hid_t file, const DatasetArray& array, const std::function<void(std::size_t)>& written)
+void putHdf5Array(hid_t file, const DatasetArray& array, const BytesWritten& written)
 {
     std::vector<hsize_t> sizes{array.pages()};
     sizes.insert(sizes.end(), array.pageShape.begin(), array.pageShape.end());
@@ -92,12 +92,12 @@ void putHdf5Text(hid_t file, const NamedText& text)
 } // namespace
 
 void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
-               const std::function<void(std::size_t bytes)>& written)
+               const BytesWritten& written)
 {
     const std::filesystem::path temporary = files.stage(path);
     std::size_t bytes = std::size_t{1} << 16U; // far more than HDF5's own records take
     for (const DatasetArray& array : dataset.arrays)
-        bytes += array.pages() * array.perPage() * array.elementBytes();
+        bytes += array.bytes();
     for (const NamedText& text : dataset.texts)
         bytes += text.text.size();
     // HDF5 cannot close a file after a failed write, so the space would stay taken until the program ends.

@@ -81,8 +81,6 @@ MatOutElement matMatrix(const std::string& name, MatOutClass kind, const std::ve
             }};
 }
 
-using BytesWritten = std::function<void(std::size_t)>;
-
 /// convert(value) of every value, a chunk at a time.
 template <class T, class Convert>
 MatOutElement matConverted(MatOutType type, std::span<const T> values, Convert convert,
@@ -169,7 +167,7 @@ std::vector<MatOutElement> matVariables(const Dataset& dataset, const BytesWritt
 } // namespace
 
 void writeMat(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
-              const std::function<void(std::size_t bytes)>& written)
+              const BytesWritten& written)
 {
     const std::vector<MatOutElement> variables = matVariables(dataset, written);
     for (const MatOutElement& variable : variables)

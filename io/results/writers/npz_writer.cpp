@@ -30,12 +30,11 @@ std::string npyPreamble(std::string_view type, const std::string& sizes)
 /// One .npy file, made a chunk at a time as libzip asks for it.
 class NpzMember {
 public:
-    NpzMember(const DatasetArray& array, const std::function<void(std::size_t)>& written)
-        : m_array(&array), m_written(&written)
+    NpzMember(const DatasetArray& array, const BytesWritten& written) : m_array(&array), m_written(&written)
     {
         start(npyPreamble(npyTypeCodes.at(array.values.index()),
                           fmt::format("{}, {}", array.pages(), fmt::join(array.pageShape, ", "))));
-        m_size += array.pages() * array.perPage() * array.elementBytes();
+        m_size += array.bytes();
     }
 
     explicit NpzMember(const NamedText& text)
@@ -108,7 +107,7 @@ private:
     }
 
     const DatasetArray* m_array = nullptr;
-    const std::function<void(std::size_t)>* m_written = nullptr;
+    const BytesWritten* m_written = nullptr;
     std::size_t m_size = 0;
     std::size_t m_nextPage = 0;
     Buffer<std::byte> m_chunk;
@@ -161,7 +160,7 @@ bool addNpzMember(zip_t* archive, const std::string& name, NpzMember& member)
 } // namespace
 
 void writeNpz(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
-              const std::function<void(std::size_t bytes)>& written)
+              const BytesWritten& written)
 {
     std::list<NpzMember> members;
     std::ofstream stream(files.stage(path), std::ios::binary | std::ios::in);
