@@ -85,13 +85,8 @@ Buffer<Complex> importAnswer(const Source& source, const std::string& name, cons
     const std::vector<PageRange> ranges = stored == shape.pages
                                               ? std::vector{PageRange{0, stored}}
                                               : chosenPages(imported.settings.pages, stored);
-    const std::size_t perPage = shape.columns * shape.outputs;
-    Buffer<Complex> answer(shape.pages * perPage);
-    Complex* target = answer.data();
-    for (const PageRange range : ranges) {
-        copyPages({*x}, range, target, [](std::size_t /*elements*/) {});
-        target += range.count * perPage;
-    }
+    Buffer<Complex> answer(shape.pages * shape.columns * shape.outputs);
+    copyPages({*x}, ranges, answer.data());
     array->finishReading();
     return answer;
 }

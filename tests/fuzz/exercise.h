@@ -36,7 +36,7 @@ inline void exerciseFile(const std::filesystem::path& path)
          {std::pair{&pages.a, pages.shape.columns}, {&pages.b, pages.shape.outputs}})
         if (pages.shape.rows * columns <= mostValues) {
             std::vector<Complex> page(pages.shape.rows * columns);
-            copyPages(*side, {pages.shape.pages - 1, 1}, page.data(), [](std::size_t /*elements*/) {});
+            copyPages(*side, {{pages.shape.pages - 1, 1}}, page.data());
         }
 }
 

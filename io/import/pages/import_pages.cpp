@@ -4,7 +4,6 @@
 #include "io/files/limits.h"
 #include "io/import/pages/plan.h"
 #include "io/import/pages/stack.h"
-#include "io/import/pages/weights.h"
 #include "io/run/adjust.h"
 #include "io/source/array_names.h"
 
@@ -38,11 +37,7 @@ struct ChosenPageReader {
         };
         parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
             for (std::size_t side = std::max<std::size_t>(begin, oneA ? 1 : 0); side < end; ++side) {
-                Complex* target = targets[side].data();
-                for (const PageRange stored : inFile(pages)) {
-                    copyPages(sides[side], stored, target, copied);
-                    target += stored.count * perPage[side];
-                }
+                copyPages(sides[side], inFile(pages), targets[side].data(), copied);
                 applyGains(gains[side], shape.rows, targets[side]);
             }
         });
@@ -74,8 +69,7 @@ struct ChosenPageReader {
     [[nodiscard]] bool blockwise() const
     {
         const auto can = [](const ArrayAsPages& part) { return part.array->info.blockwise; };
-        return std::all_of(sides[0].begin(), sides[0].end(), can) &&
-               std::all_of(sides[1].begin(), sides[1].end(), can);
+        return std::ranges::all_of(sides[0], can) && std::ranges::all_of(sides[1], can);
     }
 };
 
@@ -135,6 +129,38 @@ std::vector<double> readAxis(const Source& source, const PagePlan& plan, const s
             values.push_back(stored[i].real());
         }
     }
+    return values;
+}
+
+/// As Batch::weights, for the chosen pages.
+std::vector<double> readWeights(const Source& source, const ArrayAsPages& weights,
+                                const std::vector<PageRange>& chosen)
+{
+    const std::size_t rows = weights.count(AxisRole::Row);
+    const bool shared = weights.count(AxisRole::Page) == 1;
+    const std::vector<PageRange> ranges = shared ? std::vector{PageRange{0, 1}} : chosen;
+    const std::size_t step = (std::size_t{1} << 18) / rows + 1;
+    std::vector<double> values;
+    Buffer<Complex> stored;
+    for (const PageRange range : ranges)
+        for (std::size_t first = range.first; first < range.end(); first += step) {
+            stored.resize(std::min(step, range.end() - first) * rows);
+            copyPages({weights}, {{first, stored.size() / rows}}, stored.data());
+            for (std::size_t index = 0; index < stored.size(); ++index) {
+                const Complex value = stored[index];
+                if (!std::isfinite(value.real()) || value.real() < 0 || value.imag() != 0)
+                    throw InputError(
+                        fmt::format("{}: the weight in {} of row {}{} is {}. Each must be a finite real "
+                                    "number, and 0 or more.",
+                                    filesText(source), weights.array->info.name, index % rows + 1,
+                                    shared ? "" : fmt::format(" on page {}", first + index / rows + 1),
+                                    value.imag() != 0 ? "complex" : fmt::format("{}", value.real())));
+                values.push_back(value.real());
+            }
+        }
+    if (std::ranges::max(values) == 0)
+        throw InputError(fmt::format("{}: all weights in {} are 0, which leaves nothing to fit.",
+                                     filesText(source), weights.array->info.name));
     return values;
 }
 
@@ -208,7 +234,7 @@ Input importPages(const Source& source, const ImportSettings& settings, const Pr
         batch.weights = readWeights(source, *plan.weights, reader.chosen);
     batch.a.resize((batch.oneA ? 1 : block ? 0 : batch.shape.pages) * batch.aPerPage());
     if (batch.oneA) {
-        copyPages(arrangement.a, {0, 1}, batch.a.data(), [](std::size_t /*elements*/) {});
+        copyPages(arrangement.a, {{0, 1}}, batch.a.data());
         applyGains(settings.gainsA, batch.shape.rows, batch.a);
     }
     if (block) {

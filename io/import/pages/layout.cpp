@@ -17,14 +17,6 @@ Layout oppositeOf(Layout layout)
     return layout == Layout::PagesFirst ? Layout::PagesLast : Layout::PagesFirst;
 }
 
-std::size_t columnsOf(const PagedSide& side)
-{
-    std::size_t columns = 0;
-    for (const ArrayAsPages& part : side)
-        columns += part.count(AxisRole::Column);
-    return columns;
-}
-
 /// The first array that disagrees with A in a role or, where one A serves all pages, with its own side.
 const ArrayAsPages* misfitIn(const Arrangement& arrangement, AxisRole role)
 {
@@ -46,8 +38,7 @@ bool sizesAgree(const Arrangement& arrangement)
 
 std::shared_ptr<Array> axisOfLength(const Arrays& axes, std::size_t length)
 {
-    const auto found =
-        std::find_if(axes.begin(), axes.end(), [&](const auto& axis) { return axis->info.size() == length; });
+    const auto found = std::ranges::find(axes, length, [](const auto& axis) { return axis->info.size(); });
     return found == axes.end() ? nullptr : *found;
 }
 
@@ -163,8 +154,7 @@ void refuseMisfit(const Source& source, const Arrangement& arrangement, AxisRole
                             a.count(AxisRole::Column) == misfit->count(AxisRole::Column);
     throw InputError(
         fmt::format("{}: the {} counts differ: {} has {} and {} has {}, with {} read as {}.{} Save both with "
-                    "the same "
-                    "pages and rows, unless the pages lie along the other end.",
+                    "the same pages and rows, unless the pages lie along the other end.",
                     filesText(source), role == AxisRole::Page ? "page" : "row", a.array->info.name,
                     a.count(role), misfit->array->info.name, misfit->count(role),
                     listArrays({a.array, misfit->array}), settingName(arrangement.layout),
@@ -188,18 +178,13 @@ void refuseBeyondLimits(const Source& source, const Arrangement& arrangement, bo
             {readAs(oppositeOf(arrangement.layout), "Take the pages from the other end"), nameChannels()});
 }
 
-void noteDecisions(Arrangement& arrangement, const Arrays& axes, const ArrayChoice& choice)
+void noteDecisions(Arrangement& arrangement, const Sides& sides, const Arrays& axes,
+                   const ArrayChoice& choice)
 {
     const ArrayAsPages& a = arrangement.a.front();
     const bool paged = !a.pageAxes().empty() || (arrangement.oneA && arrangement.shape.pages > 1);
-    const auto names = [](const PagedSide& side) {
-        Arrays arrays;
-        for (const ArrayAsPages& part : side)
-            arrays.push_back(part.array);
-        return listArrays(arrays);
-    };
     arrangement.notes.push_back(fmt::format(
-        "Read {} and {}{}: {}{}.", names(arrangement.a), names(arrangement.b),
+        "Read {} and {}{}: {}{}.", listArrays(sides.a), listArrays(sides.b),
         paged ? fmt::format(" as {}", settingName(arrangement.layout)) : "", arrangementText(arrangement),
         arrangement.axis ? ", along " + arrangement.axis->info.name : ""));
     if (!arrangement.axis && !axes.empty())
@@ -294,6 +279,14 @@ std::vector<std::size_t> ArrayAsPages::grid() const
     return lengths;
 }
 
+std::size_t columnsOf(const PagedSide& side)
+{
+    std::size_t columns = 0;
+    for (const ArrayAsPages& part : side)
+        columns += part.count(AxisRole::Column);
+    return columns;
+}
+
 ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
 {
     const std::size_t rank = array->info.shape.size();
@@ -309,10 +302,8 @@ ArrayAsPages seeAsPages(std::shared_ptr<Array> array, Layout layout, bool paged)
 Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays& axes,
                          const ArrayChoice& choice)
 {
-    bool known = true;
-    for (const Arrays* side : {&sides.a, &sides.b})
-        for (const auto& array : *side)
-            known = known && array->info.layoutKnown;
+    const auto tellsLayout = [](const auto& array) { return array->info.layoutKnown; };
+    const bool known = std::ranges::all_of(sides.a, tellsLayout) && std::ranges::all_of(sides.b, tellsLayout);
     if (!known && !choice.layout)
         askIfLastAxisHoldsParts(source, sides);
     const Layout habit = sides.a.front()->info.habit;
@@ -337,7 +328,7 @@ Arrangement arrangePages(const Source& source, const Sides& sides, const Arrays&
     refuseMisfit(source, arrangement, AxisRole::Page);
     refuseMisfit(source, arrangement, AxisRole::Row);
     refuseBeyondLimits(source, arrangement, choice.toeplitz);
-    noteDecisions(arrangement, axes, choice);
+    noteDecisions(arrangement, sides, axes, choice);
     return arrangement;
 }
 

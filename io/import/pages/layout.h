@@ -21,6 +21,8 @@ struct ArrayAsPages {
 
 using PagedSide = std::vector<ArrayAsPages>;
 
+[[nodiscard]] std::size_t columnsOf(const PagedSide& side);
+
 struct Arrangement {
     PagedSide a;
     PagedSide b;

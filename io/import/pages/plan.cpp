@@ -4,7 +4,6 @@
 #include "io/analysis/setting_names.h"
 #include "io/files/text.h"
 #include "io/source/array_names.h"
-#include "io/source/slice.h"
 
 #include <fmt/core.h>
 
@@ -144,25 +143,25 @@ PagePlan planPages(const Source& source, const ArrayChoice& choice)
     return plan;
 }
 
-void copyPages(const PagedSide& side, PageRange pages, Complex* target,
+void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Complex* target,
                const std::function<void(std::size_t)>& copied)
 {
     const std::size_t rows = side.front().count(AxisRole::Row);
-    std::size_t perPage = 0;
-    for (const ArrayAsPages& part : side)
-        perPage += rows * part.count(AxisRole::Column);
+    const std::size_t perPage = rows * columnsOf(side);
     for (const ArrayAsPages& part : side) {
-        const std::size_t columns = part.count(AxisRole::Column);
-        Slice slice{.copied = copied};
+        Slice slice{.target = target, .copied = copied};
         for (std::size_t axis = 0; axis < part.roles.size(); ++axis)
             slice.axes.push_back(
                 {0, part.array->info.shape[axis], part.roles[axis] == AxisRole::Row ? 1 : rows});
-        for (std::size_t done = 0; done < pages.count;) {
-            slice.target = target + done * perPage;
-            done += takeBox(part, {pages.first + done, pages.count - done}, perPage, slice);
-            part.array->copySlice(slice);
-        }
-        target += rows * columns;
+        for (const PageRange pages : ranges)
+            for (std::size_t done = 0; done < pages.count;) {
+                const std::size_t taken =
+                    takeBox(part, {pages.first + done, pages.count - done}, perPage, slice);
+                part.array->copySlice(slice);
+                slice.target += taken * perPage;
+                done += taken;
+            }
+        target += rows * part.count(AxisRole::Column);
     }
 }
 

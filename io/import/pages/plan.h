@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/import/pages/layout.h"
+#include "io/source/slice.h"
 
 namespace pagefit {
 
@@ -17,8 +18,8 @@ struct PagePlan {
 /// Quick, and reads nothing. Throws ChoiceNeeded or InputError.
 [[nodiscard]] PagePlan planPages(const Source& source, const ArrayChoice& choice);
 
-/// Copies pages to the layout of a batch. `copied` hears of each number of elements.
-void copyPages(const PagedSide& side, PageRange pages, Complex* target,
-               const std::function<void(std::size_t)>& copied);
+/// Copies the ranges back to back, in the layout of a batch. `copied` hears of each number of elements.
+void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Complex* target,
+               const std::function<void(std::size_t)>& copied = Slice().copied);
 
 } // namespace pagefit

@@ -25,8 +25,8 @@ template <class Test>
 Arrays arraysWhere(const Arrays& arrays, Test test)
 {
     Arrays found;
-    std::copy_if(arrays.begin(), arrays.end(), std::back_inserter(found),
-                 [&](const auto& array) { return test(array->info); });
+    std::ranges::copy_if(arrays, std::back_inserter(found),
+                         [&](const auto& array) { return test(array->info); });
     return found;
 }
 
@@ -106,9 +106,9 @@ std::vector<Sides> pairsOf(const Arrays& as, const Arrays& bs)
 
 const SkippedItem* skippedWithLeaf(const Source& source, std::string_view leaf)
 {
-    const auto found =
-        std::find_if(source.skipped.begin(), source.skipped.end(),
-                     [&](const SkippedItem& item) { return item.texts.empty() && hasLeaf(item.name, leaf); });
+    const auto found = std::ranges::find_if(source.skipped, [&](const SkippedItem& item) {
+        return item.texts.empty() && hasLeaf(item.name, leaf);
+    });
     return found == source.skipped.end() ? nullptr : &*found;
 }
 
@@ -166,8 +166,7 @@ bool isTimeSeries(const ArrayInfo& info)
     const std::string_view leaf = splitScope(info.name).leaf;
     return !info.complex && (!info.layoutKnown || isSeriesOfSignals(info)) && !info.holdsTimes &&
            !frequencyNameRank(leaf) && !isTimeName(leaf) && !splitPartName(info.name) &&
-           (info.step || (!info.shape.empty() &&
-                          *std::max_element(info.shape.begin(), info.shape.end()) >= fewestSamples));
+           (info.step || (!info.shape.empty() && std::ranges::max(info.shape) >= fewestSamples));
 }
 
 /// Those with three axes where there are any, and else all that could be a side.
@@ -308,7 +307,7 @@ Sides findSides(const Source& source, const ArrayChoice& choice)
         if (!pairs.empty() &&
             (pairs[0].a[0]->info.shape.size() == 1 ||
              (isVector(pairs[0].a[0]->info) && !arraysWithLeaf(source, "tinterval").empty())) &&
-            looksLikeRecording(source) && std::any_of(source.arrays.begin(), source.arrays.end(), isTime))
+            looksLikeRecording(source) && std::ranges::any_of(source.arrays, isTime))
             askForChannels(source);
         if (!pairs.empty()) {
             sides = pairs.front();

@@ -97,12 +97,12 @@ public:
 /// The length of the axis decides. Without one, a matrix has more pages than columns.
 Layout layoutOfPiece(const ArrayInfo& info, const std::shared_ptr<Array>& axis, const ArrayChoice& choice)
 {
-    if (info.layoutKnown || info.shape.size() < 2)
-        return info.layoutKnown ? info.habit : choice.layout.value_or(info.habit);
+    if (info.layoutKnown)
+        return info.habit;
+    if (choice.layout || info.shape.size() < 2 || info.shape.front() == info.shape.back())
+        return choice.layout.value_or(info.habit);
     const std::size_t front = info.shape.front();
     const std::size_t back = info.shape.back();
-    if (choice.layout || front == back)
-        return choice.layout.value_or(info.habit);
     if (axis && (axis->info.size() == front || axis->info.size() == back))
         return axis->info.size() == front ? Layout::PagesFirst : Layout::PagesLast;
     if (info.shape.size() == 2 || (info.habit == Layout::PagesFirst ? front : back) == 1)
