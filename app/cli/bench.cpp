@@ -5,29 +5,23 @@
 #include "compute/base/parallel.h"
 #include "compute/solve/cpu/kernels.h"
 #include "compute/solve/gpu.h"
+#include "io/analysis/setting_names.h"
 #include "io/analysis/values.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace pagefit {
+
+/// In the order of the enumerators.
+constexpr auto settingNames(PageKind /*kind*/)
+{
+    return std::array{"random", "alike-inputs", "dead-input", "polynomials", "outliers", "one-a"};
+}
+
 namespace {
-
-/// In the order of PageKind.
-const std::vector<std::string_view>& pageKindNames()
-{
-    static const std::vector<std::string_view> names{"random",      "alike-inputs", "dead-input",
-                                                     "polynomials", "outliers",     "one-a"};
-    return names;
-}
-
-std::string nameOf(PageKind kind)
-{
-    return std::string(pageKindNames()[static_cast<std::size_t>(kind)]);
-}
 
 /// A line for each name, and a column for each shape.
 std::string timingTableText(const std::vector<BenchCase>& batches,
@@ -36,7 +30,7 @@ std::string timingTableText(const std::vector<BenchCase>& batches,
     std::vector<std::vector<std::string>> rows{{"ms"}, {"pages"}};
     for (std::size_t index = 0; index < batches.size(); ++index) {
         rows[0].push_back(shapeText(batches[index].shape));
-        rows[1].push_back(nameOf(batches[index].kind));
+        rows[1].push_back(settingName(batches[index].kind));
         for (const Timing& timing : timings[index]) {
             auto row =
                 std::ranges::find_if(rows, [&](const auto& cells) { return cells.front() == timing.name; });
@@ -60,14 +54,8 @@ ExitStatus runBench(Invocation& invocation)
     arguments.option("--only", "NAME,...", "Time only these solvers or lines of the table",
                      [&](const std::string& text) { options.only = parseList(text); });
     PageKind kind = PageKind::Random;
-    const std::string kinds = fmt::to_string(fmt::join(pageKindNames(), "|"));
-    arguments.option("--kind", kinds, "What the pages of those shapes are like",
-                     [&](const std::string& text) {
-                         const auto found = std::ranges::find(pageKindNames(), text);
-                         if (found == pageKindNames().end())
-                             throw InputError(fmt::format("'{}' is not one of {}.", text, kinds));
-                         kind = static_cast<PageKind>(found - pageKindNames().begin());
-                     });
+    arguments.option("--kind", settingChoices<PageKind>(), "What the pages of those shapes are like",
+                     [&](const std::string& text) { kind = settingNamed<PageKind>(text); });
     arguments.flag("--toeplitz", "Time the solvers of Toeplitz pages", options.toeplitz);
     addThreadsOption(arguments);
     addDeviceOption(arguments);
@@ -91,7 +79,7 @@ ExitStatus runBench(Invocation& invocation)
             milliseconds[timing.name] = timing.milliseconds;
         cases.push_back(
             {{"shape", fmt::format("{}x{}x{}x{}", shape.rows, shape.columns, shape.outputs, shape.pages)},
-             {"kind", nameOf(pages.kind)},
+             {"kind", settingName(pages.kind)},
              {"ms", milliseconds}});
     }
     const char* instructions = cpuKernels().back().instructionSet;

@@ -1,5 +1,10 @@
 #include "app/cli/command.h"
 
+#include "compute/base/platform.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <iostream>
 
 namespace pagefit {
@@ -13,8 +18,34 @@ Invocation::Invocation(const std::string& name, const std::string& job, const st
 
 void Invocation::print(const Json& json, const std::string& text)
 {
-    m_progress.erase();
+    eraseProgress();
     std::cout << (m_json ? jsonText(json) : text) << std::flush;
+}
+
+Progress Invocation::progress()
+{
+    if (!standardErrorIsTerminal())
+        return {};
+    return {.listener = [this](std::string_view stage, double fraction) { showProgress(stage, fraction); }};
+}
+
+void Invocation::showProgress(std::string_view stage, double fraction)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_clock.seconds() < m_nextSeconds)
+        return;
+    m_nextSeconds = m_clock.seconds() + 0.1;
+    const std::string line = fmt::format("{:.70} {:3.0f}%", stage, 100 * std::clamp(fraction, 0.0, 1.0));
+    m_width = std::max(m_width, line.size());
+    std::cerr << fmt::format("{:<{}}\r", line, m_width);
+}
+
+void Invocation::eraseProgress()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_width > 0)
+        std::cerr << std::string(m_width, ' ') + '\r';
+    m_width = 0;
 }
 
 } // namespace pagefit

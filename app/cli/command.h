@@ -1,10 +1,12 @@
 #pragma once
 
-#include "app/cli/terminal_progress.h"
 #include "app/options/arguments.h"
 #include "app/options/program.h"
+#include "compute/base/stopwatch.h"
 #include "io/analysis/json.h"
 #include "io/results/contents/summary.h"
+
+#include <mutex>
 
 namespace pagefit {
 
@@ -13,9 +15,10 @@ class Invocation {
 public:
     Invocation(const std::string& name, const std::string& job, const std::string& example,
                std::vector<std::string> words);
+    ~Invocation() { eraseProgress(); }
 
-    /// Shown on a terminal, once the work has taken a moment.
-    [[nodiscard]] Progress progress() { return m_progress.listen(); }
+    /// One line on standard error that rewrites itself, where that is a terminal.
+    [[nodiscard]] Progress progress();
 
     /// Prints the JSON where --json was given, and otherwise the text.
     void print(const Json& json, const std::string& text);
@@ -23,8 +26,14 @@ public:
     Arguments arguments; ///< has --help, --version and --json already
 
 private:
+    void showProgress(std::string_view stage, double fraction);
+    void eraseProgress();
+
     bool m_json = false;
-    TerminalProgress m_progress;
+    std::mutex m_mutex;
+    Stopwatch m_clock;
+    double m_nextSeconds = 0.3; ///< quick work shows nothing
+    std::size_t m_width = 0;
 };
 
 struct Command {

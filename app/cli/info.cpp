@@ -7,7 +7,7 @@
 #include "io/source/array_names.h"
 #include "io/source/statistics.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -42,14 +42,12 @@ std::string arrayTableText(std::vector<std::vector<std::string>> rows)
 /// A line for each reason.
 std::string skippedText(const std::vector<SkippedItem>& skipped)
 {
-    std::map<std::string, std::string> namesByReason;
-    for (const SkippedItem& item : skipped) {
-        std::string& names = namesByReason[item.reason];
-        names.append(names.empty() ? "" : ", ").append(item.name);
-    }
+    std::map<std::string, std::vector<std::string>> namesByReason;
+    for (const SkippedItem& item : skipped)
+        namesByReason[item.reason].push_back(item.name);
     std::string text;
     for (const auto& [reason, names] : namesByReason)
-        text += fmt::format("Skipped ({}): {}\n", reason, names);
+        text += fmt::format("Skipped ({}): {}\n", reason, fmt::join(names, ", "));
     return text;
 }
 

@@ -10,7 +10,7 @@
 
 namespace pagefit {
 
-std::shared_ptr<const Input> openInput(OpenRequest& request, const Progress& progress)
+static std::shared_ptr<const Input> openInput(OpenRequest& request, const Progress& progress)
 {
     if (request.analysis.solver != "auto" && findSolver(request.analysis.solver).device == Device::Gpu)
         startGpuEarly();

@@ -8,11 +8,9 @@
 /// The steps that the commands share.
 namespace pagefit {
 
-/// Starts the GPU first, if the solver named needs it.
-[[nodiscard]] std::shared_ptr<const Input> openInput(OpenRequest& request, const Progress& progress);
-/// The same, but throws InputError for a finished response.
+/// Both start the GPU first, if the solver named needs it. This one throws InputError for a finished
+/// response.
 [[nodiscard]] std::shared_ptr<const Input> openPages(OpenRequest& request, const Progress& progress);
-
 [[nodiscard]] Outcome openAndRun(OpenRequest request, const Progress& progress);
 
 /// Writes the results, all or none, and returns the seconds that took.

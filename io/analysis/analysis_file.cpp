@@ -46,11 +46,6 @@ std::filesystem::path withLinksFollowed(const std::filesystem::path& path)
     return real;
 }
 
-std::filesystem::path realFolderOf(const std::filesystem::path& path)
-{
-    return withLinksFollowed(path).parent_path();
-}
-
 Json describeInput(const std::filesystem::path& input, const std::filesystem::path& folder)
 {
     // A link to a file keeps its own name, which may be the name of its array.
@@ -102,7 +97,8 @@ SavedAnalysis readAnalysisFile(const std::filesystem::path& path, bool checkInpu
     const InputFile file(path);
     const Buffer<std::byte> bytes = file.read(0, file.size());
     try {
-        return readSavedAnalysis(Json::parse(asText(bytes)), realFolderOf(path), checkInputs);
+        return readSavedAnalysis(Json::parse(asText(bytes)), withLinksFollowed(path).parent_path(),
+                                 checkInputs);
     } catch (const Json::exception& error) {
         const std::string_view message = error.what();
         file.damaged(message.substr(message.find("] ") + 2));
@@ -141,7 +137,7 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
                                           "Export the results instead.");
     Json inputs = Json::array();
     for (const std::filesystem::path& input : analysis.files)
-        inputs.push_back(describeInput(input, realFolderOf(path)));
+        inputs.push_back(describeInput(input, withLinksFollowed(path).parent_path()));
     Json json{{"format", analysisFormatName},
               {"version", analysisFormatVersion},
               {"pagefit_version", version},
