@@ -10,7 +10,6 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
-#include <iostream>
 
 namespace pagefit {
 

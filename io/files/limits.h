@@ -2,9 +2,7 @@
 
 #include "compute/base/wording.h"
 
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace pagefit {

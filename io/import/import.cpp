@@ -1,6 +1,5 @@
 #include "io/import/import.h"
 
-#include "compute/base/errors.h"
 #include "compute/base/wording.h"
 #include "io/files/limits.h"
 #include "io/import/pages/import_pages.h"

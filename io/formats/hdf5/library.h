@@ -26,6 +26,7 @@ Status checkHdf5(const InputFile& file, Status status)
 
 class Hdf5Handle {
 public:
+    explicit Hdf5Handle(hid_t id) : m_id(id) {}
     /// Refuses the file where the library returned no handle.
     Hdf5Handle(const InputFile& file, hid_t id) : m_id(checkHdf5(file, id)) {}
     Hdf5Handle(Hdf5Handle&& other) noexcept : m_id(std::exchange(other.m_id, H5I_INVALID_HID)) {}

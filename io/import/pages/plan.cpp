@@ -149,18 +149,19 @@ void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Comp
     const std::size_t rows = side.front().count(AxisRole::Row);
     const std::size_t perPage = rows * columnsOf(side);
     for (const ArrayAsPages& part : side) {
-        Slice slice{.target = target, .copied = copied};
+        Slice slice{.copied = copied};
         for (std::size_t axis = 0; axis < part.roles.size(); ++axis)
             slice.axes.push_back(
                 {0, part.array->info.shape[axis], part.roles[axis] == AxisRole::Row ? 1 : rows});
-        for (const PageRange pages : ranges)
+        std::size_t copiedPages = 0;
+        for (const PageRange pages : ranges) {
             for (std::size_t done = 0; done < pages.count;) {
-                const std::size_t taken =
-                    takeBox(part, {pages.first + done, pages.count - done}, perPage, slice);
+                slice.target = target + (copiedPages + done) * perPage;
+                done += takeBox(part, {pages.first + done, pages.count - done}, perPage, slice);
                 part.array->copySlice(slice);
-                slice.target += taken * perPage;
-                done += taken;
             }
+            copiedPages += pages.count;
+        }
         target += rows * part.count(AxisRole::Column);
     }
 }

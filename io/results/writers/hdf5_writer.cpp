@@ -3,8 +3,6 @@
 #include "io/formats/hdf5/library.h"
 #include "io/results/writers/dataset_formats.h"
 
-#include <hdf5.h>
-
 #include <array>
 #include <cerrno>
 
@@ -19,18 +17,10 @@ Status requireHdf5(Status status)
     return status;
 }
 
-class Hdf5Output {
-public:
-    explicit Hdf5Output(hid_t id) : m_id(requireHdf5(id)) {}
-    Hdf5Output(const Hdf5Output&) = delete;
-    Hdf5Output& operator=(const Hdf5Output&) = delete;
-    ~Hdf5Output() { H5Idec_ref(m_id); }
-
-    operator hid_t() const { return m_id; }
-
-private:
-    hid_t m_id;
-};
+Hdf5Handle ownHdf5(hid_t id)
+{
+    return Hdf5Handle(requireHdf5(id));
+}
 
 hid_t makeHdf5Complex()
 {
@@ -64,14 +54,14 @@ void putHdf5Array(hid_t file, const DatasetArray& array, const BytesWritten& wri
     std::vector<hsize_t> sizes{array.pages()};
     sizes.insert(sizes.end(), array.pageShape.begin(), array.pageShape.end());
     const int axes = static_cast<int>(sizes.size());
-    const Hdf5Output type(makeHdf5Type(array));
-    const Hdf5Output space(H5Screate_simple(axes, sizes.data(), nullptr));
-    const Hdf5Output stored(
-        H5Dcreate2(file, array.name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const auto type = ownHdf5(makeHdf5Type(array));
+    const auto space = ownHdf5(H5Screate_simple(axes, sizes.data(), nullptr));
+    const auto stored =
+        ownHdf5(H5Dcreate2(file, array.name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     for (std::vector<hsize_t> start(sizes.size()); start[0] < array.pages(); start[0] += sizes[0]) {
         sizes[0] = std::min<hsize_t>(array.pagesPerChunk(), array.pages() - start[0]);
         const Buffer<std::byte> chunk = array.rowMajorChunk(start[0]);
-        const Hdf5Output chunkSpace(H5Screate_simple(axes, sizes.data(), nullptr));
+        const auto chunkSpace = ownHdf5(H5Screate_simple(axes, sizes.data(), nullptr));
         requireHdf5(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr));
         requireHdf5(H5Dwrite(stored, type, chunkSpace, space, H5P_DEFAULT, chunk.data()));
         written(chunk.size());
@@ -80,12 +70,12 @@ void putHdf5Array(hid_t file, const DatasetArray& array, const BytesWritten& wri
 
 void putHdf5Text(hid_t file, const NamedText& text)
 {
-    const Hdf5Output type(H5Tcopy(H5T_C_S1));
+    const auto type = ownHdf5(H5Tcopy(H5T_C_S1));
     requireHdf5(H5Tset_size(type, text.text.size() + 1));
     requireHdf5(H5Tset_cset(type, H5T_CSET_UTF8));
-    const Hdf5Output space(H5Screate(H5S_SCALAR));
-    const Hdf5Output stored(
-        H5Dcreate2(file, text.name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const auto space = ownHdf5(H5Screate(H5S_SCALAR));
+    const auto stored =
+        ownHdf5(H5Dcreate2(file, text.name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     requireHdf5(H5Dwrite(stored, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.text.c_str()));
 }
 
@@ -108,11 +98,11 @@ void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Data
 
     const auto lock = enterHdf5();
     try {
-        const Hdf5Output access(H5Pcreate(H5P_FILE_ACCESS));
+        const auto access = ownHdf5(H5Pcreate(H5P_FILE_ACCESS));
         requireHdf5(H5Pset_file_locking(access, false, true));
         // Without a sieve buffer a write fails where it is checked, not later when a handle closes.
         requireHdf5(H5Pset_sieve_buf_size(access, 0));
-        const Hdf5Output file(H5Fcreate(pathText(temporary).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+        const auto file = ownHdf5(H5Fcreate(pathText(temporary).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
         for (const DatasetArray& array : dataset.arrays)
             putHdf5Array(file, array, written);
         for (const NamedText& text : dataset.texts)
