@@ -68,7 +68,7 @@ void timeFirstPlots(MainWindow& window)
     const double plotted = clock.seconds();
     const auto first = document.solution();
     finishFit(window);
-    const double fitting = first->fit.seconds + (first->preview ? 0 : first->plainSeconds);
+    const double fitting = first->fit->seconds + (first->preview ? 0 : first->plainSeconds);
     fmt::print("Solver: {}\n", first->device.toStdString());
     printTime("Solve to first plots", plotted);
     printTime("  of that, after the fit", plotted - fitting);
