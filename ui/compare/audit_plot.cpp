@@ -1,7 +1,6 @@
 #include "ui/compare/audit_plot.h"
 
 #include "compute/solve/check/no_answer.h"
-#include "ui/plots/trace_line.h"
 
 namespace pagefit {
 
@@ -28,13 +27,10 @@ void AuditPlot::setAudit(std::shared_ptr<const Audit> audit)
 
 void AuditPlot::rebuild()
 {
-    QList<LegendEntry> entries;
     const auto add = [&](QCPAxisRect* panel, const QString& name, const QColor& colour,
                          const std::function<double(std::size_t)>& valueOfPage) {
-        const auto trace = std::make_shared<Trace>(document().view().axis(), valueOfPage);
-        addTrace(panel, trace, name, colour);
-        entries.append({name, colour});
-        return trace->finiteExtent(Trace::Part::Excited, true);
+        return addLogTrace(panel, std::make_shared<Trace>(document().view().axis(), valueOfPage), name,
+                           colour);
     };
     const auto frame = [&](QCPAxisRect* panel, const QString& label, Extent extent) {
         QCPAxis* values = panel->axis(QCPAxis::atLeft);
@@ -61,7 +57,6 @@ void AuditPlot::rebuild()
     distances.include(add(m_distances, "distance, wrong pages", theme().bad, distanceWhere(true)));
     distances.include(1e-16);
     frame(m_distances, "distance from our X", distances);
-    setLegend(entries);
 }
 
 } // namespace pagefit

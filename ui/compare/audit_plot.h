@@ -7,7 +7,6 @@ namespace pagefit {
 
 /// For each page, the residual of an audited X beside the best possible, and its distance from our X.
 class AuditPlot : public Plot {
-    Q_OBJECT
 public:
     explicit AuditPlot(Document& document);
 
@@ -17,7 +16,6 @@ public:
 
 protected:
     void rebuild() override;
-    [[nodiscard]] std::vector<PlotColumn> columns() const override { return traceColumns(); }
 
 private:
     std::shared_ptr<const Audit> m_audit;

@@ -19,8 +19,8 @@ void SolverErrorPlot::setComparison(std::shared_ptr<const Comparison> comparison
 
 bool SolverErrorPlot::hasData() const
 {
-    return std::any_of(m_scores.begin(), m_scores.end(),
-                       [&](std::size_t index) { return !std::isnan(m_comparison->scores[index].maxError); });
+    return std::ranges::any_of(
+        m_scores, [&](std::size_t index) { return !std::isnan(m_comparison->scores[index].maxError); });
 }
 
 QString SolverErrorPlot::emptyText() const
@@ -33,19 +33,15 @@ QString SolverErrorPlot::emptyText() const
 
 void SolverErrorPlot::rebuild()
 {
-    QCPAxisRect* panel = axisRect();
     linkPageAxis(xAxis);
     setLogarithmic(yAxis, true);
     yAxis->setLabel("relative error of X");
 
     Extent extent;
-    QList<LegendEntry> entries;
     const auto add = [&](const std::vector<double>& values, const QString& name, const QColor& colour) {
         auto trace =
             std::make_shared<Trace>(document().view().axis(), [&](std::size_t page) { return values[page]; });
-        extent.include(trace->finiteExtent(Trace::Part::Excited, true));
-        addTrace(panel, trace, name, colour);
-        entries.append({name, colour});
+        extent.include(addLogTrace(axisRect(), trace, name, colour));
         return trace;
     };
 
@@ -59,7 +55,7 @@ void SolverErrorPlot::rebuild()
         const QColor colour = score.singlePrecision ? theme().mutedText : theme().greyed;
         const auto limit =
             add(score.allowed, score.singlePrecision ? "allowed in single" : "allowed", colour);
-        addTrace(panel, limit, {}, withAlpha(theme().greyed, 0.2))->fillDownTo(zero);
+        addTrace(axisRect(), limit, {}, withAlpha(theme().greyed, 0.2))->fillDownTo(zero);
     }
     for (std::size_t shown = 0; shown < m_scores.size(); ++shown) {
         const SolverScore& score = m_comparison->scores[m_scores[shown]];
@@ -67,7 +63,6 @@ void SolverErrorPlot::rebuild()
     }
     extent.include(std::min(extent.low, 1e-16));
     setHome(yAxis, extent);
-    setLegend(entries);
 }
 
 } // namespace pagefit

@@ -7,7 +7,6 @@ namespace pagefit {
 
 /// The error of each page for some solvers, over the band of errors that rounding explains.
 class SolverErrorPlot : public Plot {
-    Q_OBJECT
 public:
     explicit SolverErrorPlot(Document& document);
 
@@ -17,7 +16,6 @@ public:
 
 protected:
     void rebuild() override;
-    [[nodiscard]] std::vector<PlotColumn> columns() const override { return traceColumns(); }
     [[nodiscard]] QString emptyText() const override;
 
 private:

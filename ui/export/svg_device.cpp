@@ -1,11 +1,10 @@
 #include "ui/export/svg_device.h"
 
+#include "ui/plots/trace_line.h"
+
 #include <QBuffer>
-#include <QPaintEngine>
 #include <QPainterPath>
 #include <QXmlStreamWriter>
-
-#include <span>
 
 namespace pagefit {
 namespace {
@@ -67,13 +66,7 @@ public:
     using QPaintEngine::drawLines;
     void drawLines(const QLineF* lines, int count) override
     {
-        QPainterPath path;
-        for (const QLineF& line : std::span(lines, count)) {
-            if (path.isEmpty() || path.currentPosition() != line.p1())
-                path.moveTo(line.p1());
-            path.lineTo(line.p2());
-        }
-        writePath(path, Qt::NoBrush);
+        writePath(pathAlong(std::span(lines, count)), Qt::NoBrush);
     }
 
     using QPaintEngine::drawPolygon;
@@ -209,39 +202,10 @@ private:
 } // namespace
 
 SvgDevice::SvgDevice(QIODevice& target, QSize size, const QString& title)
-    : m_size(size), m_engine(std::make_unique<SvgEngine>(target, size, title))
+    : m_engine(std::make_unique<SvgEngine>(target, size, title))
 {
-}
-
-SvgDevice::~SvgDevice() = default;
-
-QPaintEngine* SvgDevice::paintEngine() const
-{
-    return m_engine.get();
-}
-
-int SvgDevice::metric(PaintDeviceMetric metric) const
-{
-    switch (metric) {
-    case PdmWidth:
-        return m_size.width();
-    case PdmHeight:
-        return m_size.height();
-    case PdmWidthMM:
-        return qRound(m_size.width() * svgMillimetresPerUnit);
-    case PdmHeightMM:
-        return qRound(m_size.height() * svgMillimetresPerUnit);
-    case PdmNumColors:
-        return std::numeric_limits<int>::max();
-    case PdmDepth:
-        return 32;
-    case PdmDevicePixelRatio:
-        return 1;
-    case PdmDevicePixelRatioScaled:
-        return qRound(devicePixelRatioFScale());
-    default:
-        return svgUnitsPerInch;
-    }
+    setSize(size);
+    setResolution(svgUnitsPerInch);
 }
 
 } // namespace pagefit

@@ -1,6 +1,5 @@
 #include "ui/outliers/score_map_plot.h"
 
-#include "ui/panels/verdict.h"
 #include "ui/plots/painted.h"
 #include "ui/style/text.h"
 

@@ -14,6 +14,59 @@ QRgb blended(const QColor& from, const QColor& to, double share)
     return qRgb(mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue()));
 }
 
+/// The distinct stretches along one side of the image, and which of them each pixel shows.
+struct MapSide {
+    std::vector<PageStretch> stretches;
+    std::vector<int> ofPixel; ///< -1 beyond the data
+
+    void addPixel(PageStretch stretch)
+    {
+        const bool filled = stretch.first < stretch.end;
+        if (filled && (stretches.empty() || stretches.back() != stretch))
+            stretches.push_back(stretch);
+        ofPixel.push_back(filled ? static_cast<int>(stretches.size()) - 1 : -1);
+    }
+};
+
+MapSide mapColumns(const PageAxis& axis, const QCPAxis& keys, const QRect& box, int pixels)
+{
+    const int tile = std::max(1, mapTilePixels * pixels / box.width());
+    const auto keyAt = [&](double pixel) {
+        return keys.pixelToCoord(box.left() + pixel * box.width() / pixels);
+    };
+    const auto edgeAt = [&](int pixel) { return axis.roundPositionFrom(keyAt(pixel), keyAt(pixel + 0.5)); };
+    MapSide side;
+    PageStretch within{0, axis.firstFrom(keyAt(0))};
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+        if (pixel % tile == 0)
+            within = {within.end, edgeAt(pixel + tile)};
+        if (within.first < within.end) {
+            side.addPixel(within);
+        } else {
+            const std::size_t nearest = axis.nearestPosition(keyAt(pixel + 0.5));
+            side.addPixel({nearest, nearest + 1});
+        }
+    }
+    return side;
+}
+
+MapSide mapLines(double rows, const QCPRange& range, const QRect& box, int pixels)
+{
+    // Row r, from 0, spans r to r + 1 here.
+    const auto placeAt = [&](double pixel) { return range.lower - 0.5 + range.size() * pixel / pixels; };
+    const auto rowAt = [&](double place) { return static_cast<std::size_t>(std::clamp(place, 0.0, rows)); };
+    const bool crowded = range.size() * 2 > box.height();
+    const int tile = std::max(1, mapTilePixels * pixels / box.height());
+    MapSide side;
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+        const int start = pixel - pixel % tile;
+        const double middle = placeAt(pixel + 0.5);
+        side.addPixel(crowded ? PageStretch{rowAt(placeAt(start) + 0.5), rowAt(placeAt(start + tile) + 0.5)}
+                              : PageStretch{rowAt(middle), rowAt(middle + 1)});
+    }
+    return side;
+}
+
 } // namespace
 
 MapColours::MapColours(const Theme& theme, Extent scale, double strength)
@@ -58,80 +111,26 @@ MapImage::MapImage(const QCPAxisRect* panel, std::shared_ptr<const Solution> sol
 {
 }
 
-void MapImage::Side::addPixel(PageStretch stretch)
-{
-    const bool filled = stretch.first < stretch.end;
-    if (filled && (stretches.empty() || stretches.back() != stretch))
-        stretches.push_back(stretch);
-    ofPixel.push_back(filled ? static_cast<int>(stretches.size()) - 1 : -1);
-}
-
-MapImage::Side MapImage::columns(const QRect& box, int pixels) const
-{
-    const PageAxis& axis = *m_solution->dataset->axis;
-    const int tile = std::max(1, mapTilePixels * pixels / box.width());
-    const auto keyAt = [&](double pixel) {
-        return keyAxis()->pixelToCoord(box.left() + pixel * box.width() / pixels);
-    };
-    const auto edgeAt = [&](int pixel) { return axis.roundPositionFrom(keyAt(pixel), keyAt(pixel + 0.5)); };
-    Side side;
-    PageStretch within{0, axis.firstFrom(keyAt(0))};
-    for (int pixel = 0; pixel < pixels; ++pixel) {
-        if (pixel % tile == 0)
-            within = {within.end, edgeAt(pixel + tile)};
-        if (within.first < within.end) {
-            side.addPixel(within);
-        } else {
-            const std::size_t nearest = axis.nearestPosition(keyAt(pixel + 0.5));
-            side.addPixel({nearest, nearest + 1});
-        }
-    }
-    return side;
-}
-
-MapImage::Side MapImage::lines(const QRect& box, int pixels) const
-{
-    const auto rows = static_cast<double>(m_solution->fit->shape.rows);
-    // Row r, from 0, spans r to r + 1 here.
-    const auto placeAt = [&](double pixel) {
-        return valueAxis()->range().lower - 0.5 + valueAxis()->range().size() * pixel / pixels;
-    };
-    const auto rowAt = [&](double place) { return static_cast<std::size_t>(std::clamp(place, 0.0, rows)); };
-    const bool crowded = valueAxis()->range().size() * 2 > box.height();
-    const int tile = std::max(1, mapTilePixels * pixels / box.height());
-    Side side;
-    for (int pixel = 0; pixel < pixels; ++pixel) {
-        const int start = pixel - pixel % tile;
-        const double middle = placeAt(pixel + 0.5);
-        side.addPixel(crowded ? PageStretch{rowAt(placeAt(start) + 0.5), rowAt(placeAt(start + tile) + 0.5)}
-                              : PageStretch{rowAt(middle), rowAt(middle + 1)});
-    }
-    return side;
-}
-
-void MapImage::addMarks(std::vector<QRgb>& tiles, const Side& across, const Side& down) const
-{
-    const auto marked = m_marks->reduce(across.stretches, down.stretches, m_cover);
-    for (std::size_t tile = 0; tile < tiles.size(); ++tile)
-        if (marked.maxima[tile] > 0)
-            tiles[tile] = m_colours.mark(marked.greyed[tile / down.stretches.size()] != 0).rgb();
-}
-
 void MapImage::draw(QCPPainter* painter)
 {
     const QRect box = clipRect();
     if (box.isEmpty())
         return;
     QImage image(box.size() * pixelDensity(*painter), QImage::Format_ARGB32_Premultiplied);
-    const Side across = columns(box, image.width());
-    const Side down = lines(box, image.height());
+    const MapSide across = mapColumns(*m_solution->dataset->axis, *keyAxis(), box, image.width());
+    const MapSide down =
+        mapLines(static_cast<double>(m_solution->fit->shape.rows), valueAxis()->range(), box, image.height());
     const std::size_t height = down.stretches.size();
     const auto reduced = m_values.reduce(across.stretches, down.stretches, m_cover);
     std::vector<QRgb> tiles(reduced.maxima.size());
     for (std::size_t tile = 0; tile < tiles.size(); ++tile)
         tiles[tile] = m_colours.of(reduced.maxima[tile], reduced.greyed[tile / height] != 0);
-    if (m_marks != nullptr)
-        addMarks(tiles, across, down);
+    if (m_marks != nullptr) {
+        const auto marked = m_marks->reduce(across.stretches, down.stretches, m_cover);
+        for (std::size_t tile = 0; tile < tiles.size(); ++tile)
+            if (marked.maxima[tile] > 0)
+                tiles[tile] = m_colours.mark(marked.greyed[tile / height] != 0).rgb();
+    }
 
     for (int y = 0; y < image.height(); ++y) {
         auto* pixels = reinterpret_cast<QRgb*>(image.scanLine(y));

@@ -41,18 +41,6 @@ protected:
     void draw(QCPPainter* painter) override;
 
 private:
-    /// The distinct stretches along one side of the image, and which of them each pixel shows.
-    struct Side {
-        std::vector<PageStretch> stretches;
-        std::vector<int> ofPixel; ///< -1 beyond the data
-
-        void addPixel(PageStretch stretch);
-    };
-
-    [[nodiscard]] Side columns(const QRect& box, int pixels) const;
-    [[nodiscard]] Side lines(const QRect& box, int pixels) const;
-    void addMarks(std::vector<QRgb>& tiles, const Side& across, const Side& down) const;
-
     std::shared_ptr<const Solution> m_solution;
     const CellMap<float>& m_values;
     const CellMap<std::uint8_t>* m_marks;

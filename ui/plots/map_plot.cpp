@@ -28,14 +28,12 @@ void MapPlot::rebuild()
     new MapImage(axisRect(), solution, *content.values, content.marks,
                  MapColours(theme(), content.scale, content.strength), document().view().cover());
 
-    QList<LegendEntry> entries;
     if (content.marks != nullptr)
-        entries.append({"outlier", theme().outlier});
+        addLegend({"outlier", theme().outlier});
     if (solution->fit->summary.counts.nonFinite > 0 && content.marks == nullptr)
-        entries.append({"NaN or Inf", theme().nonFinite});
+        addLegend({"NaN or Inf", theme().nonFinite});
     if (!solution->fit->options.excludedRows.empty() || content.marks != nullptr)
-        entries.append({content.marks != nullptr ? "not judged" : "left out", MapColours::blank(theme())});
-    setLegend(entries);
+        addLegend({content.marks != nullptr ? "not judged" : "left out", MapColours::blank(theme())});
 }
 
 std::vector<PlotColumn> MapPlot::columns() const

@@ -40,8 +40,8 @@ QCPRange paddedRange(Extent extent, double margin, bool logarithmic)
 
 } // namespace
 
-Plot::Plot(Document& document, QString title, const QString& fileStem, QWidget* parent)
-    : QCustomPlot(parent), m_document(document), m_title(std::move(title))
+Plot::Plot(Document& document, QString title, const QString& fileStem)
+    : m_document(document), m_title(std::move(title))
 {
     setObjectName(fileStem);
     setAccessibleName(m_title);
@@ -179,21 +179,23 @@ void Plot::styleAxes()
 
 Plot::AxisState& Plot::stateOf(QCPAxis* axis)
 {
-    const auto found = std::find_if(m_axes.begin(), m_axes.end(),
-                                    [&](const AxisState& state) { return state.axis == axis; });
+    const auto found =
+        std::ranges::find_if(m_axes, [&](const AxisState& state) { return state.axis == axis; });
     return found != m_axes.end() ? *found : m_axes.emplace_back(AxisState{.axis = axis});
 }
 
 bool Plot::canZoom(const QCPAxis* axis) const
 {
-    return std::any_of(m_axes.begin(), m_axes.end(),
-                       [&](const AxisState& state) { return state.axis == axis; });
+    return std::ranges::any_of(m_axes, [&](const AxisState& state) { return state.axis == axis; });
 }
 
-bool Plot::isPageAxis(const QCPAxis* axis) const
+QList<QCPAxis*> Plot::pageAxes() const
 {
-    return std::any_of(m_axes.begin(), m_axes.end(),
-                       [&](const AxisState& state) { return state.axis == axis && state.pages; });
+    QList<QCPAxis*> axes;
+    for (const AxisState& state : m_axes)
+        if (state.axis && state.pages)
+            axes.append(state.axis);
+    return axes;
 }
 
 void Plot::linkPageAxis(QCPAxis* axis, bool labelled)
@@ -207,15 +209,10 @@ void Plot::linkPageAxis(QCPAxis* axis, bool labelled)
 
 void Plot::followPageRange()
 {
-    bool linked = false;
-    for (const AxisState& state : m_axes) {
-        if (state.axis && state.pages) {
-            linkPageAxis(state.axis, !state.axis->label().isEmpty());
-            linked = true;
-        }
-    }
-    if (linked)
+    for (QCPAxis* axis : pageAxes()) {
+        linkPageAxis(axis, !axis->label().isEmpty());
         redraw();
+    }
 }
 
 void Plot::setHome(QCPAxis* axis, Extent extent, double margin)
@@ -259,7 +256,7 @@ void Plot::resetZoom()
         if (state.axis && !state.pages)
             state.axis->setRange(state.home);
     }
-    if (std::any_of(m_axes.begin(), m_axes.end(), [](const AxisState& state) { return state.pages; }))
+    if (!pageAxes().isEmpty())
         view.setRange(view.fullRange());
     redraw();
 }
@@ -273,6 +270,16 @@ TraceLine* Plot::addTrace(QCPAxisRect* panel, std::shared_ptr<const Trace> trace
     return line;
 }
 
+Extent Plot::addLogTrace(QCPAxisRect* panel, const std::shared_ptr<const Trace>& trace, const QString& name,
+                         const QColor& colour)
+{
+    addTrace(panel, trace, name, colour);
+    addLegend({name, colour});
+    Extent extent = trace->finiteExtent(Trace::Part::Excited, true);
+    extent.include(trace->finiteExtent(Trace::Part::Unexcited, true));
+    return extent;
+}
+
 std::vector<PlotColumn> Plot::pageColumns() const
 {
     const Batch& batch = m_document.dataset()->batch();
@@ -282,7 +289,7 @@ std::vector<PlotColumn> Plot::pageColumns() const
     return table;
 }
 
-std::vector<PlotColumn> Plot::traceColumns() const
+std::vector<PlotColumn> Plot::columns() const
 {
     const Batch& batch = m_document.dataset()->batch();
     std::vector<PlotColumn> table = pageColumns();
@@ -381,7 +388,7 @@ void Plot::contextMenuEvent(QContextMenuEvent* event)
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction("Reset zoom", this, &Plot::resetZoom);
-    if (std::any_of(m_axes.begin(), m_axes.end(), [](const AxisState& state) { return state.pages; })) {
+    if (!pageAxes().isEmpty()) {
         QAction* logAxis = menu->addAction("Logarithmic page axis", &view, &ViewState::setLogAxis);
         logAxis->setCheckable(true);
         logAxis->setChecked(view.logAxis());

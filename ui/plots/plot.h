@@ -29,7 +29,7 @@ class Plot : public QCustomPlot {
     Q_OBJECT
 public:
     /// `fileStem` names exported files ("error_map"), and is the objectName().
-    Plot(Document& document, QString title, const QString& fileStem, QWidget* parent = nullptr);
+    Plot(Document& document, QString title, const QString& fileStem);
 
     [[nodiscard]] const QString& title() const { return m_title; }
     /// For a picture, which is seen without the window around it.
@@ -46,14 +46,14 @@ public:
     /// Has rebuild() called before the plot is next seen. A new solution, theme or cover does this already.
     void refresh();
     void resetZoom();
-    [[nodiscard]] bool isPageAxis(const QCPAxis* axis) const;
+    [[nodiscard]] bool isPageAxis(const QCPAxis* axis) const { return pageAxes().contains(axis); }
 
 protected:
     /// Adds plottables and items, in the colours of theme(); the earlier ones have been removed.
     /// Is called only if hasData(); otherwise the plot shows emptyText().
     virtual void rebuild() = 0;
-    /// Is called after rebuild().
-    [[nodiscard]] virtual std::vector<PlotColumn> columns() const = 0;
+    /// Is called after rebuild(). By default pageColumns(), and then a column for each named trace.
+    [[nodiscard]] virtual std::vector<PlotColumn> columns() const;
     /// The read-out for a place in a panel, in its coordinates. By default the page and each trace there.
     [[nodiscard]] virtual QString describe(const QCPAxisRect& panel, QPointF at) const;
     /// A click. By default it selects the page, if the panel has a page axis.
@@ -77,6 +77,7 @@ protected:
 
     void setTitle(const QString& title) { m_title = title; }
     void setLegend(QList<LegendEntry> entries) { m_legend = std::move(entries); }
+    void addLegend(const LegendEntry& entry) { m_legend.append(entry); }
 
     /// Makes a bottom axis the shared page axis, with its range, scale and the selected page. Call it in
     /// rebuild(), which is when a `labelled` axis gets its label.
@@ -92,10 +93,11 @@ protected:
     /// A line over the panel's bottom and left axes, with its unexcited pages greyed as the view asks.
     TraceLine* addTrace(QCPAxisRect* panel, std::shared_ptr<const Trace> trace, const QString& name,
                         const QColor& colour);
+    /// The same with its entry in the legend. Returns the extent that it needs on a logarithmic axis.
+    Extent addLogTrace(QCPAxisRect* panel, const std::shared_ptr<const Trace>& trace, const QString& name,
+                       const QColor& colour);
     /// The page numbers and, if there is one, the axis.
     [[nodiscard]] std::vector<PlotColumn> pageColumns() const;
-    /// Those, then a column for each named trace.
-    [[nodiscard]] std::vector<PlotColumn> traceColumns() const;
 
     /// The page whose point on a named trace is nearest to a place in a panel that has a page axis.
     [[nodiscard]] std::size_t pageUnder(const QCPAxisRect& panel, QPointF at) const;
@@ -116,6 +118,7 @@ private:
     };
 
     [[nodiscard]] AxisState& stateOf(QCPAxis* axis);
+    [[nodiscard]] QList<QCPAxis*> pageAxes() const;
     [[nodiscard]] bool canZoom(const QCPAxis* axis) const;
     void useScreenStyle();
     void showContent(bool on);

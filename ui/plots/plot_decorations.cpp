@@ -64,11 +64,11 @@ void Plot::paintSelection(QCPPainter& painter) const
     if (m_printing || !view.page())
         return;
     const double key = view.axis()->keyOf(*view.page());
-    for (const AxisState& state : m_axes) {
-        if (!state.axis || !state.pages || !state.axis->range().contains(key))
+    for (const QCPAxis* axis : pageAxes()) {
+        if (!axis->range().contains(key))
             continue;
-        const QRect panel = state.axis->axisRect()->rect();
-        const double x = state.axis->coordToPixel(key);
+        const QRect panel = axis->axisRect()->rect();
+        const double x = axis->coordToPixel(key);
         // Dots leave a spike under the marker visible.
         painter.setPen(QPen(withAlpha(theme().text, 0.6), 1, Qt::DotLine));
         painter.drawLine(QLineF(x, panel.top(), x, panel.bottom()));
@@ -88,12 +88,12 @@ void Plot::paintBand(QCPPainter& painter) const
     if (!band || !pageAxis || !pageAxis->followsBatchAxis())
         return;
     painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
-    for (const AxisState& state : m_axes) {
+    for (const QCPAxis* axis : pageAxes()) {
         for (const double edge : {band->low, band->high}) {
-            if (!state.axis || !state.pages || !state.axis->range().contains(edge))
+            if (!axis->range().contains(edge))
                 continue;
-            const double x = state.axis->coordToPixel(edge);
-            painter.drawLine(QLineF(x, state.axis->axisRect()->top(), x, state.axis->axisRect()->bottom()));
+            const double x = axis->coordToPixel(edge);
+            painter.drawLine(QLineF(x, axis->axisRect()->top(), x, axis->axisRect()->bottom()));
         }
     }
 }

@@ -25,9 +25,9 @@ StackedPlot::StackedPlot(Document& document, QString title, const QString& fileS
     });
 }
 
-void StackedPlot::arrangePanel()
+void StackedPlot::arrangePanel(bool labelled)
 {
-    linkPageAxis(xAxis);
+    linkPageAxis(xAxis, labelled);
     axisRect()->setAutoMargins(QCP::msTop | QCP::msBottom);
     axisRect()->setMargins({6 * em(), 0, sideStripEms * em(), 0});
 }

@@ -11,7 +11,7 @@ public:
 
 protected:
     /// Call this first in rebuild().
-    void arrangePanel();
+    void arrangePanel(bool labelled = true);
     /// Paints the strip to the right of the panel.
     virtual void paintSide(QCPPainter& /*painter*/, const QRect& /*strip*/) const {}
 };

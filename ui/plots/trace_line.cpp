@@ -32,6 +32,17 @@ std::optional<QLineF> clippedLine(const QLineF& line, const QRectF& box)
     return from < to ? std::optional(QLineF(line.pointAt(from), line.pointAt(to))) : std::nullopt;
 }
 
+QPainterPath pathAlong(std::span<const QLineF> lines)
+{
+    QPainterPath path;
+    for (const QLineF& line : lines) {
+        if (path.isEmpty() || path.currentPosition() != line.p1())
+            path.moveTo(line.p1());
+        path.lineTo(line.p2());
+    }
+    return path;
+}
+
 double pixelDensity(const QCPPainter& painter)
 {
     return drawsVectors(painter) ? 2 : std::clamp(painter.deviceTransform().m11(), 1.0, 8.0);
@@ -145,17 +156,10 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(colour, vectors ? 0.8 : 1, Qt::SolidLine, Qt::SquareCap, Qt::BevelJoin));
-    if (vectors) {
-        QPainterPath path;
-        for (const QLineF& segment : segments) {
-            if (path.isEmpty() || path.currentPosition() != segment.p1())
-                path.moveTo(segment.p1());
-            path.lineTo(segment.p2());
-        }
-        painter.drawPath(path);
-    } else {
+    if (vectors)
+        painter.drawPath(pathAlong(segments));
+    else
         painter.drawLines(segments);
-    }
     painter.setPen(QPen(colour, sparse ? 4 : 2.5, Qt::SolidLine, Qt::RoundCap));
     painter.drawPoints(dots.data(), static_cast<int>(dots.size()));
     painter.setRenderHint(QPainter::Antialiasing, false);

@@ -44,6 +44,9 @@ private:
 /// The part of a line within a box. Far-off ends are slow to draw.
 [[nodiscard]] std::optional<QLineF> clippedLine(const QLineF& line, const QRectF& box);
 
+/// Joins the lines that meet.
+[[nodiscard]] QPainterPath pathAlong(std::span<const QLineF> lines);
+
 /// Pixels of the device for each pixel of the layout; 2 for vector output.
 [[nodiscard]] double pixelDensity(const QCPPainter& painter);
 

@@ -7,7 +7,6 @@ namespace pagefit {
 /// The least and the greatest finite value of any stretch of a long time series, in a few steps.
 class Envelope {
 public:
-    Envelope() = default;
     /// Borrows the samples.
     explicit Envelope(std::span<const double> samples);
 

@@ -8,15 +8,6 @@
 namespace pagefit {
 namespace {
 
-std::vector<std::size_t> ascendingOrder(const std::vector<double>& values)
-{
-    std::vector<std::size_t> order(values.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (!std::is_sorted(values.begin(), values.end()))
-        std::sort(order.begin(), order.end(), [&](auto a, auto b) { return values[a] < values[b]; });
-    return order;
-}
-
 bool tellsPagesApart(std::vector<double> values)
 {
     if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); }))
@@ -34,7 +25,10 @@ PageAxis::PageAxis(const Labels& batch)
     const std::vector<double> values =
         m_followsBatchAxis ? batch.axis
                            : std::vector<double>(batch.pageNumbers.begin(), batch.pageNumbers.end());
-    m_pages = ascendingOrder(values);
+    m_pages.resize(values.size());
+    std::iota(m_pages.begin(), m_pages.end(), 0);
+    if (!std::ranges::is_sorted(values))
+        std::ranges::sort(m_pages, {}, [&](std::size_t page) { return values[page]; });
     m_keys.resize(values.size());
     m_positions.resize(values.size());
     for (std::size_t position = 0; position < values.size(); ++position) {

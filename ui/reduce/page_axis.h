@@ -12,6 +12,7 @@ public:
 
     /// Ascending, one for each position.
     [[nodiscard]] std::span<const double> keys() const { return m_keys; }
+    [[nodiscard]] const std::vector<std::size_t>& pagesFromLeft() const { return m_pages; }
     [[nodiscard]] std::size_t size() const { return m_keys.size(); }
     [[nodiscard]] std::size_t pageAt(std::size_t position) const { return m_pages[position]; }
     [[nodiscard]] std::size_t positionOf(std::size_t page) const { return m_positions[page]; }

@@ -20,7 +20,7 @@ std::vector<ResidualLine> residualLines(const Batch& batch, const Fit& fit,
 {
     const std::size_t outputs = fit.shape.outputs;
     const bool each = outputs <= Reductions::mostResidualLines;
-    std::vector<std::optional<ResidualLine>> lines(each ? outputs : 2);
+    std::vector<ResidualLine> lines(each ? outputs : 2);
     parallelFor(lines.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t line = begin; line < end; ++line) {
             const auto percent = [&](std::size_t page) {
@@ -29,16 +29,13 @@ std::vector<ResidualLine> residualLines(const Batch& batch, const Fit& fit,
                               : line == 0 ? std::ranges::max(values)
                                           : std::ranges::min(values));
             };
-            lines[line].emplace(each ? batch.outputs[line].name
-                                     : fmt::format("{} of {} outputs", line == 0 ? "worst" : "best", outputs),
-                                std::make_shared<Trace>(axis, percent, fit.excited));
+            lines[line] =
+                ResidualLine(each ? batch.outputs[line].name
+                                  : fmt::format("{} of {} outputs", line == 0 ? "worst" : "best", outputs),
+                             std::make_shared<Trace>(axis, percent, fit.excited));
         }
     });
-    std::vector<ResidualLine> made;
-    made.reserve(lines.size());
-    for (auto& line : lines)
-        made.push_back(std::move(*line));
-    return made;
+    return lines;
 }
 
 std::optional<std::size_t> pageOfWorstResidual(const Fit& fit)

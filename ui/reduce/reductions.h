@@ -11,6 +11,7 @@ namespace pagefit {
 /// A line of the residual plot in per cent, with its values sorted so that a histogram is quick at any zoom.
 class ResidualLine {
 public:
+    ResidualLine() = default;
     ResidualLine(std::string name, std::shared_ptr<const Trace> trace);
 
     [[nodiscard]] const std::string& name() const { return m_name; }

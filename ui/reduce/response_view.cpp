@@ -8,18 +8,9 @@
 namespace pagefit {
 namespace {
 
-std::vector<std::size_t> pagesFromLeft(const PageAxis& axis)
-{
-    std::vector<std::size_t> pages(axis.size());
-    for (std::size_t position = 0; position < pages.size(); ++position)
-        pages[position] = axis.pageAt(position);
-    return pages;
-}
-
 ResponseEntry entryOf(const ResponseData& data, std::size_t column, std::size_t output)
 {
-    const std::vector<std::size_t> order = pagesFromLeft(*data.axis);
-
+    const std::vector<std::size_t>& order = data.axis->pagesFromLeft();
     std::vector<Complex> values(order.size());
     std::vector<double> radii(order.size());
     for (const std::size_t page : order) {
@@ -114,7 +105,7 @@ void ResponseView::followTurns(const ResponseView& other)
 
 std::vector<std::size_t> ResponseView::curvePages() const
 {
-    std::vector<std::size_t> pages = pagesFromLeft(*m_axis);
+    std::vector<std::size_t> pages = m_axis->pagesFromLeft();
     std::erase_if(pages, [&](std::size_t page) {
         return !covers(page) || !std::isfinite(m_entry.value[page].real() + m_entry.value[page].imag());
     });

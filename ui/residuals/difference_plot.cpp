@@ -19,18 +19,10 @@ void DifferencePlot::rebuild()
 {
     const FitDifference& difference = m_baseline.result()->difference;
     arrangePanel();
-    const std::pair<LegendEntry, std::shared_ptr<const Trace>> lines[] = {
-        {{"difference", theme().series(0)}, difference.distance},
-        {{"what rounding can explain", theme().series(2)}, difference.bound}};
-    Extent extent;
-    for (const auto& [entry, trace] : lines) {
-        addTrace(axisRect(), trace, entry.name, entry.colour);
-        extent.include(trace->finiteExtent(Trace::Part::Excited, true));
-        extent.include(trace->finiteExtent(Trace::Part::Unexcited, true));
-    }
+    Extent extent = addLogTrace(axisRect(), difference.distance, "difference", theme().series(0));
+    extent.include(addLogTrace(axisRect(), difference.bound, "what rounding can explain", theme().series(2)));
     extent.low = std::max(extent.low, std::numeric_limits<double>::epsilon() / 100);
     setHome(yAxis, extent);
-    setLegend({lines[0].first, lines[1].first});
 }
 
 QString DifferencePlot::emptyText() const

@@ -14,7 +14,6 @@ public:
 
 protected:
     void rebuild() override;
-    [[nodiscard]] std::vector<PlotColumn> columns() const override { return traceColumns(); }
     [[nodiscard]] QString emptyText() const override;
 
 private:

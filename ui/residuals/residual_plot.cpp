@@ -13,28 +13,25 @@ ResidualPlot::ResidualPlot(Document& document) : StackedPlot(document, "Residual
 
 void ResidualPlot::rebuild()
 {
-    arrangePanel();
     // On screen the map below names the axis.
-    linkPageAxis(xAxis, printing());
+    arrangePanel(printing());
     setLogarithmic(yAxis, m_logarithmic);
     setHome(yAxis, homeExtent());
 
     const PageCover cover = document().view().cover();
+    if (const ResidualStatistics& relres = reduced().statistics.over(cover); relres.pages > 0)
+        addLegend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation), theme().text,
+                   LegendEntry::Shape::Line});
     const std::vector<ResidualLine>& lines = reduced().residuals;
-    QList<LegendEntry> entries;
     for (std::size_t line = 0; line < lines.size(); ++line) {
         const QString name = toQString(lines[line].name());
         // Each line lets the ones under it show through.
         addTrace(axisRect(), lines[line].trace(), name + " (%)",
                  withAlpha(theme().series(line), line == 0 ? 1 : 0.8));
-        entries.append({name, theme().series(line)});
+        addLegend({name, theme().series(line)});
     }
-    if (const ResidualStatistics& relres = reduced().statistics.over(cover); relres.pages > 0)
-        entries.prepend({"mean " + percentText(relres.mean) + " ± " + percentText(relres.deviation),
-                         theme().text, LegendEntry::Shape::Line});
     if (cover == PageCover::Excited && document().solution()->fit->summary.counts.unexcited > 0)
-        entries.append({unexcitedText(document().solution()->fit->options), theme().greyed});
-    setLegend(entries);
+        addLegend({unexcitedText(document().solution()->fit->options), theme().greyed});
 }
 
 Extent ResidualPlot::homeExtent() const
@@ -56,11 +53,6 @@ Extent ResidualPlot::homeExtent() const
     else if (lowest > extent.low)
         extent.low = lowest;
     return extent;
-}
-
-QString ResidualPlot::emptyText() const
-{
-    return "After Solve: how well each page fits.";
 }
 
 void ResidualPlot::extendMenu(QMenu& menu)

@@ -11,8 +11,7 @@ public:
 
 protected:
     void rebuild() override;
-    [[nodiscard]] std::vector<PlotColumn> columns() const override { return traceColumns(); }
-    [[nodiscard]] QString emptyText() const override;
+    [[nodiscard]] QString emptyText() const override { return "After Solve: how well each page fits."; }
     void extendMenu(QMenu& menu) override;
     void paintSide(QCPPainter& painter, const QRect& strip) const override;
 
