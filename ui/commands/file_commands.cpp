@@ -53,22 +53,15 @@ void FileCommands::openExample(const ExampleEntry& example)
     afterSaving([this, example] { m_document.openExample(example); });
 }
 
-void FileCommands::applyAnalysis()
-{
-    applyToChosenFiles(m_document.analysis());
-}
-
 void FileCommands::applySavedAnalysis()
 {
     askForFiles(&m_window, "The analysis to apply", {"pagefit analysis (*.pagefit)"},
                 [this](const QStringList& paths) {
-                    try {
+                    m_document.activity().attempt([&] {
                         if (paths.size() > 1)
                             throw InputError("Choose one analysis at a time.");
                         applyToChosenFiles(loadSettings(toPath(paths.front())));
-                    } catch (const InputError&) {
-                        Q_EMIT m_document.activity().failed(std::current_exception());
-                    }
+                    });
                 });
 }
 
@@ -101,7 +94,7 @@ void FileCommands::editImport()
     askImport(*m_document.dataset()->source, m_document.analysis().import,
               [this, dataset = m_document.dataset()](const ImportSettings& settings) {
                   if (m_document.dataset()->source == dataset->source)
-                      m_document.changeImport(settings);
+                      m_document.set(&Analysis::import, settings, "change the import");
               });
 }
 

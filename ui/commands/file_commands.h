@@ -27,7 +27,7 @@ public:
     void openExample(const ExampleEntry& example);
     void editImport();
     /// These ask for another day's files, and open them with the present analysis or with a saved one.
-    void applyAnalysis();
+    void applyAnalysis() { applyToChosenFiles(m_document.analysis()); }
     void applySavedAnalysis();
 
     /// `then` is called once the analysis is on disk.

@@ -5,13 +5,16 @@
 namespace pagefit {
 namespace {
 
-QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters)
+QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters,
+                            const std::function<void(const QStringList&)>& chosen)
 {
     auto* dialog = new QFileDialog(parent, title, dialogFolder());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setNameFilters(filters);
-    QObject::connect(dialog, &QFileDialog::accepted, dialog,
-                     [dialog] { dialogFolder() = QFileInfo(dialog->selectedFiles().value(0)).path(); });
+    QObject::connect(dialog, &QFileDialog::accepted, parent, [dialog, chosen] {
+        dialogFolder() = QFileInfo(dialog->selectedFiles().value(0)).path();
+        chosen(dialog->selectedFiles());
+    });
     return dialog;
 }
 
@@ -32,24 +35,21 @@ QStringList measurementFilters()
 void askForFiles(QWidget* parent, const QString& title, const QStringList& filters,
                  const std::function<void(const QStringList&)>& chosen)
 {
-    QFileDialog* dialog = makeFileDialog(parent, title, filters);
+    QFileDialog* dialog = makeFileDialog(parent, title, filters, chosen);
     dialog->setFileMode(filters.isEmpty() ? QFileDialog::Directory : QFileDialog::ExistingFiles);
-    QObject::connect(dialog, &QFileDialog::accepted, parent,
-                     [dialog, chosen] { chosen(dialog->selectedFiles()); });
     dialog->open();
 }
 
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
                     const QStringList& filters, const std::function<void(const QString&)>& chosen)
 {
-    QFileDialog* dialog = makeFileDialog(parent, title, filters);
+    QFileDialog* dialog =
+        makeFileDialog(parent, title, filters, [chosen](const QStringList& paths) { chosen(paths.front()); });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(suffixOfFilter(filters.front()));
     dialog->selectFile(suggestedName);
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
                      [dialog](const QString& filter) { dialog->setDefaultSuffix(suffixOfFilter(filter)); });
-    QObject::connect(dialog, &QFileDialog::accepted, parent,
-                     [dialog, chosen] { chosen(dialog->selectedFiles().front()); });
     dialog->open();
 }
 

@@ -13,7 +13,6 @@
 #include "ui/style/widgets.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QHeaderView>
 #include <QTreeWidget>
 
@@ -28,7 +27,6 @@ AuditDialog::AuditDialog(Document& document, FileCommands& files, QWidget* paren
       m_export(namedButton("Export…", "exportAudit"))
 {
     setWindowTitle("Check another program's X");
-    setAttribute(Qt::WA_DeleteOnClose);
     m_arrays->setObjectName("answerArray");
     m_arrays->setPlaceholderText("Choose an array");
     m_arrays->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -74,9 +72,7 @@ void AuditDialog::layOut()
         askForFiles(this, "Open the file that holds X", measurementFilters(),
                     [this](const QStringList& paths) { takeArraysFrom(paths); });
     });
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    buttons->addButton(m_export, QDialogButtonBox::ActionRole);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    auto* buttons = dialogButtons(this, QDialogButtonBox::Close, {m_export});
 
     QLayout* choice = rowOf({plainLabel("X is"), m_arrays, {m_file, 1}, otherFile});
     setLayout(columnOf({choice, m_verdict, {m_plot, 1}, m_wrongPages, buttons}, 10));

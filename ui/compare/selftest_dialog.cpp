@@ -7,48 +7,15 @@
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
-#include <QDialogButtonBox>
+#include <QDialog>
 #include <QScrollArea>
 
 namespace pagefit {
+namespace {
 
-SelfTestDialog::SelfTestDialog(FileCommands& files, QWidget* parent)
-    : QDialog(parent), m_files(files),
-      m_verdict(new StatementRow(StatementRow::Kind::Answer, "selfTestVerdict")), m_checks(new QVBoxLayout),
-      m_export(namedButton("Export…", "exportSelfTest"))
+void listChecks(QBoxLayout& list, const SelfTest& test)
 {
-    setWindowTitle("Check this machine");
-    setAttribute(Qt::WA_DeleteOnClose);
-    m_verdict->setStatement({.headline = "Checking the arithmetic and the solvers of this machine…"});
-    m_export->setEnabled(false);
-
-    const int line = fontMetrics().height();
-    m_checks->setSpacing(line * 3 / 4);
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setWidget(frameOf(m_checks, "surface"));
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    buttons->addButton(m_export, QDialogButtonBox::ActionRole);
-    setLayout(columnOf({m_verdict, {scroller, 1}, buttons}, 10));
-    resize(54 * line, 29 * line);
-
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(m_export, &QPushButton::clicked, this, &SelfTestDialog::exportResults);
-    connect(&files, &FileCommands::writingChanged, this,
-            [this] { m_export->setEnabled(!m_test.checks.empty() && !m_files.isWriting()); });
-    connect(&m_jobs, &JobRunner::failed, this, [this](const std::exception_ptr& failure) {
-        m_verdict->setStatement({Tone::Caution, "The checks could not run.", failureText(failure)});
-    });
-    m_jobs.start("Checking this machine", runSelfTest,
-                 [this](SelfTest test) { showResults(std::move(test)); });
-}
-
-void SelfTestDialog::showResults(SelfTest test)
-{
-    m_test = std::move(test);
-    m_verdict->setStatement(
-        headedStatement(m_test.count(CheckResult::Failed) > 0 ? Tone::Bad : Tone::Good, m_test.verdict()));
-    for (const MachineCheck& check : m_test.checks) {
+    for (const MachineCheck& check : test.checks) {
         const Tone tone = check.result == CheckResult::Passed   ? Tone::Good
                           : check.result == CheckResult::Failed ? Tone::Bad
                                                                 : Tone::Note;
@@ -56,20 +23,53 @@ void SelfTestDialog::showResults(SelfTest test)
         auto* row = new StatementRow(StatementRow::Kind::Finding, name);
         row->setStatement(
             {tone, name + ' ' + toQString(resultName(check.result)) + '.', toQString(check.detail)});
-        m_checks->addWidget(row);
+        list.addWidget(row);
     }
-    m_checks->addStretch();
-    m_export->setEnabled(!m_files.isWriting());
+    list.addStretch();
 }
 
-void SelfTestDialog::exportResults()
+void exportSelfTest(QWidget* parent, FileCommands& files, const SelfTest& test)
 {
-    askWhereToSave(this, "Export the self-test", "selftest.txt", {"Text (*.txt)", "JSON (*.json)"},
-                   [this](const QString& path) {
-                       m_files.startExport(path, [path, test = m_test](const Progress&) {
-                           writeSelfTest(toPath(path), test);
-                       });
+    askWhereToSave(parent, "Export the self-test", "selftest.txt", {"Text (*.txt)", "JSON (*.json)"},
+                   [&files, test](const QString& path) {
+                       files.startExport(path, [=](const Progress&) { writeSelfTest(toPath(path), test); });
                    });
+}
+
+} // namespace
+
+void showSelfTest(FileCommands& files, QWidget* parent)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setWindowTitle("Check this machine");
+    auto* verdict = new StatementRow(StatementRow::Kind::Answer, "selfTestVerdict");
+    verdict->setStatement({.headline = "Checking the arithmetic and the solvers of this machine…"});
+    QPushButton* save = namedButton("Export…", "exportSelfTest");
+    save->setEnabled(false);
+    const int line = dialog->fontMetrics().height();
+    QBoxLayout* list = columnOf({}, line * 3 / 4);
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(frameOf(list, "surface"));
+    dialog->setLayout(
+        columnOf({verdict, {scroller, 1}, dialogButtons(dialog, QDialogButtonBox::Close, {save})}, 10));
+    dialog->resize(54 * line, 29 * line);
+
+    const auto showResults = [=, &files](const SelfTest& test) {
+        verdict->setStatement(
+            headedStatement(test.count(CheckResult::Failed) > 0 ? Tone::Bad : Tone::Good, test.verdict()));
+        listChecks(*list, test);
+        const auto enable = [save, &files] { save->setEnabled(!files.isWriting()); };
+        enable();
+        QObject::connect(&files, &FileCommands::writingChanged, save, enable);
+        QObject::connect(save, &QPushButton::clicked, [=, &files] { exportSelfTest(dialog, files, test); });
+    };
+    auto* jobs = new JobRunner;
+    jobs->setParent(dialog);
+    jobs->start("Checking this machine", runSelfTest, showResults, [=](const std::exception_ptr& failure) {
+        verdict->setStatement({Tone::Caution, "The checks could not run.", failureText(failure)});
+    });
+    dialog->show();
 }
 
 } // namespace pagefit

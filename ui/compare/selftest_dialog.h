@@ -1,34 +1,12 @@
 #pragma once
 
-#include "compute/verify/selftest/selftest.h"
-#include "ui/document/job_runner.h"
-
-#include <QDialog>
-
-class QVBoxLayout;
-class QPushButton;
+class QWidget;
 
 namespace pagefit {
 
 class FileCommands;
-class StatementRow;
 
-/// "Check this machine": runs the self-test as it opens, and explains each result.
-class SelfTestDialog : public QDialog {
-    Q_OBJECT
-public:
-    SelfTestDialog(FileCommands& files, QWidget* parent);
-
-private:
-    void showResults(SelfTest test);
-    void exportResults();
-
-    FileCommands& m_files;
-    SelfTest m_test;
-    StatementRow* m_verdict;
-    QVBoxLayout* m_checks;
-    QPushButton* m_export;
-    JobRunner m_jobs;
-};
+/// "Check this machine": a dialog that runs the self-test as it opens, and explains each result.
+void showSelfTest(FileCommands& files, QWidget* parent);
 
 } // namespace pagefit

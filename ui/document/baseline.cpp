@@ -1,9 +1,7 @@
 #include "ui/document/baseline.h"
 
 #include "compute/base/errors.h"
-#include "compute/fit/fitter.h"
 #include "compute/solve/kernel/work.h"
-#include "compute/verify/solvers.h"
 
 namespace pagefit {
 
@@ -49,20 +47,18 @@ void Baseline::start()
             if (fitWork(solution->batch().shape) > 4e9)
                 throw InputError(
                     "The pages are too large for a quick baseline. The Solvers tab can run Eigen.");
-            FitOptions options = solution->fit->options;
             // Marking outliers does not change X.
-            const bool rejecting = options.outliers == OutlierMode::Reject;
-            options.outliers = rejecting ? OutlierMode::Reject : OutlierMode::Off;
+            const bool rejecting = solution->fit->options.outliers == OutlierMode::Reject;
+            Analysis analysis{.solver = "eigen", .options = solution->fit->options};
+            analysis.options.outliers = rejecting ? OutlierMode::Reject : OutlierMode::Off;
             const Progress named{[&](std::string_view, double fraction) {
                                      progress.report("Running the Eigen baseline", fraction);
                                  },
                                  progress.stop};
-            const Fit eigen =
-                Fitter({solution, &solution->batch()}, "eigen", Workload::OneFit, {.solvers = solverTable()})
-                    .fit(options, named);
+            const auto eigen = run(analysis, solution->input, {}, named).fit;
             return std::make_shared<const Result>(
-                Result{rejecting ? solution->fit->seconds : solution->plainSeconds, eigen.seconds,
-                       FitDifference(*solution->fit, eigen, solution->dataset->axis)});
+                Result{rejecting ? solution->fit->seconds : solution->plainSeconds, eigen->seconds,
+                       FitDifference(*solution->fit, *eigen, solution->dataset->axis)});
         },
         [this](std::shared_ptr<const Result> result) { m_result = std::move(result); },
         [this](const std::exception_ptr& failure) { m_failure = failureText(failure); });

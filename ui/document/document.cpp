@@ -1,9 +1,9 @@
 #include "ui/document/document.h"
 
 #include "compute/base/platform.h"
+#include "compute/verify/solvers.h"
 #include "io/analysis/settings.h"
 #include "io/import/applying.h"
-#include "ui/document/refitter.h"
 #include "ui/style/text.h"
 
 #include <thread>
@@ -26,6 +26,33 @@ void zoomToExcited(ViewState& view, std::span<const std::uint8_t> driven)
     if (view.range() == full && !view.logAxis() && width > 0 && 2 * width < full.high - full.low)
         view.setRange(
             {std::max(excited.low - width / 10, full.low), std::min(excited.high + width / 10, full.high)});
+}
+
+/// Whether the pages have the spare experiments that an outlier search needs.
+bool canSearchOutliers(const OpenDataset& dataset)
+{
+    return dataset.hasExperiments() && dataset.batch().shape.rows >= dataset.batch().shape.columns + 4;
+}
+
+/// A fit without the outlier search is made fit to show, as a preview, only if the search will be slow.
+std::shared_ptr<Solution> solutionOf(Runner& runner, const std::shared_ptr<const OpenDataset>& dataset,
+                                     Analysis analysis, bool plainly, const Progress& progress)
+{
+    if (plainly)
+        analysis.options.outliers = OutlierMode::Off;
+    auto solution = std::make_shared<Solution>(runner.run(std::move(analysis), progress), dataset);
+    if (!solution->fit)
+        return solution;
+    solution->plainSeconds = solution->fit->seconds;
+    const bool ownOnGpu =
+        findSolver(solution->fit->solver).role == SolverRole::Own && !solution->fit->gpu.empty();
+    solution->device = ownOnGpu ? toQString(solution->fit->gpu) : solverText(solution->fit->solver);
+    // On a CPU the search takes as long as some twenty plain fits.
+    constexpr double slowSeconds = 0.015;
+    solution->preview = plainly && !ownOnGpu && solution->fit->seconds > slowSeconds;
+    if (solution->preview || !plainly)
+        solution->reduced.emplace(dataset->batch(), *solution->fit, dataset->axis, progress);
+    return solution;
 }
 
 } // namespace
@@ -202,19 +229,11 @@ void Document::apply(Analysis analysis)
     Q_EMIT analysisChanged();
 }
 
-void Document::changeImport(const ImportSettings& settings, const QString& what)
-{
-    Analysis analysis = m_analysis;
-    analysis.import = settings;
-    change(std::move(analysis), what);
-}
-
 void Document::setDataset(std::shared_ptr<const OpenDataset> dataset, AfterOpening then)
 {
     m_dataset = std::move(dataset);
     m_solution.reset();
-
-    m_refitter.reset();
+    m_runner.reset();
     {
         // Nobody should hear of the new state before the views have the new data.
         const QSignalBlocker quiet(this);
@@ -251,20 +270,21 @@ void Document::solve()
 
 void Document::refit(std::chrono::milliseconds delay)
 {
-    if (!m_refitter)
-        m_refitter = std::make_shared<Refitter>(m_dataset);
+    if (!m_runner)
+        m_runner = std::make_shared<Runner>(std::shared_ptr<const Input>(m_dataset, &m_dataset->input));
     if (!canSolve()) {
-        m_solution = m_refitter->fit(m_analysis, false, {});
+        m_solution = solutionOf(*m_runner, m_dataset, m_analysis, false, {});
         Q_EMIT solutionChanged();
         return;
     }
-    const bool searching = m_dataset->hasExperiments() && canSearchOutliers(m_dataset->batch().shape);
+    const bool searching = canSearchOutliers(*m_dataset);
     const bool plainFirst = searching && !m_plainSeconds;
     m_fitting.start(
         plainFirst || !searching ? "Fitting" : "Searching for outliers",
-        [refitter = m_refitter, analysis = m_analysis, plainFirst, delay](const Progress& progress) {
+        [runner = m_runner, dataset = m_dataset, analysis = m_analysis, plainFirst,
+         delay](const Progress& progress) {
             std::this_thread::sleep_for(delay);
-            return refitter->fit(analysis, plainFirst, progress);
+            return solutionOf(*runner, dataset, analysis, plainFirst, progress);
         },
         [this, plainFirst, searching](const std::shared_ptr<Solution>& solution) {
             const bool previewing = solution->preview && !m_solution;
@@ -296,38 +316,10 @@ void Document::setSolver(const std::string& solver)
     if (solver == m_analysis.solver)
         return;
     m_analysis.solver = solver;
-    m_refitter.reset();
+    m_runner.reset();
     if (m_solution || isFitting())
         solve();
     Q_EMIT analysisChanged();
-}
-
-void Document::setOptions(const FitOptions& options, const QString& what)
-{
-    Analysis analysis = m_analysis;
-    analysis.options = options;
-    change(std::move(analysis), what);
-}
-
-void Document::setModelOptions(const ModelOptions& options, const QString& what)
-{
-    Analysis analysis = m_analysis;
-    analysis.model = options;
-    change(std::move(analysis), what);
-}
-
-void Document::setLimitLines(const std::vector<double>& lines)
-{
-    Analysis analysis = m_analysis;
-    analysis.limitLines = lines;
-    change(std::move(analysis), "change limit lines");
-}
-
-void Document::setPresentation(Presentation view, const QString& what)
-{
-    Analysis analysis = m_analysis;
-    analysis.view = std::move(view);
-    change(std::move(analysis), what);
 }
 
 void Document::setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded)
@@ -367,7 +359,7 @@ void Document::setStretch(Band seconds)
 {
     ImportSettings settings = m_analysis.import;
     settings.recording->spectrum.time = seconds;
-    changeImport(settings, "pick a stretch");
+    set(&Analysis::import, settings, "pick a stretch");
 }
 
 void Document::setWeighing(bool on)

@@ -10,8 +10,6 @@
 
 namespace pagefit {
 
-class Refitter;
-
 /// The analysis that is open. Views read its snapshots, and change it only through these calls.
 /// Opening and fitting run on workers; if they fail or are cancelled, what was shown stays.
 class Document : public QObject {
@@ -37,11 +35,16 @@ public:
     void setSolver(const std::string& solver);
     /// These can be undone; `what` names the step. They import again if need be, and refit if there is a fit.
     void change(Analysis analysis, const QString& what);
-    void changeImport(const ImportSettings& settings, const QString& what = "change the import");
-    void setOptions(const FitOptions& options, const QString& what);
-    void setModelOptions(const ModelOptions& options, const QString& what);
-    void setLimitLines(const std::vector<double>& lines);
-    void setPresentation(Presentation view, const QString& what);
+    template <class Part>
+    void set(Part Analysis::*part, std::type_identity_t<Part> value, const QString& what)
+    {
+        Analysis analysis = m_analysis;
+        analysis.*part = std::move(value);
+        change(std::move(analysis), what);
+    }
+    void setOptions(const FitOptions& to, const QString& what) { set(&Analysis::options, to, what); }
+    void setModelOptions(const ModelOptions& to, const QString& what) { set(&Analysis::model, to, what); }
+    void setPresentation(Presentation to, const QString& what) { set(&Analysis::view, std::move(to), what); }
     void setRowsExcluded(const std::vector<std::size_t>& rows, bool excluded);
     void setBand(std::optional<Band> band);
     /// The seconds of each run of a recording to use.
@@ -111,8 +114,7 @@ private:
     std::vector<std::string> m_changedInputs;
     std::shared_ptr<const OpenDataset> m_dataset;
     std::shared_ptr<const Solution> m_solution;
-
-    std::shared_ptr<Refitter> m_refitter;
+    std::shared_ptr<Runner> m_runner; ///< keeps the data on the GPU between fits
     std::optional<std::size_t> m_memoryLimit;
     std::optional<double> m_plainSeconds; ///< measured once for each click on Solve
     ViewState m_view;

@@ -23,6 +23,15 @@ void Activity::cancelAll()
             runner->cancel();
 }
 
+void Activity::attempt(const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const std::exception&) {
+        Q_EMIT failed(std::current_exception());
+    }
+}
+
 JobRunner::JobRunner(Activity* activity)
 {
     if (activity == nullptr)

@@ -21,6 +21,8 @@ public:
     /// The first runner that has a job, or null.
     [[nodiscard]] const JobRunner* current() const;
     void cancelAll();
+    /// Does work on this thread, and tells of its failure as of a job's.
+    void attempt(const std::function<void()>& work);
 
 signals:
     void changed();

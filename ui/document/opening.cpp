@@ -43,7 +43,6 @@ std::size_t memoryForData(std::optional<std::size_t> limit)
 
 Opened openDataset(Opened opened, const Progress& progress, const QString& title)
 {
-
     OpenRequest& request = opened.request;
     Analysis& analysis = request.analysis;
     // The maps, and the solution that is still shown during a refit.
@@ -65,7 +64,6 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
 
 std::shared_ptr<const OpenDataset> makeExample(const ExampleEntry& entry, const Progress& progress)
 {
-
     OpenDataset dataset = entry.make(progress);
     dataset.title = entry.title;
     return completed(std::move(dataset));

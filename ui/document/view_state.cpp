@@ -16,11 +16,6 @@ void ViewState::reset(std::shared_ptr<const PageAxis> axis)
     Q_EMIT selectionChanged();
 }
 
-void ViewState::selectPage(std::size_t page)
-{
-    selectCell(page, m_row);
-}
-
 void ViewState::selectCell(std::size_t page, std::optional<std::size_t> row)
 {
     if (!m_axis || page >= m_axis->size())

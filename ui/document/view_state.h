@@ -26,7 +26,7 @@ public:
     [[nodiscard]] std::optional<std::size_t> page() const { return m_page; }
     [[nodiscard]] std::optional<std::size_t> row() const { return m_row; }
     /// Both pan to the page if it is out of sight.
-    void selectPage(std::size_t page);
+    void selectPage(std::size_t page) { selectCell(page, m_row); }
     void selectCell(std::size_t page, std::optional<std::size_t> row);
     void selectRow(std::optional<std::size_t> row);
     void stepPage(std::ptrdiff_t steps);

@@ -1,18 +1,15 @@
 #include "ui/export/plot_exports.h"
 
 #include "io/files/staged_files.h"
-#include "io/results/results.h"
+#include "io/results/writers/csv_writer.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
-#include "ui/document/document.h"
-#include "ui/export/picture_dialog.h"
-#include "ui/export/plot_data.h"
-#include "ui/export/report_dialog.h"
+#include "ui/export/export_dialogs.h"
 #include "ui/export/report_folder.h"
+#include "ui/plots/plot.h"
 #include "ui/style/text.h"
 
 #include <QClipboard>
-#include <QMenu>
 
 namespace pagefit {
 namespace {
@@ -20,6 +17,36 @@ namespace {
 auto stagingOf(const std::filesystem::path& path, const QByteArray& content)
 {
     return [path, content](StagedFiles& files, const Progress&) { files.write(path, content.toStdString()); };
+}
+
+/// A header line, and then the columns side by side. Below its end, a shorter column has empty cells.
+void writePlotCsv(std::ostream& stream, const std::vector<PlotColumn>& columns, CsvStyle style,
+                  const Progress& progress)
+{
+    if (columns.empty())
+        return;
+    // Without this byte-order mark, Excel garbles a unit such as µm.
+    std::string line = "\xef\xbb\xbf";
+    std::size_t length = 0;
+    for (const PlotColumn& column : columns) {
+        appendCsvText(line, column.name.simplified().toStdString(), style);
+        length = std::max(length, column.values.size());
+    }
+    endCsvLine(line);
+    stream << line;
+    for (std::size_t index = 0; index < length; ++index) {
+        if (index % 1024 == 0)
+            progress.report("Writing CSV", static_cast<double>(index) / static_cast<double>(length));
+        line.clear();
+        for (const PlotColumn& column : columns) {
+            if (index < column.values.size())
+                appendCsvNumber(line, column.values[index], style);
+            else
+                line += csvSeparatorOf(style);
+        }
+        endCsvLine(line);
+        stream << line;
+    }
 }
 
 /// The data can change while a menu or a dialog is open.
@@ -45,49 +72,42 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
-    const auto addModel = [this](const QString& text, const QString& ending, const QStringList& filters,
-                                 CsvStyle style) {
-        if (m_modelling.applies())
-            m_entries->addAction(text, this, [=, this] { exportModel(ending, filters, style); })
-                ->setEnabled(canWrite());
-    };
-    addModel("&Modes as CSV…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::CommaAndPoint);
-    addModel("Modes as CSV with semicolons…", "_modes.csv", {"CSV (*.csv)"}, CsvStyle::SemicolonAndComma);
-    addModel("Model as MAT, NPZ or HDF5…", "_model.mat", {"MAT (*.mat)", "NPZ (*.npz)", "HDF5 (*.h5)"}, {});
+    if (m_modelling.applies()) {
+        addExport(*m_entries, "&Modes as CSV…", [this] { exportModel("_modes.csv", {"CSV (*.csv)"}); });
+        addExport(*m_entries, "Modes as CSV with semicolons…",
+                  [this] { exportModel("_modes.csv", {"CSV (*.csv)"}, CsvStyle::SemicolonAndComma); });
+        addExport(*m_entries, "Model as MAT, NPZ or HDF5…", [this] {
+            exportModel("_model.mat", {"MAT (*.mat)", "NPZ (*.npz)", "HDF5 (*.h5)"});
+        });
+    }
     m_entries->addSeparator();
     for (Plot* plot : plotsToExport(m_plots()))
         if (plot->isVisible())
             addPlotEntries(plot, m_entries->addMenu(plainMenuText(plot->paperTitle())));
     m_entries->addSeparator();
-    m_entries->addAction("Report as &PDF…", this, [this] { prepareReport(&PlotExports::exportReport); })
-        ->setEnabled(canWrite());
-    m_entries
-        ->addAction("Report &folder, with results and pictures…", this,
-                    [this] { prepareReport(&PlotExports::exportReportFolder); })
-        ->setEnabled(canWrite());
+    addExport(*m_entries, "Report as &PDF…", [this] { prepareReport(ReportForm::Pdf); });
+    addExport(*m_entries, "Report &folder, with results and pictures…",
+              [this] { prepareReport(ReportForm::Folder); });
     menu.addActions(m_entries->actions());
 }
 
 void PlotExports::addPlotEntries(Plot* plot, QMenu* menu)
 {
-    menu->addAction("Export &picture…", plot,
-                    [this, plot] { reportFailureOf([&] { exportPicture(plotStillShown(plot)); }); })
-        ->setEnabled(canWrite());
+    addExport(*menu, "Export &picture…", [this, plot] { exportPicture(plotStillShown(plot)); });
     menu->addAction("&Copy picture", plot, [this, plot] {
-        reportFailureOf([&] { copyPicture(*plot, styleFor(plotStillShown(plot))); });
+        m_document.activity().attempt([&] { copyPicture(*plot, styleFor(plotStillShown(plot))); });
     });
-    const auto addData = [&](const QString& text, CsvStyle style) {
-        menu->addAction(text, plot, [this, plot, style] { exportPlotData(*plot, style); })
-            ->setEnabled(canWrite());
-    };
-    addData("Export &data as CSV…", CsvStyle::CommaAndPoint);
-    addData("Export data as CSV with &semicolons…", CsvStyle::SemicolonAndComma);
+    addExport(*menu, "Export &data as CSV…",
+              [this, plot] { exportPlotData(*plot, CsvStyle::CommaAndPoint); });
+    addExport(*menu, "Export data as CSV with &semicolons…",
+              [this, plot] { exportPlotData(*plot, CsvStyle::SemicolonAndComma); });
 }
 
-bool PlotExports::canWrite() const
+void PlotExports::addExport(QMenu& menu, const QString& text, const std::function<void()>& work)
 {
+    QAction* action = menu.addAction(text, this, [this, work] { m_document.activity().attempt(work); });
     // A second export would cancel the first.
-    return !m_files.isWriting();
+    action->setEnabled(!m_files.isWriting());
 }
 
 PictureStyle PlotExports::styleFor(Plot& plot) const
@@ -99,30 +119,24 @@ PictureStyle PlotExports::styleFor(Plot& plot) const
 
 void PlotExports::exportPicture(Plot& plot)
 {
-    auto* dialog = new PictureDialog(plot, styleFor(plot), &m_window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &PictureDialog::copyRequested, &plot, [this, dialog, &plot] {
-        m_latest = dialog->pictureStyle();
-        dialog->accept();
-        copyPicture(plot, m_latest);
-    });
-    connect(dialog, &PictureDialog::saveRequested, &plot, [this, dialog, shown = QPointer(&plot)] {
-        m_latest = dialog->pictureStyle();
-        dialog->accept();
-        save("Export the picture", shown->fileStem() + ".png", {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"},
-             [shown, style = m_latest](const std::filesystem::path& path) {
-                 return stagingOf(path, pictureFile(plotStillShown(shown), style, path));
-             });
-    });
-    dialog->open();
+    askPictureStyle(&m_window, plot, styleFor(plot),
+                    [this, &plot](const PictureStyle& style, PictureUse use) {
+                        m_latest = style;
+                        if (use == PictureUse::Copy)
+                            m_document.activity().attempt([&] { copyPicture(plot, style); });
+                        else
+                            save("Export the picture", plot.fileStem() + ".png",
+                                 {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"},
+                                 [shown = QPointer(&plot), style](const std::filesystem::path& path) {
+                                     return stagingOf(path, pictureFile(plotStillShown(shown), style, path));
+                                 });
+                    });
 }
 
 void PlotExports::copyPicture(Plot& plot, const PictureStyle& style)
 {
-    reportFailureOf([&] {
-        QGuiApplication::clipboard()->setImage(pictureImage(plotStillShown(&plot), style));
-        Q_EMIT m_document.activity().announced("Copied the picture");
-    });
+    QGuiApplication::clipboard()->setImage(pictureImage(plotStillShown(&plot), style));
+    Q_EMIT m_document.activity().announced("Copied the picture");
 }
 
 void PlotExports::exportPlotData(Plot& plot, CsvStyle style)
@@ -154,48 +168,46 @@ void PlotExports::exportModel(const QString& ending, const QStringList& filters,
     });
 }
 
-void PlotExports::prepareReport(void (PlotExports::*write)())
+void PlotExports::prepareReport(ReportForm form)
 {
     const QString usualTitle = m_document.dataset()->title;
     const Presentation& saved = m_document.analysis().view;
     askReportChoices(&m_window,
                      {saved.title.empty() ? usualTitle : toQString(saved.title), toQString(saved.notes),
                       m_modelling.isExpected()},
-                     m_modelling.applies(), [this, write, usualTitle](const ReportChoices& choices) {
+                     m_modelling.applies(), [this, form, usualTitle](const ReportChoices& choices) {
                          Presentation view = m_document.analysis().view;
                          view.title = choices.title == usualTitle ? "" : choices.title.toStdString();
                          view.notes = choices.notes.toStdString();
                          m_document.setPresentation(std::move(view), "change the title or the notes");
-                         m_reportsModes = choices.modes;
                          if (choices.modes)
-                             m_modelling.whenFitted([this, write] { (this->*write)(); });
+                             m_modelling.whenFitted([this, form] { exportReport(form, true); });
                          else
-                             (this->*write)();
+                             exportReport(form, false);
                      });
 }
 
-void PlotExports::exportReport()
+void PlotExports::exportReport(ReportForm form, bool withModes)
 {
-    save("Export the report", "report.pdf", {"PDF (*.pdf)"}, [this](const std::filesystem::path& path) {
-        return stagingOf(path, reportFile(m_document, m_modelling, m_plots(), m_reportsModes));
-    });
-}
-
-void PlotExports::exportReportFolder()
-{
-    save("Name the report's folder", "report", {"Folder (*)"}, [this](const std::filesystem::path& path) {
-        return [path, folder = ReportFolder(m_document.outcome(),
-                                            reportFile(m_document, m_modelling, m_plots(), m_reportsModes),
-                                            m_plots(), m_window)](
-                   StagedFiles& files, const Progress& progress) { folder.stage(files, path, progress); };
-    });
+    const auto pdf = [=, this] { return reportFile(m_document, m_modelling, m_plots(), withModes); };
+    if (form == ReportForm::Pdf)
+        save("Export the report", "report.pdf", {"PDF (*.pdf)"},
+             [pdf](const std::filesystem::path& path) { return stagingOf(path, pdf()); });
+    else
+        save("Name the report's folder", "report", {"Folder (*)"},
+             [this, pdf](const std::filesystem::path& path) {
+                 return [path, folder = ReportFolder(m_document.outcome(), pdf(), m_plots(), m_window)](
+                            StagedFiles& files, const Progress& progress) {
+                     folder.stage(files, path, progress);
+                 };
+             });
 }
 
 void PlotExports::save(const QString& title, const QString& ending, const QStringList& filters,
                        const Drawing& draw)
 {
     const auto write = [this, draw](const QString& path) {
-        reportFailureOf([&] {
+        m_document.activity().attempt([&] {
             m_files.startExport(path, [stage = draw(toPath(path)),
                                        inputs = m_document.analysis().files](const Progress& progress) {
                 StagedFiles files(inputs);
@@ -206,15 +218,6 @@ void PlotExports::save(const QString& title, const QString& ending, const QStrin
         });
     };
     askWhereToSave(&m_window, title, suggestedStem(m_document) + '_' + ending, filters, write);
-}
-
-void PlotExports::reportFailureOf(const std::function<void()>& work)
-{
-    try {
-        work();
-    } catch (const std::exception&) {
-        Q_EMIT m_document.activity().failed(std::current_exception());
-    }
 }
 
 } // namespace pagefit

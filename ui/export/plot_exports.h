@@ -18,6 +18,7 @@ public:
                 std::function<QList<Plot*>()> plots, FileCommands& files, QMenu& exportMenu);
 
 private:
+    enum class ReportForm { Pdf, Folder };
     /// Runs on the worker, and so must own what it touches.
     using Staging = std::function<void(StagedFiles&, const Progress&)>;
     /// Runs at once, since only this thread may draw.
@@ -25,21 +26,20 @@ private:
 
     void listEntries(QMenu& menu);
     void addPlotEntries(Plot* plot, QMenu* menu);
-    [[nodiscard]] bool canWrite() const;
+    void addExport(QMenu& menu, const QString& text, const std::function<void()>& work);
     [[nodiscard]] PictureStyle styleFor(Plot& plot) const;
 
     void exportPicture(Plot& plot);
     void copyPicture(Plot& plot, const PictureStyle& style);
     void exportPlotData(Plot& plot, CsvStyle style);
-    void exportModel(const QString& ending, const QStringList& filters, CsvStyle style);
+    void exportModel(const QString& ending, const QStringList& filters,
+                     CsvStyle style = CsvStyle::CommaAndPoint);
     /// Asks for title and notes, and waits for the model if the report is to have it.
-    void prepareReport(void (PlotExports::*write)());
-    void exportReport();
-    void exportReportFolder();
+    void prepareReport(ReportForm form);
+    void exportReport(ReportForm form, bool withModes);
 
     /// Asks for a path whose name ends in `ending`, unless the user changes it.
     void save(const QString& title, const QString& ending, const QStringList& filters, const Drawing& draw);
-    void reportFailureOf(const std::function<void()>& work);
 
     QWidget& m_window;
     Document& m_document;
@@ -47,7 +47,6 @@ private:
     std::function<QList<Plot*>()> m_plots;
     FileCommands& m_files;
     std::unique_ptr<QMenu> m_entries; ///< owns what was added to the Export menu
-    bool m_reportsModes = true;
     PictureStyle m_latest; ///< its width and type size carry over, so that the figures of one paper match
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/base/progress.h"
-#include "ui/document/snapshots.h"
+#include "io/run/run.h"
 
 #include <QImage>
 #include <QList>

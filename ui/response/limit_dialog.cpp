@@ -62,7 +62,7 @@ void editLimitLines(Document& document, QWidget* parent)
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(dialog, &QDialog::accepted, &document, [&document, field] {
         if (const auto limits = typedLimits(field->text()); limits && field->isModified())
-            document.setLimitLines(*limits);
+            document.set(&Analysis::limitLines, *limits, "change limit lines");
     });
     dialog->open();
 }

@@ -5,7 +5,6 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QPalette>
-#include <QStyle>
 #include <QSvgRenderer>
 
 namespace pagefit {

@@ -2,6 +2,7 @@
 
 #include "ui/style/text.h"
 
+#include <QDialog>
 #include <QHeaderView>
 #include <QPainter>
 #include <QScrollArea>
@@ -65,6 +66,18 @@ QPushButton* namedButton(const QString& text, const QString& name, const char* r
     button->setProperty("role", role);
     button->setAutoDefault(false);
     return button;
+}
+
+QDialogButtonBox* dialogButtons(QDialog* dialog, QDialogButtonBox::StandardButtons standard,
+                                std::initializer_list<QPushButton*> actions)
+{
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    auto* buttons = new QDialogButtonBox(standard);
+    for (QPushButton* action : actions)
+        buttons->addButton(action, QDialogButtonBox::ActionRole);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    return buttons;
 }
 
 QPushButton* smallButton(const QString& text, const QString& toolTip)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QDialogButtonBox>
 #include <QIcon>
 #include <QLabel>
 #include <QPushButton>
@@ -34,6 +35,10 @@ QScrollArea* scrollIn(QScrollArea* area, QWidget* content);
 
 /// The Enter key of a dialog does not press it.
 [[nodiscard]] QPushButton* namedButton(const QString& text, const QString& name, const char* role = nullptr);
+
+/// Buttons that accept or reject a dialog, which is then deleted, and `actions` that do neither.
+[[nodiscard]] QDialogButtonBox* dialogButtons(QDialog* dialog, QDialogButtonBox::StandardButtons standard,
+                                              std::initializer_list<QPushButton*> actions = {});
 
 /// A quiet button beside a sentence. Its object name is its text.
 [[nodiscard]] QPushButton* smallButton(const QString& text, const QString& toolTip = {});

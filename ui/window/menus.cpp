@@ -203,8 +203,7 @@ void Menus::addHelpMenu()
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
     menu->addAction("&Manual", QKeySequence::HelpContents, this, [this] { showManual(&m_window); });
     menu->addAction("Mouse and &keys", this, [this] { showMouseAndKeys(&m_window); });
-    menu->addAction("&Check this machine…", this,
-                    [this] { (new SelfTestDialog(m_files, &m_window))->show(); });
+    menu->addAction("&Check this machine…", this, [this] { showSelfTest(m_files, &m_window); });
     menu->addAction("&About pagefit", this, [this] { showAbout(&m_window); });
 }
 

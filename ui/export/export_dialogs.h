@@ -1,8 +1,18 @@
 #pragma once
 
-#include "ui/export/report.h"
+#include "ui/export/picture.h"
+
+#include <functional>
+
+class QWidget;
 
 namespace pagefit {
+
+enum class PictureUse { Copy, Save };
+
+/// Opens a dialog for the title, size and type size of a picture, which shows it as it will be.
+void askPictureStyle(QWidget* parent, Plot& plot, const PictureStyle& style,
+                     const std::function<void(const PictureStyle&, PictureUse)>& chosen);
 
 /// What the author adds to a report.
 struct ReportChoices {
