@@ -6,16 +6,38 @@
 namespace pagefit {
 
 /// An array whose reads are all `fill(first, values)`, with a span of doubles or of complex numbers.
+/// `drawsOn` names the arrays that `fill` reads.
 template <class Fill>
-[[nodiscard]] std::shared_ptr<Array> makeArray(ArrayInfo description, Fill fill)
+[[nodiscard]] std::shared_ptr<Array> makeArray(ArrayInfo description, Fill fill, Arrays drawsOn = {})
 {
     struct Filled final : Array {
-        Filled(ArrayInfo about, Fill how) : Array(std::move(about)), filler(std::move(how)) {}
+        Filled(ArrayInfo about, Fill how, Arrays from)
+            : Array(std::move(about)), filler(std::move(how)), parts(std::move(from))
+        {
+        }
         void read(std::size_t first, std::span<Complex> values) const override { filler(first, values); }
         void readReal(std::size_t first, std::span<double> values) const override { filler(first, values); }
+        [[nodiscard]] bool readsInOrder() const override
+        {
+            // Parts that lie end to end can still be read at the same time.
+            return std::ranges::any_of(parts, [this](const auto& part) {
+                return part->info.size() == info.size() && part->readsInOrder();
+            });
+        }
+        void finishReading() const override { std::ranges::for_each(parts, &Array::finishReading); }
         Fill filler;
+        Arrays parts;
     };
-    return std::make_shared<Filled>(std::move(description), std::move(fill));
+    return std::make_shared<Filled>(std::move(description), std::move(fill), std::move(drawsOn));
+}
+
+template <class Value>
+void readValues(const Array& array, std::size_t first, std::span<Value> values)
+{
+    if constexpr (std::is_same_v<Value, Complex>)
+        array.read(first, values);
+    else
+        array.readReal(first, values);
 }
 
 /// Numbers that were parsed when their file was opened. A complex one is two doubles.
@@ -26,7 +48,6 @@ template <class Fill>
                                                      std::shared_ptr<Array> imaginary);
 
 /// Column-major matrices of one shape as the pages of one array.
-[[nodiscard]] std::shared_ptr<Array> makeStackedArray(std::string name,
-                                                      std::vector<std::shared_ptr<Array>> pages);
+[[nodiscard]] std::shared_ptr<Array> makeStackedArray(std::string name, const Arrays& pages);
 
 } // namespace pagefit

@@ -1,25 +1,9 @@
 #include "io/formats/elements.h"
 
-#include <cmath>
-#include <cstring>
-#include <limits>
+#include <Eigen/Core>
 
 namespace pagefit {
 namespace {
-
-struct HalfFloat {
-    std::uint16_t bits;
-
-    explicit operator double() const
-    {
-        const int exponent = (bits >> 10) & 31;
-        const int fraction = bits & 1023;
-        double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-        if (exponent == 31)
-            size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-        return (bits & 0x8000) != 0 ? -size : size;
-    }
-};
 
 template <class T>
 void convertScalars(const std::byte* stored, std::size_t stride, std::endian order, double* values,
@@ -41,18 +25,33 @@ constexpr ScalarKind scalarKind(const char* name)
     return {name, sizeof(T), convertScalars<T>};
 }
 
+/// In the order of Scalar.
+constexpr std::array scalarKinds{scalarKind<std::int8_t>("int8"),    scalarKind<std::uint8_t>("uint8"),
+                                 scalarKind<std::int16_t>("int16"),  scalarKind<std::uint16_t>("uint16"),
+                                 scalarKind<std::int32_t>("int32"),  scalarKind<std::uint32_t>("uint32"),
+                                 scalarKind<std::int64_t>("int64"),  scalarKind<std::uint64_t>("uint64"),
+                                 scalarKind<Eigen::half>("float16"), scalarKind<float>("float32"),
+                                 scalarKind<double>("float64")};
+
 const ScalarKind& kindOf(Scalar scalar)
 {
-    static constexpr std::array kinds{scalarKind<std::int8_t>("int8"),   scalarKind<std::uint8_t>("uint8"),
-                                      scalarKind<std::int16_t>("int16"), scalarKind<std::uint16_t>("uint16"),
-                                      scalarKind<std::int32_t>("int32"), scalarKind<std::uint32_t>("uint32"),
-                                      scalarKind<std::int64_t>("int64"), scalarKind<std::uint64_t>("uint64"),
-                                      scalarKind<HalfFloat>("float16"),  scalarKind<float>("float32"),
-                                      scalarKind<double>("float64")};
-    return kinds.at(static_cast<std::size_t>(scalar));
+    return scalarKinds.at(static_cast<std::size_t>(scalar));
 }
 
 } // namespace
+
+std::optional<Scalar> scalarOf(char letter, std::size_t bytes)
+{
+    for (std::size_t index = 0; index < scalarKinds.size(); ++index)
+        if (scalarKinds[index].name[0] == letter && scalarKinds[index].bytes == bytes)
+            return static_cast<Scalar>(index);
+    return std::nullopt;
+}
+
+std::string complexTypeName(const std::string& part)
+{
+    return part == "float64" ? "complex128" : part == "float32" ? "complex64" : "complex " + part;
+}
 
 std::size_t ElementType::bytes() const
 {
@@ -61,11 +60,7 @@ std::size_t ElementType::bytes() const
 
 std::string ElementType::name() const
 {
-    if (!complex)
-        return kindOf(scalar).name;
-    if (scalar == Scalar::Float32 || scalar == Scalar::Float64)
-        return "complex" + std::to_string(8 * bytes());
-    return std::string("complex ") + kindOf(scalar).name;
+    return complex ? complexTypeName(kindOf(scalar).name) : kindOf(scalar).name;
 }
 
 void convertElements(const std::byte* stored, ElementType type, std::span<double> values, std::size_t stride)

@@ -13,6 +13,11 @@ namespace pagefit {
 
 enum class Scalar { Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
 
+/// `letter` is NumPy's: i, u or f.
+[[nodiscard]] std::optional<Scalar> scalarOf(char letter, std::size_t bytes);
+/// "complex128" for "float64"
+[[nodiscard]] std::string complexTypeName(const std::string& part);
+
 /// How a file stores one number. A complex one is its real part, then its imaginary part.
 struct ElementType {
     Scalar scalar = Scalar::Float64;
@@ -45,7 +50,7 @@ template <class T>
 [[nodiscard]] T loadScalar(const std::byte* stored, std::endian order = std::endian::little)
 {
     T value{};
-    std::memcpy(&value, stored, sizeof(T));
+    std::memcpy(static_cast<void*>(&value), stored, sizeof(T));
     if (order == std::endian::native)
         return value;
     auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(value);

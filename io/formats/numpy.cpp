@@ -19,11 +19,6 @@ struct NpyHeader {
     std::uint64_t dataOffset = 0;
 };
 
-[[noreturn]] void refuseNpyHeader(const InputFile& file, const std::string& name)
-{
-    file.damaged(fmt::format("the header of array '{}' is unreadable", name));
-}
-
 /// What follows a key in the text of a Python dictionary.
 std::string_view npyValue(std::string_view dictionary, std::string_view key)
 {
@@ -69,7 +64,7 @@ NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std:
     const std::string what = fmt::format("the header of array '{}'", name);
     const std::string lead = bytes.readText(start, 8, what);
     if (!lead.starts_with(npyMagic) || lead[6] < 1 || lead[6] > 3)
-        refuseNpyHeader(*bytes.file, name);
+        bytes.file->damaged(what + " is unreadable");
     const std::size_t sizeBytes = lead[6] == 1 ? 2 : 4;
     const std::string stored = bytes.readText(start + 8, sizeBytes, what) + std::string(2, '\0');
     const auto size = loadScalar<std::uint32_t>(reinterpret_cast<const std::byte*>(stored.data()));
@@ -79,7 +74,7 @@ NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std:
     const std::string_view order = npyValue(dictionary, "fortran_order");
     const auto shape = parseNpyShape(npyValue(dictionary, "shape"));
     if (type.empty() || !shape || !(order.starts_with("True") || order.starts_with("False")))
-        refuseNpyHeader(*bytes.file, name);
+        bytes.file->damaged(what + " is unreadable");
     return {type[0] == '[' ? complexTypeOfRecord(type)
                            : std::string(type.substr(1, type.find(type[0], 1) - 1)),
             order.starts_with("True"), *shape, start + 8 + sizeBytes + size};
@@ -87,27 +82,13 @@ NpyHeader readNpyHeader(const ByteSource& bytes, std::uint64_t start, const std:
 
 std::optional<ElementType> npyElementType(std::string_view type)
 {
-    using enum Scalar;
-    static constexpr std::array<std::pair<std::string_view, Scalar>, 13> codes{{{"i1", Int8},
-                                                                                {"u1", UInt8},
-                                                                                {"i2", Int16},
-                                                                                {"u2", UInt16},
-                                                                                {"i4", Int32},
-                                                                                {"u4", UInt32},
-                                                                                {"i8", Int64},
-                                                                                {"u8", UInt64},
-                                                                                {"f2", Float16},
-                                                                                {"f4", Float32},
-                                                                                {"f8", Float64},
-                                                                                {"c8", Float32},
-                                                                                {"c16", Float64}}};
-    if (type.find_first_of("<>|=") != 0)
+    if (type.size() < 3 || type.find_first_of("<>|=") != 0)
         return std::nullopt;
-    for (const auto& [code, scalar] : codes)
-        if (type.substr(1) == code)
-            return ElementType{scalar, code[0] == 'c',
-                               type[0] == '>' ? std::endian::big : std::endian::little};
-    return std::nullopt;
+    const bool complex = type.substr(1) == "c8" || type.substr(1) == "c16";
+    const std::size_t bytes = parseCount(type.substr(2)).value_or(0);
+    const auto scalar = complex ? scalarOf('f', bytes / 2) : scalarOf(type[1], bytes);
+    const auto order = type[0] == '>' ? std::endian::big : std::endian::little;
+    return scalar ? std::optional(ElementType{*scalar, complex, order}) : std::nullopt;
 }
 
 /// The strings of a short text array.
@@ -166,19 +147,16 @@ std::optional<std::uint64_t> listNpy(const SharedBytes& bytes, std::uint64_t sta
 {
     const NpyHeader header = readNpyHeader(*bytes, start, name);
     const auto type = npyElementType(header.type);
+    const ArrayInfo info{.name = name, .shape = header.shape, .columnMajor = header.fortranOrder};
     if (!type) {
         source.skipped.push_back(skipNpy(*bytes, header, name));
         if (header.type == "|b1")
             source.skipped.back().logical =
-                makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
-                                bytes, {header.dataOffset, {Scalar::UInt8}});
+                makeStoredArray(info, bytes, {header.dataOffset, {Scalar::UInt8}});
         return endOfSkippedNpy(*bytes, header);
     }
-    auto array = makeStoredArray({.name = name, .shape = header.shape, .columnMajor = header.fortranOrder},
-                                 bytes, {header.dataOffset, *type});
-    const std::uint64_t end = header.dataOffset + array->info.size() * type->bytes();
-    source.arrays.push_back(std::move(array));
-    return end;
+    source.arrays.push_back(makeStoredArray(info, bytes, {header.dataOffset, *type}));
+    return header.dataOffset + info.size() * type->bytes();
 }
 
 void listNpyFile(const SharedFile& file, Source& source, const Progress& /*progress*/)

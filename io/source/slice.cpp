@@ -39,21 +39,16 @@ void copyAlong(const Complex* from, Complex* to, std::span<const CopyAxis> axes)
 class SlicePieces {
 public:
     SlicePieces(const Array& array, const Slice& slice)
-        : m_array(array), m_slice(slice), m_shape(inStorageOrder(array.info, array.info.shape)),
+        : m_array(array), m_slice(slice), m_whole(wholeAxes(inStorageOrder(array.info, array.info.shape))),
           m_axes(inStorageOrder(array.info, slice.axes))
     {
-        if (m_shape.empty()) {
-            m_shape = {1};
-            m_axes = {{0, 1, 1}};
-        }
-        m_strides.assign(m_shape.size(), 1);
-        for (std::size_t axis = m_shape.size() - 1; axis > 0; --axis)
-            m_strides[axis - 1] = m_strides[axis] * m_shape[axis];
-        m_cut = m_shape.size() - 1;
-        while (m_cut > 0 && m_axes[m_cut].count == m_shape[m_cut] &&
-               m_strides[m_cut - 1] <= slicePieceElements)
+        if (m_whole.empty())
+            m_whole = m_axes = {{0, 1, 1}};
+        m_cut = m_whole.size() - 1;
+        while (m_cut > 0 && m_axes[m_cut].count == m_whole[m_cut].count &&
+               m_whole[m_cut - 1].stride <= slicePieceElements)
             --m_cut;
-        m_length = slicePieceElements / m_strides[m_cut];
+        m_length = slicePieceElements / m_whole[m_cut].stride;
         m_perLine = (m_axes[m_cut].count + m_length - 1) / m_length;
     }
 
@@ -76,18 +71,18 @@ private:
     void copyPiece(std::size_t piece, std::span<Complex> scratch) const
     {
         const std::size_t start = piece % m_perLine * m_length;
-        std::size_t first = (m_axes[m_cut].first + start) * m_strides[m_cut];
+        std::size_t first = (m_axes[m_cut].first + start) * m_whole[m_cut].stride;
         Complex* target = m_slice.target + start * m_axes[m_cut].stride;
         for (std::size_t line = piece / m_perLine, axis = m_cut; axis-- > 0; line /= m_axes[axis].count) {
             const std::size_t index = line % m_axes[axis].count;
-            first += (m_axes[axis].first + index) * m_strides[axis];
+            first += (m_axes[axis].first + index) * m_whole[axis].stride;
             target += index * m_axes[axis].stride;
         }
         std::vector<CopyAxis> box;
         for (std::size_t axis = m_cut; axis < m_axes.size(); ++axis)
-            box.push_back({m_axes[axis].count, m_strides[axis], m_axes[axis].stride});
+            box.push_back({m_axes[axis].count, m_whole[axis].stride, m_axes[axis].stride});
         box.front().count = std::min(m_length, box.front().count - start);
-        const std::size_t elements = box.front().count * m_strides[m_cut];
+        const std::size_t elements = box.front().count * m_whole[m_cut].stride;
 
         const auto same = [](CopyAxis axis) { return axis.count == 1 || axis.fromStride == axis.toStride; };
         if (std::all_of(box.begin(), box.end(), same)) {
@@ -101,15 +96,22 @@ private:
 
     const Array& m_array;
     const Slice& m_slice;
-    std::vector<std::size_t> m_shape;
+    std::vector<SliceAxis> m_whole;
     std::vector<SliceAxis> m_axes;
-    std::vector<std::size_t> m_strides;
     std::size_t m_cut = 0;
     std::size_t m_length = 0;  ///< of a piece, along the cut axis
     std::size_t m_perLine = 0; ///< pieces along the cut axis
 };
 
 } // namespace
+
+std::vector<SliceAxis> wholeAxes(const std::vector<std::size_t>& shape)
+{
+    std::vector<SliceAxis> axes(shape.size());
+    for (std::size_t axis = shape.size(), stride = 1; axis-- > 0; stride *= shape[axis])
+        axes[axis] = {0, shape[axis], stride};
+    return axes;
+}
 
 void copyBox(const Complex* from, Complex* to, std::vector<CopyAxis> axes)
 {

@@ -25,6 +25,9 @@ template <class T>
     return info.columnMajor ? std::vector<T>(perAxis.rbegin(), perAxis.rend()) : perAxis;
 }
 
+/// All of an array that is stored with the slowest axis first.
+[[nodiscard]] std::vector<SliceAxis> wholeAxes(const std::vector<std::size_t>& shape);
+
 struct CopyAxis {
     std::size_t count = 0;
     std::size_t fromStride = 0;

@@ -9,30 +9,18 @@ namespace pagefit {
 
 std::optional<double> secondsIn(std::string_view unit)
 {
-    static const std::map<std::string_view, double> units{{"s", 1},
-                                                          {"sec", 1},
-                                                          {"secs", 1},
-                                                          {"second", 1},
-                                                          {"seconds", 1},
-                                                          {"ms", 1e-3},
-                                                          {"millisecond", 1e-3},
-                                                          {"msec", 1e-3},
-                                                          {"millis", 1e-3},
-                                                          {"milliseconds", 1e-3},
-                                                          {"us", 1e-6},
-                                                          {"µs", 1e-6},
-                                                          {"μs", 1e-6},
-                                                          {"usec", 1e-6},
-                                                          {"microseconds", 1e-6},
-                                                          {"ns", 1e-9},
-                                                          {"nsec", 1e-9},
-                                                          {"nanoseconds", 1e-9},
-                                                          {"min", 60},
-                                                          {"minutes", 60},
-                                                          {"hours", 3600},
-                                                          {"h", 3600}};
-    const auto found = units.find(lowerCase(unit));
-    return found == units.end() ? std::nullopt : std::optional(found->second);
+    static const std::map<double, std::vector<std::string_view>> spellings{
+        {1e-9, {"ns", "nsec", "nanoseconds"}},
+        {1e-6, {"us", "µs", "μs", "usec", "microseconds"}},
+        {1e-3, {"ms", "msec", "millis", "millisecond", "milliseconds"}},
+        {1, {"s", "sec", "secs", "second", "seconds"}},
+        {60, {"min", "minutes"}},
+        {3600, {"h", "hours"}}};
+    const std::string lower = lowerCase(unit);
+    for (const auto& [seconds, words] : spellings)
+        if (std::ranges::count(words, lower) > 0)
+            return seconds;
+    return std::nullopt;
 }
 
 double secondsInStepUnit(std::string_view unit, std::vector<std::string>& notes)

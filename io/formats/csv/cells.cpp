@@ -84,9 +84,8 @@ CsvCell parseTypedCell(std::string_view cell, char decimalMark)
         for (char& letter : plain)
             letter = letter == ',' ? '.' : letter == '.' ? ',' : letter;
     std::string_view text = trimmed(plain);
-    for (const std::string_view word : {"", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "-"})
-        if (text == word)
-            return {CsvCell::Kind::Missing, std::numeric_limits<double>::quiet_NaN()};
+    if (isAmong(text, {"", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "-"}))
+        return {CsvCell::Kind::Missing, std::numeric_limits<double>::quiet_NaN()};
     // A spreadsheet marks a number kept as text in these ways.
     if (text.size() > 3 && text.starts_with("=\"") && text.ends_with('"'))
         text = text.substr(2, text.size() - 3);

@@ -81,18 +81,14 @@ std::vector<bool> detectNumericColumns(const CsvSample& sample)
     for (const auto& cells : sample)
         weightOfLength[cells.size()] += std::count_if(cells.begin(), cells.end(), isNumericCell);
     const std::size_t length =
-        std::max_element(weightOfLength.begin(), weightOfLength.end(), [](auto x, auto y) {
-            return x.second < y.second;
-        })->first;
+        std::ranges::max_element(weightOfLength, {}, [](auto entry) { return entry.second; })->first;
     std::vector<std::ptrdiff_t> balance(length);
     for (const auto& cells : sample)
         if (cells.size() == length && std::any_of(cells.begin(), cells.end(), isNumericCell))
             for (std::size_t column = 0; column < length; ++column)
                 balance[column] += isNumericCell(cells[column]) ? 2 : cells[column].empty() ? 0 : -1;
-    std::vector<bool> numeric;
-    numeric.reserve(length);
-    for (const std::ptrdiff_t votes : balance)
-        numeric.push_back(votes > 0);
+    std::vector<bool> numeric(length);
+    std::transform(balance.begin(), balance.end(), numeric.begin(), [](auto votes) { return votes > 0; });
     while (!numeric.empty() && !numeric.back())
         numeric.pop_back();
     return numeric;

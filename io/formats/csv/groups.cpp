@@ -46,8 +46,7 @@ std::string problemOfMember(const CsvColumn& column)
         return fmt::format("column {} has no {} part beside it. Add that column, or rename this one to {}",
                            name, part->imaginary ? "real" : "imaginary", part->whole);
     for (const std::string_view word : {"mag", "abs", "amp", "phase", "angle", "deg", "db"})
-        if (lowerCase(name).find(word, 1) != std::string::npos &&
-            lowerCase(name).find(word, 1) <= name.find_first_of("_ -.") + 1)
+        if (lowerCase(name).find(word, 1) <= name.find_first_of("_ -.") + 1)
             return fmt::format(
                 "column {} seems to hold a magnitude or a phase. Save real and imaginary parts instead",
                 name);
@@ -76,26 +75,19 @@ CsvColumn joinedColumn(const std::string& name, const CsvColumn& real, const Csv
 void joinCsvParts(CsvTable& table)
 {
     std::map<std::pair<std::string, bool>, std::size_t> parts;
-    std::vector<bool> used(table.columns.size());
-    for (std::size_t index = 0; index < table.columns.size(); ++index) {
-        const auto part = splitPartName(table.columns[index].channel.name);
-        if (!part)
-            continue;
-        const auto other = parts.extract({lowerCase(part->whole), !part->imaginary});
-        if (!other) {
-            parts.emplace(std::pair(lowerCase(part->whole), part->imaginary), index);
-            continue;
-        }
-        CsvColumn& earlier = table.columns[other.mapped()];
-        const CsvColumn& later = table.columns[index];
-        earlier = part->imaginary ? joinedColumn(part->whole, earlier, later)
-                                  : joinedColumn(part->whole, later, earlier);
-        used[index] = true;
-    }
     std::vector<CsvColumn> kept;
-    for (std::size_t index = 0; index < used.size(); ++index)
-        if (!used[index])
-            kept.push_back(std::move(table.columns[index]));
+    for (CsvColumn& column : table.columns) {
+        if (const auto part = splitPartName(column.channel.name)) {
+            if (const auto other = parts.extract({lowerCase(part->whole), !part->imaginary})) {
+                CsvColumn& earlier = kept[other.mapped()];
+                earlier = part->imaginary ? joinedColumn(part->whole, earlier, column)
+                                          : joinedColumn(part->whole, column, earlier);
+                continue;
+            }
+            parts.emplace(std::pair(lowerCase(part->whole), part->imaginary), kept.size());
+        }
+        kept.push_back(std::move(column));
+    }
     table.columns = std::move(kept);
 }
 

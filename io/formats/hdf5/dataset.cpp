@@ -38,31 +38,6 @@ bool changesHdf5Values(const InputFile& file, hid_t dataset, const char* name, d
 }
 
 /// NetCDF marks what was not measured by a value of the dataset's own choice.
-class FilledArray final : public Array {
-public:
-    FilledArray(std::shared_ptr<Array> stored, double fill)
-        : Array(stored->info), m_stored(std::move(stored)), m_fill(fill)
-    {
-    }
-
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        m_stored->read(first, values);
-        std::ranges::replace(values, Complex(m_fill), Complex(std::numeric_limits<double>::quiet_NaN()));
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        m_stored->readReal(first, values);
-        std::ranges::replace(values, m_fill, std::numeric_limits<double>::quiet_NaN());
-    }
-    [[nodiscard]] bool readsInOrder() const override { return m_stored->readsInOrder(); }
-    void finishReading() const override { m_stored->finishReading(); }
-
-private:
-    std::shared_ptr<Array> m_stored;
-    double m_fill;
-};
-
 void hideFillValues(const InputFile& file, hid_t dataset, Variable& variable, std::vector<std::string>& notes)
 {
     for (const char* name : {"_FillValue", "missing_value"}) {
@@ -73,8 +48,12 @@ void hideFillValues(const InputFile& file, hid_t dataset, Variable& variable, st
         notes.push_back(fmt::format("In {}, any value of {:g} is missing data ({}), and reads as NaN.",
                                     info.name, fill[0], name));
         const bool single = info.type == "float32" && std::abs(fill[0]) <= std::numeric_limits<float>::max();
-        variable.array =
-            std::make_shared<FilledArray>(variable.array, single ? static_cast<float>(fill[0]) : fill[0]);
+        const double mark = single ? static_cast<float>(fill[0]) : fill[0];
+        const auto hide = [stored = variable.array, mark](std::size_t first, auto values) {
+            readValues(*stored, first, values);
+            std::replace(values.begin(), values.end(), mark, std::numeric_limits<double>::quiet_NaN());
+        };
+        variable.array = makeArray(info, hide, {variable.array});
     }
 }
 

@@ -5,7 +5,6 @@
 #include <hdf5.h>
 
 #include <mutex>
-#include <optional>
 #include <utility>
 
 /// The calls into the HDF5 library that its readers share. Callers hold enterHdf5().

@@ -6,8 +6,9 @@
 namespace pagefit {
 namespace {
 
-bool isIeeeFloat(hid_t type, std::size_t exponentBits, std::size_t bits)
+bool isIeeeFloat(hid_t type, std::size_t bits)
 {
+    const std::size_t exponentBits = bits == 16 ? 5 : bits == 32 ? 8 : 11;
     std::array<std::size_t, 5> fields{};
     const std::size_t fractionBits = bits - 1 - exponentBits;
     return H5Tget_fields(type, fields.data(), &fields[1], &fields[2], &fields[3], &fields[4]) >= 0 &&
@@ -17,22 +18,17 @@ bool isIeeeFloat(hid_t type, std::size_t exponentBits, std::size_t bits)
 
 std::optional<ElementType> hdf5Scalar(hid_t type)
 {
-    using enum Scalar;
     const H5T_class_t kind = H5Tget_class(type);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT)
+        return std::nullopt;
     const std::size_t bytes = H5Tget_size(type);
-    if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || bytes > 8 || !std::has_single_bit(bytes) ||
-        H5Tget_precision(type) != 8 * bytes || H5Tget_offset(type) != 0)
+    const bool isUnsigned = kind == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_NONE;
+    const auto scalar = scalarOf(kind == H5T_FLOAT ? 'f' : isUnsigned ? 'u' : 'i', bytes);
+    if (!scalar || H5Tget_precision(type) != 8 * bytes || H5Tget_offset(type) != 0 ||
+        (kind == H5T_FLOAT && !isIeeeFloat(type, 8 * bytes)))
         return std::nullopt;
-    const auto width = static_cast<std::size_t>(std::countr_zero(bytes));
-    const auto order = H5Tget_order(type) == H5T_ORDER_BE ? std::endian::big : std::endian::little;
-    if (kind == H5T_INTEGER) {
-        const auto scalars = H5Tget_sign(type) == H5T_SGN_NONE ? std::array{UInt8, UInt16, UInt32, UInt64}
-                                                               : std::array{Int8, Int16, Int32, Int64};
-        return ElementType{scalars[width], false, order};
-    }
-    if (width == 0 || !isIeeeFloat(type, std::array<std::size_t, 3>{5, 8, 11}[width - 1], 8 * bytes))
-        return std::nullopt;
-    return ElementType{std::array{Float16, Float32, Float64}[width - 1], false, order};
+    return ElementType{*scalar, false,
+                       H5Tget_order(type) == H5T_ORDER_BE ? std::endian::big : std::endian::little};
 }
 
 } // namespace

@@ -10,14 +10,6 @@
 namespace pagefit {
 namespace {
 
-std::vector<SliceAxis> wholeAxes(const std::vector<std::size_t>& shape)
-{
-    std::vector<SliceAxis> axes(shape.size());
-    for (std::size_t axis = shape.size(), stride = 1; axis-- > 0; stride *= shape[axis])
-        axes[axis] = {0, shape[axis], stride};
-    return axes;
-}
-
 /// Copies the tiles that a slice touches. Its axes are in storage order.
 class TileCopier {
 public:
@@ -154,14 +146,8 @@ public:
     {
     }
 
-    void read(std::size_t first, std::span<Complex> values) const override
-    {
-        readFromSlabs(first, values, [](Complex value) { return value; });
-    }
-    void readReal(std::size_t first, std::span<double> values) const override
-    {
-        readFromSlabs(first, values, [](Complex value) { return value.real(); });
-    }
+    void read(std::size_t first, std::span<Complex> values) const override { readSlabs(first, values); }
+    void readReal(std::size_t first, std::span<double> values) const override { readSlabs(first, values); }
     void copySlice(const Slice& slice) const override
     {
         Slice stored = slice;
@@ -224,15 +210,15 @@ private:
         return m_slabs.emplace_front(std::move(slab));
     }
 
-    template <class Value, class Convert>
-    void readFromSlabs(std::size_t first, std::span<Value> values, Convert convert) const
+    template <class Value>
+    void readSlabs(std::size_t first, std::span<Value> values) const
     {
         const std::lock_guard lock(m_mutex);
         while (!values.empty()) {
             const Slab& slab = slabHolding(first);
             const std::size_t count = std::min(values.size(), slab.first + slab.values.size() - first);
-            const Complex* from = &slab.values[first - slab.first];
-            std::transform(from, from + count, values.begin(), convert);
+            const Bytes from = std::as_bytes(std::span(slab.values).subspan(first - slab.first));
+            convertElements(from.data(), {Scalar::Float64, true, std::endian::native}, values.first(count));
             first += count;
             values = values.subspan(count);
         }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace pagefit {
 namespace {
@@ -63,20 +64,12 @@ std::optional<TdmsType> tdmsType(std::uint32_t code)
         code -= 0x10;
     if (code >= 1 && code <= plain.size())
         return TdmsType{.scalar = plain[code - 1]};
-    switch (code) {
-    case 0x0B:
-        return TdmsType{.kind = TdmsType::Kind::Extended};
-    case 0x21: // Boolean
-        return TdmsType{.scalar = UInt8};
-    case 0x44:
-        return TdmsType{.kind = TdmsType::Kind::TimeStamp};
-    case 0x08000C:
-        return TdmsType{.scalar = Float32, .complex = true};
-    case 0x10000D:
-        return TdmsType{.scalar = Float64, .complex = true};
-    default:
-        return std::nullopt;
-    }
+    static const std::map<std::uint32_t, TdmsType> others{{0x0B, {.kind = TdmsType::Kind::Extended}},
+                                                          {0x21, {.scalar = UInt8}}, // Boolean
+                                                          {0x44, {.kind = TdmsType::Kind::TimeStamp}},
+                                                          {0x08000C, {.scalar = Float32, .complex = true}},
+                                                          {0x10000D, {.scalar = Float64, .complex = true}}};
+    return others.contains(code) ? std::optional(others.at(code)) : std::nullopt;
 }
 
 std::optional<TdmsType> daqmxType(std::uint32_t code)
@@ -117,11 +110,8 @@ void TdmsStream::read(const InputFile& file, std::size_t first, std::span<Value>
         const std::size_t inChunk = (first - extent->firstValue) % extent->valuesPerChunk;
         const std::size_t count =
             std::min({values.size(), extent->valuesPerChunk - inChunk, mostBytes / extent->stride + 1});
-        const std::byte* stored =
-            reader
-                .from(extent->offset + chunk * extent->chunkBytes + inChunk * extent->stride,
-                      (count - 1) * extent->stride + m_type.bytes())
-                .data();
+        const std::uint64_t offset = extent->offset + chunk * extent->chunkBytes + inChunk * extent->stride;
+        const std::byte* stored = reader.from(offset, (count - 1) * extent->stride + m_type.bytes()).data();
         if (m_type.kind == TdmsType::Kind::Number && !m_type.bit)
             convertElements(stored, {m_type.scalar, m_type.complex, extent->order}, values.first(count),
                             extent->stride);

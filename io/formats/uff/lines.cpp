@@ -54,8 +54,6 @@ bool readSpacedNumbers(std::string_view line, std::vector<double>& numbers)
 
 } // namespace
 
-UffLines::UffLines(const InputFile& file) : m_file(file), m_reader(file, 65536) {}
-
 std::string_view UffLines::next()
 {
     m_file.require(m_offset, 1, "a dataset");

@@ -9,7 +9,7 @@ namespace pagefit {
 /// Walks through the lines of a universal file, which were once punched cards with numbers in fixed fields.
 class UffLines {
 public:
-    explicit UffLines(const InputFile& file);
+    explicit UffLines(const InputFile& file) : m_file(file), m_reader(file, 65536) {}
 
     [[nodiscard]] std::uint64_t offset() const { return m_offset; }
     [[nodiscard]] bool atEnd() const { return m_offset >= m_file.size(); }

@@ -1,6 +1,5 @@
 // The universal file format: datasets between lines of "-1". Dataset 58 is a function over time or frequency,
 // with eleven header records and then its values, which 58b stores in binary.
-#include "compute/pages/batch.h"
 #include "compute/response/units.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
@@ -307,8 +306,7 @@ void skipUffDataset(UffLines& lines, const UffTitle& title)
         lines.next();
     if (title.binary && !lines.skipBlock(title.bytes))
         lines.damaged(fmt::format("dataset {} does not end where its header says", title.number));
-    while (!title.binary && !isUffDelimiter(lines.next())) {
-    }
+    lines.finishDataset();
 }
 
 /// Drops a byte order mark, and the padding that old systems put at the end of a file.
