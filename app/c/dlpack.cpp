@@ -1,4 +1,4 @@
-#include "app/c/dlpack.h"
+#include "app/c/result.h"
 
 #include <dlpack/dlpack.h>
 
@@ -15,7 +15,7 @@ struct ExportedTensor {
 
 } // namespace
 
-DLManagedTensor* exportTensor(const Result& result, View view)
+void* exportTensor(const Result& result, View view)
 {
     constexpr std::uint8_t boolCode = 6; // named only since DLPack 0.8
     constexpr std::array<std::uint8_t, 8> codes{kDLFloat, kDLComplex, kDLFloat, kDLComplex,

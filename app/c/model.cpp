@@ -2,8 +2,6 @@
 #include "compute/base/parallel.h"
 #include "io/results/contents/contents.h"
 
-#include <numeric>
-
 namespace pagefit {
 namespace {
 
@@ -93,12 +91,9 @@ Result modelResult(const pagefit_lines* given, const Call& call)
     Result result;
     result.owners = dataset.owners;
     result.owners.push_back(outcome);
-    for (const DatasetArray& array : dataset.arrays) {
-        const std::size_t count =
-            std::visit([](auto values) { return values.size(); }, array.values) /
-            std::reduce(array.pageShape.begin(), array.pageShape.end(), std::size_t{1}, std::multiplies());
-        result.add(array, array.name == "delay" ? Sizes() : Sizes{static_cast<std::int64_t>(count)}, {});
-    }
+    for (const DatasetArray& array : dataset.arrays)
+        result.add(array, array.name == "delay" ? Sizes() : Sizes{static_cast<std::int64_t>(array.pages())},
+                   {});
     result.describe(*outcome, dataset, call.dialect);
     return result;
 }

@@ -1,4 +1,3 @@
-#include "app/c/dlpack.h"
 #include "app/c/result.h"
 #include "compute/base/build_info.h"
 #include "compute/base/parallel.h"

@@ -39,7 +39,10 @@ using Result = pagefit_result;
 /// All that the programs would write and say.
 [[nodiscard]] Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect);
 
-/// The same for the model of a finished response. It lies in host memory.
+/// A DLManagedTensor of a result's numbers, which shares their owners until its deleter is called.
+[[nodiscard]] void* exportTensor(const Result& result, View view);
+
+/// All that for the model of a finished response. It lies in host memory.
 [[nodiscard]] Result modelResult(const pagefit_lines* given, const Call& call);
 
 } // namespace pagefit

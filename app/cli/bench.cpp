@@ -15,11 +15,9 @@
 
 namespace pagefit {
 
-/// In the order of the enumerators.
-constexpr auto settingNames(PageKind /*kind*/)
-{
-    return std::array{"random", "alike-inputs", "dead-input", "polynomials", "outliers", "one-a"};
-}
+template <>
+constexpr auto settingNames<PageKind> =
+    std::array{"random", "alike-inputs", "dead-input", "polynomials", "outliers", "one-a"};
 
 namespace {
 

@@ -32,24 +32,24 @@ ExitStatus runWindow(int argc, char** argv)
                         "The window: open a measurement, click Solve, inspect the residuals, export",
                         "pagefit bearing.mat --solve", {argv + 1, argv + argc});
     bool solve = false;
-    UnattendedRun run;
+    std::optional<std::filesystem::path> reportFolder;
     arguments.flag("--solve", "Press Solve", solve);
     arguments.option("--report", "DIR",
                      "Solve, write results, pictures and a PDF report, and exit; needs no display",
-                     [&](const std::string& text) { run.reportFolder = pathFromText(text); });
+                     [&](const std::string& text) { reportFolder = pathFromText(text); });
     AnalysisOptions options(arguments, resultOutputs);
     options.offer(SettingGroup::Report);
     options.offer(SettingGroup::Model);
     options.offerApply();
     arguments.parse();
-    run.outputs = options.outputs();
+    const std::vector<std::filesystem::path>& outputs = options.outputs();
 
-    const bool unattended = run.reportFolder || (!run.outputs.empty() && !hasDisplay());
+    const bool unattended = reportFolder || (!outputs.empty() && !hasDisplay());
     if (unattended)
         useUnseenScreen();
     else if (!hasDisplay())
         throw InputError("There is no display. Add --report DIR to write a report, or use pagefit-cli.");
-    if (unattended || !run.outputs.empty() || !options.applied().empty())
+    if (unattended || !outputs.empty() || !options.applied().empty())
         std::ignore = options.request();
     std::ignore = memoryForData(options.memoryLimit());
     int programNameOnly = 1;
@@ -67,10 +67,9 @@ ExitStatus runWindow(int argc, char** argv)
         document.openApplying(loadSettings(options.applied()), options.files(), options.edits());
     else if (!options.files().empty())
         document.openFiles(options.files(),
-                           solve || unattended || !run.outputs.empty() ? AfterOpening::Solve
-                                                                       : AfterOpening::Wait,
+                           solve || unattended || !outputs.empty() ? AfterOpening::Solve : AfterOpening::Wait,
                            options.edits());
-    return unattended ? runUnattended(window, run) : runAttended(window, run.outputs);
+    return unattended ? runUnattended(window, outputs, reportFolder) : runAttended(window, outputs);
 }
 
 } // namespace

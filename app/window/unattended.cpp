@@ -47,24 +47,25 @@ void solveOrThrow(MainWindow& window, bool forReport)
 
 } // namespace
 
-ExitStatus runUnattended(MainWindow& window, const UnattendedRun& run)
+ExitStatus runUnattended(MainWindow& window, const std::vector<std::filesystem::path>& outputs,
+                         const std::optional<std::filesystem::path>& reportFolder)
 {
-    if (run.reportFolder)
-        ReportFolder::checkPath(*run.reportFolder);
+    if (reportFolder)
+        ReportFolder::checkPath(*reportFolder);
     window.setAttribute(Qt::WA_DontShowOnScreen);
     window.resize(1500, 950);
     window.show();
-    solveOrThrow(window, run.reportFolder.has_value());
+    solveOrThrow(window, reportFolder.has_value());
 
     Document& document = window.document();
     const Outcome outcome = document.outcome();
     StagedFiles files(outcome.analysis.files);
     std::vector<std::filesystem::path> written;
-    if (run.reportFolder)
+    if (reportFolder)
         written = ReportFolder(outcome, reportFile(document, window.modelling(), window.plots()),
                                window.plots(), window)
-                      .stage(files, *run.reportFolder);
-    for (const std::filesystem::path& path : run.outputs)
+                      .stage(files, *reportFolder);
+    for (const std::filesystem::path& path : outputs)
         stageResults(files, written.emplace_back(path), outcome);
     files.commit();
     std::cout << summaryText(outcome) << writtenText(written);

@@ -8,7 +8,6 @@
 #include "compute/solve/kernel/arrays.h"
 
 #include <mutex>
-#include <numeric>
 
 namespace pagefit {
 namespace {

@@ -16,7 +16,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <atomic>
 #include <bit>
 #include <map>

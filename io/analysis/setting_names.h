@@ -9,45 +9,27 @@
 namespace pagefit {
 
 /// In the order of the enumerators.
-constexpr auto settingNames(Layout /*kind*/)
-{
-    return std::array{"pages-first", "pages-last"};
-}
-
-constexpr auto settingNames(OutlierMode /*kind*/)
-{
-    return std::array{"off", "mark", "reject"};
-}
-
-constexpr auto settingNames(ErrorSource /*kind*/)
-{
-    return std::array{"noise", "scatter"};
-}
-
-constexpr auto settingNames(ResponseEstimator /*kind*/)
-{
-    return std::array{"h1", "h2", "hv"};
-}
-
-constexpr auto settingNames(Severity /*kind*/)
-{
-    return std::array{"note", "caution", "fault"};
-}
-
-constexpr auto settingNames(Window /*kind*/)
-{
-    return windowNames;
-}
-
-constexpr auto settingNames(Detrend /*kind*/)
-{
-    return detrendNames;
-}
+template <class Choice>
+constexpr auto settingNames = nullptr;
+template <>
+inline constexpr auto settingNames<Layout> = std::array{"pages-first", "pages-last"};
+template <>
+inline constexpr auto settingNames<OutlierMode> = std::array{"off", "mark", "reject"};
+template <>
+inline constexpr auto settingNames<ErrorSource> = std::array{"noise", "scatter"};
+template <>
+inline constexpr auto settingNames<ResponseEstimator> = std::array{"h1", "h2", "hv"};
+template <>
+inline constexpr auto settingNames<Severity> = std::array{"note", "caution", "fault"};
+template <>
+inline constexpr auto settingNames<Window> = windowNames;
+template <>
+inline constexpr auto settingNames<Detrend> = detrendNames;
 
 template <class Choice>
 [[nodiscard]] std::string settingName(Choice value)
 {
-    return std::string(settingNames(value).at(static_cast<std::size_t>(value)));
+    return std::string(settingNames<Choice>.at(static_cast<std::size_t>(value)));
 }
 
 /// "off|mark|reject"
@@ -55,7 +37,7 @@ template <class Choice>
 [[nodiscard]] std::string settingChoices()
 {
     std::string choices;
-    for (const std::string_view name : settingNames(Choice{}))
+    for (const std::string_view name : settingNames<Choice>)
         choices.append(choices.empty() ? "" : "|").append(name);
     return choices;
 }
@@ -63,7 +45,7 @@ template <class Choice>
 template <class Choice>
 [[nodiscard]] Choice settingNamed(const std::string& name)
 {
-    constexpr auto names = settingNames(Choice{});
+    constexpr auto names = settingNames<Choice>;
     for (std::size_t index = 0; index < names.size(); ++index)
         if (name == names[index])
             return static_cast<Choice>(index);

@@ -9,7 +9,7 @@
 #include "io/formats/open_source.h"
 #include "io/results/contents/contents.h"
 #include "io/results/writers/csv_writer.h"
-#include "io/results/writers/uff_writer.h"
+#include "io/results/writers/writers.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
 #include "io/import/import.h"
-#include "io/results/writers/uff_writer.h"
+#include "io/results/writers/writers.h"
 #include "tests/io/recording_files.h"
 #include "tests/support/suite.h"
 

@@ -40,8 +40,9 @@ double suitableHeight(Plot& plot)
         wide = wide || plot.isPageAxis(panel->axis(QCPAxis::atBottom));
     }
     const auto rows = static_cast<double>(tops.size());
-    return wide ? std::min(0.3 + 0.15 * rows, 1.3)
-                : std::clamp(0.65 * rows * rows / panels + 0.1 * (rows - 1), 0.4, 1.3);
+    const double usual = wide ? 0.3 + 0.15 * rows : 0.65 * rows * rows / panels + 0.1 * (rows - 1);
+    // A plot of many lanes says what it needs, and paper is some 55 lines of type wide.
+    return std::clamp(std::max(usual, plot.minimumHeight() / (55.0 * plot.fontMetrics().height())), 0.4, 1.3);
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "ui/inspector/answer_model.h"
 
-#include "compute/response/bands.h"
 #include "ui/style/text.h"
 
 #include <cmath>

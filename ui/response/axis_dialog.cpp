@@ -1,4 +1,4 @@
-#include "ui/response/axis_dialog.h"
+#include "ui/response/dialogs.h"
 
 #include "ui/response/range_fields.h"
 #include "ui/style/text.h"
@@ -16,7 +16,6 @@ void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLi
     ViewState& view = document.view();
     auto* dialog = new QDialog(parent);
     dialog->setWindowTitle("Axis limits");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
 
     auto* form = new QFormLayout;
     const auto addRange = [&](const QString& label, const char* name, const AxisLimits& typed) {
@@ -32,7 +31,7 @@ void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLi
         addRange(settings.decibels ? "magnitude (dB)" : "magnitude", "magnitude", settings.magnitudeLimits),
         addRange("phase (°)", "phase", settings.phaseLimits)};
     QLabel* fault = plainLabel({}, "error");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* buttons = dialogButtons(dialog, QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     dialog->setLayout(
         columnOf({form, plainLabel("An empty field follows the data.", "muted"), fault, buttons}));
 
@@ -51,8 +50,6 @@ void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLi
                                                          : "");
             buttons->button(QDialogButtonBox::Ok)->setEnabled(fault->text().isEmpty());
         });
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [&document, &view, limits, scale = settings.scale(), ranges, pages] {
                          Presentation typed = document.analysis().view;

@@ -2,7 +2,7 @@
 
 #include "ui/document/document.h"
 #include "ui/document/preferences.h"
-#include "ui/response/axis_dialog.h"
+#include "ui/response/dialogs.h"
 #include "ui/response/entry_plot.h"
 #include "ui/style/text.h"
 

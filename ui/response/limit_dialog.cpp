@@ -1,4 +1,4 @@
-#include "ui/response/limit_dialog.h"
+#include "ui/response/dialogs.h"
 
 #include "compute/response/bands.h"
 #include "ui/document/document.h"
@@ -41,7 +41,6 @@ void editLimitLines(Document& document, QWidget* parent)
     auto* dialog = new QDialog(parent);
     dialog->setObjectName("limitDialog");
     dialog->setWindowTitle("Limit lines");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
 
     QStringList current;
     for (const double limit : document.analysis().limitLines)
@@ -49,7 +48,7 @@ void editLimitLines(Document& document, QWidget* parent)
     auto* field = new QLineEdit(current.join(", "));
     field->setObjectName("limitField");
     field->setAccessibleName("Magnitudes");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* buttons = dialogButtons(dialog, QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     dialog->setLayout(columnOf(
         {plainLabel("Draw lines at these magnitudes:"), field,
          plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"),
@@ -58,8 +57,6 @@ void editLimitLines(Document& document, QWidget* parent)
     QObject::connect(field, &QLineEdit::textChanged, buttons, [buttons](const QString& text) {
         buttons->button(QDialogButtonBox::Ok)->setEnabled(typedLimits(text).has_value());
     });
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(dialog, &QDialog::accepted, &document, [&document, field] {
         if (const auto limits = typedLimits(field->text()); limits && field->isModified())
             document.set(&Analysis::limitLines, *limits, "change limit lines");

@@ -2,7 +2,6 @@
 
 #include "ui/plots/trace_line.h"
 #include "ui/response/response_columns.h"
-#include "ui/style/text.h"
 
 #include <numbers>
 

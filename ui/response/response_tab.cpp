@@ -6,7 +6,7 @@
 #include "ui/commands/file_dialogs.h"
 #include "ui/panels/statement_list.h"
 #include "ui/response/bode_plot.h"
-#include "ui/response/limit_dialog.h"
+#include "ui/response/dialogs.h"
 #include "ui/response/nyquist_plot.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"

@@ -102,6 +102,14 @@ void TimePlot::listLegend()
     if (!document().analysis().options.excludedRows.empty() ||
         m_dataset->input.settings.recording->spectrum.time)
         entries.append({"left out", theme().greyed});
+    // One sheet holds only so many, and those with a fault come first.
+    constexpr std::size_t mostLanesOnPaper = 24;
+    if (printing() && m_lanes.size() > mostLanesOnPaper) {
+        entries.append(
+            {countText(mostLanesOnPaper) + " of " + countText(m_lanes.size(), "channel"), Qt::transparent});
+        std::ranges::stable_partition(m_lanes, [](const Lane& lane) { return !lane.faults.empty(); });
+        m_lanes.resize(mostLanesOnPaper);
+    }
     setLegend(entries);
 }
 

@@ -1,4 +1,4 @@
-#include "ui/window/manual.h"
+#include "ui/window/help.h"
 
 #include "ui/style/widgets.h"
 

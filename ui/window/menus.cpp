@@ -10,7 +10,6 @@
 #include "ui/style/theme.h"
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
-#include "ui/window/manual.h"
 #include "ui/window/workspace.h"
 
 #include <QActionGroup>

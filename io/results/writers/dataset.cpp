@@ -3,12 +3,11 @@
 #include "compute/base/errors.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
-#include "io/results/writers/dataset_formats.h"
+#include "io/results/writers/writers.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 namespace pagefit {
 namespace {
@@ -35,21 +34,6 @@ void transposePages(std::span<const T> pages, std::size_t rows, std::size_t colu
 }
 
 } // namespace
-
-std::size_t DatasetArray::perPage() const
-{
-    return std::reduce(pageShape.begin(), pageShape.end(), std::size_t{1}, std::multiplies());
-}
-
-std::size_t DatasetArray::pages() const
-{
-    return std::visit([](auto span) { return span.size(); }, values) / perPage();
-}
-
-std::size_t DatasetArray::elementBytes() const
-{
-    return std::visit([](auto span) { return sizeof(span[0]); }, values);
-}
 
 std::size_t DatasetArray::pagesPerChunk() const
 {

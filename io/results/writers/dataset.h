@@ -29,9 +29,18 @@ struct DatasetArray {
         values;
     std::vector<std::size_t> pageShape; ///< no, one or two sizes
 
-    [[nodiscard]] std::size_t perPage() const;
-    [[nodiscard]] std::size_t pages() const;
-    [[nodiscard]] std::size_t elementBytes() const;
+    [[nodiscard]] std::size_t perPage() const
+    {
+        return pageShape.empty() ? 1 : pageShape[0] * (pageShape.size() > 1 ? pageShape[1] : 1);
+    }
+    [[nodiscard]] std::size_t pages() const
+    {
+        return std::visit([](auto span) { return span.size(); }, values) / perPage();
+    }
+    [[nodiscard]] std::size_t elementBytes() const
+    {
+        return std::visit([](auto span) { return sizeof(span[0]); }, values);
+    }
     [[nodiscard]] std::size_t bytes() const { return pages() * perPage() * elementBytes(); }
 
     /// Pages to convert at a time, so that no writer needs a second copy of the whole.

@@ -1,7 +1,7 @@
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
 #include "io/formats/hdf5/library.h"
-#include "io/results/writers/dataset_formats.h"
+#include "io/results/writers/writers.h"
 
 #include <array>
 #include <cerrno>

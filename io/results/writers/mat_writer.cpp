@@ -2,7 +2,7 @@
 #include "compute/base/errors.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/writers/dataset_formats.h"
+#include "io/results/writers/writers.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/writers/dataset_formats.h"
+#include "io/results/writers/writers.h"
 
 #include <fmt/ranges.h>
 #include <zip.h>

@@ -1,4 +1,4 @@
-#include "io/results/writers/uff_writer.h"
+#include "io/results/writers/writers.h"
 
 #include "compute/response/units.h"
 #include "io/files/paths.h"

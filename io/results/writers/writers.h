@@ -1,8 +1,9 @@
 #pragma once
 
+#include "io/results/results.h"
 #include "io/results/writers/dataset.h"
 
-/// The formats behind writeDataset().
+/// The formats behind writeDataset() and writeResults(), but for CSV.
 namespace pagefit {
 
 using BytesWritten = std::function<void(std::size_t)>;
@@ -17,5 +18,10 @@ void writeMat(StagedFiles& files, const std::filesystem::path& path, const Datas
 /// Complex numbers and flags have the types that h5py gives them.
 void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
                const BytesWritten& written);
+
+/// Writes each entry of X as a frequency response function: dataset 58 in text, complex double precision.
+/// A channel with no node takes its number for one. What else the response holds follows the last dataset,
+/// where other programs do not look.
+void writeUff(std::ostream& stream, const Outcome& outcome, const Progress& progress = {});
 
 } // namespace pagefit
