@@ -47,8 +47,7 @@ void TimePlot::rebuild()
     axisRect()->setAutoMargins(QCP::msTop | QCP::msBottom);
     axisRect()->setMargins({3 * em() / 2, 0, 3 * em() / 2, 0});
     setHome(xAxis, m_timeline.whole(), 0);
-    if (!printing())
-        setMinimumHeight(5 * em() + stripHeight() + 3 * em() * static_cast<int>(m_lanes.size()));
+    setMinimumHeight(5 * em() + stripHeight() + 3 * em() * static_cast<int>(m_lanes.size()));
 }
 
 void TimePlot::listLanes()
