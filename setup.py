@@ -4,6 +4,7 @@ The library is built in build/library, with the options in the environment's CMA
 one that is already built.
 """
 
+import functools
 import os
 import platform
 import re
@@ -21,8 +22,11 @@ ROOT = Path(__file__).resolve().parent
 FOR_WINDOWS = os.environ.get("PAGEFIT_LIBRARY", "").endswith(".dll")
 # Every system that the wheel's tag admits has these.
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+# From N in GLIBCXX_3.4.N to the manylinux_2_M that promises it. For any later one, this system stands in.
+GLIBC_WITH_LIBSTDCXX = {29: 34, 30: 35}
 
 
+@functools.cache
 def built_library() -> Path:
     if named := os.environ.get("PAGEFIT_LIBRARY"):
         return Path(named).resolve(strict=True)
@@ -44,10 +48,26 @@ def built_library() -> Path:
     return folder / "lib" / "libpagefit.so"
 
 
+def carried_by(library: Path) -> dict[str, str]:
+    """The name and the path of each library that it needs, and that a system may lack."""
+    listing = subprocess.check_output(["ldd", str(library)], text=True)
+    return {name: path for name, path in re.findall(r"(\S+) => (/.+) \(", listing) if not SYSTEM.match(name)}
+
+
+def least_glibc() -> int:
+    """The minor version of glibc in the oldest systems that have every symbol that the wheel asks for."""
+    files = [str(built_library()), *carried_by(built_library()).values()]
+    asked = set(subprocess.check_output(["objdump", "--private-headers", *files], text=True).split())
+    least = [int(found[1]) for word in asked if (found := re.fullmatch(r"GLIBC_2\.(\d+)[.\d]*", word))]
+    for word in asked:
+        if (found := re.fullmatch(r"GLIBCXX_3\.4\.(\d+)", word)) and int(found[1]) > 29:
+            least.append(GLIBC_WITH_LIBSTDCXX.get(int(found[1]), int(platform.libc_ver()[1].split(".")[1])))
+    return max(*least, GLIBC_WITH_LIBSTDCXX[29])
+
+
 def bundle(library: Path, folder: Path) -> None:
     """Each copy gets a name of its own, so that it is not mistaken for another package's version of it."""
-    listing = subprocess.check_output(["ldd", str(library)], text=True)
-    needed = {name: path for name, path in re.findall(r"(\S+) => (/.+) \(", listing) if not SYSTEM.match(name)}
+    needed = carried_by(library)
     renamed = {name: "libpagefit-" + name.removeprefix("lib") for name in needed}
     for name, source in {"libpagefit.so": str(library), **{renamed[name]: needed[name] for name in needed}}.items():
         copy = shutil.copy(source, folder / name)
@@ -67,6 +87,8 @@ class BuildWithLibrary(build_py):
         else:
             bundle(built_library(), folder)
         shutil.copy(ROOT / "docs" / "licences.md", folder)
+        notices = "share/doc/pagefit/licences" if FOR_WINDOWS else "licences"
+        shutil.copytree(built_library().parents[1] / notices, folder / "licences")
 
 
 class BinaryDistribution(Distribution):
@@ -76,8 +98,7 @@ class BinaryDistribution(Distribution):
 
 class WheelForEveryPython(bdist_wheel):
     def get_tag(self) -> tuple[str, str, str]:
-        glibc = platform.libc_ver()[1].replace(".", "_")
-        return "py3", "none", "win_amd64" if FOR_WINDOWS else f"manylinux_{glibc}_{platform.machine()}"
+        return "py3", "none", "win_amd64" if FOR_WINDOWS else f"manylinux_2_{least_glibc()}_{platform.machine()}"
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -19,5 +19,5 @@ pagefit_unite_folders(pagefit_ui)
 
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.qss ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(pagefit_ui window PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
-file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 qt_add_resources(pagefit_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR} FILES ${manual})

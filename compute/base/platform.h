@@ -31,6 +31,9 @@ void preferHugePages(void* memory, std::size_t bytes);
 
 [[nodiscard]] long processId();
 
+/// Has every fork call `before`, and then `after` in both processes.
+void aroundForks(void (*before)(), void (*after)());
+
 void setEnvironment(const char* name, const std::string& value);
 
 // On Windows, std::filesystem takes a share such as \\server\data for a folder of the current drive. These
@@ -51,6 +54,9 @@ void setEnvironment(const char* name, const std::string& value);
 
 /// Whether a program holds the file so that it cannot be replaced, as a spreadsheet does on Windows.
 [[nodiscard]] bool isHeldOpen(const std::filesystem::path& file);
+
+/// std::filesystem::rename, but on Windows it waits a second for a virus scanner that holds a new file.
+void renameFile(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// Loads a shared library for the rest of the run. Returns null where it is missing.
 [[nodiscard]] void* openSharedLibrary(const std::string& name);

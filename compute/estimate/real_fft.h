@@ -24,6 +24,10 @@ FftArray<T> makeFftArray(std::size_t count)
     return array;
 }
 
+/// Of FFTW's calls, only running a plan is safe on several threads. A fork waits for it, since the child
+/// would inherit it locked, and the planner half way.
+extern std::mutex fftPlanner;
+
 /// One plan for all threads. It is estimated and not measured, so that every run takes the same one.
 class RealFft {
 public:
@@ -34,7 +38,7 @@ public:
         const auto samples = makeFftArray<double>(length);
         const auto lines = makeFftArray<fftw_complex>(length / 2 + 1);
         const fftw_iodim64 dimension{static_cast<std::ptrdiff_t>(length), 1, 1};
-        const std::scoped_lock lock(planner());
+        const std::scoped_lock lock(fftPlanner);
         constexpr unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
         m_plan = direction == Forward
                      ? fftw_plan_guru64_dft_r2c(1, &dimension, 0, nullptr, samples.get(), lines.get(), flags)
@@ -46,7 +50,7 @@ public:
     RealFft& operator=(const RealFft&) = delete;
     ~RealFft()
     {
-        const std::scoped_lock lock(planner());
+        const std::scoped_lock lock(fftPlanner);
         fftw_destroy_plan(m_plan);
     }
 
@@ -62,13 +66,6 @@ public:
     }
 
 private:
-    /// Of FFTW's calls, only running a plan is safe on several threads.
-    static std::mutex& planner()
-    {
-        static std::mutex mutex;
-        return mutex;
-    }
-
     fftw_plan m_plan;
 };
 

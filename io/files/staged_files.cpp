@@ -93,7 +93,7 @@ public:
         if (!isHeldOpen(m_target))
             fs::create_hard_link(m_target, m_kept, noLinks);
         if (!fs::exists(m_kept, noLinks))
-            fs::rename(m_target, m_kept);
+            renameFile(m_target, m_kept);
     }
 
     void restore() const
@@ -201,7 +201,7 @@ void StagedFiles::commit()
     for (const Entry& entry : m_entries) {
         try {
             earlier.emplace_back(entry.target);
-            fs::rename(entry.temporary, entry.target);
+            renameFile(entry.temporary, entry.target);
         } catch (const fs::filesystem_error& error) {
             std::ranges::for_each(earlier, &EarlierFile::restore);
             throw std::runtime_error(fmt::format(

@@ -5,6 +5,22 @@
 set(symbols ${PROJECT_SOURCE_DIR}/app/c/pagefit.map)
 set_target_properties(pagefit-library PROPERTIES LINK_DEPENDS ${symbols})
 target_link_options(pagefit-library PRIVATE LINKER:--version-script=${symbols} LINKER:--as-needed LINKER:-z,nodelete)
+
+# The wheel and the package carry code of these libraries, and so their notices.
+set(library_list ${PROJECT_SOURCE_DIR}/scripts/packages.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_list})
+file(STRINGS ${library_list} libraries REGEX "^build +(juce.*|.*-dev)$")
+list(TRANSFORM libraries REPLACE "^build +" "")
+if(NOT PAGEFIT_PROGRAMS)
+    list(FILTER libraries EXCLUDE REGEX "^qt6|qcustomplot")
+endif()
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/notices ${PROJECT_BINARY_DIR}/licences ${libraries}
+                RESULT_VARIABLE no_notices)
+if(no_notices)
+    message(WARNING "The libraries are not Debian's. Before you pass this build on, put their notices into "
+                    "${PROJECT_BINARY_DIR}/licences.")
+endif()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/licences DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(NOT PAGEFIT_PROGRAMS)
     return()
 endif()

@@ -345,8 +345,13 @@ if isempty(loads)
         loads = ischar(pagefit_mex());
     catch failure
         loads = false;
-        warning('pagefit:noMex', 'pagefit_mex does not load, so pagefit takes the slower way through files: %s', ...
-                failure.message);
+        advice = '';
+        if ~isempty(strfind(failure.message, 'libstdc++')) %#ok<STREMP>
+            advice = [' On Linux it needs a newer libstdc++ than MATLAB has before R2024b. Start MATLAB as: ', ...
+                      'LD_PRELOAD=/usr/lib/x86_64-linux-gnu/libstdc++.so.6 matlab'];
+        end
+        warning('pagefit:noMex', 'pagefit_mex does not load, so pagefit takes the slower way through files: %s%s', ...
+                failure.message, advice);
     end
 end
 answer = loads;

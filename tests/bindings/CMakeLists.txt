@@ -14,6 +14,10 @@ endfunction()
 
 # Other programs cannot load a library that was built with the sanitizers, or for another system.
 if(NOT PAGEFIT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    add_executable(fftw-host fftw_host.c)
+    target_compile_options(fftw-host PRIVATE ${c_warnings})
+    target_link_libraries(fftw-host PRIVATE pagefit-library fftw3 Threads::Threads)
+    add_test(NAME bindings/fftw_host COMMAND fftw-host)
     pagefit_add_script_test(installed_c test-installed)
     pagefit_add_script_test(python test-wheel)
     foreach(way IN ITEMS interleaved separate files)

@@ -80,6 +80,21 @@ private slots:
         QCOMPARE(folder.names(), (Names{"old", "sheet"}));
     }
 
+    void waitsForAScannerThatHoldsTheNewFile()
+    {
+        const ScratchFolder folder;
+        StagedFiles files;
+        const std::filesystem::path temporary = files.stage(folder / "new");
+        std::ofstream(temporary) << "later";
+        std::ifstream scanner(temporary);
+        const std::jthread scan([&] {
+            std::this_thread::sleep_for(std::chrono::milliseconds(200));
+            scanner.close();
+        });
+        files.commit();
+        QCOMPARE(folder.read("new"), "later");
+    }
+
     void refusesBadTargets()
     {
         const ScratchFolder folder;
@@ -120,3 +135,5 @@ PAGEFIT_SUITE(StagedFilesTest);
 } // namespace pagefit
 
 #include "staged_files_test.moc"
+
+#include <thread>

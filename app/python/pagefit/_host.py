@@ -29,6 +29,9 @@ def _converted(array: NDArray[Any], name: str) -> NDArray[Any]:
 def _as_numpy(given: Any, name: str) -> NDArray[Any]:
     if isinstance(given, np.ma.MaskedArray) and given.mask.any():
         raise TypeError(f"{name} has masked values. Leave their rows out with exclude_rows, or with weights of 0.")
+    # PyTorch puts off a conjugation or a change of sign, which NumPy cannot express.
+    if hasattr(given, "resolve_conj"):
+        given = given.resolve_conj().resolve_neg()
     if hasattr(given, "__dlpack__") and not hasattr(given, "__array__"):
         return np.from_dlpack(given)
     return np.asarray(given)

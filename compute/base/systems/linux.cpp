@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -127,6 +128,11 @@ long processId()
     return getpid();
 }
 
+void aroundForks(void (*before)(), void (*after)())
+{
+    pthread_atfork(before, after, after);
+}
+
 void setEnvironment(const char* name, const std::string& value)
 {
     setenv(name, value.c_str(), 1);
@@ -156,6 +162,11 @@ std::filesystem::path endOfWay(const std::filesystem::path& folder, const std::f
 bool isHeldOpen(const std::filesystem::path& /*file*/)
 {
     return false;
+}
+
+void renameFile(const std::filesystem::path& from, const std::filesystem::path& to)
+{
+    std::filesystem::rename(from, to);
 }
 
 void* openSharedLibrary(const std::string& name)

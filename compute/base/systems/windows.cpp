@@ -144,6 +144,8 @@ long processId()
     return static_cast<long>(GetCurrentProcessId());
 }
 
+void aroundForks(void (* /*before*/)(), void (* /*after*/)()) {}
+
 void setEnvironment(const char* name, const std::string& value)
 {
     _putenv_s(name, value.c_str());
@@ -187,6 +189,19 @@ fs::path endOfWay(const fs::path& folder, const fs::path& way)
 bool isHeldOpen(const fs::path& file)
 {
     return !openExisting(file, DELETE) && GetLastError() == ERROR_SHARING_VIOLATION;
+}
+
+void renameFile(const fs::path& from, const fs::path& to)
+{
+    constexpr DWORD pauseMilliseconds = 50;
+    for (DWORD waited = 0; waited < 1000; waited += pauseMilliseconds) {
+        std::error_code error;
+        fs::rename(from, to, error);
+        if (!error)
+            return;
+        Sleep(pauseMilliseconds);
+    }
+    fs::rename(from, to);
 }
 
 void* openSharedLibrary(const std::string& name)

@@ -1,6 +1,7 @@
 """The package among threads, signals, forks and other libraries."""
 
 import multiprocessing
+import os
 import re
 import runpy
 import signal
@@ -25,6 +26,49 @@ def test_wheel_holds_its_libraries():
     outside = {name for name, path in re.findall(r"(\S+) => (\S+)", listing) if Path(path).parent != folder}
     assert outside <= {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"}
     assert (folder.parent / "py.typed").exists()
+    assert "apt-get source fftw3=" in (folder / "licences/fftw3.txt").read_text()
+    assert (folder / "licences/onetbb.txt").exists() and (folder / "licences/common-licenses/Apache-2.0").exists()
+
+
+def test_forks_while_other_threads_plan(rng):
+    u = rng.normal(size=4096)
+    done = threading.Event()
+
+    def job():
+        pagefit.response(u, 2 * u, 1, method="segments", solver="cpu")
+
+    def work():
+        while not done.is_set():
+            job()
+
+    job()
+    with ThreadPoolExecutor(2) as pool:
+        workers = [pool.submit(work) for _ in range(2)]
+        try:
+            for _ in range(60):
+                if not (child := os.fork()):
+                    signal.alarm(60), job(), os._exit(0)
+                assert os.waitpid(child, 0)[1] == 0
+        finally:
+            done.set()
+    assert [worker.result() for worker in workers] == [None, None]
+
+
+def test_a_pending_conjugation_is_carried_out(problem):
+    class Lazy:
+        """As a tensor of PyTorch's behaves, which the tests cannot count on."""
+
+        def __array__(self, *_):
+            raise RuntimeError("Can't call numpy() on Tensor that has conjugate bit set.")
+
+        def resolve_conj(self):
+            return self
+
+        def resolve_neg(self):
+            return A.conj()
+
+    A, B = problem()
+    assert_array_equal(pagefit.lstsq(Lazy(), B), pagefit.lstsq(A.conj(), B))
 
 
 def test_threads_get_the_same_bits(problem):
