@@ -108,7 +108,7 @@ def test_the_unit_of_the_axis_travels_with_the_settings(problem):
 
 def test_an_analysis_follows_files_by_name(rng):
     u = rng.normal(size=4096)
-    for stem, values in dict(jan_u=u, jan_y=3 * u, feb_u=u, feb_y=3 * u, a=u, b=3 * u).items():
+    for stem, values in {"jan_u": u, "jan_y": 3 * u, "feb_u": u, "feb_y": 3 * u, "a": u, "b": 3 * u}.items():
         np.save(stem, values)
     ask("solve", "jan_y.npy", "jan_u.npy", "--inputs", "jan_u", "--outputs", "jan_y", "--rate", 100, "--out", "jan.pagefit")
     notes = ask("solve", "feb_u.npy", "feb_y.npy", "--apply", "jan.pagefit", "--out", "feb.npz")["notes"]
