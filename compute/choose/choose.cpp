@@ -3,6 +3,7 @@
 #include "compute/base/parallel.h"
 #include "compute/estimate/estimate.h"
 #include "compute/estimate/segmentation.h"
+#include "compute/estimate/skew.h"
 #include "compute/fit/fitter.h"
 
 #include <fmt/core.h>
@@ -97,8 +98,9 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
                            std::size_t memory)
 {
     requireUsable(recording->size(), settings);
+    const auto whole = withoutSkew(recording);
     const auto part =
-        settings.time ? std::make_shared<const Recording>(partOf(*recording, *settings.time)) : recording;
+        settings.time ? std::make_shared<const Recording>(partOf(*whole, *settings.time)) : whole;
     Estimate made;
     withThreads(context.threads, [&] {
         Study study(*part, settings, memory, progress);

@@ -8,6 +8,8 @@ namespace pagefit {
 struct TimeSeries {
     Channel channel;
     Buffer<double> samples;
+    /// For each run, or none: the fraction of a step by which its samples were taken late.
+    std::vector<double> skews = {};
 };
 
 /// What decides how a recording can be cut.

@@ -1,5 +1,6 @@
 // A LabVIEW measurement file: a header, then segments. Each has a header of its own, or shares the first
 // one's. Every line has the same columns, so a channel's settings stand above its values.
+#include "compute/response/units.h"
 #include "io/files/limits.h"
 #include "io/files/text.h"
 #include "io/formats/arrays.h"
@@ -12,6 +13,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace pagefit {
@@ -37,6 +39,7 @@ struct LvmColumn {
     std::size_t emptyCells = 0; ///< since the last value. Channels of a segment may differ in length.
     std::vector<LvmSegment> segments;
     std::string problem;
+    double scale = 1; ///< from the unit of the segment at hand to that of the first
 
     [[nodiscard]] bool hasStamps() const { return axis != nullptr && !axis->values.empty(); }
 };
@@ -142,6 +145,8 @@ private:
                 column.problem = fmt::format(
                     "its Delta_X changes above line {}. Save each rate in a file of its own", m_line);
             }
+            if (!column.isAxis)
+                followUnit(column, std::string(setting("Y_Unit_Label", index)));
             if (m_columns.size() > maxCsvColumns)
                 m_file.refuse(fmt::format("it has more than {} channels. Save fewer.", maxCsvColumns));
             axis = column.isAxis ? &column : axis;
@@ -150,6 +155,20 @@ private:
             column.segments.push_back({column.values.size(), numberIn(setting("X0", index)).value_or(0)});
             m_current.push_back(&column);
         }
+    }
+
+    void followUnit(LvmColumn& column, const std::string& unit)
+    {
+        const auto scale = unit == column.unit ? 1 : conversion(plainText(unit), plainText(column.unit));
+        if (!scale && column.problem.empty())
+            column.problem = fmt::format(
+                "its unit changes from '{}' to '{}' above line {}. Save each in a file of its own",
+                column.unit, unit, m_line);
+        column.scale = scale.value_or(1);
+        if (const std::string note =
+                fmt::format("The segments of {} in {} are converted to {}.", column.name, unit, column.unit);
+            column.scale != 1 && m_conversions.insert(note).second)
+            m_source.notes.push_back(note);
     }
 
     void readValues(const std::vector<std::string_view>& cells)
@@ -170,7 +189,7 @@ private:
             m_gaps += column.emptyCells;
             m_values += column.emptyCells + 1;
             column.values.insert(column.values.end(), std::exchange(column.emptyCells, 0), std::nan(""));
-            column.values.push_back(number.value_or(0));
+            column.values.push_back(column.scale * number.value_or(0));
         }
     }
 
@@ -182,6 +201,7 @@ private:
     std::size_t m_gaps = 0;
     std::map<std::string, std::vector<std::string_view>> m_settings;
     std::map<std::string, LvmColumn> m_columns;
+    std::set<std::string> m_conversions;
     std::vector<const LvmColumn*> m_order;
     std::vector<LvmColumn*> m_current; ///< none within a header
 };
@@ -244,8 +264,7 @@ std::size_t lvmRuns(const LvmColumn& column)
 }
 
 /// Without an X column. The starts of segments give more digits than Delta_X does.
-void describeLvmStep(const LvmColumn& column, std::size_t runs, double seconds, ArrayInfo& info,
-                     std::vector<std::string>& notes)
+void describeLvmStep(const LvmColumn& column, std::size_t runs, double seconds, ArrayInfo& info)
 {
     const LvmSegment& last = column.segments.back();
     const bool fromStarts = runs == 1 && last.first > 0 && last.first < column.values.size();
@@ -254,11 +273,7 @@ void describeLvmStep(const LvmColumn& column, std::size_t runs, double seconds, 
                             : column.step) *
                 seconds;
     info.stepName = std::string(fromStarts ? "X0" : "Delta_X");
-    const std::string note =
-        fmt::format("Delta_X is rounded to {}, so the rate may be off by {:.2g}%. If you know it, give it.",
-                    column.printedStep, 100 * lvmStepRounding(column) / column.step);
-    if (!fromStarts && lvmStepRounding(column) > 1e-3 * column.step && std::ranges::count(notes, note) == 0)
-        notes.push_back(note);
+    info.stepRounding = fromStarts ? 0 : lvmStepRounding(column) * seconds;
 }
 
 void listLvmChannel(const LvmColumn& column, const std::shared_ptr<Array>& axis, Source& source)
@@ -282,12 +297,12 @@ void listLvmChannel(const LvmColumn& column, const std::shared_ptr<Array>& axis,
         info.shape = {column.values.size() / runs, 1, runs};
         info.columnMajor = true;
     }
-    if (axis && !info.spectrum) {
-        axis->info.unit = seconds == 1 ? "s" : column.axisUnit;
-        axis->info.holdsTimes = true;
+    if (axis) {
+        axis->info.unit = seconds == 1 && !info.spectrum ? "s" : column.axisUnit;
+        axis->info.holdsTimes = !info.spectrum;
         info.times = axis;
     } else if (column.step > 0 && std::isfinite(column.step)) {
-        describeLvmStep(column, runs, seconds, info, source.notes);
+        describeLvmStep(column, runs, seconds, info);
     }
     source.arrays.push_back(makeMemoryArray(std::move(info), column.values));
 }

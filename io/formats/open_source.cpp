@@ -5,6 +5,7 @@
 #include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
+#include "io/formats/foreign.h"
 #include "io/formats/format.h"
 #include "io/formats/tidy.h"
 #include "io/formats/vendors.h"
@@ -13,7 +14,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
@@ -22,28 +22,8 @@ namespace {
 
 [[noreturn]] void refuseUnknownFormat(const InputFile& file)
 {
-    constexpr std::string_view classicNetCdf = "this is a classic NetCDF file. Export it as NetCDF-4, which "
-                                               "is HDF5, or as CSV: nccopy -k nc4 converts it.";
-    constexpr std::string_view mdf =
-        "this is an ASAM MDF file (MDF4 or older). Export its channels on one time base as MAT, HDF5 or CSV.";
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> known{{
-        {"MATLAB ", "the file is truncated or damaged: its MAT header is unreadable. Copy or save it again."},
-        {"Octave-1-", "this is Octave's own binary format. Save it with save -v7 or save -hdf5."},
-        {"\x1f\x8b", "the file is packed with gzip. Unpack it first."},
-        {"\xd0\xcf\x11\xe0",
-         "this is an old or encrypted workbook, or another office document. Save the sheet as XLSX or CSV."},
-        {"\x80\x04", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
-        {"\x80\x05", "this is a Python pickle, which is never read. Save the arrays with numpy.savez."},
-        {"PAR1", "this is a Parquet file. Export the table as CSV, or its columns as NPZ or HDF5."},
-        {"CDF\x01", classicNetCdf},
-        {"CDF\x02", classicNetCdf},
-        {"CDF\x05", classicNetCdf},
-        {"MDF     ", mdf},
-        {"UnFinMF ", mdf},
-    }};
-    for (const auto& [signature, advice] : known)
-        if (file.head().starts_with(signature))
-            file.refuse(advice);
+    if (file.head().starts_with("MATLAB "))
+        file.refuse("the file is truncated or damaged: its MAT header is unreadable. Copy or save it again.");
     std::string names;
     for (const Format* format : formats())
         names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
@@ -58,6 +38,7 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
     const auto file = std::make_shared<const InputFile>(path, memoryLimit);
     if (file->size() == 0)
         file->refuse("the file is empty. Copy or save it again.");
+    refuseForeignFormat(*file);
     const auto format = std::find_if(formats().begin(), formats().end(),
                                      [&](const Format* candidate) { return candidate->recognises(*file); });
     if (format == formats().end())

@@ -1,5 +1,6 @@
 #include "io/formats/vendors.h"
 
+#include "compute/response/units.h"
 #include "io/files/text.h"
 #include "io/formats/tidy.h"
 #include "io/source/time_units.h"
@@ -160,19 +161,42 @@ private:
         }
     }
 
+    /// Testlab stores SI, and says how to turn that into the unit that it showed, which is the label.
     void describeTestlabAxis(ArrayInfo& info, const std::string& stem)
     {
         const auto step = numberAt(stem + ".x_values.increment");
-        if (!step || !(*step > 0))
+        const auto abscissa = arrayAt(stem + ".x_values.values");
+        if (!(step > 0) && !abscissa)
             return;
         const std::string unit = textAt(stem + ".x_values.quantity.label");
-        info.spectrum = lowerCase(unit) == "hz";
-        const double scale = info.spectrum ? 1 : secondsInStepUnit(unit, m_source.notes);
-        info.step = *step * scale;
-        info.start = numberAt(stem + ".x_values.start_value").value_or(0) * scale;
-        info.stepName = arrayAt(stem + ".x_values.increment")->info.name;
-        // The label is the unit that Testlab showed, and not that of the stored values.
-        if (numberAt(stem + ".y_values.quantity.unit_transformation.factor").value_or(1) != 1) {
+        const double toShown = numberAt(stem + ".x_values.quantity.unit_transformation.factor").value_or(1);
+        const std::string type = lowerCase(textAt(stem + ".function_record.type"));
+        info.spectrum = (!unit.empty() && hertzIn(unit)) || (info.complex && !secondsIn(unit));
+        if (info.spectrum) {
+            info.stepUnit = unit;
+            if (!type.empty())
+                info.functionType = type.starts_with("frf") || type.starts_with("transmiss")
+                                        ? responseFunction
+                                        : spectrumFunction;
+            if (const auto count = numberAt(stem + ".x_values.number_of_values")) {
+                info.layoutKnown = true;
+                info.habit =
+                    static_cast<double>(info.shape[0]) == *count ? Layout::PagesFirst : Layout::PagesLast;
+            }
+        }
+        if (step > 0 && toShown > 0) {
+            const double scale = toShown * (info.spectrum ? hertzIn(unit).value_or(1)
+                                                          : secondsInStepUnit(unit, m_source.notes));
+            info.step = *step * scale;
+            info.start = numberAt(stem + ".x_values.start_value").value_or(0) * scale;
+            info.stepName = arrayAt(stem + ".x_values.increment")->info.name;
+        } else if (abscissa && !abscissa->info.complex) {
+            abscissa->info.unit = toShown == 1 ? unit : info.spectrum ? "SI" : "s";
+            abscissa->info.holdsTimes = !info.spectrum;
+            info.times = abscissa;
+        }
+        const std::string shown = stem + ".y_values.quantity.unit_transformation";
+        if (numberAt(shown + ".factor").value_or(1) != 1 || numberAt(shown + ".offset").value_or(0) != 0) {
             m_source.notes.push_back(
                 fmt::format("{} is stored in SI units, not in {}.", info.name, info.unit));
             info.unit = std::string("SI");

@@ -254,6 +254,9 @@ Variable skippedVariable(std::string_view className)
         return {.reason = "it is a gpuArray. Save gather(...) of it"};
     if (className == "table" || className == "timetable")
         return {.reason = fmt::format("it is a MATLAB {0}. Write it as CSV with write{0}", className)};
+    if (className == "Simulink.SimulationData.Dataset")
+        return {.reason = "it is a Simulink Dataset. Save extractTimetable(...) of it, or log the signals as "
+                          "a structure with time"};
     if (className == "timeseries" || className.starts_with("Simulink."))
         return {
             .reason = fmt::format(

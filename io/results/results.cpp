@@ -6,6 +6,7 @@
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
 #include "io/files/text.h"
+#include "io/formats/foreign.h"
 #include "io/formats/open_source.h"
 #include "io/results/contents/contents.h"
 #include "io/results/writers/csv_writer.h"
@@ -27,9 +28,13 @@ bool holdsMeasurement(const std::filesystem::path& path)
         if (file.head().find("\npagefit") != std::string_view::npos && file.head().starts_with("    -1"))
             return false;
         const Source source = openSource({path});
-        return !source.arrays.empty() && std::ranges::none_of(source.skipped, [](const SkippedItem& item) {
-            return !item.texts.empty() && item.texts.front().find("\"pagefit_version\"") != std::string::npos;
-        });
+        return !(source.arrays.empty() && source.skipped.empty()) &&
+               std::ranges::none_of(source.skipped, [](const SkippedItem& item) {
+                   return !item.texts.empty() &&
+                          item.texts.front().find("\"pagefit_version\"") != std::string::npos;
+               });
+    } catch (const ForeignFormat&) {
+        return true;
     } catch (const InputError&) {
         return false;
     }

@@ -70,6 +70,25 @@ double rateOfStep(double seconds)
     return parseNumber(fmt::format("{:.14g}", 1 / seconds)).value_or(1 / seconds);
 }
 
+std::vector<double> roundRatesNear(double seconds, double rounding)
+{
+    std::vector<double> rates;
+    const auto consider = [&](double rate) {
+        if (std::abs(1 / rate - seconds) <= rounding && std::ranges::count(rates, rate) == 0)
+            rates.push_back(rate);
+    };
+    const auto toDigits = [](double value, int digits) {
+        return parseNumber(fmt::format("{:.{}g}", value, digits)).value_or(value);
+    };
+    consider(rateOfStep(toDigits(seconds, 1)));
+    // A crystal divided by a power of two.
+    for (const double crystal : {1.0, 100.0, 10.0, 1000.0, 48'000.0, 44'100.0})
+        consider(std::ldexp(crystal, static_cast<int>(std::lround(-std::log2(seconds * crystal)))));
+    for (const double step : {seconds, seconds + rounding, seconds - rounding})
+        consider(toDigits(1 / step, 2));
+    return rates;
+}
+
 bool namesRate(std::string_view name)
 {
     return readRateName(name).has_value();

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 /// The names under which instruments and people state a sample rate or a time step.
 namespace pagefit {
@@ -16,5 +17,9 @@ namespace pagefit {
 
 /// 50000 for 2e-5, where plain division gives 49999.99999999999.
 [[nodiscard]] double rateOfStep(double seconds);
+
+/// The rates that people and converters choose whose step lies within `rounding` of this one, the likeliest
+/// first: 1024 for 0.000977, but 50000, 51200 and more for 0.000020.
+[[nodiscard]] std::vector<double> roundRatesNear(double seconds, double rounding);
 
 } // namespace pagefit

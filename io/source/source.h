@@ -14,6 +14,11 @@ namespace pagefit {
 
 enum class Layout { PagesFirst, PagesLast };
 
+/// Values of ArrayInfo::functionType, as UFF numbers them.
+inline constexpr int responseFunction = 4;
+inline constexpr int transmissibilityFunction = 5;
+inline constexpr int spectrumFunction = 12;
+
 class Array;
 using Arrays = std::vector<std::shared_ptr<Array>>;
 
@@ -36,7 +41,7 @@ struct ArrayInfo {
 
     std::string alias;                  ///< a second name that may be typed
     Arrays elements;                    ///< the arrays that this one was stacked from
-    std::shared_ptr<const Array> times; ///< of its samples, where the file links the two
+    std::shared_ptr<const Array> times; ///< or frequencies, where the file links them to its values
     std::string stepName;               ///< the setting that gave `step`, where the samples do not carry it
     bool holdsTimes = false;            ///< the file says that these are the times of samples
     bool cutOff = false;                ///< its recorder never finished, so its neighbours may be longer
@@ -48,6 +53,14 @@ struct ArrayInfo {
     int direction = 0;
     int referenceNode = 0;
     int referenceDirection = 0;
+    std::string entity; ///< the part of the structure within which `node` counts
+    std::string referenceEntity;
+
+    double stepRounding = 0; ///< how far `step` may be off, where it was printed with few digits
+    std::string stepUnit; ///< of a spectrum, as the file gives it. `step` is in hertz if hertzIn() knows it.
+    bool outputsFirst = false;        ///< of a response: each matrix has a row for each output, as in `frd`
+    std::vector<Channel> inputs;      ///< of such a response, whose outputs are `columns`
+    std::optional<std::string> table; ///< the scope of the table whose column it is; `label` is its heading
 
     [[nodiscard]] std::size_t size() const;
 };
@@ -100,6 +113,9 @@ struct Source {
     std::vector<std::string> notes; ///< what the user should know, such as empty cells read as NaN
     std::vector<std::filesystem::file_time_type> savedAt; ///< of each file, when it was opened
     std::vector<StatedRate> rates;
+    /// Of tables, as they are written: not joined, paged or sorted. One with a bad cell throws when it is
+    /// read.
+    Arrays columns;
 };
 
 /// A file that was saved again since it was listed, if there is one.

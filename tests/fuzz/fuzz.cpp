@@ -38,7 +38,8 @@ void fuzzSheet(const std::filesystem::path& path)
     const SharedBytes part = wholeFile(file);
     const WorkbookTables tables{readSharedStrings(*part, {}), readCellStyles(*part, {})};
     Source source;
-    listCsvTable(readCsvTable(*file, sheetAsText(*part, tables, {}), {}, '\t'), "sheet", source);
+    listCsvTable(readCsvTable(*file, sheetAsText(*part, tables, {}, source.notes), {}, '\t'), "sheet",
+                 source);
 }
 
 void fuzzFile(Bytes bytes)

@@ -1,3 +1,4 @@
+#include "io/results/results.h"
 #include "tests/io/instrument_files.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
@@ -51,7 +52,7 @@ std::string storedZip(const std::vector<std::pair<std::string, std::string>>& en
                .bytes;
 }
 
-/// Its texts are Time, Force [N] and Tip [g], and its style 1 shows a time.
+/// Its texts are Time, Force [N] and Tip [g], and its styles 1 and 2 show a time.
 std::string workbookOf(const std::vector<std::pair<std::string, std::string>>& sheets)
 {
     std::string list;
@@ -62,7 +63,7 @@ std::string workbookOf(const std::vector<std::pair<std::string, std::string>>& s
                          "[N]</t></r><rPh><t>x</t></rPh></si><si><t>Tip [g]</t></si></sst>"},
         {"xl/styles.xml",
          R"(<styleSheet><numFmts><numFmt numFmtId="164" formatCode="hh:mm:ss.000"/><numFmt numFmtId="165" formatCode="0.0&quot; s&quot;"/></numFmts>)"
-         R"(<cellStyleXfs><xf numFmtId="21"/></cellStyleXfs><cellXfs><xf numFmtId="165"/><xf numFmtId="164"/></cellXfs></styleSheet>)"}};
+         R"(<cellStyleXfs><xf numFmtId="21"/></cellStyleXfs><cellXfs><xf numFmtId="165"/><xf numFmtId="164"/><xf numFmtId="33"/></cellXfs></styleSheet>)"}};
     for (const auto& [name, rows] : sheets) {
         list += fmt::format(R"(<sheet name="{}" r:id="r{}"/>)", name, parts.size());
         links += fmt::format(R"(<Relationship Id="r{0}" Type="x/worksheet" Target="sheet{0}.xml"/>)",
@@ -199,10 +200,60 @@ private slots:
             VERIFY_CONTAINS(rigAsRead(other + untimed, "u", "y"), "does not give the sample rate");
         VERIFY_CONTAINS(rigAsRead("position,u,y\n" + rigLines("{t},{u},{y}\n"), "u", "y"),
                         "does not give the sample rate");
-        VERIFY_CONTAINS(QString::fromStdString(
-                            OpenedRecording(lvmFile(lvmHeader(0, 64, "0.000039") + rigLines("\t{u}\t{y}\n")))
-                                .source.notes.at(0)),
-                        "off by 1.3%");
+    }
+
+    void takesTheOneRoundRateThatFitsARoundedStep()
+    {
+        const auto read = [](const char* step, std::optional<double> rate = {}) {
+            return rigAsRead(lvmFile(lvmHeader(0, rigSamples, step) + rigLines("\t{u}\t{y}\n")), "Force",
+                             "Tip", rate);
+        };
+        for (const auto& [step, rate] : {std::pair{"0.000977", "1024"},
+                                         {"0.000039", "25600"},
+                                         {"0.000100", "10000"},
+                                         {"0.000195", "5120"},
+                                         {"0.003000", "333.3333333"},
+                                         {"0.000605", "1652.892562"}})
+            QCOMPARE(read(step), QString(rate) + " Hz: Force [N], Tip [g]");
+        VERIFY_CONTAINS(read("0.000020"), "50000 Hz: Force [N], Tip [g] Delta_X is rounded");
+        QCOMPARE(read("0.000020", 51200), "51200 Hz: Force [N], Tip [g]");
+    }
+
+    void convertsTheUnitsOfSegments()
+    {
+        const auto withSecond = [](const char* unit) {
+            std::string second = lvmHeader(0.064, 32);
+            second.replace(second.find("N\tg") + 2, 1, unit);
+            return lvmFile(lvmHeader(0, 32) + rigLines("\t{u}\t{y}\n", 0, 32) + second +
+                           rigLines("\t{u}\t{y}e3\n", 32));
+        };
+        QVERIFY(qFuzzyCompare(OpenedRecording(withSecond("mg")).samples("Tip").back(),
+                              rigOutput(rigSamples - 1)));
+        VERIFY_CONTAINS(rigAsRead(withSecond("V"), "Force", "Tip"), "its unit changes from 'g' to 'V'");
+    }
+
+    void leavesOutAStrayCellOfASheet()
+    {
+        for (const char* stray :
+             {R"(<row r="1048576"><c r="ZZ1"><v>1</v></c></row>)",
+              R"(<row r="900000"><c r="C1"><v>1</v></c></row>)", R"(<row><c r="XFD1"><v>1</v></c></row>)"}) {
+            const OpenedRecording file(workbookOf({{"Run", sheetHeader + rigLines(sheetRow) + stray}}));
+            QCOMPARE(rigAsRead(file.source, "Force", "Tip"), "500 Hz: Force [N], Tip [g]");
+            VERIFY_CONTAINS(QString::fromStdString(file.source.notes.at(0)), "far from the table: 1 cell");
+        }
+        VERIFY_CONTAINS(
+            refusalOfRecording(workbookOf(
+                {{"Run", rigLines(R"(<row r="1{n:02}000"><c><v>1</v></c><c r="ZZ1"><v>1</v></c></row>)")}})),
+            "scattered");
+    }
+
+    void readsEastAsianTimes()
+    {
+        std::string rows = sheetHeader;
+        for (int n = 0; n < rigSamples; ++n)
+            rows += fmt::format(R"(<row><c r="B1" s="2"><v>{}</v></c><c><v>{}</v></c><c><v>{}</v></c></row>)",
+                                45000 + n / 43200.0, rigInput(n), rigOutput(n));
+        QCOMPARE(rigAsRead(workbookOf({{"Run", rows}}), "Force", "Tip"), "0.5 Hz: Force [N], Tip [g]");
     }
 
     void acceptsJitterButNoGap()
@@ -281,9 +332,20 @@ private slots:
     void namesFormatsThatItDoesNotRead()
     {
         using namespace std::string_literals;
-        VERIFY_CONTAINS(refusalOfRecording("PAR1\x15\x04"), "Parquet");
+        VERIFY_CONTAINS(refusalOfRecording("PAR1\x15\x04\0"s), "Parquet");
         VERIFY_CONTAINS(refusalOfRecording("CDF\x01\0\0\0\0"s), "NetCDF");
         VERIFY_CONTAINS(refusalOfRecording("MDF     4.10    TGT 15.0" + std::string(80, '\0')), "MDF4");
+        for (const auto& [bytes, name] :
+             {std::pair{"MULTI_STREAM_FILE_VER02105\0"s, "Dewesoft"},
+              {"\x94\x13\0\1"s, "catman"},
+              {"|CF,2,1,1;|CK,1,3,1,1;\r\n1,2\r\n"s, "imc"},
+              {"FORMAT" + std::string(122, '\0') + "NUM_HEADER_BLOCKS", "RPC III"}}) {
+            VERIFY_CONTAINS(refusalOfRecording(bytes), name);
+            const ScratchFolder folder;
+            folder.write("raw.mat", bytes);
+            VERIFY_CONTAINS(recordingRefusal([&] { checkTargets({folder / "raw.mat"}, {}, false); }),
+                            "--overwrite");
+        }
     }
 
     void findsANameWithAComma()

@@ -144,10 +144,12 @@ private slots:
         add("Simulink's To File", {{"ans", rows}}, "ans[2]", "ans[3]", "500 Hz: ans[2] [], ans[3] []");
         add("a decimated log", {{"ans", rows}, {"Ts", matNumbers({5e-4})}}, "ans[2]", "ans[3]",
             "500 Hz by 'ans[1]', and 2000 Hz by 'Ts'");
-        const auto signal = [](const MatValue& values, const char* name, const char* unit, double factor) {
-            const MatValue quantity =
-                matStruct({{"label", matText(unit)},
-                           {"unit_transformation", matStruct({{"factor", matNumbers({factor})}})}});
+        const auto signal = [](const MatValue& values, const char* name, const char* unit, double factor,
+                               double offset = 0) {
+            const MatValue quantity = matStruct(
+                {{"label", matText(unit)},
+                 {"unit_transformation",
+                  matStruct({{"factor", matNumbers({factor})}, {"offset", matNumbers({offset})}})}});
             return matStruct({{"x_values", matStruct({{"increment", matNumbers({0.002})}})},
                               {"y_values", matStruct({{"values", values}, {"quantity", quantity}})},
                               {"function_record", matStruct({{"name", matText(name)}})}});
@@ -155,6 +157,12 @@ private slots:
         add("Testlab",
             {{"Signal_0", signal(u, "Drive:+Z", "N", 1)}, {"Signal_1", signal(y, "Tip:+Z", "g", 0.102)}},
             "Drive:+Z", "Signal_1.y_values.values", "500 Hz: Drive:+Z [N], Tip:+Z [SI]");
+        add("Testlab's offset",
+            {{"a", signal(u, "Heat", "W", 1)}, {"b", signal(y, "Wall", "degC", 1, -273.15)}}, "Heat", "Wall",
+            "500 Hz: Heat [W], Wall [SI]");
+        add("a time base for each group",
+            {{"DGM0_time", rigTimes(100)}, {"DGM1_time", rigTimes()}, {"DG1_u", u}, {"DG1_y", y}}, "DG1_u",
+            "DG1_y", "500 Hz: DG1_u [], DG1_y []");
         add("PULSE",
             {{"File_Header", matStruct({{"SampleFrequency", matText("500,00")}})},
              {"Channel_1_Header", matStruct({{"SignalName", matText("Force")}, {"Unit", matText("N")}})},

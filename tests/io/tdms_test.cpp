@@ -253,7 +253,8 @@ private slots:
         const std::string whole = TdmsSegmentWriter(0).channel(channelA, doubleCode, 2).values(1.0, 2.0);
         const std::string unfinished = std::string(whole).replace(12, 8, 8, '\xFF');
         for (const std::string& tail :
-             {unfinished.substr(0, 24), unfinished.substr(0, 40), std::string(100, '\0')}) {
+             {unfinished.substr(0, 2), unfinished.substr(0, 14), unfinished.substr(0, 24),
+              unfinished.substr(0, 40), std::string(100, '\0')}) {
             const OpenedRecording file(whole + tail);
             QCOMPARE(file.samples(channelA), (std::vector{1.0, 2.0}));
             QVERIFY(QString::fromStdString(file.source.notes.at(0)).contains("never closed"));

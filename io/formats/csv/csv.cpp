@@ -199,7 +199,7 @@ void listCsvFile(const SharedFile& file, Source& source, const Progress& progres
 
 void listCsvTable(CsvTable table, const std::string& matrixName, Source& source)
 {
-    source.notes = table.notes;
+    source.notes.insert(source.notes.end(), table.notes.begin(), table.notes.end());
     source.rates = table.rates;
     std::erase_if(table.columns,
                   [&](const CsvColumn& column) { return takeEmbeddedSettings(column.channel.name, source); });

@@ -29,8 +29,8 @@ public:
         listAttributes(group, path);
         for (const Hdf5Link& link : m_walker.links(group)) {
             m_walker.visit(depth);
-            // MATLAB keeps the contents of cells and objects in groups of its own.
-            if (link.name == "#refs#" || link.name == "#subsystem#")
+            // MATLAB keeps the contents of cells, objects and Simulink's logs in groups of its own.
+            if (isAmong(link.name, {"#refs#", "#subsystem#", "#sigstream#"}))
                 continue;
             const std::string name = path + "/" + link.name;
             listOrSkip(m_file, m_source, m_matlab ? link.name : name,

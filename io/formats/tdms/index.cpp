@@ -73,17 +73,20 @@ private:
         return asText(cursor.take(cursor.next<std::uint32_t>()));
     }
 
-    /// A recorder that is cut off leaves a segment of unknown length, or room that it never filled.
+    /// A recorder that is cut off leaves part of a lead-in, a segment of unknown length, or room that it
+    /// never filled.
     bool endsInUnwrittenSegment(std::uint64_t leadInBytes)
     {
         const std::uint64_t left = m_file.size() - m_offset;
         const Bytes leadIn = m_reader.exactly(m_offset, std::min(left, leadInBytes));
-        if (m_offset == 0 || leadIn.size() < 20)
+        if (m_offset == 0)
             return false;
-        if (loadScalar<std::uint64_t>(&leadIn[12]) == UINT64_MAX) {
+        if (left < leadInBytes && std::string_view("TDSm").starts_with(asText(leadIn).substr(0, 4)))
+            return true;
+        if (left >= leadInBytes && loadScalar<std::uint64_t>(&leadIn[12]) == UINT64_MAX) {
             const auto order =
                 (leadIn[4] & std::byte{64}) != std::byte{0} ? std::endian::big : std::endian::little;
-            return left < leadInBytes || loadScalar<std::uint64_t>(&leadIn[20], order) > left - leadInBytes;
+            return loadScalar<std::uint64_t>(&leadIn[20], order) > left - leadInBytes;
         }
         for (std::uint64_t at = m_offset; at < m_file.size(); at += leadInBytes)
             if (asText(m_reader.exactly(at, std::min(leadInBytes, m_file.size() - at)))

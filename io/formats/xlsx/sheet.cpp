@@ -2,6 +2,7 @@
 
 #include "io/files/text.h"
 #include "io/formats/csv/table.h"
+#include "io/formats/xlsx/sheet_cells.h"
 #include "io/formats/xlsx/xml.h"
 
 #include <fmt/core.h>
@@ -44,9 +45,9 @@ Shown shownByCode(std::string_view code)
         else
             letters += code[at];
     }
-    return letters.find_first_of("hHsS") != std::string::npos   ? Shown::Time
-           : letters.find_first_of("dDyY") != std::string::npos ? Shown::Date
-                                                                : Shown::Number;
+    return letters.find_first_of("hHsS") != std::string::npos     ? Shown::Time
+           : letters.find_first_of("dDmMyY") != std::string::npos ? Shown::Date
+                                                                  : Shown::Number;
 }
 
 /// A time is stored in days, to a few microseconds, and is meant to the millisecond.
@@ -69,10 +70,10 @@ public:
         m_inline.opens(element);
         m_formula = m_formula || element.name == "f";
         if (element.name == "row") {
-            const std::size_t row = parseCount(element["r"]).value_or(m_rows.size() + 1);
-            if (row <= m_rows.size() || row > maxSheetRows)
+            const std::size_t row = parseCount(element["r"]).value_or(m_row + 1);
+            if (row <= m_row || row > maxSheetRows)
                 m_file.damaged("the rows of a sheet are out of order");
-            m_rows.resize(row);
+            m_row = row;
             m_column = 0;
         } else if (element.name == "c") {
             openCell(element);
@@ -88,27 +89,15 @@ public:
             addCell(cellText());
     }
 
-    [[nodiscard]] std::string text() const
-    {
-        m_file.requireMemory(2 * m_bytes + m_rows.size() * m_width, "reading it");
-        std::string all;
-        for (const Row& row : m_rows)
-            all.append(row.text).append(m_width - std::max<std::size_t>(row.cells, 1), '\t') += '\n';
-        return all;
-    }
+    SheetCells cells;
 
 private:
-    struct Row {
-        std::string text;
-        std::size_t cells = 0;
-    };
-
     void openCell(const XmlElement& element)
     {
         std::size_t column = 0;
         for (const char letter : lettersOf(element["r"]).substr(0, 4))
             column = 26 * column + (letter - 'a' + 1);
-        if (m_rows.empty() || (column != 0 && column <= m_column))
+        if (m_row == 0 || (column != 0 && column <= m_column))
             m_file.damaged("the cells of a sheet are out of order");
         m_column = column != 0 ? column : m_column + 1;
         const std::size_t style = parseCount(element["s"]).value_or(0);
@@ -141,32 +130,22 @@ private:
         return m_value;
     }
 
-    void addCell(std::string cell)
+    void addCell(const std::string& cell)
     {
-        if (cell.empty() || m_rows.empty())
+        if (cell.empty() || m_row == 0)
             return;
-        Row& row = m_rows.back();
-        if (m_column > maxCsvColumns || m_column <= row.cells)
+        if (m_column > maxCsvColumns || !cells.add(m_row, m_column, cell))
             m_file.refuse(fmt::format("a sheet has more than {} columns, or is damaged. Write one row for "
                                       "each page and experiment.",
                                       maxCsvColumns));
-        std::ranges::replace_if(
-            cell, [](char letter) { return letter == '\t' || letter == '\n' || letter == '\r'; }, ' ');
-        std::ranges::replace(cell, '"', '\'');
-        const std::size_t tabs = m_column - std::max<std::size_t>(row.cells, 1);
-        row.text.append(tabs, '\t').append(cell);
-        row.cells = m_column;
-        m_width = std::max(m_width, m_column);
-        m_file.requireMemory(2 * (m_bytes += tabs + cell.size()), "reading it");
+        m_file.requireMemory(2 * cells.bytes(), "reading it");
     }
 
     const InputFile& m_file;
     const WorkbookTables& m_tables;
-    std::vector<Row> m_rows;
-    std::size_t m_width = 1;
-    std::size_t m_bytes = 0;
 
-    std::size_t m_column = 0; ///< of the cell at hand, from 1
+    std::size_t m_row = 0; ///< of the cell at hand, from 1
+    std::size_t m_column = 0;
     Shown m_shown = Shown::Number;
     std::string m_type;
     std::string m_value;
@@ -193,10 +172,15 @@ std::vector<std::string> readSharedStrings(const ByteSource& part, const Progres
 
 std::vector<Shown> readCellStyles(const ByteSource& part, const Progress& progress)
 {
-    std::map<std::size_t, Shown> formats{
-        {14, Shown::Date}, {15, Shown::Date}, {16, Shown::Date}, {17, Shown::Date}};
-    for (const std::size_t builtIn : {18, 19, 20, 21, 22, 45, 46, 47})
-        formats[builtIn] = Shown::Time;
+    // From 27 on, the built-in formats are East Asian, and from 71 on Thai. Some are a date in one
+    // language and a time in another, and a time loses nothing.
+    std::map<std::size_t, Shown> formats;
+    for (const auto& [first, last] : {std::pair{14, 22}, {27, 36}, {45, 47}, {50, 58}, {71, 81}})
+        for (int builtIn = first; builtIn <= last; ++builtIn)
+            formats[builtIn] = Shown::Date;
+    for (const auto& [first, last] : {std::pair{18, 22}, {32, 35}, {45, 47}, {55, 56}, {75, 80}})
+        for (int builtIn = first; builtIn <= last; ++builtIn)
+            formats[builtIn] = Shown::Time;
     std::vector<Shown> styles;
     bool ofCells = false;
     part.file->requireMemory(8 * part.size(), "its styles");
@@ -214,13 +198,14 @@ std::vector<Shown> readCellStyles(const ByteSource& part, const Progress& progre
     return styles;
 }
 
-std::string sheetAsText(const ByteSource& part, const WorkbookTables& tables, const Progress& progress)
+std::string sheetAsText(const ByteSource& part, const WorkbookTables& tables, const Progress& progress,
+                        std::vector<std::string>& notes)
 {
     SheetReader reader(*part.file, tables);
     parseXml(
         part, progress, [&](const XmlElement& element) { reader.opens(element); },
         [&](std::string_view name, const std::string& text) { reader.closes(name, text); });
-    return reader.text();
+    return reader.cells.text(*part.file, notes);
 }
 
 } // namespace pagefit

@@ -19,6 +19,6 @@ struct WorkbookTables {
 /// The sheet as a spreadsheet would save it with tabs, but with every digit: a line for each row from the
 /// first.
 [[nodiscard]] std::string sheetAsText(const ByteSource& part, const WorkbookTables& tables,
-                                      const Progress& progress);
+                                      const Progress& progress, std::vector<std::string>& notes);
 
 } // namespace pagefit

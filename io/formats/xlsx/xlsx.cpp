@@ -50,9 +50,9 @@ public:
         });
     }
 
-    [[nodiscard]] std::string textOf(const Sheet& sheet)
+    [[nodiscard]] std::string textOf(const Sheet& sheet, std::vector<std::string>& notes)
     {
-        return sheetAsText(*open(sheet.part), m_tables, m_progress);
+        return sheetAsText(*open(sheet.part), m_tables, m_progress, notes);
     }
 
     std::vector<Sheet> sheets;
@@ -100,13 +100,13 @@ void listXlsx(const SharedFile& file, Source& source, const Progress& progress)
     std::size_t listed = 0;
     for (const Workbook::Sheet& sheet : workbook.sheets) {
         listOrSkip(*file, source, sheet.name, [&] {
-            const std::string text = workbook.textOf(sheet);
+            Source table;
+            const std::string text = workbook.textOf(sheet, table.notes);
             std::vector<CsvRecord> emptyLines;
             if (detectCsvDialect(splitCsvRecords(*file, text, emptyLines), '\t').numeric.empty()) {
                 source.skipped.push_back({sheet.name, "the sheet holds no numbers"});
                 return;
             }
-            Source table;
             listCsvTable(readCsvTable(*file, text, progress, '\t'), sheet.name, table);
             listed += table.arrays.size() + table.skipped.size();
             tables.emplace_back(sheet.name, std::move(table));

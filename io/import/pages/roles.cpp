@@ -269,8 +269,8 @@ std::string skippedText(const Source& source)
     if (!hasA && !hasB && looksLikeRecording(source))
         askForChannels(source);
     if (source.arrays.empty())
-        throw InputError(fmt::format("{}: it holds no arrays of numbers. Save A and B in it.{}",
-                                     filesText(source), skippedText(source)));
+        throw InputError(fmt::format("{}: it holds no arrays of numbers.{}", filesText(source),
+                                     source.skipped.empty() ? " Save A and B in it." : skippedText(source)));
     const char* cause = hasA == hasB ? "the names do not say which array is A and which is B"
                         : hasA       ? "there is no B"
                                      : "there is no A";

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 namespace pagefit {
 namespace {
@@ -85,6 +86,8 @@ public:
         }
         if (stated.empty())
             return std::nullopt;
+        if (info.step && info.stepRounding > 0 && *info.step > info.stepRounding)
+            return readRoundedStep(info);
         const auto given = std::ranges::find_if(stated, [&](const StatedRate& rate) {
             return m_givenRate && nearlyEqualRates(rate.hertz, *m_givenRate);
         });
@@ -101,6 +104,27 @@ public:
 
 private:
     using enum TimeBase::Evidence;
+
+    [[nodiscard]] ClockReading readRoundedStep(const ArrayInfo& info) const
+    {
+        const double least = 1 / (*info.step + info.stepRounding);
+        const double greatest = 1 / (*info.step - info.stepRounding);
+        const std::vector<double> round = roundRatesNear(*info.step, info.stepRounding);
+        ClockReading reading{{round.empty() ? rateOfStep(*info.step) : round.front(), info.start,
+                              fmt::format("from '{}'", info.stepName)},
+                             false,
+                             true};
+        if (m_givenRate && *m_givenRate >= least && *m_givenRate <= greatest)
+            reading.clock.rate = *m_givenRate;
+        else if (round.size() != 1 && !nearlyEqualRates(least, greatest, 2 * typedRateTolerance))
+            reading.clock.findings.push_back(rateFinding(
+                fmt::format(
+                    "{} is rounded to {:.6g} s, which is the step of any rate from {:.5g} to {:.5g} Hz. "
+                    "{:.10g} Hz is used, and every frequency is as far off as that is.",
+                    info.stepName, *info.step, least, greatest, reading.clock.rate),
+                round.size() > 1 ? takeRate(round[1]) : Remedy{"Give the rate", {{"rate"}}}));
+        return reading;
+    }
 
     /// On slight evidence, only what never falls is read to its end.
     static std::optional<Buffer<double>> stampsOf(const TimeBase& base)
@@ -142,7 +166,7 @@ private:
                               stamps->front() * seconds.value_or(1),
                               fmt::format("from '{}'{}", base.name, seconds ? "" : ", taken as seconds")},
                              base.evidence == Name && fit.sampling != Sampling::Jittered,
-                             true};
+                             base.evidence != None && fit.sampling == Sampling::Even};
         if (fit.sampling != Sampling::Even)
             acceptInexact(base, fit, known, reading);
         if (!m_givenRate && !stated.empty() && !nearlyEqualRates(reading.clock.rate, known)) {
@@ -218,16 +242,6 @@ void requireSameRates(std::span<const ClockReading> readings)
                             first.owner, first.clock.rate, other.owner, other.clock.rate));
 }
 
-void noteLateStart(const ClockReading& first, const ClockReading& other, std::vector<std::string>& notes)
-{
-    const double delay = other.clock.startSeconds - first.clock.startSeconds;
-    if (first.hasStart && other.hasStart && std::abs(delay) * first.clock.rate > 0.01)
-        notes.push_back(
-            fmt::format("Channel {} starts {:.6g} s {} {}. Their samples are paired as they come, so "
-                        "the phase is off by that time.",
-                        other.owner, std::abs(delay), delay > 0 ? "after" : "before", first.owner));
-}
-
 SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<std::string>& notes)
 {
     SampleClock clock{rate, reading.clock.startSeconds, "as given"};
@@ -251,23 +265,25 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
 {
     ClockFinder finder(source, channels, givenRate, notes);
     std::vector<ClockReading> readings;
+    decltype(SampleClock::starts) starts;
     for (const RecordedChannel& channel : channels) {
         const Array* last = nullptr;
+        std::vector<std::optional<double>>& startOfRuns = starts.emplace_back();
         for (const RecordedChannel::Run& run : channel.runs) {
-            if (run.array.get() == last)
+            startOfRuns.push_back(run.array.get() == last ? startOfRuns.back() : std::nullopt);
+            if (std::exchange(last, run.array.get()) == run.array.get())
                 continue;
             if (auto reading = finder.read(run)) {
                 reading->owner = fmt::format("'{}' in {}", run.array->info.name,
                                              pathText(run.array->info.file.filename()));
-                if (last == nullptr && !readings.empty())
-                    noteLateStart(readings.front(), *reading, notes);
+                if (reading->hasStart)
+                    startOfRuns.back() = reading->clock.startSeconds;
                 readings.push_back(std::move(*reading));
             }
-            last = run.array.get();
         }
     }
     if (readings.empty() && givenRate)
-        return {*givenRate, 0, "as given", finder.findings};
+        return {*givenRate, 0, "as given", finder.findings, std::move(starts)};
     if (readings.empty())
         throw ChoiceNeeded(fmt::format("{}: the file does not give the sample rate.{}",
                                        pathText(channels.front().info().file), finder.doubt),
@@ -280,6 +296,7 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
     SampleClock clock =
         givenRate ? withGivenRate(readings.front(), *givenRate, notes) : readings.front().clock;
     clock.findings.insert(clock.findings.end(), finder.findings.begin(), finder.findings.end());
+    clock.starts = std::move(starts);
     return clock;
 }
 

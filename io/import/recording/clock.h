@@ -10,6 +10,8 @@ struct SampleClock {
     double startSeconds = 0;       ///< of the first sample
     std::string origin;            ///< of the rate: "from the file", "from 'time'", "as given"
     std::vector<Finding> findings; ///< where the rate is in doubt
+    /// For each channel and run, the time of the first sample, where the file gives it.
+    std::vector<std::vector<std::optional<double>>> starts = {};
 };
 
 /// Takes the rate from the channels' files, a time base or a setting such as `fs`, and else `givenRate`.

@@ -4,6 +4,7 @@
 #include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/import/recording/samples.h"
+#include "io/import/recording/skew.h"
 
 #include <fmt/core.h>
 
@@ -93,6 +94,7 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     alignChannels(plan.channels, plan.notes);
     plan.clock = findSampleClock(source, plan.channels, choice.rate, plan.notes);
     requireSameLengths(plan.channels);
+    plan.skews = alignStarts(plan.channels, plan.clock, plan.notes);
     plan.size = {plan.clock.rate, plan.channels.front().samples(), plan.channels.front().runs.size(), inputs};
     requireUsable(plan.size, choice.spectrum);
     const std::uint64_t bytes = plan.channels.size() * plan.size.runs * plan.size.samples * sizeof(double);
@@ -116,7 +118,8 @@ Input importRecording(const Source& source, const ImportSettings& settings, cons
                                                            : recording.references;
         const RecordedChannel& read = plan.channels[i];
         role.push_back({{read.channel.name, read.channel.unit, read.info().node, read.info().direction},
-                        std::move(samples[i])});
+                        std::move(samples[i]),
+                        plan.skews[i]});
     }
     Input input = inputOf(std::move(recording), settings, {}, progress, usableMemory(memoryLimit));
     input.notes.insert(input.notes.begin(), plan.notes.begin(), plan.notes.end());

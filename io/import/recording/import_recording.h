@@ -13,6 +13,7 @@ struct RecordingPlan {
     RecordingSize size;
     SampleClock clock;
     std::vector<std::string> notes;
+    std::vector<std::vector<double>> skews = {}; ///< of each channel, as in TimeSeries
 };
 
 /// Reads no more than a time column. Throws InputError, or ChoiceNeeded

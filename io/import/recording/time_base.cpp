@@ -59,14 +59,26 @@ bool isTimeColumn(const ArrayInfo& info)
 
 Neighbours::Neighbours(const Source& source, std::span<const RecordedChannel> chosen)
 {
+    std::map<std::filesystem::path, std::size_t> counts;
     for (const auto& array : source.arrays)
-        m_files[array->info.file].arrays.push_back(array);
-    for (const auto& [path, file] : m_files)
-        if (const ArrayInfo& info = file.arrays[0]->info;
-            file.arrays.size() == 1 && (isTimeColumn(info) || namesRate(info.name)))
-            m_lone.push_back(file.arrays[0]);
-    for (const StatedRate& rate : source.rates)
+        ++counts[array->info.file];
+    // In a table, a count or a setting may come before the times.
+    constexpr std::size_t firstColumns = 3;
+    std::map<std::pair<const File*, std::vector<std::size_t>>, std::size_t> columnsSeen;
+    for (const auto& array : source.arrays) {
+        const ArrayInfo& info = array->info;
+        File& file = m_files[info.file];
+        shelve(array, file.shelves);
+        if (counts[info.file] == 1 && (isTimeColumn(info) || namesRate(info.name)))
+            shelve(array, m_lone);
+        if (info.columns.size() == 1 && !info.complex && info.unit.empty() &&
+            ++columnsSeen[{&file, info.shape}] <= firstColumns)
+            file.firstColumns.push_back(array);
+    }
+    for (const StatedRate& rate : source.rates) {
         m_files[rate.file].rates.push_back(&rate);
+        m_files[rate.file].rateNames.add(rate.name);
+    }
     for (const SkippedItem& item : source.skipped)
         if (item.damaged)
             m_files[item.file].damaged.push_back(&item);
@@ -75,19 +87,39 @@ Neighbours::Neighbours(const Source& source, std::span<const RecordedChannel> ch
             m_chosen.emplace(run.array.get(), run.first);
 }
 
-Arrays Neighbours::nearest(const ArrayInfo& channel, const std::function<bool(const ArrayInfo&)>& suits) const
+void Neighbours::shelve(const std::shared_ptr<Array>& array, Shelves& shelves)
+{
+    const ArrayInfo& info = array->info;
+    if (info.complex)
+        return;
+    const std::string_view leaf = lastNamePart(info.name);
+    const bool named = isTimeColumn(info);
+    const bool vector = longAxes(info) == 1 && !info.spectrum;
+    const std::array<bool, Roles> plays{
+        named && !info.holdsTimes, vector && info.holdsTimes,
+        named || (vector && hintsAtTime(info.label + std::string(leaf), info.unit)), namesRate(info.name),
+        info.size() == 1 && isAmong(lettersOf(leaf), {"downsampling", "decimation", "decimationfactor"})};
+    for (std::size_t role = 0; role < Roles; ++role)
+        if (plays.at(role)) {
+            shelves.at(role).arrays.push_back(array);
+            shelves.at(role).names.add(nameWithinFile(info));
+        }
+}
+
+Arrays Neighbours::nearest(const ArrayInfo& channel, Role role,
+                           const std::function<bool(const ArrayInfo&)>& suits) const
 {
     Arrays found;
-    for (const Arrays* arrays : {&m_files.at(channel.file).arrays, &m_lone}) {
-        std::ranges::copy_if(*arrays, std::back_inserter(found), [&](const auto& array) {
-            return &array->info != &channel && !array->info.complex && suits(array->info);
-        });
+    for (const Shelf* shelf : {&m_files.at(channel.file).shelves.at(role), &m_lone.at(role)}) {
+        const auto isCandidate = [&](std::size_t index) {
+            const ArrayInfo& info = shelf->arrays[index]->info;
+            return &info != &channel && (!suits || suits(info));
+        };
+        for (const std::size_t index : shelf->names.nearest(nameWithinFile(channel), isCandidate))
+            found.push_back(shelf->arrays[index]);
         if (!found.empty())
             break;
     }
-    std::ranges::stable_sort(found, std::greater(), [&](const auto& array) {
-        return std::ranges::mismatch(array->info.name, channel.name).in1 - array->info.name.begin();
-    });
     return found;
 }
 
@@ -102,29 +134,23 @@ std::vector<TimeBase> Neighbours::timeBases(const RecordedChannel::Run& run) con
         if (info.size() > 1 && (evidence <= Structure || !m_chosen.contains({array.get(), 0})))
             bases.push_back({whole, evidence, info.name, secondsInColumn(info.name, info.unit)});
     };
-    const auto addNearest = [&](TimeBase::Evidence evidence, auto suits) {
+    const auto addNearest = [&](TimeBase::Evidence evidence, Role role) {
         // Some recorders keep one time more or fewer than samples.
         const auto fits = [&](const ArrayInfo& info) {
-            return longAxes(info) == 1 && !info.spectrum && info.size() + 1 >= run.samples &&
-                   (info.size() <= run.samples + 1 || info.cutOff) &&
-                   (!info.name.ends_with(".abscissa") || info.name == channel.name + ".abscissa") &&
-                   suits(info);
+            return (info.size() == run.samples || (evidence != Name && info.size() + 1 >= run.samples &&
+                                                   (info.size() <= run.samples + 1 || info.cutOff))) &&
+                   (!info.name.ends_with(".abscissa") || info.name == channel.name + ".abscissa");
         };
-        if (const Arrays found = nearest(channel, fits); !found.empty())
+        if (const Arrays found = nearest(channel, role, fits); !found.empty())
             add(found.front(), evidence);
     };
     if (channel.times)
         add(channel.times, Structure);
-    addNearest(Name, [&](const ArrayInfo& info) {
-        return isTimeColumn(info) && info.size() == run.samples && !info.holdsTimes;
-    });
+    addNearest(Name, NamedTimes);
     if (channel.step)
         return bases;
-    addNearest(Structure, [](const ArrayInfo& info) { return info.holdsTimes; });
-    addNearest(Hint, [](const ArrayInfo& info) {
-        return isTimeColumn(info) ||
-               hintsAtTime(info.label + std::string(lastNamePart(info.name)), info.unit);
-    });
+    addNearest(Structure, StatedTimes);
+    addNearest(Hint, HintedTimes);
 
     const auto placed = [](const Channel& column) {
         return hintsAtTime(column.name, column.unit) || namesTimes(column.name, column.unit) ? Hint
@@ -138,16 +164,11 @@ std::vector<TimeBase> Neighbours::timeBases(const RecordedChannel::Run& run) con
         const RecordedChannel::Run lead{run.array, run.lead, run.stride, run.samples};
         bases.push_back({lead, placed(first), channel.name + "[1]", secondsInColumn(first.name, first.unit)});
     }
-    // In a table, a count or a setting may come first.
-    std::size_t columnsLeft = 3;
-    for (const auto& array : m_files.at(channel.file).arrays) {
-        const ArrayInfo& info = array->info;
-        if (columnsLeft == 0 || array == run.array)
+    for (const auto& array : m_files.at(channel.file).firstColumns) {
+        if (array == run.array)
             break;
-        if (info.columns.size() == 1 && info.shape == channel.shape && !info.complex && info.unit.empty()) {
-            add(array, placed(info.columns[0]));
-            --columnsLeft;
-        }
+        if (array->info.shape == channel.shape)
+            add(array, placed(array->info.columns[0]));
     }
     return bases;
 }
@@ -157,12 +178,14 @@ std::vector<StatedRate> Neighbours::statedRates(const ArrayInfo& channel) const
     if (channel.step)
         return {{channel.stepName, rateOfStep(*channel.step)}};
     std::vector<StatedRate> rates;
-    for (const auto& array : nearest(channel, [](const ArrayInfo& info) { return namesRate(info.name); }))
+    for (const auto& array : nearest(channel, Rate))
         if (const auto value = soleValue(*array))
             if (const auto rate = rateStatedBy(array->info.name, *value, array->info.unit))
                 rates.push_back({array->info.name, *rate});
-    for (const StatedRate* rate : m_files.at(channel.file).rates)
-        rates.push_back(*rate);
+    const File& file = m_files.at(channel.file);
+    for (const std::size_t index :
+         file.rateNames.nearest(nameWithinFile(channel), [](std::size_t /*index*/) { return true; }))
+        rates.push_back(*file.rates[index]);
     const auto nearness = [&](const StatedRate& rate) {
         const std::string lead = channel.name.substr(0, channel.name.size() - nameWithinFile(channel).size());
         const std::string_view name =
@@ -174,11 +197,7 @@ std::vector<StatedRate> Neighbours::statedRates(const ArrayInfo& channel) const
     while (!rates.empty() && nearness(rates.back()) != nearness(rates.front()))
         rates.pop_back();
     // A rate beside a factor of decimation may be from before it, or from after.
-    const auto decimates = [](const ArrayInfo& info) {
-        return info.size() == 1 && isAmong(lettersOf(lastNamePart(info.name)),
-                                           {"downsampling", "decimation", "decimationfactor"});
-    };
-    if (const Arrays factors = nearest(channel, decimates); !factors.empty() && !rates.empty())
+    if (const Arrays factors = nearest(channel, Decimation); !factors.empty() && !rates.empty())
         if (const double factor = soleValue(*factors[0]).value_or(1); factor > 1)
             rates.push_back(
                 {fmt::format("{}' with '{}", rates[0].name, factors[0]->info.name), rates[0].hertz / factor});

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "io/import/recording/channels.h"
+#include "io/import/recording/name_index.h"
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -42,18 +44,30 @@ public:
     void requireSoundTimes(const ArrayInfo& channel) const;
 
 private:
-    struct File {
+    /// What an array may tell of its neighbours.
+    enum Role { NamedTimes, StatedTimes, HintedTimes, Rate, Decimation, Roles };
+
+    struct Shelf {
         Arrays arrays;
+        NameIndex names;
+    };
+    using Shelves = std::array<Shelf, Roles>;
+
+    struct File {
+        Shelves shelves;
+        Arrays firstColumns; ///< of its tables, in their order
         std::vector<const StatedRate*> rates;
+        NameIndex rateNames;
         std::vector<const SkippedItem*> damaged;
     };
 
-    /// The arrays that suit and share most of their name, and so their struct or group, with the channel.
-    [[nodiscard]] Arrays nearest(const ArrayInfo& channel,
-                                 const std::function<bool(const ArrayInfo&)>& suits) const;
+    static void shelve(const std::shared_ptr<Array>& array, Shelves& shelves);
+    /// The arrays of a role that suit, the nearest to the channel first.
+    [[nodiscard]] Arrays nearest(const ArrayInfo& channel, Role role,
+                                 const std::function<bool(const ArrayInfo&)>& suits = {}) const;
 
     std::map<std::filesystem::path, File> m_files;
-    Arrays m_lone; ///< each is all that its file holds, as t.npy is, and may serve any other file
+    Shelves m_lone; ///< each is all that its file holds, as t.npy is, and may serve any other file
     std::set<std::pair<const Array*, std::size_t>> m_chosen;
 };
 

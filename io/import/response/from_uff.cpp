@@ -71,14 +71,12 @@ void nameUffChannels(const ArrayInfo& info, Channel& input, Channel& output)
 
 std::vector<std::shared_ptr<Array>> uffResponses(const Source& source)
 {
-    constexpr int responseFunction = 4;
-    constexpr int transmissibility = 5;
     std::vector<std::shared_ptr<Array>> found;
     std::ranges::copy_if(source.arrays, std::back_inserter(found), [](const auto& array) {
         const ArrayInfo& info = array->info;
         return info.spectrum && info.complex &&
                (info.functionType == 0 || info.functionType == responseFunction ||
-                info.functionType == transmissibility);
+                info.functionType == transmissibilityFunction);
     });
     return found;
 }
