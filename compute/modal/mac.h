@@ -9,7 +9,7 @@ namespace pagefit {
 
 /// The modal assurance criterion |aᴴb|² / (aᴴa bᴴb) of two shapes of one length: 1 where they differ only by
 /// a factor. It covers the points at which both are finite, and is 0 where either is nothing there.
-[[nodiscard]] inline double macOf(std::span<const Complex> first, std::span<const Complex> second)
+[[nodiscard]] inline double mac(std::span<const Complex> first, std::span<const Complex> second)
 {
     Complex product;
     double firstSize = 0;

@@ -23,19 +23,48 @@ bool answerIsReal(const Fit& fit, std::size_t page)
     return std::ranges::all_of(x, [](Complex entry) { return entry.imag() == 0; });
 }
 
-void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder,
-                 std::vector<double>& phase)
+/// Whether the phase of a line is more than noise. By its band, noise passes on e⁻¹² of the lines. Without a
+/// band the phase must move evenly over seven lines, which noise does on 4⁻⁵ of them.
+bool phaseIsKnown(const ResponseEntry& entry, std::span<const std::size_t> pageOrder, std::size_t position)
 {
-    const auto leads = [&](std::size_t page) { return excited[page] != 0 && std::isfinite(phase[page]); };
-    const auto first = std::ranges::find_if(pageOrder, leads);
-    double last = first == pageOrder.end() ? 0 : phase[*first];
+    const std::size_t page = pageOrder[position];
+    if (!entry.radius.empty() && !std::isnan(entry.radius[page]))
+        return 4 * entry.radius[page] * entry.radius[page] < std::norm(entry.value[page]);
+    const auto phaseAt = [&](std::size_t place) { return entry.phase[pageOrder[place]]; };
+    for (std::size_t at = std::max<std::size_t>(position, 3) - 2;
+         at < position + 3 && at + 1 < pageOrder.size(); ++at)
+        if (std::abs(std::remainder(phaseAt(at - 1) - 2 * phaseAt(at) + phaseAt(at + 1), 360)) > 45)
+            return false;
+    return true;
+}
+
+/// Only lines whose phase is known add turns. A few lines in a row that are not, as in a sharp peak, are
+/// followed one by one.
+void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder,
+                 ResponseEntry& entry)
+{
+    constexpr std::size_t longestBridge = 12;
+    std::vector<double>& phase = entry.phase;
+    const auto counts = [&](std::size_t page) { return excited[page] != 0 && std::isfinite(phase[page]); };
+    std::vector<std::size_t> leading;
+    for (std::size_t position = 0; position < pageOrder.size(); ++position)
+        if (counts(pageOrder[position]) && phaseIsKnown(entry, pageOrder, position))
+            leading.push_back(position);
+    double last = leading.empty() ? 0 : phase[pageOrder[leading.front()]];
     // A negative real value, as at 0 Hz, is by custom a lag.
     if (last == 180)
         last = -180;
-    for (const std::size_t page : pageOrder) {
+    auto next = leading.begin();
+    for (std::size_t position = 0; position < pageOrder.size(); ++position) {
+        const std::size_t page = pageOrder[position];
         phase[page] += 360 * std::round((last - phase[page]) / 360);
-        if (leads(page))
+        const bool leads = next != leading.end() && *next == position;
+        const bool bridged = next != leading.begin() && next != leading.end() &&
+                             *next - next[-1] <= longestBridge &&
+                             (entry.radius.empty() || !(entry.radius[page] > std::abs(entry.value[page])));
+        if (leads || (bridged && counts(page)))
             last = phase[page];
+        next += leads ? 1 : 0;
     }
 }
 
@@ -96,7 +125,7 @@ ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> rad
                 value == 0.0 ? std::numeric_limits<double>::quiet_NaN() : std::arg(value) * degreesPerRadian;
         }
     });
-    unwrapPhase(excited, pageOrder, entry.phase);
+    unwrapPhase(excited, pageOrder, entry);
     double greatest = 0;
     for (std::size_t page = 0; page < pages; ++page) {
         const Complex value = entry.value[page];

@@ -139,4 +139,19 @@ std::optional<double> conversion(std::string_view from, std::string_view to)
     return given.powers == wanted.powers ? std::optional(given.size / wanted.size) : std::nullopt;
 }
 
+std::vector<double> toCommonUnits(std::span<const Channel> channels)
+{
+    std::vector<std::string_view> firsts;
+    std::vector<double> factors;
+    for (const Channel& channel : channels) {
+        std::optional<double> factor;
+        for (auto first = firsts.begin(); !factor && first != firsts.end(); ++first)
+            factor = *first == channel.unit ? 1 : conversion(channel.unit, *first);
+        if (!factor)
+            firsts.emplace_back(channel.unit);
+        factors.push_back(factor.value_or(1));
+    }
+    return factors;
+}
+
 } // namespace pagefit

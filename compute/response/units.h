@@ -1,7 +1,11 @@
 #pragma once
 
+#include "compute/pages/channel.h"
+
 #include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 /// Units as people and instruments spell them: "µm" and "um", "m/s²", "m/s^2" and "m/s2". A "g" is gravity.
 namespace pagefit {
@@ -13,5 +17,8 @@ namespace pagefit {
 
 /// What turns a number in one unit into one in the other. Nothing unless both measure the same.
 [[nodiscard]] std::optional<double> conversion(std::string_view from, std::string_view to);
+
+/// For each channel, the factor to the unit of the first one that measures the same.
+[[nodiscard]] std::vector<double> toCommonUnits(std::span<const Channel> channels);
 
 } // namespace pagefit

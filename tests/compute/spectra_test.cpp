@@ -85,6 +85,25 @@ private slots:
         QCOMPARE(onlyEntryOf(fit).phase[0], -180.0);
     }
 
+    void noiseAddsNoTurnsToThePhase()
+    {
+        // Two turns of a delay, and then only noise.
+        Noise noise(1, 0);
+        std::vector<Complex> values;
+        std::vector<std::size_t> order;
+        for (std::size_t line = 0; line < 3000; ++line) {
+            const double turn = -0.04 * std::numbers::pi * static_cast<double>(line);
+            values.push_back(0.01 * noise.complexNormal() + (line <= 100 ? std::polar(1.0, turn) : 0));
+            order.push_back(line);
+        }
+        const std::vector<std::uint8_t> excited(values.size(), 1);
+        for (const std::vector<double>& radii : {std::vector<double>(values.size(), 0.0173), {}}) {
+            const std::vector<double> phase = responseEntry(values, radii, excited, order).phase;
+            QVERIFY(std::abs(phase[100] + 720) < 5);
+            QVERIFY(std::ranges::min(phase) > -720 - 540 && std::ranges::max(phase) < 5);
+        }
+    }
+
     void matchesTheDefinition_data()
     {
         QTest::addColumn<int>("length");

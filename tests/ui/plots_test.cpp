@@ -91,8 +91,9 @@ private slots:
         QCOMPARE(user.widget<QTableView>("outliers").currentIndex().data().toString(),
                  countText(spike.page + 1));
         const QAbstractItemModel& answer = *user.widget<QTableView>("answer").model();
-        QCOMPARE(answer.index(1, 0).data().toString(), "X(2,1)");
-        QCOMPARE(answer.index(1, 1).data().toString(),
+        QCOMPARE(answer.index(0, 0).data().toString(), "current x ←");
+        QCOMPARE(answer.index(2, 0).data().toString(), "displacement y");
+        QCOMPARE(answer.index(2, 1).data().toString(),
                  complexText(user.fit().x[user.fit().entry(spike.page, 1, 0)], 3));
 
         auto& plane = user.widget<Plot>("page_residuals");

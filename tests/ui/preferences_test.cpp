@@ -52,6 +52,21 @@ private slots:
         QVERIFY(!user.window.findChild<QDockWidget*>("Data")->isHidden());
     }
 
+    void theInspectorOpensOnAClickAndThenStaysAsItIsLeft()
+    {
+        for (const bool first : {true, false}) {
+            WindowDriver user(Memory::Remember);
+            user.open(simulateBearing(21).batch);
+            auto* inspector = user.window.findChild<QDockWidget*>("Page inspector");
+            QVERIFY(inspector->isHidden());
+            auto& plot = user.widget<Plot>("residuals");
+            QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.axisRect()->center());
+            QCOMPARE(inspector->isVisible(), first);
+            inspector->close();
+            QVERIFY(user.window.close());
+        }
+    }
+
     void leavesALaterVersionAlone()
     {
         storeVersion1();

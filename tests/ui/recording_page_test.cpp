@@ -1,4 +1,6 @@
 #include "compute/examples/noise.h"
+#include "io/files/staged_files.h"
+#include "io/results/writers/dataset.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/suite.h"
 #include "tests/ui/window_driver.h"
@@ -26,9 +28,9 @@ std::string knockedRigCsv()
 struct RecordingUser : WindowDriver {
     [[nodiscard]] QTableView& channels() { return widget<QTableView>("recordingChannels"); }
 
-    void tick(int row, ChannelTable::Column role)
+    void tick(int row, ChannelTable::Column role, Qt::KeyboardModifiers modifiers = {})
     {
-        QTest::mouseClick(channels().viewport(), Qt::LeftButton, {},
+        QTest::mouseClick(channels().viewport(), Qt::LeftButton, modifiers,
                           channels().visualRect(channels().model()->index(row, role)).center());
     }
     void type(const QString& name, const QString& text)
@@ -54,6 +56,35 @@ struct RecordingUser : WindowDriver {
 class RecordingPageTest : public QObject {
     Q_OBJECT
 private slots:
+    void takesAxesFromListsARangeOfChannelsAndEnter()
+    {
+        // Samples × runs × channels, which is not the default.
+        Noise noise(1, 0);
+        std::vector<double> samples(std::size_t{1024} * 2 * 9);
+        std::ranges::generate(samples, [&] { return noise.normal(); });
+        const ScratchFolder folder;
+        StagedFiles files;
+        writeDataset(files, folder / "rig.npz", {.arrays = {{"data", samples, {2, 9}}}});
+        files.commit();
+
+        RecordingUser user;
+        user.document().openFiles({folder / "rig.npz"});
+        user.settle();
+        user.widget<QTabWidget>("importTabs").setCurrentIndex(1);
+        QCOMPARE(user.channels().model()->rowCount(), 2);
+        QTest::keyClick(&user.widget("recordingAxis3"), Qt::Key_Up);
+        QCOMPARE(user.widget<QComboBox>("recordingAxis2").currentText(), "2 runs");
+        user.type("recordingRate", "1000");
+        user.tick(3, ChannelTable::Input);
+        user.tick(0, ChannelTable::Output);
+        user.tick(8, ChannelTable::Output, Qt::ShiftModifier);
+        QTest::keyClick(&user.channels(), Qt::Key_Return);
+        user.waitUntil([&document = user.document()] { return document.dataset() != nullptr; });
+        const Batch& batch = user.document().dataset()->batch();
+        QCOMPARE(batch.inputs.at(0).name, "data[4]");
+        QCOMPARE(batch.outputs.size(), 8U);
+    }
+
     void takesARecordingFromItsFileToAVerdict()
     {
         const ScratchFolder folder;

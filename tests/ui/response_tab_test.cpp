@@ -89,7 +89,7 @@ private slots:
         ResponseUser user;
         QCOMPARE(user.bode().panels().size(), 10);
         const EntryPanel& entry = *user.bode().panels()[5];
-        QCOMPARE(entry.heading(), "gap x ← coil y, X(2,1)");
+        QCOMPARE(entry.heading(), "gap x ← coil y");
         QCOMPARE(entry.remark(), "peak 26 dB re 1 µm/A at 40 Hz");
         QVERIFY(std::abs(user.line("X(2,1) phase (°)").at(99) + 720) < 0.01);
 
@@ -119,7 +119,7 @@ private slots:
         user.settle();
         QCOMPARE(user.bode().panels().size(), 3);
         const EntryPanel& entry = *user.bode().panels()[0];
-        QCOMPARE(entry.heading(), "gap x ← coil y, X(2,1)");
+        QCOMPARE(entry.heading(), "gap x ← coil y");
         QCOMPARE(entry.axis(QCPAxis::atLeft)->label(), "magnitude (dB re 1 µm/A)");
         QTest::mouseClick(&user.bode(), Qt::LeftButton, {}, pixelInPanel(entry, 40, 26));
         QCOMPARE(user.view().page().value_or(0), 39U);
@@ -190,23 +190,40 @@ private slots:
         ResponseUser user;
         user.toggle("Pin");
         user.open(randomPages({20, 6, 1, 1}, 1).batch);
-        user.waitForPlot();
-        QVERIFY(user.statement("is not drawn"));
+        user.waitUntil([&] { return user.statement("is not drawn") != nullptr; });
+        QTest::keyClick(&user.widget<QComboBox>("responseInputs"), Qt::Key_Down);
+        user.settle();
         QCOMPARE(user.bode().panels().size(), 9);
         QTest::keyClick(&user.widget<QComboBox>("responseInputs"), Qt::Key_Down);
         user.settle();
-        QVERIFY(user.bode().panels()[0]->heading().endsWith("X(4,1)"));
+        QCOMPARE(user.bode().panels()[0]->heading(), "B1 ← A4");
     }
 
-    void scrollsRatherThanCrushALargeMatrix()
+    void fourByFourCanBeReadOnASmallScreen()
     {
         ResponseUser user;
         user.open(randomPages({20, 4, 4, 50}, 1).batch);
         user.settle();
-        QCOMPARE(user.bode().panels().size(), 36);
-        QVERIFY(user.bode().height() > user.bode().parentWidget()->height());
+        QCOMPARE(user.bode().panels().size(), 16);
+        QCOMPARE(user.bode().height(), user.bode().parentWidget()->height());
         for (const EntryPanel* panel : user.bode().panels())
-            QVERIFY(panel->height() >= 15);
+            QVERIFY(panel->height() >= 70 && panel->width() >= 200);
+        user.window.resize(1920, 1040);
+        user.settle();
+        QCOMPARE(user.bode().panels().size(), 36);
+    }
+
+    void aLargeMatrixOpensOnItsOverview()
+    {
+        ResponseUser user;
+        user.open(randomPages({20, 2, 9, 50}, 1).batch);
+        auto& overview = user.widget<Plot>("overview");
+        QTest::mouseClick(&overview, Qt::LeftButton, {}, pixelIn(overview, 20, 9 + 6.5));
+        user.settle();
+        QCOMPARE(user.bode().panels()[0]->heading(), "B7 ← A2");
+        QCOMPARE(user.view().page().value_or(0), 19U);
+        user.press(Qt::Key_Backspace);
+        QVERIFY(overview.isVisible());
     }
 
     void theDataNameChannelsAndUnitsWhateverIsInSight()

@@ -307,7 +307,7 @@ void Document::present(const std::shared_ptr<Solution>& solution)
     if (!std::exchange(m_solution, solution))
         zoomToExcited(m_view, solution->fit->excited);
     if (!m_view.page())
-        m_view.selectPage(solution->reduced->worstPage.value_or(0));
+        m_view.selectPage(solution->reduced->tellingPage);
     Q_EMIT solutionChanged();
 }
 

@@ -32,6 +32,12 @@ void ViewState::selectCell(std::size_t page, std::optional<std::size_t> row)
     Q_EMIT selectionChanged();
 }
 
+void ViewState::inspect(std::size_t page, std::optional<std::size_t> row)
+{
+    selectCell(page, row);
+    Q_EMIT inspectionWanted();
+}
+
 void ViewState::selectRow(std::optional<std::size_t> row)
 {
     if (std::exchange(m_row, row) != row)

@@ -28,6 +28,8 @@ public:
     /// Both pan to the page if it is out of sight.
     void selectPage(std::size_t page) { selectCell(page, m_row); }
     void selectCell(std::size_t page, std::optional<std::size_t> row);
+    /// The same for a user who wants a close look at it.
+    void inspect(std::size_t page, std::optional<std::size_t> row);
     void selectRow(std::optional<std::size_t> row);
     void stepPage(std::ptrdiff_t steps);
 
@@ -50,6 +52,7 @@ public:
 
 signals:
     void selectionChanged();
+    void inspectionWanted();
     /// Of range() or logAxis().
     void rangeChanged();
     void coverChanged();

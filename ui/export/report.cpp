@@ -252,7 +252,8 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
 {
     plots.removeIf([](const Plot* plot) { return !plot->hasData(); });
     // Any other plot follows these.
-    const QStringList order{"residuals", "error_map", "outlier_map", "response", "nyquist", "model", "time"};
+    const QStringList order{"residuals", "error_map", "outlier_map", "overview",
+                            "response",  "nyquist",   "model",       "time"};
     std::stable_sort(plots.begin(), plots.end(), [&](const Plot* first, const Plot* second) {
         return std::ranges::find(order, first->fileStem()) < std::ranges::find(order, second->fileStem());
     });

@@ -148,17 +148,32 @@ bool ChannelTable::setData(const QModelIndex& index, const QVariant& value, int 
 {
     if (role != Qt::CheckStateRole || !isRoleColumn(index.column()))
         return false;
-    const std::string& name = m_channels[index.row()].typedName;
-    const bool ticked = value.toInt() == Qt::Checked;
-    // An input may be its own reference, but an output has no other role.
-    for (const int column : {Input, Output, Reference})
-        if (column == index.column() || (ticked && (column == Output || index.column() == Output)))
-            std::erase(m_roles.at(column - Input), name);
-    if (ticked)
-        m_roles.at(index.column() - Input).push_back(name);
-    Q_EMIT dataChanged(this->index(0, Input), this->index(rowCount() - 1, Preview));
-    Q_EMIT rolesChanged();
+    tick(index.column(), index.row(), index.row(), value.toInt() == Qt::Checked);
     return true;
+}
+
+void ChannelTable::tick(int role, int from, int to, bool ticked)
+{
+    const int step = to < from ? -1 : 1;
+    for (int row = from; row != to + step; row += step) {
+        const std::string& name = m_channels[row].typedName;
+        // An input may be its own reference, but an output has no other role.
+        const auto clashes = [&](int column) {
+            return column != role && (column == Output || role == Output);
+        };
+        // A range passes over the channels that have another role already.
+        if (ticked && from != to &&
+            std::ranges::any_of(std::array{Input, Output, Reference},
+                                [&](int column) { return clashes(column) && placeIn(column, row) > 0; }))
+            continue;
+        for (const int column : {Input, Output, Reference})
+            if (column == role || (ticked && clashes(column)))
+                std::erase(m_roles.at(column - Input), name);
+        if (ticked)
+            m_roles.at(role - Input).push_back(name);
+    }
+    Q_EMIT dataChanged(index(0, Input), index(rowCount() - 1, Preview));
+    Q_EMIT rolesChanged();
 }
 
 void ChannelDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -183,9 +198,15 @@ bool ChannelDelegate::editorEvent(QEvent* event, QAbstractItemModel* model,
 {
     if (!isRoleColumn(index.column()) || event->type() != QEvent::MouseButtonRelease)
         return QStyledItemDelegate::editorEvent(event, model, option, index);
-    const bool ticked = index.data(Qt::CheckStateRole).toInt() == Qt::Checked;
-    return static_cast<QMouseEvent*>(event)->button() == Qt::LeftButton &&
-           model->setData(index, ticked ? Qt::Unchecked : Qt::Checked, Qt::CheckStateRole);
+    const auto& click = static_cast<const QMouseEvent&>(*event);
+    if (click.button() != Qt::LeftButton)
+        return false;
+    const bool range = click.modifiers().testFlag(Qt::ShiftModifier) && m_anchor.column() == index.column();
+    if (!range)
+        m_anchor = index;
+    m_table.tick(index.column(), m_anchor.row(), index.row(),
+                 (m_anchor.data(Qt::CheckStateRole).toInt() == Qt::Checked) == range);
+    return true;
 }
 
 } // namespace pagefit

@@ -26,6 +26,8 @@ public:
     void setChannels(std::vector<RecordedChannel> channels, Roles roles);
     [[nodiscard]] const Roles& roles() const { return m_roles; }
     [[nodiscard]] std::vector<Channel> channelsIn(Column role) const;
+    /// Gives a role to the channels of these rows and all between, in that order, or takes it away.
+    void tick(int role, int from, int to, bool ticked);
     /// Null until it has been read.
     [[nodiscard]] const ChannelPreview* preview(int row);
 
@@ -50,7 +52,8 @@ private:
     JobRunner m_reader;
 };
 
-/// Draws the previews of a ChannelTable, and lets a click anywhere in a role's cell tick it.
+/// Draws the previews of a ChannelTable, and lets a click anywhere in a role's cell tick it. With Shift,
+/// the cells since the last click follow that one.
 class ChannelDelegate : public QStyledItemDelegate {
 public:
     explicit ChannelDelegate(ChannelTable& table) : QStyledItemDelegate(&table), m_table(table) {}
@@ -64,6 +67,7 @@ protected:
 
 private:
     ChannelTable& m_table;
+    QPersistentModelIndex m_anchor;
 };
 
 } // namespace pagefit

@@ -7,6 +7,7 @@
 
 #include <QDialogButtonBox>
 #include <QGridLayout>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QPushButton>
 #include <QTabWidget>
@@ -42,7 +43,6 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
     m_import = buttons->addButton("Import", QDialogButtonBox::AcceptRole);
     m_import->setObjectName("importButton");
     m_import->setProperty("role", "primary");
-    m_import->setDefault(true);
     m_problem->setObjectName("importProblem");
     auto* grid = new QGridLayout(this);
     grid->setHorizontalSpacing(fontMetrics().height());
@@ -53,6 +53,8 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
     grid->addWidget(buttons, 2, 1);
     grid->setColumnStretch(0, 1);
     grid->setRowStretch(1, 1);
+    // Only a button that is in the dialog already can be its default.
+    m_import->setDefault(true);
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -79,6 +81,17 @@ void ImportDialog::refresh()
     m_problem->setText(chosen ? m_channels->problem() : QString());
     m_import->setEnabled(chosen && (!showsRecording() || m_recording->isValid()) &&
                          m_problem->text().isEmpty());
+    if (m_acceptWhenChecked && !m_recording->isChecking()) {
+        m_acceptWhenChecked = false;
+        m_import->click();
+    }
+}
+
+void ImportDialog::keyPressEvent(QKeyEvent* event)
+{
+    const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    m_acceptWhenChecked = enter && showsRecording() && m_recording->isChecking();
+    QDialog::keyPressEvent(event);
 }
 
 ImportSettings ImportDialog::settings() const

@@ -25,6 +25,9 @@ public:
 
     [[nodiscard]] ImportSettings settings() const;
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
     [[nodiscard]] bool showsRecording() const;
     void refresh();
@@ -37,6 +40,7 @@ private:
     ChannelForm* m_channels;
     QLabel* m_problem;
     QPushButton* m_import = nullptr;
+    bool m_acceptWhenChecked = false; ///< Enter came while the choice was still being tried
 };
 
 } // namespace pagefit

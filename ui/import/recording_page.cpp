@@ -3,6 +3,7 @@
 #include "compute/estimate/estimate.h"
 #include "compute/pages/places.h"
 #include "io/import/recording/import_recording.h"
+#include "ui/import/axes_choice.h"
 #include "ui/import/channel_table.h"
 #include "ui/import/forms.h"
 
@@ -14,14 +15,6 @@
 
 namespace pagefit {
 namespace {
-
-bool hasMatrices(const Source& source)
-{
-    return std::ranges::any_of(source.arrays, [](const auto& array) {
-        return !array->info.complex &&
-               std::ranges::count_if(array->info.shape, [](std::size_t size) { return size > 1; }) > 1;
-    });
-}
 
 /// Such as "u*", which has no row of its own unless it was chosen before.
 bool isTypedStack(const std::string& name)
@@ -116,7 +109,7 @@ RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> me
       m_segment(numberChoice({"256", "512", "1024", "2048", "4096", "8192", "16384", "32768", "65536"},
                              R"(\d{0,12})")),
       m_overlap(numberChoice({"0", "50", "75"}, R"(\d{0,2}(\.\d*)?)")), m_window(new QComboBox),
-      m_detrend(new QComboBox), m_axes(new QLineEdit(this)),
+      m_detrend(new QComboBox), m_axes(new AxesChoice(source, this)),
       m_filesAsRuns(new QCheckBox("The files are runs of the same channels", this)),
       m_outcome(plainLabel({}, "heading")), m_details(plainLabel({}, "muted"))
 {
@@ -132,7 +125,7 @@ RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> me
     connect(m_method, &QComboBox::activated, this, [this] { showCut({}); });
     for (QComboBox* box : {m_method, m_segment, m_overlap, m_window, m_detrend})
         connect(box, &QComboBox::currentTextChanged, this, &RecordingPage::check);
-    connect(m_axes, &QLineEdit::editingFinished, this, [this] { fillTable(choice()); });
+    connect(m_axes, &AxesChoice::chosen, this, [this] { fillTable(choice()); });
     connect(m_filesAsRuns, &QCheckBox::clicked, this, [this] { fillTable(choice()); });
     setChoice({});
 }
@@ -152,8 +145,6 @@ QLayout* RecordingPage::makeSettings()
     m_window->setToolTip("Hann for noise, none for whole periods of a periodic signal,\nflat top for "
                          "amplitudes of sines, exponential for impacts");
     m_detrend->addItems({"nothing", "the mean", "a straight line"});
-    m_axes->setPlaceholderText("time (the longest), channel, run, …");
-    m_axes->setToolTip("The role of each axis of an array, such as “time, channel, run”");
     m_filesAsRuns->setObjectName("recordingFilesAsRuns");
     m_filesAsRuns->setVisible(!listChannels(*m_source, {}, true).empty());
 
@@ -173,7 +164,7 @@ QLayout* RecordingPage::makeSettings()
     addField(1, 1, "Overlap (%)", m_overlap, "recordingOverlap");
     addField(1, 2, "Window", m_window, "recordingWindow");
     addField(1, 3, "Remove", m_detrend, "recordingDetrend");
-    if (hasMatrices(*m_source))
+    if (m_axes->applies())
         addField(0, 2, "Axes of arrays", m_axes, "recordingAxes", 2);
     else
         m_axes->hide();
@@ -208,10 +199,7 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     m_time = spectrum.time;
     showCut(spectrum);
     m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));
-    QStringList axes;
-    for (const std::string& role : choice.axes)
-        axes.append(toQString(role));
-    m_axes->setText(axes.join(", "));
+    m_axes->setRoles(choice.axes);
     // A few files with the same names may be the channels of one oscilloscope.
     constexpr std::size_t mostChannelFiles = 4;
     m_filesAsRuns->setChecked(choice.inputs.empty()
@@ -234,8 +222,7 @@ RecordingChoice RecordingPage::choice() const
     RecordingChoice choice{inputNames, outputNames, referenceNames};
     if (!m_rate->text().isEmpty())
         choice.rate = m_rate->text().toDouble();
-    for (const QString& role : m_axes->text().toLower().replace(',', ' ').split(' ', Qt::SkipEmptyParts))
-        choice.axes.push_back(role.toStdString());
+    choice.axes = m_axes->roles();
     bool typed = false;
     if (const std::size_t segment = m_segment->currentText().toULongLong(&typed); typed)
         choice.spectrum.segment = segment;
@@ -275,19 +262,19 @@ void RecordingPage::fillTable(const RecordingChoice& choice)
 
 void RecordingPage::check()
 {
-    m_valid = false;
+    m_valid = m_checking = false;
     m_planner.cancel();
     const RecordingChoice chosen = choice();
     if (m_table->rowCount() == 0)
-        showOutcome(
-            chosen.axes.empty()
-                ? "These files hold no time series."
-                : "No array has these axes. Name one time, at most one channel, and run for the rest.",
-            "error");
+        showOutcome(chosen.axes.empty()
+                        ? "These files hold no time series."
+                        : "No array has these axes. Choose one for time, and at most one for the channels.",
+                    "error");
     else if (chosen.inputs.empty() || chosen.outputs.empty())
-        showOutcome("Tick at least one input and one output.", "heading");
+        showOutcome("Tick at least one input and one output. Shift+click ticks a range.", "heading");
     else {
         showOutcome("Looking at the test signal…", "muted");
+        m_checking = true;
         m_planner.start(
             "Checking",
             [source = m_source, chosen, limit = m_memoryLimit](const Progress& progress) {
@@ -298,10 +285,13 @@ void RecordingPage::check()
                 m_details->setText(trial.details);
                 m_rate->setPlaceholderText(numberText(trial.rate, 8));
                 m_valid = true;
+                m_checking = false;
                 Q_EMIT changed();
             },
             [this](const std::exception_ptr& failure) {
                 showOutcome(problemText(*m_source, failure), "error");
+                m_checking = false;
+                Q_EMIT changed();
             });
     }
     Q_EMIT changed();

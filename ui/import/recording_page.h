@@ -14,6 +14,7 @@ class QTableView;
 
 namespace pagefit {
 
+class AxesChoice;
 class ChannelTable;
 
 /// The part of the import dialog for time series: their roles, and the method that makes pages of them.
@@ -28,6 +29,7 @@ public:
     [[nodiscard]] std::vector<Channel> outputs() const;
     /// Whether the choice can be imported. It is tried on a worker, and is false until that has answered.
     [[nodiscard]] bool isValid() const { return m_valid; }
+    [[nodiscard]] bool isChecking() const { return m_checking; }
 
 signals:
     /// Of choice() or isValid().
@@ -45,6 +47,7 @@ private:
     std::optional<std::size_t> m_memoryLimit;
     std::optional<Band> m_time; ///< picked in the Time tab, and kept
     bool m_valid = false;
+    bool m_checking = false;
     ChannelTable* m_table;
     QTableView* m_view;
     QComboBox* m_method;
@@ -53,7 +56,7 @@ private:
     QComboBox* m_overlap;
     QComboBox* m_window;
     QComboBox* m_detrend;
-    QLineEdit* m_axes;
+    AxesChoice* m_axes;
     QCheckBox* m_filesAsRuns;
     QLabel* m_outcome;
     QLabel* m_details;

@@ -1,6 +1,7 @@
 #include "ui/inspector/answer_model.h"
 
 #include "ui/style/text.h"
+#include "ui/style/theme.h"
 
 #include <cmath>
 
@@ -31,22 +32,30 @@ void AnswerModel::follow()
 
 QVariant AnswerModel::data(const QModelIndex& index, int role) const
 {
+    const Fit& fit = *m_solution->fit;
+    const std::size_t line = index.row() % (fit.shape.columns + 1);
+    const std::size_t output = index.row() / (fit.shape.columns + 1);
+    if (line == 0 && role == Qt::ForegroundRole)
+        return currentTheme().mutedText;
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole)
         return {};
-    const Fit& fit = *m_solution->fit;
-    const std::size_t column = index.row() % fit.shape.columns;
-    const std::size_t output = index.row() / fit.shape.columns;
+    if (line == 0)
+        return role == Qt::DisplayRole && index.column() == NameColumn
+                   ? toQString(m_solution->batch().outputs[output].name) + " ←"
+                   : QString();
+    const std::size_t column = line - 1;
     const std::size_t entry = fit.entry(m_page, column, output);
     const double error = fit.standardError[entry];
+    const Channel& from = m_solution->batch().inputs[column];
+    const Channel& to = m_solution->batch().outputs[output];
     if (role == Qt::ToolTipRole) {
-        const Channel& from = m_solution->batch().inputs[column];
-        const Channel& to = m_solution->batch().outputs[output];
-        return plainToolTip(channelText({to.name + " ← " + from.name, responseUnit(from, to)}) + '\n' +
+        return plainToolTip(QString("X(%1,%2): ").arg(column + 1).arg(output + 1) +
+                            channelText({to.name + " ← " + from.name, responseUnit(from, to)}) + '\n' +
                             complexText(fit.x[entry], 10) +
                             (std::isnan(error) ? "" : "\nStandard error: " + numberText(error, 3)));
     }
     if (index.column() == NameColumn)
-        return QString("X(%1,%2)").arg(column + 1).arg(output + 1);
+        return toQString(from.name);
     if (index.column() == ValueColumn)
         return complexText(fit.x[entry], 3);
     return std::isnan(error) ? QString() : "± " + numberText(error, 2);

@@ -5,7 +5,7 @@
 
 namespace pagefit {
 
-/// A line for each entry of X on the selected page, with its standard error.
+/// X on the selected page: a line for each output, and under it each input's entry with its standard error.
 class AnswerModel : public FlatTable {
 public:
     enum Column { NameColumn, ValueColumn, ErrorColumn, ColumnCount };
@@ -17,7 +17,7 @@ public:
 private:
     [[nodiscard]] std::size_t lineCount() const override
     {
-        return m_solution ? m_solution->fit->shape.columns * m_solution->fit->shape.outputs : 0;
+        return m_solution ? (m_solution->fit->shape.columns + 1) * m_solution->fit->shape.outputs : 0;
     }
     void follow();
 

@@ -89,7 +89,14 @@ void Inspector::setUpAnswer()
     header->setStretchLastSection(false);
     header->setResizeContentsPrecision(20);
     header->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header->setSectionResizeMode(AnswerModel::ValueColumn, QHeaderView::Stretch);
+    header->setSectionResizeMode(AnswerModel::NameColumn, QHeaderView::Stretch);
+    m_answer->setTextElideMode(Qt::ElideMiddle);
+    connect(m_answer->model(), &QAbstractItemModel::modelReset, this, [this] {
+        m_answer->clearSpans();
+        for (int row = 0; row < m_answer->model()->rowCount();
+             row += static_cast<int>(m_document.dataset()->batch().shape.columns) + 1)
+            m_answer->setSpan(row, 0, 1, AnswerModel::ColumnCount);
+    });
     m_answer->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 3);
 }
 
@@ -101,7 +108,7 @@ void Inspector::listOutputs()
     for (const Channel& output : batch.outputs)
         m_outputs->addItem(toQString(output.name));
     m_outputs->setVisible(batch.outputs.size() > 1);
-    const std::size_t lines = std::min<std::size_t>(batch.shape.columns * batch.shape.outputs, 6);
+    const std::size_t lines = std::min<std::size_t>((batch.shape.columns + 1) * batch.shape.outputs, 6);
     m_answer->setFixedHeight(static_cast<int>(lines) * m_answer->verticalHeader()->defaultSectionSize() + 2);
 }
 

@@ -49,7 +49,7 @@ void OutlierList::setUpTable()
                 if (chosen.isEmpty())
                     return;
                 const Cell cell = m_model->cells()[m_sorted->mapToSource(chosen.first().topLeft()).row()];
-                m_document.view().selectCell(cell.page, cell.row);
+                m_document.view().inspect(cell.page, cell.row);
             });
 }
 
@@ -103,7 +103,7 @@ void stepOutlier(Document& document, bool forwards)
     const bool straysOnly =
         solution.fit->summary.marked.strays > 0 && !(view.row() && isSuspectRow(*solution.fit, *view.row()));
     if (const auto cell = neighbouringOutlier(*solution.fit, *view.axis(), from, forwards, straysOnly))
-        view.selectCell(cell->page, cell->row);
+        view.inspect(cell->page, cell->row);
     else
         Q_EMIT document.activity().announced("There is no outlier to go to.");
 }

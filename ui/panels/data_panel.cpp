@@ -56,7 +56,7 @@ DataPanel::DataPanel(Document& document, QAction& editImport)
     m_facts->setObjectName("dataFacts");
     m_facts->setTextFormat(Qt::RichText);
     QPushButton* edit = smallButton("Import settings…", "Change arrays, layout, gains, names and units");
-    scrollIn(this, frameOf(columnOf({m_title, m_recognised, m_choices, m_facts, edit, m_notes, {}}, 6,
+    scrollIn(this, frameOf(columnOf({m_title, m_recognised, edit, m_choices, m_facts, m_notes, {}}, 6,
                                     QMargins(10, 4, 10, 8))));
 
     connect(edit, &QPushButton::clicked, &editImport, &QAction::trigger);

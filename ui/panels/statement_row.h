@@ -18,7 +18,7 @@ class IconView;
 class StatementRow : public QWidget {
     Q_OBJECT
 public:
-    /// An answer has its headline on a line of its own; a finding runs on.
+    /// An answer is only its headline, and has the rest in its tool tip.
     enum class Kind { Answer, Finding };
 
     explicit StatementRow(Kind kind, const QString& name = {});

@@ -1,25 +1,57 @@
 #include "ui/panels/status_bar.h"
 
 #include "ui/style/text.h"
+#include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 #include <QProgressBar>
 
 namespace pagefit {
+namespace {
 
-StatusBar::StatusBar(Document& document)
-    : m_document(document), m_progress(new QWidget), m_stage(plainLabel()), m_bar(new QProgressBar),
-      m_times(plainLabel({}, "muted"))
+/// Rich text, with a link to the plot of differences.
+QString baselineMarkup(const Solution& solution, const Baseline& baseline)
+{
+    const auto& result = baseline.result();
+    const QString own = solution.device.toHtmlEscaped() + ' ' +
+                        durationText(result ? result->ownSeconds : solution.plainSeconds);
+    if (!baseline.failure().isEmpty())
+        return own + " · no Eigen baseline";
+    if (!result)
+        return own + (baseline.isPending() || solution.preview ? " · Eigen…" : "");
+    const FitDifference& difference = result->difference;
+    QString text = own + " · Eigen " + durationText(result->eigenSeconds);
+    if (difference.pages == 0)
+        return text;
+    text += " · <a href='difference' style='color: " + currentTheme().accent.name() +
+            "'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
+    // The bound is that of one fit, and a local model is made in several steps.
+    if (difference.beyondBound > 0 && solution.dataset->hasExperiments())
+        text += ", <b>more than rounding explains on " + countText(difference.beyondBound, "page") + "</b>";
+    return text;
+}
+
+} // namespace
+
+StatusBar::StatusBar(Document& document, const Baseline& baseline, QAction& showDifference)
+    : m_document(document), m_baseline(baseline), m_progress(new QWidget), m_stage(plainLabel()),
+      m_bar(new QProgressBar), m_times(plainLabel({}, "muted"))
 {
     setSizeGripEnabled(false);
     setContentsMargins(8, 0, 8, 0);
     setMinimumHeight(fontMetrics().height() + 14);
+    m_times->setObjectName("solverLine");
+    m_times->setTextFormat(Qt::RichText);
+    m_times->setTextInteractionFlags(Qt::LinksAccessibleByMouse);
+    m_times->setMinimumWidth(1);
     auto* readOut = new ElidedLabel;
     readOut->setObjectName("readOut");
     QPushButton* cancel = smallButton("Cancel", "Stop the work (Esc)");
     m_bar->setTextVisible(false);
     m_bar->setFixedWidth(140);
     m_progress->setLayout(rowOf({m_stage, m_bar, cancel}, -1, QMargins(0, 0, 8, 0)));
+    // An announcement keeps its room beside the times.
+    readOut->setMinimumWidth(60 * fontMetrics().horizontalAdvance('0'));
     addWidget(readOut, 1);
     addPermanentWidget(m_progress);
     addPermanentWidget(m_times);
@@ -34,7 +66,12 @@ StatusBar::StatusBar(Document& document)
     connect(cancel, &QPushButton::clicked, activity, &Activity::cancelAll);
     connect(activity, &Activity::changed, this, &StatusBar::showProgress);
     connect(activity, &Activity::announced, readOut, &QLabel::setText);
-    connect(&document.view(), &ViewState::hovered, readOut, &QLabel::setText);
+    connect(&document.view(), &ViewState::hovered, this, [this, readOut](const QString& text) {
+        readOut->setText(text);
+        m_times->setVisible(text.isEmpty());
+    });
+    connect(m_times, &QLabel::linkActivated, &showDifference, &QAction::trigger);
+    connect(&baseline, &Baseline::changed, this, &StatusBar::showTimes);
     connect(&document, &Document::datasetChanged, readOut, &QLabel::clear);
     connect(&document, &Document::solutionChanged, this, &StatusBar::showTimes);
 }
@@ -56,13 +93,31 @@ void StatusBar::showProgress()
 
 void StatusBar::showTimes()
 {
+    if (!m_document.dataset())
+        return;
     QStringList parts{"load " + durationText(m_document.dataset()->input.seconds)};
+    QStringList reasons;
     if (const auto& solution = m_document.solution()) {
-        const bool searched = solution->fit->options.outliers != OutlierMode::Off;
-        parts.prepend(solution->device);
-        parts.append((searched ? "fit with outlier search " : "fit ") + durationText(solution->fit->seconds));
+        if (solution->fit->options.outliers != OutlierMode::Off)
+            parts.append("fit with outlier search " + durationText(solution->fit->seconds));
+        parts.append(baselineMarkup(*solution, m_baseline));
+        reasons.append(
+            "The time of each solver for the fit and its check, and the largest relative difference "
+            "between their answers on the pages of full rank. Click it for that of each page.");
+        if (!m_baseline.failure().isEmpty())
+            reasons.append("No Eigen baseline: " + m_baseline.failure());
+        if (!solution->fit->solverNote.empty())
+            parts.append("GPU not used: " + toQString(solution->fit->solverNote).toHtmlEscaped());
     }
     m_times->setText(parts.join(" · "));
+    m_times->setToolTip(plainToolTip(reasons.join('\n')));
+}
+
+void StatusBar::changeEvent(QEvent* event)
+{
+    QStatusBar::changeEvent(event);
+    if (event->type() == QEvent::StyleChange)
+        QMetaObject::invokeMethod(this, &StatusBar::showTimes, Qt::QueuedConnection);
 }
 
 } // namespace pagefit

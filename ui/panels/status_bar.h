@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/document.h"
+#include "ui/document/baseline.h"
 
 #include <QStatusBar>
 #include <QTimer>
@@ -10,16 +10,20 @@ class QProgressBar;
 
 namespace pagefit {
 
-/// The value under the cursor, progress with Cancel, and how long loading and fitting took.
+/// The value under the cursor, progress with Cancel, and how long loading and each solver took.
 class StatusBar : public QStatusBar {
 public:
-    explicit StatusBar(Document& document);
+    StatusBar(Document& document, const Baseline& baseline, QAction& showDifference);
+
+protected:
+    void changeEvent(QEvent* event) override;
 
 private:
     void showProgress();
     void showTimes();
 
     Document& m_document;
+    const Baseline& m_baseline;
     QWidget* m_progress;
     QLabel* m_stage;
     QProgressBar* m_bar;

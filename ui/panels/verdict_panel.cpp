@@ -1,53 +1,21 @@
 #include "ui/panels/verdict_panel.h"
 
 #include "ui/style/text.h"
-#include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 #include <QCheckBox>
 #include <QScrollArea>
 
 namespace pagefit {
-namespace {
 
-/// Rich text, with a link to the plot of differences.
-QString baselineMarkup(const Solution& solution, const Baseline& baseline)
+VerdictPanel::VerdictPanel(Document& document)
+    : m_document(document), m_computed(makeRow(StatementRow::Kind::Answer)),
+      m_fitted(makeRow(StatementRow::Kind::Finding)), m_measured(makeRow(StatementRow::Kind::Answer)),
+      m_leftOut(wrappedLabel({}, "muted")), m_unexcited(new QCheckBox), m_unfold(smallButton("unfold")),
+      m_findingsArea(new QScrollArea)
 {
-    const auto& result = baseline.result();
-    const QString own = solverText(solution.fit->solver).toHtmlEscaped() + ' ' +
-                        durationText(result ? result->ownSeconds : solution.plainSeconds);
-    if (!baseline.failure().isEmpty())
-        return own + ". No Eigen baseline: " + baseline.failure().toHtmlEscaped();
-    if (!result)
-        return own + (baseline.isPending() || solution.preview ? " · Eigen…" : "");
-    const FitDifference& difference = result->difference;
-    QString text = own + " · Eigen " + durationText(result->eigenSeconds);
-    if (difference.pages == 0)
-        return text;
-    text += " · <a href='difference' style='color: " + currentTheme().accent.name() +
-            "'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
-    // The bound is that of one fit, and a local model is made in several steps.
-    if (difference.beyondBound > 0 && solution.dataset->hasExperiments())
-        text += ", <b>more than rounding explains on " + countText(difference.beyondBound, "page") + "</b>";
-    return text;
-}
-
-} // namespace
-
-VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
-    : m_document(document), m_baseline(baseline), m_computed(makeRow(StatementRow::Kind::Answer)),
-      m_fitted(makeRow(StatementRow::Kind::Answer)), m_measured(makeRow(StatementRow::Kind::Answer)),
-      m_solver(wrappedLabel({}, "muted")), m_leftOut(wrappedLabel({}, "muted")), m_unexcited(new QCheckBox),
-      m_unfold(smallButton("unfold")), m_folded(new ElidedLabel({}, "muted")), m_findingsArea(new QScrollArea)
-{
+    setObjectName("verdict");
     setProperty("role", "surface");
-    m_solver->setObjectName("solverLine");
-    m_solver->setTextFormat(Qt::RichText);
-    m_solver->setTextInteractionFlags(Qt::LinksAccessibleByMouse);
-    m_solver->setToolTip(
-        plainToolTip("The time of each solver for the fit and its check, and the largest relative "
-                     "difference between their answers on the pages of full rank. Click it for the "
-                     "difference of each page."));
     m_computed->setToolTip(
         plainToolTip("A page passes the check if its X is the exact answer for data within rounding "
                      "of yours. Noise has no part in this."));
@@ -59,22 +27,19 @@ VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
                                       "unexplained, so less is better:\nvecnorm(B - A*X) ./ vecnorm(B)"));
     m_measured->setToolTip(plainToolTip("Whether there are signs of clipping, drift, leakage, feedback or "
                                         "another fault that would spoil X."));
-    m_unfold->setToolTip(plainToolTip("Show or fold the other findings"));
 
     m_findingsLayout = columnOf({}, 2, QMargins());
     scrollIn(m_findingsArea, frameOf(m_findingsLayout, "surface"));
 
-    QLayout* answers = rowOf({{m_computed, 5}, {m_fitted, 6}, {m_measured, 5}}, 8);
-    for (StatementRow* answer : {m_computed, m_fitted, m_measured})
-        answers->setAlignment(answer, Qt::AlignTop);
+    QLayout* findings = rowOf({{m_findingsArea, 1}, m_unfold}, 6);
+    findings->setAlignment(m_unfold, Qt::AlignTop);
     // In line with the texts of the statements.
-    const QMargins indent(32, 0, 0, 0);
-    setLayout(columnOf({answers, m_findingsArea, rowOf({m_unfold, {m_folded, 1}}, 8, indent),
-                        rowOf({m_leftOut}, 0, indent), rowOf({{m_solver, 1}, m_unexcited}, 8, indent)},
-                       4, QMargins(12, 10, 12, 2)));
+    const QMargins indent(26, 0, 0, 0);
+    setLayout(columnOf({rowOf({m_computed, m_measured, {m_fitted, 1}, m_unexcited}, 14), findings,
+                        rowOf({m_leftOut}, 0, indent)},
+                       2, QMargins(8, 4, 10, 4)));
 
     ViewState* view = &document.view();
-    connect(m_solver, &QLabel::linkActivated, this, &VerdictPanel::differenceWanted);
     connect(m_unfold, &QPushButton::clicked, this, [this] {
         m_unfolded = !m_unfolded;
         describeSolution();
@@ -84,7 +49,6 @@ VerdictPanel::VerdictPanel(Document& document, const Baseline& baseline)
     connect(view, &ViewState::coverChanged, this, &VerdictPanel::describeSolution);
     connect(&document, &Document::solutionChanged, this, &VerdictPanel::describeSolution);
     connect(&document, &Document::stateChanged, this, &VerdictPanel::describeState);
-    connect(&baseline, &Baseline::changed, this, &VerdictPanel::describeSolver);
 }
 
 StatementRow* VerdictPanel::makeRow(StatementRow::Kind kind)
@@ -106,12 +70,11 @@ void VerdictPanel::describeSolution()
 {
     const auto& solution = m_document.solution();
     m_outdated = !m_document.isSolved() && !m_document.isFitting();
-    for (QWidget* part : std::initializer_list<QWidget*>{m_fitted, m_measured, m_leftOut, m_unexcited})
+    for (QWidget* part : std::initializer_list<QWidget*>{m_computed, m_measured, m_leftOut, m_unexcited})
         part->setVisible(solution != nullptr);
-    describeSolver();
     if (!solution) {
         const Verdict stored = m_document.shown() ? describeFit(*m_document.shown()) : Verdict();
-        m_computed->setStatement(
+        m_fitted->setStatement(
             m_document.shown() ? stored.computed
             : m_document.isFitting()
                 ? Statement{Tone::Note, "Fitting…", "Every page is checked as it is solved."}
@@ -133,6 +96,9 @@ void VerdictPanel::describeSolution()
     m_unexcited->setChecked(cover == PageCover::All);
     m_unexcited->setVisible(unexcited > 0);
 
+    // The first line has no room for the reasons.
+    if (verdict.computed.tone == Tone::Bad)
+        verdict.findings.prepend(verdict.computed);
     const qsizetype found = verdict.findings.size();
     if (m_outdated)
         verdict.findings.prepend(
@@ -140,18 +106,6 @@ void VerdictPanel::describeSolution()
     else if (const auto refit = describeRefit(*solution, cover))
         verdict.findings.prepend(*refit);
     showFindings(verdict.findings, 1 + verdict.findings.size() - found);
-}
-
-void VerdictPanel::describeSolver()
-{
-    const auto& solution = m_document.solution();
-    m_solver->setVisible(solution != nullptr);
-    if (!solution)
-        return;
-    QString text = baselineMarkup(*solution, m_baseline);
-    if (!solution->fit->solverNote.empty())
-        text += " · GPU not used: " + toQString(solution->fit->solverNote).toHtmlEscaped();
-    m_solver->setText(text);
 }
 
 void VerdictPanel::showFindings(const QList<Statement>& statements, qsizetype shown)
@@ -162,8 +116,7 @@ void VerdictPanel::showFindings(const QList<Statement>& statements, qsizetype sh
                     (statement.headline.endsWith(':') ? ' ' + statement.detail : QString()));
     m_unfold->setText(m_unfolded ? "Fold" : countText(rest.size()) + " more");
     m_unfold->setVisible(!rest.isEmpty());
-    m_folded->setText(m_unfolded ? QString() : rest.join(' '));
-    m_folded->setVisible(!rest.isEmpty());
+    m_unfold->setToolTip(plainToolTip(m_unfolded ? QString() : rest.join('\n')));
     while (m_findings.size() < statements.size()) {
         m_findings.append(makeRow(StatementRow::Kind::Finding));
         m_findingsLayout->addWidget(m_findings.back());
@@ -181,7 +134,9 @@ void VerdictPanel::fitFindings()
     // A long list scrolls, and leaves the plots their room.
     m_findingsLayout->invalidate();
     const QMargins margins = layout()->contentsMargins();
-    const int needed = m_findingsLayout->totalHeightForWidth(width() - margins.left() - margins.right());
+    const int beside = m_unfold->isHidden() ? 0 : m_unfold->sizeHint().width() + 6;
+    const int needed =
+        m_findingsLayout->totalHeightForWidth(width() - margins.left() - margins.right() - beside);
     m_findingsArea->setFixedHeight(std::clamp(needed, 0, std::max(window()->height() / 4, 100)));
 }
 
@@ -189,13 +144,6 @@ void VerdictPanel::resizeEvent(QResizeEvent* event)
 {
     QFrame::resizeEvent(event);
     fitFindings();
-}
-
-void VerdictPanel::changeEvent(QEvent* event)
-{
-    QFrame::changeEvent(event);
-    if (event->type() == QEvent::StyleChange)
-        QMetaObject::invokeMethod(this, &VerdictPanel::describeSolver, Qt::QueuedConnection);
 }
 
 } // namespace pagefit

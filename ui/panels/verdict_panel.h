@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/baseline.h"
+#include "ui/document/document.h"
 #include "ui/panels/statement_row.h"
 
 #include <QFrame>
@@ -16,35 +16,29 @@ namespace pagefit {
 class VerdictPanel : public QFrame {
     Q_OBJECT
 public:
-    VerdictPanel(Document& document, const Baseline& baseline);
+    explicit VerdictPanel(Document& document);
 
 signals:
     void evidenceWanted(const pagefit::Evidence& evidence, pagefit::Topic topic);
-    void differenceWanted();
 
 protected:
-    void changeEvent(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     [[nodiscard]] StatementRow* makeRow(StatementRow::Kind kind);
     void describeSolution();
     void describeState();
-    void describeSolver();
     /// The first `shown` are never folded.
     void showFindings(const QList<Statement>& statements, qsizetype shown = 1);
     void fitFindings();
 
     Document& m_document;
-    const Baseline& m_baseline;
     StatementRow* m_computed;
     StatementRow* m_fitted;
     StatementRow* m_measured;
-    QLabel* m_solver;
     QLabel* m_leftOut;
     QCheckBox* m_unexcited;
     QPushButton* m_unfold;
-    QLabel* m_folded;
     QScrollArea* m_findingsArea;
     QBoxLayout* m_findingsLayout = nullptr;
     QList<StatementRow*> m_findings;

@@ -95,7 +95,7 @@ QString MapPlot::describe(const QCPAxisRect& /*panel*/, QPointF at) const
 void MapPlot::pick(const QCPAxisRect& /*panel*/, QPointF at)
 {
     const Cell cell = cellUnder(at);
-    document().view().selectCell(cell.page, cell.row);
+    document().view().inspect(cell.page, cell.row);
 }
 
 void MapPlot::paintSide(QCPPainter& painter, const QRect& strip) const

@@ -341,7 +341,7 @@ std::size_t Plot::pageUnder(const QCPAxisRect& panel, QPointF at) const
 void Plot::pick(const QCPAxisRect& panel, QPointF at)
 {
     if (isPageAxis(panel.axis(QCPAxis::atBottom)))
-        m_document.view().selectPage(pageUnder(panel, at));
+        m_document.view().inspect(pageUnder(panel, at), m_document.view().row());
 }
 
 bool Plot::canPickRange(const QCPAxisRect& panel) const

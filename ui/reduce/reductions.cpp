@@ -2,6 +2,8 @@
 
 #include "compute/base/parallel.h"
 #include "compute/findings/cell_errors.h"
+#include "compute/pages/provenance.h"
+#include "compute/response/bands.h"
 
 #include <fmt/core.h>
 
@@ -51,6 +53,29 @@ std::optional<std::size_t> pageOfWorstResidual(const Fit& fit)
     return worst;
 }
 
+std::size_t pageThatTells(const Batch& batch, const Fit& fit, std::optional<std::size_t> worst)
+{
+    // A recording's worst line is always one at which little was measured.
+    if (worst && methodOf(batch) == nullptr &&
+        std::pow(std::ranges::max(residualsOfPage(fit, *worst)), 2) < 0.5)
+        return *worst;
+    std::size_t strongest = worst.value_or(0);
+    double greatest = 0;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
+        double power = 0;
+        for (std::size_t output = 0; output < fit.shape.outputs; ++output)
+            for (std::size_t column = 0; column < fit.shape.columns; ++column)
+                power += std::norm(fit.x[fit.entry(page, column, output)] *
+                                   fit.columnNorm[page * fit.shape.columns + column]) *
+                         coherence(fit, page, output);
+        if (fit.excited[page] != 0 && power > greatest) {
+            greatest = power;
+            strongest = page;
+        }
+    }
+    return strongest;
+}
+
 } // namespace
 
 ResidualLine::ResidualLine(std::string name, std::shared_ptr<const Trace> trace)
@@ -82,6 +107,7 @@ Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr
             statistics = {fit.summary.relres,
                           allExcited ? fit.summary.relres : residualStatistics(fit, PageCover::All)};
             worstPage = pageOfWorstResidual(fit);
+            tellingPage = pageThatTells(batch, fit, worstPage);
         },
         [&] {
             errorCells = cellErrors(batch, fit, progress);

@@ -49,6 +49,9 @@ struct Reductions {
     std::vector<ResidualLine> residuals;
     CoveredStatistics statistics;
     std::optional<std::size_t> worstPage; ///< by residual, among excited pages
+    /// The one to show first: that one, unless it is only noise, and else the one with the strongest
+    /// response.
+    std::size_t tellingPage = 0;
 
     Buffer<float> errorCells;
     std::optional<CellMap<float>> errors;

@@ -1,4 +1,4 @@
-// What a Bode plot paints on the screen alone: its cursor, and an axis that stays in sight.
+// What a Bode plot paints on the screen alone: its cursor.
 #include "ui/plots/trace_line.h"
 #include "ui/response/bode_plot.h"
 #include "ui/style/text.h"
@@ -55,60 +55,6 @@ void BodePlot::paintCursor(QCPPainter& painter) const
             box.setLeft(box.left() + metrics.horizontalAdvance(text) + 2 * em() / 3);
         }
     }
-}
-
-/// A matrix that scrolls would take the labels of its lowest axes out of sight.
-void BodePlot::paintAxisInSight(QCPPainter& painter) const
-{
-    const int foot = parentWidget() != nullptr ? parentWidget()->height() - y() : height();
-    if (foot >= height() - em() / 2)
-        return;
-    const int line = QFontMetrics(typeface()).height();
-    const QRect strip(0, foot - 2 * line - em() / 2, width(), 2 * line + em() / 2);
-    painter.fillRect(strip, theme().surface);
-    painter.setFont(typeface());
-    for (const EntryPanel* panel : panels()) {
-        const QCPAxis& axis = *panel->axis(QCPAxis::atBottom);
-        if (!axis.tickLabels())
-            continue;
-        painter.setPen(theme().greyed);
-        painter.drawLine(QLineF(panel->left(), strip.top(), panel->right(), strip.top()));
-        painter.setPen(theme().mutedText);
-        const QVector<double> ticks = axis.tickVector();
-        const QVector<QString> labels = axis.tickVectorLabels();
-        for (qsizetype tick = 0; tick < std::min(ticks.size(), labels.size()); ++tick)
-            if (axis.range().contains(ticks[tick]))
-                painter.drawText(QRectF(axis.coordToPixel(ticks[tick]) - 4 * em(), strip.top() + em() / 4.0,
-                                        8 * em(), line),
-                                 Qt::AlignCenter, labels[tick]);
-        painter.drawText(QRect(panel->left(), foot - line - em() / 4, panel->width(), line), Qt::AlignCenter,
-                         axis.label());
-    }
-}
-
-void BodePlot::redrawOverlay()
-{
-    if (isVisible() && isCurrent())
-        layer("overlay")->replot();
-}
-
-void BodePlot::showEvent(QShowEvent* event)
-{
-    EntryPlot::showEvent(event);
-    if (parentWidget() != nullptr)
-        parentWidget()->installEventFilter(this);
-}
-
-bool BodePlot::eventFilter(QObject* /*watched*/, QEvent* event)
-{
-    if (event->type() == QEvent::Resize)
-        redrawOverlay();
-    return false;
-}
-
-void BodePlot::moveEvent(QMoveEvent* /*event*/)
-{
-    redrawOverlay();
 }
 
 } // namespace pagefit

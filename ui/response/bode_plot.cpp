@@ -11,10 +11,8 @@ BodePlot::BodePlot(Document& document, const ResponseSettings& settings, const Q
     : EntryPlot(document, settings, "Response", fileStem)
 {
     new Painted(this, "overlay", [this](QCPPainter& painter) {
-        if (printing() || !hasData())
-            return;
-        paintCursor(painter);
-        paintAxisInSight(painter);
+        if (!printing() && hasData())
+            paintCursor(painter);
     });
     connect(&document.view(), &ViewState::hovered, this, [this](const QString& text) {
         if (text.isEmpty())
@@ -22,18 +20,43 @@ BodePlot::BodePlot(Document& document, const ResponseSettings& settings, const Q
     });
 }
 
-void BodePlot::rebuild()
+std::vector<EntryPlot::PanelRow> BodePlot::rowsThatFit() const
 {
     using enum EntryPanel::Kind;
     const ResponseSettings& shown = settings();
     std::vector<PanelRow> rows;
-    for (std::size_t down = 0; down < (shown.together ? 1 : shown.outputs.count); ++down) {
+    const std::size_t entries = shown.together ? 1 : shown.outputs.count;
+    for (std::size_t down = 0; down < entries; ++down) {
         rows.push_back({Magnitude, shown.outputs.first + down});
         if (shown.phase)
             rows.push_back({Phase, shown.outputs.first + down});
     }
     if (hasStrip())
         rows.push_back({Strip, shown.outputs.first});
+    // Magnitudes that can be read are worth more than all three kinds crushed. A click brings the rest.
+    constexpr double emsOfMagnitude = 6;
+    for (const EntryPanel::Kind spared : {Strip, Phase}) {
+        double ems = 5 + 1.5 * static_cast<double>(entries);
+        for (const PanelRow row : rows)
+            ems += 1 + emsOfMagnitude * EntryPanel::weightOf(row.kind);
+        if (!printing() && entries > 2 && ems * em() > height())
+            std::erase_if(rows, [&](PanelRow row) { return row.kind == spared; });
+    }
+    return rows;
+}
+
+void BodePlot::resizeEvent(QResizeEvent* event)
+{
+    EntryPlot::resizeEvent(event);
+    if (hasData() &&
+        rowsThatFit().size() * settings().inputs.count != static_cast<std::size_t>(panels().size()))
+        refresh();
+}
+
+void BodePlot::rebuild()
+{
+    using enum EntryPanel::Kind;
+    const std::vector<PanelRow> rows = rowsThatFit();
     arrange(rows);
 
     for (EntryPanel* panel : panels()) {
@@ -73,6 +96,8 @@ void BodePlot::addLegend()
                            : LegendEntry{"no bands are known", Qt::transparent});
     if (document().view().cover() == PageCover::Excited && std::ranges::count(drawn.excited(), 0) > 0)
         entries.append({unexcitedText(document().analysis().options), theme().greyed});
+    if (shown.phase && panelOf(EntryPanel::Kind::Phase, shown.inputs.first, shown.outputs.first) == nullptr)
+        entries.append({"click an entry for its phase", Qt::transparent});
     finishLegend(entries);
 }
 
@@ -175,7 +200,7 @@ Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryView
         addTrace(&panel, trace, {}, overlayColour(index));
         range.include(coveredExtent(*trace));
     }
-    addTrace(&panel, own.value, scene().symbol(panel.column, output), colour)->setPen(colour);
+    addTrace(&panel, own.value, scene().channelsText(panel.column, output), colour)->setPen(colour);
     if (views.model)
         addTrace(&panel, lineOf(*views.model).value, {}, theme().text);
     return range;

@@ -26,11 +26,10 @@ protected:
     /// The first of the `texts` that fits beside the panel is drawn.
     void label(EntryPanel& panel, const QStringList& texts) const;
 
-    bool eventFilter(QObject* watched, QEvent* event) override;
-    void showEvent(QShowEvent* event) override;
-    void moveEvent(QMoveEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
+    [[nodiscard]] std::vector<PanelRow> rowsThatFit() const;
     void fillEntries(EntryPanel& magnitudePanel);
     /// Returns the values that the panel should show.
     Extent addLines(EntryPanel& panel, std::size_t output, const EntryViews& views);
@@ -39,8 +38,6 @@ private:
     [[nodiscard]] Extent coveredExtent(const Trace& trace) const;
     void addLegend();
     void paintCursor(QCPPainter& painter) const;
-    void paintAxisInSight(QCPPainter& painter) const;
-    void redrawOverlay();
 
     mutable std::optional<std::size_t> m_hovered;
 };

@@ -49,22 +49,22 @@ EntryPanel::EntryPanel(QCustomPlot* plot, Kind shown, std::size_t input, std::si
     texts->setParent(this);
 }
 
-void EntryPanel::setTexts(const QString& name, const QString& tag, const QStringList& remarks)
+void EntryPanel::setTexts(const QString& name, const QStringList& remarks)
 {
     m_name = name;
-    m_tag = tag;
     m_remarks = remarks;
 }
 
-void EntryPanel::setLook(const QFont& typeface, const Theme& theme)
+void EntryPanel::setLook(const QFont& typeface, const Theme& theme, bool roomy)
 {
+    m_roomy = roomy;
     m_typeface = typeface;
     m_theme = &theme;
 }
 
-double EntryPanel::weight() const
+double EntryPanel::weightOf(Kind shown)
 {
-    return kind == Kind::Phase ? 0.6 : kind == Kind::Strip ? 0.4 : 1;
+    return shown == Kind::Phase ? 0.6 : shown == Kind::Strip ? 0.4 : 1;
 }
 
 int EntryPanel::leastHeight() const
@@ -74,7 +74,7 @@ int EntryPanel::leastHeight() const
 
 bool EntryPanel::remarkHasOwnLine() const
 {
-    return kind == Kind::Nyquist || grid().columnCount() > 1;
+    return kind == Kind::Nyquist || (grid().columnCount() > 1 && m_roomy);
 }
 
 int EntryPanel::headingHeight() const
@@ -149,8 +149,7 @@ void EntryPanel::paintTexts(QCPPainter& painter) const
         painter.drawText(std::min(from, end - metrics.horizontalAdvance(text)),
                          top() - em / 2 - metrics.descent() - linesUp * metrics.height(), text);
     };
-    const QString title =
-        metrics.elidedText(m_name, Qt::ElideMiddle, room - metrics.horizontalAdvance(m_tag)) + m_tag;
+    const QString title = metrics.elidedText(m_name, Qt::ElideMiddle, room);
     const bool ownLine = remarkHasOwnLine();
     write(title, left(), ownLine ? 1 : 0, m_theme->text);
     for (const QString& remark : m_remarks) {

@@ -13,16 +13,18 @@ public:
 
     EntryPanel(QCustomPlot* plot, Kind shown, std::size_t input, std::size_t measured);
 
-    /// The `name` is shortened to fit before the `tag` is. The first of the `remarks` that fits is drawn.
-    void setTexts(const QString& name, const QString& tag, const QStringList& remarks);
+    /// The `name` is shortened to fit. The first of the `remarks` that fits is drawn.
+    void setTexts(const QString& name, const QStringList& remarks);
     /// For the left axis, from the longest. The first that fits is drawn, or else the last.
     void setValueLabels(const QStringList& labels) { m_valueLabels = labels; }
-    void setLook(const QFont& typeface, const Theme& theme);
+    /// In a `roomy` matrix the remark has a line of its own.
+    void setLook(const QFont& typeface, const Theme& theme, bool roomy);
     /// Its share of the height.
-    [[nodiscard]] double weight() const;
+    [[nodiscard]] static double weightOf(Kind shown);
+    [[nodiscard]] double weight() const { return weightOf(kind); }
     /// With its margins, below which it could not be read.
     [[nodiscard]] int leastHeight() const;
-    [[nodiscard]] QString heading() const { return m_name + m_tag; }
+    [[nodiscard]] QString heading() const { return m_name; }
     [[nodiscard]] QString remark() const { return m_remarks.value(0); }
 
     void update(UpdatePhase phase) override;
@@ -42,10 +44,10 @@ private:
     void paintTexts(QCPPainter& painter) const;
 
     QString m_name;
-    QString m_tag;
     QStringList m_remarks;
     QStringList m_valueLabels;
     QFont m_typeface;
+    bool m_roomy = true;
     const Theme* m_theme = &currentTheme();
 };
 

@@ -44,10 +44,11 @@ void EntryPlot::arrange(const std::vector<PanelRow>& rows)
     // For the title, and the labels of the lowest axes.
     int leastHeight = 5 * em();
     for (EntryPanel* panel : m_panels) {
-        panel->setLook(typeface(), theme());
+        panel->setLook(typeface(), theme(), printing() || m_settings.outputs.count <= 2);
         leastHeight += panel->column == m_inputs.first ? panel->leastHeight() : 0;
     }
-    if (!printing())
+    // Those with the pages along their bottom make do with the room that there is.
+    if (!printing() && rows.front().kind == EntryPanel::Kind::Nyquist)
         setMinimumHeight(leastHeight);
 }
 
@@ -93,7 +94,7 @@ void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibel
         return panel.setTexts(scene().quantity == Quantity::OpenLoop
                                   ? "each axis, with the others closed"
                                   : "from " + channelText(scene().data.response.inputs[panel.column]),
-                              {}, {});
+                              {});
     const auto placeOf = [&](double key) { return " at " + axisValueText(scene().batch(), key); };
     const auto placeOfFigure = [](const LoopFigure& figure) {
         return " at " + numberText(figure.hertz) + " Hz";
@@ -117,8 +118,7 @@ void EntryPlot::head(EntryPanel& panel, const ResponseEntry& entry, bool decibel
     else if (axis != nullptr && axis->phaseMargin)
         remarks = {"phase margin " + QString::number(axis->phaseMargin->value, 'f', 1) + "°" +
                    placeOfFigure(*axis->phaseMargin)};
-    panel.setTexts(scene().channelsText(panel.column, panel.output),
-                   ", " + scene().symbol(panel.column, panel.output), remarks);
+    panel.setTexts(scene().channelsText(panel.column, panel.output), remarks);
 }
 
 QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
@@ -139,8 +139,8 @@ QString EntryPlot::describe(const QCPAxisRect& panel, QPointF at) const
         const Complex value = drawn.value(*page, input, output);
         const double radius = drawn.radius(*page, input, output);
         const QString band = std::isfinite(radius) ? " ± " + numberText(radius, 2) + " (95%)" : QString();
-        parts.append(("|" + scene().symbol(input, output) + "| = " + numberText(std::abs(value)) + band +
-                      ' ' + scene().magnitudeUnit(input, output, false))
+        parts.append((scene().channelsText(input, output) + ": " + numberText(std::abs(value)) + band + ' ' +
+                      scene().magnitudeUnit(input, output, false))
                          .trimmed());
         if (outputs.count > 1)
             continue;
@@ -169,6 +169,8 @@ void EntryPlot::pick(const QCPAxisRect& panel, QPointF at)
         document().view().selectPage(*page);
     if (!m_settings.showsOneEntry() && entryPanel.kind != EntryPanel::Kind::Strip)
         Q_EMIT entryChosen(entryPanel.column, outputsOf(entryPanel));
+    else
+        Q_EMIT document().view().inspectionWanted();
 }
 
 QString EntryPlot::emptyText() const

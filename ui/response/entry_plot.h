@@ -47,7 +47,7 @@ protected:
     void finishLegend(QList<LegendEntry> entries);
     [[nodiscard]] QColor overlayColour(std::size_t index) const;
 
-    /// "output ← input, X(i,j)", and the peak's value and place or the loop's margin.
+    /// "output ← input", and the peak's value and place or the loop's margin.
     void head(EntryPanel& panel, const ResponseEntry& entry, bool decibels) const;
 
     void pick(const QCPAxisRect& panel, QPointF at) override;

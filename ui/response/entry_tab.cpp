@@ -14,9 +14,6 @@
 namespace pagefit {
 namespace {
 
-/// More panels than this, one above the other, could not be read.
-constexpr std::size_t mostOutputsShown = 4;
-
 /// Lists groups of about equal size, and then each channel alone.
 std::vector<ChannelSpan> fillPicker(QComboBox& picker, const std::vector<Channel>& channels,
                                     const QString& plural, std::size_t most)
@@ -76,17 +73,20 @@ void EntryTab::addPickers()
     m_outputPicker->setAccessibleName("Outputs shown");
     m_inputPicker->setObjectName(m_key + "Inputs");
     m_inputPicker->setAccessibleName("Inputs shown");
+    m_outputPicker->setPlaceholderText("outputs");
+    m_inputPicker->setPlaceholderText("inputs");
     for (QComboBox* picker : {m_outputPicker, m_inputPicker}) {
         picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         picker->setMaximumWidth(8 * fontMetrics().height());
         picker->setToolTip(picker->accessibleName());
         connect(picker, &QComboBox::activated, this, [this] {
-            showEntries(m_inputChoices[m_inputPicker->currentIndex()],
-                        m_outputChoices[m_outputPicker->currentIndex()]);
+            m_overview = false;
+            showEntries(m_inputChoices[std::max(m_inputPicker->currentIndex(), 0)],
+                        m_outputChoices[std::max(m_outputPicker->currentIndex(), 0)]);
         });
         m_pickerActions.append(m_bar->addWidget(picker));
     }
-    m_back = m_bar->addAction("All", this, [this] { showEntries(m_matrix.first, m_matrix.second); });
+    m_back = m_bar->addAction("All", this, [this] { showAll(); });
     m_back->setToolTip("Back to the matrix (Backspace)");
     m_back->setShortcut(Qt::Key_Backspace);
     m_bar->addSeparator();
@@ -152,11 +152,17 @@ void EntryTab::listChannels(const ResponseScene& scene)
         m_inputChoices, fillPicker(*m_inputPicker, scene.data.response.inputs, "inputs", m_mostInputs));
     const auto outputsBefore =
         std::exchange(m_outputChoices,
-                      fillPicker(*m_outputPicker, scene.data.response.outputs, "outputs", mostOutputsShown));
+                      fillPicker(*m_outputPicker, scene.data.response.outputs, "outputs", mostChannelsShown));
     // Whoever compares two imports wants to stay on the same entry.
     if (inputsBefore == m_inputChoices && outputsBefore == m_outputChoices)
         return showEntries(m_settings.inputs, m_settings.outputs);
     m_matrix = {m_inputChoices.front(), m_outputChoices.front()};
+    showAll();
+}
+
+void EntryTab::showAll()
+{
+    m_overview = m_mostInputs > 1 && m_settings.isLarge();
     showEntries(m_matrix.first, m_matrix.second);
 }
 
@@ -164,16 +170,16 @@ void EntryTab::showEntries(ChannelSpan inputs, ChannelSpan outputs)
 {
     m_settings.inputs = inputs;
     m_settings.outputs = outputs;
-    m_inputPicker->setCurrentIndex(placeAmong(m_inputChoices, inputs));
-    m_outputPicker->setCurrentIndex(placeAmong(m_outputChoices, outputs));
+    m_inputPicker->setCurrentIndex(m_overview ? -1 : placeAmong(m_inputChoices, inputs));
+    m_outputPicker->setCurrentIndex(m_overview ? -1 : placeAmong(m_outputChoices, outputs));
     refreshPlots();
 }
 
 void EntryTab::enlarge(std::size_t column, ChannelSpan outputs)
 {
-    if (m_settings.inputs.count == 1 && m_settings.outputs == outputs)
-        return;
-    m_matrix = {m_settings.inputs, m_settings.outputs};
+    m_overview = false;
+    if (m_settings.inputs.count > 1 || m_settings.outputs != outputs)
+        m_matrix = {m_settings.inputs, m_settings.outputs};
     showEntries({column, 1}, outputs);
 }
 
@@ -183,11 +189,13 @@ void EntryTab::refreshPlots()
     const PlotLimits& typed = m_drawnLimits.first;
     m_settings.magnitudeLimits = typed.scale == m_settings.scale() ? typed.magnitude : AxisLimits();
     m_settings.phaseLimits = typed.phase;
-    for (EntryPlot* plot : findChildren<EntryPlot*>())
+    for (Plot* plot : findChildren<Plot*>())
         plot->refresh();
     m_pickerActions[0]->setVisible(m_outputChoices.size() > 1);
     m_pickerActions[1]->setVisible(m_inputChoices.size() > 1);
-    m_back->setVisible(m_mostInputs > 1 && m_matrix != std::pair(m_settings.inputs, m_settings.outputs));
+    m_back->setVisible(
+        m_mostInputs > 1 && !m_overview &&
+        (m_settings.isLarge() || m_matrix != std::pair(m_settings.inputs, m_settings.outputs)));
     updateControls();
 }
 

@@ -16,9 +16,11 @@ class Preferences;
 
 /// What the tabs that draw responses share: a bar that picks the entries, and how they are shown.
 class EntryTab : public QWidget {
+    Q_OBJECT
 public:
     void restoreSwitches(const Preferences& preferences);
     void saveSwitches(Preferences& preferences) const;
+    void enlarge(std::size_t column, ChannelSpan outputs);
 
 protected:
     /// `key` names it in the preferences. At most `mostInputs` stand side by side.
@@ -40,11 +42,13 @@ protected:
     void nameButtons();
 
     void showScene(std::shared_ptr<const ResponseScene> scene, const QString& whyEmpty = {});
-    void enlarge(std::size_t column, ChannelSpan outputs);
+    /// Whether all entries are to be shown as one map, as those of a large matrix are at first.
+    [[nodiscard]] bool showsOverview() const { return m_overview; }
     void refreshPlots();
     virtual void updateControls() {}
 
 private:
+    void showAll();
     void listChannels(const ResponseScene& scene);
     void showEntries(ChannelSpan inputs, ChannelSpan outputs);
 
@@ -53,6 +57,7 @@ private:
     std::size_t m_mostInputs;
     ResponseSettings m_settings;
     std::pair<ChannelSpan, ChannelSpan> m_matrix; ///< the inputs and outputs that were shown before enlarging
+    bool m_overview = false;
     std::vector<ChannelSpan> m_inputChoices;
     std::vector<ChannelSpan> m_outputChoices;
     PlotLimits Presentation::*m_limits;

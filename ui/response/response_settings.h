@@ -4,6 +4,9 @@
 
 namespace pagefit {
 
+/// More panels than this each way could not be read.
+inline constexpr std::size_t mostChannelsShown = 4;
+
 /// Neighbouring inputs or outputs.
 struct ChannelSpan {
     std::size_t first = 0;
@@ -46,6 +49,12 @@ struct ResponseSettings {
         return scene ? (quantityTitle(scene->quantity) + ' ' + scene->magnitudeUnit(0, 0, decibels))
                            .toStdString()
                      : "";
+    }
+    /// Whether the matrix is too large to be shown whole.
+    [[nodiscard]] bool isLarge() const
+    {
+        return scene && std::max(scene->data.response.inputs.size(), scene->data.response.outputs.size()) >
+                            mostChannelsShown;
     }
     [[nodiscard]] bool showsOneEntry() const { return inputs.count == 1 && outputs.count == 1; }
 };

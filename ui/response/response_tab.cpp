@@ -8,6 +8,7 @@
 #include "ui/response/bode_plot.h"
 #include "ui/response/dialogs.h"
 #include "ui/response/nyquist_plot.h"
+#include "ui/response/overview_plot.h"
 #include "ui/style/text.h"
 #include "ui/style/widgets.h"
 
@@ -20,15 +21,18 @@
 namespace pagefit {
 
 ResponseTab::ResponseTab(Document& document)
-    : EntryTab(document, "response", 4, &Presentation::responseLimits), m_plots(new QStackedWidget),
-      m_quantity(new QComboBox), m_statements(new StatementList(document)), m_reading(&document.activity())
+    : EntryTab(document, "response", mostChannelsShown, &Presentation::responseLimits),
+      m_plots(new QStackedWidget), m_quantity(new QComboBox), m_kind(new QComboBox),
+      m_statements(new StatementList(document)), m_reading(&document.activity())
 {
     for (EntryPlot* plot : std::initializer_list<EntryPlot*>{new BodePlot(document, settings()),
                                                              new NyquistPlot(document, settings())}) {
         m_plots->addWidget(scrollIn(new QScrollArea, plot));
-        connect(plot, &EntryPlot::entryChosen, this,
-                [this](std::size_t column, ChannelSpan outputs) { enlarge(column, outputs); });
+        connect(plot, &EntryPlot::entryChosen, this, &EntryTab::enlarge);
     }
+    auto* overview = new OverviewPlot(document, settings());
+    m_plots->addWidget(overview);
+    connect(overview, &OverviewPlot::entryChosen, this, &EntryTab::enlarge);
     addKinds();
     addPickers();
     m_bodeOnly = {addSwitch(bar(), "dB", "Show the magnitude in decibels", &ResponseSettings::decibels),
@@ -64,15 +68,11 @@ void ResponseTab::addKinds()
     connect(m_quantity, &QComboBox::activated, this, &ResponseTab::makeScene);
     bar().addWidget(m_quantity);
 
-    auto* kind = new QComboBox;
-    kind->setObjectName("responseKind");
-    kind->setAccessibleName("Kind of plot");
-    kind->addItems({"Bode", "Nyquist"});
-    connect(kind, &QComboBox::currentIndexChanged, this, [this](int index) {
-        m_plots->setCurrentIndex(index);
-        updateControls();
-    });
-    bar().addWidget(kind);
+    m_kind->setObjectName("responseKind");
+    m_kind->setAccessibleName("Kind of plot");
+    m_kind->addItems({"Bode", "Nyquist"});
+    connect(m_kind, &QComboBox::currentIndexChanged, this, &ResponseTab::updateControls);
+    bar().addWidget(m_kind);
 }
 
 void ResponseTab::listQuantities()
@@ -167,6 +167,8 @@ void ResponseTab::makeScene()
 void ResponseTab::updateControls()
 {
     const auto& scene = settings().scene;
+    m_plots->setCurrentIndex(showsOverview() ? m_kind->count() : m_kind->currentIndex());
+    m_kind->setEnabled(!showsOverview());
     const bool bode = m_plots->currentIndex() == 0;
     for (QAction* action : m_bodeOnly)
         action->setEnabled(bode);

@@ -32,6 +32,7 @@ private:
     Overlays m_drawnOverlays;
     QStackedWidget* m_plots;
     QComboBox* m_quantity;
+    QComboBox* m_kind;
     StatementList* m_statements;
     QList<QAction*> m_bodeOnly;
     QAction* m_coherence = nullptr;

@@ -49,10 +49,11 @@ MainWindow::MainWindow(Memory memory)
 
     auto* menus = new Menus(*this, *m_files, m_preferences);
     m_workspace = new Workspace(m_document, *m_baseline, *m_modelling, menus->editImport());
-    m_workspace->tabs().addTab(new CompareTab(m_document, *m_files), "Solvers");
+    m_workspace->addView(new CompareTab(m_document, *m_files), "Solvers",
+                         [](const OpenDataset& open) { return !open.isFinished(); });
     menus->addViewsOf(*m_workspace);
     addToolBar(new Toolbar(m_document, *menus));
-    setStatusBar(new StatusBar(m_document));
+    setStatusBar(new StatusBar(m_document, *m_baseline, m_workspace->showDifference()));
 
     auto* pages = new QStackedWidget;
     pages->addWidget(new StartPage(*m_files, m_preferences));

@@ -173,7 +173,7 @@ void Menus::addGoMenu()
     menu->addSeparator();
     possible = [this] { return m_document.solution() != nullptr; };
     add("Page with the worst residual", "W",
-        [this, view] { view->selectPage(m_document.solution()->reduced->worstPage.value_or(0)); });
+        [this, view] { view->inspect(m_document.solution()->reduced->worstPage.value_or(0), view->row()); });
     add("Next outlier", "N", [this] { stepOutlier(m_document, true); });
     add("Previous outlier", "Shift+N", [this] { stepOutlier(m_document, false); });
 }

@@ -19,8 +19,6 @@
 namespace pagefit {
 namespace {
 
-enum ViewTab { OfResponse, OfTime, OfModel, OfResiduals, OfOutliers, OfSolvers };
-
 QSplitter* splitTab(const char* name, std::initializer_list<QWidget*> parts, const QList<int>& sizes)
 {
     auto* tab = new QSplitter(Qt::Vertical);
@@ -39,37 +37,55 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
       m_showDifference(new QAction("Difference from Eigen", this))
 {
     m_tabs->setObjectName("views");
-    m_tabs->addTab(new ResponseTab(document), "Response");
-    m_tabs->addTab(scrollIn(new QScrollArea, m_time), "Time");
-    m_tabs->addTab(new ModelTab(document, modelling), "Model");
-    m_tabs->addTab(makeResidualsTab(baseline), "Residuals");
-    m_tabs->addTab(
+    m_response = addView(new ResponseTab(document), "Response", [](const OpenDataset&) { return true; });
+    m_timeTab = addView(scrollIn(new QScrollArea, m_time), "Time",
+                        [](const OpenDataset& open) { return !open.envelopes.empty(); });
+    addView(new ModelTab(document, modelling), "Model",
+            [](const OpenDataset& open) { return open.hertzPerKey > 0; });
+    m_residuals = addView(makeResidualsTab(baseline), "Residuals",
+                          [](const OpenDataset& open) { return !open.isFinished(); });
+    m_outliers = addView(
         splitTab("outliersTab", {new ScoreMapPlot(document), new OutlierList(document)}, {6000, 4000}),
-        "Outliers");
-    m_tabs->setCurrentIndex(OfResiduals);
+        "Outliers", &OpenDataset::hasExperiments);
+    m_tabs->setCurrentWidget(m_residuals);
 
-    auto* verdict = new VerdictPanel(document, baseline);
-    setCentralWidget(frameOf(columnOf({verdict, {m_tabs, 1}}, 0, QMargins()), "surface"));
+    // In the place of a menu bar it spans the panels too, and so takes fewer lines.
+    auto* verdict = new VerdictPanel(document);
+    setMenuWidget(verdict);
+    setCentralWidget(frameOf(columnOf({m_tabs}, 0, QMargins()), "surface"));
 
     m_docks = {makeDock("Data", new DataPanel(document, editImport)),
                makeDock("Experiments", new ExperimentsPanel(document)),
                makeDock("Page inspector", new Inspector(document))};
     m_panelActions.append(m_showDifference);
+    m_docks.back()->widget()->setMinimumWidth(38 * fontMetrics().horizontalAdvance('0'));
+    connect(m_docks.back()->toggleViewAction(), &QAction::triggered, this,
+            [this] { m_inspectorOnClick = false; });
     resetLayout();
 
     connect(&document, &Document::datasetChanged, this, &Workspace::showTabsThatApply);
     // In the Time tab a drag picks the stretch, until another tool is chosen.
-    connect(m_tabs, &QTabWidget::currentChanged, this,
-            [this, before = std::optional<DragTool>()](int tab) mutable {
-                ViewState& view = m_document.view();
-                const DragTool tool = tab == OfTime ? DragTool::Band : before.value_or(view.tool());
-                before = tab == OfTime ? std::optional(view.tool()) : std::nullopt;
-                view.setTool(tool);
-            });
-    connect(verdict, &VerdictPanel::evidenceWanted, this, &Workspace::showEvidence);
-    connect(verdict, &VerdictPanel::differenceWanted, this, [this] {
-        m_showDifference->setChecked(m_tabs->currentIndex() != OfResiduals || !m_showDifference->isChecked());
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this, before = std::optional<DragTool>()]() mutable {
+        const bool inTime = m_tabs->currentWidget() == m_timeTab;
+        ViewState& view = m_document.view();
+        const DragTool tool = inTime ? DragTool::Band : before.value_or(view.tool());
+        before = inTime ? std::optional(view.tool()) : std::nullopt;
+        view.setTool(tool);
     });
+    connect(verdict, &VerdictPanel::evidenceWanted, this, &Workspace::showEvidence);
+    connect(&document.view(), &ViewState::inspectionWanted, this, [this] {
+        if (m_inspectorOnClick && m_document.canSolve()) {
+            m_inspectorOnClick = false;
+            m_docks.back()->show();
+        }
+    });
+}
+
+QWidget* Workspace::addView(QWidget* view, const QString& title, Applies applies)
+{
+    m_tabs->addTab(view, title);
+    m_applies.append(std::move(applies));
+    return view;
 }
 
 QWidget* Workspace::makeResidualsTab(const Baseline& baseline)
@@ -104,13 +120,10 @@ void Workspace::showTabsThatApply()
 {
     // Whoever starts with a recording wants its response.
     const OpenDataset& dataset = *m_document.dataset();
-    if ((m_time->hasData() && !isVisible()) || (dataset.isFinished() && m_tabs->currentIndex() != OfModel))
-        m_tabs->setCurrentIndex(OfResponse);
-    m_tabs->setTabVisible(OfTime, m_time->hasData());
-    m_tabs->setTabVisible(OfModel, dataset.hertzPerKey > 0);
-    m_tabs->setTabVisible(OfResiduals, !dataset.isFinished());
-    m_tabs->setTabVisible(OfOutliers, dataset.hasExperiments());
-    m_tabs->setTabVisible(OfSolvers, !dataset.isFinished());
+    if ((m_time->hasData() && !isVisible()) || !m_applies[m_tabs->currentIndex()](dataset))
+        m_tabs->setCurrentWidget(m_response);
+    for (int tab = 0; tab < m_tabs->count(); ++tab)
+        m_tabs->setTabVisible(tab, m_applies[tab](dataset));
     m_showDifference->setEnabled(!dataset.isFinished());
     if (isVisible())
         setPanelsAside(dataset.isFinished());
@@ -140,11 +153,11 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
     };
     const bool measured = topic == Topic::Measurement || !m_document.canSolve();
     if (!evidence.cells.empty()) {
-        m_tabs->setCurrentIndex(OfOutliers);
+        m_tabs->setCurrentWidget(m_outliers);
         const Cell cell = next(evidence.cells, Cell{view.page().value_or(0), view.row().value_or(maxRows)});
-        view.selectCell(cell.page, cell.row);
+        view.inspect(cell.page, cell.row);
     } else if (m_time->hasData() && (!evidence.stretches.empty() || (measured && evidence.pages.empty()))) {
-        m_tabs->setCurrentIndex(OfTime);
+        m_tabs->setCurrentWidget(m_timeTab);
         view.selectRow(row);
         if (evidence.stretches.empty())
             m_time->resetZoom();
@@ -152,10 +165,12 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
             m_time->showStretch(
                 m_stretchShown.emplace(next(evidence.stretches, m_stretchShown.value_or(Stretch()))));
     } else if (!evidence.pages.empty()) {
-        m_tabs->setCurrentIndex(measured && !row ? OfResponse : OfResiduals);
+        m_tabs->setCurrentWidget(measured && !row ? m_response : m_residuals);
         view.selectCell(next(evidence.pages, view.page().value_or(0)), row);
+        if (m_tabs->currentWidget() == m_residuals)
+            Q_EMIT view.inspectionWanted();
     } else if (m_document.canSolve()) {
-        m_tabs->setCurrentIndex(OfResiduals);
+        m_tabs->setCurrentWidget(m_residuals);
         view.selectRow(row);
     }
 }
@@ -167,8 +182,9 @@ void Workspace::restoreLayout(const Preferences& preferences)
     std::ranges::transform(m_docks, std::back_inserter(names), &QObject::objectName);
     if (!isSoundDockState(*m_panelsToRestore, names))
         m_panelsToRestore->clear();
-    for (const ViewTab tab : {OfResponse, OfModel})
-        static_cast<EntryTab*>(m_tabs->widget(tab))->restoreSwitches(preferences);
+    m_inspectorOnClick = preferences.value("layout/inspectorOnClick", m_panelsToRestore->isEmpty()).toBool();
+    for (EntryTab* tab : findChildren<EntryTab*>())
+        tab->restoreSwitches(preferences);
     for (QSplitter* splitter : findChildren<QSplitter*>()) {
         splitter->restoreState(preferences.value("layout/" + splitter->objectName()).toByteArray());
         // Only the sizes are the user's. Anything else that differs is damage.
@@ -184,8 +200,9 @@ void Workspace::saveLayout(Preferences& preferences)
         return;
     setPanelsAside(false);
     preferences.setValue("layout/panels", saveState(Preferences::version));
-    for (const ViewTab tab : {OfResponse, OfModel})
-        static_cast<EntryTab*>(m_tabs->widget(tab))->saveSwitches(preferences);
+    preferences.setValue("layout/inspectorOnClick", m_inspectorOnClick && m_docks.back()->isHidden());
+    for (const EntryTab* tab : findChildren<EntryTab*>())
+        tab->saveSwitches(preferences);
     for (const QSplitter* splitter : findChildren<QSplitter*>())
         preferences.setValue("layout/" + splitter->objectName(), splitter->saveState());
 }
@@ -198,10 +215,11 @@ void Workspace::resetLayout()
         dock->show();
     }
     const int digit = fontMetrics().horizontalAdvance('0');
-    const int inspector = std::clamp(width() / 5, 38 * digit, 50 * digit);
-    resizeDocks(m_docks, {28 * digit, 28 * digit, inspector}, Qt::Horizontal);
+    resizeDocks(m_docks, {26 * digit, 26 * digit, 38 * digit}, Qt::Horizontal);
     const int upper = std::min(16 * fontMetrics().height(), height() / 2);
     resizeDocks(m_docks.first(2), {upper, height() - upper}, Qt::Vertical);
+    m_docks.back()->hide();
+    m_inspectorOnClick = true;
 }
 
 void Workspace::showEvent(QShowEvent* event)

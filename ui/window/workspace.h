@@ -15,6 +15,11 @@ class Workspace : public QMainWindow {
 public:
     Workspace(Document& document, const Baseline& baseline, Modelling& modelling, QAction& editImport);
 
+    using Applies = std::function<bool(const OpenDataset&)>;
+    /// A further tab, which is hidden for data to which it does not apply. Returns the view.
+    QWidget* addView(QWidget* view, const QString& title, Applies applies);
+
+    [[nodiscard]] QAction& showDifference() const { return *m_showDifference; }
     [[nodiscard]] QTabWidget& tabs() const { return *m_tabs; }
     /// One to show or hide each panel, and the plot of differences.
     [[nodiscard]] const QList<QAction*>& panelActions() const { return m_panelActions; }
@@ -36,7 +41,14 @@ private:
 
     Document& m_document;
     QTabWidget* m_tabs;
+    QList<Applies> m_applies; ///< for each tab
     TimePlot* m_time;
+    QWidget* m_response = nullptr;
+    QWidget* m_timeTab = nullptr;
+    QWidget* m_residuals = nullptr;
+    QWidget* m_outliers = nullptr;
+    /// Until the inspector has opened once. From then on it is as the user leaves it.
+    bool m_inspectorOnClick = true;
     std::optional<Stretch> m_stretchShown;
     QList<QDockWidget*> m_docks;
     QList<QDockWidget*> m_setAside;

@@ -56,7 +56,8 @@ struct ChannelGrid {
                      std::move(remedies));
 }
 
-/// "time", "channel" or "run" for each axis.
+} // namespace
+
 std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::string> asked)
 {
     std::vector<std::string> roles(info.shape.size(), "run");
@@ -86,6 +87,8 @@ std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::s
             roles[axis] = asked[next++];
     return roles;
 }
+
+namespace {
 
 ChannelGrid channelGrid(const ArrayInfo& info, std::span<const std::string> axes)
 {

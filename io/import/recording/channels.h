@@ -29,6 +29,9 @@ struct RecordedChannel {
     [[nodiscard]] std::string where() const;
 };
 
+/// "time", "channel" or "run" for each axis of an array, as asked or else by default. Throws InputError.
+[[nodiscard]] std::vector<std::string> axisRoles(const ArrayInfo& info, std::span<const std::string> asked);
+
 /// The channels that names such as "force", "data", "data[2-4]", "*:force" and "u*" pick. `axes` gives the
 /// roles of an array's axes, or is empty for the default. Throws InputError.
 [[nodiscard]] std::vector<RecordedChannel>
