@@ -1,129 +1,127 @@
 #include "compute/modal/intervals.h"
 
-#include "compute/base/parallel.h"
-#include "compute/modal/pole_search.h"
+#include "compute/base/order_statistics.h"
+#include "compute/base/student.h"
+#include "compute/modal/search/price.h"
 
-#include <algorithm>
-#include <array>
-#include <numeric>
-
-namespace pagefit {
+namespace pagefit::modal {
 namespace {
 
-/// A figure of the model, to first order in the errors of the data.
-struct ModelFigure {
-    double* error = nullptr;
-    double variance = 0; ///< for independent real residuals of unit variance
-    /// For each curve, the sum of its problem's columns that says how much each value moves the figure.
-    std::vector<std::vector<double>> influence = {};
+struct Correlation {
+    double lag = 0;
+    Complex sum; ///< of this lag and those up to the next
 };
 
-ModelFigure figureOf(double& error, std::vector<double> gradient, Triangle shared,
-                     std::span<const Triangle> curves)
+/// Of the weighted residual along the lines, for as long as it is more than chance.
+std::vector<Correlation> correlationsOf(const Curves& curves, const TermFit& fit,
+                                        const ComplexMatrix& residual)
 {
-    const std::size_t unknowns = gradient.size();
-    const std::vector<double> spread = shared.spread(std::move(gradient));
-    ModelFigure figure{&error, std::inner_product(spread.begin(), spread.end(), spread.begin(), 0.0)};
-    for (std::size_t row = 0; row < unknowns; ++row)
-        shared(row, unknowns) = spread[row];
-    const std::vector<double> move = shared.solve();
-    for (const Triangle& curve : curves) {
-        const std::size_t own = curve.size() - 1 - unknowns;
-        Triangle follows = curve.leading(own);
-        for (std::size_t row = 0; row < own; ++row) {
-            follows(row, own) = 0;
-            for (std::size_t index = 0; index < unknowns; ++index)
-                follows(row, own) -= curve(row, own + index) * move[index];
-        }
-        std::vector<double>& factors = figure.influence.emplace_back(follows.solve());
-        factors.insert(factors.end(), move.begin(), move.end());
+    const std::vector<std::size_t> entries = spreadIndices(residual.cols(), 64);
+    const Index lines = curves.lines();
+    ComplexMatrix weighted(lines, std::ssize(entries));
+    for (Index place = 0; place < weighted.cols(); ++place) {
+        const auto entry = static_cast<Index>(entries[place]);
+        for (Index block = 0; block < curves.blocks(); ++block)
+            for (Index line = curves.blockStart(block), end = curves.blockStart(block + 1); line < end;
+                 ++line)
+                weighted(line, place) =
+                    residual(line, entry) * (curves.weight(line, entry) * std::sqrt(fit.trust(block, entry)));
     }
-    return figure;
+    const double variance = weighted.squaredNorm();
+    const double chance = std::max(0.02, 2 / std::sqrt(static_cast<double>(weighted.size())));
+    std::vector<Correlation> correlations;
+    // Long lags are sampled, so that the time stays in proportion to the lines.
+    for (Index lag = 1, step = 1; lag < lines; lag += step, step = 1 + lag / 16) {
+        const Complex correlation =
+            (weighted.bottomRows(lines - lag).array() * weighted.topRows(lines - lag).array().conjugate())
+                .sum() /
+            variance;
+        if (!(std::abs(correlation) >= chance))
+            break;
+        correlations.push_back({static_cast<double>(lag), static_cast<double>(step) * correlation});
+    }
+    return correlations;
 }
 
-std::array<double, Triangle::blockRows> sumOfColumns(std::span<const double> block,
-                                                     std::span<const double> factors)
+/// By what factor they raise the variance of a pole that is so many lines from the axis.
+double wideningOf(std::span<const Correlation> correlations, double halfWidth)
 {
-    std::array<double, Triangle::blockRows> sum{};
-    for (std::size_t column = 0; column < factors.size(); ++column)
-        for (std::size_t row = 0; row < sum.size(); ++row)
-            sum[row] += factors[column] * block[column * sum.size() + row];
-    return sum;
+    double factor = 1;
+    for (const auto& [lag, sum] : correlations) {
+        // The autocorrelation of that part of a pole's effect which its residue cannot make.
+        const Complex z = 1.0 / Complex(1, -lag / (2 * halfWidth));
+        factor += 2 * (sum * z * (1.0 - 2.0 * z + 2.0 * z * z)).real();
+    }
+    return std::max(factor, 1.0);
 }
 
-/// Widens each variance where the residuals that move its figure exceed independent ones of one level. A
-/// force that was not measured shakes all outputs alike, so their errors do not average out; and weights that
-/// were only guessed may be too great at a peak.
-void widenByResiduals(const PoleProblem& problem, const PoleSet& set, std::span<ModelFigure> figures)
+/// Terms x outputs, for residuals of unit variance.
+Matrix shapeVariancesOf(const Curves& curves, const TermFit& fit)
 {
-    const Curves& data = problem.data();
-    const std::size_t lines = data.omega.size();
-    const std::vector<std::vector<Complex>> residuals = problem.residuals(set);
-    std::vector<Complex> byLine(figures.size() * lines);
-    std::vector<double> singly(figures.size());
-    const auto add = [&](std::size_t curve, std::size_t first, std::span<const double> block) {
-        for (std::size_t figure = 0; figure < figures.size(); ++figure) {
-            const auto influence = sumOfColumns(block, figures[figure].influence[curve]);
-            for (std::size_t line = first; line < std::min(first + blockLines, lines); ++line) {
-                const Complex part = Complex(influence[line - first], -influence[blockLines + line - first]) *
-                                     residuals[curve][line] * problem.weights(curve)[line];
-                byLine[figure * lines + line] += part;
-                singly[figure] += std::norm(part);
-            }
-        }
-    };
-    withThreads(1, [&] { std::ignore = problem.linearised(set, add); });
-    for (std::size_t figure = 0; figure < figures.size(); ++figure) {
-        double together = 0;
-        for (const Complex sum : std::span(byLine).subspan(figure * lines, lines))
-            together += std::norm(sum);
-        double& variance = figures[figure].variance;
-        if (!data.hasNoise)
-            variance = std::fmax(variance, singly[figure] * static_cast<double>(data.values) / set.cost);
-        variance *= std::fmax(1, together / singly[figure]);
-    }
+    Matrix variances(fit.terms.size(), curves.outputs());
+    forEach(curves.outputs(), [&](Index output) {
+        const Matrix inverse = fit.factorOf(output, curves.inputs).inverse();
+        for (Index term = 0; term < variances.rows(); ++term)
+            variances(term, output) = inverse.middleCols(2 * term, 2).squaredNorm();
+    });
+    return variances;
 }
 
 } // namespace
 
-PoleErrors poleErrors(const PoleProblem& problem, const PoleSet& set, double shift)
+FitErrors errorsOf(const Curves& curves, const TermFit& fit, const ComplexMatrix& residual,
+                   NormalEquations normal, const Rules& rules)
 {
-    const Curves& data = problem.data();
-    const std::vector<Triangle> curves = problem.linearised(set);
-    const Triangle shared = problem.jacobian(set).damped(1e-24);
-    const std::size_t unknowns = shared.size() - 1;
-    PoleErrors errors{.correlated = correlatedLines(problem, set),
-                      .size = std::vector<double>(set.poles.size()),
-                      .damping = std::vector<double>(set.poles.size())};
+    const auto count = std::ssize(fit.terms);
+    const std::vector<Correlation> correlations = correlationsOf(curves, fit, residual);
+    FitErrors errors{.correlatedLines = wideningOf(correlations, INFINITY)};
     // Each unknown takes up one independent value, and with it a part of the residual.
-    const auto values = static_cast<double>(2 * data.values);
-    const auto fitted = static_cast<double>(unknowns + (orderOf(set.poles) + 1) * data.curves.size());
-    errors.noise = errors.correlated * set.cost / std::max(values - errors.correlated * fitted, values / 4);
+    const double values = 2 * fit.count.sum();
+    const auto unknowns =
+        static_cast<double>(orderOf(fit.terms) * (curves.inputs + curves.outputs()) + curves.x.cols());
+    const double squares = (fit.count.array() * fit.level.array() * fit.trust.array()).sum();
+    const double noise = squares / std::max(values - errors.correlatedLines * unknowns, values / 4);
 
-    std::vector<ModelFigure> figures;
-    std::size_t first = 0;
-    const auto add = [&](double& error, std::initializer_list<double> slopes) {
-        std::vector<double> gradient(unknowns);
-        std::ranges::copy(slopes, &gradient[first]);
-        figures.push_back(figureOf(error, std::move(gradient), shared, curves));
-    };
-    for (std::size_t index = 0; index < set.poles.size(); first += widthOf(set.poles[index++])) {
-        const Complex pole = set.poles[index] + shift;
-        if (pole.imag() == 0) {
-            add(errors.size[index], {1});
-            continue;
-        }
+    // A pole that rests against a limit is no better known for that.
+    for (Index index = 0; index < count; ++index)
+        for (Index at = 2 * index; at < 2 * index + fit.terms[index].order(); ++at)
+            if (normal.sizes[at] == 0 && !fit.terms[index].held)
+                normal.sizes[at] = std::abs(normal.matrix(at, at));
+    const Matrix inverse = Cholesky(normal.matrix, normal.sizes).inverse();
+    if (rules.fitsDelay)
+        errors.delay = std::sqrt(noise * errors.correlatedLines) * inverse.rightCols(1).norm();
+    const Matrix shapeVariances = shapeVariancesOf(curves, fit);
+    errors.terms.resize(count);
+    forEach(count, [&](Index index) {
+        const Term& term = fit.terms[index];
+        const NoiseNear near = noiseNear(curves, fit, residual, index);
+        const double widening = wideningOf(
+            correlations, curves.reachOf(term.pole) / curves.spacingAt(curves.lineNear(term.pole.imag())));
+        // The noise that moves this term counts in place of the usual one where it exceeds that beyond
+        // chance.
+        const double ratio = near.along / (2 * squares / values);
+        const double independent = near.values / std::max(1.0, errors.correlatedLines / curves.sharedLines);
+        double spread = std::sqrt(noise * widening);
+        // It is then known from few values, as Student's law allows for.
+        if (ratio > 1 + 2 / std::sqrt(independent))
+            spread *= std::sqrt(ratio * near.onPeak / near.along) *
+                      studentLimit(std::max(independent, 4.0), 0.025) / 1.96;
+
+        const Complex pole = term.pole - rules.axis;
         const Complex unit = pole / std::abs(pole);
-        const double turn = unit.imag() / std::abs(pole);
-        add(errors.size[index], {unit.real(), unit.imag()});
-        add(errors.damping[index], {-unit.imag() * turn, unit.real() * turn});
-    }
-    if (problem.rules().fitsDelay)
-        add(errors.delay, {1});
-    widenByResiduals(problem, set, figures);
-    for (const ModelFigure& figure : figures)
-        *figure.error = std::sqrt(errors.noise * figure.variance);
+        const auto along = [&](Complex direction) {
+            return spread *
+                   (direction.real() * inverse.col(2 * index) + direction.imag() * inverse.col(2 * index + 1))
+                       .norm();
+        };
+        TermErrors& own = errors.terms[index];
+        own = {along(unit), along(Complex(0, 1) * unit * unit.imag() / std::abs(pole)),
+               spread * shapeVariances.row(index).cwiseSqrt().transpose(), Vector::Zero(curves.inputs)};
+        for (Index slot = 1; slot < fit.gram->slots(); ++slot)
+            own.participation[fit.gram->inputOf(index, slot)] =
+                spread * inverse.middleCols(2 * (slot * count + index), 2).norm();
+    });
     return errors;
 }
 
-} // namespace pagefit
+} // namespace pagefit::modal

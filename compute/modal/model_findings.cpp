@@ -1,22 +1,20 @@
 #include "compute/modal/model_findings.h"
 
 #include "compute/base/wording.h"
-#include "compute/modal/pole_search.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numbers>
 
-namespace pagefit {
+namespace pagefit::modal {
 namespace {
 
 struct ModelCase {
     const Response& response;
     const ModelOptions& options;
-    const Curves& data;
+    const Measured& data;
+    const Identified& found;
     const Model& model;
-    double correlated;
     std::vector<Finding> findings = {};
 
     [[nodiscard]] std::vector<const Mode*> modesWhere(const auto& holds) const
@@ -31,44 +29,13 @@ struct ModelCase {
     {
         Evidence evidence;
         for (const Mode* mode : modes)
-            evidence.pages.push_back(std::ranges::min(data.lines, {}, [&](std::size_t line) {
-                return std::abs(response.hertz[line] - mode->frequency);
-            }));
+            evidence.pages.push_back(data.lines[data.curves.lineNear(mode->frequency / model.band.high)]);
         return evidence;
     }
-    /// Far narrower than the lines are apart, and with no damping that could be told from none.
-    [[nodiscard]] bool restsOnOneLine(const Mode& mode) const
+    [[nodiscard]] Remedy otherConvention() const
     {
-        const auto above = std::ranges::lower_bound(data.lines, mode.frequency, {},
-                                                    [&](std::size_t line) { return response.hertz[line]; });
-        if (mode.isReal() || above == data.lines.begin() || above == data.lines.end())
-            return false;
-        const double halfWidth =
-            std::abs(mode.damping * mode.frequency + response.shaping.addedDecay / (2 * std::numbers::pi));
-        if (halfWidth > (response.hertz[*above] - response.hertz[*(above - 1)]) / 2)
-            return false;
-        // A true mode, however sharp, still shows a few lines away.
-        const auto place = static_cast<std::size_t>(above - data.lines.begin());
-        const auto strength = [&](std::size_t at) {
-            double sum = 0;
-            for (const Curves::Curve& curve : data.curves)
-                sum +=
-                    std::norm(curve.weight[at] * mode.residue[curve.entry] /
-                              (Complex(response.shaping.addedDecay, data.omega[at] * data.top) - mode.pole));
-            return sum / static_cast<double>(data.curves.size());
-        };
-        const double noise = model.hasNoise ? 1 : std::pow(model.rmsMisfit / guessedShare, 2);
-        return std::max(strength(place - std::min<std::size_t>(place, 3)),
-                        strength(std::min(place + 2, data.lines.size() - 1))) < noise;
-    }
-    /// More poles, where their limit ended the search.
-    [[nodiscard]] std::optional<Remedy> higherOrder() const
-    {
-        if (options.poles || model.order + 4 <= options.maxOrder || options.maxOrder >= greatestModelOrder ||
-            2 * options.maxOrder >= data.lines.size())
-            return {};
-        return Remedy{"Allow more poles",
-                      {{"max-order", std::to_string(std::min(2 * options.maxOrder, greatestModelOrder))}}};
+        return options.conjugate ? Remedy{"Fit the response as it is", {{"no-conjugate"}}}
+                                 : Remedy{"Fit its conjugate", {{"conjugate"}}};
     }
 };
 
@@ -82,7 +49,7 @@ std::string frequenciesOf(std::span<const Mode* const> modes)
 void findWidenedPeaks(ModelCase& exam)
 {
     const std::vector<const Mode*> narrow = exam.modesWhere([&](const Mode& mode) {
-        return mode.inBand && !mode.isReal() &&
+        return mode.isPhysical() && !mode.isReal() &&
                std::abs(mode.damping) * mode.frequency < 3 * exam.response.shaping.taperedSpacing;
     });
     if (narrow.empty())
@@ -100,13 +67,13 @@ void findWidenedPeaks(ModelCase& exam)
 
 void findOneLinePoles(ModelCase& exam)
 {
-    const std::vector<const Mode*> lone =
-        exam.modesWhere([&](const Mode& mode) { return exam.restsOnOneLine(mode); });
+    const auto isLone = [](const Mode& mode) { return mode.role == Mode::Role::OneLine; };
+    const std::vector<const Mode*> lone = exam.modesWhere(isLone);
     if (lone.empty())
         return;
     std::string others;
     for (const Mode& mode : exam.model.modes)
-        if (std::ranges::count(lone, &mode) == 0)
+        if (!isLone(mode))
             others += fmt::format("{}{:.6g}:{:.4g}", others.empty() ? "" : ",", mode.frequency, mode.damping);
     exam.findings.push_back(
         {FindingKind::OneLinePoles, Severity::Caution, "Some poles rest on a single line.",
@@ -116,91 +83,177 @@ void findOneLinePoles(ModelCase& exam)
          exam.linesAt(lone), Remedy{"Delete them", {{"poles", others.empty() ? "none" : others}}}});
 }
 
+/// For each block of lines, the worst entry's squared misfit over what it may be.
+Eigen::ArrayXd misfitOverLimit(const ModelCase& exam)
+{
+    // Without standard errors: noise that neighbours share is smoother than it is small, so the misfit must
+    // be ten times the roughness in power. And it must matter, since exact data have no roughness.
+    constexpr double roughnessMargin = 10;
+    constexpr double leastShare = 0.1;
+    const Curves& curves = exam.data.curves;
+    const TermFit& fit = exam.found.fit;
+    // The standard errors are estimates themselves, so they get a margin beside what chance allows.
+    const double window = static_cast<double>(curves.lines()) / static_cast<double>(curves.blocks());
+    const double shared = std::min(std::max(exam.found.errors.correlatedLines, curves.sharedLines), window);
+    const double tail = std::log(100 * static_cast<double>(fit.level.size())) * shared / window;
+    const double limit =
+        std::max(2 * (1 + std::sqrt(2 * tail) + tail), exam.data.hasNoise ? 0 : roughnessMargin);
+    Eigen::ArrayXXd limits = Eigen::ArrayXXd::Constant(fit.level.rows(), fit.level.cols(), limit);
+    for (Index entry = 0; entry < limits.cols() && !exam.data.hasNoise; ++entry)
+        for (Index block = 0; block < limits.rows(); ++block) {
+            const auto lines = Eigen::seq(curves.blockStart(block), curves.blockStart(block + 1) - 1);
+            const double power =
+                (curves.x(lines, entry).array().abs2() * curves.weight(lines, entry).array().square()).mean();
+            limits(block, entry) = std::max(limit, leastShare * leastShare * power);
+        }
+    return (fit.level.array() / limits).rowwise().maxCoeff();
+}
+
+/// The longest stretch that fits, if that is a good part of the lines and holds most modes.
+std::optional<Remedy> betterBand(const ModelCase& exam, const Eigen::ArrayXd& ratios)
+{
+    const Curves& curves = exam.data.curves;
+    std::pair<Index, Index> best;
+    for (Index block = 0, first = 0; block < ratios.size(); ++block) {
+        first = ratios[block] > 1 ? block + 1 : first;
+        if (block + 1 - first > best.second - best.first)
+            best = {first, block + 1};
+    }
+    const Index length = best.second - best.first;
+    if (4 * length < ratios.size() || length == ratios.size())
+        return {};
+    const auto hertzAt = [&](Index line) { return exam.response.hertz[exam.data.lines[line]]; };
+    const double low = hertzAt(curves.blockStart(best.first));
+    const double high = hertzAt(curves.blockStart(best.second) - 1);
+    const auto within = exam.modesWhere(
+        [&](const Mode& mode) { return mode.isPhysical() && low < mode.frequency && mode.frequency < high; });
+    if (2 * std::ssize(within) < std::ranges::count_if(exam.model.modes, &Mode::isPhysical))
+        return {};
+    return Remedy{fmt::format("Fit from {:.4g} to {:.4g} Hz", low, high),
+                  {{"model-band", fmt::format("{:.6g}:{:.6g}", low, high)}}};
+}
+
+/// The likely cause of a misfit, as a sentence, and what helps.
+std::pair<std::string, std::optional<Remedy>> causeOfMisfit(const ModelCase& exam,
+                                                            const Eigen::ArrayXd& ratios)
+{
+    const auto& [response, options, data, found, model, findings] = exam;
+    if (options.poles)
+        return {"The given poles may be too few.",
+                Remedy{"Choose the poles automatically", {{"poles", "auto"}}}};
+    if (found.looksConjugated && found.wouldBeUnstable)
+        return {"Its phase rises at each peak, as when it is stored with the opposite sign.",
+                exam.otherConvention()};
+    if (found.wouldBeUnstable)
+        return {"Unstable poles would fit.", Remedy{"Allow unstable poles", {{"unstable"}}}};
+    if (model.order + 2 > options.maxOrder && options.maxOrder < greatestModelOrder)
+        return {"The limit on its order was reached.",
+                Remedy{"Allow more poles",
+                       {{"max-order", std::to_string(std::min(2 * options.maxOrder, greatestModelOrder))}}}};
+    if (found.delayFitsBetter)
+        return {fmt::format("The response has a delay of {:.4g} s, which poles cannot follow.",
+                            found.unaskedDelay / data.top),
+                Remedy{"Fit a delay", {{"delay"}}}};
+    return {"Causes are distortion, a system that changed while it was measured, or standard errors that are "
+            "too small.",
+            betterBand(exam, ratios)};
+}
+
 void findModelMisfit(ModelCase& exam)
 {
-    const auto& [response, options, data, model, correlated, findings] = exam;
-    if (!model.hasNoise)
-        return;
-    std::vector<double> worst(data.lines.size());
-    for (const Curves::Curve& curve : data.curves) {
-        std::vector<double> squares;
-        squares.reserve(data.lines.size());
-        for (const std::size_t line : data.lines)
-            squares.push_back(std::pow(model.misfit[line * response.entries() + curve.entry], 2));
-        squares = meanAround(squares, misfitReach);
-        std::ranges::transform(worst, squares, worst.begin(),
-                               [](double a, double b) { return std::fmax(a, b); });
-    }
-    // The standard errors are estimates themselves, so they get a margin beside what chance allows.
-    constexpr double window = 2 * misfitReach + 1;
-    const auto values = static_cast<double>(data.values);
-    const double shared = std::min(std::max(correlated, response.shaping.sharedLines), window);
-    const double tail = std::log(100 * values / window) * shared / window;
-    const double limit = 2 * (1 + std::sqrt(2 * tail) + tail);
-    const bool throughout = model.rmsMisfit * model.rmsMisfit > 2 * (1 + 3 * std::sqrt(shared / values));
-    const double greatest = std::ranges::max(worst);
-    if (!throughout && greatest <= limit)
+    const auto& [response, options, data, found, model, findings] = exam;
+    const Curves& curves = data.curves;
+    const Eigen::ArrayXd ratios = misfitOverLimit(exam);
+    const double shared = std::max(std::min(found.errors.correlatedLines, 20.0), curves.sharedLines);
+    const bool throughout = model.hasNoise && std::pow(model.rmsMisfit, 2) >
+                                                  2 * (1 + 3 * std::sqrt(shared / found.fit.count.sum()));
+    if (!throughout && ratios.maxCoeff() <= 1)
         return;
 
     Evidence evidence;
-    while (evidence.pages.size() < 3) {
-        const auto place = static_cast<std::size_t>(std::ranges::max_element(worst) - worst.begin());
-        if (!evidence.pages.empty() && worst[place] <= limit)
+    for (Eigen::ArrayXd left = ratios; evidence.pages.size() < 3;) {
+        Index block = 0;
+        if (left.maxCoeff(&block) <= 1 && !evidence.pages.empty())
             break;
-        evidence.pages.push_back(data.lines[place]);
-        const std::size_t reach = std::max(2 * misfitReach, worst.size() / 20);
-        std::fill(&worst[place - std::min(place, reach)],
-                  worst.data() + std::min(place + reach + 1, worst.size()), 0);
+        const auto lines = Eigen::seq(curves.blockStart(block), curves.blockStart(block + 1) - 1);
+        Index line = 0;
+        (found.residual(lines, Eigen::all).array().abs2() * curves.weight(lines, Eigen::all).array().square())
+            .rowwise()
+            .sum()
+            .maxCoeff(&line);
+        evidence.pages.push_back(data.lines[curves.blockStart(block) + line]);
+        const Index reach = 1 + left.size() / 20;
+        left(Eigen::seq(std::max<Index>(0, block - reach), std::min(block + reach, left.size() - 1))) = 0;
     }
     const std::string places = firstFew(evidence.pages.size(), [&](std::size_t index) {
         return fmt::format("{:.4g} Hz", exam.response.hertz[evidence.pages[index]]);
     });
-    const std::optional<Remedy> remedy = options.poles
-                                             ? Remedy{"Choose the poles automatically", {{"poles", "auto"}}}
-                                         : options.stable ? Remedy{"Allow unstable poles", {{"unstable"}}}
-                                                          : exam.higherOrder();
+    const std::string extent =
+        model.hasNoise
+            ? fmt::format("{:.3g} standard errors overall, where noise alone gives 1, and by up to {:.3g}",
+                          model.rmsMisfit, std::sqrt(found.fit.level.maxCoeff()))
+            : asPercent(model.rmsMisfit) + " overall, and by far more than their roughness";
+    auto [cause, remedy] = causeOfMisfit(exam, ratios);
     exam.findings.push_back(
         {FindingKind::ModelMisfit, Severity::Caution, "The model does not fit within the noise.",
-         fmt::format(
-             "It misses the data by {:.3g} standard errors overall, where noise alone gives 1, and by up to "
-             "{:.3g} near {}. The intervals are widened for that, but a mode there may be missing or biased. "
-             "Causes are too few poles, {}distortion, or a system that changed while it was measured. A "
-             "narrower band is easier to fit.",
-             model.rmsMisfit, std::sqrt(greatest), places, options.delay ? "" : "a delay, "),
-         std::move(evidence), remedy});
+         fmt::format("It misses the data by {} near {}. A mode there may be missing or biased. {}", extent,
+                     places, cause),
+         std::move(evidence), std::move(remedy)});
 }
 
 void findUnstablePoles(ModelCase& exam)
 {
-    // A rigid body's poles lie below the band, and are seen from there. Those above it are not.
     const auto sure = [&](const Mode& mode) {
-        const double error =
-            mode.isReal() ? mode.frequencyError / mode.frequency : mode.dampingError / -mode.damping;
-        return error < 1.0 / 3 && mode.frequency <= exam.model.band.high;
+        return 3 * (mode.isReal() ? mode.frequencyError / mode.frequency
+                                  : mode.dampingError / -mode.damping) <
+               1;
     };
-    const auto found = exam.modesWhere(
-        [&](const Mode& mode) { return mode.damping < 0 && sure(mode) && !exam.restsOnOneLine(mode); });
-    const auto doubtful = exam.modesWhere(
-        [&](const Mode& mode) { return mode.damping < 0 && !sure(mode) && !exam.restsOnOneLine(mode); });
-    if (!found.empty())
+    const auto shown = exam.modesWhere([&](const Mode& mode) { return mode.damping < 0 && sure(mode); });
+    const auto doubtful = exam.modesWhere([&](const Mode& mode) { return mode.damping < 0 && !sure(mode); });
+    if (!shown.empty() && exam.found.looksConjugated && !std::ranges::all_of(shown, &Mode::isReal))
+        exam.findings.push_back(
+            {FindingKind::Conjugated, Severity::Caution, "Every mode is unstable.",
+             fmt::format(
+                 "The phase rises through the peaks at {}, where that of a passive structure falls. Most "
+                 "likely it is stored with the opposite sign, and the damping has the wrong sign too.",
+                 frequenciesOf(shown)),
+             exam.linesAt(shown), exam.otherConvention()});
+    if (!shown.empty())
         exam.findings.push_back(
             {FindingKind::UnstablePoles, Severity::Note, "The model is unstable.",
              fmt::format(
                  "It has poles in the right half plane at {}. That is right for a plant that needs its "
                  "controller, such as a magnetic bearing. For a passive structure, check for swapped "
                  "channels or a conjugated response.",
-                 frequenciesOf(found)),
-             exam.linesAt(found)});
+                 frequenciesOf(shown)),
+             exam.linesAt(shown)});
     if (!doubtful.empty())
         exam.findings.push_back(
             {FindingKind::DoubtfulPoles, Severity::Caution, "Some unstable poles are doubtful.",
              fmt::format(
-                 "The data do not show that the poles at {} are unstable: they lie above the band, or "
-                 "within their interval of the axis. They serve the fit, but make a simulation diverge. "
-                 "Delete them{} before you design a controller.",
-                 frequenciesOf(doubtful), found.empty() ? ", or ask for a stable model," : ""),
+                 "The poles at {} lie within three standard errors of the axis. They serve the fit, but make "
+                 "a simulation diverge. Delete them{} before you design a controller.",
+                 frequenciesOf(doubtful), shown.empty() ? ", or ask for a stable model," : ""),
              exam.linesAt(doubtful),
-             found.empty() ? std::optional(Remedy{"Keep the poles stable", {{"stable"}}}) : std::nullopt});
+             shown.empty() ? std::optional(Remedy{"Keep the poles stable", {{"stable"}}}) : std::nullopt});
+}
+
+void findNegativeDelay(ModelCase& exam)
+{
+    if (!(exam.model.delay < 0))
+        return;
+    const bool plain = -exam.model.delay > 3 * exam.model.delayError;
+    exam.findings.push_back(
+        {FindingKind::NegativeDelay,
+         Severity::Caution,
+         "The delay is negative.",
+         fmt::format("It is {:.4g} s, which no system has and programs for state spaces refuse. {}",
+                     exam.model.delay,
+                     plain ? "The inputs may have been sampled later than the outputs, or it stands for a "
+                             "zero above the band."
+                           : "It is no more than its error, so the response shows no delay."),
+         {},
+         Remedy{"Fit no delay", {{"no-delay"}}}});
 }
 
 void noteModelBasis(ModelCase& exam)
@@ -211,33 +264,45 @@ void noteModelBasis(ModelCase& exam)
     };
     if (!exam.model.hasNoise)
         note(FindingKind::NoNoiseLevel, "The response has no standard errors.",
-             "The weights and the intervals come from the model's own residual, so nothing tells whether it "
-             "fits "
-             "within the noise.",
-             exam.higherOrder());
+             "The weights and the intervals come from how rough the response is from line to line.");
     if (exam.response.shaping.addedDecay > 0)
         note(FindingKind::AddedDecay, "The window's damping was taken out.",
              fmt::format(
                  "The exponential window added a decay of {:.4g} per second to every pole. The modes and the "
                  "model are without it, so their peaks are higher than those of the response.",
                  exam.response.shaping.addedDecay));
-    if (const std::size_t missing = exam.response.entries() - exam.data.curves.size(); missing > 0)
+    if (exam.found.unaskedDelay != 0 &&
+        !exam.modesWhere([](const Mode& mode) { return mode.role == Mode::Role::Delay; }).empty())
+        note(FindingKind::PolesForDelay, "Some poles stand for a delay.",
+             fmt::format("The response has a delay of {:.4g} s. A model with a delay needs fewer poles.",
+                         exam.found.unaskedDelay / exam.data.top),
+             Remedy{"Fit a delay", {{"delay"}}});
+    if (const auto moving = exam.modesWhere([](const Mode& mode) { return mode.scatter > 0; });
+        !moving.empty())
+        note(FindingKind::MovingPoles, "Some poles differ from point to point.",
+             fmt::format(
+                 "At {}, each point has one pole of its own, as when the mass of a sensor roves. Each such "
+                 "mode has their mean, and the misfit is that of the points' own poles.",
+                 frequenciesOf(moving)));
+    if (exam.data.emptyEntries > 0)
         note(FindingKind::EmptyEntries, "Some entries are empty.",
-             fmt::format("The response is zero or missing in {} of its {} entries. The model is zero there.",
-                         missing, exam.response.entries()));
+             fmt::format(
+                 "The response is zero or missing in {} of its {} entries. They were not fitted, so the "
+                 "model there is only what the modes' shapes imply.",
+                 exam.data.emptyEntries, exam.response.entries()));
 }
 
 } // namespace
 
-std::vector<Finding> diagnoseModel(const Response& response, const ModelOptions& options, const Curves& data,
-                                   const Model& model, double correlated)
+std::vector<Finding> diagnoseModel(const Response& response, const ModelOptions& options,
+                                   const Measured& data, const Identified& found, const Model& model)
 {
-    ModelCase exam{response, options, data, model, correlated};
-    for (const auto test :
-         {findWidenedPeaks, findOneLinePoles, findModelMisfit, findUnstablePoles, noteModelBasis})
+    ModelCase exam{response, options, data, found, model};
+    for (const auto test : {findWidenedPeaks, findOneLinePoles, findModelMisfit, findUnstablePoles,
+                            findNegativeDelay, noteModelBasis})
         test(exam);
     foldFindings(exam.findings);
     return std::move(exam.findings);
 }
 
-} // namespace pagefit
+} // namespace pagefit::modal

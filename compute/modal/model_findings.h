@@ -1,12 +1,12 @@
 #pragma once
 
-#include "compute/modal/curves.h"
-#include "compute/modal/model.h"
+#include "compute/modal/identify.h"
 
-namespace pagefit {
+namespace pagefit::modal {
 
-/// Gravest first. `correlated` is the number of lines that share a residual.
+/// Gravest first.
 [[nodiscard]] std::vector<Finding> diagnoseModel(const Response& response, const ModelOptions& options,
-                                                 const Curves& data, const Model& model, double correlated);
+                                                 const Measured& data, const Identified& found,
+                                                 const Model& model);
 
-} // namespace pagefit
+} // namespace pagefit::modal

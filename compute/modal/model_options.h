@@ -12,17 +12,23 @@ struct PoleGuess {
     bool operator==(const PoleGuess&) const = default;
 };
 
+/// 200 modes, and room for the poles that stand for what lies beyond them.
+inline constexpr std::size_t greatestModelOrder = 512;
+/// Three references on over a thousand points. With 200 modes, a step of the fit then takes half a minute.
+inline constexpr std::size_t greatestModelEntries = 4096;
+/// Lines times entries. The response, the fit and the model take about 130 bytes for each, so 8 GB.
+inline constexpr std::size_t greatestModelValues = 64'000'000;
+
 struct ModelOptions {
-    std::size_t maxOrder = 40; ///< for the automatic choice. A pair of poles counts 2
-    bool stable = false;       ///< allow no pole in the right half plane
-    bool delay = false;        ///< fit a delay too
-    std::optional<Band> band;  ///< in hertz: fit only the usable lines within it
+    std::size_t maxOrder = greatestModelOrder; ///< for the automatic choice. A pair of poles counts 2
+    bool stable = false;                       ///< allow no pole in the right half plane
+    bool delay = false;                        ///< fit a delay too
+    bool conjugate = false;   ///< the response has the opposite sign of the phase: a delay raises it
+    std::optional<Band> band; ///< in hertz: fit only the usable lines within it
     /// Where set, the fit starts from these and moves them, but adds and deletes none.
     std::optional<std::vector<PoleGuess>> poles;
 
     bool operator==(const ModelOptions&) const = default;
 };
-
-inline constexpr std::size_t greatestModelOrder = 400;
 
 } // namespace pagefit

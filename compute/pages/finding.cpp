@@ -90,6 +90,10 @@ const std::vector<FindingEntry>& findingTable()
         {NoNoiseLevel, "no-noise-level", Topic::Fit, models, Listed},
         {AddedDecay, "added-decay", Topic::Fit, models, Listed},
         {EmptyEntries, "empty-entries", Topic::Fit, models, Listed},
+        {Conjugated, "conjugated", Topic::Fit, models},
+        {PolesForDelay, "poles-for-delay", Topic::Fit, models, Listed},
+        {MovingPoles, "moving-poles", Topic::Fit, models, Listed},
+        {NegativeDelay, "negative-delay", Topic::Fit, models},
     };
     // clang-format on
     return table;

@@ -64,7 +64,7 @@ enum class FindingKind : std::uint8_t {
     Suspect, IsolatedOutliers, NoisyPages, TooFewRows, FewRowsCarrySignal, ResidualGrows, PagesNotJudged,
     // Of a model
     WidenedPeaks, OneLinePoles, ModelMisfit, DoubtfulPoles, UnstablePoles, NoNoiseLevel, AddedDecay,
-    EmptyEntries,
+    EmptyEntries, Conjugated, PolesForDelay, MovingPoles, NegativeDelay,
 };
 // clang-format on
 

@@ -127,6 +127,17 @@ void takeSolver(Analysis& analysis)
         analysis.solver = findSolver(analysis.solver).name;
 }
 
+/// A switch that takes back one of the model's, as a saved analysis or a remedy needs.
+template <bool ModelOptions::*member>
+Setting undoing(const char* name, const char* help)
+{
+    return {.name = name,
+            .group = SettingGroup::Model,
+            .help = help,
+            .kind = ValueKind::Switch,
+            .parse = [](Analysis& to, const std::string& /*text*/) { to.model.*member = false; }};
+}
+
 void takeOrder(Analysis& analysis)
 {
     if (analysis.model.maxOrder > greatestModelOrder)
@@ -211,15 +222,15 @@ std::span<const Setting> settingTable()
         option(&RecordingChoice::axes, "axes", "time,channel,run",
                "The role of each axis of an array; by default the longest is time"),
 
-        option(&ModelOptions::maxOrder, "max-order", "N",
-               "The most poles to try, 40 by default; a pair counts 2", {.repeats = true, .then = takeOrder}),
+        option(&ModelOptions::maxOrder, "max-order", "N", "Limit the number of poles; a pair counts 2",
+               {.repeats = true, .then = takeOrder}),
         option(&ModelOptions::stable, "stable", "", "Keep every pole in the left half plane"),
-        {.name = "unstable",
-         .group = SettingGroup::Model,
-         .help = "Allow unstable poles again, as by default",
-         .kind = ValueKind::Switch,
-         .parse = [](Analysis& to, const std::string& /*text*/) { to.model.stable = false; }},
+        undoing<&ModelOptions::stable>("unstable", "Allow unstable poles again, as by default"),
         option(&ModelOptions::delay, "delay", "", "Fit a delay too"),
+        undoing<&ModelOptions::delay>("no-delay", "Fit no delay, as by default"),
+        option(&ModelOptions::conjugate, "conjugate", "",
+               "Fit the conjugate, for a response in which a delay raises the phase"),
+        undoing<&ModelOptions::conjugate>("no-conjugate", "Fit the response as it is, as by default"),
         option(&ModelOptions::band, "model-band", "LO:HI", "Fit only the excited lines within these hertz",
                {.unset = "all", .repeats = true, .key = "band"}),
         option(&ModelOptions::poles, "poles", "HZ:DAMPING,...",

@@ -147,7 +147,7 @@ private slots:
                                   .outputs = 4,
                                   .sharedLines = static_cast<std::size_t>(sharedLines),
                                   .sharedByOutputs = sharedByOutputs};
-        constexpr int runs = 50;
+        constexpr int runs = 200;
         std::vector<double> distances;
         int rightOrders = 0;
         int accused = 0;
@@ -155,7 +155,7 @@ private slots:
             Response response = structure.measure(run);
             if (!withErrors)
                 response.setBands({});
-            const Model model = fitModel(response, {.maxOrder = 10});
+            const Model model = fitModel(response);
             rightOrders += model.order == 6 ? 1 : 0;
             accused += modelFinding(model, "model-misfit") != nullptr ? 1 : 0;
             for (const auto& [frequency, damping] : trueModes) {
@@ -171,8 +171,8 @@ private slots:
         };
         qInfo("covered %.3f, within one standard error %.3f, %d right orders", within(1.96), within(1),
               rightOrders);
-        QVERIFY(within(1.96) > 0.9 && within(1) < 0.85);
-        QVERIFY(sharedByOutputs || rightOrders >= runs - 3);
+        QVERIFY(within(1.96) >= 0.93 && within(1.96) <= 0.97);
+        QVERIFY(rightOrders >= runs - 4);
         QCOMPARE(accused, 0);
     }
 
@@ -184,10 +184,10 @@ private slots:
             std::ranges::find_if(model.modes, [](const Mode& mode) { return mode.damping < 0; });
         QVERIFY(unstable != model.modes.end() && unstable->isReal() &&
                 std::abs(unstable->frequency - 25) < 1);
-        QCOMPARE(unstable->rank, 2U); // one for each axis
+        QCOMPARE(std::ranges::count_if(model.modes, [](const Mode& mode) { return mode.damping < 0; }),
+                 2); // one for each axis
         QVERIFY(modelFinding(model, "unstable-poles") != nullptr);
         QVERIFY(std::ranges::none_of(model.findings, &Finding::isWarning));
-        QCOMPARE(modeNear(model, 420).rank, 1U);
         QVERIFY(stateSpaceGap(model, response, 30) < 1e-8);
 
         const Model stable = fitModel(response, {.maxOrder = 10, .stable = true, .band = Band{1, 1000}});
@@ -215,6 +215,61 @@ private slots:
         QVERIFY(std::abs(model.x[response.entry(99, 0, 0)] / windowed.truth({0, modalTurn * 40}, 0, 0) -
                          1.0) < 0.02);
         QVERIFY(stateSpaceGap(model, response, 99) < 1e-9);
+    }
+
+    void aDelayThatWasNotAskedForGivesNoModes()
+    {
+        const Response response = ModalCase{.noise = 0.002, .delay = 0.012}.measure(1);
+        const Model model = fitModel(response);
+        QCOMPARE(std::ranges::count_if(model.modes, &Mode::isPhysical), 3);
+        QVERIFY(model.delay == 0 && model.rmsMisfit < 1.1 && stateSpaceGap(model, response, 99) < 1e-6);
+        QVERIFY(std::ranges::all_of(model.modes, [](const Mode& mode) { return mode.damping > 0; }));
+        QVERIFY(modelFinding(model, "poles-for-delay") != nullptr);
+        QVERIFY(modelFinding(fitModel(ModalCase{.delay = -0.001}.measure(1), {.delay = true}),
+                             "negative-delay") != nullptr);
+    }
+
+    void aMisfitOffersWhatHelpsWithoutStandardErrors()
+    {
+        const auto remedyOf = [](const Model& model, std::string_view kind) {
+            const Finding* finding = modelFinding(model, kind);
+            return finding != nullptr && finding->remedy ? finding->remedy->edits.front().setting : "";
+        };
+        const auto changed = [](const ModalCase& structure, const auto& change) {
+            const Response sound = structure.measure(1);
+            std::vector<Complex> x(sound.x.begin(), sound.x.end());
+            for (std::size_t at = 0; at < x.size(); ++at)
+                x[at] = change(x[at], sound.hertz[at / sound.entries()]);
+            return makeResponse(sound.hertz, structure.inputs, structure.outputs, x);
+        };
+        const Response late =
+            changed({.noise = 0.01, .delay = 0.2}, [](Complex value, double) { return value; });
+        QCOMPARE(remedyOf(fitModel(late), "model-misfit"), "delay");
+        QVERIFY(std::ranges::none_of(fitModel(late, {.delay = true}).findings, &Finding::isWarning));
+
+        const Response mirrored =
+            changed({.noise = 0.01}, [](Complex value, double) { return std::conj(value); });
+        QCOMPARE(remedyOf(fitModel(mirrored), "conjugated"), "conjugate");
+        QCOMPARE(remedyOf(fitModel(mirrored, {.stable = true}), "model-misfit"), "conjugate");
+        const Model mended = fitModel(mirrored, {.conjugate = true});
+        QVERIFY(mended.order == 6 && std::ranges::none_of(mended.findings, &Finding::isWarning));
+        QVERIFY(std::abs(mended.fitted[400] / mirrored.x[400] - 1.0) < 0.1);
+
+        const Response spoilt = changed({.noise = 0.01}, [](Complex value, double hertz) {
+            return hertz < 130 ? value : std::polar(1.0, hertz * hertz / 100);
+        });
+        QCOMPARE(remedyOf(fitModel(spoilt, {.stable = true}), "model-misfit"), "model-band");
+
+        const Response sizes = changed({}, [](Complex value, double) { return std::abs(value); });
+        QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = fitModel(sizes));
+    }
+
+    void tooManyEntriesAreRefused()
+    {
+        const std::size_t outputs = greatestModelEntries + 1;
+        const Response response =
+            makeResponse({1, 2, 3, 4, 5, 6}, 1, outputs, std::vector<Complex>(6 * outputs, {1, 1}));
+        QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = fitModel(response));
     }
 
     void aDeletedPoleIsMissedAndAnAddedOneFindsItsPeak()
@@ -271,13 +326,15 @@ private slots:
         QCOMPARE(model.order, 6U);
         QVERIFY(modelFinding(model, "empty-entries") != nullptr &&
                 modelFinding(model, "model-misfit") == nullptr);
-        QVERIFY(std::abs(model.x[response.entry(99, 1, 1)]) < 1e-9);
+        // The other three entries fix each residue of rank one.
+        const Complex peak = ModalCase().truth({0, modalTurn * 40}, 1, 1);
+        QVERIFY(std::abs(model.x[response.entry(99, 1, 1)] / peak - 1.0) < 0.2);
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = fitModel(response, {.band = Band{10, 11}}));
     }
 
     void threadsChangeNoBitAndAStopEndsIt()
     {
-        const Response response = ModalCase().measure(1);
+        const Response response = ModalCase{.outputs = 32}.measure(1);
         Model alone;
         withThreads(1, [&] { alone = fitModel(response); });
         QVERIFY(alone.x == fitModel(response).x);

@@ -57,12 +57,12 @@ struct ModellingUser : WindowDriver {
         settle();
         return *window.modelling().result()->model;
     }
-    /// In the band, and rounded to whole hertz.
+    /// The physical ones, rounded to whole hertz.
     [[nodiscard]] QList<int> modes()
     {
         QList<int> found;
         for (const Mode& mode : model().modes)
-            if (mode.inBand && !mode.isReal())
+            if (mode.isPhysical() && !mode.isReal())
                 found.append(qRound(mode.frequency));
         return found;
     }
@@ -137,6 +137,21 @@ private slots:
         QVERIFY(!user.document().hasUnsavedChanges());
     }
 
+    void polesThatOnlyServeTheFitAreFoldedAndNoWordIsCut()
+    {
+        ModellingUser user;
+        user.openTwoModes();
+        user.document().setModelOptions({.band = Band{60, 200}}, "set the band");
+        QCOMPARE(user.model().modes.size(), 2U);
+        auto& table = user.widget<QTableView>("modes");
+        QVERIFY(table.isRowHidden(0) && !table.isRowHidden(1));
+        user.click("unfolded");
+        user.settle();
+        QVERIFY(!table.isRowHidden(0));
+        QCOMPARE(table.model()->index(0, 2).data().toString(), "beyond the band");
+        QCOMPARE_GT(table.columnWidth(2), table.fontMetrics().horizontalAdvance("beyond") + 6);
+    }
+
     void theBandIsDraggedOrTypedAndSaved()
     {
         ModellingUser user;
@@ -199,7 +214,7 @@ private slots:
         user.settle();
         QCOMPARE(user.document().dataset()->title, "later.csv");
         QCOMPARE(user.modes(), QList{120});
-        QVERIFY(std::abs(std::abs(user.model().at(120).front()) - 50) < 1);
+        QVERIFY(std::abs(std::abs(user.model().at(std::array{120.0}).front()) - 50) < 1);
     }
 
     void exportsTheModesWithoutAVisitToTheTab()

@@ -207,11 +207,13 @@ void Report::addModes(const Modelling& modelling)
         for (const std::string& cell : cells)
             rows.back().append(toQString(cell).replace('-', "−"));
     }
-    if (!fitted.model->modes.empty())
+    if (rows.size() > 1)
         m_pages.table(rows, {0, 1.6, 6.2, 10.8});
-    m_pages.paragraph(fitted.model->modes.empty() ? "The model has no poles."
-                                                  : "The intervals are of 95%. In the plots a dashed line "
-                                                    "marks each pole, in red if it is unstable.");
+    m_pages.paragraph(rows.size() == 1 ? "The model has no modes."
+                                       : "The intervals are of 95%. In the plots a dashed line "
+                                         "marks each mode, in red if it is unstable.");
+    if (const std::string folded = foldedModesText(*fitted.model); !folded.empty())
+        m_pages.paragraph(toQString("The model also has " + folded + '.'));
     for (const Finding& finding : fitted.model->findings)
         addStatement(statementOf(finding));
     ResponseSettings settings = settingsFor(sceneOfModel(modelling.result()));

@@ -4,11 +4,14 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QStandardItemModel;
+class QTableView;
 
 namespace pagefit {
 
-/// The modes with their intervals, each with a cross that deletes it.
+/// The modes with their intervals, each with a cross that deletes it. Those that are not physical are folded
+/// away.
 class ModeList : public QWidget {
     Q_OBJECT
 public:
@@ -22,7 +25,13 @@ signals:
     void deleteClicked(std::size_t mode);
 
 private:
+    void fold();
+    void fitColumns();
+
     QStandardItemModel* m_modes;
+    QTableView* m_table;
+    QCheckBox* m_unfolded;
+    std::vector<bool> m_physical;
 };
 
 } // namespace pagefit

@@ -58,7 +58,7 @@ void ModelPlot::mark(const EntryPanel& panel)
     // An unstable pole often has a stable twin, which must not hide it.
     for (const bool unstable : {false, true})
         for (const Mode& mode : fitted().model->modes)
-            if ((mode.damping < 0) == unstable)
+            if (mode.isPhysical() && (mode.damping < 0) == unstable)
                 new KeyMark(&panel, scene().keyAt(mode.frequency),
                             unstable ? theme().bad : theme().mutedText);
 }

@@ -19,8 +19,8 @@ namespace pagefit {
 ModelTab::ModelTab(Document& document, Modelling& modelling)
     : EntryTab(document, "model", 1, &Presentation::modelLimits), m_modelling(modelling),
       m_band(new RangeFields("band", "all")), m_order(new QSpinBox), m_stable(new QCheckBox("Stable")),
-      m_delay(new QCheckBox("Delay")), m_summary(wrappedLabel({}, "muted")), m_modes(new ModeList),
-      m_statements(new StatementList(document))
+      m_delay(new QCheckBox("Delay")), m_conjugate(new QCheckBox("Conjugate")),
+      m_summary(wrappedLabel({}, "muted")), m_modes(new ModeList), m_statements(new StatementList(document))
 {
     settings().together = true;
     settings().bands = false;
@@ -77,13 +77,15 @@ QWidget* ModelTab::makeSide()
 {
     m_order->setObjectName("maxOrder");
     m_order->setAccessibleName("Greatest order");
-    m_order->setToolTip("The most poles to try. A pair counts 2.");
+    m_order->setToolTip("The most poles that the model may have. A pair counts 2.");
     m_order->setRange(1, greatestModelOrder);
     m_order->setKeyboardTracking(false);
     m_stable->setObjectName("stable");
     m_stable->setToolTip("Keep every pole in the left half plane");
     m_delay->setObjectName("delay");
     m_delay->setToolTip("Fit a delay too");
+    m_conjugate->setObjectName("conjugate");
+    m_conjugate->setToolTip("Fit the conjugate, for a response in which a delay raises the phase");
     m_summary->setObjectName("modelSummary");
     connect(m_order, &QSpinBox::valueChanged, this,
             [this](int order) { setOption(&ModelOptions::maxOrder, order, "limit the order"); });
@@ -92,18 +94,24 @@ QWidget* ModelTab::makeSide()
     });
     connect(m_delay, &QCheckBox::clicked, this,
             [this](bool on) { setOption(&ModelOptions::delay, on, on ? "fit a delay" : "fit no delay"); });
+    connect(m_conjugate, &QCheckBox::clicked, this, [this](bool on) {
+        setOption(&ModelOptions::conjugate, on, on ? "fit the conjugate" : "fit the response as it is");
+    });
     connect(m_modes, &ModeList::deleteClicked, this, &ModelTab::deletePole);
     connect(m_modes, &ModeList::chosen, this, [this](std::size_t mode) {
         const ResponseScene& scene = *settings().scene;
         document().view().selectPage(scene.pageNear(scene.keyAt(m_shown->model->modes.at(mode).frequency)));
     });
-    QWidget* side =
-        frameOf(columnOf({rowOf({plainLabel("Order up to", "muted"), m_order, m_stable, m_delay, {}}, 8),
-                          m_summary,
-                          {m_modes, 1}},
-                         6, QMargins(4, 6, 8, 2)),
-                "surface");
-    side->setFixedWidth(44 * fontMetrics().horizontalAdvance('0'));
+    QWidget* side = frameOf(columnOf({rowOf({plainLabel("Order up to", "muted"), m_order, {}}, 8),
+                                      rowOf({m_stable, m_delay, m_conjugate, {}}, 8),
+                                      m_summary,
+                                      {m_modes, 1}},
+                                     6, QMargins(4, 6, 8, 2)),
+                            "surface");
+    // It grows only where the table would cut a word.
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_summary->setMinimumWidth(42 * fontMetrics().horizontalAdvance('0'));
+    side->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
     return side;
 }
 
@@ -127,6 +135,7 @@ void ModelTab::showOptions()
     m_order->setEnabled(!options.poles);
     m_stable->setChecked(options.stable);
     m_delay->setChecked(options.delay);
+    m_conjugate->setChecked(options.conjugate);
     m_automatic->setEnabled(options.poles.has_value());
 }
 
@@ -210,8 +219,9 @@ void ModelTab::extendPlotMenu(double hertz, QMenu* menu)
     menu->addAction("Add a pole at " + numberText(hertz) + " Hz", this, [this, hertz] { addPole(hertz); })
         ->setEnabled(hertz > 0);
     const std::vector<Mode>& modes = m_shown->model->modes;
-    const auto nearest = std::ranges::min_element(
-        modes, {}, [&](const Mode& mode) { return std::abs(mode.frequency - hertz); });
+    const auto nearest = std::ranges::min_element(modes, {}, [&](const Mode& mode) {
+        return std::pair(!mode.isPhysical(), std::abs(mode.frequency - hertz));
+    });
     if (nearest != modes.end())
         menu->addAction("Delete the pole at " + numberText(nearest->frequency) + " Hz", this,
                         [this, mode = nearest - modes.begin()] { deletePole(mode); });

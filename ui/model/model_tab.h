@@ -49,6 +49,7 @@ private:
     QSpinBox* m_order;
     QCheckBox* m_stable;
     QCheckBox* m_delay;
+    QCheckBox* m_conjugate;
     QLabel* m_summary;
     ModeList* m_modes;
     StatementList* m_statements;

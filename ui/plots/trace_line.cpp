@@ -140,7 +140,7 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
         const double bottom = std::max(stroke.bottom, reached);
         // Noise fills whole columns, which are far quicker to paint as rectangles than as smooth lines.
         if (!vectors && gap < 1.6 * columnWidth && bottom - top > 4) {
-            bars.add(stroke.x, stroke.x, top, bottom);
+            bars.add(stroke.x - m_margin, stroke.x + m_margin, top, bottom);
         } else {
             for (const QLineF& segment :
                  {QLineF(stroke.joined ? QPointF(stroke.x - gap, y) : entry, entry), QLineF(entry, exit)})
@@ -155,7 +155,8 @@ void TraceLine::drawLine(QCPPainter& painter, const std::vector<Stroke>& line, c
     bars.paint(painter);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(Qt::NoBrush);
-    painter.setPen(QPen(colour, vectors ? 0.8 : 1, Qt::SolidLine, Qt::SquareCap, Qt::BevelJoin));
+    painter.setPen(
+        QPen(colour, (vectors ? 0.8 : 1) * (1 + 2 * m_margin), Qt::SolidLine, Qt::SquareCap, Qt::BevelJoin));
     if (vectors)
         painter.drawPath(pathAlong(segments));
     else

@@ -15,6 +15,8 @@ public:
     [[nodiscard]] const Trace& trace() const { return *m_trace; }
     /// Fills the area down to `lower` instead of drawing a line, as for a band of uncertainty.
     void fillDownTo(std::shared_ptr<const Trace> lower) { m_lower = std::move(lower); }
+    /// Makes the line so wide that it shows on both sides of one that is drawn over it.
+    void widen() { m_margin = 1; }
 
 protected:
     void draw(QCPPainter* painter) override;
@@ -39,6 +41,7 @@ private:
     std::shared_ptr<const Trace> m_lower;
     QColor m_excited;
     QColor m_unexcited;
+    double m_margin = 0; ///< in pixels
 };
 
 /// The part of a line within a box. Far-off ends are slow to draw.

@@ -200,9 +200,12 @@ Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryView
         addTrace(&panel, trace, {}, overlayColour(index));
         range.include(coveredExtent(*trace));
     }
-    addTrace(&panel, own.value, scene().channelsText(panel.column, output), colour)->setPen(colour);
-    if (views.model)
+    TraceLine* line = addTrace(&panel, own.value, scene().channelsText(panel.column, output), colour);
+    line->setPen(colour);
+    if (views.model) {
+        line->widen();
         addTrace(&panel, lineOf(*views.model).value, {}, theme().text);
+    }
     return range;
 }
 

@@ -151,7 +151,7 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
             elsewhere: (lines,) or (lines, inputs, outputs).
         axis: with such values, the frequency of each line in hertz.
         stderr: with such values, their standard errors, if those are known.
-        **options: ``max_order``, ``stable``, ``delay``, ``model_band=(low, high)`` and ``poles``, as for
+        **options: ``max_order``, ``stable``, ``delay``, ``conjugate``, ``model_band=(low, high)`` and ``poles``, as for
             ``pagefit-cli model``; also ``band``, ``ignore`` and ``threads``.
 
     Warns:

@@ -48,7 +48,9 @@ Json modelJson(const Model& model)
                                  {"damping_stderr", mode.dampingError},
                                  {"pole", {mode.pole.real(), mode.pole.imag()}},
                                  {"in_band", mode.inBand},
-                                 {"rank", mode.rank},
+                                 {"physical", mode.isPhysical()},
+                                 {"rank", 1},
+                                 {"frequency_scatter", mode.scatter},
                                  {"shape", complexListJson(mode.shape)},
                                  {"participation", complexListJson(mode.participation)}});
     return json;
@@ -57,9 +59,8 @@ Json modelJson(const Model& model)
 std::vector<SummaryLine> modelLines(const Model& model)
 {
     std::vector<SummaryLine> lines{
-        {"Model", fmt::format("order {} with {}, fitted to {} from {:.6g} to {:.6g} Hz", model.order,
-                              counted(model.stateSpace.states, "state"), counted(model.lines, "line"),
-                              model.band.low, model.band.high)},
+        {"Model", fmt::format("order {}, fitted to {} from {:.6g} to {:.6g} Hz", model.order,
+                              counted(model.lines, "line"), model.band.low, model.band.high)},
         {"Misfit", model.hasNoise
                        ? fmt::format("{:.2f} standard errors, where noise alone gives 1", model.rmsMisfit)
                        : asPercent(model.rmsMisfit) + " of the response"}};
@@ -68,15 +69,25 @@ std::vector<SummaryLine> modelLines(const Model& model)
     return lines;
 }
 
-std::vector<std::vector<std::string>> modeTable(const Model& model)
+std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded)
 {
     std::vector<std::vector<std::string>> rows{{"Mode", "Frequency (Hz)", "Damping (%)", "Remark"}};
+    std::size_t number = 0;
     for (const Mode& mode : model.modes)
-        rows.push_back(
-            {std::to_string(rows.size()), withInterval(mode.frequency, mode.frequencyError),
-             mode.isReal() ? "real pole" : withInterval(100 * mode.damping, 100 * mode.dampingError),
-             mode.remark()});
+        if (++number; unfolded || mode.isPhysical())
+            rows.push_back(
+                {std::to_string(number), withInterval(mode.frequency, mode.frequencyError),
+                 mode.isReal() ? "real pole" : withInterval(100 * mode.damping, 100 * mode.dampingError),
+                 mode.remark()});
     return rows;
+}
+
+std::string foldedModesText(const Model& model)
+{
+    const auto folded = model.modes.size() - std::ranges::count_if(model.modes, &Mode::isPhysical);
+    return folded == 0 ? ""
+                       : counted(folded, "pole") +
+                             (folded == 1 ? " that only serves the fit" : " that only serve the fit");
 }
 
 Dataset modelDataset(const Outcome& outcome, Layout layout)
@@ -110,6 +121,7 @@ Dataset modelDataset(const Outcome& outcome, Layout layout)
 
     for (const auto& [name, member] : {std::pair{"frequency", &Mode::frequency},
                                        {"frequency_stderr", &Mode::frequencyError},
+                                       {"frequency_scatter", &Mode::scatter},
                                        {"damping", &Mode::damping},
                                        {"damping_stderr", &Mode::dampingError}}) {
         std::vector<double> values(model.modes.size());
@@ -119,16 +131,20 @@ Dataset modelDataset(const Outcome& outcome, Layout layout)
     std::vector<Complex> poles(model.modes.size());
     std::ranges::transform(model.modes, poles.begin(), &Mode::pole);
     dataset.arrays.push_back({"pole", dataset.keep(std::move(poles))});
-    const auto addJoined = [&](const char* name, std::vector<Complex> Mode::*member,
-                               std::vector<std::size_t> shape) {
-        std::vector<Complex> values;
+    std::vector<std::uint8_t> physical(model.modes.size());
+    std::ranges::transform(model.modes, physical.begin(), &Mode::isPhysical);
+    dataset.arrays.push_back({"physical", dataset.keep(std::move(physical))});
+    const auto addJoined = [&](const char* name, auto member, std::vector<std::size_t> shape) {
+        std::decay_t<std::invoke_result_t<decltype(member), Mode>> values;
         for (const Mode& mode : model.modes)
-            values.insert(values.end(), (mode.*member).begin(), (mode.*member).end());
+            std::ranges::copy(std::invoke(member, mode), std::back_inserter(values));
         dataset.arrays.push_back({name, dataset.keep(std::move(values)), std::move(shape)});
     };
     addJoined("residue", &Mode::residue, {inputs, outputs});
     addJoined("shape", &Mode::shape, {outputs});
+    addJoined("shape_stderr", &Mode::shapeError, {outputs});
     addJoined("participation", &Mode::participation, {inputs});
+    addJoined("participation_stderr", &Mode::participationError, {inputs});
     return dataset;
 }
 

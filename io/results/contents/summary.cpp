@@ -166,10 +166,13 @@ std::string summaryText(const Outcome& outcome, bool brief, const Dialect& diale
     std::string text;
     for (const SummaryLine& line : lines)
         text += alignedLine(line);
-    if (outcome.model)
-        text += outcome.model->modes.empty()
-                    ? "\nNo pole stands out from the noise.\n"
-                    : '\n' + tableText(modeTable(*outcome.model)) + "The intervals are of 95%.\n";
+    if (!outcome.model)
+        return text;
+    const auto table = modeTable(*outcome.model);
+    text += table.size() > 1 ? '\n' + tableText(table) + "The intervals are of 95%.\n"
+                             : "\nNo mode stands out from the noise.\n";
+    if (const std::string folded = foldedModesText(*outcome.model); !folded.empty())
+        text += "The results also list " + folded + ".\n";
     return text;
 }
 

@@ -29,8 +29,10 @@ struct SummaryLine {
 [[nodiscard]] std::vector<SummaryLine> settingsLines(const Outcome& outcome);
 /// The band, the order, the delay and the misfit.
 [[nodiscard]] std::vector<SummaryLine> modelLines(const Model& model);
-/// A heading, and a row for each mode with its 95% intervals.
-[[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model);
+/// "3 poles that only serve the fit", or nothing where all are physical.
+[[nodiscard]] std::string foldedModesText(const Model& model);
+/// A heading, and a row with 95% intervals for each physical mode, or if `unfolded` for each mode.
+[[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded = false);
 
 /// All of it as plain text. A brief one, for a prompt, has only the headline and the remedy of each finding.
 [[nodiscard]] std::string summaryText(const Outcome& outcome, bool brief = false,

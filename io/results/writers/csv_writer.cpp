@@ -200,12 +200,13 @@ void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style)
         for (const Channel& channel : *channels)
             for (const char* part : {"re", "im"})
                 appendCsvText(text, fmt::format("{}_{}_{}", word, channel.name, part), style);
+    for (const char* name : {"physical", "frequency_scatter"})
+        appendCsvText(text, name, style);
     endCsvLine(text);
     double number = 0;
     for (const Mode& mode : outcome.model->modes) {
-        for (const double value :
-             {++number, mode.frequency, mode.frequencyError, mode.damping, mode.dampingError,
-              mode.pole.real(), mode.pole.imag(), static_cast<double>(mode.rank)})
+        for (const double value : {++number, mode.frequency, mode.frequencyError, mode.damping,
+                                   mode.dampingError, mode.pole.real(), mode.pole.imag(), 1.0})
             appendCsvNumber(text, value, style);
         appendCsvText(text, mode.remark(), style);
         for (const std::vector<Complex>* values : {&mode.shape, &mode.participation})
@@ -213,6 +214,8 @@ void writeModesCsv(std::ostream& stream, const Outcome& outcome, CsvStyle style)
                 appendCsvNumber(text, value.real(), style);
                 appendCsvNumber(text, value.imag(), style);
             }
+        for (const double value : {mode.isPhysical() ? 1.0 : 0.0, mode.scatter})
+            appendCsvNumber(text, value, style);
         endCsvLine(text);
     }
     stream << text;

@@ -1,0 +1,218 @@
+#include "compute/modal/fitting/polish.h"
+
+namespace pagefit::modal {
+namespace {
+
+/// Adds what the outputs of a group make of `unit`, the lower triangle for a shape of 1.
+void addForShapes(Matrix& sum, const Matrix& unit, const TermFit& fit, Index firstOutput, Index endOutput)
+{
+    const auto count = std::ssize(fit.terms);
+    Eigen::ArrayXcd straight(count);
+    Eigen::ArrayXcd turned(count);
+    for (Index term = 0; term < count; ++term) {
+        straight.setZero();
+        turned.setZero();
+        for (Index output = firstOutput; output < endOutput; ++output) {
+            const auto shapes = asComplex(&fit.coefficients(0, output), count);
+            straight += (shapes * (shapes[term] / 2.0)).conjugate();
+            turned += shapes.conjugate() * (shapes[term] / 2.0);
+        }
+        for (Index column = 2 * term; column < unit.cols(); column += 2 * count)
+            for (Index row = column; row < unit.rows();) {
+                const Index size = count - row / 2 % count;
+                const auto real = asComplex(&unit(row, column), size);
+                const auto imag = asComplex(&unit(row, column + 1), size) * Complex(0, 1);
+                const auto a = (real + imag) * straight.tail(size);
+                const auto b = (real - imag) * turned.tail(size);
+                asComplex(&sum(row, column), size) += a + b;
+                asComplex(&sum(row, column + 1), size) += (b - a) * Complex(0, 1);
+                row += 2 * size;
+            }
+    }
+}
+
+/// The columns of `sum` are the matrix, the gradient and the sizes.
+void addGroup(const Curves& curves, const TermFit& fit, Index group, Matrix& sum)
+{
+    const Index inputs = curves.inputs;
+    const auto count = std::ssize(fit.terms);
+    const Index delay = sum.rows() - 1;
+    Gram::Parts parts = fit.gram->partsOf(fit.moments.middleCols(group * inputs, inputs), true);
+    const Vector sizes = parts.shared.diagonal();
+    const Cholesky factor(parts.own, parts.sizes);
+    factor.whiten(parts.cross);
+    subtractGram(parts.shared, parts.cross);
+    for (Index column = 0; column < delay; column += 2)
+        parts.shared(column, column + 1) = parts.shared(column + 1, column);
+    addForShapes(sum, parts.shared, fit, curves.groups[group], curves.groups[group + 1]);
+
+    for (Index output = curves.groups[group]; output < curves.groups[group + 1]; ++output) {
+        const auto shapes = asComplex(&fit.coefficients(0, output), count);
+        const auto forShapes = [&](Vector products) {
+            for (Index first = 0; first < delay; first += 2 * count)
+                asComplex(&products[first], count) *= shapes.conjugate();
+            return products;
+        };
+        sum.col(delay + 1).head(delay) +=
+            forShapes(fit.gram->sharedProducts(fit.products.middleCols(output * inputs, inputs)));
+        for (Index at = 0; at < delay; at += 2)
+            sum.col(delay + 2).segment<2>(at).array() +=
+                std::norm(shapes[at / 2 % count]) * (sizes[at] + sizes[at + 1]);
+        if (fit.products.cols() == curves.x.cols())
+            continue;
+        const auto effect = fit.products.middleCols(curves.x.cols() + output * inputs, inputs);
+        Vector own = fit.gram->ownProducts(effect);
+        Vector shared = fit.gram->sharedProducts(effect);
+        factor.whiten(own);
+        addInnerProducts(shared, parts.cross, -own);
+        sum.row(delay).head(delay) += forShapes(shared);
+        sum(delay, delay) -= own.squaredNorm();
+    }
+}
+
+/// Takes out the unknowns that a term does not have, and those that press against a limit.
+void pin(const Curves& curves, const TermFit& fit, const Rules& rules, NormalEquations& normal)
+{
+    const auto count = std::ssize(fit.terms);
+    for (Index index = 0; index < count; ++index) {
+        const Term& term = fit.terms[index];
+        for (Index at = 2 * index; at < normal.sizes.size() - 1; at += 2 * count) {
+            normal.sizes[at] *= term.held ? 0 : 1;
+            normal.sizes[at + 1] *= term.held || term.isReal() ? 0 : 1;
+        }
+        normal.reach.segment<2>(2 * index).setConstant(curves.reachOf(term.pole));
+        const Complex pull(normal.gradient[2 * index], normal.gradient[2 * index + 1]);
+        const double limit = stableLimit(curves, term.pole, rules);
+        if (pull.real() > 0 && std::abs(term.pole.real() - limit) < 0.1 * (rules.axis - limit))
+            normal.sizes[2 * index] = 0;
+        if (std::abs(term.pole) > 0.999 * farthestPole && (pull * std::conj(term.pole)).real() > 0)
+            normal.sizes.segment<2>(2 * index).setZero();
+    }
+}
+
+/// For each term, the share of a step that shows in its curve. Close poles move far, and mostly cancel.
+Vector sharesThatShow(const Curves& curves, const Terms& terms)
+{
+    Vector shares(terms.size());
+    for (Index index = 0; index < shares.size(); ++index) {
+        const Term& term = terms[index];
+        double nearest = term.isReal() ? INFINITY : std::pow(2 * term.pole.imag(), 2);
+        for (const Term& other : terms)
+            if (&other != &term && !other.held)
+                nearest = std::min(nearest, std::norm(other.pole - term.pole));
+        shares[index] = std::min(1.0, std::sqrt(nearest) / curves.reachOf(term.pole));
+    }
+    return shares;
+}
+
+/// The damped step, in which no term moves further than it can see.
+Vector stepOf(const NormalEquations& normal, const Vector& shares, double damping)
+{
+    const Index count = shares.size();
+    const Index delay = normal.gradient.size() - 1;
+    Matrix matrix = normal.matrix;
+    // Each term is damped by its own block, so that the damping knows no favoured direction.
+    for (Index column = 0; column < delay; ++column)
+        for (Index first = column - column % 2; first < delay; first += 2 * count)
+            matrix.col(column).segment<2>(first) *= 1 + damping;
+    matrix(delay, delay) *= 1 + damping;
+    for (int attempt = 0;; ++attempt) {
+        Vector step = normal.gradient;
+        Cholesky(matrix, normal.sizes).solve(step);
+        bool within = true;
+        for (Index term = 0; term <= count; ++term) {
+            std::vector<Index> unknowns;
+            for (Index at = 2 * term; term < count && at < delay; at += 2 * count)
+                unknowns.insert(unknowns.end(), {at, at + 1});
+            if (term == count)
+                unknowns.push_back(delay);
+            const double length = (term < count ? shares[term] : 1) *
+                                  step(unknowns).cwiseQuotient(normal.reach(unknowns)).norm();
+            if (!(length > 1))
+                continue;
+            within &= length < 2;
+            // The spring that would have held this term to its reach, had the others stayed.
+            const double work = std::abs(step(unknowns).dot(normal.gradient(unknowns)));
+            const double spring =
+                work * (length - 1) / step(unknowns).cwiseQuotient(normal.reach(unknowns)).squaredNorm();
+            for (const Index at : unknowns) {
+                matrix(at, at) += spring / std::pow(normal.reach[at], 2);
+                step[at] /= length;
+            }
+        }
+        if (within || attempt == 2)
+            return step;
+    }
+}
+
+ComplexMatrix byTerm(const Vector& step, const TermFit& fit, Index inputs)
+{
+    const auto count = std::ssize(fit.terms);
+    ComplexMatrix moves = ComplexMatrix::Zero(1 + inputs, count);
+    for (Index slot = 0; slot < fit.gram->slots(); ++slot)
+        for (Index term = 0; term < count; ++term) {
+            const Index at = 2 * (slot * count + term);
+            moves(slot == 0 ? 0 : 1 + fit.gram->inputOf(term, slot),
+                  term) = {step[at], fit.terms[term].isReal() ? 0 : step[at + 1]};
+        }
+    return moves;
+}
+
+} // namespace
+
+NormalEquations normalEquationsOf(const Curves& curves, const TermFit& fit, const Rules& rules)
+{
+    const Index delay = 2 * std::ssize(fit.terms) * fit.gram->slots();
+    const Matrix sum = sumOver(curves.groupCount(), delay + 1, delay + 3, [&](Index group, Matrix& part) {
+        rules.tick();
+        addGroup(curves, fit, group, part);
+    });
+    NormalEquations normal{sum.leftCols(delay + 1), sum.col(delay + 1), sum.col(delay + 2),
+                           Vector::Ones(delay + 1)};
+    if (rules.fitsDelay && fit.products.cols() > curves.x.cols()) {
+        const auto own = fit.products.col(curves.x.cols()).tail<2>();
+        normal.gradient[delay] = own[0];
+        normal.sizes[delay] = fit.delay <= rules.leastDelay && own[0] < 0 ? 0 : own[1];
+        normal.matrix(delay, delay) += own[1];
+    }
+    pin(curves, fit, rules, normal);
+    return normal;
+}
+
+TermFit polished(const Curves& curves, TermFit fit, const Rules& rules, Patience patience,
+                 NormalEquations* last)
+{
+    constexpr int attempts = 5;
+    double damping = 1e-4;
+    NormalEquations normal;
+    bool current = false;
+    for (int taken = 0; taken < patience.steps && !(fit.deviance < patience.goal); ++taken) {
+        normal = normalEquationsOf(curves, fit, rules);
+        const Vector shares = sharesThatShow(curves, fit.terms);
+        const Matrix trust = fit.nextTrust();
+        // New weights alone may be worth a step.
+        const bool reweighs = (trust.array() / fit.trust.array() - 1).abs().mean() > 0.1;
+        double gain = 0;
+        for (int attempt = 0; attempt < attempts && gain == 0; ++attempt) {
+            const Vector step = stepOf(normal, shares, damping);
+            const double promised = 2 / curves.sharedLines * step.dot(normal.gradient);
+            if (!step.allFinite() || (std::abs(promised) < patience.leastGain && !reweighs))
+                break;
+            TermFit next =
+                fitShapes(curves, moved(curves, fit.terms, byTerm(step, fit, curves.inputs), rules),
+                          std::max(fit.delay + step[step.size() - 1], rules.leastDelay), trust, rules);
+            gain = next.cost < fit.cost ? fit.cost - next.cost : 0;
+            damping = gain > 0 ? damping / (gain > promised / 2 ? 10 : 1) : std::max(30 * damping, 1e-4);
+            if (gain > 0)
+                fit = std::move(next);
+        }
+        current = gain == 0;
+        if (gain < patience.leastGain || gain == 0 || (taken > 0 && 10 * gain < fit.deviance - patience.goal))
+            break;
+    }
+    if (last != nullptr)
+        *last = current ? std::move(normal) : normalEquationsOf(curves, fit, rules);
+    return fit;
+}
+
+} // namespace pagefit::modal

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/modal/intervals.h"
+#include "compute/modal/measured.h"
+#include "compute/modal/model.h"
+#include "compute/modal/search/moving_poles.h"
+
+namespace pagefit::modal {
+
+/// The finished fit, still in the units of the curves.
+struct Identified {
+    TermFit fit;
+    ComplexMatrix residual;
+    FitErrors errors;
+    std::vector<Mode::Role> roles;
+    std::vector<MovingPole> moving; ///< for each term; with no outputs where it does not move
+
+    double unaskedDelay = 0;      ///< that the data have, and the model may not
+    bool delayFitsBetter = false; ///< clearly, than the poles that stand for it
+    bool wouldBeUnstable = false; ///< as in Outline
+    bool looksConjugated = false;
+};
+
+/// Runs the stages that docs/modes.md lists. It changes the weights where the response states no noise, and
+/// the values where a pole moves. `shift` is the decay that a window added.
+[[nodiscard]] Identified identify(Measured& data, const ModelOptions& options, double shift,
+                                  const Progress& progress);
+
+} // namespace pagefit::modal

@@ -1,0 +1,169 @@
+#include "compute/modal/noise.h"
+
+#include "compute/base/order_statistics.h"
+
+#include <array>
+#include <numbers>
+
+namespace pagefit::modal {
+namespace {
+
+using Values = Eigen::ArrayXd;
+
+/// Normal equations keep half the digits, so no value counts as more exact than this.
+constexpr double leastRelativeError = 1e-8;
+
+/// The mean of the values that are not NaN, from `reach` places before each to as many after it.
+Values meanAround(const Values& values, Index reach)
+{
+    // A running sum would lose the small values that follow a great one.
+    const Values known = values.isNaN().select(0, values);
+    const Values ones = (!values.isNaN()).cast<double>();
+    Values sums = known;
+    Values counts = ones;
+    for (Index lag = 1, size = values.size() - 1; lag <= reach && size > 0; ++lag, --size) {
+        sums.head(size) += known.tail(size);
+        sums.tail(size) += known.head(size);
+        counts.head(size) += ones.tail(size);
+        counts.tail(size) += ones.head(size);
+    }
+    return sums / counts;
+}
+
+/// The median of each stretch of the values that are above 0, joined by straight lines of the logarithm.
+Values runningMedian(const Values& values)
+{
+    // So many tell a standard error to about 15%. With few lines, a sixth of them must do.
+    const Index length = std::clamp<Index>(values.size() / 6, 12, 40);
+    const Index stretches = std::max<Index>(1, values.size() / length);
+    std::vector<std::pair<double, double>> knots;
+    for (Index stretch = 0; stretch < stretches; ++stretch) {
+        const Index first = stretch * values.size() / stretches;
+        const Index end = (stretch + 1) * values.size() / stretches;
+        std::vector<double> known(&values[first], values.data() + end);
+        std::erase_if(known, [](double value) { return !(value > 0); });
+        if (!known.empty())
+            knots.emplace_back(static_cast<double>(first + end - 1) / 2,
+                               std::log(medianOf(std::move(known))));
+    }
+    if (knots.empty())
+        return Values::Zero(values.size());
+    Values logs(values.size());
+    std::size_t next = 0;
+    for (Index place = 0; place < values.size(); ++place) {
+        const auto at = static_cast<double>(place);
+        while (next < knots.size() && knots[next].first <= at)
+            ++next;
+        const auto& [from, low] = knots[next == 0 ? 0 : next - 1];
+        const auto& [to, high] = knots[std::min(next, knots.size() - 1)];
+        logs[place] = to > from ? low + (high - low) * (at - from) / (to - from) : low;
+    }
+    return logs.exp();
+}
+
+/// One entry's roughness, and the sizes that its noise may follow.
+class Roughness {
+public:
+    /// Differences of this `order` are taken of `values`.
+    Roughness(const Curves& curves, Index entry, const ComplexVector& values, Index order)
+        : m_missing(curves.weight.col(entry).array() == 0), m_squares(Values::Constant(values.size(), NAN))
+    {
+        Eigen::ArrayXcd differences = m_missing.select(Complex(NAN), values.array());
+        double gain = 1;
+        for (Index step = 1; step <= order; ++step) {
+            const Index size = values.size() - step;
+            differences = (differences.tail(size) - differences.head(size)).eval();
+            gain *= static_cast<double>(4 * step - 2) / static_cast<double>(step);
+        }
+        m_squares.segment(order / 2, differences.size()) = differences.abs2() / gain;
+        m_own = meanAround(m_missing.select(NAN, curves.x.col(entry).array().abs2()), 1);
+        m_usual = runningMedian(m_own);
+    }
+
+    /// For noise of which this share is in proportion to the response, and the rest smooth along the lines.
+    [[nodiscard]] Values variances(double share) const
+    {
+        const Values sizes = share * m_own + (1 - share) * m_usual;
+        // The median of a squared modulus is ln 2 of its mean.
+        return sizes *
+               (runningMedian(m_squares / sizes) / std::numbers::ln2).max(std::pow(leastRelativeError, 2));
+    }
+    /// The lower, the likelier that share is. A spike counts as little as under Student's law.
+    [[nodiscard]] double costOf(double share) const
+    {
+        const Values variance = variances(share);
+        const Values costs = variance.log() + 5 * (1 + m_squares / (4 * variance)).log();
+        return costs.isFinite().select(costs, 0).sum();
+    }
+    [[nodiscard]] Values weights(double share) const
+    {
+        const Values variance = variances(share);
+        return (!m_missing && variance > 0).select(variance.rsqrt(), 0);
+    }
+
+private:
+    Eigen::Array<bool, Eigen::Dynamic, 1> m_missing;
+    Values m_squares;
+    Values m_own;
+    Values m_usual;
+};
+
+/// Standard errors from few rows are noisy themselves, and a line that is lucky would count too much.
+bool areRough(const Values& errors)
+{
+    std::vector<double> bends;
+    for (const std::size_t place : spreadIndices(errors.size() - 2, 127))
+        if (const auto line = static_cast<Index>(place); errors.segment<3>(line).allFinite())
+            bends.push_back(
+                std::abs(std::log(errors[line] / errors[line + 1] * errors[line + 2] / errors[line + 1])));
+    // That is the median for about 30 degrees of freedom.
+    return medianOf(std::move(bends)) > 0.15;
+}
+
+} // namespace
+
+void weighByErrors(Curves& curves, Index entry)
+{
+    Values errors = curves.weight.col(entry);
+    // A value that claims to be exact must not outweigh all the others.
+    if ((errors == 0).any())
+        errors = (errors == 0).select(runningMedian(errors), errors);
+    for (Index line = 0; line < errors.size(); ++line)
+        if (const double least = std::pow(leastRelativeError, 2) * (std::norm(curves.x(line, entry)) + 1e-12);
+            errors[line] * errors[line] < least)
+            errors[line] = std::sqrt(least);
+    if (areRough(errors))
+        errors = errors.isNaN().select(NAN, meanAround(errors.log(), 4).exp().max(errors / 2)).eval();
+    for (Index line = 0; line < errors.size(); ++line)
+        curves.weight(line, entry) = errors[line] > 0 ? 1 / errors[line] : 0;
+}
+
+void weighByRoughness(Curves& curves)
+{
+    forEach(curves.x.cols(), [&](Index entry) {
+        curves.weight.col(entry) = Roughness(curves, entry, curves.x.col(entry), 4).weights(0.5);
+    });
+}
+
+double weighByRoughness(Curves& curves, const ComplexMatrix& residual)
+{
+    constexpr Index order = 2;
+    constexpr std::array shares{0.0, 0.03, 0.2, 0.5, 0.9};
+    std::array<double, shares.size()> costs{};
+    for (const std::size_t sampled : spreadIndices(residual.cols(), 12)) {
+        const auto entry = static_cast<Index>(sampled);
+        const Roughness roughness(curves, entry, residual.col(entry), order);
+        for (std::size_t index = 0; index < shares.size(); ++index)
+            costs.at(index) += roughness.costOf(shares.at(index));
+    }
+    const double share = shares.at(std::ranges::min_element(costs) - costs.begin());
+    Vector rises(residual.cols());
+    forEach(residual.cols(), [&](Index entry) {
+        const Values weights = Roughness(curves, entry, residual.col(entry), order).weights(share);
+        rises[entry] = (weights > 0).select((weights / curves.weight.col(entry).array()).log(), 0).mean();
+        curves.weight.col(entry) = weights;
+    });
+    return std::exp(rises.mean());
+}
+
+} // namespace pagefit::modal

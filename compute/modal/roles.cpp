@@ -1,0 +1,107 @@
+#include "compute/modal/roles.h"
+
+#include "compute/modal/search/price.h"
+
+namespace pagefit::modal {
+namespace {
+
+/// Two poles that overlap so much lie within each other's half-power points.
+constexpr double samePeak = 0.5;
+
+/// Narrower than the lines are apart. A true mode, however sharp, still shows a few lines away.
+bool restsOnOneLine(const Curves& curves, const TermFit& fit, Index index)
+{
+    const Term& term = fit.terms[index];
+    const Index line = curves.lineNear(term.pole.imag());
+    if (term.isReal() || !term.isSharp() || std::abs(term.pole.real()) > curves.spacingAt(line))
+        return false;
+    const auto strength = [&](Index at) {
+        double sum = 0;
+        for (Index entry = 0; entry < curves.x.cols(); ++entry)
+            sum += fit.trust(curves.blockOf(at), entry) *
+                   std::norm(curves.weight(at, entry) * fit.shape(index, entry / curves.inputs) *
+                             term.participation[entry % curves.inputs]);
+        return sum / std::norm(Complex(0, curves.omega[at]) - term.pole) /
+               static_cast<double>(curves.x.cols());
+    };
+    return (line < 3 || strength(line - 3) < 1) && (line + 3 >= curves.lines() || strength(line + 3) < 1);
+}
+
+/// Each term of the outline claims the one that it has become.
+std::vector<bool> heirsOf(const Curves& curves, const TermFit& fit, const Terms& outline,
+                          std::span<const double> prominence)
+{
+    std::vector<std::tuple<double, std::size_t, std::size_t>> claims;
+    for (std::size_t from = 0; from < outline.size(); ++from)
+        for (std::size_t to = 0; to < fit.terms.size(); ++to)
+            if (const double overlap = overlapOf(curves, outline[from].pole, fit.terms[to].pole);
+                overlap > samePeak)
+                claims.emplace_back(-overlap * std::min(prominence[to], 0.5), from, to);
+    std::ranges::sort(claims);
+    std::vector<Index> left;
+    for (const Term& term : outline)
+        left.push_back(term.order());
+    std::vector<bool> heirs(fit.terms.size());
+    for (const auto& [merit, from, to] : claims)
+        if (left[from] > 0 && !heirs[to]) {
+            left[from] -= fit.terms[to].order();
+            heirs[to] = true;
+        }
+    return heirs;
+}
+
+} // namespace
+
+Index termLike(const Curves& curves, const Terms& terms, Complex pole)
+{
+    const auto overlap = [&](const Term& term) { return overlapOf(curves, pole, term.pole); };
+    const auto found = std::ranges::max_element(terms, {}, overlap);
+    return found != terms.end() && overlap(*found) > samePeak ? found - terms.begin() : -1;
+}
+
+std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const FitErrors& errors,
+                                const Terms& outline, const Rules& rules)
+{
+    using enum Mode::Role;
+    const auto count = std::ssize(fit.terms);
+    std::vector<double> prominence(count);
+    forEach(count, [&](Index index) {
+        prominence[index] = curves.holds(fit.terms[index].pole) ? prominenceOf(curves, fit, index) : 1;
+    });
+    const std::vector<bool> heirs = heirsOf(curves, fit, outline, prominence);
+    const auto isPeak = [&](const Term& term) { return term.isSharp() && curves.holds(term.pole); };
+    const auto isBroad = [&](const Term& term) { return !term.isSharp() && curves.holds(term.pole); };
+    // Under a structure's peaks lie the flanks of all its other modes, and broad poles that lean on each
+    // other fit those.
+    const bool isStructure =
+        std::ranges::count_if(outline, isPeak) > 2 && std::ranges::any_of(fit.terms, isBroad);
+    const std::vector<Loss> losses = isStructure ? lossesOf(curves, fit) : std::vector<Loss>(count);
+    const auto roleOf = [&](Index index) {
+        const Term& term = fit.terms[index];
+        const Complex pole = term.pole - rules.axis;
+        if (rules.isUnstable(term))
+            return Physical;
+        if (!curves.holds(pole))
+            return BeyondBand;
+        if (restsOnOneLine(curves, fit, index))
+            return OneLine;
+        // Many sets of broad poles make the same gentle curve. One of the system's is a good part of it, and
+        // definite.
+        const bool definite = prominence[index] > leastBroadShare &&
+                              losses[index].share > std::pow(leastBroadShare, 2) &&
+                              1.96 * errors.terms[index].size < std::abs(pole) / 4;
+        if (heirs[index])
+            return term.isSharp() || definite ? Physical : Ripple;
+        // Only all entries, or the exact weights, may show a weak mode. It is a peak of its own.
+        bool alone = term.isSharp() && prominence[index] > 3 * calibrationShare;
+        for (Index other = 0; other < count; ++other)
+            alone &= !(heirs[other] && arePartsOfOne(curves, fit, other, index));
+        return alone ? Physical : Ripple;
+    };
+    std::vector<Mode::Role> roles;
+    for (Index index = 0; index < count; ++index)
+        roles.push_back(roleOf(index));
+    return roles;
+}
+
+} // namespace pagefit::modal

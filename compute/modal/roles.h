@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compute/modal/intervals.h"
+#include "compute/modal/model.h"
+
+namespace pagefit::modal {
+
+/// What each term stands for. `outline` has those that a calibration cannot explain.
+[[nodiscard]] std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit,
+                                              const FitErrors& errors, const Terms& outline,
+                                              const Rules& rules);
+
+/// The term whose curve is most like a pole's, or -1 if none is much like it.
+[[nodiscard]] Index termLike(const Curves& curves, const Terms& terms, Complex pole);
+
+} // namespace pagefit::modal
