@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <set>
 
 namespace pagefit {
 namespace {
@@ -35,6 +37,14 @@ std::string respelt(std::string_view unit)
         for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from))
             text.replace(at, from.size(), to);
     return text;
+}
+
+std::string inSmallLetters(std::string_view unit)
+{
+    std::string lower(unit);
+    for (char& letter : lower)
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    return lower;
 }
 
 Measure measureOfSymbol(const std::string& symbol)
@@ -118,11 +128,40 @@ std::optional<double> hertzIn(std::string_view unit)
                                                      {"cpm", 1.0 / 60}, {"1/min", 1.0 / 60}};
     if (unit == "mHz")
         return 1e-3;
-    std::string lower(unit);
-    for (char& letter : lower)
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    const auto found = units.find(respelt(lower));
+    const auto found = units.find(respelt(inSmallLetters(unit)));
     return found == units.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<double> radiansIn(std::string_view unit)
+{
+    constexpr double degree = std::numbers::pi / 180;
+    // "Â°" is a degree sign that has been through the wrong encoding.
+    static const std::map<std::string, double> units{
+        {"degs", degree}, {"deg.", degree}, {"degree", degree},       {"degrees", degree},
+        {"grad", degree}, {"º", degree},    {"Â°", degree},           {"rads", 1},
+        {"radian", 1},    {"radians", 1},   {"cycles", 360 * degree}, {"turns", 360 * degree}};
+    const auto found = units.find(inSmallLetters(unit));
+    return found != units.end() ? found->second : conversion(inSmallLetters(unit), "rad");
+}
+
+bool isLinearUnit(std::string_view unit)
+{
+    static const std::set<std::string> others{
+        "abs",   "amps",    "c",     "counts", "eu",     "f",     "g",     "h",     "k",     "kohm",
+        "kohms", "lb",      "lbs",   "lin",    "linear", "lsb",   "mils",  "mohm",  "nf",    "ohm",
+        "ohms",  "p",       "peak",  "pf",     "pk",     "pp",    "psi",   "ratio", "rms",   "s",
+        "si",    "siemens", "t",     "u",      "uf",     "units", "v",     "volt",  "volts", "w",
+        "x",     "a.u.",    "pk-pk", "p-p",    "0-p",    "ohm-",  "ohm.cm"};
+    return unit.find('/') != std::string_view::npos ||
+           std::ranges::all_of(measureOf(unit).powers, [](const auto& base) {
+               std::string_view symbol = base.first;
+               for (const std::string_view level : {"pp", "pk", "rms", "peak"})
+                   symbol.remove_suffix(symbol.size() > level.size() && symbol.ends_with(level) ? level.size()
+                                                                                                : 0);
+               return others.contains(inSmallLetters(symbol)) ||
+                      !measureOfSymbol(std::string(symbol)).powers.contains(std::string(symbol)) ||
+                      std::set<std::string_view>{"m", "N", "V", "A", "rad"}.contains(symbol);
+           });
 }
 
 void refuseAsFrequency(std::string_view unit)

@@ -15,6 +15,12 @@ namespace pagefit {
 /// Throws InputError for the unit of an axis that hertzIn() does not know.
 [[noreturn]] void refuseAsFrequency(std::string_view unit);
 
+/// The radians in one of a unit of angle.
+[[nodiscard]] std::optional<double> radiansIn(std::string_view unit);
+/// Whether values in this unit are known to be proportional to what they measure: "g/N" or "counts", not
+/// "Np".
+[[nodiscard]] bool isLinearUnit(std::string_view unit);
+
 /// What turns a number in one unit into one in the other. Nothing unless both measure the same.
 [[nodiscard]] std::optional<double> conversion(std::string_view from, std::string_view to);
 

@@ -24,7 +24,10 @@ struct EvenAxis {
     bool operator==(const EvenAxis&) const = default;
 };
 
-/// Which arrays hold pages. What is empty is found without help.
+/// What the two real columns of a finished response are.
+enum class Parts { RealImag, RealMinusImag, RatioDeg, RatioRad, DbDeg, DbRad };
+
+/// Which arrays hold pages, or a finished response. What is empty is found without help.
 struct ArrayChoice {
     std::string a;
     std::string b;
@@ -34,6 +37,9 @@ struct ArrayChoice {
     bool toeplitz = false;
     std::string weights = {}; ///< the array of weights on the rows; none if empty
     bool oneA = false;
+    std::string response = {}; ///< its arrays or columns, with commas between
+    std::optional<Parts> parts = {};
+    std::string axisUnit = {}; ///< of a finished response, in place of the file's
 
     bool operator==(const ArrayChoice&) const = default;
 };

@@ -12,6 +12,9 @@ namespace pagefit {
 template <class Choice>
 constexpr auto settingNames = nullptr;
 template <>
+inline constexpr auto settingNames<Parts> =
+    std::array{"real-imag", "real-minus-imag", "ratio-deg", "ratio-rad", "db-deg", "db-rad"};
+template <>
 inline constexpr auto settingNames<Layout> = std::array{"pages-first", "pages-last"};
 template <>
 inline constexpr auto settingNames<OutlierMode> = std::array{"off", "mark", "reject"};

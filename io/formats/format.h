@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/base/errors.h"
 #include "io/files/input_file.h"
 #include "io/source/source.h"
 
@@ -14,6 +15,9 @@ struct Format {
     /// Adds the file's arrays, skipped items and notes to an empty source. The caller sets ArrayInfo::file.
     void (*list)(const SharedFile& file, Source& source, const Progress& progress);
 };
+
+/// A refusal of this file without its path and its full stop, as the reason for skipping something.
+[[nodiscard]] std::string reasonOf(const InputFile& file, const InputError& error);
 
 /// Runs `list`. Where that finds damage, the item is skipped with the reason, and the rest of the file stays
 /// of use.

@@ -4,6 +4,7 @@
 #include "io/formats/format.h"
 #include "io/formats/inflate.h"
 #include "io/formats/mat_element.h"
+#include "io/formats/objects/objects.h"
 
 #include <fmt/core.h>
 
@@ -167,7 +168,13 @@ void listMatFile(const SharedFile& file, Source& source, const Progress& progres
             done += records[i].storedSize;
         }
     });
+    ObjectReader objects(*file, [&] {
+        const auto store = std::ranges::find_if(
+            variables, [](const NamedVariable& each) { return each.readStore != nullptr; });
+        return store != variables.end() ? store->readStore() : Variable();
+    });
     for (std::size_t i = 0; i < records.size(); ++i) {
+        objects.expand(variables[i].variable);
         if (failures[i])
             listOrSkip(*file, source, nameOfDamagedVariable(*file, records[i], order, failures[i]),
                        [&] { std::rethrow_exception(failures[i]); });

@@ -36,9 +36,9 @@ Scalar matClassScalar(MatClass numericClass)
 /// Walks through the elements inside one matrix element.
 class MatMatrixParser {
 public:
-    MatMatrixParser(const SharedBytes& bytes, std::endian order, std::uint64_t begin, std::uint64_t end,
+    MatMatrixParser(SharedBytes bytes, std::endian order, std::uint64_t begin, std::uint64_t end,
                     std::string_view outerName = {}, std::size_t depth = 0)
-        : m_bytes(bytes), m_file(*bytes->file), m_order(order), m_position(begin), m_end(end),
+        : m_bytes(std::move(bytes)), m_file(*m_bytes->file), m_order(order), m_position(begin), m_end(end),
           m_name(outerName), m_depth(depth)
     {
         if (depth > maxNesting)
@@ -59,6 +59,8 @@ public:
         constexpr std::size_t complexFlag = 0x800;
         constexpr std::size_t logicalFlag = 0x200;
         Variable contents = parseContents(matClass, (flags[0] & complexFlag) != 0);
+        if (name.empty() && m_depth == 0 && contents.array)
+            return {name, {}, [store = *this]() mutable { return store.parseStore(); }};
         return {name, (flags[0] & logicalFlag) != 0 ? logicalVariable(contents) : std::move(contents)};
     }
 
@@ -124,8 +126,7 @@ private:
         case MatClass::Function:
             return skippedVariable("function_handle");
         case MatClass::Opaque:
-            nextElement(); // the name of the object system
-            return skippedVariable(nextText());
+            return parseOpaque();
         case MatClass::Object: {
             const std::string className = nextText();
             return isPlainObject(className) ? parseStruct() : skippedVariable(className);
@@ -137,10 +138,35 @@ private:
         }
     }
 
+    Variable parseOpaque()
+    {
+        const bool stored = nextText() == "MCOS";
+        const std::string className = nextText();
+        if (!stored || m_end - m_position < matTagBytes)
+            return skippedVariable(className);
+        m_shape = {1};
+        Variable contents = std::move(parseChildren(1).front());
+        return className == "FileWrapper__" ? contents : objectVariable(className, contents);
+    }
+
+    /// After eight bytes of version and byte order, a struct has a field for each system of objects.
+    Variable parseStore()
+    {
+        m_position = m_numbers.offset + std::min<std::uint64_t>(8, m_numbers.size);
+        m_end = m_numbers.offset + m_numbers.size;
+        m_shape = {1};
+        Variable systems = std::move(parseChildren(1).front());
+        const auto field =
+            static_cast<std::size_t>(std::ranges::find(systems.fields, "MCOS") - systems.fields.begin());
+        return field < std::min(systems.fields.size(), systems.children.size())
+                   ? std::move(systems.children[field])
+                   : Variable();
+    }
+
     /// MATLAB stores doubles in a smaller type where that loses nothing.
     StoredElements nextNumbers()
     {
-        const MatElement element = nextElement();
+        const MatElement element = m_numbers = nextElement();
         const auto scalar = matStoredScalar(element.type);
         if (!scalar)
             damaged("has an unknown type");
@@ -211,7 +237,7 @@ private:
         return children;
     }
 
-    const SharedBytes& m_bytes;
+    SharedBytes m_bytes;
     const InputFile& m_file;
     std::endian m_order;
     std::uint64_t m_position;
@@ -219,6 +245,7 @@ private:
     std::string m_name; ///< of the outermost variable
     std::size_t m_depth;
     std::vector<std::size_t> m_shape;
+    MatElement m_numbers; ///< the last that were found
 };
 
 } // namespace

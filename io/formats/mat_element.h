@@ -13,6 +13,8 @@ inline constexpr std::size_t matTagBytes = 8;
 struct NamedVariable {
     std::string name;
     Variable variable;
+    /// Of the variable without a name, whose bytes are a small MAT file: reads the store of objects from it.
+    std::function<Variable()> readStore = {};
 };
 
 /// Lists the matrix element whose contents lie from `begin` to `end`. Numbers are read later, on demand.

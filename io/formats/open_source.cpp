@@ -56,6 +56,8 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
         for (const auto& element : array->info.elements)
             element->info.file = path;
     }
+    for (const auto& column : source.columns)
+        column->info.file = path;
     for (SkippedItem& item : source.skipped)
         item.file = path;
     for (StatedRate& rate : source.rates)
@@ -124,10 +126,10 @@ std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& pat
 }
 
 /// Puts STEM: before each name that several files hold, or the whole path where their stems agree too.
-void qualifySharedNames(Source& source)
+void qualifySharedNames(const Arrays& arrays)
 {
     std::map<std::string, std::vector<ArrayInfo*>> holders;
-    for (const auto& array : source.arrays)
+    for (const auto& array : arrays)
         holders[array->info.name].push_back(&array->info);
     for (const auto& [name, infos] : holders) {
         std::set<std::filesystem::path> files;
@@ -152,6 +154,15 @@ void moveToEnd(std::vector<T>& to, std::vector<T>& from)
 
 } // namespace
 
+std::string reasonOf(const InputFile& file, const InputError& error)
+{
+    // Every refusal of a file is its path, a colon and whole sentences.
+    std::string_view reason = error.cause();
+    reason.remove_prefix(std::min(reason.size(), pathText(file.path()).size() + 2));
+    reason.remove_suffix(reason.ends_with('.') ? 1 : 0);
+    return std::string(reason);
+}
+
 void listOrSkip(const InputFile& file, Source& source, const std::string& name,
                 const std::function<void()>& list)
 {
@@ -161,12 +172,9 @@ void listOrSkip(const InputFile& file, Source& source, const std::string& name,
     } catch (const InputError& error) {
         if (source.arrays.size() + source.skipped.size() > maxListed)
             throw;
-        // Every refusal of a file is its path, a colon and whole sentences.
-        std::string_view reason = error.cause();
-        reason.remove_prefix(std::min(reason.size(), pathText(file.path()).size() + 2));
-        reason.remove_suffix(reason.ends_with('.') ? 1 : 0);
+        const std::string reason = reasonOf(file, error);
         source.arrays.resize(arrays);
-        source.skipped.push_back({.name = name, .reason = std::string(reason), .damaged = true});
+        source.skipped.push_back({.name = name, .reason = reason, .damaged = true});
         source.notes.push_back(fmt::format("{} is skipped: {}.", name, reason));
     }
 }
@@ -194,13 +202,15 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
         Source part = listFile(path, progress, memoryLimit);
         moveToEnd(source.files, part.files);
         moveToEnd(source.arrays, part.arrays);
+        moveToEnd(source.columns, part.columns);
         moveToEnd(source.skipped, part.skipped);
         moveToEnd(source.rates, part.rates);
         for (const std::string& note : part.notes)
             source.notes.push_back(named.size() > 1 ? plainText(pathText(path.filename())) + ": " + note
                                                     : note);
     }
-    qualifySharedNames(source);
+    qualifySharedNames(source.arrays);
+    qualifySharedNames(source.columns);
     joinSplitArrays(source);
     applyChannelTexts(source);
     return source;

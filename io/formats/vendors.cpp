@@ -2,6 +2,7 @@
 
 #include "compute/response/units.h"
 #include "io/files/text.h"
+#include "io/formats/arrays.h"
 #include "io/formats/tidy.h"
 #include "io/source/time_units.h"
 
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 namespace pagefit {
 namespace {
@@ -44,6 +46,27 @@ const VendorLayout* vendorLayoutOf(std::string_view name)
     return found == layouts.end() ? nullptr : &*found;
 }
 
+/// `turn` is the phase for a delay of 1 at a frequency of 1.
+std::shared_ptr<Array> withDelays(const std::shared_ptr<Array>& response, const std::shared_ptr<Array>& axis,
+                                  const std::vector<double>& delays, double turn)
+{
+    ArrayInfo info = response->info;
+    info.complex = true;
+    std::vector<double> frequencies(axis->info.size());
+    axis->readReal(0, frequencies);
+    return makeArray(std::move(info),
+                     [=]<class Value>(std::size_t at, std::span<Value> values) {
+                         readValues(*response, at, values);
+                         if constexpr (std::is_same_v<Value, Complex>)
+                             for (Complex& value : values) {
+                                 value *= std::exp(Complex(0, turn * frequencies[at / delays.size()] *
+                                                                  delays[at % delays.size()]));
+                                 ++at;
+                             }
+                     },
+                     {response});
+}
+
 class VendorDescriber {
 public:
     explicit VendorDescriber(Source& source) : m_source(source)
@@ -73,6 +96,9 @@ public:
                 listed.insert(listed.end(), elements.begin(), elements.end());
         }
         m_source.arrays = std::move(listed);
+        for (auto& array : m_source.arrays)
+            if (lowerCase(array->info.name).ends_with(".responsedata"))
+                describeFrd(array);
         tellNamesakesApart();
     }
 
@@ -201,6 +227,76 @@ private:
                 fmt::format("{} is stored in SI units, not in {}.", info.name, info.unit));
             info.unit = std::string("SI");
         }
+    }
+
+    /// An frd of an older MATLAB keeps some properties in its parent.
+    [[nodiscard]] std::string nameInFrd(const std::string& stem, const char* property) const
+    {
+        const std::string own = stem + '.' + property;
+        return arrayAt(own) || textsAt(own) ? own : stem + ".lti." + property;
+    }
+
+    /// MATLAB's frd and idfrd, or a struct with their fields.
+    void describeFrd(std::shared_ptr<Array>& response) const
+    {
+        ArrayInfo& info = response->info;
+        const std::string stem = lowerCase(info.name.substr(0, info.name.rfind('.')));
+        const std::shared_ptr<Array> frequencies = arrayAt(stem + ".frequency");
+        if (!frequencies || frequencies->info.complex || info.shape.size() != 3 ||
+            info.shape[2] != frequencies->info.size())
+            return;
+        std::string unit = textAt(stem + (textsAt(stem + ".frequencyunit") ? ".frequencyunit" : ".units"));
+        const std::string timeUnit = textAt(nameInFrd(stem, "timeunit"));
+        const std::optional<double> seconds = timeUnit.empty() ? 1 : secondsIn(timeUnit);
+        const bool ofTime = unit.ends_with("/TimeUnit") && seconds;
+        const double scale = ofTime ? 1 / *seconds : 1;
+        if (ofTime)
+            unit = unit.starts_with("rad") ? "rad/s" : "Hz";
+        const auto axis =
+            makeArray({.name = frequencies->info.name, .shape = frequencies->info.shape, .unit = unit},
+                      [frequencies, scale](std::size_t first, auto values) {
+                          readValues(*frequencies, first, values);
+                          for (auto& value : values)
+                              value *= scale;
+                      });
+        info.times = axis;
+        info.habit = Layout::PagesLast;
+        info.spectrum = info.outputsFirst = true;
+        info.functionType = responseFunction;
+        info.columns.resize(std::min(info.shape[0], maxColumns));
+        info.inputs.resize(std::min(info.shape[1], maxColumns));
+        for (const auto& [channels, property, part] : {std::tuple{&info.inputs, "inputname", &Channel::name},
+                                                       {&info.inputs, "inputunit", &Channel::unit},
+                                                       {&info.columns, "outputname", &Channel::name},
+                                                       {&info.columns, "outputunit", &Channel::unit}})
+            if (const auto texts = textsAt(nameInFrd(stem, property));
+                texts && texts->size() == channels->size())
+                for (std::size_t index = 0; index < texts->size(); ++index)
+                    (*channels)[index].*part = (*texts)[index];
+        // A discrete model counts its delays in samples.
+        const double step = numberAt(nameInFrd(stem, "ts")).value_or(0);
+        const double turn = -2 * std::numbers::pi * hertzIn(unit).value_or(NAN) * seconds.value_or(NAN) *
+                            (step != 0 ? std::abs(step) : 1);
+        if (const std::vector<double> delays = delaysOfFrd(stem, info);
+            std::ranges::count(delays, 0.0) < std::ssize(delays))
+            response = withDelays(response, axis, delays, turn);
+    }
+
+    /// For each entry, in the order of storage.
+    [[nodiscard]] std::vector<double> delaysOfFrd(const std::string& stem, const ArrayInfo& info) const
+    {
+        std::vector<double> delays;
+        for (const auto& [property, repeats] :
+             {std::pair{"inputdelay", info.shape[0]}, {"outputdelay", 1}, {"iodelay", 1}})
+            if (const auto array = arrayAt(nameInFrd(stem, property));
+                array && array->info.size() <= info.shape[0] * info.shape[1]) {
+                std::vector<double> own(array->info.size());
+                array->readReal(0, own);
+                delays.resize(info.shape[0] * info.shape[1]);
+                for (std::size_t entry = 0; entry < delays.size(); ++entry)
+                    delays[entry] += own[entry / repeats % own.size()];
+            }
+        return delays;
     }
 
     /// ControlDesk calls most signals Out1, and keeps the block in Path.

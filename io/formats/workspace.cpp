@@ -56,7 +56,10 @@ public:
                                         .texts = variable.texts,
                                         .logical = variable.logical});
         } else if (variable.kind == Variable::Kind::Numeric) {
-            variable.array->info.name = name;
+            ArrayInfo& info = variable.array->info;
+            info.name = name;
+            if (info.table && name.ends_with(info.label))
+                info.table = name.substr(0, name.size() - info.label.size());
             m_source.arrays.push_back(variable.array);
         } else if (variable.children.empty()) {
             m_source.skipped.push_back({name, "it is empty"});
@@ -80,6 +83,9 @@ private:
     void listField(const std::string& name, const Variable& variable, std::size_t field)
     {
         const std::string path = "." + variable.fields[field];
+        // A timeseries is typed without its field.
+        if (variable.objectClass == "timeseries" && path == ".Data" && variable.children[field].array)
+            variable.children[field].array->info.alias = name;
         if (isScalarStruct(variable))
             list(name + path, variable.children[field]);
         else
@@ -252,17 +258,23 @@ Variable skippedVariable(std::string_view className)
         return {.reason = "it is a function handle"};
     if (className == "gpuArray")
         return {.reason = "it is a gpuArray. Save gather(...) of it"};
-    if (className == "table" || className == "timetable")
-        return {.reason = fmt::format("it is a MATLAB {0}. Write it as CSV with write{0}", className)};
     if (className == "Simulink.SimulationData.Dataset")
         return {.reason = "it is a Simulink Dataset. Save extractTimetable(...) of it, or log the signals as "
                           "a structure with time"};
-    if (className == "timeseries" || className.starts_with("Simulink."))
+    if (className.starts_with("Simulink."))
         return {
             .reason = fmt::format(
                 "it is an object of class {}. Log it as a structure with time, or as an array", className)};
     return {.reason =
                 fmt::format("it is an object of class {}. Save its numbers as a plain array", className)};
+}
+
+Variable objectVariable(std::string_view className, const Variable& reference)
+{
+    Variable object = skippedVariable(className);
+    object.objectClass = className;
+    object.reference = reference.array;
+    return object;
 }
 
 std::string_view classOfOctaveType(std::string_view type)

@@ -17,6 +17,8 @@ struct Variable {
     /// Of a cell, its elements. Of a struct, the fields of each element in turn.
     std::vector<Variable> children;
     std::shared_ptr<Array> logical;
+    std::string objectClass = {};          ///< where it is, or was, one of MATLAB's objects
+    std::shared_ptr<Array> reference = {}; ///< to its properties in the file's store, until they are fetched
 };
 
 /// A column-major array with MATLAB's habits, and at least two axes.
@@ -37,10 +39,12 @@ struct Variable {
 /// For what holds no plain numbers. The class is MATLAB's: "logical", "sparse", "table", "gpuArray".
 [[nodiscard]] Variable skippedVariable(std::string_view className);
 
-/// Whether an object of this class is a struct of plain arrays.
+[[nodiscard]] Variable objectVariable(std::string_view className, const Variable& reference);
+
+/// Whether an object of this class is a struct of plain arrays, where MATLAB saves it in the old way.
 [[nodiscard]] inline bool isPlainObject(std::string_view className)
 {
-    return className == "iddata";
+    return className == "iddata" || className == "frd" || className == "idfrd" || className == "lti";
 }
 
 /// MATLAB's class for one of Octave's types that hold no plain numbers, such as "bool matrix".

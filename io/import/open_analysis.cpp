@@ -4,6 +4,7 @@
 #include "io/analysis/settings.h"
 #include "io/files/paths.h"
 #include "io/formats/open_source.h"
+#include "io/import/advice.h"
 #include "io/import/import_response.h"
 #include "io/source/array_names.h"
 
@@ -19,15 +20,16 @@ Input openFinished(OpenRequest& request, const std::vector<Finding>& changes)
     if (options.outliers == OutlierMode::Mark)
         options.outliers = OutlierMode::Off;
     if (options != FitOptions{.band = options.band, .ignored = options.ignored} ||
-        request.analysis.import != ImportSettings())
+        request.analysis.import != settingsOfResponse(request.analysis.import))
         throw InputError(
             filesText(*request.source) +
             ": this is a finished response, so of the options of a fit only the band and the ignored "
             "lines apply. Leave the others out, or name the measurement.");
-    Input input = importResponse(*request.source);
+    Input input = importResponse(*request.source, request.analysis.import);
     Response response = *input.finished;
     response.findings.insert(response.findings.end(), changes.begin(), changes.end());
-    return inputOf(std::move(response), std::move(input.notes));
+    input.finished = std::make_shared<const Response>(std::move(response));
+    return input;
 }
 
 } // namespace
@@ -60,11 +62,14 @@ Input openAnalysis(OpenRequest& request, const Progress& progress)
     // The search keeps a score, a level and a mark.
     const std::size_t searchBytes = analysis.options.outliers == OutlierMode::Off ? 0 : 2 * sizeof(float) + 1;
     const ArrayChoice& arrays = analysis.import.arrays;
-    Input input =
-        !analysis.import.recording && arrays.a.empty() && arrays.b.empty() && holdsResponse(*request.source)
-            ? openFinished(request, changes)
-            : importBatch(*request.source, analysis.import, progress, request.memoryLimit,
-                          searchBytes + request.extraBytesPerCell);
+    const bool finished = !analysis.import.recording && holdsResponse(*request.source, arrays);
+    if (!finished && (!arrays.response.empty() || arrays.parts || !arrays.axisUnit.empty()))
+        throw InputError("A finished response has neither A and B nor channels. Give options of one kind.");
+    if (!finished && !analysis.import.recording && arrays.a.empty() && arrays.b.empty())
+        askIfSidesAreUnknown(*request.source, arrays);
+    Input input = finished ? openFinished(request, changes)
+                           : importBatch(*request.source, analysis.import, progress, request.memoryLimit,
+                                         searchBytes + request.extraBytesPerCell);
     analysis.import = input.settings;
     input.notes.insert(input.notes.end(), request.notes.begin(), request.notes.end());
     input.batch.findings.insert(input.batch.findings.end(), changes.begin(), changes.end());

@@ -3,13 +3,39 @@
 #include "io/formats/open_source.h"
 #include "io/import/pages/plan.h"
 #include "io/import/recording/clock.h"
+#include "io/import/response/choosing.h"
+#include "io/import/response/readers.h"
 
 #include <algorithm>
 
 namespace pagefit {
 
-/// Lists a file, reads both ends of each array, seeks a sample rate, and copies a page of A and B. Throws
-/// InputError where the file is refused.
+/// Reads the response that the names settle, or else each that is offered.
+inline void exerciseResponse(const Source& source)
+{
+    std::vector<std::string> notes;
+    std::vector<ArrayChoice> choices(1);
+    const Survey unasked(source, {});
+    std::ignore = looksFinished(source, unasked);
+    for (const Remedy& remedy : responseRemedies(unasked))
+        choices.push_back({.axis = remedy.edits.size() > 1 && remedy.edits[1].setting == "axis"
+                                       ? remedy.edits[1].value
+                                       : "",
+                           .response = remedy.edits[0].value});
+    for (const ArrayChoice& choice : choices)
+        try {
+            Survey survey(source, choice.axis);
+            if (const std::vector<SharedArray> functions = uffResponses(source); !functions.empty())
+                std::ignore = readUffResponse(functions, choice, notes);
+            else
+                std::ignore = readTraces(survey, chooseTraces(survey, choice, notes), choice, notes);
+        } catch (const InputError&) {
+            // Another choice may do.
+        }
+}
+
+/// Lists a file, reads both ends of each array, seeks a response and a sample rate, and copies a page of A
+/// and B. Throws InputError where the file is refused.
 inline void exerciseFile(const std::filesystem::path& path)
 {
     constexpr std::size_t mostValues = 4096;
@@ -23,6 +49,9 @@ inline void exerciseFile(const std::filesystem::path& path)
             array->readReal(0, real);
         array->finishReading();
     }
+    if (std::ranges::all_of(source.arrays,
+                            [](const auto& array) { return array->info.size() <= mostValues; }))
+        exerciseResponse(source);
     try {
         const std::vector<RecordedChannel> channels = listChannels(source, {});
         std::vector<std::string> notes;

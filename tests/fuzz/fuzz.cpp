@@ -14,7 +14,7 @@
 namespace pagefit {
 
 extern const Format csvFormat, lvmFormat, matFormat, mat4Format, npyFormat, npzFormat, octaveTextFormat,
-    tdmsFormat, uffFormat, wavFormat, xlsxFormat;
+    tdmsFormat, touchstoneFormat, uffFormat, wavFormat, xlsxFormat;
 
 namespace {
 
@@ -38,8 +38,7 @@ void fuzzSheet(const std::filesystem::path& path)
     const SharedBytes part = wholeFile(file);
     const WorkbookTables tables{readSharedStrings(*part, {}), readCellStyles(*part, {})};
     Source source;
-    listCsvTable(readCsvTable(*file, sheetAsText(*part, tables, {}, source.notes), {}, '\t'), "sheet",
-                 source);
+    listCsvText(*file, sheetAsText(*part, tables, {}, source.notes), '\t', "sheet", source, {});
 }
 
 void fuzzFile(Bytes bytes)
@@ -68,10 +67,21 @@ std::span<const Format* const> formats()
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/)
 {
     using namespace pagefit;
-    const std::map<std::string, const Format*> targets{
-        {"csv", &csvFormat}, {"mat", &matFormat},           {"mat4", &mat4Format}, {"npy", &npyFormat},
-        {"npz", &npzFormat}, {"octave", &octaveTextFormat}, {"tdms", &tdmsFormat}, {"uff", &uffFormat},
-        {"wav", &wavFormat}, {"lvm", &lvmFormat},           {"xlsx", &xlsxFormat}, {"sheet", nullptr}};
+    const std::map<std::string, const Format*> targets{{"csv", &csvFormat},
+                                                       {"mat", &matFormat},
+                                                       {"mat4", &mat4Format},
+                                                       {"npy", &npyFormat},
+                                                       {"npz", &npzFormat},
+                                                       {"octave", &octaveTextFormat},
+                                                       {"tdms", &tdmsFormat},
+                                                       {"uff", &uffFormat},
+                                                       {"wav", &wavFormat},
+                                                       {"lvm", &lvmFormat},
+                                                       {"xlsx", &xlsxFormat},
+                                                       {"sheet", nullptr},
+                                                       {"touchstone", &touchstoneFormat},
+                                                       {"objects", &matFormat},
+                                                       {"analyser", &csvFormat}};
     const char* name = std::getenv("PAGEFIT_FUZZ_TARGET");
     if (name == nullptr || !targets.contains(name)) {
         std::cerr << "PAGEFIT_FUZZ_TARGET names no target. Start this program through tests/fuzz/run.\n";

@@ -4,6 +4,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/system.h"
 
+#include <thread>
+
 namespace pagefit {
 
 class StagedFilesTest : public QObject {

@@ -1,4 +1,5 @@
 #include "compute/base/errors.h"
+#include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/formats/arrays.h"
 #include "io/formats/csv/groups.h"
@@ -6,6 +7,7 @@
 #include "io/formats/csv/records.h"
 #include "io/formats/embedded_settings.h"
 #include "io/formats/format.h"
+#include "io/source/headings.h"
 
 #include <fmt/core.h>
 
@@ -186,27 +188,91 @@ void listCsvMatrix(const std::string& name, const CsvTable& table, Source& sourc
     source.arrays.push_back(std::move(matrix));
 }
 
-void listCsvFile(const SharedFile& file, Source& source, const Progress& progress)
+void listCsvColumns(const InputFile& file, const CsvTable& table, Source& source)
 {
-    const auto read = [&] {
-        const Buffer<char> text = readCsvText(*file);
-        return readCsvTable(*file, {text.data(), text.size()}, progress);
-    };
-    listCsvTable(read(), pathText(file->path().stem()), source);
+    std::set<std::string> taken;
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        const CsvColumn& column = table.columns[index];
+        if (column.isText && readHeading(column.heading).quantity == Quantity::Unknown)
+            continue;
+        ArrayInfo info{.name = column.heading,
+                       .shape = {table.lines.size()},
+                       .label = column.heading,
+                       .alias = fmt::format("#{}", index + 1),
+                       .table = ""};
+        if (info.name.empty() || !taken.insert(info.name).second)
+            info.name += info.alias;
+        const std::string refusal = fmt::format("{}: {}.", pathText(file.path()), column.problem);
+        source.columns.push_back(column.real
+                                     ? makeTableArray(info, {&column}, nullptr)
+                                     : makeArray(info, [refusal](std::size_t /*first*/, auto /*values*/) {
+                                           throw InputError(refusal);
+                                       }));
+        source.columns.back()->info.columns = {column.channel};
+        // The heading has it.
+        source.columns.back()->info.unit.clear();
+    }
 }
 
-} // namespace
-
-void listCsvTable(CsvTable table, const std::string& matrixName, Source& source)
+void listCsvTable(const InputFile& file, CsvTable table, const std::string& matrixName, Source& source)
 {
     source.notes.insert(source.notes.end(), table.notes.begin(), table.notes.end());
     source.rates = table.rates;
     std::erase_if(table.columns,
                   [&](const CsvColumn& column) { return takeEmbeddedSettings(column.channel.name, source); });
+    listCsvColumns(file, table, source);
     joinCsvParts(table);
     CsvLister(table, source).list();
     if (!table.hasHeader)
         listCsvMatrix(matrixName, table, source);
+}
+
+void listCsvFile(const SharedFile& file, Source& source, const Progress& progress)
+{
+    const Buffer<char> text = readCsvText(*file);
+    listCsvText(*file, {text.data(), text.size()}, {}, pathText(file->path().stem()), source, progress);
+}
+
+} // namespace
+
+void listCsvText(const InputFile& file, std::string_view text, std::optional<char> separator,
+                 const std::string& matrixName, Source& source, const Progress& progress)
+{
+    std::vector<CsvRecord> emptyLines;
+    std::vector<CsvSection> sections =
+        findCsvSections(splitCsvRecords(file, text, emptyLines), separator, source.notes);
+    if (sections.size() == 1)
+        return listCsvTable(file, readCsvTable(file, std::move(sections[0]), emptyLines, progress),
+                            matrixName, source);
+    for (std::size_t index = 0; index < sections.size(); ++index) {
+        const std::string name = fmt::format("table{}", index + 1);
+        listOrSkip(file, source, name, [&] {
+            Source table;
+            listCsvTable(file, readCsvTable(file, std::move(sections[index]), emptyLines, progress), name,
+                         table);
+            for (std::string& note : table.notes)
+                note = fmt::format("In {}: {}", name, note);
+            addScoped(std::move(table), name + '/', name, source);
+        });
+        if (source.columns.size() > maxListed)
+            refuseAsTooMany(file);
+    }
+}
+
+void addScoped(Source part, const std::string& scope, const std::string& kept, Source& source)
+{
+    const auto addScope = [&](std::string& name) { name.insert(0, name != kept ? scope : ""); };
+    for (const auto& array : part.arrays)
+        addScope(source.arrays.emplace_back(array)->info.name);
+    for (const auto& column : part.columns) {
+        source.columns.emplace_back(column)->info.name.insert(0, scope);
+        column->info.table = scope + column->info.table.value_or("");
+    }
+    for (SkippedItem& item : part.skipped)
+        addScope(source.skipped.emplace_back(std::move(item)).name);
+    for (StatedRate& rate : part.rates)
+        addScope(source.rates.emplace_back(std::move(rate)).name);
+    source.notes.insert(source.notes.end(), part.notes.begin(), part.notes.end());
 }
 
 extern const Format csvFormat{"CSV", [](const InputFile& file) { return looksLikeText(file.head()); },

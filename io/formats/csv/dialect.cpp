@@ -35,24 +35,42 @@ bool holdsSeparator(std::string_view cell)
            (commas == 1 && !ClockCells().next(cell));
 }
 
-/// How well a separator cuts lines into numbers, and into as many cells as the header has.
+/// How well a separator cuts a line into numbers.
+double lineScore(const std::vector<std::string_view>& cells, char separator)
+{
+    double numbers = 0;
+    double others = 0;
+    for (const std::string_view cell : cells) {
+        // "1," is a number, but more likely one that was cut at the wrong place. So is "1 + 2i" at its
+        // spaces.
+        if (isNumericCell(cell) && !cell.ends_with(','))
+            ++numbers;
+        else if (holdsSeparator(cell) || (separator == ' ' && (cell == "+" || cell == "-")))
+            ++others;
+    }
+    return numbers > 0 ? numbers - 2 * others : 0;
+}
+
 double separatorScore(const CsvSample& sample, char separator)
 {
     double score = 0;
-    for (const auto& cells : sample) {
-        double numbers = 0;
-        double others = 0;
-        for (const std::string_view cell : cells) {
-            // "1," is a number, but more likely one that was cut at the wrong place. So is "1 + 2i" at its
-            // spaces.
-            if (isNumericCell(cell) && !cell.ends_with(','))
-                ++numbers;
-            else if (holdsSeparator(cell) || (separator == ' ' && (cell == "+" || cell == "-")))
-                ++others;
-        }
-        score += numbers > 0 ? numbers - 2 * others : 0;
-    }
+    for (const auto& cells : sample)
+        score += lineScore(cells, separator);
     return score;
+}
+
+/// Spaces cut tabbed data as well as tabs do, and find numbers in sentences too. They are the separator only
+/// where lines of numbers need them.
+bool spacesOutdoTabs(const CsvSample& spaced, const CsvSample& tabbed)
+{
+    double balance = 0;
+    for (std::size_t line = 0; line < spaced.size(); ++line) {
+        const double bySpaces = lineScore(spaced[line], ' ');
+        const double byTabs = lineScore(tabbed[line], '\t');
+        const double share = bySpaces / static_cast<double>(spaced[line].size());
+        balance += bySpaces > byTabs ? bySpaces * share * share : tabbed[line].size() > 1 ? -byTabs : 0;
+    }
+    return balance > 0;
 }
 
 void detectDecimalMark(const CsvSample& sample, CsvDialect& dialect)
@@ -75,7 +93,7 @@ void detectDecimalMark(const CsvSample& sample, CsvDialect& dialect)
 }
 
 /// Judges by the lines of the commonest length, weighted by their numbers.
-std::vector<bool> detectNumericColumns(const CsvSample& sample)
+void detectNumericColumns(const CsvSample& sample, CsvDialect& dialect)
 {
     std::map<std::size_t, std::size_t> weightOfLength;
     for (const auto& cells : sample)
@@ -91,7 +109,8 @@ std::vector<bool> detectNumericColumns(const CsvSample& sample)
     std::transform(balance.begin(), balance.end(), numeric.begin(), [](auto votes) { return votes > 0; });
     while (!numeric.empty() && !numeric.back())
         numeric.pop_back();
-    return numeric;
+    dialect.numeric = std::move(numeric);
+    dialect.width = length;
 }
 
 } // namespace
@@ -105,7 +124,9 @@ CsvDialect detectCsvDialect(std::span<const CsvRecord> records, std::optional<ch
         if (known.value_or(separator) != separator)
             continue;
         CsvSample candidate = sampleCsv(records, separator);
-        if (const double score = separatorScore(candidate, separator); score > best) {
+        if (const double score = separatorScore(candidate, separator);
+            score > best &&
+            (separator != ' ' || dialect.separator != '\t' || spacesOutdoTabs(candidate, sample))) {
             best = score;
             dialect.separator = separator;
             sample = std::move(candidate);
@@ -114,7 +135,7 @@ CsvDialect detectCsvDialect(std::span<const CsvRecord> records, std::optional<ch
     if (sample.empty())
         return dialect;
     detectDecimalMark(sample, dialect);
-    dialect.numeric = detectNumericColumns(sample);
+    detectNumericColumns(sample, dialect);
     return dialect;
 }
 

@@ -3,6 +3,7 @@
 #include "io/files/text.h"
 #include "io/formats/csv/cells.h"
 #include "io/source/array_names.h"
+#include "io/source/headings.h"
 
 #include <fmt/core.h>
 
@@ -152,7 +153,12 @@ std::size_t keyedLinesAboveData(std::span<const CsvRecord> records, const CsvDia
     const auto data = std::ranges::find_if_not(records, hasKey);
     const auto keyed = static_cast<std::size_t>(data - records.begin());
     constexpr std::size_t fewestSettings = 5;
-    return keyed >= fewestSettings && 2 * keyed < records.size() && std::none_of(data, records.end(), hasKey)
+    const auto isNumber = [&](const std::string& cell) {
+        return parseCsvCell(cell, dialect.decimalMark).isNumeric();
+    };
+    return keyed >= fewestSettings && data != records.end() &&
+                   std::ranges::any_of(headerCells(data->text, dialect.separator), isNumber) &&
+                   2 * keyed < records.size() && std::none_of(data, records.end(), hasKey)
                ? keyed
                : 0;
 }
@@ -170,15 +176,84 @@ std::optional<std::size_t> lastWordsBeforeData(const std::vector<CsvLineKind>& k
     return std::nullopt;
 }
 
+/// "Z real" and "Gain dB" are one name each.
+std::vector<std::string> joinedAtPartWords(const std::vector<std::string>& words)
+{
+    std::vector<std::string> names;
+    for (const std::string& word : words) {
+        const Heading heading = readHeading(word);
+        const bool onlyUnit = heading.words.empty() && heading.unit == word;
+        if (!names.empty() && heading.words.empty() &&
+            (onlyUnit || readHeading(names.back()).quantity == Quantity::Unknown))
+            names.back() += ' ' + word;
+        else
+            names.push_back(word);
+    }
+    return names;
+}
+
+/// A name for each cell of the data, from a header that is cut in another way than they are; or none.
+std::vector<std::string> recutHeader(const CsvRecord& record, const CsvDialect& dialect)
+{
+    const std::vector<std::string> own = headerCells(record.text, dialect.separator);
+    // It may be one cell in quotes.
+    const std::string text = own.size() == 1 ? own[0] : std::string(record.text);
+    std::string gapped = text;
+    for (std::size_t at = gapped.find("  "); at != std::string::npos; at = gapped.find("  ", at))
+        gapped.replace(at, 2, "\t");
+    std::vector<std::vector<std::string>> cuts{headerCells(text, '\t'), headerCells(text, ';'),
+                                               headerCells(text, ','), headerCells(gapped, '\t'),
+                                               headerCells(text, ' ')};
+    cuts.push_back(joinedAtPartWords(cuts.back()));
+    for (std::vector<std::string>& cut : cuts) {
+        std::erase(cut, "");
+        if (cut.size() == dialect.width)
+            return cut;
+    }
+    return {};
+}
+
+/// Spaces may lie within names too. Nothing where that leaves open which name is whose.
+std::vector<std::string> namesAboveSpacedData(const CsvRecord& record, const CsvDialect& dialect)
+{
+    if (std::vector<std::string> recut = recutHeader(record, dialect); !recut.empty())
+        return recut;
+    std::vector<std::string> names = headerCells(record.text, ' ');
+    const bool remarks = names.size() == dialect.width + 1 &&
+                         isAmong(lettersOf(names.back()), {"comment", "comments", "note", "notes", "remark",
+                                                           "remarks", "event", "marker", "flag"});
+    return names.size() <= dialect.width || remarks ? names : std::vector<std::string>();
+}
+
+/// Some analysers cut their header at spaces and their data at commas.
+CsvHeader headerAboveBareData(std::span<const CsvRecord> records, const CsvDialect& dialect,
+                              std::size_t firstData)
+{
+    constexpr std::size_t linesAbove = 3;
+    const auto quantityOf = [](const std::string& name) { return readHeading(name).quantity; };
+    const auto isNumber = [](const std::string& name) { return parseCsvCell(name, '.').isNumeric(); };
+    for (std::size_t line = firstData; line-- > firstData - std::min(firstData, linesAbove);)
+        if (const std::vector<std::string> names = recutHeader(records[line], dialect);
+            std::ranges::count(names, Quantity::Frequency, quantityOf) > 0 &&
+            std::ranges::any_of(
+                names, [&](const std::string& name) { return quantityOf(name) > Quantity::Frequency; }) &&
+            std::ranges::none_of(names, isNumber)) {
+            CsvHeader header{.record = records[line], .firstData = firstData, .headings = names};
+            std::ranges::transform(names, std::back_inserter(header.columns), splitUnit);
+            return header;
+        }
+    return {.firstData = firstData};
+}
+
 } // namespace
 
 std::vector<std::string> headerCells(std::string_view record, char separator)
 {
-    // NumPy and Octave put the header behind a comment sign.
+    // Many programs put the header behind a comment mark.
     const std::string_view text = trimmed(record);
-    if ((text.starts_with('#') || text.starts_with('%')) && text.size() > 1 &&
-        (text[1] != separator || separator == ' '))
-        record = text.substr(1);
+    if (const std::size_t mark = commentMarkLength(text, separator);
+        mark > 0 && text.size() > mark && (text[mark] != separator || separator == ' '))
+        record = text.substr(mark);
     std::vector<std::string_view> cells;
     splitCsvCells(record, separator, cells);
     std::vector<std::string> names;
@@ -223,9 +298,9 @@ Channel splitUnit(const std::string& cell)
 
 bool isPlainlyUnit(const std::string& cell)
 {
-    static const std::set<std::string, std::less<>> known{"s",     "ms",    "sec",    "hz",      "khz",
-                                                          "volt",  "volts", "mv",     "mm",      "µm",
-                                                          "rad/s", "m/s^2", "second", "seconds", "sequence"};
+    static const std::set<std::string, std::less<>> known{
+        "s",     "ms",    "sec", "hz",  "khz", "volt", "volts",  "mv",      "mm",      "µm",
+        "rad/s", "m/s^2", "db",  "deg", "ohm", "°",    "second", "seconds", "sequence"};
     return withoutBrackets(cell) != cell || known.contains(lowerCase(cell));
 }
 
@@ -237,8 +312,8 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
             keyedLinesAboveData(records.first(std::min(records.size(), mostTitles)), dialect);
         keyed > 0) {
         CsvHeader header{.record = records[keyed - 1], .firstData = keyed};
-        std::ranges::transform(headerCells(header.record.text, dialect.separator),
-                               std::back_inserter(header.columns), splitUnit);
+        header.headings = headerCells(header.record.text, dialect.separator);
+        std::ranges::transform(header.headings, std::back_inserter(header.columns), splitUnit);
         header.columns.resize(std::max(header.columns.size(), dialect.numeric.size()));
         return header;
     }
@@ -250,8 +325,8 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
     }
     auto index = lastWordsBeforeData(kinds);
     if (!index)
-        return {.firstData = static_cast<std::size_t>(
-                    std::find(kinds.begin(), kinds.end(), CsvLineKind::Data) - kinds.begin())};
+        return headerAboveBareData(records, dialect,
+                                   std::ranges::find(kinds, CsvLineKind::Data) - kinds.begin());
     // A header that comes again, as in files that were joined, counts from its first place.
     const auto same = [&](const CsvRecord& record) {
         return trimmed(record.text) == trimmed(records[*index].text);
@@ -267,8 +342,16 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
     if (*index > 0 && kinds[*index - 1] == CsvLineKind::Data)
         header.notes.push_back(fmt::format(
             "Line {} is read as the header, and the numbers above it are not read.", header.record.line));
-    const std::vector<std::string> names =
-        twoLines ? underChannelNames(cellsAt(*index), cellsAt(*index - 1)) : cellsAt(*index);
+    const std::vector<std::string> names = twoLines ? underChannelNames(cellsAt(*index), cellsAt(*index - 1))
+                                           : dialect.separator == ' '
+                                               ? namesAboveSpacedData(header.record, dialect)
+                                               : cellsAt(*index);
+    if (names.empty())
+        header.notes.push_back(
+            fmt::format("Line {} has more words than the table has columns, so it does not name them. "
+                        "Part the names with tabs, or put them in quotes.",
+                        header.record.line));
+    header.headings = names;
     for (const std::string& name : names)
         header.columns.push_back(splitUnit(name));
     if (header.firstData < kinds.size() && kinds[header.firstData] != CsvLineKind::Data) {
@@ -282,15 +365,25 @@ CsvHeader findCsvHeader(std::span<const CsvRecord> records, const CsvDialect& di
             std::none_of(units.begin(), units.end(), isNumber) &&
             (kinds[header.firstData] == CsvLineKind::Other || isUnitLine(units, names))) {
             for (std::size_t column = 0; column < std::min(units.size(), names.size()); ++column)
-                if (units[column].find_first_not_of("-=") != std::string::npos)
+                if (units[column].find_first_not_of("-=") != std::string::npos) {
                     header.columns[column].unit = withoutBrackets(units[column]);
+                    header.headings[column] += " [" + header.columns[column].unit + ']';
+                }
             if (std::none_of(units.begin(), units.end(), isPlainlyUnit))
                 header.notes.push_back(
                     fmt::format("Line {} is read as units, not as data.", records[header.firstData].line));
             ++header.firstData;
         }
     }
-    for (; header.firstData + 1 < kinds.size() && isSettingsLine(cellsAt(header.firstData), dialect);
+    // Such as "End Comments".
+    const auto isRemark = [&](std::size_t line) {
+        return kinds[line] == CsvLineKind::Other && dialect.numeric.size() > 2 &&
+               cellsAt(line).size() < dialect.numeric.size() &&
+               records[line].text.find_first_of("0123456789") == std::string_view::npos &&
+               lettersOf(records[line].text).size() > 3;
+    };
+    for (; header.firstData + 1 < kinds.size() &&
+           (isSettingsLine(cellsAt(header.firstData), dialect) || isRemark(header.firstData));
          ++header.firstData)
         header.notes.push_back(
             fmt::format("Line {} is read as settings, not as data.", records[header.firstData].line));

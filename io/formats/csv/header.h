@@ -9,8 +9,9 @@ struct CsvHeader {
     std::vector<Channel> columns;     ///< none where the table has no header
     std::vector<std::string> aliases; ///< for each column, or none
     CsvRecord record;
-    std::size_t firstData = 0;      ///< among the records
-    std::vector<std::string> notes; ///< on lines that might have been data
+    std::size_t firstData = 0;              ///< among the records
+    std::vector<std::string> notes;         ///< on lines that might have been data
+    std::vector<std::string> headings = {}; ///< for each column, as written and with its unit; or none
 };
 
 /// Finds the header below any titles, with units in brackets or on a line of their own.

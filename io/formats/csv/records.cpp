@@ -109,6 +109,27 @@ void splitCsvCells(std::string_view record, char separator, std::vector<std::str
     }
 }
 
+std::size_t commentMarkLength(std::string_view line, char separator)
+{
+    if (line.starts_with("//"))
+        return 2;
+    return !line.empty() && line[0] != separator &&
+                   std::string_view("#%!*;").find(line[0]) != std::string_view::npos
+               ? 1
+               : 0;
+}
+
+bool isCsvComment(std::string_view line, char separator)
+{
+    line = trimmed(line);
+    if (commentMarkLength(line, separator) == 0)
+        return false;
+    // Spreadsheets write errors as #N/A or #DIV/0!, and instruments an overflow as stars.
+    if (line[0] == '#')
+        return line.size() <= 2 || line[1] < 'A' || line[1] > 'Z' || (line[2] >= 'a' && line[2] <= 'z');
+    return line[0] != '*' || line.size() == 1 || lettersOf(line).find_first_not_of('e') != std::string::npos;
+}
+
 bool looksLikeText(std::string_view head)
 {
     // A byte that Windows-1252 lacks becomes the bell.

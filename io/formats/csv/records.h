@@ -22,6 +22,11 @@ struct CsvRecord {
 /// Fills `cells` with trimmed cells without their outer quotes. A space as separator means any run of blanks.
 void splitCsvCells(std::string_view record, char separator, std::vector<std::string_view>& cells);
 
+/// The length of the #, %, !, *, ; or // with which a trimmed line starts; 0 where it has none.
+[[nodiscard]] std::size_t commentMarkLength(std::string_view line, char separator);
+/// Such a line, unless it starts with a cell such as #N/A or ***.
+[[nodiscard]] bool isCsvComment(std::string_view line, char separator);
+
 [[nodiscard]] bool looksLikeText(std::string_view head);
 
 } // namespace pagefit

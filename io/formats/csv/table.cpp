@@ -52,10 +52,15 @@ struct ParsedColumn {
 
 class CsvTableReader {
 public:
-    CsvTableReader(const InputFile& file, std::string_view text, std::optional<char> separator)
-        : m_file(file), m_textSize(text.size()), m_records(splitCsvRecords(file, text, m_emptyLines)),
-          m_dialect(detectCsvDialect(m_records, separator))
+    CsvTableReader(const InputFile& file, CsvSection section, std::span<const CsvRecord> emptyLines)
+        : m_file(file), m_records(std::move(section.records)), m_dialect(std::move(section.dialect))
     {
+        if (m_records.empty())
+            return;
+        m_textSize = m_records.back().text.data() - m_records.front().text.data();
+        m_emptyLines.assign(
+            std::ranges::lower_bound(emptyLines, m_records.front().line, {}, &CsvRecord::line),
+            std::ranges::lower_bound(emptyLines, m_records.back().line, {}, &CsvRecord::line));
     }
 
     CsvTable read(const Progress& progress)
@@ -177,11 +182,7 @@ private:
                         m_records.begin() + static_cast<std::ptrdiff_t>(m_header.firstData));
         const std::string_view header = trimmed(m_header.record.text);
         std::erase_if(m_records, [&](const CsvRecord& record) {
-            const std::string_view text = trimmed(record.text);
-            // Spreadsheets write errors as #N/A or #DIV/0!, and those are cells.
-            const bool isError =
-                text.size() > 2 && text[1] >= 'A' && text[1] <= 'Z' && (text[2] < 'a' || text[2] > 'z');
-            return (text.starts_with('#') && !isError) || text.starts_with('%') || text == header ||
+            return isCsvComment(record.text, m_dialect.separator) || trimmed(record.text) == header ||
                    isRule(record);
         });
         std::size_t footer = 0;
@@ -197,15 +198,19 @@ private:
         m_table.hasHeader = !channels.empty();
         if (!m_table.hasHeader)
             channels.resize(std::max(m_dialect.numeric.size(), cellsOf(m_records.front()).size()));
-        else if (channels.size() + 1 == m_dialect.numeric.size() && holdsRowLabels())
+        else if (channels.size() + 1 == m_dialect.numeric.size() && holdsRowLabels()) {
             channels.insert(channels.begin(), Channel());
+            m_header.headings.insert(m_header.headings.begin(), "");
+        }
+        m_header.headings.resize(channels.size());
         if (channels.size() > maxCsvColumns)
             channels.resize(maxCsvColumns);
         std::set<std::string> taken;
         for (Channel& channel : channels) {
             if (channel.name.empty() || !taken.insert(channel.name).second)
                 channel.name += fmt::format("#{}", m_table.columns.size() + 1);
-            m_table.columns.push_back({.channel = channel});
+            m_table.columns.push_back(
+                {.channel = channel, .heading = m_header.headings[m_table.columns.size()]});
         }
         for (std::size_t column = 0; column < std::min(m_header.aliases.size(), channels.size()); ++column)
             m_table.columns[column].alias = m_header.aliases[column];
@@ -394,7 +399,7 @@ private:
     }
 
     const InputFile& m_file;
-    std::size_t m_textSize;
+    std::size_t m_textSize = 0;
     std::vector<CsvRecord> m_emptyLines;
     std::vector<CsvRecord> m_records;
     CsvDialect m_dialect;
@@ -404,10 +409,10 @@ private:
 
 } // namespace
 
-CsvTable readCsvTable(const InputFile& file, std::string_view text, const Progress& progress,
-                      std::optional<char> separator)
+CsvTable readCsvTable(const InputFile& file, CsvSection section, std::span<const CsvRecord> emptyLines,
+                      const Progress& progress)
 {
-    return CsvTableReader(file, text, separator).read(progress);
+    return CsvTableReader(file, std::move(section), emptyLines).read(progress);
 }
 
 } // namespace pagefit

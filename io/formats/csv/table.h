@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/files/input_file.h"
+#include "io/formats/csv/sections.h"
 #include "io/source/source.h"
 
 namespace pagefit {
@@ -17,6 +17,7 @@ struct CsvColumn {
     std::string alias;
     std::shared_ptr<const Buffer<double>> seconds; ///< of a column of dates or times of day, since the first
     bool hasBadTime = false;                       ///< it holds the times of samples, and a cell that is none
+    std::string heading = {};                      ///< as written, with its unit
 };
 
 struct CsvTable {
@@ -28,12 +29,16 @@ struct CsvTable {
     Channel source; ///< as the settings name the one channel of a file
 };
 
-/// A bad cell spoils only its column. A line of the wrong length is refused.
-/// The separator is found, unless it is given.
-[[nodiscard]] CsvTable readCsvTable(const InputFile& file, std::string_view text, const Progress& progress,
-                                    std::optional<char> separator = {});
+/// A bad cell spoils only its column. A line of the wrong length is refused. `emptyLines` are the file's.
+[[nodiscard]] CsvTable readCsvTable(const InputFile& file, CsvSection section,
+                                    std::span<const CsvRecord> emptyLines, const Progress& progress);
 
-/// Adds the table's pages or columns to a source. Without a header it is also one matrix, of that name.
-void listCsvTable(CsvTable table, const std::string& matrixName, Source& source);
+/// Adds the pages or columns of each table in a text to a source. One without a header is also a matrix, of
+/// that name. The separator is found, unless it is given.
+void listCsvText(const InputFile& file, std::string_view text, std::optional<char> separator,
+                 const std::string& matrixName, Source& source, const Progress& progress);
+
+/// Moves what a table or a sheet holds into the source of its file, with `scope` before each name but `kept`.
+void addScoped(Source part, const std::string& scope, const std::string& kept, Source& source);
 
 } // namespace pagefit

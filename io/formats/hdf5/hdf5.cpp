@@ -4,6 +4,7 @@
 #include "io/formats/hdf5/filters.h"
 #include "io/formats/hdf5/number_type.h"
 #include "io/formats/hdf5/walker.h"
+#include "io/formats/objects/objects.h"
 #include "io/formats/tidy.h"
 #include "io/source/rate_names.h"
 
@@ -14,9 +15,12 @@ namespace {
 
 class Hdf5Lister {
 public:
-    Hdf5Lister(const SharedFile& file, Source& source, const Progress& progress)
+    Hdf5Lister(const SharedFile& file, hid_t root, Source& source, const Progress& progress)
         : m_walker(file, source, progress), m_file(*file), m_source(source),
-          m_matlab(asText(file->read(0, 6)) == "MATLAB")
+          m_matlab(asText(file->read(0, 6)) == "MATLAB"), m_objects(*file, [this, root] {
+              return readMatlabHdf5(m_walker, m_walker.open(root, "#subsystem#/MCOS"),
+                                    "the store of objects");
+          })
     {
     }
 
@@ -59,13 +63,19 @@ private:
         if (kind != H5I_GROUP && kind != H5I_DATASET)
             return;
         if (m_matlab || hasHdf5Attribute(m_file, object, "MATLAB_class"))
-            listVariable(m_file, name, readMatlabHdf5(m_walker, object, name, depth), m_source);
+            listMatlabVariable(name, readMatlabHdf5(m_walker, object, name, depth));
         else if (hasHdf5Attribute(m_file, object, "OCTAVE_NEW_FORMAT"))
             listVariable(m_file, name, readOctaveHdf5(m_walker, object, name, depth), m_source);
         else if (kind == H5I_GROUP)
             listGroup(object, path, depth + 1);
         else
             listDataset(object, path);
+    }
+
+    void listMatlabVariable(const std::string& name, Variable variable)
+    {
+        m_objects.expand(variable);
+        listVariable(m_file, name, variable, m_source);
     }
 
     void listDataset(hid_t dataset, const std::string& path)
@@ -115,6 +125,7 @@ private:
     const InputFile& m_file;
     Source& m_source;
     bool m_matlab;
+    ObjectReader m_objects;
     std::map<haddr_t, std::string> m_groups;
 };
 
@@ -123,7 +134,7 @@ void listHdf5File(const SharedFile& file, Source& source, const Progress& progre
     const auto lock = enterHdf5();
     registerLzfFilter();
     const Hdf5Handle root(*file, H5Gopen2(openHdf5(*file), "/", H5P_DEFAULT));
-    Hdf5Lister(file, source, progress).listGroup(root, "", 0);
+    Hdf5Lister(file, root, source, progress).listGroup(root, "", 0);
 }
 
 bool isHdf5File(const InputFile& file)

@@ -57,10 +57,13 @@ Variable readMatlabHdf5(Hdf5Walker& walker, hid_t object, const std::string& nam
     if (holdsReferences(file, object))
         return readMatlabCell(walker, object, name, depth);
 
+    if (H5Iget_type(object) == H5I_DATASET && hasHdf5Attribute(file, object, "MATLAB_object_decode"))
+        return objectVariable(matlabClass, describeHdf5Dataset(walker.file, object, name, Hdf5Axes::Reversed,
+                                                               walker.source.notes));
+
     const bool numeric = matlabClass.empty() || matlabClass == "double" || matlabClass == "single" ||
                          matlabClass.starts_with("int") || matlabClass.starts_with("uint");
-    if (H5Iget_type(object) != H5I_DATASET || hasHdf5Attribute(file, object, "MATLAB_object_decode") ||
-        !(numeric || matlabClass == "char" || matlabClass == "logical"))
+    if (H5Iget_type(object) != H5I_DATASET || !(numeric || matlabClass == "char" || matlabClass == "logical"))
         return skippedVariable(matlabClass);
     Variable variable =
         describeHdf5Dataset(walker.file, object, name, Hdf5Axes::Reversed, walker.source.notes);

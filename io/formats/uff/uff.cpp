@@ -152,6 +152,8 @@ UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& uni
     constexpr double timeResponse = 1;
     constexpr double timeAxis = 17;
     constexpr double frequencyAxis = 18;
+    constexpr double speedAxis = 19;
+    constexpr double orderAxis = 20;
     const auto firstNumber = [](std::string_view line) { return parseNumber(takeUffWord(line)).value_or(0); };
 
     UffFunction function{.info = {.name = std::move(name), .label = uffText(lines.next())}};
@@ -165,6 +167,8 @@ UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& uni
     info.functionType = uffInteger(identity, 0, 5);
     info.referenceNode = uffInteger(identity, 66, 10);
     info.referenceDirection = uffInteger(identity, 76, 4);
+    info.entity = plainText(uffText(uffColumns(identity, 31, 10)));
+    info.referenceEntity = plainText(uffText(uffColumns(identity, 56, 10)));
     info.alias = uffPointName(info.node, info.direction);
     const auto unitIn = [&](std::string_view record, int direction) {
         const std::string label = uffUnit(record);
@@ -184,7 +188,12 @@ UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& uni
                              (axisType == frequencyAxis || functionType > timeResponse ||
                               lowerCase(function.abscissaUnit) == "hz");
     if (function.abscissaUnit.empty())
-        function.abscissaUnit = axisType == frequencyAxis ? "Hz" : function.info.spectrum ? "" : "s";
+        function.abscissaUnit = axisType == frequencyAxis ? "Hz"
+                                : !function.info.spectrum ? "s"
+                                : axisType == speedAxis   ? "rpm"
+                                : axisType == orderAxis   ? "order"
+                                                          : "";
+    info.stepUnit = info.spectrum ? plainText(function.abscissaUnit) : "";
     if (info.step) {
         // A correlation counts as a spectrum here, but lies over time.
         const std::string& unit = function.abscissaUnit;
@@ -209,14 +218,17 @@ void addUffFunction(const UffFunction& function, std::vector<double> numbers, So
         }
         numbers.resize(function.points() * width);
     }
-    source.arrays.push_back(makeMemoryArray(function.info, std::move(numbers)));
-    if (!function.even)
-        source.arrays.push_back(makeMemoryArray({.name = function.info.name + ".abscissa",
-                                                 .shape = function.info.shape,
-                                                 .type = "float32",
-                                                 .unit = function.abscissaUnit,
-                                                 .spectrum = function.info.spectrum},
-                                                std::move(abscissa)));
+    ArrayInfo& info = source.arrays.emplace_back(makeMemoryArray(function.info, std::move(numbers)))->info;
+    if (function.even)
+        return;
+    source.arrays.push_back(makeMemoryArray({.name = function.info.name + ".abscissa",
+                                             .shape = function.info.shape,
+                                             .type = "float32",
+                                             .unit = function.abscissaUnit,
+                                             .spectrum = function.info.spectrum},
+                                            std::move(abscissa)));
+    if (info.spectrum)
+        info.times = source.arrays.back();
 }
 
 void readUffText(const InputFile& file, UffLines& lines, const UffFunction& function, Source& source,
@@ -320,6 +332,12 @@ std::string_view withoutUffPadding(std::string_view line)
 bool recognisesUff(const InputFile& file)
 {
     std::string_view head = trimmed(withoutUffPadding(file.head()));
+    // Below comments, only the opening in its proper columns counts.
+    for (const std::string_view opening :
+         {"\n    -1\n    ", "\n    -1\r\n    ", "\n    -1\n   1", "\n    -1\r\n   1"})
+        if (const std::size_t at = head.find(opening);
+            !head.starts_with("-1") && at != std::string_view::npos)
+            head = trimmed(head.substr(at));
     const auto takeLine = [&] {
         const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
         head = trimmed(head.substr(line.size()));
@@ -336,14 +354,18 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
 {
     UffLines lines(*file);
     std::size_t functions = 0;
+    std::size_t comments = 0;
     UffUnits units;
     std::set<std::string> otherDatasets;
     while (!lines.atEnd()) {
         const std::string_view opening = withoutUffPadding(lines.next());
         if (opening.empty() || takeEmbeddedSettings(opening, source))
             continue;
-        if (!isUffDelimiter(opening))
-            lines.damaged("there should be the -1 that opens a dataset");
+        // A comment. Where an opening was lost instead, its closing line is followed by no title.
+        if (!isUffDelimiter(opening)) {
+            ++comments;
+            continue;
+        }
         const auto title = parseUffTitle(lines.next());
         if (!title)
             lines.damaged("there should be the number of a dataset");
@@ -370,6 +392,9 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
         });
         lines.finishDataset();
     }
+    if (comments > 0)
+        source.notes.push_back(
+            fmt::format("Passed over, as comments: {} outside the datasets.", counted(comments, "line")));
     for (const std::string& number : otherDatasets)
         source.skipped.push_back({"dataset " + number, "only the functions of datasets 58 and 58b are read"});
 }

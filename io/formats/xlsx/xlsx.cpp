@@ -77,22 +77,6 @@ private:
     WorkbookTables m_tables;
 };
 
-/// A sheet without a header is a matrix that has the sheet's own name.
-void addSheet(const std::string& name, const Source& sheet, bool scoped, Source& source)
-{
-    const auto scope = [&](std::string& inner) {
-        inner = scoped && inner != name ? name + '/' + inner : inner;
-    };
-    for (const auto& array : sheet.arrays)
-        scope(source.arrays.emplace_back(array)->info.name);
-    for (const SkippedItem& item : sheet.skipped)
-        scope(source.skipped.emplace_back(item).name);
-    for (const StatedRate& rate : sheet.rates)
-        scope(source.rates.emplace_back(rate).name);
-    for (const std::string& note : sheet.notes)
-        source.notes.push_back(fmt::format("Sheet {}: {}", name, note));
-}
-
 void listXlsx(const SharedFile& file, Source& source, const Progress& progress)
 {
     Workbook workbook(file, progress);
@@ -102,20 +86,23 @@ void listXlsx(const SharedFile& file, Source& source, const Progress& progress)
         listOrSkip(*file, source, sheet.name, [&] {
             Source table;
             const std::string text = workbook.textOf(sheet, table.notes);
-            std::vector<CsvRecord> emptyLines;
-            if (detectCsvDialect(splitCsvRecords(*file, text, emptyLines), '\t').numeric.empty()) {
+            if (std::vector<CsvRecord> emptyLines;
+                detectCsvDialect(splitCsvRecords(*file, text, emptyLines), '\t').numeric.empty()) {
                 source.skipped.push_back({sheet.name, "the sheet holds no numbers"});
                 return;
             }
-            listCsvTable(readCsvTable(*file, text, progress, '\t'), sheet.name, table);
+            listCsvText(*file, text, '\t', sheet.name, table, progress);
+            for (std::string& note : table.notes)
+                note = fmt::format("Sheet {}: {}", sheet.name, note);
             listed += table.arrays.size() + table.skipped.size();
             tables.emplace_back(sheet.name, std::move(table));
         });
         if (listed > maxListed)
             refuseAsTooMany(*file);
     }
-    for (const auto& [name, table] : tables)
-        addSheet(name, table, tables.size() > 1, source);
+    // A sheet without a header is a matrix that has the sheet's own name.
+    for (auto& [name, table] : tables)
+        addScoped(std::move(table), tables.size() > 1 ? plainText(name) + '/' : "", name, source);
 }
 
 /// The directory of an archive is at its end.

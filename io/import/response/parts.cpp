@@ -2,7 +2,9 @@
 
 #include "compute/response/units.h"
 #include "io/files/text.h"
+#include "io/formats/arrays.h"
 #include "io/source/array_names.h"
+#include "io/source/headings.h"
 
 #include <fmt/core.h>
 
@@ -10,77 +12,100 @@
 
 namespace pagefit {
 
-std::shared_ptr<Array> frequencyArray(const Source& source)
+std::optional<ResponseAxes> ResponseAxes::of(const ArrayInfo& info, std::size_t lines,
+                                             std::optional<Layout> layout)
 {
-    std::shared_ptr<Array> best;
-    std::size_t bestRank = SIZE_MAX;
-    for (const auto& array : source.arrays) {
-        const ArrayInfo& info = array->info;
-        const auto rank = frequencyNameRank(splitScope(info.name).leaf);
-        if (rank && *rank < bestRank && !info.complex && info.size() > 1 &&
-            std::ranges::max(info.shape) == info.size()) {
-            best = array;
-            bestRank = *rank;
-        }
+    const std::vector<std::size_t>& shape = info.shape;
+    if (shape.empty() || shape.size() > 3 || (shape.front() != lines && shape.back() != lines))
+        return {};
+    const bool linesFirst = shape.front() == lines &&
+                            (shape.back() != lines || layout.value_or(info.habit) == Layout::PagesFirst);
+    ResponseAxes axes;
+    std::size_t step = 1;
+    for (std::size_t stored = 0; stored < shape.size(); ++stored) {
+        const std::size_t axis = info.columnMajor ? stored : shape.size() - 1 - stored;
+        std::size_t role = linesFirst ? axis : (axis + 1) % shape.size();
+        if (role != 0 && (shape.size() == 2 || info.outputsFirst))
+            role = 3 - role;
+        axes.counts.at(role) = shape[axis];
+        axes.steps.at(role) = step;
+        step *= shape[axis];
     }
-    return best;
+    return axes;
 }
 
-std::vector<double> hertzOf(const Array& frequencies, std::vector<std::string>& notes)
+SharedArray ownAxisOf(const ArrayInfo& info)
 {
-    const std::string name = lowerCase(splitScope(frequencies.info.name).leaf);
-    std::string unit = frequencies.info.unit;
-    if (unit.empty() && (name.starts_with("omega") || name.ends_with("khz"))) {
-        unit = name.ends_with("khz") ? "kHz" : "rad/s";
-        notes.push_back(fmt::format("By its name, {} is in {}.", frequencies.info.name, unit));
+    if (!info.spectrum || !info.step || info.shape.empty())
+        return info.spectrum ? info.times : nullptr;
+    const std::size_t lines = !info.layoutKnown                  ? std::ranges::max(info.shape)
+                              : info.habit == Layout::PagesFirst ? info.shape.front()
+                                                                 : info.shape.back();
+    const double hertz = hertzIn(info.stepUnit).value_or(1);
+    return makeArray({.name = "the axis of " + info.name,
+                      .shape = {lines},
+                      .unit = info.stepUnit.empty() ? "Hz" : info.stepUnit},
+                     [start = info.start / hertz, step = *info.step / hertz](std::size_t line, auto values) {
+                         for (auto& value : values)
+                             value = start + static_cast<double>(line++) * step;
+                     });
+}
+
+std::vector<double> hertzOf(const Array& frequencies, const std::string& typedUnit,
+                            std::vector<std::string>& notes)
+{
+    const ArrayInfo& info = frequencies.info;
+    const Heading heading = readHeading(info.table ? info.label : lastNamePart(info.name), info.unit);
+    const auto says = [&](std::initializer_list<std::string_view> words) {
+        return std::ranges::find_first_of(heading.words, words) != heading.words.end();
+    };
+    std::string unit = typedUnit.empty() ? heading.unit : typedUnit;
+    if (unit.empty() && says({"omega", "ω", "angular"})) {
+        unit = "rad/s";
+        notes.push_back(fmt::format("By its name, {} is in rad/s.", info.name));
     }
-    std::vector<double> values = valuesOf<double>(frequencies);
-    const std::optional<double> factor = hertzIn(unit);
+    const std::optional<double> factor = unit.empty() && says({"w", "log"}) ? std::nullopt : hertzIn(unit);
     if (!factor)
-        refuseAsFrequency(unit);
+        throw ResponseError(
+            unit.empty() ? info.name + " does not state its unit."
+                         : fmt::format("{} is in '{}', which is no unit of frequency that pagefit knows.",
+                                       info.name, unit),
+            {{"If it is in hertz, say so", {{"axis-unit", "Hz"}}},
+             {"If it is in radians a second, say so", {{"axis-unit", "rad/s"}}}});
+    std::vector<double> values = valuesOf<double>(frequencies);
     for (double& value : values)
         value *= *factor;
     return values;
 }
 
-std::shared_ptr<Array> arrayCalled(const Source& source, std::string_view leaf)
+double CommonUnits::convert(std::string& unit, std::vector<std::string>& notes)
 {
-    std::vector<std::shared_ptr<Array>> found;
-    std::ranges::copy_if(source.arrays, std::back_inserter(found),
-                         [&](const auto& array) { return splitScope(array->info.name).leaf == leaf; });
-    if (found.size() > 1)
-        throw ResponseError(
-            fmt::format("there is more than one response: {}. Open one at a time.", listArrays(found)));
-    return found.empty() ? nullptr : found.front();
+    if (unit.empty() || std::ranges::count(m_taken, unit) > 0)
+        return 1;
+    for (const std::string& taken : m_taken)
+        if (const std::optional<double> factor = conversion(unit, taken)) {
+            if (const std::string note = fmt::format("Entries in {} are converted to {}.", unit, taken);
+                *factor != 1 && std::ranges::count(notes, note) == 0)
+                notes.push_back(note);
+            unit = taken;
+            return *factor;
+        }
+    m_taken.push_back(unit);
+    return 1;
 }
 
-const std::string* resultSettingsIn(const Source& source)
+void splitResponseUnit(std::string_view unit, Channel& input, Channel& output)
 {
-    for (const SkippedItem& item : source.skipped)
-        if (splitScope(item.name).leaf == "settings" && !item.texts.empty() &&
-            (item.texts.front().find("\"pagefit_version\"") != std::string::npos ||
-             arrayCalled(source, "backward_error")))
-            return &item.texts.front();
-    return nullptr;
-}
-
-void markUnusableLines(const Source& source, Response& response)
-{
-    const auto flagsIn = [&]<class Flag>(const std::shared_ptr<Array>& array, Flag raised) {
-        std::vector<Flag> flags;
-        if (array && array->info.size() == response.usable.size())
-            for (const double value : valuesOf<double>(*array))
-                flags.push_back(value == 0 ? Flag() : raised);
-        return flags;
+    const auto bare = [](std::string_view part) {
+        return std::string(part.starts_with('(') && part.ends_with(')') ? part.substr(1, part.size() - 2)
+                                                                        : part);
     };
-    std::shared_ptr<Array> excited = arrayCalled(source, "excited");
-    for (const SkippedItem& item : source.skipped)
-        if (splitScope(item.name).leaf == "excited")
-            excited = item.logical;
-    response.keepSound(
-        flagsIn(excited, std::uint8_t{1}),
-        flagsIn(arrayCalled(source, "backward_error") ? arrayCalled(source, "status") : nullptr,
-                PageStatus::Failed));
+    std::size_t stroke = unit.ends_with(')') ? unit.rfind("/(") : unit.rfind('/');
+    if (stroke != std::string_view::npos && !unit.ends_with(')') &&
+        isAmong(unit.substr(stroke + 1), {"s2", "s^2", "s²"}))
+        stroke = std::string_view::npos;
+    output.unit = bare(unit.substr(0, stroke));
+    input.unit = stroke == std::string_view::npos ? "" : bare(unit.substr(stroke + 1));
 }
 
 } // namespace pagefit

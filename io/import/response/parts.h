@@ -1,37 +1,20 @@
 #pragma once
 
 #include "compute/base/errors.h"
-#include "io/run/input.h"
-#include "io/source/source.h"
+#include "io/analysis/analysis.h"
 
-/// The kinds of file that hold a finished response, and what their readers share.
+#include <array>
+
+/// What the readers of finished responses share.
 namespace pagefit {
 
-/// Its message does not name the file yet.
+/// Its message does not name the file yet. With remedies, it is a question.
 class ResponseError : public InputError {
 public:
     using InputError::InputError;
 };
 
-[[nodiscard]] std::vector<std::shared_ptr<Array>> uffResponses(const Source& source);
-[[nodiscard]] std::optional<Input> readUffResponse(const Source& source);
-
-/// The array of all entries on all lines, or null.
-[[nodiscard]] std::shared_ptr<Array> responseArray(const Source& source);
-[[nodiscard]] std::optional<Input> readArrayResponse(const Source& source);
-
-[[nodiscard]] bool isResponseTable(const Source& source);
-[[nodiscard]] std::optional<Input> readTableResponse(const Source& source);
-
-/// The vector whose name most plainly means frequency, or null.
-[[nodiscard]] std::shared_ptr<Array> frequencyArray(const Source& source);
-/// Its values, converted by its unit or else by its name.
-[[nodiscard]] std::vector<double> hertzOf(const Array& frequencies, std::vector<std::string>& notes);
-/// The one array with this name, in whatever group or struct; or null.
-[[nodiscard]] std::shared_ptr<Array> arrayCalled(const Source& source, std::string_view leaf);
-
-/// The settings of a result of pagefit's, or null.
-[[nodiscard]] const std::string* resultSettingsIn(const Source& source);
+using SharedArray = std::shared_ptr<const Array>;
 
 /// In storage order. `Value` is Complex or double.
 template <class Value>
@@ -57,7 +40,39 @@ template <class Value>
     return values;
 }
 
-/// Applies `excited` and `status`, where a result of pagefit holds them.
-void markUnusableLines(const Source& source, Response& response);
+/// Where the lines, the inputs and the outputs lie in an array. Two axes are lines and outputs.
+struct ResponseAxes {
+    std::array<std::size_t, 3> counts{1, 1, 1};
+    std::array<std::size_t, 3> steps{};
+
+    /// Nothing unless the first or the last axis has this many lines. `layout` decides where both have.
+    [[nodiscard]] static std::optional<ResponseAxes> of(const ArrayInfo& info, std::size_t lines,
+                                                        std::optional<Layout> layout = {});
+
+    [[nodiscard]] std::size_t place(std::size_t line, std::size_t input, std::size_t output) const
+    {
+        return line * steps[0] + input * steps[1] + output * steps[2];
+    }
+};
+
+/// The frequencies that a function carries, as a step or as an array of its own; or null.
+[[nodiscard]] SharedArray ownAxisOf(const ArrayInfo& info);
+
+/// Converts by `typedUnit`, or else by the array's unit or name. Asks where those leave the unit open.
+[[nodiscard]] std::vector<double> hertzOf(const Array& frequencies, const std::string& typedUnit,
+                                          std::vector<std::string>& notes);
+
+/// Brings the entries of a response that measure the same into the unit of the first.
+class CommonUnits {
+public:
+    /// Changes `unit`, and returns the factor for its values.
+    double convert(std::string& unit, std::vector<std::string>& notes);
+
+private:
+    std::vector<std::string> m_taken;
+};
+
+/// Undoes responseUnit().
+void splitResponseUnit(std::string_view unit, Channel& input, Channel& output);
 
 } // namespace pagefit

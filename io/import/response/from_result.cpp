@@ -1,41 +1,62 @@
 #include "io/analysis/response_json.h"
-#include "io/import/response/parts.h"
+#include "io/import/response/readers.h"
 #include "io/source/array_names.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace pagefit {
 namespace {
 
-/// The count and the step in storage of the lines, the inputs and the outputs.
-struct ResponseAxes {
-    std::array<std::size_t, 3> counts{1, 1, 1};
-    std::array<std::size_t, 3> steps{};
-};
-
-/// Two axes are lines and outputs.
-std::optional<ResponseAxes> responseAxesOf(const ArrayInfo& info, std::size_t lines)
+/// The one array with this name, in whatever group or struct; or null.
+std::shared_ptr<Array> arrayCalled(const Source& source, std::string_view leaf)
 {
-    const std::vector<std::size_t>& shape = info.shape;
-    if (shape.empty() || shape.size() > 3 || (shape.front() != lines && shape.back() != lines))
-        return {};
-    const bool linesFirst =
-        shape.front() == lines && (shape.back() != lines || info.habit == Layout::PagesFirst);
-    ResponseAxes axes;
-    std::size_t step = 1;
-    for (std::size_t stored = 0; stored < shape.size(); ++stored) {
-        const std::size_t axis = info.columnMajor ? stored : shape.size() - 1 - stored;
-        std::size_t role = linesFirst ? axis : (axis + 1) % shape.size();
-        role += role == 1 && shape.size() == 2 ? 1 : 0;
-        axes.counts.at(role) = shape[axis];
-        axes.steps.at(role) = step;
-        step *= shape[axis];
+    Arrays found;
+    std::ranges::copy_if(source.arrays, std::back_inserter(found),
+                         [&](const auto& array) { return splitScope(array->info.name).leaf == leaf; });
+    if (found.size() > 1)
+        throw ResponseError(
+            fmt::format("there is more than one response: {}. Open one at a time.", listArrays(found)));
+    return found.empty() ? nullptr : found.front();
+}
+
+/// The vector whose name most plainly means frequency, or null.
+SharedArray frequencyArray(const Source& source)
+{
+    SharedArray best;
+    std::size_t bestRank = SIZE_MAX;
+    for (const auto& array : source.arrays) {
+        const ArrayInfo& info = array->info;
+        const auto rank = frequencyNameRank(splitScope(info.name).leaf);
+        if (rank && *rank < bestRank && !info.complex && info.size() > 1 &&
+            std::ranges::max(info.shape) == info.size()) {
+            best = array;
+            bestRank = *rank;
+        }
     }
-    return axes;
+    return best;
+}
+
+/// Applies `excited` and `status`.
+void markUnusableLines(const Source& source, Response& response)
+{
+    const auto flagsIn = [&]<class Flag>(const std::shared_ptr<Array>& array, Flag raised) {
+        std::vector<Flag> flags;
+        if (array && array->info.size() == response.usable.size())
+            for (const double value : valuesOf<double>(*array))
+                flags.push_back(value == 0 ? Flag() : raised);
+        return flags;
+    };
+    std::shared_ptr<Array> excited = arrayCalled(source, "excited");
+    for (const SkippedItem& item : source.skipped)
+        if (splitScope(item.name).leaf == "excited")
+            excited = item.logical;
+    response.keepSound(
+        flagsIn(excited, std::uint8_t{1}),
+        flagsIn(arrayCalled(source, "backward_error") ? arrayCalled(source, "status") : nullptr,
+                PageStatus::Failed));
 }
 
 /// A matrix for each line, laid out as Response::x.
@@ -81,7 +102,7 @@ Entries<Value> entriesCalled(const Source& source, const std::string& name, cons
     const std::shared_ptr<Array> array = arrayCalled(source, name);
     if (!array || (array->info.layoutKnown && !array->info.columns.empty()))
         return entriesInColumns<Value>(source, name, lines);
-    const std::optional<ResponseAxes> axes = responseAxesOf(array->info, lines);
+    const std::optional<ResponseAxes> axes = ResponseAxes::of(array->info, lines);
     if (!axes)
         throw ResponseError(fmt::format("{} does not hold a matrix for each of the {} values of {}.",
                                         listArrays({array}), lines, frequencies.info.name));
@@ -91,54 +112,47 @@ Entries<Value> entriesCalled(const Source& source, const std::string& name, cons
     for (std::size_t line = 0; line < lines; ++line)
         for (std::size_t output = 0; output < entries.outputs; ++output)
             for (std::size_t input = 0; input < entries.inputs; ++input)
-                entries.values.push_back(
-                    stored[line * axes->steps[0] + input * axes->steps[1] + output * axes->steps[2]]);
+                entries.values.push_back(stored[axes->place(line, input, output)]);
     return entries;
 }
 
 } // namespace
 
-std::shared_ptr<Array> responseArray(const Source& source)
+const std::string* resultSettingsIn(const Source& source)
 {
-    const std::shared_ptr<Array> frequencies = frequencyArray(source);
-    if (!frequencies)
-        return {};
-    std::vector<std::shared_ptr<Array>> candidates;
-    for (const auto& array : source.arrays) {
-        const ArrayInfo& info = array->info;
-        // The columns of a table go by their names.
-        if (info.layoutKnown && !info.columns.empty())
-            continue;
-        if (splitScope(info.name).leaf == "X" &&
-            (info.complex || splitScope(frequencies->info.name).leaf == "axis"))
-            return array;
-        if (info.complex && info.size() > 1)
-            candidates.push_back(array);
-    }
-    return candidates.size() == 1 && responseAxesOf(candidates.front()->info, frequencies->info.size())
-               ? candidates.front()
-               : nullptr;
+    for (const SkippedItem& item : source.skipped)
+        if (splitScope(item.name).leaf == "settings" && !item.texts.empty() &&
+            (item.texts.front().find("\"pagefit_version\"") != std::string::npos ||
+             arrayCalled(source, "backward_error")))
+            return &item.texts.front();
+    return nullptr;
 }
 
-std::optional<Input> readArrayResponse(const Source& source)
+bool holdsResult(const Source& source)
 {
-    const std::shared_ptr<Array> frequencies = frequencyArray(source);
-    const std::shared_ptr<Array> array = responseArray(source);
-    const std::string name(array ? splitScope(array->info.name).leaf : "X");
-    Entries<Complex> x =
-        frequencies ? entriesCalled<Complex>(source, name, *frequencies) : Entries<Complex>();
-    if (x.values.empty())
-        return {};
+    const auto has = [&](std::string_view leaf) {
+        return std::ranges::any_of(
+            source.arrays, [&](const auto& array) { return splitScope(array->info.name).leaf == leaf; });
+    };
+    return frequencyArray(source) &&
+           (has("X_1_1") || (has("X") && source.columns.empty() &&
+                             (has("axis") || has("excited") || resultSettingsIn(source))));
+}
+
+Response readResult(const Source& source, std::vector<std::string>& notes)
+{
+    const SharedArray frequencies = frequencyArray(source);
+    Entries<Complex> x = entriesCalled<Complex>(source, "X", *frequencies);
     const auto errors = [&](const std::string& word) {
         Entries<double> found = entriesCalled<double>(source, word, *frequencies);
         if (!found.values.empty() && found.inputs != x.inputs && !word.starts_with("sensitivity"))
             throw ResponseError(fmt::format("{} does not have the shape of the response.", word));
         return std::move(found.values);
     };
-    std::vector<std::string> notes{fmt::format("Read {} as a finished response of {}×{}, along {}.",
-                                               array ? listArrays({array}) : name, x.inputs, x.outputs,
-                                               frequencies->info.name)};
-    Response response = makeResponse(hertzOf(*frequencies, notes), x.inputs, x.outputs, std::move(x.values));
+    notes.push_back(fmt::format("Read X as a finished response of {}×{}, along {}.", x.inputs, x.outputs,
+                                frequencies->info.name));
+    Response response =
+        makeResponse(hertzOf(*frequencies, {}, notes), x.inputs, x.outputs, std::move(x.values));
     response.setBands(errors("stderr"), errors("radius"));
     markUnusableLines(source, response);
     if (const std::string* settings = resultSettingsIn(source)) {
@@ -146,12 +160,12 @@ std::optional<Input> readArrayResponse(const Source& source)
         if (auto loop = entriesCalled<Complex>(source, "sensitivity", *frequencies); !loop.values.empty())
             response.setSensitivity(std::move(loop.values), errors("sensitivity_stderr"),
                                     errors("sensitivity_radius"));
-    } else if (!array) {
+    } else if (!source.columns.empty()) {
         notes.emplace_back(
             "This table does not tell its method, so no window is allowed for, and its axis is "
             "taken to be in hertz.");
     }
-    return inputOf(std::move(response), std::move(notes));
+    return response;
 }
 
 } // namespace pagefit
