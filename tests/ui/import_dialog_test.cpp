@@ -1,4 +1,5 @@
 #include "io/formats/open_source.h"
+#include "io/import/import_response.h"
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
 #include "ui/import/array_table.h"
@@ -205,6 +206,29 @@ private slots:
         QTest::keyClicks(&shown.part("gainA1"), "4");
         QCOMPARE(shown.dialog.settings().gainsA, std::vector{4.0});
         QCOMPARE(importBatch(shown.source, shown.dialog.settings()).batch.outputs.at(0).name, "tip");
+    }
+
+    void takesAFinishedResponseFromColumnsWithoutNames()
+    {
+        const ScratchFolder folder;
+        folder.write("bare.txt", "1 20 -90\n2 20 -90\n3 20 -90\n4 20 -90\n");
+        ShownImportDialog shown({folder / "bare.txt"});
+        auto& tabs = shown.part<QTabWidget>("importTabs");
+        tabs.setCurrentIndex(tabs.count() - 1);
+        const auto& button = shown.part<QPushButton>("importButton");
+        QAbstractItemModel& table = *shown.part<QTableView>("responseArrays").model();
+        for (const int row : {1, 2})
+            table.setData(table.index(row, 0), Qt::Checked, Qt::CheckStateRole);
+        QTRY_VERIFY(shown.part<QLabel>("responseOutcome").text().contains("which frequencies"));
+        QVERIFY(!button.isEnabled());
+        shown.part<QComboBox>("responseAxis").setCurrentText("#1");
+        shown.part<QComboBox>("responseUnit").setCurrentText("kHz");
+        shown.part<QComboBox>("responseParts").setCurrentText("decibels and degrees");
+        QTRY_VERIFY(button.isEnabled());
+        const Response read =
+            *importResponse(openSource({folder / "bare.txt"}), shown.dialog.settings()).finished;
+        QCOMPARE(read.hertz.back(), 4000.0);
+        QVERIFY(std::abs(read.x[0] - Complex(0, -10)) < 1e-12);
     }
 };
 

@@ -3,6 +3,7 @@
 #include "ui/import/channel_form.h"
 #include "ui/import/pages_form.h"
 #include "ui/import/recording_page.h"
+#include "ui/import/response_page.h"
 #include "ui/style/text.h"
 
 #include <QDialogButtonBox>
@@ -36,6 +37,14 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
         if (settings.recording || (!m_pages->plan() && looksLikeRecording(m_source)))
             m_tabs->setCurrentIndex(1);
         connect(m_recording, &RecordingPage::changed, this, &ImportDialog::refresh);
+    }
+    if (ResponseOffer offer = responseOffer(m_source, settings.arrays);
+        !offer.candidates.empty() && (!m_pages->plan() || !settings.arrays.response.empty())) {
+        m_response = new ResponsePage(m_source, settings.arrays, std::move(offer));
+        m_tabs->addTab(m_response, "&Finished response");
+        if (!settings.recording && holdsResponse(m_source, settings.arrays))
+            m_tabs->setCurrentWidget(m_response);
+        connect(m_response, &ResponsePage::changed, this, &ImportDialog::refresh);
     }
 
     auto* buttons = new QDialogButtonBox;
@@ -71,12 +80,18 @@ bool ImportDialog::showsRecording() const
 
 void ImportDialog::refresh()
 {
-    const std::optional<PagePlan>& plan = m_pages->plan();
-    const bool chosen = showsRecording() ? !m_recording->inputs().empty() : plan.has_value();
+    ChannelForm::Groups groups;
+    if (showsRecording()) {
+        groups = {m_recording->inputs(), m_recording->outputs()};
+    } else if (m_tabs->currentWidget() == m_response) {
+        if (const auto& response = m_response->response())
+            groups = {response->inputs, response->outputs};
+    } else if (const std::optional<PagePlan>& plan = m_pages->plan()) {
+        groups = {plan->inputs, plan->outputs, {plan->axis}};
+    }
+    const bool chosen = !groups[0].empty();
     if (chosen)
-        m_channels->setChannels(showsRecording()
-                                    ? ChannelForm::Groups{m_recording->inputs(), m_recording->outputs()}
-                                    : ChannelForm::Groups{plan->inputs, plan->outputs, {plan->axis}});
+        m_channels->setChannels(groups);
     m_channels->setEnabled(chosen);
     m_problem->setText(chosen ? m_channels->problem() : QString());
     m_import->setEnabled(chosen && (!showsRecording() || m_recording->isValid()) &&
@@ -99,6 +114,10 @@ ImportSettings ImportDialog::settings() const
     ImportSettings settings = m_initial;
     if (showsRecording()) {
         settings.recording = m_recording->choice();
+        settings.arrays = {};
+    } else if (m_tabs->currentWidget() == m_response) {
+        settings.arrays = m_response->choice();
+        settings = settingsOfResponse(settings);
     } else if (const std::optional<PagePlan>& plan = m_pages->plan()) {
         settings.recording.reset();
         settings.arrays = plan->choice;

@@ -12,6 +12,7 @@ namespace pagefit {
 class ChannelForm;
 class PagesForm;
 class RecordingPage;
+class ResponsePage;
 
 /// Lets the user say how the arrays of a source become a batch: which are A, B and the axis, the layout,
 /// gains, names and units. Import is enabled once the choice is a valid one.
@@ -37,6 +38,7 @@ private:
     QTabWidget* m_tabs;
     PagesForm* m_pages;
     RecordingPage* m_recording = nullptr; ///< null where the source holds no time series
+    ResponsePage* m_response = nullptr;   ///< null where it holds nothing that could be a finished response
     ChannelForm* m_channels;
     QLabel* m_problem;
     QPushButton* m_import = nullptr;
