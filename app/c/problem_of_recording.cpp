@@ -78,9 +78,10 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
     if (call.weights || call.axis)
         throw InputError("An array of weights and an axis are for pages, and this is a recording.");
     Analysis start;
-    start.import.recording.emplace().spectrum.method = "auto";
+    start.import.recording.emplace();
     Problem problem{call.applyTo(std::move(start))};
-    const RecordingChoice& choice = *problem.analysis.import.recording;
+    RecordingChoice& choice = *problem.analysis.import.recording;
+    choice.spectrum.needsRows = problem.analysis.options.needRows();
     if (!choice.rate)
         throw InputError("The sample rate is not known.", {{"Give it in hertz", {{"rate"}}}});
 

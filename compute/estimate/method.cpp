@@ -4,9 +4,9 @@
 
 namespace pagefit {
 
-Study::Study(const Recording& samples, const SpectrumSettings& asked, std::size_t bytes,
+Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& asked, std::size_t bytes,
              const Progress& watcher)
-    : recording(samples), settings(asked), memory(bytes), progress(watcher)
+    : shared(std::move(samples)), recording(*shared), settings(asked), memory(bytes), progress(watcher)
 {
     const std::vector<const TimeSeries*> channels = recording.channels();
     for (const TimeSeries* series : channels)
@@ -17,6 +17,9 @@ Study::Study(const Recording& samples, const SpectrumSettings& asked, std::size_
         for (std::size_t index = begin; index < end; ++index)
             levels[index] = measureLevels(channels[index]->samples);
     });
+    for (Levels& one : levels)
+        for (const std::size_t length : recording.lengths)
+            one.nonFinite -= recording.samples - length;
     const std::size_t first =
         recording.references.empty() ? 0 : channels.size() - recording.references.size();
     for (std::size_t index = first; index < (first == 0 ? recording.inputs.size() : channels.size()); ++index)
@@ -38,6 +41,13 @@ const std::vector<SineStep>& Study::steps()
     return *m_steps;
 }
 
+std::optional<std::size_t> Study::levelChanges()
+{
+    if (!m_levelChanges)
+        m_levelChanges.emplace(countLevelChanges(recording, drives));
+    return *m_levelChanges;
+}
+
 ToneMotion Study::toneMotion()
 {
     if (!m_toneMotion)
@@ -52,9 +62,12 @@ const std::optional<Periods>& Study::periods()
     constexpr std::size_t quickReach = std::size_t{1} << 17U;
     std::optional<Periods> found = findPeriods(recording, drives, quickReach);
     // To segments, a period that is longer than any of them is as good as noise.
-    if (!found && recording.samples > quickReach && settings.method != segmentsMethod.name)
+    if (!found && recording.samples > quickReach && settings.method != segmentsMethod.name &&
+        mayRepeatLate(recording, drives, quickReach / 2, 16 * quickReach))
         found = findPeriods(recording, drives, 32 * quickReach);
-    return m_periods.emplace(found ? std::move(found) : findRunsAsPeriods(recording, drives));
+    // A step that is taken again in each run is no period.
+    return m_periods.emplace(found || levelChanges() ? std::move(found)
+                                                     : findRunsAsPeriods(recording, drives));
 }
 
 Remedy switchTo(const Method& method, const SpectrumSettings& settings)

@@ -4,6 +4,7 @@
 #include "compute/base/progress.h"
 #include "compute/estimate/settings.h"
 #include "compute/estimate/signals/hits.h"
+#include "compute/estimate/signals/holds.h"
 #include "compute/estimate/signals/periods.h"
 #include "compute/estimate/signals/steps.h"
 #include "compute/pages/provenance.h"
@@ -16,16 +17,18 @@ struct Estimate {
     Provenance provenance;          ///< estimate() hands it to the batch
     std::vector<std::string> notes; ///< sentences on what was decided
     SpectrumSettings settings;      ///< that give these pages again
+    bool mayHoldTransient = false;  ///< too few periods to see the response settle
 };
 
 /// A recording on its way to pages. It recognises the test signal once, and only as far as it is asked.
 class Study {
 public:
-    Study(const Recording& samples, const SpectrumSettings& asked, std::size_t bytes,
+    Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& asked, std::size_t bytes,
           const Progress& watcher);
     Study(const Study&) = delete;
     Study& operator=(const Study&) = delete;
 
+    const std::shared_ptr<const Recording> shared; ///< for pages that come back to the samples
     const Recording& recording;
     const SpectrumSettings& settings;
     const std::size_t memory; ///< bytes that samples and spectra may take
@@ -33,15 +36,24 @@ public:
     std::vector<Levels> levels; ///< as in Recording::channels()
     std::vector<Drive> drives;  ///< those that are not constant
 
+    /// Whether the method may leave out or mend what would spoil X. One that the user named or cut may not.
+    [[nodiscard]] bool mayMend() const
+    {
+        return (settings.method == "auto" || !settings.reason.empty()) && !settings.givesCut();
+    }
+
     [[nodiscard]] const std::vector<Hit>& hits();
     [[nodiscard]] const std::vector<SineStep>& steps();
     [[nodiscard]] ToneMotion toneMotion();
+    /// How often the drive changes its level, if it ends at another than it starts.
+    [[nodiscard]] std::optional<std::size_t> levelChanges();
     /// Within the runs or, failing that, a run each.
     [[nodiscard]] const std::optional<Periods>& periods();
 
 private:
     std::optional<std::vector<Hit>> m_hits;
     std::optional<std::vector<SineStep>> m_steps;
+    std::optional<std::optional<std::size_t>> m_levelChanges;
     std::optional<ToneMotion> m_toneMotion;
     std::optional<std::optional<Periods>> m_periods;
 };
@@ -67,6 +79,7 @@ struct Method {
 extern const Method impactsMethod;
 extern const Method sinesMethod;
 extern const Method periodsMethod;
+extern const Method stepsMethod;
 extern const Method localMethod;
 extern const Method segmentsMethod;
 

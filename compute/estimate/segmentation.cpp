@@ -16,14 +16,17 @@ Segmentation cutInto(const RecordingSize& size, std::size_t length, double overl
     // The nudge keeps a product such as 0.29 * 100 from rounding down to 28.
     const auto shared = static_cast<std::size_t>(overlap * static_cast<double>(length) + 1e-6);
     const std::size_t hop = length - std::min(shared, length - 1);
-    const std::size_t perRun = (size.samples - length) / hop + 1;
-    return {.length = length,
-            .hop = hop,
-            .perRun = perRun,
-            .rows = perRun * size.runs,
-            .pages = length / 2 + 1,
-            .leftOver = (size.samples - length) % hop,
-            .resolution = size.rate / static_cast<double>(length)};
+    Segmentation cut{.length = length,
+                     .hop = hop,
+                     .perRun = (size.samples - length) / hop + 1,
+                     .pages = length / 2 + 1,
+                     .resolution = size.rate / static_cast<double>(length)};
+    for (std::size_t run = 0; run < size.runs; ++run) {
+        const std::size_t samples = size.lengthOf(run);
+        cut.rows += samples < length ? 0 : (samples - length) / hop + 1;
+        cut.leftOver += samples < length ? samples : (samples - length) % hop;
+    }
+    return cut;
 }
 
 std::size_t defaultSegmentLength(const RecordingSize& size, double overlap)
@@ -69,6 +72,15 @@ Segmentation planSegments(const RecordingSize& size, const SpectrumSettings& set
                                      length, cut.rows, maxRows),
                          {{"Take longer segments", {{"segment"}}}, {"Take less overlap", {{"overlap"}}}});
     return cut;
+}
+
+std::vector<Excerpt> segmentsOf(const RecordingSize& size, const Segmentation& plan)
+{
+    std::vector<Excerpt> rows;
+    for (std::size_t run = 0; run < size.runs; ++run)
+        for (std::size_t start = 0; start + plan.length <= size.lengthOf(run); start += plan.hop)
+            rows.push_back({run, start, plan.length});
+    return rows;
 }
 
 } // namespace pagefit

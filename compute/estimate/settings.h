@@ -23,10 +23,14 @@ struct SpectrumSettings {
     std::optional<double> overlap;      ///< 0 to below 1; the default is used where not given
     std::optional<Window> window;       ///< the method's own where not given
     Detrend detrend = Detrend::Mean;
-    std::string method = "segments"; ///< "auto", or a name from methodTable()
-    std::string reason = {};         ///< why "auto" took this method, where it did
-    std::optional<Band> time = {};   ///< the seconds of each run to use
+    std::string method = "auto";   ///< or a name from methodTable()
+    std::string reason = {};       ///< why "auto" took this method, where it did
+    std::optional<Band> time = {}; ///< the seconds of each run to use
+    /// The fit will ask for what only a fit of rows gives, such as H2 or weights, so "auto" takes no local
+    /// models in place of segments. It is not saved.
+    bool needsRows = false;
 
+    [[nodiscard]] bool givesCut() const { return segment || overlap || window; }
     bool operator==(const SpectrumSettings&) const = default;
 };
 

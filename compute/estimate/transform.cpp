@@ -46,6 +46,11 @@ void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend
     std::ranges::fill(prepared.subspan(count), 0);
 }
 
+bool isEmptyAtZero(const Cut& cut, Detrend detrend)
+{
+    return detrend != Detrend::None && (cut.window == Window::None || cut.offsetIsMedian);
+}
+
 void describeTransform(const Study& study, const Cut& cut, Estimate& made)
 {
     const double resolution = study.recording.rate / static_cast<double>(cut.length);
@@ -57,8 +62,6 @@ void describeTransform(const Study& study, const Cut& cut, Estimate& made)
     made.provenance.taper = cut.window == Window::None   ? Provenance::Taper::None
                             : cut.window == Window::Hann ? Provenance::Taper::Hann
                                                          : Provenance::Taper::Other;
-    made.provenance.emptyAtZero =
-        study.settings.detrend != Detrend::None && (cut.window == Window::None || cut.offsetIsMedian);
 
     constexpr std::array windows{"a Hann window", "no window", "a flat-top window", "an exponential window"};
     constexpr std::array trends{"no trend", "the mean", "a straight line"};
@@ -81,7 +84,7 @@ void describeTransform(const Study& study, const Cut& cut, Estimate& made)
 
 } // namespace
 
-Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
+void requireMemory(const Study& study, std::size_t rows, std::size_t pages, std::size_t moreForChannel)
 {
     const Recording& recording = study.recording;
     if (rows > maxRows)
@@ -93,11 +96,18 @@ Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
     const std::size_t samples = channels * recording.runs * recording.samples * sizeof(double);
     const std::size_t references = recording.references.size();
     const std::size_t copies = references > 0 ? (2 * channels - references) * spectrum : 0;
-    if (const std::size_t bytes = channels * spectrum + std::max(samples, copies); bytes > study.memory)
+    if (const std::size_t bytes = channels * (spectrum + moreForChannel) + std::max(samples, copies);
+        bytes > study.memory)
         throw InputError(fmt::format("The recording and its spectra need {} of memory, and {} may be used.",
                                      bytesText(bytes), bytesText(study.memory)),
                          {{"Take less overlap", {{"overlap"}}}, {"Use a part of the time", {{"time"}}}});
+}
 
+Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
+{
+    requireMemory(study, rows, pages, 0);
+    const Recording& recording = study.recording;
+    const std::size_t references = recording.references.size();
     Batch batch = makeBatch({rows, recording.inputs.size(), recording.outputs.size(), pages});
     batch.references = references;
     batch.z.resize(pages * rows * references);
@@ -125,14 +135,12 @@ std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spect
     return columns;
 }
 
-Estimate transformRows(const Study& study, const Cut& cut)
+void transformColumns(const Recording& recording, const Cut& cut, Detrend detrend,
+                      std::span<const SeriesColumn> columns, const Progress& progress)
 {
     const std::size_t rows = cut.rows.size();
     const std::size_t pages = cut.length / 2 + 1;
-    Estimate made{.batch = makeSpectra(study, rows, pages), .settings = study.settings};
-    describeTransform(study, cut, made);
     const std::vector<double> window = windowValues(cut.window, cut.length, cut.windowEnd);
-    const std::vector<SeriesColumn> columns = seriesColumns(study.recording, made.batch);
 
     // A spectrum runs across the pages, so writing one alone would touch a cache line for each value. A block
     // of neighbouring rows is transformed within the cache, and then written in whole lines.
@@ -153,22 +161,33 @@ Estimate transformRows(const Study& study, const Cut& cut)
             const std::size_t count = std::min(blockRows, rows - firstRow);
             for (std::size_t i = 0; i < count; ++i) {
                 const Excerpt& row = cut.rows[firstRow + i];
-                prepareRow({column.samples + study.recording.indexOf(row), row.samples}, cut,
-                           study.settings.detrend,
+                prepareRow({column.samples + recording.indexOf(row), row.samples}, cut, detrend,
                            channel < cut.inputGates.size() ? cut.inputGates[channel] : 0, window,
                            {prepared.get(), cut.length});
+                if (!cut.slopes.empty())
+                    for (std::size_t at = 0; at < row.samples; ++at)
+                        prepared[at] -=
+                            cut.slopes[channel * recording.runs + row.run] * static_cast<double>(at);
                 fft.run(prepared.get(), &lines[i * lineStride]);
                 // What is left there is rounding, which would be fitted as if it were data.
-                if (made.provenance.emptyAtZero)
+                if (isEmptyAtZero(cut, detrend))
                     lines[i * lineStride] *= 0;
             }
             for (std::size_t page = 0; page < pages; ++page)
                 for (std::size_t i = 0; i < count; ++i)
                     column.firstPage[page * column.pageStride + firstRow + i] = lines[i * lineStride + page];
-            study.progress.report("Transforming",
-                                  static_cast<double>(++blocksDone) / static_cast<double>(blocks));
+            progress.report("Transforming", static_cast<double>(++blocksDone) / static_cast<double>(blocks));
         }
     });
+}
+
+Estimate transformRows(const Study& study, const Cut& cut)
+{
+    Estimate made{.batch = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1),
+                  .settings = study.settings};
+    describeTransform(study, cut, made);
+    transformColumns(study.recording, cut, study.settings.detrend, seriesColumns(study.recording, made.batch),
+                     study.progress);
     return made;
 }
 

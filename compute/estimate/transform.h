@@ -14,7 +14,13 @@ struct Cut {
     bool offsetIsMedian = false; ///< a pulse moves the mean, which is then no offset
     /// For each input, or none: a level. The input counts as 0 except near the samples that exceed it.
     std::vector<double> inputGates = {};
+    /// For each run of each channel, or none: a drift per sample, which is taken out.
+    std::vector<double> slopes = {};
 };
+
+/// Throws InputError unless there is room for the samples, such spectra, and so many bytes more for each
+/// channel.
+void requireMemory(const Study& study, std::size_t rows, std::size_t pages, std::size_t moreForChannel);
 
 /// Pages for the recording's channels, with their values unset and their axis at 0 Hz. With references, they
 /// are fitted as a closed loop. Throws InputError where they would take too much memory.
@@ -29,8 +35,12 @@ struct SeriesColumn {
 
 [[nodiscard]] std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra);
 
-/// Makes a page of each frequency line. A spectrum is the unscaled real FFT, with the sign exp(-i w t), of
-/// the detrended, windowed row.
+/// A spectrum is the unscaled real FFT, with the sign exp(-i w t), of the detrended, windowed row. The
+/// samples of the columns lie as those of the recording do.
+void transformColumns(const Recording& recording, const Cut& cut, Detrend detrend,
+                      std::span<const SeriesColumn> columns, const Progress& progress);
+
+/// Makes a page of each frequency line.
 [[nodiscard]] Estimate transformRows(const Study& study, const Cut& cut);
 
 } // namespace pagefit

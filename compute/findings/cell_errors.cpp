@@ -45,8 +45,6 @@ public:
             m_block.multiply(pageInBlock, &m_fit.x[m_fit.entry(page, 0, output)], m_product);
             for (std::size_t row = 0; row < rows; ++row)
                 m_measured[row] = m_block.b(pageInBlock, row, output);
-            for (std::size_t row = 0; row < rows && !m_fit.transient.empty(); ++row)
-                m_product[row] += m_fit.transient[page * m_block.bPerPage() + output * rows + row];
             for (std::size_t row = 0; row < rows && !m_fit.rowWeights.empty(); ++row) {
                 m_measured[row] *= std::sqrt(m_fit.weight(page, row));
                 m_product[row] *= std::sqrt(m_fit.weight(page, row));

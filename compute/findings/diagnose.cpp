@@ -10,6 +10,7 @@ namespace pagefit {
 void findUnsoundPages(Examination& exam);
 void findNonFiniteValues(Examination& exam);
 void findDeadColumns(Examination& exam);
+void findLimitedDrive(Examination& exam);
 void findSweep(Examination& exam);
 void findRepeatedInput(Examination& exam);
 void findGroups(Examination& exam);
@@ -20,6 +21,7 @@ void findLeakage(Examination& exam);
 void findDistortion(Examination& exam);
 void findUnequalNoise(Examination& exam);
 void findFeedback(Examination& exam);
+void findLoopBetweenLines(Examination& exam);
 void findNoRelation(Examination& exam);
 void findRoundedColumns(Examination& exam);
 void findWeakInputs(Examination& exam);
@@ -38,6 +40,7 @@ constexpr PageTest pageTests[] = {
     {FindingKind::Failed, findUnsoundPages},
     {FindingKind::NonFinite, findNonFiniteValues},
     {FindingKind::DeadChannel, findDeadColumns},
+    {FindingKind::Clipping, findLimitedDrive},
     {FindingKind::Sweep, findSweep},
     {FindingKind::RepeatedInput, findRepeatedInput},
     {FindingKind::Groups, findGroups},
@@ -48,6 +51,7 @@ constexpr PageTest pageTests[] = {
     {FindingKind::Distortion, findDistortion},
     {FindingKind::UnequalNoise, findUnequalNoise},
     {FindingKind::Feedback, findFeedback},
+    {FindingKind::Feedback, findLoopBetweenLines},
     {FindingKind::NoRelation, findNoRelation},
     {FindingKind::BelowPrecision, findRoundedColumns},
     {FindingKind::CorrelatedInputs, findWeakInputs},
@@ -82,6 +86,9 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit)
     for (const PageTest& test : pageTests)
         if (appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages))
             test.run(exam);
+    for (Finding& finding : exam.findings)
+        if (finding.effect)
+            finding.severity = exam.severityOf(*std::exchange(finding.effect, {}));
     foldFindings(exam.findings);
     return std::move(exam.findings);
 }

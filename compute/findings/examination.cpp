@@ -3,6 +3,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/wording.h"
 #include "compute/findings/page_sample.h"
+#include "compute/findings/residuals.h"
 
 namespace pagefit {
 namespace {
@@ -42,7 +43,8 @@ Examination::Examination(const Batch& pages, const Fit& answer)
 const PageSample& Examination::sample()
 {
     if (!m_sample) {
-        const bool comparable = !rowsAre(Subject::Lines) && fit.summary.relres.pages >= leastPooledPages;
+        const bool comparable = !rowsAre(Subject::Lines) &&
+                                fit.summary.relres.pages >= (method() != nullptr ? 1 : leastPooledPages);
         m_sample = comparable ? std::make_shared<PageSample>(batch, fit)
                               : std::make_shared<PageSample>(batch, fit, std::span<const std::size_t>(), 0);
     }
@@ -74,6 +76,25 @@ const std::vector<std::size_t>& Examination::repeats()
     if (spectra && 2 * (m_repeats->back() + 1) > fit.shape.rows - fit.options.excludedRows.size())
         m_repeats->clear();
     return *m_repeats;
+}
+
+const std::vector<double>& Examination::bands()
+{
+    if (m_bands.empty())
+        m_bands = pooledBands(batch, fit);
+    return m_bands;
+}
+
+Severity Examination::severityOf(double effect)
+{
+    // A fault widens the bands itself, so they excuse only half of what makes X plainly wrong.
+    constexpr double plainlyWrong = 0.1;
+    double band = plainlyWrong / 2;
+    for (const double own : bands())
+        band = own < band ? own : band;
+    return effect < std::max(negligibleEffect, band) ? Severity::Note
+           : effect < plainlyWrong                   ? Severity::Caution
+                                                     : Severity::Fault;
 }
 
 Remedy Examination::excluding(std::span<const std::size_t> rows) const

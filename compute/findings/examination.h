@@ -21,6 +21,11 @@ public:
     std::vector<Finding> findings;
 
     void add(Finding finding) { findings.push_back(std::move(finding)); }
+    void add(Finding finding, double effect)
+    {
+        finding.effect = effect;
+        add(std::move(finding));
+    }
     /// Whether there are more experiments than inputs.
     [[nodiscard]] bool hasFreedom() const
     {
@@ -37,6 +42,11 @@ public:
     /// PageSample::realisations(), if most rows repeat another; otherwise none.
     [[nodiscard]] const std::vector<std::size_t>& repeats();
 
+    /// pooledBands()
+    [[nodiscard]] const std::vector<double>& bands();
+    /// Of what moves X by this share.
+    [[nodiscard]] Severity severityOf(double effect);
+
     /// Excludes these rows too.
     [[nodiscard]] Remedy excluding(std::span<const std::size_t> rows) const;
     /// Another method, with its own cut.
@@ -46,6 +56,7 @@ private:
     std::shared_ptr<const PageSample> m_sample;
     std::optional<std::vector<std::size_t>> m_curve;
     std::optional<std::vector<std::size_t>> m_repeats;
+    std::vector<double> m_bands;
 };
 
 /// For each row, the pages on which something was seen in it.

@@ -13,12 +13,8 @@ PageValues::PageValues(const Batch& batch, const Fit& fit, std::size_t page)
     withBlock(batch, {page, 1}, [&](const PageBlock& block) {
         for (std::size_t output = 0; output < batch.shape.outputs; ++output) {
             block.multiply(0, &fit.x[fit.entry(page, 0, output)], {&m_fitted[output * m_rows], m_rows});
-            for (std::size_t row = 0; row < m_rows; ++row) {
+            for (std::size_t row = 0; row < m_rows; ++row)
                 m_measured[output * m_rows + row] = block.b(0, row, output);
-                if (!fit.transient.empty())
-                    m_fitted[output * m_rows + row] +=
-                        fit.transient[page * batch.bPerPage() + output * m_rows + row];
-            }
         }
     });
     for (std::size_t output = 0; output < batch.shape.outputs; ++output) {

@@ -1,8 +1,10 @@
 #include "compute/findings/residuals.h"
 
 #include "compute/base/order_statistics.h"
+#include "compute/pages/provenance.h"
 
 #include <numeric>
+#include <utility>
 
 namespace pagefit {
 
@@ -37,7 +39,33 @@ ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::opti
     return statistics;
 }
 
-std::vector<std::size_t> outputsFittedByChance(const Fit& fit)
+std::vector<double> pooledBands(const Labels& labels, const Fit& fit)
+{
+    const auto [m, n, k, pages] = fit.shape;
+    std::vector<double> bands(k);
+    std::vector<double> sizes(k);
+    double known = 0;
+    double factor = NAN;
+    for (const std::size_t page : spreadIndices(pages, methodOf(labels) != nullptr ? pages : 2048))
+        for (std::size_t output = 0; output < k && fit.excited[page] != 0; ++output) {
+            if (const double freedom = fit.freedom[page * k + output];
+                std::exchange(known, freedom) != freedom)
+                factor = freedom * std::expm1(std::log(20) / freedom);
+            for (std::size_t input = 0; input < n; ++input) {
+                const double drive = fit.columnNorm[page * n + input];
+                const double error = drive * fit.standardError[fit.entry(page, input, output)];
+                if (!std::isfinite(factor * error))
+                    continue;
+                bands[output] += factor * error * error;
+                sizes[output] += std::norm(drive * fit.x[fit.entry(page, input, output)]);
+            }
+        }
+    for (std::size_t output = 0; output < k; ++output)
+        bands[output] = std::sqrt(bands[output] / sizes[output]);
+    return bands;
+}
+
+std::vector<std::size_t> outputsFittedByChance(const Labels& labels, const Fit& fit)
 {
     std::vector<std::size_t> pages;
     pages.reserve(fit.shape.pages);
@@ -61,6 +89,10 @@ std::vector<std::size_t> outputsFittedByChance(const Fit& fit)
         if (20 * related <= ratios.size() && medianOf(ratios) > 0.9)
             outputs.push_back(output);
     }
+    // An X that is mere noise has bands 1.7 times its size.
+    if (!outputs.empty() && methodOf(labels) != nullptr)
+        std::erase_if(outputs,
+                      [bands = pooledBands(labels, fit)](std::size_t output) { return bands[output] < 1; });
     return outputs;
 }
 

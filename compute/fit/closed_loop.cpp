@@ -69,6 +69,7 @@ Batch referencePages(const Batch& batch)
                         batch.references, shape.columns));
     Batch pages = makeBatch({shape.rows, batch.references, shape.columns + shape.outputs, shape.pages});
     pages.axis = batch.axis;
+    pages.pageNumbers = batch.pageNumbers;
     pages.provenance = batch.provenance;
     pages.findings = batch.findings;
     parallelFor(shape.pages, 16, [&](std::size_t begin, std::size_t end) {
@@ -139,7 +140,7 @@ public:
         Fit first = m_firstStage.fit(makeSolver, options, progress);
         // The inputs hold the disturbance as well, so it takes the references to tell whether there is a
         // relation.
-        const std::vector<std::size_t> unrelated = outputsFittedByChance(first);
+        const std::vector<std::size_t> unrelated = outputsFittedByChance(m_batch, first);
         if (std::ranges::count_if(unrelated, [&](std::size_t output) {
                 return output >= m_batch.shape.columns;
             }) == static_cast<std::ptrdiff_t>(m_batch.shape.outputs))

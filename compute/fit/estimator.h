@@ -36,6 +36,12 @@ private:
     std::optional<BatchDriver> m_driver;
 };
 
+/// The batch's own, or else least squares.
+[[nodiscard]] std::unique_ptr<Estimator> estimatorFor(const Batch& batch);
+
+/// Adds the counts, the statistics and the findings to what an estimator has filled.
+void summarise(const Batch& batch, Fit& fit);
+
 /// Gives each output of each page its rows less its columns.
 void countFreedom(Fit& fit);
 

@@ -3,11 +3,13 @@
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/pages/provenance.h"
 
 #include <fmt/core.h>
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <array>
+#include <numbers>
 #include <tuple>
 
 namespace pagefit {
@@ -124,7 +126,74 @@ void dropFadedPages(const Fit& fit, std::span<const PageLevel> levels, double st
             excited[page] = 0;
 }
 
-std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
+/// The unexcited pages show the noise of the drive's sensor. Within 10 dB of it X is a tenth too low, unless
+/// a good fit proves the noise to be less there.
+void dropNoisyPages(const Fit& fit, std::span<const PageLevel> levels, std::vector<std::uint8_t>& excited)
+{
+    std::vector<double> powers;
+    for (const PageLevel& level : levels)
+        if (excited[level.page] == 0)
+            powers.push_back(level.power);
+    const double noise = 50 * powers.size() > levels.size() ? medianOf(std::move(powers)) : 0;
+    for (const PageLevel& level : levels)
+        if (level.power < 10 * noise && 2 * leastSquaredResidual(fit, level.page) * level.power > noise)
+            excited[level.page] = 0;
+}
+
+/// Under a Hann window, a line d lines away keeps 1 / (pi d (d^2 - 1)) of an amplitude. A driven line has ten
+/// times the power that reaches it so.
+void dropLeakedPages(std::span<const PageLevel> levels, std::vector<std::uint8_t>& excited)
+{
+    std::vector<double> leaked(levels.size());
+    // The power of `width` lines from each on, summed without a difference, which would lose the weak ones.
+    std::vector<double> blocks(levels.size());
+    std::ranges::transform(levels, blocks.begin(), &PageLevel::power);
+    for (std::size_t width = 1; 3 * width < levels.size(); width *= 2) {
+        // These blocks lie from `width` + 2 to twice `width` + 1 lines away.
+        const double distance = 1.25 * static_cast<double>(width) + 1.75;
+        const double share = 0.5 / std::pow(std::numbers::pi * distance * (distance * distance - 1), 2);
+        for (std::size_t place = 0; place < levels.size(); ++place) {
+            if (place + width + 2 < levels.size())
+                leaked[place] += share * blocks[place + width + 2];
+            if (place >= width + 2)
+                leaked[place] += share * blocks[place - std::min(place, 2 * width + 1)];
+        }
+        for (std::size_t place = 0; place + width < levels.size(); ++place)
+            blocks[place] += blocks[place + width];
+    }
+    for (std::size_t place = 0; place < levels.size(); ++place)
+        if (levels[place].power < 10 * leaked[place])
+            excited[levels[place].page] = 0;
+}
+
+/// However few lines a periodic signal drives, its distortion lies 20 dB under the weakest of them.
+void dropUnderComb(const Fit& fit, std::vector<std::uint8_t>& excited)
+{
+    const std::size_t n = fit.shape.columns;
+    std::vector<double> strongest(n);
+    std::vector<PageLevel> levels;
+    // An offset may stand at 0 Hz.
+    for (std::size_t page = 1; page < fit.shape.pages; ++page)
+        if (fit.rank[page] > 0)
+            levels.push_back({0, page});
+    for (const PageLevel& level : levels)
+        for (std::size_t input = 0; input < n; ++input)
+            strongest[input] = std::max(strongest[input], fit.columnNorm[level.page * n + input]);
+    for (PageLevel& level : levels)
+        for (std::size_t input = 0; input < n; ++input)
+            level.power += strongest[input] > 0
+                               ? std::pow(fit.columnNorm[level.page * n + input] / strongest[input], 2)
+                               : 0;
+    std::sort(levels.rbegin(), levels.rend());
+    const auto last = std::ranges::adjacent_find(
+        levels, [](PageLevel above, PageLevel below) { return above.power > 100 * below.power; });
+    for (auto level = last; level != levels.end(); ++level)
+        excited[level->page] = level == last ? excited[level->page] : 0;
+}
+
+} // namespace
+
+std::vector<std::uint8_t> drivenPages(const Fit& fit, DriveKind kind)
 {
     std::vector<std::uint8_t> excited(fit.shape.pages, 1);
     std::vector<PageLevel> levels;
@@ -135,7 +204,10 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
         else if (fit.status[page] != PageStatus::NonFinite)
             levels.push_back({0, page});
     }
-    if (levels.size() < leastPagesForRule)
+    if (kind == DriveKind::Comb)
+        dropUnderComb(fit, excited);
+    const bool broad = kind == DriveKind::Broadband || kind == DriveKind::Tapered;
+    if (levels.size() < (broad ? 4 * leastPagesAboveGap : leastPagesForRule))
         return excited;
     measureLevels(fit, levels);
     const auto [weakest, strongest] = std::ranges::minmax(levels, {}, &PageLevel::power);
@@ -146,7 +218,8 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
     threadCount() > 1 ? tbb::parallel_sort(levels) : std::sort(levels.begin(), levels.end());
     const double strong = levels[(levels.size() - 1) * 98 / 100].power;
     std::size_t first = 0;
-    for (const std::size_t end : cutAtGaps(levels)) {
+    // Under a broad drive the lines below a gap may be of both kinds, which only their neighbours tell.
+    for (const std::size_t end : broad ? std::vector<std::size_t>() : cutAtGaps(levels)) {
         const auto group = std::span(levels).subspan(first, end - first);
         if (group[group.size() / 2].power * faintRatio < strong || fitsLikeChance(fit, group))
             for (const PageLevel& level : group)
@@ -155,29 +228,39 @@ std::vector<std::uint8_t> findExcitedPages(const Fit& fit)
     }
     // A narrow drive may hold under 2% of the lines.
     dropFadedPages(fit, inOrder, levels[levels.size() - leastPagesAboveGap].power, excited);
+    if (broad)
+        dropNoisyPages(fit, inOrder, excited);
+    if (kind == DriveKind::Tapered)
+        dropLeakedPages(inOrder, excited);
     return excited;
 }
 
-std::vector<std::uint8_t> pagesInBand(const Batch& batch, Band band)
+void applyBands(const Labels& labels, const FitOptions& options, std::vector<std::uint8_t>& excited)
 {
-    std::vector<std::uint8_t> inside(batch.axis.size());
-    std::ranges::transform(batch.axis, inside.begin(), [&](double value) { return band.holds(value); });
-    if (std::ranges::count(inside, 1) == 0)
-        throw InputError(fmt::format("No page lies in the band from {} to {}. The axis runs from {} to {}.",
-                                     band.low, band.high, std::ranges::min(batch.axis),
-                                     std::ranges::max(batch.axis)));
-    return inside;
+    if (const std::optional<Band> band = options.band) {
+        if (std::ranges::none_of(labels.axis, [&](double value) { return band->holds(value); }))
+            throw InputError(
+                fmt::format("No page lies in the band from {} to {}. The axis runs from {} to {}.", band->low,
+                            band->high, std::ranges::min(labels.axis), std::ranges::max(labels.axis)));
+        std::ranges::fill(excited, 1);
+    }
+    for (std::size_t page = 0; page < excited.size(); ++page)
+        if (!options.admits(labels.axis[page]))
+            excited[page] = 0;
 }
-
-} // namespace
 
 std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)
 {
-    std::vector<std::uint8_t> excited =
-        plain.options.band ? pagesInBand(batch, *plain.options.band) : findExcitedPages(plain);
-    for (std::size_t page = 0; page < excited.size(); ++page)
-        if (!plain.options.admits(batch.axis[page]))
-            excited[page] = 0;
+    const Provenance* method = methodOf(batch);
+    const Subject rows = method != nullptr ? method->rows : Subject::ReadyPages;
+    std::vector<std::uint8_t> excited(plain.shape.pages, 1);
+    if (!plain.options.band && rows != Subject::Stretches && rows != Subject::Blocks)
+        excited = drivenPages(plain, rows != Subject::Segments                  ? DriveKind::Unknown
+                                     : method->taper != Provenance::Taper::None ? DriveKind::Tapered
+                                                                                : DriveKind::Comb);
+    for (std::size_t page = 0; method != nullptr && !method->driven.empty() && page < excited.size(); ++page)
+        excited[page] &= method->driven[batch.pageNumbers[page] - 1];
+    applyBands(batch, plain.options, excited);
     return excited;
 }
 

@@ -36,27 +36,6 @@ void settleErrors(const Batch& batch, Fit& fit)
             error *= batch.errorWidening;
 }
 
-void summarise(const Batch& batch, Fit& fit)
-{
-    settleErrors(batch, fit);
-    const auto withStatus = [&](PageStatus status) {
-        return static_cast<std::size_t>(std::ranges::count(fit.status, status));
-    };
-    PageCounts& counts = fit.summary.counts;
-    counts.ok = withStatus(PageStatus::Ok);
-    counts.rankDeficient = withStatus(PageStatus::RankDeficient);
-    counts.nonFinite = withStatus(PageStatus::NonFinite);
-    counts.failed = withStatus(PageStatus::Failed);
-    counts.unexcited = static_cast<std::size_t>(std::ranges::count(fit.excited, 0));
-    fit.summary.relres = residualStatistics(fit, PageCover::Excited);
-    fit.summary.findings = diagnose(batch, fit);
-}
-
-std::unique_ptr<Estimator> estimatorFor(const Batch& batch)
-{
-    return batch.makeEstimator ? batch.makeEstimator(batch) : std::make_unique<LeastSquares>(batch);
-}
-
 /// Hands out an X from elsewhere as its own answer.
 class GivenAnswer : public Solver {
 public:
@@ -79,6 +58,27 @@ private:
 };
 
 } // namespace
+
+void summarise(const Batch& batch, Fit& fit)
+{
+    settleErrors(batch, fit);
+    const auto withStatus = [&](PageStatus status) {
+        return static_cast<std::size_t>(std::ranges::count(fit.status, status));
+    };
+    PageCounts& counts = fit.summary.counts;
+    counts.ok = withStatus(PageStatus::Ok);
+    counts.rankDeficient = withStatus(PageStatus::RankDeficient);
+    counts.nonFinite = withStatus(PageStatus::NonFinite);
+    counts.failed = withStatus(PageStatus::Failed);
+    counts.unexcited = static_cast<std::size_t>(std::ranges::count(fit.excited, 0));
+    fit.summary.relres = residualStatistics(fit, PageCover::Excited);
+    fit.summary.findings = diagnose(batch, fit);
+}
+
+std::unique_ptr<Estimator> estimatorFor(const Batch& batch)
+{
+    return batch.makeEstimator ? batch.makeEstimator(batch) : std::make_unique<LeastSquares>(batch);
+}
 
 Fitter::Fitter(std::shared_ptr<const Batch> batch, std::string solver, Workload workload, Context context)
     : m_batch(std::move(batch)), m_asked(std::move(solver)), m_context(context)

@@ -118,7 +118,9 @@ void requireSuitedEstimator(const Batch& batch, ResponseEstimator estimator)
             batch.references > 0
                 ? "With a reference, noise on the inputs does not bias X, so there is no H2 or Hv."
                 : "H2 and Hv are for rows that are experiments, not for the local method or Toeplitz pages.",
-            {plain});
+            batch.references > 0 || batch.toeplitz
+                ? std::vector{plain}
+                : std::vector<Remedy>{plain, {"Use segments", {{"method", "segments"}}}});
     if (estimator == ResponseEstimator::H2 && batch.shape.columns != batch.shape.outputs)
         throw InputError(fmt::format("H2 needs as many outputs as inputs, and there are {} for {}.",
                                      batch.shape.outputs, batch.shape.columns),

@@ -25,10 +25,16 @@ void takeErrorsFromRoughness(const Batch& batch, Fit& fit)
     const double passed = batch.provenance ? batch.provenance->roughness : 1;
     parallelFor(fit.entry(1, 0, 0), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t entry = begin; entry < end; ++entry) {
+            // The noise lies on the output, so X has less of it where the drive is strong.
+            for (const std::size_t page : pages)
+                fit.standardError[fit.entry(page, 0, 0) + entry] =
+                    1 / fit.columnNorm[page * fit.shape.columns + entry % fit.shape.columns];
             const Roughness roughness(batch.axis, fit, pages, entry);
             std::vector<double> squares(pages.size() - order);
-            for (std::size_t place = 0; place < squares.size(); ++place)
-                squares[place] = roughness.at(place, order).square;
+            for (std::size_t place = 0; place < squares.size(); ++place) {
+                const LineDifference difference = roughness.at(place, order);
+                squares[place] = difference.square / difference.expected;
+            }
             for (std::size_t place = 0; place < pages.size(); ++place) {
                 const std::size_t count = std::min(2 * reach + 1, squares.size());
                 const std::size_t first =
@@ -36,7 +42,7 @@ void takeErrorsFromRoughness(const Batch& batch, Fit& fit)
                 double sum = 0;
                 for (const double square : std::span(squares).subspan(first, count))
                     sum += square;
-                fit.standardError[fit.entry(pages[place], 0, 0) + entry] =
+                fit.standardError[fit.entry(pages[place], 0, 0) + entry] *=
                     std::sqrt(sum / static_cast<double>(count) / passed);
             }
         }

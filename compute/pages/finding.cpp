@@ -37,6 +37,8 @@ const std::vector<FindingEntry>& findingTable()
     constexpr unsigned lines = bitOf(Subject::Lines);
     constexpr unsigned models = bitOf(Subject::Models);
     constexpr unsigned recordings = segments | hits | bitOf(Subject::Blocks) | lines;
+    constexpr unsigned stretches = bitOf(Subject::Stretches);
+    constexpr unsigned experiments = readyPages | segments | hits | bitOf(Subject::Blocks);
     constexpr unsigned fits = readyPages | recordings;
     // clang-format off
     static const std::vector<FindingEntry> table{
@@ -50,38 +52,41 @@ const std::vector<FindingEntry>& findingTable()
         {NonFinite, "non-finite", Topic::Fit, fits, Listed},
         {DeadChannel, "dead-channel", Measurement, fits, Warning, {NoRelation, CorrelatedInputs, DominantRow, WideBands}},
         {Clipping, "clipping", Measurement, recordings, Warning, {Distortion, UnequalNoise, Feedback}},
+        {HeldChannel, "held-channel", Measurement, recordings, RootCause},
         {Impact, "impact", Measurement, recordings, RootCause, {CorrelatedInputs, DominantRow}},
         {DoubleHit, "double-hit", Measurement, hits},
         {AddedDamping, "added-damping", Measurement, recordings},
+        {StartUp, "start-up", Measurement, segments, Listed},
+        {Unsettled, "unsettled", Measurement, lines, Warning, {Distortion, Feedback}},
         {Periodic, "periodic", Measurement, segments, RootCause, {CorrelatedInputs, DominantRow}},
         {Sweep, "sweep", Measurement, readyPages | segments, RootCause,
          {Sweep, CorrelatedInputs, DominantRow}},
-        {RepeatedInput, "repeated-input", Measurement, fits, RootCause, {CorrelatedInputs, DominantRow}},
-        {Groups, "groups", Measurement, fits, RootCause, {Suspect}},
-        {Drift, "drift", Measurement, readyPages | segments | hits, RootCause},
+        {RepeatedInput, "repeated-input", Measurement, experiments, RootCause, {CorrelatedInputs, DominantRow}},
+        {Groups, "groups", Measurement, experiments | stretches, RootCause, {Suspect}},
+        {Drift, "drift", Measurement, experiments | stretches, RootCause, {Drift}},
         {Delay, "delay", Measurement, segments, RootCause},
-        {InputTone, "input-tone", Measurement, readyPages | segments | hits},
+        {InputTone, "input-tone", Measurement, readyPages | segments | hits | stretches},
         {Leakage, "leakage", Measurement, segments, Warning, {NoisyPages}},
         {Distortion, "distortion", Measurement, readyPages | segments, Warning,
-         {UnequalNoise, Feedback, Suspect, IsolatedOutliers}},
-        {UnequalNoise, "unequal-noise", Measurement, fits, Warning, {Feedback, Suspect, IsolatedOutliers, ResidualGrows, FewRowsCarrySignal}},
-        {Feedback, "feedback", Measurement, segments | lines},
+         {Leakage, UnequalNoise, Suspect, IsolatedOutliers}},
+        {UnequalNoise, "unequal-noise", Measurement, experiments, Warning, {Feedback, Suspect, IsolatedOutliers, ResidualGrows, FewRowsCarrySignal}},
+        {Feedback, "feedback", Measurement, segments | lines, Warning, {InputTone, Distortion}},
         {WeakReference, "weak-reference", Measurement, recordings, Warning, {WideBands}},
         {NoFreedom, "no-freedom", Topic::Fit, fits, Warning, {TooFewRows}},
         {NoRelation, "no-relation", Topic::Fit, fits, Warning, {WideBands}},
         {RankDeficient, "rank-deficient", Topic::Fit, fits, Listed},
         {BelowPrecision, "below-precision", Measurement, readyPages},
         {CorrelatedInputs, "correlated-inputs", Measurement, fits, Warning, {WideBands}},
-        {DominantRow, "dominant-row", Measurement, fits},
+        {DominantRow, "dominant-row", Measurement, experiments},
         {WideBands, "wide-bands", Topic::Fit, fits},
         {NoBands, "no-bands", Topic::Fit, fits, Listed},
-        {Suspect, "suspect", Topic::Fit, fits, Listed},
-        {IsolatedOutliers, "isolated-outliers", Topic::Fit, fits, Listed},
-        {NoisyPages, "noisy-pages", Topic::Fit, readyPages | segments | hits, Listed},
-        {TooFewRows, "too-few-rows", Topic::Fit, fits},
-        {FewRowsCarrySignal, "few-rows-carry-signal", Topic::Fit, fits},
-        {ResidualGrows, "residual-grows", Topic::Fit, fits},
-        {PagesNotJudged, "pages-not-judged", Topic::Fit, fits},
+        {Suspect, "suspect", Topic::Fit, experiments | stretches, Listed},
+        {IsolatedOutliers, "isolated-outliers", Topic::Fit, experiments | stretches, Listed},
+        {NoisyPages, "noisy-pages", Topic::Fit, readyPages | segments | hits | stretches, Listed},
+        {TooFewRows, "too-few-rows", Topic::Fit, experiments | stretches},
+        {FewRowsCarrySignal, "few-rows-carry-signal", Topic::Fit, experiments | stretches},
+        {ResidualGrows, "residual-grows", Topic::Fit, experiments | stretches},
+        {PagesNotJudged, "pages-not-judged", Topic::Fit, experiments | stretches},
         {WidenedPeaks, "widened-peaks", Measurement, models},
         {OneLinePoles, "one-line-poles", Topic::Fit, models},
         {ModelMisfit, "model-misfit", Topic::Fit, models},
@@ -115,6 +120,17 @@ bool explains(FindingKind cause, FindingKind effect)
     return std::ranges::count(entry.explains, effect) > 0 ||
            (entry.role == FindingRole::RootCause && &entry < &entryOf(effect) &&
             std::ranges::count(shownByResiduals, effect) > 0);
+}
+
+/// A fault of one output explains nothing about another. One of an input may explain anything.
+bool mayShareChannel(const Finding& cause, const Finding& effect)
+{
+    const std::vector<std::string>& own = cause.evidence.channels;
+    const std::vector<std::string>& other = effect.evidence.channels;
+    const bool ofOneOutput = cause.kind == FindingKind::HeldChannel || cause.kind == FindingKind::Groups ||
+                             cause.kind == FindingKind::Drift;
+    return !ofOneOutput || own.empty() || other.empty() ||
+           std::ranges::find_first_of(own, other) != own.end();
 }
 
 } // namespace
@@ -155,7 +171,8 @@ void foldFindings(std::vector<Finding>& findings)
         effect.folded = std::ranges::any_of(findings, [&](const Finding& cause) {
             return (effect.standsOut ? cause.severity > effect.severity
                                      : cause.severity >= effect.severity) &&
-                   (cause.kind != effect.kind || &cause < &effect) && explains(cause.kind, effect.kind);
+                   (cause.kind != effect.kind || &cause < &effect) && explains(cause.kind, effect.kind) &&
+                   mayShareChannel(cause, effect);
         });
 }
 

@@ -48,6 +48,9 @@ enum class Severity : std::uint8_t {
     Fault,   ///< X is wrong
 };
 
+/// Sensors are calibrated to about 1%, so what moves X by less is of no concern.
+inline constexpr double negligibleEffect = 0.01;
+
 /// Each has a line in the table of finding.cpp.
 // clang-format off
 enum class FindingKind : std::uint8_t {
@@ -56,7 +59,8 @@ enum class FindingKind : std::uint8_t {
     // Of the computation
     Failed, FewDigits, EstimatorUndefined,
     // Of the measurement
-    NonFiniteRow, NonFinite, DeadChannel, Clipping, Impact, DoubleHit, AddedDamping, Periodic, Sweep,
+    NonFiniteRow, NonFinite, DeadChannel, Clipping, HeldChannel, Impact, DoubleHit, AddedDamping, StartUp,
+    Unsettled, Periodic, Sweep,
     RepeatedInput, Groups, Drift, Delay, InputTone, Leakage, Distortion, UnequalNoise, Feedback, WeakReference,
     // Of the fit
     NoFreedom, NoRelation, RankDeficient, BelowPrecision, CorrelatedInputs, DominantRow, WideBands, NoBands,
@@ -73,8 +77,9 @@ enum class Subject : std::uint8_t {
     ReadyPages,
     Segments, ///< or whole periods
     Hits,
-    Blocks, ///< of one step of a sine, and so of another stretch on each page
-    Lines,  ///< of one spectrum. They are no experiments: none can be excluded, or be suspect.
+    Blocks,    ///< of one step of a sine, and so of another stretch on each page
+    Lines,     ///< the answer of local models to whole runs
+    Stretches, ///< the segments that serve such an answer as evidence: they hold its residual, and no leakage
     Models,
 };
 
@@ -94,6 +99,8 @@ struct Finding {
     bool standsOut = false;            ///< too pronounced for the effect of any but a graver finding
     /// The known effect of another finding. Scripts get it, and people are spared it.
     bool folded = false;
+    /// The share by which it moves X, where that can be told. diagnose() then derives the severity from it.
+    std::optional<double> effect = {};
 
     [[nodiscard]] Topic topic() const;
     /// False for what scripts read from a count or a list of its own, and not among the warnings.

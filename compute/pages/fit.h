@@ -36,7 +36,6 @@ struct Fit {
     std::vector<std::uint8_t> excited; ///< whether the input carries signal
     Buffer<float> freedom;             ///< k a page: the degrees of freedom behind the standard errors
     Buffer<Complex> sensitivity;       ///< references x n a page: the inputs fitted on the references, if any
-    Buffer<Complex> transient;         ///< m x k a page: what the model adds to A X, if it adds anything
     std::vector<double> rowWeights;    ///< given or estimated, as in Pages::weights
 
     // m a page, and empty without an outlier search.

@@ -50,6 +50,11 @@ struct FitOptions {
         return (!band || band->holds(value)) &&
                std::ranges::none_of(ignored, [&](Band gap) { return gap.holds(value); });
     }
+    /// Whether they ask for what only a fit of rows can give.
+    [[nodiscard]] bool needRows() const
+    {
+        return autoWeights || estimator != ResponseEstimator::H1 || errors != ErrorSource::Noise;
+    }
     bool operator==(const FitOptions&) const = default;
 };
 

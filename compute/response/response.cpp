@@ -188,7 +188,7 @@ Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit)
     if (fit->sensitivity.empty())
         return response;
     // A local model's residual is not that of its page.
-    std::vector<double> errors(fit->transient.empty() ? fit->sensitivity.size() : 0);
+    std::vector<double> errors(batch.z.empty() ? 0 : fit->sensitivity.size());
     std::vector<double> radii(errors.size());
     parallelFor(errors.empty() ? 0 : fit->shape.pages, 64, [&](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page)

@@ -212,7 +212,7 @@ std::span<const Setting> settingTable()
         option(&RecordingChoice::rate, "rate", "HZ", "The sample rate, where the file does not give it",
                repeats),
         option(&SpectrumSettings::method, "method", "NAME",
-               "segments (the default), periods, impacts, sines, local, or auto to choose",
+               "auto (the default), impacts, sines, periods, steps, local or segments",
                {.repeats = true, .then = takeMethod}),
         saved(&SpectrumSettings::reason, "method_reason"),
         option(&SpectrumSettings::time, "time", "FROM:TO", "Use only these seconds of each run",

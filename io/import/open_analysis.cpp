@@ -62,6 +62,8 @@ Input openAnalysis(OpenRequest& request, const Progress& progress)
     // The search keeps a score, a level and a mark.
     const std::size_t searchBytes = analysis.options.outliers == OutlierMode::Off ? 0 : 2 * sizeof(float) + 1;
     const ArrayChoice& arrays = analysis.import.arrays;
+    if (analysis.import.recording && analysis.options.needRows())
+        analysis.import.recording->spectrum.needsRows = true;
     const bool finished = !analysis.import.recording && holdsResponse(*request.source, arrays);
     if (!finished && (!arrays.response.empty() || arrays.parts || !arrays.axisUnit.empty()))
         throw InputError("A finished response has neither A and B nor channels. Give options of one kind.");

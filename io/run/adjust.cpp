@@ -63,6 +63,14 @@ void keepPages(Batch& batch, const std::vector<PageRange>& ranges)
     keepRanges(batch.axis, pages, ranges);
     keepRanges(batch.pageNumbers, pages, ranges);
     batch.shape.pages = batch.pageNumbers.size();
+    if (batch.readPages)
+        batch.readPages =
+            [read = std::move(batch.readPages), numbers = batch.pageNumbers, aPerPage = batch.aPerPage(),
+             bPerPage = batch.bPerPage()](PageRange range, std::span<Complex> a, std::span<Complex> b) {
+                for (std::size_t page = 0; page < range.count; ++page)
+                    read({numbers[range.first + page] - 1, 1}, a.subspan(page * aPerPage, aPerPage),
+                         b.subspan(page * bPerPage, bPerPage));
+            };
 }
 
 void checkGains(const std::vector<double>& gains, std::size_t columns, char side)

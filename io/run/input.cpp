@@ -8,11 +8,19 @@ namespace pagefit {
 Input inputOf(Recording recording, ImportSettings settings, const Context& context, const Progress& progress,
               std::size_t memory)
 {
+    // A method may come back to the samples, so they take the gains in place of the pages.
+    for (const auto& [role, gains, side] : {std::tuple(&recording.inputs, &settings.gainsA, 'A'),
+                                            std::tuple(&recording.outputs, &settings.gainsB, 'B')}) {
+        checkGains(*gains, role->size(), side);
+        for (std::size_t channel = 0; channel < gains->size(); ++channel)
+            for (double& sample : (*role)[channel].samples)
+                sample *= (*gains)[channel];
+    }
     const auto samples = std::make_shared<const Recording>(std::move(recording));
     SpectrumSettings& spectrum = settings.recording.value().spectrum;
     Estimate made = estimateRecording(samples, spectrum, context, progress, memory);
     spectrum = made.settings;
-    adjustBatch(settings, made.batch);
+    keepPages(made.batch, chosenPages(settings.pages, made.batch.shape.pages));
     return {std::move(made.batch), std::move(settings), std::move(made.notes), samples};
 }
 

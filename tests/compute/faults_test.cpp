@@ -14,7 +14,7 @@ class FaultsTest : public QObject {
 
     static Recording noiseTest(TestRig rig = damped) { return rig.record(whiteDrive(60'000)); }
 
-    static QString alarms(const Recording& recording, const SpectrumSettings& settings = {},
+    static QString alarms(const Recording& recording, const SpectrumSettings& settings = bySegments,
                           const FitOptions& options = {})
     {
         return QString::fromStdString(Measured(recording, settings, options).alarms());
@@ -52,7 +52,7 @@ private slots:
     {
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
             const Measured measured(noiseTest({.size = seed, .damping = 0.06, .noise = 0.1, .seed = seed}),
-                                    {}, {OutlierMode::Mark});
+                                    bySegments, {OutlierMode::Mark});
             QCOMPARE(measured.alarms().c_str(), "");
             QVERIFY(measured.fit.summary.suspectRows.empty());
         }
@@ -75,12 +75,12 @@ private slots:
                  "");
         for (std::size_t i = 20'000; i < 21'000; ++i)
             output[i] = std::clamp(20 * output[i], -30.0, 30.0);
-        const Measured clipped(recording, {});
+        const Measured clipped(recording, bySegments);
         QVERIFY2(said(clipped, "clipping")
                      .contains(QRegularExpression(
                          "'motion 1' is clipped.* 20.0.* to 20.9.* s.*--exclude-rows 19-21")),
                  qPrintable(said(clipped, "clipping")));
-        QCOMPARE(alarms(recording, {}, {.excludedRows = {18, 19, 20}}), "");
+        QCOMPARE(alarms(recording, bySegments, {.excludedRows = {18, 19, 20}}), "");
     }
 
     void aClippedHit()
@@ -113,10 +113,10 @@ private slots:
             TestRig{.settling = 700}.record(kind == "impact" ? hammerDrive(20'000, {1000, 5000, 9500, 14'000})
                                             : kind == "periodic" ? multisineDrive(700, 30)
                                                                  : sweepDrive(60'000, 700));
-        const Measured rejected(recording, {}, {OutlierMode::Reject});
+        const Measured rejected(recording, bySegments, {OutlierMode::Reject});
         QCOMPARE(rejected.alarms().c_str(), kind);
         QVERIFY(rejected.fit.summary.suspectRows.empty() &&
-                sameBytes(rejected.fit.x, Measured(recording, {}).fit.x));
+                sameBytes(rejected.fit.x, Measured(recording, bySegments).fit.x));
         const Remedy remedy =
             *rejected.fit.summary.finding(findingKindNamed(kind.toStdString()).value())->remedy;
         QCOMPARE(alarms(recording, {.method = remedy.edits.at(0).value}), "");
@@ -124,9 +124,12 @@ private slots:
 
     void aCutThatSuitsRaisesNothing()
     {
-        QCOMPARE(alarms(TestRig{.settling = 700}.record(multisineDrive(700, 30)), {1400, 0.0, Window::None}),
+        QCOMPARE(alarms(TestRig{.settling = 700}.record(multisineDrive(700, 30)),
+                        {1400, 0.0, Window::None, Detrend::Mean, "segments"}),
                  "");
-        QCOMPARE(alarms(TestRig{.runs = 6}.record(hammerDrive(1500, {30})), {1500, 0.0, Window::None}), "");
+        QCOMPARE(alarms(TestRig{.runs = 6}.record(hammerDrive(1500, {30})),
+                        {1500, 0.0, Window::None, Detrend::Mean, "segments"}),
+                 "");
     }
 
     void spikesOnAnInputAreNoSweep()
@@ -143,10 +146,12 @@ private slots:
     {
         const Recording recording = TestRig().record(hammerDrive(12'000, {200, 3000, 3045, 6000, 9000}));
         const Measured measured(recording, automatically);
-        QCOMPARE(measured.alarms().c_str(), "double-hit");
+        // Three clean hits outweigh it.
+        QCOMPARE(measured.alarms().c_str(), "");
         QVERIFY(said(measured, "double-hit")
                     .contains(QRegularExpression("Experiment 2 .*after 4[45] ms.*--exclude-rows 2")));
-        QCOMPARE(alarms(recording, automatically, {.excludedRows = {1}}), "");
+        QVERIFY(!warns(Measured(recording, automatically, {.excludedRows = {1}}).fit, "double-hit"));
+        QCOMPARE(alarms(TestRig().record(hammerDrive(4000, {200, 245})), automatically), "double-hit");
     }
 
     void aRepeatedInput()
@@ -191,16 +196,16 @@ private slots:
         QCOMPARE(alarms(recording), "");
         for (std::size_t i = 0; i < recording.samples; ++i)
             recording.inputs[0].samples[i] += 0.3 * std::sin(0.2 * std::numbers::pi * i);
-        const Measured measured(recording, {});
+        const Measured measured(recording, bySegments);
         QCOMPARE(measured.alarms().c_str(), "input-tone");
         QVERIFY(said(measured, "input-tone")
                     .contains(QRegularExpression("'force 1' holds a tone at (99|100)\\.")));
-        QCOMPARE(alarms(recording, {}, {.ignored = {{98, 102}}}), "");
+        QCOMPARE(alarms(recording, bySegments, {.ignored = {{98, 102}}}), "");
     }
 
     void aDelay()
     {
-        const Measured measured(noiseTest({.damping = 0.06, .delay = 300}), {});
+        const Measured measured(noiseTest({.damping = 0.06, .delay = 300}), bySegments);
         QCOMPARE(measured.alarms().c_str(), "delay");
         QVERIFY2(said(measured, "delay").contains(QRegularExpression("lags the input by 30\\d ms")),
                  qPrintable(said(measured, "delay")));
@@ -272,7 +277,67 @@ private slots:
         recording.references.push_back(injected);
         // At the resonance the loop cancels most of the test signal, so it takes many rows.
         QCOMPARE(alarms(recording), "wide-bands");
-        QCOMPARE(alarms(recording, {.segment = 512}), "");
+        QCOMPARE(alarms(recording, {.segment = 512, .method = "segments"}), "");
+    }
+
+    void aLimitedDriveDoesNoHarm()
+    {
+        const auto limit = [](Samples& samples) {
+            for (double& sample : samples)
+                sample = std::clamp(sample, -2.0, 2.0);
+        };
+        const TestRig rig{.damping = 0.06, .noise = 0.003};
+        Noise random(6, 0);
+        Samples drive = whiteDrive(40'000)(random);
+        Recording sensor = rig.record([&](Noise& /*random*/) { return drive; });
+        limit(drive);
+        Recording limiter = rig.record([&](Noise& /*random*/) { return drive; });
+        sensor.inputs[0].samples = limiter.inputs[0].samples = drive;
+        QVERIFY(alarms(sensor, automatically).contains("clipping"));
+        QCOMPARE(alarms(limiter, automatically), "");
+    }
+
+    void distortionUnderNoise()
+    {
+        const Recording recording = noiseTest({.damping = 0.01, .noise = 0.01, .cubic = 0.05});
+        QCOMPARE(alarms(recording, automatically), "distortion");
+    }
+
+    void aChangeAmongFewPeriods()
+    {
+        const auto tones = [](Noise& /*random*/) {
+            Samples samples(6000, 0.0);
+            for (std::size_t i = 0; i < samples.size(); ++i)
+                for (const double line : {31, 83, 207})
+                    samples[i] += std::sin(2 * std::numbers::pi * line * i / 1000);
+            return samples;
+        };
+        Recording recording = TestRig{.noise = 0.003, .settling = 1000}.record(tones);
+        const Measured sound(recording, automatically);
+        QCOMPARE(sound.alarms().c_str(), "");
+        QCOMPARE(std::ranges::count(sound.fit.excited, 1), 3);
+        for (std::size_t i = 3300; i < recording.samples; ++i)
+            recording.outputs[0].samples[i] *= 0.7;
+        QVERIFY(alarms(recording, automatically).contains(QRegularExpression("groups|drift")));
+    }
+
+    void feedbackBetweenTheLinesOfAMultisine()
+    {
+        Noise random(9, 0);
+        constexpr std::size_t count = 20'000;
+        Recording recording{
+            1000, count, 1, 0, {{{"current"}, Samples(count, 0.0)}}, {{{"gap"}, Samples(count, 0.0)}}};
+        Samples& u = recording.inputs[0].samples;
+        Samples& y = recording.outputs[0].samples;
+        const Samples half = multisineDrive(250, 1)(random);
+        for (std::size_t i = 2; i < count; ++i) {
+            y[i] = 1.8 * y[i - 1] - 0.95 * y[i - 2] + 0.1 * (u[i - 1] + 0.3 * random.normal());
+            u[i] = (i / 250 % 2 == 0 ? 1 : -1) * half[i % 250] - 2 * y[i] + 1.5 * y[i - 1];
+        }
+        const Measured measured(recording, automatically);
+        QCOMPARE(measured.batch->provenance->method.c_str(), "periods");
+        QVERIFY(said(measured, "feedback").contains("controller's inverse") &&
+                !warns(measured.fit, "input-tone"));
     }
 
     void aDeadChannel()
@@ -280,9 +345,10 @@ private slots:
         Recording recording = noiseTest({.size = 2, .damping = 0.06});
         Noise random(4, 0);
         recording.outputs[1].samples = whiteDrive(recording.samples)(random);
-        QVERIFY(said(Measured(recording, {}), "dead-channel").startsWith("'motion 2' does not respond."));
+        QVERIFY(
+            said(Measured(recording, bySegments), "dead-channel").startsWith("'motion 2' does not respond."));
         std::ranges::fill(recording.outputs[1].samples, 2.5);
-        QVERIFY(said(Measured(recording, {}), "dead-channel").startsWith("'motion 2' is dead."));
+        QVERIFY(said(Measured(recording, bySegments), "dead-channel").startsWith("'motion 2' is dead."));
         QVERIFY(said(Measured(rigPages([](auto...) { return Complex(); })), "dead-channel")
                     .startsWith("'B1' is dead."));
     }
@@ -303,7 +369,7 @@ private slots:
                     samples[i] = (samples[i] + samples[i - 1]) / 2;
             return samples;
         });
-        const Measured measured(recording, {});
+        const Measured measured(recording, bySegments);
         QVERIFY(std::ranges::count(std::span(measured.fit.excited).first(200), 1) == 200);
         QVERIFY(std::ranges::count(std::span(measured.fit.excited).last(500), 1) == 0);
         QVERIFY(!warns(measured.fit, "no-relation"));

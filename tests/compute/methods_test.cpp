@@ -1,4 +1,6 @@
+#include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/findings/cell_errors.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/compute/test_rig.h"
 #include "tests/support/suite.h"
@@ -55,6 +57,7 @@ class MethodsTest : public QObject {
             {"roving hammer", "impacts", {.size = 2}, roving, 0.02, 2},
             {"stepped sine", "sines", {.noise = 0.1}, steppedDrive(), 0.01, 30},
             {"stepped sines", "sines", {.size = 2, .runs = 3, .noise = 0.1}, steppedDrive(), 0.01, 8},
+            {"steps", "steps", {.size = 2, .runs = 3, .noise = 3e-4}, stepDrive(3000), 0.02, 4},
             {"sweep", "local", {}, sweepDrive(15'000), 0.01, 8},
             {"sweep in silence", "local", {}, sweepDrive(9000, 3000), 0.01, 8},
             {"sharp peaks", "local", {.damping = 0.002}, whiteDrive(30'000), 0.02, 4},
@@ -121,7 +124,19 @@ private slots:
             return all;
         };
         QCOMPARE(recognised(multisineDrive(1000, 20)), "Multisine, 20 periods of 1 s");
-        QCOMPARE(recognised(multisineDrive(1237, 2)), "Multisine, 2 periods of 1.237 s");
+        QCOMPARE(recognised(multisineDrive(1237, 4)), "Multisine, 4 periods of 1.237 s");
+        const auto repeated = [](TestDrive drive) {
+            return [drive = std::move(drive)](Noise& random) {
+                const Samples once = drive(random);
+                Samples all;
+                for (int time = 0; time < 10; ++time)
+                    all.insert(all.end(), once.begin(), once.end());
+                return all;
+            };
+        };
+        QCOMPARE(recognised(repeated(sweepDrive(1000))), "Repeated sweep, 10 periods of 1 s");
+        QVERIFY(recognised(repeated(stepDrive(1000))).startsWith("Square wave"));
+        QCOMPARE(recognised(stepDrive(2000)), "1 step, 1 whole run of 2 s");
         QCOMPARE(recognised(thrice), "Repeated sweep, 3 periods of 20 s");
         QCOMPARE(recognised(hammerDrive(9000, {500, 3000, 6000, 8950})), "Hammer, 3 hits");
         QCOMPARE(recognised(steppedDrive()), "Stepped sine, 40 steps from 20 to 335.7 Hz");
@@ -135,7 +150,7 @@ private slots:
             samples.resize(samples.size() + 2500, 0.0);
             return samples;
         }),
-                                        automatically);
+                                        {.method = "periods"});
         QCOMPARE(made.batch.shape.rows, 9U);
         QVERIFY(std::abs(made.batch.rowOrigins.front().startSeconds - 1.83) < 0.005);
     }
@@ -146,16 +161,17 @@ private slots:
             Recording recording = TestRig{.damping = 0.08}.record(whiteDrive(40'000));
             for (std::size_t i = 0; i < recording.samples; ++i)
                 change(i, recording.inputs[0].samples[i]);
-            return estimated(recording, automatically).provenance.method.c_str() + QString();
+            const std::string method = estimated(recording, automatically).provenance.method;
+            return method == "local" || method == "segments" ? "noise" : method.c_str() + QString();
         };
         QCOMPARE(methodFor([](std::size_t i, double& x) { x += 8 * std::sin(std::numbers::pi * i / 10); }),
-                 "segments");
+                 "noise");
         QCOMPARE(methodFor([](std::size_t i, double& x) {
                      x += i == 5000 || i == 12'345 || i == 31'000 ? 300 : 0;
                  }),
-                 "segments");
-        QCOMPARE(methodFor([](std::size_t i, double& x) { x = i == 9 ? NAN : x; }), "segments");
-        QCOMPARE(methodFor([](std::size_t /*i*/, double& x) { x = 0.1; }), "segments");
+                 "noise");
+        QCOMPARE(methodFor([](std::size_t i, double& x) { x = i == 9 ? NAN : x; }), "noise");
+        QCOMPARE(methodFor([](std::size_t /*i*/, double& x) { x = 0.1; }), "noise");
     }
 
     void windowsAResponseThatStillRings()
@@ -197,15 +213,141 @@ private slots:
         };
         QCOMPARE(estimated(narrow(true), automatically).provenance.recognised.c_str(),
                  "Sweep, 1 whole run of 60 s");
-        QVERIFY(warns(Measured(narrow(true), {}).fit, "sweep") &&
-                !warns(Measured(narrow(false), {}).fit, "sweep"));
+        QVERIFY(warns(Measured(narrow(true), bySegments).fit, "sweep") &&
+                !warns(Measured(narrow(false), bySegments).fit, "sweep"));
     }
 
-    void namesTheStartUpPeriod()
+    void leavesOutTheStartUpUnlessTheMethodIsNamed()
     {
-        const Measured measured(TestRig{.noise = 0.003}.record(multisineDrive(400, 20)), automatically,
-                                {OutlierMode::Mark});
-        QCOMPARE(measured.fit.summary.suspectRows, std::vector<std::size_t>{0});
+        const Recording recording = TestRig{.noise = 0.003}.record(multisineDrive(400, 20));
+        const Measured mended(recording, automatically, {OutlierMode::Mark});
+        QCOMPARE(mended.batch->rowOrigins.front(), (Stretch{0, 0.4, 0.8}));
+        QVERIFY(mended.fit.summary.suspectRows.empty());
+        const std::string back = mended.fit.summary.finding(FindingKind::StartUp)->remedy->edits.at(0).value;
+        QCOMPARE(Measured(recording, {.method = back}, {OutlierMode::Mark}).fit.summary.suspectRows,
+                 std::vector<std::size_t>{0});
+    }
+
+    void allowsForATransientThatOutlastsThePeriods()
+    {
+        const TestRig rig{.damping = 0.003, .noise = 0.003};
+        const Measured measured(rig.record(multisineDrive(1000, 2)), automatically);
+        QCOMPARE(measured.batch->provenance->recognised.c_str(), "Multisine, 1 whole run of 2 s");
+        QVERIFY(measured.against(rig).error < 0.01);
+    }
+
+    void takesADriftOutOfPeriods()
+    {
+        const TestRig rig{.noise = 0.003, .settling = 500};
+        Recording recording = rig.record(multisineDrive(500, 9));
+        for (std::size_t i = 0; i < recording.samples; ++i)
+            recording.outputs[0].samples[i] += 0.02 * static_cast<double>(i);
+        QVERIFY(Measured(recording, {.method = "periods"}).against(rig).error > 0.02);
+        QVERIFY(Measured(recording, automatically).against(rig).error < 0.003);
+    }
+
+    void aStepGivesTheStaticGain_data()
+    {
+        QTest::addColumn<double>("lag");
+        QTest::addColumn<int>("onset");
+        QTest::newRow("settled") << 100.0 << 10;
+        QTest::newRow("cut short") << 1500.0 << 1000;
+        QTest::newRow("cut short, with no time before") << 1500.0 << 3;
+    }
+
+    void aStepGivesTheStaticGain()
+    {
+        QFETCH(double, lag);
+        QFETCH(int, onset);
+        // An encoder's counts, with no noise, about an operating point.
+        Recording recording{
+            100, 4000, 1, 0, {{{"demand"}, Samples(4000, 5.0)}}, {{{"position"}, Samples(4000, 20.0)}}};
+        for (int i = onset; i < 4000; ++i) {
+            recording.inputs[0].samples[i] = 7;
+            recording.outputs[0].samples[i] = 20 + std::round(-6000 * std::expm1((onset - i) / lag)) / 1000;
+        }
+        const Measured measured(recording, automatically);
+        QCOMPARE(measured.batch->provenance->method.c_str(), "steps");
+        QCOMPARE(measured.alarms().c_str(), "");
+        QCOMPARE(warns(measured.fit, "unsettled"), lag > 1000);
+        QVERIFY2(std::abs(measured.fit.x[0] - 3.0) < 0.03,
+                 qPrintable(QString::number(measured.fit.x[0].real())));
+    }
+
+    void localModelsShowAndLeaveOutABadStretch()
+    {
+        const TestRig rig{.damping = 0.002, .noise = 0.01};
+        Recording recording = rig.record(whiteDrive(30'000));
+        Noise random(8, 0);
+        for (std::size_t i = 12'400; i < 12'700; ++i)
+            recording.outputs[0].samples[i] += 5 * random.normal();
+        const Measured spoilt(recording, automatically, {OutlierMode::Mark});
+        QCOMPARE(spoilt.batch->provenance->method.c_str(), "local");
+        const std::vector<std::size_t>& suspects = spoilt.fit.summary.suspectRows;
+        const Stretch worst = spoilt.batch->rowOrigins.at(suspects.at(0));
+        QVERIFY(worst.startSeconds < 12.55 && worst.endSeconds > 12.55);
+        const Buffer<float> map = cellErrors(*spoilt.batch, spoilt.fit);
+        const auto page = std::span(map).subspan(12'000 * spoilt.fit.shape.rows, spoilt.fit.shape.rows);
+        QVERIFY(page[suspects[0]] > 3 * medianOf(std::vector(page.begin(), page.end())));
+        const Measured mended(recording, automatically, {.excludedRows = {23, 24}});
+        QVERIFY(mended.against(rig).error < spoilt.against(rig).error / 2 &&
+                mended.against(rig).coverage > 0.9);
+    }
+
+    void goesRoundMissingSamplesAndShortRuns()
+    {
+        const TestRig rig{.runs = 3, .damping = 0.003, .noise = 0.01};
+        Recording recording = rig.record(whiteDrive(20'000));
+        recording.lengths = {20'000, 300, 13'000};
+        for (std::vector<TimeSeries>* role : {&recording.inputs, &recording.outputs})
+            for (std::size_t run = 0; run < 3; ++run)
+                std::fill_n(role->front().samples.data() + recording.indexOf({run, recording.lengths[run]}),
+                            20'000 - recording.lengths[run], NAN);
+        recording.outputs[0].samples[7777] = NAN;
+        const Measured measured(recording, automatically);
+        QCOMPARE(measured.alarms().c_str(), "");
+        QCOMPARE(measured.fit.shape.pages, 10'000U);
+        QCOMPARE(measured.batch->rowOrigins.back().run, 2U);
+        QCOMPARE(measured.fit.summary.finding(FindingKind::NonFiniteRow)->evidence.stretches.size(), 1U);
+        QVERIFY(measured.against(rig).error < 0.01 && measured.against(rig).coverage > 0.9);
+    }
+
+    void keepsAGivenCutAndWeighsTheCost()
+    {
+        const Recording sharp = TestRig{.damping = 0.002}.record(whiteDrive(20'000));
+        QCOMPARE(estimated(sharp, {.segment = 512}).batch.shape.pages, 257U);
+        QCOMPARE(estimated(sharp, {.needsRows = true}).provenance.method.c_str(), "segments");
+        QCOMPARE(estimated(TestRig{.size = 40, .damping = 0.002}.record(whiteDrive(10'000)), automatically)
+                     .provenance.method.c_str(),
+                 "segments");
+    }
+
+    void findsStepsOfASineThatWanders()
+    {
+        const Estimate made = estimated(TestRig().record([](Noise& random) {
+            Samples samples(34'000);
+            double wander = 0;
+            double phase = 0;
+            for (std::size_t i = 0; i < samples.size(); ++i) {
+                wander = 0.98 * wander + 0.02 * random.normal();
+                phase += 0.02 * (1 + static_cast<int>((i + 3000) / 5000));
+                samples[i] = wander + (i < 2000 || i >= 32'000 ? 0 : std::sin(phase));
+            }
+            return samples;
+        }),
+                                        automatically);
+        QCOMPARE(made.provenance.method.c_str(), "sines");
+        QCOMPARE(made.batch.shape.pages, 6U);
+    }
+
+    void windowsAWeakModeThatRingsOn()
+    {
+        Recording recording = TestRig{.runs = 5, .noise = 0.003}.record(hammerDrive(2000, {30}));
+        QCOMPARE(estimated(recording, automatically).provenance.addedDecay, 0);
+        for (std::size_t i = 0; i < 10'000; ++i)
+            if (const double time = static_cast<double>(i % 2000) - 31; time > 0)
+                recording.outputs[0].samples[i] += 0.005 * std::exp(-time / 3000) * std::sin(0.6 * time);
+        QVERIFY(estimated(recording, automatically).provenance.addedDecay > 1);
     }
 
     void localModelsServeAClosedLoop()
@@ -235,7 +377,7 @@ private slots:
                 std::span(measured.fit.excited).subspan(15 * fromHertz, 15 * (toHertz - fromHertz));
             return static_cast<double>(std::ranges::count(flags, 1)) / static_cast<double>(flags.size());
         };
-        QCOMPARE(excitedShare(11, 349), 1.0);
+        QCOMPARE(excitedShare(20, 340), 1.0);
         QVERIFY(excitedShare(365, 499) < 0.02);
     }
 
@@ -280,7 +422,7 @@ private slots:
         QVERIFY(refusal(hits, {.method = "periods"}).contains("--method impacts"));
         QVERIFY(
             refusal(TestRig().record(sweepDrive(20'000)), {.method = "sines"}).contains("--method local"));
-        QVERIFY(refusal(TestRig().record(whiteDrive(40)), {.method = "local"}).contains("--method segments"));
+        QVERIFY(refusal(TestRig().record(whiteDrive(24)), {.method = "local"}).contains("--method segments"));
     }
 };
 

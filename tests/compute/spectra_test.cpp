@@ -209,7 +209,10 @@ private slots:
                 samples[i] = signal(i);
             const SpectrumSettings settings;
             const Progress progress;
-            return Study(recording, settings, 0, progress).periods().value_or(Periods()).length;
+            return Study(std::make_shared<Recording>(recording), settings, 0, progress)
+                .periods()
+                .value_or(Periods())
+                .length;
         };
         QCOMPARE(periodOf([&](std::size_t i) { return 7 + noise[i % 777] + 0.03 * noise[9999 - i]; }), 777U);
         QCOMPARE(periodOf([&](std::size_t i) { return noise[i % 5000]; }), 5000U);

@@ -170,6 +170,17 @@ inline TestDrive hammerDrive(std::size_t count, std::vector<std::size_t> onsets)
     };
 }
 
+/// From one level to another, at a random time in the first third.
+inline TestDrive stepDrive(std::size_t count)
+{
+    return [count](Noise& random) {
+        Samples samples(count, 0.0);
+        std::fill(samples.begin() + static_cast<std::ptrdiff_t>((0.02 + 0.3 * random.uniform()) * count),
+                  samples.end(), 1 + random.uniform());
+        return samples;
+    };
+}
+
 struct Measured {
     std::shared_ptr<const Batch> batch;
     Fit fit;
@@ -225,5 +236,6 @@ struct Measured {
 };
 
 inline const SpectrumSettings automatically{.method = "auto"};
+inline const SpectrumSettings bySegments{.method = "segments"};
 
 } // namespace pagefit

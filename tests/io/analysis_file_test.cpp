@@ -10,23 +10,24 @@ namespace {
 /// No setting has its default.
 Analysis analysisOfTheSample(const std::filesystem::path& input)
 {
-    return {.files = {input},
-            .import = {.arrays = {"A", "B", "f", Layout::PagesLast, EvenAxis{5, 0.1}, true},
-                       .recording = RecordingChoice{{"u[1-2]"},
-                                                    {"x", "y"},
-                                                    {"r"},
-                                                    2500,
-                                                    {"time", "channel", "run"},
-                                                    {512, 0.25, Window::FlatTop, Detrend::Linear}},
-                       .gainsA = {2, 1e-6},
-                       .gainsB = {-0.5},
-                       .pages = {{11, 60}, {70, 70}},
-                       .inputs = {{"gap", "µm"}},
-                       .outputs = {{"current", "A"}},
-                       .axis = {"frequency", "Hz"}},
-            .solver = "cpu",
-            .options = {OutlierMode::Reject, {0, 4}, Band{20, 800}},
-            .limitLines = {3, 4}};
+    return {
+        .files = {input},
+        .import = {.arrays = {"A", "B", "f", Layout::PagesLast, EvenAxis{5, 0.1}, true},
+                   .recording = RecordingChoice{{"u[1-2]"},
+                                                {"x", "y"},
+                                                {"r"},
+                                                2500,
+                                                {"time", "channel", "run"},
+                                                {512, 0.25, Window::FlatTop, Detrend::Linear, "segments"}},
+                   .gainsA = {2, 1e-6},
+                   .gainsB = {-0.5},
+                   .pages = {{11, 60}, {70, 70}},
+                   .inputs = {{"gap", "µm"}},
+                   .outputs = {{"current", "A"}},
+                   .axis = {"frequency", "Hz"}},
+        .solver = "cpu",
+        .options = {OutlierMode::Reject, {0, 4}, Band{20, 800}},
+        .limitLines = {3, 4}};
 }
 
 } // namespace

@@ -112,8 +112,9 @@ private slots:
         QVERIFY(planRefusal(source).contains("'*:"));
         const RecordingPlan plan = planRecording(source, {{"*:u"}, {"*:y"}});
         QCOMPARE(plan.size.runs, 2U);
-        QCOMPARE(plan.size.samples, 64U);
-        QVERIFY(allNotes(plan.notes).contains("cut to the shortest"));
+        QCOMPARE(plan.size.lengths, (std::vector<std::size_t>{64, 70}));
+        const Buffer<double> samples = readChannels(plan.channels, plan.size.samples).front();
+        QVERIFY(std::isfinite(samples[63] + samples[139]) && std::isnan(samples[64]));
         QVERIFY(planRefusal(source, {{"one:u"}, {"two:y"}})
                     .contains("has 64 samples, and 'two:y' in two.wav has 70"));
     }
@@ -211,8 +212,9 @@ private slots:
         std::vector<double> holed(64, 1);
         holed[20] = std::nan("");
         const Source source{.arrays = {countingArray({"u", {64}}, 0), makeMemoryArray({"y", {64}}, holed)}};
-        const Input imported =
-            importBatch(source, {.recording = RecordingChoice{.inputs = {"u"}, .outputs = {"y"}, .rate = 8}});
+        const Input imported = importBatch(
+            source, {.recording = RecordingChoice{
+                         .inputs = {"u"}, .outputs = {"y"}, .rate = 8, .spectrum = {.method = "segments"}}});
         QCOMPARE(imported.settings.recording->spectrum.segment.value_or(0), 16U);
         for (const char* phrase :
              {"7 segments of 16 samples", "Hann", "50% overlap", "0.5 Hz apart", "sample 21 (rows 2-3)"})
@@ -234,8 +236,9 @@ private slots:
     {
         // Each channel has 64 samples of 8 bytes, and 7 spectra of 9 lines of 16 bytes.
         constexpr std::size_t needed = 2 * (64 * 8 + 7 * 9 * 16);
-        const ImportSettings settings{.recording =
-                                          RecordingChoice{.inputs = {"u"}, .outputs = {"y"}, .rate = 8}};
+        const ImportSettings settings{
+            .recording = RecordingChoice{
+                .inputs = {"u"}, .outputs = {"y"}, .rate = 8, .spectrum = {.method = "segments"}}};
         QCOMPARE(importBatch(sourceWithUAndY(), settings, {}, needed).batch.shape, (Shape{7, 1, 1, 9}));
         QVERIFY(recordingRefusal([&] {
                     std::ignore = importBatch(sourceWithUAndY(), settings, {}, needed - 1);

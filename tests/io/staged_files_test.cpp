@@ -137,5 +137,3 @@ PAGEFIT_SUITE(StagedFilesTest);
 } // namespace pagefit
 
 #include "staged_files_test.moc"
-
-#include <thread>

@@ -111,13 +111,19 @@ private slots:
         QCOMPARE(user.label("recognised"), "Multisine, 20 periods of 1 s");
         QVERIFY(user.widget<Plot>("response").hasData());
         // The first period holds the start-up.
+        QVERIFY(user.statement("Measured soundly") && user.fit().shape.rows == 19);
+        user.click("Import settings…");
+        QCOMPARE(user.widget<QComboBox>("recordingMethod").currentText(), "Automatic");
+        user.waitUntil([&] { return user.widget("importButton").isEnabled(); });
+        user.click("importButton");
+        user.settle();
+
+        user.click("Keep all periods", "The start-up is left out.");
+        user.settle();
         QVERIFY(user.statement("Measured with doubts"));
         user.click("Exclude", "Experiment 1 ");
         user.settle();
         QVERIFY(user.statement("Measured soundly"));
-
-        user.click("Import settings…");
-        QCOMPARE(user.widget<QComboBox>("recordingMethod").currentText(), "Automatic");
     }
 
     void aRemedyThatChangesTheImportCanBeUndone()
@@ -170,7 +176,7 @@ private slots:
 
     void aClickSelectsTheRowAtThatTime()
     {
-        RigUser user(resonanceCsv(TestSignal::Multisine), "auto");
+        RigUser user(resonanceCsv(TestSignal::Multisine), "periods");
         user.clickTab("Time");
         auto& plot = user.widget<Plot>("time");
         QTest::mouseClick(&plot, Qt::LeftButton, {}, user.atTime(6.5));
@@ -187,8 +193,8 @@ private slots:
     {
         RigUser user(resonanceCsv(TestSignal::Sweep), "auto");
         QCOMPARE(user.spectrum().method, "local");
-        QVERIFY(user.hasTab("Time") && !user.hasTab("Outliers"));
-        QVERIFY(!user.widget("reject").isEnabled() && !user.widget("weigh").isEnabled());
+        QVERIFY(user.hasTab("Time") && user.hasTab("Outliers"));
+        QVERIFY(user.widget("reject").isEnabled() && !user.widget("weigh").isEnabled());
         user.open(simulateBearing(41).batch);
         QVERIFY(!user.hasTab("Time") && user.hasTab("Outliers"));
     }

@@ -196,8 +196,8 @@ void Document::change(Analysis analysis, const QString& what)
         QStringList dropped;
         if (!sameRows && !std::exchange(later.options.excludedRows, {}).empty())
             dropped.append("The experiments are different ones now, so none is excluded any more.");
-        if (!opened.dataset->hasExperiments()) {
-            later.options.outliers = OutlierMode::Mark;
+        if (!opened.dataset->fitsRows()) {
+            later.options.errors = ErrorSource::Noise;
             later.options.autoWeights = false;
             later.options.estimator = ResponseEstimator::H1;
         }

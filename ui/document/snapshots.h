@@ -22,8 +22,9 @@ struct OpenDataset {
     [[nodiscard]] const Batch& batch() const { return input.batch; }
     /// Whether the files hold a response, and no measurement.
     [[nodiscard]] bool isFinished() const { return input.finished != nullptr; }
-    /// False where a method's rows are neighbouring lines, which can be neither suspect nor excluded.
-    [[nodiscard]] bool hasExperiments() const
+    [[nodiscard]] bool hasExperiments() const { return !isFinished(); }
+    /// Weights, H2 and Hv are for a fit of rows, which local models are not.
+    [[nodiscard]] bool fitsRows() const
     {
         return !isFinished() && (!batch().provenance || batch().provenance->rows != Subject::Lines);
     }

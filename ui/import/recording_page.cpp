@@ -83,19 +83,18 @@ TrialImport tryImport(const Source& source, const RecordingChoice& choice,
 {
     const Input imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
     const Batch& batch = imported.batch;
-    const bool ofLines = batch.provenance->rows == Subject::Lines;
     QStringList outcome{toQString(batch.provenance->recognised)};
     for (const Finding& finding : batch.findings)
         if (finding.severity != Severity::Note)
             outcome.append(toQString(finding.headline));
     QStringList details;
-    if (!ofLines && batch.shape.rows <= batch.shape.columns)
+    if (batch.shape.rows <= batch.shape.columns)
         details.append("With no more rows than inputs, any data fit exactly.");
     if (batch.provenance->automatic)
         details.append(toQString(batch.provenance->reason));
     std::ranges::transform(imported.notes, std::back_inserter(details), toQString);
-    const QString pages = (ofLines ? QString() : countText(batch.shape.rows, "row") + " · ") +
-                          countText(batch.shape.pages, "page") + ", " + toQString(describeAxis(batch));
+    const QString pages = countText(batch.shape.rows, "row") + " · " + countText(batch.shape.pages, "page") +
+                          ", " + toQString(describeAxis(batch));
     return {outcome.mid(0, 3).join(" · "), pages + '\n' + details.join(' '), imported.recording->rate};
 }
 
@@ -191,11 +190,7 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     const SpectrumSettings& spectrum = choice.spectrum;
     m_rate->setText(choice.rate ? QString::number(*choice.rate, 'g', QLocale::FloatingPointShortest)
                                 : QString());
-    // Segments that have run have their length filled in. Without any cut they are only the default.
-    const bool open = spectrum.method == SpectrumSettings().method && !spectrum.segment &&
-                      !spectrum.overlap && !spectrum.window;
-    m_method->setCurrentIndex(
-        open || !spectrum.reason.empty() ? 0 : m_method->findData(toQString(spectrum.method)));
+    m_method->setCurrentIndex(!spectrum.reason.empty() ? 0 : m_method->findData(toQString(spectrum.method)));
     m_time = spectrum.time;
     showCut(spectrum);
     m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));

@@ -87,7 +87,7 @@ ExperimentsPanel::ExperimentsPanel(Document& document)
     connect(&document, &Document::analysisChanged, this, [&document, used, includeAll] {
         const std::size_t excluded = document.analysis().options.excludedRows.size();
         const bool none = document.dataset() && !document.dataset()->hasExperiments();
-        used->setText(none            ? "This method has none"
+        used->setText(none            ? "A finished response has none"
                       : excluded == 0 ? "Median score of each"
                                       : countText(excluded) + " excluded");
         includeAll->setVisible(excluded > 0);

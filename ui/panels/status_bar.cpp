@@ -25,8 +25,7 @@ QString baselineMarkup(const Solution& solution, const Baseline& baseline)
         return text;
     text += " · <a href='difference' style='color: " + currentTheme().accent.name() +
             "'>differ by&nbsp;≤&nbsp;" + numberText(difference.largest, 2) + "</a>";
-    // The bound is that of one fit, and a local model is made in several steps.
-    if (difference.beyondBound > 0 && solution.dataset->hasExperiments())
+    if (difference.beyondBound > 0)
         text += ", <b>more than rounding explains on " + countText(difference.beyondBound, "page") + "</b>";
     return text;
 }

@@ -23,7 +23,7 @@ void MapPlot::rebuild()
     const auto& solution = document().solution();
     const Content content = contentOf(*solution);
     arrangePanel();
-    yAxis->setLabel(solution->dataset->hasExperiments() ? "experiment" : "line of the spectrum");
+    yAxis->setLabel("experiment");
     setHome(yAxis, {0.5, static_cast<double>(solution->fit->shape.rows) + 0.5}, 0);
     new MapImage(axisRect(), solution, *content.values, content.marks,
                  MapColours(theme(), content.scale, content.strength), document().view().cover());

@@ -141,7 +141,10 @@ void Toolbar::addSwitch(const char* text, const char* name, const char* tip, voi
     addWidget(box);
     connect(box, &QCheckBox::clicked, &m_document, set);
     connect(&m_document, &Document::analysisChanged, box, [this, box, isOn] {
-        box->setEnabled(m_document.dataset() && m_document.dataset()->canExcludeRows());
+        // Local models can do without outliers, but weigh no rows.
+        const auto& dataset = m_document.dataset();
+        box->setEnabled(dataset && dataset->canExcludeRows() &&
+                        (dataset->fitsRows() || !isOn({.autoWeights = true})));
         box->setChecked(isOn(m_document.analysis().options));
     });
 }

@@ -8,16 +8,58 @@
 namespace pagefit {
 namespace {
 
-bool isClipped(const Extreme& end, const Levels& levels, std::size_t samples)
+/// What a channel does at one end of its range.
+struct Stay {
+    double energy = 0; ///< its share there, about the mean. X changes by about as much.
+    double entry = 0;  ///< the usual change by which it gets there
+};
+
+Stay stayAt(std::span<const double> samples, double limit)
 {
-    // A sine from a generator meets its amplitude often, but never stays there. A rectified signal rests at
-    // 0.
-    if (end.value == 0 || end.value == levels.median || end.adjacent == 0)
-        return false;
-    // A few samples are all there is of a hit.
-    if (levels.isSpiky())
-        return end.count >= 3 && end.count >= 3 * end.nextCount;
-    return end.count >= 10 && end.count > 5 * end.nextCount && 2000 * end.count > samples;
+    double count = 0;
+    double there = 0;
+    double sum = 0;
+    double squares = 0;
+    std::vector<double> entries;
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+        const double off = samples[index] - limit;
+        if (!std::isfinite(off))
+            continue;
+        ++count;
+        there += off == 0 ? 1 : 0;
+        sum += off;
+        squares += off * off;
+        if (off == 0 && index > 0 && std::abs(samples[index - 1] - limit) > 0)
+            entries.push_back(std::abs(samples[index - 1] - limit));
+    }
+    const double mean = sum / count;
+    // A channel that is nearly always at its limit has its mean there too.
+    return {std::max(there * mean * mean / (squares - sum * mean), there / count),
+            entries.empty() ? 0 : medianOf(std::move(entries))};
+}
+
+/// The share by which the channel's stay at this end moves X, if it is clipped there.
+double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
+{
+    const Levels& levels = study.levels[channel];
+    const bool isInput = channel < study.recording.inputs.size();
+    // A few samples are all there is of a hit. The top step of a converter holds 2.4 times as much of a sine
+    // as the next. A generator meets its amplitude often, but never stays there.
+    if (end.count < 3 || end.count < (levels.isSpiky() ? 3 : 5) * end.nextCount ||
+        (isInput && end.adjacent == 0))
+        return 0;
+    // A binary or stepped drive has a few levels, and a rectified signal or a hammer rests at 0.
+    if ((levels.distinct <= 16 && !(levels.isSpiky() && levels.distinct > 3)) || end.value == 0 ||
+        (isInput && end.value == levels.median))
+        return 0;
+    const Stay stay = stayAt(study.recording.channels()[channel]->samples, end.value);
+    // Under a drive that keeps its level, the channel may simply have settled. It then creeps in by one step
+    // of the converter.
+    const auto keepsLevels = [&] {
+        return !findHolds(study.recording, study.drives, study.recording.wholeRun(0)).empty();
+    };
+    const bool crept = stay.entry < std::max(4 * levels.step, 1e-9 * levels.peak());
+    return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.energy;
 }
 
 /// Samples at the limits, with those that lie close together joined.
@@ -62,18 +104,16 @@ void findClipping(Study& study, Estimate& made)
     const std::vector<const TimeSeries*> channels = recording.channels();
     for (std::size_t index = 0; index < recording.inputs.size() + recording.outputs.size(); ++index) {
         const TimeSeries& series = *channels[index];
-        const Levels& levels = study.levels[index];
-        // A binary or stepped drive has a few levels.
-        if (levels.distinct <= 16 && !(levels.isSpiky() && levels.distinct > 3))
-            continue;
         std::vector<double> limits;
         std::size_t count = 0;
-        for (const Extreme& end : {levels.low, levels.high})
-            if (isClipped(end, levels, series.samples.size())) {
+        double effect = 0;
+        for (const Extreme& end : {study.levels[index].low, study.levels[index].high})
+            if (const double own = effectOfClipping(study, index, end); own > 0) {
                 limits.push_back(end.value);
                 count += end.count;
+                effect += own;
             }
-        if (limits.empty() || (!levels.isSpiky() && 1000 * count <= series.samples.size()))
+        if (effect < negligibleEffect)
             continue;
         Evidence evidence{.channels = {series.channel.name},
                           .stretches = clippedStretches(recording, series, limits)};
@@ -93,6 +133,7 @@ void findClipping(Study& study, Estimate& made)
         made.batch.findings.push_back({FindingKind::Clipping, Severity::Fault,
                                        fmt::format("'{}' is clipped.", series.channel.name), message,
                                        std::move(evidence)});
+        made.batch.findings.back().effect = effect;
     }
 }
 

@@ -11,9 +11,10 @@ namespace {
 std::string noteOnMissingSamples(const Recording& recording, const TimeSeries& series, std::size_t count,
                                  const Batch& batch)
 {
-    const auto at = static_cast<std::size_t>(
-        std::ranges::find_if(series.samples, [](double sample) { return !std::isfinite(sample); }) -
-        series.samples.begin());
+    std::size_t at = 0;
+    while (std::isfinite(series.samples[at]) ||
+           at % recording.samples >= recording.wholeRun(at / recording.samples).samples)
+        ++at;
     const double seconds = recording.secondsAt(at % recording.samples);
     std::set<std::size_t> rows;
     for (std::size_t row = 0; row < batch.rowOrigins.size(); ++row)
@@ -37,7 +38,8 @@ void findDeadChannels(Study& study, Estimate& made)
     for (std::size_t index = 0; index < channels.size(); ++index) {
         const std::string& name = channels[index]->channel.name;
         const Levels& levels = study.levels[index];
-        if (levels.nonFinite > 0)
+        if (levels.nonFinite > 0 &&
+            std::ranges::count(made.batch.findings, FindingKind::NonFiniteRow, &Finding::kind) == 0)
             made.notes.push_back(
                 noteOnMissingSamples(study.recording, *channels[index], levels.nonFinite, made.batch));
         else if (levels.isConstant())

@@ -37,6 +37,43 @@ std::vector<double> decayOf(const Recording& recording, const TimeSeries& output
     return decay;
 }
 
+/// The share of its amplitude that a mode keeps to the end of the rows, however weak it is beside the others.
+/// It shows as a line that stands out in the last quarter of the rows, and is weaker there than in the
+/// second, as hum is not.
+double ringingOfWeakModes(const Study& study, const TimeSeries& output, const Cut& cut)
+{
+    const std::size_t length = cut.length / 4;
+    Cut quarters{length, {}, Window::Hann};
+    for (const Excerpt& row : cut.rows)
+        for (const std::size_t quarter : {1, 3})
+            quarters.rows.push_back({row.run, row.start + quarter * length, length});
+    const std::size_t lines = length / 2 + 1;
+    if (lines < 32)
+        return 0;
+    Buffer<Complex> spectra(lines * quarters.rows.size());
+    transformColumns(study.recording, quarters, Detrend::Linear,
+                     {{{output.samples.data(), spectra.data(), quarters.rows.size()}}}, {});
+    std::vector<double> early(lines);
+    std::vector<double> late(lines);
+    for (std::size_t cell = 0; cell < spectra.size(); ++cell)
+        (cell % 2 == 0 ? early : late)[cell / quarters.rows.size()] += std::norm(spectra[cell]);
+    if (!std::isfinite(early[0] + late[0]))
+        return 0;
+    double left = 0;
+    for (std::size_t line = 3; line + 1 < lines; ++line) {
+        const auto around =
+            std::span(late).subspan(std::min(line - std::min<std::size_t>(line, 12), lines - 25), 25);
+        const double noise = medianOf(std::vector(around.begin(), around.end()));
+        // Noise has 30 times its median power on one line in a billion, and moves an amplitude by its own.
+        if (late[line] > 30 * noise && late[line] >= std::max(late[line - 1], late[line + 1]) &&
+            std::sqrt(early[line]) - std::sqrt(late[line]) >
+                4 * std::sqrt(noise / static_cast<double>(cut.rows.size())) + 0.05 * std::sqrt(late[line]))
+            left = std::max(left, late[line] / early[line]);
+    }
+    // The ratio of the powers over half a row is that of the amplitudes over a whole one.
+    return left;
+}
+
 void setRowLength(Cut& cut, std::size_t length)
 {
     cut.length = length;
@@ -60,8 +97,8 @@ HitRows cutAtHits(Study& study)
     std::vector<double> room;
     for (std::size_t index = 0; index < hits.size(); ++index) {
         const bool last = index + 1 == hits.size() || hits[index + 1].run != hits[index].run;
-        const std::size_t end =
-            last ? recording.samples : std::max(startOf(hits[index + 1]), hits[index].onset);
+        const std::size_t end = last ? recording.wholeRun(hits[index].run).samples
+                                     : std::max(startOf(hits[index + 1]), hits[index].onset);
         room.push_back(static_cast<double>(end - startOf(hits[index])));
     }
     // A hit with half the usual room would cost all others their resolution, or be cut short itself.
@@ -88,6 +125,8 @@ HitRows cutAtHits(Study& study)
         // With hardly any damping the output stays level, like one that never rose over its noise.
         if (decaying || (left > 0.3 && before.size() >= 8 && end > 30 * varianceOf(before)))
             made.stillRinging = std::max(made.stillRinging, left);
+        if (std::ranges::all_of(made.cut.rows, [&](Excerpt row) { return row.samples == made.cut.length; }))
+            made.stillRinging = std::max(made.stillRinging, ringingOfWeakModes(study, output, made.cut));
     }
     return made;
 }
@@ -129,6 +168,8 @@ double roughnessUnder(std::span<const double> window)
 void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
 {
     const Recording& recording = study.recording;
+    // A bounce adds only noise, which the bands show where clean hits fill its gaps.
+    const bool outnumbered = 2 * std::ranges::count(rows.hits, 0.0, &Hit::bounce) > std::ssize(rows.hits);
     for (std::size_t row = 0; row < rows.hits.size(); ++row) {
         const Hit& hit = rows.hits[row];
         if (hit.bounce == 0)
@@ -136,7 +177,7 @@ void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
         const double delay = static_cast<double>(hit.bounceAt - hit.onset) / recording.rate;
         made.batch.findings.push_back(
             {FindingKind::DoubleHit,
-             Severity::Caution,
+             outnumbered ? Severity::Note : Severity::Caution,
              "The hammer bounced.",
              fmt::format(
                  "{} has a second pulse of {:.0f}% after {:.3g} ms. Its force is weak every {:.3g} Hz, where "

@@ -1,11 +1,9 @@
-#include "compute/base/order_statistics.h"
-#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
-#include "compute/estimate/local/local_estimator.h"
-#include "compute/estimate/real_fft.h"
+#include "compute/estimate/faults/gaps.h"
+#include "compute/estimate/faults/harmonics.h"
+#include "compute/estimate/local/local_fit.h"
 #include "compute/estimate/segmentation.h"
-#include "compute/estimate/transform.h"
-#include "compute/estimate/window.h"
+#include "compute/fit/refined.h"
 
 #include <fmt/core.h>
 
@@ -14,83 +12,187 @@ namespace {
 
 /// More lines than this are finer than anyone needs, and neighbours share a page.
 constexpr std::size_t mostLocalPages = 32768;
+/// Near 0 Hz pages stay this close together, so that a slow corner keeps its lines however long the run.
+constexpr double widestRelativeStep = 1.0 / 64;
 
 std::string whyNotLocal(const Study& study)
 {
-    const Recording& recording = study.recording;
-    const std::size_t needed =
-        2 * narrowestHalfWidth(recording.inputs.size(), recording.references.size(), recording.runs) + 1;
     if (study.settings.window.value_or(Window::None) != Window::None ||
         study.settings.overlap.value_or(0) != 0)
-        return "The local method takes no window and no overlap.";
-    if (recording.samples < 4 * needed)
-        return fmt::format("The local method needs runs of {} samples.", 4 * needed);
-    if (std::ranges::any_of(study.levels, [](const Levels& levels) { return levels.nonFinite > 0; }))
-        return "The local method transforms each run as a whole, so it cannot go round samples that are NaN "
-               "or Inf.";
+        return "Local models take no window and no overlap.";
+    if (narrowestHalfWidth(study.recording, piecesWithout(study.recording, findGaps(study))) == 0)
+        return "The runs, or their pieces between missing samples, are too short for local models.";
     return {};
 }
 
-std::string whyLocal(Study& study)
+/// In lines of the longest run.
+std::vector<double> placesOfPages(const Study& study, bool fromZero)
 {
-    return whyNotLocal(study).empty() && !study.settings.segment
-               ? "The local method takes each run as a whole."
-               : "";
+    const std::size_t lines = study.recording.samples / 2;
+    const std::size_t wanted =
+        std::max(study.settings.segment.value_or(2 * mostLocalPages) / 2, std::size_t{8});
+    // An odd number, so that a page has a middle line.
+    const std::size_t widest = ((lines + wanted - 1) / wanted) | 1U;
+    const auto stepAt = [&](std::size_t line) {
+        return study.settings.segment
+                   ? widest
+                   : std::clamp<std::size_t>(
+                         static_cast<std::size_t>(widestRelativeStep * static_cast<double>(line)), 1, widest);
+    };
+    std::vector<double> places;
+    for (std::size_t line = fromZero ? 0 : 1 + stepAt(0) / 2; line + stepAt(line) / 2 <= lines;
+         line += stepAt(line))
+        places.push_back(static_cast<double>(line));
+    return places;
 }
 
-Estimate makeLocal(Study& study)
+/// All that it takes to answer a recording by local models, with any of its segments left out.
+struct LocalJob {
+    std::shared_ptr<const Recording> recording;
+    SpectrumSettings settings;
+    bool differenced = false;
+    std::vector<Excerpt> gaps;
+    std::vector<double> places;
+    Cut cut; ///< of the evidence
+
+    [[nodiscard]] RefinedAnswer answer(const Study& study, const std::set<std::size_t>& excludedRows) const
+    {
+        std::vector<Excerpt> leftOut = gaps;
+        for (const std::size_t row : excludedRows)
+            leftOut.push_back(cut.rows[row]);
+        std::ranges::sort(leftOut, {}, [](Excerpt part) { return std::pair(part.run, part.start); });
+        const std::vector<Excerpt> pieces = piecesWithout(*recording, leftOut);
+        if (narrowestHalfWidth(*recording, pieces) == 0)
+            throw InputError(
+                "Without the excluded rows, the runs fall into pieces that are too short for local models.",
+                {{"Keep all rows", {{"exclude-rows", "none"}}}, switchTo(segmentsMethod, settings)});
+        RefinedAnswer made;
+        std::vector<Buffer<double>> residuals;
+        {
+            const RunSpectra spectra = transformPieces(study, pieces, differenced);
+            LocalFit local = fitLocally(*recording, spectra, places, study.progress);
+            if (spectra.forecast)
+                local.fit.summary.findings.push_back(unsettled(*spectra.forecast));
+            residuals = samplesOfSpectra(*recording, spectra, local.residual);
+            made.fit = std::move(local.fit);
+        }
+        for (const double place : places)
+            made.axis.push_back(place * recording->rate / static_cast<double>(recording->samples));
+        made.rows = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1);
+        std::vector<SeriesColumn> columns = seriesColumns(*recording, made.rows);
+        for (std::size_t output = 0; output < residuals.size(); ++output)
+            columns[recording->inputs.size() + output].samples = residuals[output].data();
+        transformColumns(*recording, cut, Detrend::Mean, columns, study.progress);
+        for (std::size_t line = 0; line < made.rows.shape.pages; ++line)
+            made.rows.axis[line] =
+                static_cast<double>(line) * recording->rate / static_cast<double>(cut.length);
+        for (const Excerpt& row : cut.rows)
+            made.rows.rowOrigins.push_back(recording->stretchOf(row));
+        completeEvidence(made);
+        if (excludedRows.empty() && !differenced)
+            findHarmonics(study, cut, made.rows, made.fit.summary.findings);
+        return made;
+    }
+
+    [[nodiscard]] Finding unsettled(const Forecast& forecast) const
+    {
+        const std::string& name = recording->outputs[forecast.output].channel.name;
+        return {.kind = FindingKind::Unsettled,
+                .headline = fmt::format("'{}' has not settled.", name),
+                .message = fmt::format(
+                    "It still moves at the end, and is taken to go on {}. The lowest lines rest on that "
+                    "forecast, which is unsure by {}. Record for longer.",
+                    forecast.levelsOff ? "until it levels off" : "without a known end, so 0 Hz has no answer",
+                    asPercent(forecast.doubt)),
+                .evidence = {.channels = {name}},
+                .effect = forecast.doubt};
+    }
+};
+
+std::string nameOfSignal(Study& study, bool differenced)
+{
+    const Excerpt first = study.recording.wholeRun(0);
+    if (differenced)
+        return study.levelChanges() == 0U ? "Ramp" : counted(study.levelChanges().value(), "step");
+    if (!study.hits().empty())
+        return "Hammer";
+    if (study.toneMotion() != ToneMotion::None)
+        return "Sweep";
+    if (study.periods())
+        return nameOfPeriod(study.recording, study.drives.front(), study.periods()->whole.back());
+    if (const std::size_t holds = findHolds(study.recording, study.drives, first).size();
+        holds > 1 && holds < 64)
+        return "Changing levels";
+    return returnsToRest(study.recording, study.drives, first) ? "Bursts" : "Broadband signal";
+}
+
+Estimate makeLocalModels(Study& study, bool differenced)
 {
     if (const std::string why = whyNotLocal(study); !why.empty())
         throw MethodUnsuited(why);
     const Recording& recording = study.recording;
-    const std::size_t lines = recording.samples / 2;
-    const std::size_t wanted =
-        std::max(study.settings.segment.value_or(2 * mostLocalPages) / 2, std::size_t{8});
-    // An odd number, so that a page has a middle line.
-    const LocalLayout layout{((lines + wanted - 1) / wanted) | 1U, recording.runs};
-    const std::size_t pages = lines / layout.linesInPage;
+    const Segmentation plan = planSegments(recording.size(), {});
+    LocalJob job{study.shared,
+                 study.settings,
+                 differenced,
+                 findGaps(study),
+                 placesOfPages(study, differenced),
+                 {plan.length, segmentsOf(recording.size(), plan), Window::Hann}};
+    std::erase_if(job.cut.rows, [&](Excerpt row) { return touchesAny(row, job.gaps); });
+    if (job.cut.rows.empty())
+        throw MethodUnsuited("Samples are missing too often for local models.");
+    requireMemory(study, job.cut.rows.size(), plan.pages,
+                  2 * recording.runs * recording.samples * sizeof(double));
 
-    Estimate made{.batch = makeSpectra(study, layout.linesInPage * recording.runs, pages),
-                  .settings = study.settings};
-    made.batch.makeEstimator = [layout](const Batch& batch) { return makeLocalEstimator(batch, layout); };
-    const std::vector<SeriesColumn> columns = seriesColumns(recording, made.batch);
-    const std::vector<double> window = windowValues(Window::None, recording.samples);
-    const RealFft fft(recording.samples);
-    parallelFor(columns.size() * recording.runs, 1, [&](std::size_t begin, std::size_t end) {
-        const auto prepared = makeFftArray<double>(recording.samples);
-        const auto spectrum = makeFftArray<Complex>(lines + 1);
-        for (std::size_t task = begin; task < end; ++task) {
-            study.progress.report("Transforming", shareOf(task, columns.size() * recording.runs));
-            const SeriesColumn& column = columns[task / recording.runs];
-            const std::size_t run = task % recording.runs;
-            prepareSegment({column.samples + run * recording.samples, recording.samples},
-                           study.settings.detrend, window, {prepared.get(), recording.samples});
-            fft.run(prepared.get(), spectrum.get());
-            // The line at 0 Hz holds the sensors' offsets.
-            for (std::size_t page = 0; page < pages; ++page)
-                std::copy_n(&spectrum[1 + page * layout.linesInPage], layout.linesInPage,
-                            column.firstPage + page * column.pageStride + run * layout.linesInPage);
-        }
-    });
-    const double spacing = recording.rate / static_cast<double>(recording.samples);
-    for (std::size_t page = 0; page < pages; ++page) {
-        const std::size_t middle = 1 + page * layout.linesInPage + layout.linesInPage / 2;
-        made.batch.axis[page] = static_cast<double>(middle) * spacing;
-    }
+    Estimate made{.settings = study.settings};
+    made.batch = refinedBatch(
+        job.answer(study, {}),
+        [job, memory = study.memory](const std::set<std::size_t>& excludedRows, const Progress& progress) {
+            return job.answer(Study(job.recording, job.settings, memory, progress), excludedRows);
+        });
+    if (!job.gaps.empty())
+        made.batch.findings.push_back(gapsLeftOut(recording, job.gaps));
     made.provenance.rows = Subject::Lines;
-    made.provenance.recognised = fmt::format("{}, {} of {:.4g} s",
-                                             !study.hits().empty()                    ? "Hammer"
-                                             : study.toneMotion() == ToneMotion::None ? "Broadband signal"
-                                                                                      : "Sweep",
-                                             counted(recording.runs, "whole run"), 1 / spacing);
-    made.notes.push_back(
-        fmt::format("Each of {} lines, {:.6g} Hz apart, is a model fitted to its neighbours.", grouped(pages),
-                    spacing * static_cast<double>(layout.linesInPage)));
+    made.provenance.recognised = fmt::format(
+        "{}, {} of {}{:.4g} s", nameOfSignal(study, differenced), counted(recording.runs, "whole run"),
+        recording.lengths.empty() ? "" : "up to ", static_cast<double>(recording.samples) / recording.rate);
+    const std::vector<double>& axis = made.batch.axis;
+    made.notes.push_back(fmt::format(
+        "Each of {} lines, {}{:.6g} Hz apart, comes from a model fitted to its neighbours. The rows are {} "
+        "of {} samples, "
+        "which show where the residual lies.",
+        grouped(axis.size()),
+        job.places[1] - job.places[0] < job.places.back() - job.places[axis.size() - 2] ? "up to " : "",
+        axis.back() - axis[axis.size() - 2], counted(job.cut.rows.size(), "segment"), grouped(plan.length)));
     return made;
+}
+
+std::string whySteps(Study& study)
+{
+    return study.settings.givesCut() || !study.levelChanges() || !whyNotLocal(study).empty()
+               ? ""
+               : "The drive ends at another level than it starts, and only its changes have the ratio X.";
+}
+
+Estimate makeSteps(Study& study)
+{
+    if (!study.levelChanges())
+        throw MethodUnsuited(
+            "The test signal is no step: it does not come to rest at another level than it starts from.");
+    return makeLocalModels(study, true);
+}
+
+std::string whyLocal(Study& study)
+{
+    return study.settings.givesCut() || !whyNotLocal(study).empty()
+               ? ""
+               : "Local models take each run as a whole.";
 }
 
 } // namespace
 
-const Method localMethod{"local", "the local method", whyLocal, makeLocal};
+const Method stepsMethod{"steps", "the changes of a step test", whySteps, makeSteps};
+const Method localMethod{"local", "the local method", whyLocal,
+                         [](Study& study) { return makeLocalModels(study, false); }};
 
 } // namespace pagefit

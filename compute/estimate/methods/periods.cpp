@@ -1,7 +1,11 @@
+#include "compute/base/order_statistics.h"
 #include "compute/base/wording.h"
+#include "compute/estimate/methods/steady_state.h"
 #include "compute/estimate/transform.h"
 
 #include <fmt/core.h>
+
+#include <numbers>
 
 namespace pagefit {
 namespace {
@@ -19,7 +23,8 @@ std::string whyPeriods(Study& study)
 {
     const std::optional<Periods>& periods = study.periods();
     const std::size_t inRow = periods ? periodsInRow(study, *periods) : 0;
-    if (inRow == 0 || inRow * periods->length > study.recording.samples ||
+    if (inRow == 0 || !(periods->closed || study.settings.givesCut()) ||
+        inRow * periods->length > study.recording.samples ||
         study.settings.window.value_or(Window::None) != Window::None ||
         study.settings.overlap.value_or(0) != 0)
         return {};
@@ -37,9 +42,46 @@ Periods givenPeriods(const Study& study)
         throw MethodUnsuited("The test signal does not repeat, so it has no whole periods.");
     Periods periods{length};
     for (std::size_t run = 0; run < recording.runs; ++run)
-        for (std::size_t start = 0; start + length <= recording.samples; start += length)
+        for (std::size_t start = 0; start + length <= recording.wholeRun(run).samples; start += length)
             periods.whole.push_back({run, start, length});
     return periods;
+}
+
+/// A line is driven where a drive has ten times the power of what does not repeat in it, so that its noise
+/// lowers X by under a tenth. Empty where no run has two rows.
+std::vector<std::uint8_t> linesThatRepeat(const Batch& spectra, const Cut& cut)
+{
+    const auto [m, n, k, lines] = spectra.shape;
+    const std::size_t drives = spectra.references > 0 ? spectra.references : n;
+    const Buffer<Complex>& values = spectra.references > 0 ? spectra.z : spectra.a;
+    std::vector<std::uint8_t> driven(lines);
+    for (std::size_t drive = 0; drive < drives; ++drive) {
+        std::vector<double> power(lines);
+        std::vector<double> noise(lines);
+        for (std::size_t line = 0; line < lines; ++line) {
+            const Complex* rows = &values[(line * drives + drive) * m];
+            std::vector<double> changes;
+            for (std::size_t row = 1; row < m; ++row)
+                if (const double change = std::norm(rows[row] - rows[row - 1]) / 2;
+                    cut.rows[row].run == cut.rows[row - 1].run && std::isfinite(change)) {
+                    power[line] += std::norm(rows[row]);
+                    changes.push_back(change);
+                }
+            if (changes.empty())
+                return {};
+            power[line] /= static_cast<double>(changes.size());
+            noise[line] = medianOf(std::move(changes)) / std::numbers::ln2;
+        }
+        // Few rows tell the noise poorly, and the lines around help.
+        constexpr std::size_t reach = 8;
+        for (std::size_t line = 0; line < lines; ++line) {
+            const auto around = std::span(noise)
+                                    .first(std::min(line + reach + 1, lines))
+                                    .subspan(line - std::min(line, reach));
+            driven[line] |= power[line] > 10 * medianOf(std::vector(around.begin(), around.end())) ? 1 : 0;
+        }
+    }
+    return driven;
 }
 
 Estimate makePeriods(Study& study)
@@ -48,12 +90,24 @@ Estimate makePeriods(Study& study)
     if (study.settings.window.value_or(Window::None) != Window::None ||
         study.settings.overlap.value_or(0) != 0)
         throw MethodUnsuited("Whole periods take no window and no overlap.");
-    const Periods periods = study.periods() ? *study.periods() : givenPeriods(study);
+    Periods periods = study.periods() ? *study.periods() : givenPeriods(study);
+    const std::string recognised = fmt::format(
+        "{}, {} of {:.6g} s",
+        study.drives.empty() ? "Constant"
+                             : nameOfPeriod(recording, study.drives.front(), periods.whole.back()),
+        counted(periods.whole.size(), "period"), static_cast<double>(periods.length) / recording.rate);
+    std::size_t rest = 0;
+    for (std::size_t run = 0; run < recording.runs; ++run)
+        rest += recording.wholeRun(run).samples;
+    rest -= periods.whole.size() * periods.length;
+    std::vector<Finding> findings;
+    const bool settled = !study.mayMend() || keepSoundPeriods(study, periods.whole, findings);
     const std::size_t inRow = periodsInRow(study, periods);
     Cut cut{inRow * periods.length};
     for (std::size_t first = 0; inRow > 0 && first + inRow <= periods.whole.size(); ++first)
         if (const Excerpt& period = periods.whole[first];
-            period.run == periods.whole[first + inRow - 1].run) {
+            period.run == periods.whole[first + inRow - 1].run &&
+            period.start + cut.length == periods.whole[first + inRow - 1].end()) {
             cut.rows.push_back({period.run, period.start, cut.length});
             first += inRow - 1;
         }
@@ -62,19 +116,20 @@ Estimate makePeriods(Study& study)
             fmt::format("The test signal repeats every {} samples, so it has no whole periods in "
                         "segments of {}.",
                         periods.length, study.settings.segment.value_or(0)));
+    if (study.mayMend() && study.settings.detrend == Detrend::Mean)
+        cut.slopes = driftOfChannels(recording, periods.whole);
     Estimate made = transformRows(study, cut);
-    const char* kind = study.toneMotion() == ToneMotion::Sweeps ? "Repeated sweep"
-                       : periods.bursts                         ? "Repeated burst"
-                                                                : "Multisine";
-    made.provenance.recognised =
-        fmt::format("{}, {} of {:.6g} s", kind, counted(periods.whole.size(), "period"),
-                    static_cast<double>(periods.length) / recording.rate);
+    made.batch.findings = std::move(findings);
+    made.provenance.recognised = recognised;
+    made.mayHoldTransient = !settled;
+    if (study.periods())
+        made.provenance.driven = linesThatRepeat(made.batch, cut);
     made.provenance.marks = made.batch.rowOrigins;
     made.notes.insert(made.notes.begin(),
                       fmt::format("A row is {} of {} samples.",
                                   inRow == 1 ? "a whole period" : counted(inRow, "whole period"),
                                   grouped(periods.length)));
-    if (const std::size_t rest = recording.runs * recording.samples - cut.rows.size() * cut.length; rest > 0)
+    if (rest > 0)
         made.notes.push_back(
             fmt::format("{} lie in no whole period and are left out.", counted(rest, "sample")));
     return made;

@@ -1,4 +1,5 @@
 #include "compute/base/wording.h"
+#include "compute/estimate/faults/harmonics.h"
 #include "compute/estimate/segmentation.h"
 #include "compute/estimate/transform.h"
 #include "compute/estimate/window.h"
@@ -61,12 +62,10 @@ Estimate makeSegments(Study& study)
     const Recording& recording = study.recording;
     const SpectrumSettings& settings = study.settings;
     const Segmentation plan = planSegments(recording.size(), settings);
-    Cut cut{plan.length, {}, settings.window.value_or(Window::Hann)};
-    for (std::size_t row = 0; row < plan.rows; ++row)
-        cut.rows.push_back({row / plan.perRun, row % plan.perRun * plan.hop, plan.length});
+    const Cut cut{plan.length, segmentsOf(recording.size(), plan), settings.window.value_or(Window::Hann)};
     Estimate made = transformRows(study, cut);
     made.batch.errorWidening = overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
-    if (settings.method == segmentsMethod.name && settings.reason.empty()) {
+    if (!study.mayMend()) {
         made.settings.segment = plan.length;
         made.settings.overlap = settings.overlap.value_or(defaultOverlap);
         made.settings.window = cut.window;
@@ -84,17 +83,17 @@ Estimate makeSegments(Study& study)
                                                      : fmt::format("{:.3g}% overlap", overlap)));
     if (plan.leftOver > 0)
         made.notes.push_back(fmt::format("The last {} samples{} fill no segment and are left out.",
-                                         plan.leftOver, recording.runs > 1 ? " of each run" : ""));
+                                         plan.leftOver, recording.runs > 1 ? " of the runs together" : ""));
     findUnsuitedCut(study, cut, made);
+    if (made.batch.findings.empty() && !study.periods())
+        findHarmonics(study, cut, made.batch, made.batch.findings);
     return made;
 }
 
 } // namespace
 
 const Method segmentsMethod{"segments", "segments",
-                            [](Study& /*study*/) -> std::string {
-                                return "The test signal is like noise, and no other method does better.";
-                            },
+                            [](Study& /*study*/) -> std::string { return "The test signal is like noise."; },
                             makeSegments};
 
 } // namespace pagefit

@@ -13,13 +13,20 @@ namespace {
 /// The steps at one frequency, from any run.
 using Visits = std::vector<SineStep>;
 
-std::vector<Visits> byFrequency(std::vector<SineStep> steps)
+double hertzOf(const Recording& recording, const SineStep& step)
 {
-    std::ranges::stable_sort(steps, {}, &SineStep::tone);
+    return step.tone * recording.rateOf(step.excerpt.run) / (2 * std::numbers::pi);
+}
+
+std::vector<Visits> byFrequency(const Recording& recording, std::vector<SineStep> steps)
+{
+    std::ranges::stable_sort(steps, {}, [&](const SineStep& step) { return hertzOf(recording, step); });
     std::vector<Visits> tones;
     for (const SineStep& step : steps) {
-        const auto samples = static_cast<double>(step.excerpt.samples);
-        if (tones.empty() || (step.tone - tones.back().front().tone) * samples > 0.5)
+        // Two tones are one where they part by less than half a radian in a step.
+        const double radians = step.tone * static_cast<double>(step.excerpt.samples);
+        if (tones.empty() ||
+            (1 - hertzOf(recording, tones.back().front()) / hertzOf(recording, step)) * radians > 0.5)
             tones.emplace_back();
         tones.back().push_back(step);
     }
@@ -73,10 +80,10 @@ bool asksForCut(const SpectrumSettings& settings)
 
 std::string whySines(Study& study)
 {
-    if (asksForCut(study.settings) || study.steps().empty())
+    if (study.settings.givesCut() || study.steps().empty())
         return {};
     // Strong hum on noise is a steady tone too.
-    if (byFrequency(study.steps()).size() < 3 &&
+    if (study.recording.rates.empty() && byFrequency(study.recording, study.steps()).size() < 3 &&
         std::ranges::min(study.steps(), {}, &SineStep::purity).purity < 0.99)
         return {};
     return "The frequency stays put for a while, so each step gives one exact line.";
@@ -87,7 +94,7 @@ Estimate makeSines(Study& study)
     const Recording& recording = study.recording;
     if (asksForCut(study.settings))
         throw MethodUnsuited("The steps of a sine take no segment, overlap or window.");
-    const std::vector<Visits> tones = byFrequency(study.steps());
+    const std::vector<Visits> tones = byFrequency(study.recording, study.steps());
     if (tones.empty())
         throw MethodUnsuited(
             "The test signal is no stepped sine: its frequency never stays put for four cycles.");
@@ -117,8 +124,8 @@ Estimate makeSines(Study& study)
                     fitSine(recording, visits[visit],
                             {part.run, part.start + block * part.samples / count, part.samples / count},
                             columns, page, firstRow + block);
-                made.batch.axis[page] += visits[visit].tone * recording.rate /
-                                         (2 * std::numbers::pi * static_cast<double>(visits.size()));
+                made.batch.axis[page] +=
+                    hertzOf(recording, visits[visit]) / static_cast<double>(visits.size());
             }
             study.progress.report("Fitting sines",
                                   static_cast<double>(page) / static_cast<double>(tones.size()));

@@ -12,6 +12,7 @@ struct Lobe {
     std::size_t start = 0;
     std::size_t end = 0;
     double height = 0;
+    const Drive* drive = nullptr;
 };
 
 bool isImpulsive(const Drive& drive)
@@ -41,7 +42,7 @@ void addLobes(const Drive& drive, std::size_t runLength, std::vector<Lobe>& lobe
             continue;
         if (lobes.empty() || lobes.back().end != index || index % runLength == 0 ||
             lobes.back().height * value < 0)
-            lobes.push_back({index});
+            lobes.push_back({index, index, 0, &drive});
         lobes.back().end = index + 1;
         if (std::abs(value) > std::abs(lobes.back().height))
             lobes.back().height = value;
@@ -82,7 +83,7 @@ Hit hitOf(std::span<const Lobe> lobes, std::size_t runLength)
     Hit hit{first.start / runLength, lobes.front().start % runLength, first.end - first.start, height};
     // A filter rings right after the pulse, and with both signs.
     for (const Lobe& lobe : lobes)
-        if (lobe.start > first.end + hit.width + 2 &&
+        if (lobe.drive == first.drive && lobe.start > first.end + hit.width + 2 &&
             lobe.height / first.height > std::max(hit.bounce, 0.2)) {
             hit.bounce = lobe.height / first.height;
             hit.bounceAt = lobe.start % runLength;
@@ -136,6 +137,13 @@ std::vector<Hit> findHits(const Recording& recording, std::span<const Drive> dri
     }
     // A short sweep or burst between long silences swings to and fro.
     if (strongLobes > 8 * hits.size())
+        return {};
+    // A step with next to no time before it looks like a pulse from the level that follows.
+    const Drive& drive = drives.front();
+    if (std::ranges::all_of(hits, [&](const Hit& hit) {
+            return hit.onset == 0 && std::abs(drive[hit.run * recording.samples]) > 0.9 * hit.height &&
+                   (hit.width > 1 || 10 * std::abs(drive.levels.median) > drive.levels.peak());
+        }))
         return {};
     const double usual = medianOf(std::move(heights));
     std::erase_if(hits, [&](const Hit& hit) { return 5 * hit.height < usual; });

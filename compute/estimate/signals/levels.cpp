@@ -49,16 +49,28 @@ Levels measureLevels(std::span<const double> samples)
     levels.low.value = -levels.low.value;
 
     std::vector<double> some;
-    for (const std::size_t index : spreadIndices(samples.size(), 4096))
+    std::vector<double> changes;
+    for (const std::size_t index : spreadIndices(samples.size(), 4096)) {
         if (std::isfinite(samples[index]))
             some.push_back(samples[index]);
+        if (const double bend =
+                index < 2 ? NAN : samples[index] - 2 * samples[index - 1] + samples[index - 2];
+            std::isfinite(bend))
+            changes.push_back(std::abs(bend));
+    }
+    constexpr double deviationOverMedian = 1.4826;
+    levels.jitter = deviationOverMedian * medianOf(std::move(changes)) / std::sqrt(6);
     std::ranges::sort(some);
     for (std::size_t index = 0; index < some.size(); ++index)
         levels.distinct += index == 0 || some[index] != some[index - 1] ? 1 : 0;
+    for (std::size_t index = 1; index < some.size(); ++index)
+        if (const double gap = some[index] - some[index - 1];
+            gap > 0 && (levels.step == 0 || gap < levels.step))
+            levels.step = gap;
     levels.median = medianOf(some);
     for (double& value : some)
         value = std::abs(value - levels.median);
-    levels.noise = 1.4826 * medianOf(std::move(some));
+    levels.noise = deviationOverMedian * medianOf(std::move(some));
     return levels;
 }
 
@@ -71,13 +83,13 @@ Excerpt activePart(const Recording& recording, std::span<const Drive> drives, st
         });
     };
     std::size_t first = 0;
-    std::size_t end = recording.samples;
+    std::size_t end = recording.wholeRun(run).samples;
     while (first < end && !isOn(first))
         ++first;
     while (end > first && !isOn(end - 1))
         --end;
     // A run that is driven weakly counts as on throughout.
-    return first == end ? Excerpt{run, 0, recording.samples} : Excerpt{run, first, end - first};
+    return first == end ? recording.wholeRun(run) : Excerpt{run, first, end - first};
 }
 
 } // namespace pagefit

@@ -19,7 +19,9 @@ struct Levels {
     std::size_t nonFinite = 0;
     // From a spread sample:
     double median = 0;
-    double noise = 0; ///< the deviation of a normal signal with the same median distance from the median
+    double noise = 0;  ///< the deviation of a normal signal with the same median distance from the median
+    double jitter = 0; ///< the same from second differences, to which a slow signal adds nothing
+    double step = 0;   ///< the least distance between two values, as of a converter
     std::size_t distinct = 0;
 
     [[nodiscard]] bool isConstant() const { return !(low.value < high.value); }

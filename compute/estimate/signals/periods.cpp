@@ -2,9 +2,12 @@
 
 #include "compute/base/order_statistics.h"
 #include "compute/estimate/real_fft.h"
+#include "compute/estimate/signals/holds.h"
+#include "compute/estimate/signals/steps.h"
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace pagefit {
 namespace {
@@ -67,7 +70,9 @@ std::optional<std::size_t> shortestRepeat(const SelfCorrelation& correlation)
     if (best == byLag.end() || *best < far)
         return std::nullopt;
     // Noise decides among the multiples of the period, so take the first peak that is nearly as high.
-    const double nearly = std::min(*best, 1 - 3 * (1 - *best)) - 1e-9;
+    // A generator with its own clock repeats best after many periods, which must not leave too few rows.
+    const bool few = 2 * (best - byLag.begin()) > std::ssize(byLag);
+    const double nearly = std::min(1 - 3 * (1 - *best), few ? std::min(*best, 0.998) : *best) - 1e-9;
     const auto rise = std::find_if(apart, best, [nearly](double value) { return value >= nearly; });
     const auto fall = std::find_if(rise, byLag.end(), [nearly](double value) { return value < nearly; });
     auto period = static_cast<std::size_t>(std::max_element(rise, fall) - byLag.begin());
@@ -108,7 +113,8 @@ std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Dr
     const Excerpt active = activePart(recording, drives, run);
     std::vector<Excerpt> periods;
     for (std::size_t start = 4 * active.start < length ? 0 : active.start;
-         start + length <= recording.samples && start < active.start + active.samples; start += length)
+         start + length <= recording.wholeRun(run).samples && start < active.start + active.samples;
+         start += length)
         periods.push_back({run, start, length});
     const auto energy = [&](const Excerpt& period) {
         return compareStretches(drives, recording.indexOf(period), recording.indexOf(period), length).first;
@@ -134,21 +140,82 @@ bool isBurst(const Drive& drive, std::size_t first, std::size_t length)
     return 5 * silent > blocks && drive.levels.distinct > 16;
 }
 
-} // namespace
-
-bool isOnePeriod(const Drive& drive, std::size_t length)
+/// Of the lines above 0 Hz, strongest first.
+std::vector<double> sortedPowers(const Drive& drive, std::size_t first, std::size_t length)
 {
-    if (length < 32)
-        return false;
     const auto samples = makeFftArray<double>(length);
     const auto lines = makeFftArray<Complex>(length / 2 + 1);
     for (std::size_t i = 0; i < length; ++i)
-        samples[i] = drive[i];
+        samples[i] = drive[first + i];
     RealFft(length).run(samples.get(), lines.get());
     std::vector<double> power(length / 2);
     std::transform(&lines[1], &lines[length / 2 + 1], power.begin(),
                    [](Complex line) { return std::norm(line); });
     std::ranges::sort(power, std::greater());
+    return power;
+}
+
+} // namespace
+
+bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, std::size_t shortest,
+                   std::size_t longest)
+{
+    const Excerpt active = activePart(recording, drives, 0);
+    if (drives.empty() || active.samples < 2 * shortest)
+        return false;
+    // Probes beyond any fade-in. Unrelated values differ by twice their power, and a period's by under a
+    // quarter of that.
+    const std::span<const double> samples =
+        recording.samplesOf(drives.front().series, active).subspan(active.samples / 8);
+    std::vector<double> probes;
+    const std::vector<std::size_t> places = spreadIndices(active.samples / 4, 32);
+    for (const std::size_t place : places)
+        probes.push_back(samples[place]);
+    const double allowed = varianceOf(probes) * static_cast<double>(probes.size()) / 2;
+    for (std::size_t lag = shortest; lag <= std::min(longest, active.samples / 2); ++lag) {
+        double apart = 0;
+        for (std::size_t probe = 0; probe < probes.size() && !(apart > allowed); ++probe)
+            apart += std::pow(samples[places[probe] + lag] - probes[probe], 2);
+        if (!(apart > allowed))
+            return true;
+    }
+    return false;
+}
+
+std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt period)
+{
+    const std::size_t first = recording.indexOf(period);
+    const std::vector<double> power = sortedPowers(drive, first, period.samples);
+    if (power[0] > 0.99 * std::reduce(power.begin(), power.end()))
+        return "Sine";
+    const auto [low, high] = std::ranges::minmax(recording.samplesOf(drive.series, period));
+    std::size_t between = 0;
+    std::size_t crossings = 0;
+    double last = drive.series.samples[first + period.samples - 1] - (low + high) / 2;
+    for (const double sample : recording.samplesOf(drive.series, period)) {
+        const double value = sample - (low + high) / 2;
+        between += 4 * std::abs(value) < high - low ? 1 : 0;
+        crossings += (value < 0) != (std::exchange(last, value) < 0) ? 1 : 0;
+    }
+    // A sine spends a third of its time in the middle half of its range.
+    if (10 * between < period.samples)
+        return power[0] > 0.5 * std::reduce(power.begin(), power.end()) || crossings == 2 ? "Square wave"
+                                                                                          : "Binary sequence";
+    if (!findHolds(recording, {&drive, 1}, period).empty() && drive.levels.distinct <= 16)
+        return "Repeated steps";
+    if (crossings > 4 && hasSteadyAmplitude({&drive, 1}, first, period.samples))
+        return "Repeated sweep";
+    if (isBurst(drive, first, period.samples))
+        return "Repeated burst";
+    // The second line of a sawtooth has a quarter of the power of its first.
+    return 3 * power[1] > power[0] ? "Multisine" : "Repeated waveform";
+}
+
+bool isOnePeriod(const Drive& drive, std::size_t length)
+{
+    if (length < 32)
+        return false;
+    const std::vector<double> power = sortedPowers(drive, 0, length);
     const auto over = [&](double share) {
         return std::ranges::lower_bound(power, share * power[4], std::greater()) - power.begin();
     };
@@ -167,7 +234,7 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
                           : shortestRepeat(selfCorrelation(drives, first, std::min(count, reach)));
     };
     const Excerpt active = activePart(recording, drives, 0);
-    std::optional<std::size_t> length = repeatIn(0, recording.samples);
+    std::optional<std::size_t> length = repeatIn(0, recording.wholeRun(0).samples);
     // Silence, or a generator that fades in, spoils the likeness of the ends.
     if (const std::size_t edge = active.samples / 8;
         !length && recording.samples <= 8 * reach + active.start * 8)
@@ -191,23 +258,23 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
             return std::nullopt;
         periods.whole.insert(periods.whole.end(), whole.begin(), whole.end());
     }
-    periods.bursts = isBurst(drives.front(), recording.indexOf(periods.whole.back()), *length);
     return periods;
 }
 
 std::optional<Periods> findRunsAsPeriods(const Recording& recording, std::span<const Drive> drives)
 {
     const std::size_t length = recording.samples;
-    if (drives.empty() || length < 32 || recording.runs < 2)
+    if (drives.empty() || length < 32 || recording.runs < 2 || !recording.lengths.empty())
         return std::nullopt;
     std::size_t repeats = 0;
     for (std::size_t run = 1; run < recording.runs; ++run)
         repeats +=
             compareStretches(drives, (run - 1) * length, run * length, length).correlation() > 0.9 ? 1 : 0;
-    if (2 * repeats < recording.runs &&
-        std::ranges::none_of(drives, [&](const Drive& drive) { return isOnePeriod(drive, length); }))
+    const bool exact =
+        std::ranges::any_of(drives, [&](const Drive& drive) { return isOnePeriod(drive, length); });
+    if (2 * repeats < recording.runs && !exact)
         return std::nullopt;
-    Periods periods{length, {}, isBurst(drives.front(), 0, length)};
+    Periods periods{length, {}, exact};
     for (std::size_t run = 0; run < recording.runs; ++run)
         periods.whole.push_back({run, 0, length});
     return periods;

@@ -8,13 +8,21 @@ namespace pagefit {
 struct Periods {
     std::size_t length = 0;
     std::vector<Excerpt> whole; ///< every whole period in which the signal was on
-    bool bursts = false;        ///< it pauses in each
+    /// False where runs merely repeat each other, so that each may begin and end with a transient.
+    bool closed = true;
 };
 
 /// The shortest period that all drives share in all runs. It is sought in at most `reach` samples, which must
 /// hold it twice.
 [[nodiscard]] std::optional<Periods> findPeriods(const Recording& recording, std::span<const Drive> drives,
                                                  std::size_t reach);
+
+/// A quick look at whether the first run comes back to its values after a lag between these two.
+[[nodiscard]] bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives,
+                                 std::size_t shortest, std::size_t longest);
+
+/// "Multisine", "Square wave", "Repeated sweep" and so on.
+[[nodiscard]] std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt period);
 
 /// Whether the first samples have lines that are empty, 40 dB down. Without a window, any signal but a whole
 /// period leaks into the lines between those that it drives.

@@ -10,8 +10,11 @@ namespace pagefit {
 namespace {
 
 constexpr std::size_t phaseBlock = 8;
-/// How far, in radians, the phase of a step may stray from a straight line.
+/// How far, in radians, the phase of a step may stray from a straight line, unless its noise takes it
+/// further.
 constexpr double phaseTolerance = 0.3;
+/// The amplitude of noise, or of several tones, wavers by about 0.5. This is midway to a single tone.
+constexpr double mostWaver = 0.25;
 
 /// The unwrapped phase of the drives' analytic signal, and its power, as means over blocks of samples.
 struct PhaseTrack {
@@ -50,18 +53,60 @@ PhaseTrack trackPhase(std::span<const Drive> drives, std::size_t first, std::siz
     return track;
 }
 
+/// The deviation of the amplitude beside itself, from its changes over two cycles while the drive is on.
+/// Noise moves the phase by as many radians.
+double waverOf(const PhaseTrack& track)
+{
+    const double on = std::ranges::max(track.power) / 100;
+    std::vector<double> changes;
+    for (const std::size_t block : spreadIndices(track.power.size(), 1024)) {
+        const auto later = static_cast<std::size_t>(
+            std::lower_bound(track.phase.begin() + static_cast<std::ptrdiff_t>(block), track.phase.end(),
+                             track.phase[block] + 4 * std::numbers::pi) -
+            track.phase.begin());
+        if (later < track.power.size() && track.power[block] > on && track.power[later] > 0)
+            changes.push_back(std::abs(std::log(track.power[later] / track.power[block])));
+    }
+    // From powers to amplitudes, from a difference to one value, and from a median to a deviation.
+    return changes.empty() ? 0 : medianOf(std::move(changes)) / 2 / std::numbers::sqrt2 / 0.6745;
+}
+
+/// Three samples of a tone, of any frequency, obey x[-1] + x[1] = c x[0]. Broadband noise leaves twice its
+/// power unexplained, which spares it the search.
+bool mayBeTone(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+{
+    constexpr std::size_t stretch = 128;
+    double unexplained = 0;
+    double all = 0;
+    for (const Drive& drive : drives)
+        for (const std::size_t place : spreadIndices(part.samples / stretch, 64)) {
+            const std::size_t first = recording.indexOf(part) + place * stretch;
+            double outer = 0;
+            double inner = 0;
+            double both = 0;
+            for (std::size_t i = first + 1; i + 1 < first + stretch; ++i) {
+                outer += std::pow(drive[i - 1] + drive[i + 1], 2);
+                inner += drive[i] * drive[i];
+                both += (drive[i - 1] + drive[i + 1]) * drive[i];
+            }
+            unexplained += inner > 0 ? outer - both * both / inner : 0;
+            all += inner;
+        }
+    return unexplained <= all;
+}
+
 struct BlockRange {
     std::size_t first = 0;
     std::size_t last = 0;
 };
 
 /// The block that lies farthest from the chord, if it lies too far.
-std::optional<std::size_t> cornerOf(const std::vector<double>& phase, BlockRange range)
+std::optional<std::size_t> cornerOf(const std::vector<double>& phase, BlockRange range, double tolerance)
 {
     const double slope =
         (phase[range.last] - phase[range.first]) / static_cast<double>(range.last - range.first);
     std::optional<std::size_t> corner;
-    double farthest = phaseTolerance;
+    double farthest = tolerance;
     for (std::size_t block = range.first + 1; block < range.last; ++block) {
         const double off =
             phase[block] - phase[range.first] - slope * static_cast<double>(block - range.first);
@@ -74,7 +119,8 @@ std::optional<std::size_t> cornerOf(const std::vector<double>& phase, BlockRange
 }
 
 /// Splits at corners until every piece is straight.
-void addStraightPieces(const std::vector<double>& phase, BlockRange whole, std::vector<BlockRange>& pieces)
+void addStraightPieces(const std::vector<double>& phase, BlockRange whole, double tolerance,
+                       std::vector<BlockRange>& pieces)
 {
     std::vector<BlockRange> open{whole};
     while (!open.empty()) {
@@ -82,10 +128,10 @@ void addStraightPieces(const std::vector<double>& phase, BlockRange whole, std::
         open.pop_back();
         if (range.last < range.first + 4)
             continue;
-        if (const auto corner = cornerOf(phase, range))
+        if (const auto corner = cornerOf(phase, range, tolerance))
             open.insert(open.end(), {{*corner, range.last}, {range.first, *corner}});
         else if (!pieces.empty() && pieces.back().last == range.first &&
-                 !cornerOf(phase, {pieces.back().first, range.last}))
+                 !cornerOf(phase, {pieces.back().first, range.last}, tolerance))
             pieces.back().last = range.last;
         else
             pieces.push_back(range);
@@ -143,15 +189,22 @@ struct Tones {
 
 Tones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
 {
+    if (part.samples < 16 * phaseBlock || !mayBeTone(recording, drives, part))
+        return {};
     const PhaseTrack track = trackPhase(drives, recording.indexOf(part), part.samples);
-    const double silence = 1e-3 * std::ranges::max(track.power);
+    const double waver = waverOf(track);
+    if (waver > mostWaver)
+        return {};
+    // Noise reaches four deviations in a long step, and so may the ends of the chord the other way.
+    const double tolerance = std::max(phaseTolerance, 8 * waver);
+    const double silence = std::max(1e-3, 4 * waver * waver) * std::ranges::max(track.power);
     std::vector<BlockRange> pieces;
     std::size_t active = 0;
     for (std::size_t first = 0, end = 0; end <= track.power.size(); ++end) {
         if (end < track.power.size() && track.power[end] > silence)
             continue;
         if (end > first + 8) {
-            addStraightPieces(track.phase, {first, end - 1}, pieces);
+            addStraightPieces(track.phase, {first, end - 1}, tolerance, pieces);
             active += end - first;
         }
         first = end + 1;
@@ -177,7 +230,7 @@ Tones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt
         const double glide =
             std::abs(toneOf(track.phase, piece, 0.65, 0.95) - toneOf(track.phase, piece, 0.25, 0.55));
         const double jump = std::abs(settledTone(index > 0 ? index - 1 : 1 % pieces.size()) - tone);
-        if ((glide * static_cast<double>(samples) > 0.15 && glide > 0.1 * jump) ||
+        if ((glide * static_cast<double>(samples) > tolerance / 2 && glide > 0.1 * jump) ||
             tone * static_cast<double>(samples) < 7.5 * std::numbers::pi)
             continue;
         steps.push_back({{part.run, part.start + piece.first * phaseBlock + phaseBlock / 2, samples}, tone});
@@ -198,10 +251,16 @@ Excerpt middleOfSignal(const Recording& recording, std::span<const Drive> drives
 
 } // namespace
 
+bool hasSteadyAmplitude(std::span<const Drive> drives, std::size_t first, std::size_t count)
+{
+    // Means over blocks smooth the beats of a wide band, so only a much steadier amplitude tells.
+    return count >= 16 * phaseBlock && waverOf(trackPhase(drives, first, count)) < mostWaver / 3;
+}
+
 ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives)
 {
     const Excerpt part = middleOfSignal(recording, drives, std::size_t{1} << 17U);
-    if (drives.empty() || part.samples < 16 * phaseBlock)
+    if (drives.empty())
         return ToneMotion::None;
     const Tones tones = tonesIn(recording, drives, part);
     const auto differs = [](const SineStep& first, const SineStep& next) {
@@ -215,7 +274,7 @@ ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> dri
 std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const Drive> drives)
 {
     constexpr std::size_t probe = std::size_t{1} << 20U;
-    if (drives.empty() || recording.samples < 16 * phaseBlock)
+    if (drives.empty())
         return {};
     // A look at the middle spares a long recording of noise the whole search.
     if (recording.samples > 2 * probe &&
@@ -223,7 +282,7 @@ std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const 
         return {};
     std::vector<SineStep> steps;
     for (std::size_t run = 0; run < recording.runs; ++run) {
-        const std::vector<SineStep> found = tonesIn(recording, drives, {run, 0, recording.samples}).steps;
+        const std::vector<SineStep> found = tonesIn(recording, drives, recording.wholeRun(run)).steps;
         if (found.empty())
             return {};
         steps.insert(steps.end(), found.begin(), found.end());

@@ -16,6 +16,10 @@ enum class ToneMotion { None, Sweeps, Steps };
 /// Whether the drive is a single tone that moves, by a quick look at the middle of the first run.
 [[nodiscard]] ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives);
 
+/// Whether these samples are one tone at a time, as in a sweep, and no mixture that beats. `first` counts
+/// through all runs.
+[[nodiscard]] bool hasSteadyAmplitude(std::span<const Drive> drives, std::size_t first, std::size_t count);
+
 /// In order of time. None unless steps of four cycles or more fill most of the time in which the drive is on.
 [[nodiscard]] std::vector<SineStep> findSineSteps(const Recording& recording, std::span<const Drive> drives);
 

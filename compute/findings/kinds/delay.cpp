@@ -47,7 +47,7 @@ void findDelay(Examination& exam)
         ((1 - std::abs(share)) * (2 + std::cos(angle)) + 1.5 * std::sin(angle) / std::numbers::pi) / 3;
     exam.add(
         {FindingKind::Delay,
-         kept < 0.95 ? Severity::Fault : Severity::Caution,
+         Severity::Caution,
          "The response is delayed against the segments.",
          fmt::format(
              "'{}' {} the input by {:.3g} ms, which is {:.0f}% of a segment. X is {:.2g}% too low for it, "
@@ -55,7 +55,8 @@ void findDelay(Examination& exam)
              name, share > 0 ? "lags" : "leads", 1000 * std::abs(share) / spacing, 100 * std::abs(share),
              100 * (1 - kept)),
          {.channels = {name}},
-         exam.usingMethod("Use the local method", "local")});
+         exam.usingMethod("Use the local method", "local")},
+        1 - kept);
 }
 
 } // namespace pagefit

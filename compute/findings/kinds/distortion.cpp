@@ -53,7 +53,8 @@ void findDistortion(Examination& exam)
              "the scatter, or drive more gently.",
              100 * std::sqrt(medianOf(shares) / std::numbers::ln2), factor),
          {},
-         Remedy{"Widen the bands", {{"errors", "scatter"}}}});
+         Remedy{"Widen the bands", {{"errors", "scatter"}}}},
+        std::sqrt(medianOf(shares) / std::numbers::ln2));
 }
 
 } // namespace pagefit

@@ -24,6 +24,9 @@ std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
 {
     std::vector<EntryTrend> trends;
     const Eigen::Index rows = page.a.rows();
+    // A line that a few rows carry, as those of a step, shows no trend.
+    if (page.leverage.sum() < 3 * page.leverage.squaredNorm())
+        return trends;
     Eigen::VectorXcd later(rows);
     for (Eigen::Index input = 0; input < page.a.cols(); ++input) {
         for (Eigen::Index row = 0; row < rows; ++row)
@@ -113,8 +116,10 @@ std::string describeDrift(const Examination& exam, std::span<const EntryTrend> t
 void findDrift(Examination& exam)
 {
     const Fit& fit = exam.fit;
-    // Among few rows, any that differ look like a trend. Periods begin with a transient.
-    if (fit.shape.rows - fit.options.excludedRows.size() < 12 || !exam.repeats().empty())
+    // Among few rows, any that differ look like a trend, and findGroups() judges them. Periods may begin with
+    // a transient.
+    if (fit.shape.rows - fit.options.excludedRows.size() < 12 || !exam.repeats().empty() ||
+        exam.sample().pages.size() < 24 || exam.rowsAre(Subject::Blocks))
         return;
     const std::vector<EntryTrend> trends = trendsOf(exam.sample(), fit);
     Evidence evidence;
@@ -130,12 +135,17 @@ void findDrift(Examination& exam)
     const double size = medianOf(sizes);
     if (!(shareOf(sizes.size(), trends.size()) > 0.15 && size > 0.005))
         return;
+    // This says more than that the gain varies.
+    std::erase_if(exam.findings, [&](const Finding& finding) {
+        return finding.kind == FindingKind::Drift && finding.effect < size;
+    });
     exam.add(
         {FindingKind::Drift, Severity::Caution, "The system changed during the measurement.",
          fmt::format("From the first experiment to the last, {}. X is the mean over that time, with blurred "
                      "peaks. Measure again once the cause is gone, or use a shorter stretch.",
                      describeDrift(exam, trends, size)),
-         std::move(evidence)});
+         std::move(evidence)},
+        size / 2);
 }
 
 } // namespace pagefit

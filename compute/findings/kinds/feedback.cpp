@@ -33,6 +33,7 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines, s
     double energy = 0;
     double noise = 0;
     std::size_t above = 1;
+    const double spacing = axis[lines.back()] / static_cast<double>(lines.back());
     for (std::size_t page = 0; page <= lines.back(); ++page) {
         // Lines that are missing are bridged.
         above += page > lines[above] ? 1 : 0;
@@ -42,20 +43,28 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines, s
             (axis[page] - axis[lines[above - 1]]) / (axis[lines[above]] - axis[lines[above - 1]]), 0.0);
         const double angle = -std::numbers::pi * axis[page] / axis[lines.back()];
         const Complex step = std::polar(1.0, angle);
-        // The line at 0 Hz counts half, also where the lines begin above it.
-        const double width = page == 0 ? 0.5 + axis[0] / (axis[1] - axis[0]) : 1;
+        // Each line stands for the axis halfway to its neighbours, and the first for all below it too.
+        const double width = ((axis[page] + axis[std::min(page + 1, lines.back())]) / 2 -
+                              (page == 0 ? 0 : (axis[page - 1] + axis[page]) / 2)) /
+                             spacing;
         const double taper = width * (1 + step.real()) * (1 + step.real()) / 4;
         const Complex value = taper * (fit.x[low] + way * (fit.x[high] - fit.x[low]));
-        energy += std::norm(value);
+        energy += std::norm(value) / width;
         // The errors of neighbouring lines are alike under a window, and in local models.
-        const double alike = exam.rowsAre(Subject::Lines) ? fit.freedom[lines[above] * fit.shape.outputs] /
-                                                                static_cast<double>(fit.shape.rows)
+        const double alike = exam.rowsAre(Subject::Lines)                      ? 30
                              : exam.method()->taper == Provenance::Taper::None ? 1
                                                                                : 2;
         noise += alike * taper * taper * fit.standardError[high] * fit.standardError[high] / 2;
         addToLags(value * std::pow(step, spreadLags), step, early);
         addToLags(value * std::polar(1.0, angle * static_cast<double>(lines.back()) / 2), step, earlier);
     }
+    // The lowest lines are guessed. A slow system can be far from that guess, which then shifts all lags
+    // alike.
+    const double shift = std::reduce(early.begin(), early.end()) / earlyLags;
+    for (double& sample : early)
+        sample -= shift;
+    noise += std::norm(static_cast<double>(lines[0]) *
+                       (fit.x[fit.entry(lines[0], 0, 0) + entry] - fit.x[fit.entry(lines[1], 0, 0) + entry]));
     const double square = std::inner_product(early.begin(), early.end(), early.begin(), 0.0);
     // A response that rings for longer than a row comes round again from the other end, and is stronger
     // there.
@@ -81,8 +90,8 @@ void findFeedback(Examination& exam)
                                 return page <= tone + 3 && tone <= page + 3;
                             }));
     });
-    // It takes nearly every line from 0 Hz on.
-    if (lines.size() < 200 || lines.front() > 4 || 5 * lines.size() < 4 * lines.back() ||
+    // It takes nearly every line from 0 Hz on, and enough of them to keep the two ranges of lags apart.
+    if (lines.size() < 3 * earlyLags || lines.front() > 4 || 5 * lines.size() < 4 * lines.back() ||
         batch.pageNumbers[lines.back()] != lines.back() + 1)
         return;
     std::vector<double> shares(std::min<std::size_t>(exam.fit.entry(1, 0, 0), 64));

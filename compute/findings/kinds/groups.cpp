@@ -1,5 +1,6 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/base/wording.h"
 #include "compute/findings/examination.h"
 #include "compute/findings/page_sample.h"
 #include "compute/pages/places.h"
@@ -13,8 +14,26 @@ namespace {
 struct RowGain {
     std::size_t row = 0;
     double gain = 0;
-    double score = 0; ///< in its standard errors
+    double score = 0;  ///< in its standard errors
+    double weight = 0; ///< its share in the fit
 };
+
+/// Among few rows, one that holds a change spoils the residual of all. Then the noise is better told by how
+/// closely half of the sorted gains agree.
+void scoreByAgreement(std::span<RowGain> gains)
+{
+    constexpr std::size_t fewRows = 12;
+    const std::size_t half = (gains.size() + 1) / 2;
+    if (half < 2 || gains.size() > fewRows)
+        return;
+    double range = HUGE_VAL;
+    for (std::size_t first = 0; first + half <= gains.size(); ++first)
+        range = std::min(range, gains[first + half - 1].gain - gains[first].gain);
+    // So many values agree this much more closely than their noise once in a hundred times.
+    const double noise = range * std::pow(100, shareOf(1, half - 1));
+    for (RowGain& row : gains)
+        row.score = std::fmax(row.score, std::abs(row.gain) / noise);
+}
 
 std::vector<RowGain> rowGains(const PageSample& sample, Eigen::Index output)
 {
@@ -29,14 +48,28 @@ std::vector<RowGain> rowGains(const PageSample& sample, Eigen::Index output)
             const double precision = page.precision[output];
             weight[row] += precision * std::norm(fitted);
             shared[row] += precision * (fitted.real() * residual.real() + fitted.imag() * residual.imag());
-            scatter[row] += precision * std::norm(fitted) * precision * std::norm(residual);
         }
+    // The noise is what each row's own gain leaves, or a few lines could never tell a change from it.
+    const Eigen::ArrayXd gain = shared / weight;
+    for (const SampledPage& page : sample.pages)
+        for (Eigen::Index row = 0; row < rows; ++row) {
+            const Complex fitted = page.b(row, output) - page.residual(row, output);
+            scatter[row] += std::pow(page.precision[output], 2) * std::norm(fitted) *
+                            std::norm(page.residual(row, output) - gain[row] * fitted);
+        }
+    const double freedom = 2 - shareOf(1, sample.pages.size());
+    // In a closed loop the residual holds the disturbance, which gives all rows a gain alike.
+    const double common = shared.sum() / weight.sum();
+    shared -= common * weight;
     std::vector<RowGain> gains;
+    // A row with hardly any signal has no gain.
     for (Eigen::Index row = 0; row < rows; ++row)
-        if (scatter[row] > 0)
-            gains.push_back({static_cast<std::size_t>(row), shared[row] / weight[row],
-                             std::abs(shared[row]) / std::sqrt(scatter[row])});
+        if (weight[row] > weight.mean() / 20)
+            gains.push_back({static_cast<std::size_t>(row), gain[row] - common,
+                             shared[row] == 0 ? 0 : std::abs(shared[row]) / std::sqrt(scatter[row] / freedom),
+                             weight[row] / weight.sum()});
     std::ranges::sort(gains, {}, &RowGain::gain);
+    scoreByAgreement(gains);
     return gains;
 }
 
@@ -51,11 +84,12 @@ struct Split {
     std::vector<std::size_t> smaller;
     double ratio = 1; ///< of its gain to the other group's
     double score = 0;
+    double effect = 0; ///< the deviation of the gains about X
 };
 
 Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
 {
-    if (gains.size() < 6)
+    if (gains.size() < 4)
         return {};
     std::size_t cut = 1;
     for (std::size_t index = 2; index < gains.size(); ++index)
@@ -71,35 +105,105 @@ Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
     if (!(step > leastStep && gains[cut].gain - gains[cut - 1].gain > 0.3 * step && step > 5 * spread))
         return {};
     Split split{{}, (1 + own) / (1 + usual), medianOfRows(gains, &RowGain::score)};
-    for (const RowGain& gain : smaller)
+    double share = 0;
+    for (const RowGain& gain : smaller) {
         split.smaller.push_back(gain.row);
+        share += gain.weight;
+    }
+    split.effect = std::abs(split.ratio - 1) * std::sqrt(share * (1 - share));
     std::ranges::sort(split.smaller);
     return split;
 }
 
+/// By chance a row's gain is five standard errors off less than once in a million.
+constexpr double surelyOff = 5;
+
+/// The deviation of the gains, as far as they are surely off.
+double spreadOf(std::span<const RowGain> gains)
+{
+    double variance = 0;
+    std::size_t sure = 0;
+    for (const RowGain& row : gains)
+        if (row.score > surelyOff) {
+            variance += row.weight * row.gain * row.gain;
+            ++sure;
+        }
+    // A single row that is off is a suspect.
+    return gains.size() >= 3 && 5 * sure >= gains.size() ? std::sqrt(variance) : 0;
+}
+
+/// A slow system answers on a few lines, which a spread sample would miss or drown.
+std::vector<std::size_t> strongestPages(const Fit& fit, std::size_t output)
+{
+    constexpr std::size_t most = 8;
+    std::vector<std::pair<double, std::size_t>> ranked;
+    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
+        double power = 0;
+        for (std::size_t input = 0; input < fit.shape.columns; ++input)
+            power += std::norm(fit.columnNorm[page * fit.shape.columns + input] *
+                               fit.x[fit.entry(page, input, output)]);
+        if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
+            ranked.emplace_back(-power, page);
+    }
+    std::vector<std::size_t> pages(std::min(most, ranked.size()));
+    std::ranges::partial_sort(ranked, ranked.begin() + std::ssize(pages));
+    std::ranges::transform(std::span(ranked).first(pages.size()), pages.begin(),
+                           &std::pair<double, std::size_t>::second);
+    std::ranges::sort(pages);
+    return pages;
+}
+
 } // namespace
 
-/// The experiments fall in two groups of different gain.
+/// The gain of an output differs among the experiments: in two groups, or in any other way.
 void findGroups(Examination& exam)
 {
-    if (exam.sample().pages.empty())
+    const PageSample& sample = exam.sample();
+    if (sample.pages.empty())
         return;
     // No two hits land alike.
-    const double leastStep = exam.rowsAre(Subject::Hits) ? 0.25 : 0.02;
-    const PageSample& sample = exam.sample();
+    const double leastStep = exam.rowsAre(Subject::Hits) ? 0.25 : 2 * negligibleEffect;
     std::vector<Split> splits(exam.fit.shape.outputs);
+    std::vector<double> spreads(splits.size());
     parallelFor(splits.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t output = begin; output < end; ++output)
-            splits[output] = splitAtWidestGap(rowGains(sample, static_cast<Eigen::Index>(output)), leastStep);
-    });
-    Split worst;
-    std::size_t worstOutput = 0;
-    for (std::size_t output = 0; output < splits.size(); ++output)
-        if (splits[output].score > worst.score) {
-            worst = std::move(splits[output]);
-            worstOutput = output;
+        for (std::size_t output = begin; output < end; ++output) {
+            const std::vector<RowGain> gains = rowGains(sample, static_cast<Eigen::Index>(output));
+            splits[output] = splitAtWidestGap(gains, leastStep);
+            spreads[output] = spreadOf(gains);
+            // Under a window, leakage makes the gains differ on just those lines.
+            if (splits[output].score > surelyOff || exam.method() == nullptr ||
+                exam.method()->taper != Provenance::Taper::None || exam.rowsAre(Subject::Hits))
+                continue;
+            if (const PageSample few(exam.batch, exam.fit, strongestPages(exam.fit, output), 40'000);
+                !few.pages.empty()) {
+                const std::vector<RowGain> strong = rowGains(few, static_cast<Eigen::Index>(output));
+                splits[output] = splitAtWidestGap(strong, leastStep);
+                spreads[output] = std::max(spreads[output], spreadOf(strong));
+            }
         }
-    if (!(worst.score > 5))
+    });
+    for (std::size_t output = 0; output < splits.size(); ++output)
+        if (!(splits[output].score > surelyOff))
+            splits[output] = {};
+        else
+            spreads[output] = 0;
+    if (const auto widest = std::ranges::max_element(spreads);
+        *widest > leastStep && exam.method() != nullptr) {
+        const std::string& name = exam.batch.outputs[widest - spreads.begin()].name;
+        exam.add({FindingKind::Drift,
+                  Severity::Caution,
+                  "The system changed during the measurement.",
+                  fmt::format("The gain of '{}' varies by {} among the experiments, and X is their mean. "
+                              "Measure again once the "
+                              "cause is gone, or use a shorter stretch.",
+                              name, asPercent(*widest)),
+                  {.channels = {name}}},
+                 *widest);
+    }
+    const auto worstOutput =
+        static_cast<std::size_t>(std::ranges::max_element(splits, {}, &Split::effect) - splits.begin());
+    const Split& worst = splits[worstOutput];
+    if (worst.smaller.empty())
         return;
     const std::string& name = exam.batch.outputs[worstOutput].name;
     const std::string difference =
@@ -115,7 +219,8 @@ void findGroups(Examination& exam)
          fmt::format("In {}, '{}' {}. X is a blend that is true of neither group. Exclude the smaller one.",
                      describeRows(worst.smaller), name, difference),
          {.rows = worst.smaller, .channels = {name}},
-         exam.excluding(worst.smaller)});
+         exam.excluding(worst.smaller)},
+        worst.effect);
 }
 
 } // namespace pagefit

@@ -22,7 +22,7 @@ void findNoRelation(Examination& exam)
     // holds the disturbance, so the estimator judges by its fit on the references.
     if (10 * fit.summary.counts.failed > fit.shape.pages || exam.batch.references > 0)
         return;
-    const std::vector<std::size_t> unrelated = outputsFittedByChance(fit);
+    const std::vector<std::size_t> unrelated = outputsFittedByChance(exam.batch, fit);
     Finding finding = noRelation();
     if (unrelated.size() < fit.shape.outputs) {
         for (const std::size_t output : unrelated)

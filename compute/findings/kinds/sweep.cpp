@@ -8,6 +8,8 @@ namespace pagefit {
 /// Each line is carried by a few rows.
 void findSweep(Examination& exam)
 {
+    if (exam.sample().pages.size() < 24)
+        return;
     std::vector<std::size_t> pages = exam.sample().pagesOnFewRows();
     // In a sweep those rows move on with the line. An input that is simply driven in few rows is measured
     // soundly.

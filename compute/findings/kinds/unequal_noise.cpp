@@ -26,9 +26,20 @@ void findUnequalNoise(Examination& exam)
     // No two hits land alike.
     if (!(ratio > (exam.rowsAre(Subject::Hits) ? 3 : 1.5)))
         return;
+    // Weights narrow the bands by the ratio of two means of the variances, and cannot move X by more than the
+    // bands.
+    double mean = 0;
+    double inverse = 0;
+    for (const std::size_t row : rows) {
+        mean += variances[row] / static_cast<double>(rows.size());
+        inverse += 1 / variances[row] / static_cast<double>(rows.size());
+    }
+    const bool costly = mean * inverse > 2 && std::ranges::any_of(exam.bands(), [](double band) {
+                            return band > negligibleEffect;
+                        });
     rows.resize(tenth + 1);
     exam.add({FindingKind::UnequalNoise,
-              Severity::Caution,
+              costly ? Severity::Caution : Severity::Note,
               "Some experiments are noisier than others.",
               fmt::format(
                   "The loud ones, such as {}, have {:.2g} times the noise of the quiet ones. X is less exact "

@@ -11,13 +11,15 @@ void findUnsoundPages(Examination& exam)
     std::vector<std::size_t> failed;
     std::vector<std::size_t> deficient;
     std::vector<std::size_t> rounded;
-    const auto isEmptied = [&](std::size_t page) {
-        return exam.method() != nullptr && exam.method()->emptyAtZero && exam.batch.axis[page] == 0;
+    // A line of a recording that nothing drove determines nothing, which is no news.
+    const auto isIdle = [&](std::size_t page) {
+        return exam.method() != nullptr && fit.excited[page] == 0 &&
+               fit.summary.counts.unexcited < fit.shape.pages;
     };
     for (std::size_t page = 0; page < fit.shape.pages; ++page) {
         if (fit.status[page] == PageStatus::Failed)
             failed.push_back(page);
-        else if (fit.status[page] == PageStatus::RankDeficient && !isEmptied(page))
+        else if (fit.status[page] == PageStatus::RankDeficient && !isIdle(page))
             deficient.push_back(page);
         else if (fit.status[page] == PageStatus::Ok && fit.excited[page] != 0 && fit.errorBound[page] > 1e-3)
             rounded.push_back(page);

@@ -256,7 +256,7 @@ std::vector<std::size_t> pickedChannels(std::string_view picks, const ChannelGro
 
 std::size_t RecordedChannel::samples() const
 {
-    return std::ranges::min_element(runs, {}, &Run::samples)->samples;
+    return std::ranges::max_element(runs, {}, &Run::samples)->samples;
 }
 
 std::string RecordedChannel::where() const

@@ -23,7 +23,7 @@ struct RecordedChannel {
     Arrays stack; ///< the arrays that its runs lie in
 
     [[nodiscard]] const ArrayInfo& info() const { return runs.front().array->info; }
-    /// Of the shortest run.
+    /// Of the longest run.
     [[nodiscard]] std::size_t samples() const;
     /// "'force' in rig.csv", for messages.
     [[nodiscard]] std::string where() const;

@@ -28,6 +28,7 @@ struct ClockReading {
     bool hasStart = false;
     double precision = 5e-6; ///< UFF prints a step to six digits
     std::string owner;
+    std::size_t run = 0; ///< the first in its array
 };
 
 bool nearlyEqualRates(double first, double second, double tolerance = typedRateTolerance)
@@ -60,8 +61,8 @@ Finding rateFinding(std::string message, std::optional<Remedy> remedy = {})
 class ClockFinder {
 public:
     ClockFinder(const Source& source, std::span<const RecordedChannel> channels,
-                std::optional<double> givenRate, std::vector<std::string>& notes)
-        : m_neighbours(source, channels), m_givenRate(givenRate), m_notes(notes)
+                std::optional<double> givenRate, std::vector<std::string>& notes, std::optional<Band> time)
+        : m_neighbours(source, channels), m_givenRate(givenRate), m_notes(notes), m_time(time)
     {
     }
 
@@ -146,7 +147,25 @@ private:
         const auto stamps = stampsOf(base);
         if (!stamps)
             return std::nullopt;
-        const StampFit fit = fitTimeStamps(*stamps);
+        StampFit fit = fitTimeStamps(*stamps);
+        double start = stamps->front();
+        if (fit.sampling == Sampling::Uneven && m_time && std::ranges::is_sorted(*stamps)) {
+            // A gap outside the chosen time does no harm. The clock is then that of the stamps within, and
+            // one on each side.
+            const auto placeOfTime = [&](double seconds) {
+                return std::ranges::lower_bound(*stamps, seconds / base.seconds.value_or(1)) -
+                       stamps->begin();
+            };
+            const std::ptrdiff_t first =
+                std::max<std::ptrdiff_t>(placeOfTime(std::nextafter(m_time->low, HUGE_VAL)) - 1, 0);
+            const std::ptrdiff_t end = std::min(placeOfTime(m_time->high) + 1, std::ssize(*stamps));
+            if (const StampFit within =
+                    end - first < 2 ? fit : fitTimeStamps({stamps->begin() + first, stamps->begin() + end});
+                within.sampling != Sampling::Uneven) {
+                fit = within;
+                start = (*stamps)[first] - static_cast<double>(first) * fit.step;
+            }
+        }
         const double known = m_givenRate.value_or(stated.empty() ? 0 : stated[0].hertz);
         const double tolerance = fit.sampling == Sampling::Even ? typedRateTolerance : 0.02;
         std::optional<double> seconds = base.seconds;
@@ -162,8 +181,7 @@ private:
         if (fit.sampling == Sampling::Uneven || unknownUnit)
             return std::nullopt;
 
-        ClockReading reading{{rateOfStep(fit.step * seconds.value_or(1)),
-                              stamps->front() * seconds.value_or(1),
+        ClockReading reading{{rateOfStep(fit.step * seconds.value_or(1)), start * seconds.value_or(1),
                               fmt::format("from '{}'{}", base.name, seconds ? "" : ", taken as seconds")},
                              base.evidence == Name && fit.sampling != Sampling::Jittered,
                              base.evidence != None && fit.sampling == Sampling::Even};
@@ -192,9 +210,11 @@ private:
             fmt::format("it goes from {:.12g} to {:.12g} at sample {}, and the usual step is {:.6g}",
                         stamps[fit.odd - 1], stamps[fit.odd], fit.odd + 1, fit.step);
         if (base.evidence == Name || fit.mostlyEven)
-            throw InputError(fmt::format(
-                "{} shows uneven sampling: {}. Resample the recording evenly, or cut it at the gap.",
-                placeOf(base), where));
+            throw InputError(
+                fmt::format(
+                    "{} shows uneven sampling: {}. Resample the recording evenly, or cut it at the gap.",
+                    placeOf(base), where),
+                {{"Use the time on one side of it", {{"time"}}}});
         if (known == 0)
             throw ChoiceNeeded(
                 fmt::format("{} is too uneven to give the sample rate: {}.", placeOf(base), where),
@@ -228,18 +248,35 @@ private:
     Neighbours m_neighbours;
     std::optional<double> m_givenRate;
     std::vector<std::string>& m_notes;
+    std::optional<Band> m_time;
     std::map<std::tuple<const Array*, std::size_t, std::size_t>, std::optional<ClockReading>> m_read;
 };
 
-void requireSameRates(std::span<const ClockReading> readings)
+bool agree(const ClockReading& first, const ClockReading& other)
 {
-    const ClockReading& first = readings.front();
+    return nearlyEqualRates(first.clock.rate, other.clock.rate, std::max(first.precision, other.precision));
+}
+
+/// The rate of each run, or none where all agree. The channels of a run must.
+std::vector<double> ratesOfRuns(std::span<const ClockReading> readings, std::size_t runs, bool mayDiffer)
+{
+    if (std::ranges::all_of(readings,
+                            [&](const ClockReading& other) { return agree(readings.front(), other); }))
+        return {};
+    std::map<std::size_t, const ClockReading*> ofRun;
     for (const ClockReading& other : readings)
-        if (!nearlyEqualRates(first.clock.rate, other.clock.rate, std::max(first.precision, other.precision)))
+        if (const ClockReading& first = *ofRun.try_emplace(mayDiffer ? other.run : 0, &other).first->second;
+            !agree(first, other))
             throw InputError(
                 fmt::format("The channels differ in sample rate: {} has {:.10g} Hz, and {} has {:.10g} Hz. "
                             "Choose channels that were recorded together, or resample them to one rate.",
                             first.owner, first.clock.rate, other.owner, other.clock.rate));
+    std::vector<double> rates(runs);
+    for (std::size_t run = 0; run < runs; ++run)
+        rates[run] = ofRun.contains(run) ? ofRun[run]->clock.rate
+                     : run > 0           ? rates[run - 1]
+                                         : readings.front().clock.rate;
+    return rates;
 }
 
 SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<std::string>& notes)
@@ -261,9 +298,10 @@ SampleClock withGivenRate(const ClockReading& reading, double rate, std::vector<
 } // namespace
 
 SampleClock findSampleClock(const Source& source, std::span<const RecordedChannel> channels,
-                            std::optional<double> givenRate, std::vector<std::string>& notes)
+                            std::optional<double> givenRate, std::vector<std::string>& notes,
+                            std::optional<Band> time)
 {
-    ClockFinder finder(source, channels, givenRate, notes);
+    ClockFinder finder(source, channels, givenRate, notes, time);
     std::vector<ClockReading> readings;
     decltype(SampleClock::starts) starts;
     for (const RecordedChannel& channel : channels) {
@@ -278,6 +316,7 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
                                              pathText(run.array->info.file.filename()));
                 if (reading->hasStart)
                     startOfRuns.back() = reading->clock.startSeconds;
+                reading->run = static_cast<std::size_t>(&run - channel.runs.data());
                 readings.push_back(std::move(*reading));
             }
         }
@@ -292,11 +331,12 @@ SampleClock findSampleClock(const Source& source, std::span<const RecordedChanne
         notes.push_back(finder.doubt.substr(1) + " It is not used.");
     if (std::ranges::any_of(readings, &ClockReading::firm) && givenRate)
         std::erase_if(readings, [](const ClockReading& reading) { return !reading.firm; });
-    requireSameRates(readings);
+    std::vector<double> rates = ratesOfRuns(readings, channels.front().runs.size(), !givenRate);
     SampleClock clock =
         givenRate ? withGivenRate(readings.front(), *givenRate, notes) : readings.front().clock;
     clock.findings.insert(clock.findings.end(), finder.findings.begin(), finder.findings.end());
     clock.starts = std::move(starts);
+    clock.rates = std::move(rates);
     return clock;
 }
 

@@ -57,13 +57,14 @@ void requireSameLengths(std::span<const RecordedChannel> channels)
 void notePlan(RecordingPlan& plan, const RecordingChoice& choice)
 {
     const RecordingSize& size = plan.size;
-    plan.notes.push_back(fmt::format("{}{} samples ({:.4g} s) at {:.10g} Hz ({}).",
-                                     size.runs > 1 ? fmt::format("{} runs of ", size.runs) : "",
-                                     grouped(size.samples), static_cast<double>(size.samples) / size.rate,
-                                     size.rate, plan.clock.origin));
-    if (std::ranges::any_of(plan.channels.front().runs,
-                            [&](const auto& run) { return run.samples > size.samples; }))
-        plan.notes.emplace_back("The runs differ in length, so each was cut to the shortest.");
+    plan.notes.push_back(fmt::format(
+        "{}{} samples ({:.4g} s) at {:.10g} Hz ({}).",
+        size.runs > 1 ? fmt::format("{} runs of {}", size.runs, size.lengths.empty() ? "" : "up to ") : "",
+        grouped(size.samples), static_cast<double>(size.samples) / size.rate, size.rate, plan.clock.origin));
+    if (!plan.clock.rates.empty())
+        plan.notes.push_back(fmt::format(
+            "The runs have their own rates, from {:.6g} to {:.6g} Hz. Times are given as at the first.",
+            std::ranges::min(plan.clock.rates), std::ranges::max(plan.clock.rates)));
     if (!choice.references.empty())
         plan.notes.emplace_back("The reference selects the closed-loop estimator.");
 }
@@ -92,10 +93,14 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     plan.channels.insert(plan.channels.end(), references.begin(), references.end());
 
     alignChannels(plan.channels, plan.notes);
-    plan.clock = findSampleClock(source, plan.channels, choice.rate, plan.notes);
+    plan.clock = findSampleClock(source, plan.channels, choice.rate, plan.notes, choice.spectrum.time);
     requireSameLengths(plan.channels);
     plan.skews = alignStarts(plan.channels, plan.clock, plan.notes);
     plan.size = {plan.clock.rate, plan.channels.front().samples(), plan.channels.front().runs.size(), inputs};
+    for (const RecordedChannel::Run& run : plan.channels.front().runs)
+        plan.size.lengths.push_back(run.samples);
+    if (std::ranges::min(plan.size.lengths) == plan.size.samples)
+        plan.size.lengths.clear();
     requireUsable(plan.size, choice.spectrum);
     const std::uint64_t bytes = plan.channels.size() * plan.size.runs * plan.size.samples * sizeof(double);
     if (const std::size_t memory = usableMemory(memoryLimit); bytes > memory)
@@ -112,6 +117,8 @@ Input importRecording(const Source& source, const ImportSettings& settings, cons
     const RecordingPlan plan = planRecording(source, settings.recording.value(), memoryLimit);
     std::vector<Buffer<double>> samples = readChannels(plan.channels, plan.size.samples, progress);
     Recording recording{plan.size.rate, plan.size.samples, plan.size.runs, plan.clock.startSeconds};
+    recording.lengths = plan.size.lengths;
+    recording.rates = plan.clock.rates;
     for (std::size_t i = 0; i < samples.size(); ++i) {
         auto& role = i < plan.size.inputs                  ? recording.inputs
                      : i < plan.size.inputs + plan.outputs ? recording.outputs

@@ -26,10 +26,14 @@ struct SampleSlab {
     const Array* array = nullptr;
     std::size_t first = 0;
     std::size_t width = 1;
+    std::size_t moments = 0;
     std::vector<Lane> lanes;
 
     void read(std::size_t begin, std::size_t end) const
     {
+        end = std::min(end, moments);
+        if (begin >= end)
+            return;
         if (width == 1 && lanes.size() == 1)
             return array->readReal(first + begin, {lanes[0].samples + begin, end - begin});
         const std::size_t piece = std::max<std::size_t>(65536 / width, 1);
@@ -71,7 +75,8 @@ std::vector<Buffer<double>> readChannels(std::span<const RecordedChannel> channe
         double* next = series[i].data();
         for (const RecordedChannel::Run& run : channels[i].runs) {
             const std::size_t offset = run.first % run.stride;
-            const SampleSlab slab{run.array.get(), run.first - offset, run.stride};
+            const SampleSlab slab{run.array.get(), run.first - offset, run.stride, run.samples};
+            std::fill(next + std::min(run.samples, samples), next + samples, NAN);
             slabs[slab.array].try_emplace(slab.first, slab).first->second.lanes.push_back({offset, next});
             next += samples;
         }

@@ -4,7 +4,8 @@
 
 namespace pagefit {
 
-/// The first `samples` of each run, run after run, for each channel. Reads each array once.
+/// The first `samples` of each run, run after run, for each channel. NaN fills up a shorter run.
+/// Reads each array once.
 [[nodiscard]] std::vector<Buffer<double>> readChannels(std::span<const RecordedChannel> channels,
                                                        std::size_t samples, const Progress& progress = {});
 

@@ -1,0 +1,120 @@
+#include "compute/estimate/signals/holds.h"
+
+#include "compute/base/order_statistics.h"
+
+namespace pagefit {
+namespace {
+
+/// A hold is long where it is no less than this part of the record.
+constexpr std::size_t longHoldsInRecord = 64;
+
+/// How far a drive may stray from a level that it keeps, in units of its peak: a tenth, or what its noise
+/// reaches in a million samples. Noise that fills the range keeps no level.
+double strayOf(const Drive& drive)
+{
+    return std::clamp(5 * drive.levels.jitter / drive.levels.peak(), 0.1, 0.3);
+}
+
+double meanOver(const Drive& drive, std::size_t first, std::size_t count)
+{
+    double sum = 0;
+    for (std::size_t index = first; index < first + count; ++index)
+        sum += drive[index];
+    return sum / static_cast<double>(count);
+}
+
+} // namespace
+
+std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+{
+    std::vector<Excerpt> holds;
+    std::vector<double> strays(drives.size());
+    std::ranges::transform(drives, strays.begin(), strayOf);
+    std::vector<double> sums(drives.size());
+    std::size_t restless = 0;
+    for (std::size_t index = recording.indexOf(part), start = part.start; start < part.end();) {
+        std::ranges::fill(sums, 0);
+        std::size_t count = 0;
+        for (bool kept = true; start + count < part.end(); ++count) {
+            const auto before = static_cast<double>(count);
+            for (std::size_t drive = 0; drive < drives.size(); ++drive) {
+                const double value = drives[drive][index + count];
+                kept = kept && std::abs(value * before - sums[drive]) <= strays[drive] * before;
+                sums[drive] += value;
+            }
+            if (!kept)
+                break;
+        }
+        restless += longHoldsInRecord * count < part.samples ? count : 0;
+        if (4 * restless > part.samples)
+            return {};
+        holds.push_back({part.run, start, count});
+        start += count;
+        index += count;
+    }
+    return holds;
+}
+
+std::optional<std::size_t> countLevelChanges(const Recording& recording, std::span<const Drive> drives)
+{
+    std::size_t changes = 0;
+    bool endsElsewhere = false;
+    for (std::size_t run = 0; run < recording.runs && !drives.empty(); ++run) {
+        const std::size_t samples = recording.wholeRun(run).samples;
+        const std::vector<Excerpt> holds = findHolds(recording, drives, recording.wholeRun(run));
+        const auto isLong = [&](Excerpt hold) { return longHoldsInRecord * hold.samples >= samples; };
+        if (holds.empty() || !isLong(holds.back()))
+            return std::nullopt;
+        // A slow ramp is cut into holds too, but one of them ends where the next begins.
+        const std::size_t edge = std::max<std::size_t>(samples / longHoldsInRecord / 4, 1);
+        Excerpt before = holds.front();
+        for (const Excerpt& hold : std::span(holds).subspan(1)) {
+            if (!isLong(hold))
+                continue;
+            const std::size_t count = std::min(edge, before.samples);
+            changes +=
+                std::ranges::any_of(
+                    drives,
+                    [&](const Drive& drive) {
+                        return 2 * std::abs(meanOver(drive, recording.indexOf(hold), edge) -
+                                            meanOver(drive,
+                                                     recording.indexOf(before) + before.samples - count,
+                                                     count)) >
+                               strayOf(drive);
+                    })
+                    ? 1
+                    : 0;
+            before = hold;
+        }
+        for (const Drive& drive : drives) {
+            const auto level = [&](Excerpt hold) {
+                return meanOver(drive, recording.indexOf(hold), hold.samples);
+            };
+            endsElsewhere =
+                endsElsewhere || std::abs(level(holds.back()) - level(holds.front())) > strayOf(drive);
+        }
+    }
+    return endsElsewhere ? std::optional(changes) : std::nullopt;
+}
+
+bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+{
+    const std::size_t first = recording.indexOf(part);
+    const std::size_t count =
+        std::min(std::max<std::size_t>(part.samples / longHoldsInRecord, 8), part.samples);
+    return std::ranges::all_of(drives, [&](const Drive& drive) {
+        const double level = meanOver(drive, first + part.samples - count, count);
+        double farthest = std::abs(drive[first] - level);
+        double bends = 0;
+        for (std::size_t index = first + part.samples - count + 2; index < first + part.samples; ++index) {
+            farthest = std::max(farthest, std::abs(drive[index] - level));
+            bends += std::pow(drive[index] - 2 * drive[index - 1] + drive[index - 2], 2);
+        }
+        // Only the sensor's noise is left, or next to nothing. Slow noise may be calm for a while, but not
+        // rough.
+        return farthest <=
+               std::clamp(5 * std::sqrt(bends / static_cast<double>(6 * count)), negligibleEffect, 0.3);
+    });
+}
+
+} // namespace pagefit

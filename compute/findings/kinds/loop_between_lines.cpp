@@ -1,0 +1,60 @@
+#include "compute/findings/examination.h"
+
+#include <fmt/core.h>
+
+namespace pagefit {
+
+/// Between the lines of a periodic test signal only disturbances move a loop, and there the ratio of output
+/// to input is the controller's inverse: a smooth curve of its own, from which the driven lines stand off.
+/// Without feedback it is noise there, or the same curve.
+void findLoopBetweenLines(Examination& exam)
+{
+    const Fit& fit = exam.fit;
+    const Batch& batch = exam.batch;
+    if (batch.references > 0 || fit.shape.columns > 1 || !exam.rowsAre(Subject::Segments) ||
+        exam.method()->taper != Provenance::Taper::None)
+        return;
+    for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+        const auto x = [&](std::size_t page) { return fit.x[fit.entry(page, 0, output)]; };
+        std::size_t peaks = 0;
+        Evidence evidence{.channels = {batch.inputs.front().name, batch.outputs[output].name}};
+        double effect = 0;
+        for (std::size_t page = 2; page + 1 < fit.shape.pages; ++page) {
+            const double between =
+                std::max(fit.columnNorm[page - 1], fit.columnNorm[page + 1]) / fit.columnNorm[page];
+            if (fit.excited[page] == 0 || !(between < 0.5) || fit.rank[page - 1] < 1 ||
+                fit.rank[page + 1] < 1)
+                continue;
+            const Complex mean = (x(page - 1) + x(page + 1)) / 2.0;
+            const double apart = std::abs(x(page) - mean);
+            // A line on which both curves agree tells nothing.
+            if (apart < 0.25 * std::abs(x(page)))
+                continue;
+            ++peaks;
+            // Two values of noise agree so well about one time in sixty.
+            if (!(4 * std::abs(x(page - 1) - x(page + 1)) < std::min(std::abs(mean), apart)))
+                continue;
+            evidence.pages.push_back(page);
+            // A line between that counts as excited is wrong outright. A driven one is biased by the
+            // disturbance's share.
+            effect += (fit.excited[page - 1] + fit.excited[page + 1] > 0 ? 1 : between * between) * apart /
+                      std::abs(x(page));
+        }
+        if (evidence.pages.size() < 3 || 4 * evidence.pages.size() < peaks)
+            continue;
+        effect /= static_cast<double>(evidence.pages.size());
+        if (effect < negligibleEffect)
+            continue;
+        const std::string message =
+            fmt::format("Between the lines that the test signal drives, '{}' follows '{}' by another law, as "
+                        "under feedback. "
+                        "There X is the controller's inverse, and on weakly driven lines a blend. Name the "
+                        "injected test signal as the reference.",
+                        evidence.channels[0], evidence.channels[1]);
+        return exam.add({FindingKind::Feedback, Severity::Fault, "The input seems to follow the output.",
+                         message, std::move(evidence)},
+                        effect);
+    }
+}
+
+} // namespace pagefit
