@@ -316,6 +316,10 @@ private slots:
 
     void keepsTheColumnsOfARecordingInPlace()
     {
+        QCOMPARE(
+            rigAsRead("flag,t,u,y\n" + rigLines("ok,{t},{u},{y}\n", 0, 60) + rigLines("!,{t},{u},{y}\n", 60),
+                      "u", "y"),
+            "500 Hz: u [], y []");
         const std::string settings = rigLines("Range of card {n} : 10 V\n");
         QCOMPARE(rigAsRead(settings + "time\tdrive level\tu\ty\n" + rigLines("{t}\t7\t{u}\t{y}\n"), "u", "y"),
                  "500 Hz: u [], y []");

@@ -102,6 +102,8 @@ private slots:
         add("a time base for each group",
             {{"DGM0_time", rigTimes(100)}, {"DGM1_time", rigTimes()}, {"DG1_u", u}, {"DG1_y", y}}, "DG1_u",
             "DG1_y", "500 Hz: DG1_u [], DG1_y []");
+        add("numbered times", {{"t1", rigTimes(100)}, {"t2", rigTimes()}, {"u2", u}, {"y2", y}}, "u2", "y2",
+            "500 Hz: u2 [], y2 []");
         add("PULSE",
             {{"File_Header", matStruct({{"SampleFrequency", matText("500,00")}})},
              {"Channel_1_Header", matStruct({{"SignalName", matText("Force")}, {"Unit", matText("N")}})},

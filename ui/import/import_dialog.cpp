@@ -38,8 +38,10 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
             m_tabs->setCurrentIndex(1);
         connect(m_recording, &RecordingPage::changed, this, &ImportDialog::refresh);
     }
-    if (ResponseOffer offer = responseOffer(m_source, settings.arrays);
-        !offer.candidates.empty() && (!m_pages->plan() || !settings.arrays.response.empty())) {
+    if (ResponseOffer offer = m_pages->plan() && settings.arrays.response.empty()
+                                  ? ResponseOffer()
+                                  : responseOffer(m_source, settings.arrays);
+        !offer.candidates.empty()) {
         m_response = new ResponsePage(m_source, settings.arrays, std::move(offer));
         m_tabs->addTab(m_response, "&Finished response");
         if (!settings.recording && holdsResponse(m_source, settings.arrays))

@@ -123,6 +123,11 @@ void ResponsePage::check()
                 "heading");
         return;
     }
+    const auto isPart = [this](std::size_t row) { return m_offer.candidates[row].canBeAxis; };
+    if (!m_offer.settled && std::ranges::count_if(m_offer.chosen, isPart) % 2 == 1) {
+        restate(*m_outcome, "Tick its imaginary part or its phase too.", "heading");
+        return;
+    }
     m_reader.start(
         "Reading",
         [source = m_source, chosen = choice()](const Progress& /*progress*/) {

@@ -2,7 +2,6 @@
 
 #include <juce_core/juce_core.h>
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
 #include <climits>
@@ -16,6 +15,13 @@ juce::String juceText(std::string_view stored)
     return juce::String::createStringFromData(
         stored.data(), static_cast<int>(std::min<std::size_t>(stored.size(), INT_MAX)));
 }
+
+/// A stream as RapidJSON writes to one. Its own buffer starts by counting from a null pointer.
+struct TextSink {
+    using Ch = char;
+    void Put(char letter) { letters += letter; } // NOLINT(readability-identifier-naming)
+    std::string letters;
+};
 
 std::string withoutControls(std::string text)
 {
@@ -37,11 +43,11 @@ std::string narrowText(std::string_view stored)
     rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> letters(bytes);
     if (letters.GetType() == rapidjson::kUTF8)
         return std::string(stored);
-    rapidjson::StringBuffer text;
+    TextSink text;
     while (letters.Peek() != 0 || bytes.Tell() < stored.size())
         if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(letters, text))
             text.Put('\0');
-    return {text.GetString(), text.GetSize()};
+    return text.letters;
 }
 
 std::string plainText(std::string_view stored)

@@ -119,6 +119,18 @@ private:
                     : filled == 1);
     }
 
+    /// Only # and % put a line of numbers out of use. Other marks before one are a flag in a column of text.
+    [[nodiscard]] bool isComment(const CsvRecord& record) const
+    {
+        if (!isCsvComment(record.text, m_dialect.separator))
+            return false;
+        const std::vector<std::string_view> cells = cellsOf(record);
+        const char mark = trimmed(record.text).front();
+        return mark == '#' || mark == '%' || m_dialect.numeric.front() ||
+               cells.size() < m_dialect.numeric.size() ||
+               !parseCsvCell(cells[m_dialect.numeric.size() - 1], m_dialect.decimalMark).isNumeric();
+    }
+
     /// A line drawn across the table. One dash for each column is a line of missing values instead.
     [[nodiscard]] bool isRule(const CsvRecord& record) const
     {
@@ -182,8 +194,7 @@ private:
                         m_records.begin() + static_cast<std::ptrdiff_t>(m_header.firstData));
         const std::string_view header = trimmed(m_header.record.text);
         std::erase_if(m_records, [&](const CsvRecord& record) {
-            return isCsvComment(record.text, m_dialect.separator) || trimmed(record.text) == header ||
-                   isRule(record);
+            return isComment(record) || trimmed(record.text) == header || isRule(record);
         });
         std::size_t footer = 0;
         for (; m_records.size() > 1 && isFooter(m_records.back()); m_records.pop_back())

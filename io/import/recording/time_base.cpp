@@ -32,8 +32,9 @@ bool hintsAtTime(std::string_view name, std::string_view unit)
 {
     const std::string word = lettersOf(name);
     return secondsIn(unit) ||
-           (unit.empty() && (word.find("time") != std::string::npos ||
-                             word.find("zeit") != std::string::npos || word.ends_with("samplinginstants")));
+           (unit.empty() &&
+            (word.find("time") != std::string::npos || word.find("zeit") != std::string::npos ||
+             word.ends_with("samplinginstants") || (word == "t" && name.starts_with('t'))));
 }
 
 /// One number, or the same one throughout, as in a column of a table or for each experiment of an iddata.

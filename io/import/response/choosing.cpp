@@ -31,7 +31,12 @@ bool isSideOfFit(const Trace& trace)
 /// A sweep seldom turns, but the logged frequency of a machine or the mains does all the time.
 bool isSwept(const Array& axis)
 {
-    const std::vector<double> values = valuesOf<double>(axis);
+    std::vector<double> values;
+    try {
+        values = valuesOf<double>(axis);
+    } catch (const InputError&) {
+        return true; // and refused when it is read
+    }
     std::size_t moves = 0;
     std::size_t turns = 0;
     double last = 0;

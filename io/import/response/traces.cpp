@@ -314,9 +314,9 @@ std::vector<Trace> Survey::pairInOrder(std::vector<const Series*> named)
             for (std::size_t column = lead; column < columns; column += 2)
                 traces.push_back({&addPart(*series, column, 1), &addPart(*series, column + 1, 1)});
         } else {
-            throw ResponseError(fmt::format(
-                "{} is real. Name its imaginary part or its phase after it, with a comma between.",
-                series->name));
+            throw ResponseError(
+                fmt::format("{} is real, so its imaginary part or its phase must be named too, as in RE,IM.",
+                            series->name));
         }
     }
     return traces;
