@@ -1,6 +1,7 @@
 #include "compute/response/response.h"
 #include "io/formats/open_source.h"
 #include "io/import/import_response.h"
+#include "io/import/response/parts.h"
 #include "tests/app/program.h"
 #include "tests/support/suite.h"
 
