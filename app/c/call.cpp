@@ -90,7 +90,8 @@ Analysis Call::applyTo(Analysis start) const
 Analysis Call::forModel() const
 {
     for (const Edit& edit : edits)
-        if (findSetting(edit.setting)->group != SettingGroup::Model && edit.setting != "band" &&
+        if (const SettingGroup group = findSetting(edit.setting)->group;
+            group != SettingGroup::Model && group != SettingGroup::Structure && edit.setting != "band" &&
             edit.setting != "ignore")
             throw InputError(dialect.option(edit.setting) + " is for the call that makes the response.");
     return edited({}, edits);

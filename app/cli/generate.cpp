@@ -6,8 +6,9 @@
 #include "io/files/staged_files.h"
 #include "io/files/text.h"
 #include "io/results/example.h"
+#include "io/results/plate_example.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -15,7 +16,7 @@
 namespace pagefit {
 namespace {
 
-constexpr const char* exampleNames = "bearing|random|recording|toeplitz";
+constexpr const char* exampleNames = "bearing|plate|random|recording|toeplitz";
 
 /// Hands `write` a dataset that borrows the arrays. Its first text describes it.
 void generateExample(const std::string& name, std::optional<Shape> asked, std::uint64_t seed,
@@ -47,6 +48,26 @@ void generateExample(const std::string& name, std::optional<Shape> asked, std::u
     }
 }
 
+/// Returns its description.
+std::string generatePlate(Shape shape, std::uint64_t seed, std::span<const std::filesystem::path> folders,
+                          const Progress& progress)
+{
+    const SimulatedPlate plate(shape, seed);
+    for (const std::filesystem::path& folder : folders)
+        writePlate(plate, folder, progress);
+    const Recording first = plate.record(0);
+    std::vector<std::string> sensors;
+    sensors.reserve(first.outputs.size());
+    for (const TimeSeries& sensor : first.outputs)
+        sensors.push_back("*:" + sensor.channel.name);
+    std::vector<double> hertz;
+    std::ranges::transform(plate.truth().modes, std::back_inserter(hertz), &ModeShape::frequency);
+    return fmt::format(
+        "A simulated hammer test of a plate at {} points, seed {}. Its modes lie at {:.2f} Hz. "
+        "Model it with --inputs \"*:hammer\" --outputs \"{}\"",
+        shape.columns, seed, fmt::join(hertz, ", "), fmt::join(sensors, ","));
+}
+
 ExitStatus runGenerate(Invocation& invocation)
 {
     std::vector<std::string> kinds;
@@ -55,7 +76,8 @@ ExitStatus runGenerate(Invocation& invocation)
     std::uint64_t seed = 1;
     Arguments& arguments = invocation.arguments;
     arguments.positionals("EXAMPLE", exampleNames, [&](const std::string& text) { kinds.push_back(text); });
-    arguments.pathsOption("--out", "Write .npz, .mat or .h5; may be repeated", outputs);
+    arguments.pathsOption("--out", "Write .npz, .mat or .h5, or for the plate a folder; may be repeated",
+                          outputs);
     arguments.option("--shape", "MxNxKxP", "Rows, columns of A, columns of B and pages",
                      [&](const std::string& text) { shape = parseShape(text); });
     arguments.option("--seed", "S", "The same seed gives the same data; 1 by default",
@@ -65,23 +87,29 @@ ExitStatus runGenerate(Invocation& invocation)
 
     if (kinds.size() != 1 || std::ranges::count(splitAt(exampleNames, '|'), kinds.front()) == 0)
         throw InputError(fmt::format("Name one example to generate: {}.", exampleNames));
+    const bool plate = kinds.front() == "plate";
     if (outputs.empty())
-        throw InputError("No file to write is named. Add, for instance, --out example.npz.");
-    std::ranges::for_each(outputs, requireDatasetFormat);
-    checkTargets(outputs, {}, true);
-    generateExample(kinds.front(), shape, seed, invocation.progress(), [&](const Dataset& dataset) {
-        StagedFiles files;
-        Json written = Json::array();
-        for (const std::filesystem::path& path : outputs) {
-            writeDataset(files, path, dataset, invocation.progress());
-            written.push_back(pathText(path));
-        }
-        files.commit();
-        const std::string& description = dataset.texts.front().text;
-        invocation.print(
-            {{"example", kinds.front()}, {"seed", seed}, {"description", description}, {"files", written}},
-            description + '\n' + writtenText(outputs));
-    });
+        throw InputError(plate ? "No folder to write is named. Add, for instance, --out hits."
+                               : "No file to write is named. Add, for instance, --out example.npz.");
+    std::string description;
+    if (plate) {
+        description = generatePlate(shape.value_or(plateShape), seed, outputs, invocation.progress());
+    } else {
+        std::ranges::for_each(outputs, requireDatasetFormat);
+        checkTargets(outputs, {}, true);
+        generateExample(kinds.front(), shape, seed, invocation.progress(), [&](const Dataset& dataset) {
+            StagedFiles files;
+            for (const std::filesystem::path& path : outputs)
+                writeDataset(files, path, dataset, invocation.progress());
+            files.commit();
+            description = dataset.texts.front().text;
+        });
+    }
+    Json written = Json::array();
+    std::ranges::transform(outputs, std::back_inserter(written), pathText);
+    invocation.print(
+        {{"example", kinds.front()}, {"seed", seed}, {"description", description}, {"files", written}},
+        description + '\n' + writtenText(outputs));
     return ExitStatus::Done;
 }
 

@@ -5,10 +5,10 @@ namespace {
 
 ExitStatus runModel(Invocation& invocation)
 {
-    AnalysisOptions options(
-        invocation.arguments,
-        {"Write the modes as .csv, the model as .mat, .npz or .h5, or .pagefit; may be repeated",
-         [](const std::filesystem::path& path) { requireResultFormat(path, true); }});
+    AnalysisOptions options(invocation.arguments,
+                            {"Write the modes as .csv, the model as .mat, .npz or .h5, the shapes as .uff, "
+                             ".vtk or .shapes.csv, or .pagefit; may be repeated",
+                             [](const std::filesystem::path& path) { requireResultFormat(path, true); }});
     options.offer(SettingGroup::Model);
     options.offerApply();
     invocation.arguments.parse();

@@ -65,7 +65,7 @@ OpenRequest AnalysisOptions::request() const
         throw InputError("No file is named. Name the measurement, or see --help.");
     OpenRequest request = requestFor(m_files);
     std::vector<std::filesystem::path> inputs = m_files;
-    inputs.insert(inputs.end(), request.analysis.files.begin(), request.analysis.files.end());
+    std::ranges::copy(request.analysis.filesRead(), std::back_inserter(inputs));
     inputs.push_back(m_applied);
     checkTargets(m_outputs, inputs, m_overwrite);
     std::ranges::for_each(m_outputs, m_outputKind.requireFormat);
@@ -76,7 +76,7 @@ void AnalysisOptions::add(const Setting& setting)
 {
     if (setting.name.empty())
         return;
-    constexpr std::array groups{"Pages", "Fit", "Recordings", "Model", "Report"};
+    constexpr std::array groups{"Pages", "Fit", "Recordings", "A modal test", "Model", "Report"};
     m_arguments.group(groups.at(static_cast<std::size_t>(setting.group)));
     const auto take = [this, &setting](std::string value) {
         addEdit(m_edits, {setting.name, std::move(value)});

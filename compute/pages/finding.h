@@ -56,6 +56,8 @@ inline constexpr double negligibleEffect = 0.01;
 enum class FindingKind : std::uint8_t {
     // Of the input
     InputChanged, MaybeOneA, DoubtfulRate,
+    // Of a modal test
+    UnmergedPoints, UnusedPoint, FlippedDirection, NoDrivingPoint, NotReciprocal, MissingNodes, LocalAxes,
     // Of the computation
     Failed, FewDigits, EstimatorUndefined,
     // Of the measurement

@@ -28,7 +28,8 @@ std::vector<double> modeIndicator(const Response& response, std::span<const Comp
                     for (Eigen::Index input = 0; input < inputs; ++input) {
                         const Complex value = x[response.entry(line, input, output)] *
                                               (outputFactors[output] / inputFactors[input]);
-                        const bool finite = std::isfinite(std::norm(value));
+                        const bool finite = std::isfinite(
+                            std::norm(value) + std::norm(response.x[response.entry(line, input, output)]));
                         measured = measured || finite;
                         (inputs > outputs ? tall(input, output) : tall(output, input)) = finite ? value : 0;
                     }

@@ -5,6 +5,7 @@
 #include "compute/pages/batch.h"
 #include "compute/pages/fit_options.h"
 #include "compute/response/response.h"
+#include "compute/structure/motion.h"
 #include "io/source/source.h"
 
 namespace pagefit {
@@ -56,6 +57,23 @@ struct RecordingChoice {
     bool operator==(const RecordingChoice&) const = default;
 };
 
+/// What moves on from one file or run to the next.
+enum class Roving { Inputs, Outputs, None };
+
+/// Where on a structure the channels were measured.
+struct StructureChoice {
+    std::optional<Roving> roving; ///< by the nodes where not given
+    /// Such as "12+Z" or "1-25": one for each channel or, where they rove, for each channel of each run.
+    /// Empty for those of the files.
+    std::vector<std::string> inputPoints;
+    std::vector<std::string> outputPoints;
+    std::optional<Motion> motion;      ///< to convert the outputs to
+    std::filesystem::path geometry;    ///< empty for any that the files hold
+    std::filesystem::path otherShapes; ///< to compare with; may be empty
+
+    bool operator==(const StructureChoice&) const = default;
+};
+
 /// All that turns files into a batch.
 struct ImportSettings {
     ArrayChoice arrays;
@@ -67,6 +85,7 @@ struct ImportSettings {
     std::vector<Channel> inputs;
     std::vector<Channel> outputs;
     Channel axis;
+    StructureChoice structure = {};
 
     bool operator==(const ImportSettings&) const = default;
 };
@@ -117,6 +136,16 @@ struct Analysis {
     std::vector<double> limitLines; ///< magnitudes that the user drew on the response
     ModelOptions model = {};
     Presentation view = {};
+
+    /// Every file that it reads, and that must therefore not be written.
+    [[nodiscard]] std::vector<std::filesystem::path> filesRead() const
+    {
+        std::vector<std::filesystem::path> all = files;
+        for (const std::filesystem::path& file : {import.structure.geometry, import.structure.otherShapes})
+            if (!file.empty())
+                all.push_back(file);
+        return all;
+    }
 
     bool operator==(const Analysis&) const = default;
 };

@@ -24,6 +24,9 @@ constexpr std::string_view analysisFormatName = "pagefit-analysis";
 /// New keys take a new version in each release: older programs refuse keys that they do not know.
 constexpr int analysisFormatVersion = 3;
 
+constexpr std::array structureFiles{std::pair{"geometry", &StructureChoice::geometry},
+                                    std::pair{"mac_with", &StructureChoice::otherShapes}};
+
 std::string contentChecksum(const InputFile& file)
 {
     Buffer<std::byte> chunk(std::size_t{1} << 18U);
@@ -83,6 +86,13 @@ SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& f
         if (checkInputs)
             checkSavedInput(saved, entry, saved.analysis.files.back());
     }
+    for (const auto& [key, member] : structureFiles)
+        if (json.contains(key)) {
+            std::filesystem::path& file = saved.analysis.import.structure.*member;
+            file = endOfWay(folder, pathFromText(json[key].at("path").get<std::string>()));
+            if (checkInputs)
+                checkSavedInput(saved, json[key], file);
+        }
     for (const Json& kept : json.value("overlays", Json::array()))
         saved.analysis.view.overlays.push_back(
             {kept.at("name"), kept.at("label"),
@@ -143,6 +153,9 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
               {"pagefit_version", version},
               {"inputs", inputs},
               {"settings", settingsToJson(analysis)}};
+    for (const auto& [key, member] : structureFiles)
+        if (const std::filesystem::path& file = analysis.import.structure.*member; !file.empty())
+            json[key] = describeInput(file, withLinksFollowed(path).parent_path());
     for (const auto& [name, label, response] : analysis.view.overlays)
         json["overlays"].push_back({{"name", name},
                                     {"label", label},
@@ -156,7 +169,7 @@ std::string analysisFileText(const std::filesystem::path& path, const Analysis& 
 
 void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis)
 {
-    StagedFiles files(analysis.files);
+    StagedFiles files(analysis.filesRead());
     files.write(path, analysisFileText(path, analysis));
     files.commit();
 }

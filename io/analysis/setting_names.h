@@ -25,6 +25,10 @@ inline constexpr auto settingNames<ResponseEstimator> = std::array{"h1", "h2", "
 template <>
 inline constexpr auto settingNames<Severity> = std::array{"note", "caution", "fault"};
 template <>
+inline constexpr auto settingNames<Roving> = std::array{"inputs", "outputs", "none"};
+template <>
+inline constexpr auto settingNames<Motion> = std::array{"receptance", "mobility", "accelerance"};
+template <>
 inline constexpr auto settingNames<Window> = windowNames;
 template <>
 inline constexpr auto settingNames<Detrend> = detrendNames;

@@ -3,6 +3,7 @@
 #include "io/analysis/setting_json.h"
 #include "io/analysis/settings.h"
 #include "io/analysis/values.h"
+#include "io/files/paths.h"
 
 #include <algorithm>
 
@@ -20,8 +21,8 @@ Part& partOf(Analysis& analysis)
         RecordingChoice& recording = import.recording ? *import.recording : import.recording.emplace();
         return std::get<Part&>(std::tie(recording, recording.spectrum));
     } else {
-        return std::get<Part&>(
-            std::tie(analysis, import, import.arrays, analysis.options, analysis.model, analysis.view));
+        return std::get<Part&>(std::tie(analysis, import, import.arrays, import.structure, analysis.options,
+                                        analysis.model, analysis.view));
     }
 }
 
@@ -63,6 +64,7 @@ Setting saved(T Part::*member, std::string key)
 {
     return {.object = OneOf<Part, RecordingChoice, SpectrumSettings> ? "recording"
                       : OneOf<Part, ArrayChoice>                     ? "arrays"
+                      : OneOf<Part, StructureChoice>                 ? "structure"
                       : OneOf<Part, ModelOptions>                    ? "model"
                       : OneOf<Part, Presentation>                    ? "view"
                                                                      : "",
@@ -93,6 +95,7 @@ Setting option(T Part::*member, std::string name, std::string valueName, std::st
     setting.name = std::move(name);
     setting.group = OneOf<Part, RecordingChoice, SpectrumSettings> ? SettingGroup::Recordings
                     : OneOf<Part, ArrayChoice, ImportSettings>     ? SettingGroup::Pages
+                    : OneOf<Part, StructureChoice>                 ? SettingGroup::Structure
                     : OneOf<Part, ModelOptions>                    ? SettingGroup::Model
                     : OneOf<Part, Presentation>                    ? SettingGroup::Report
                                                                    : SettingGroup::Fit;
@@ -136,6 +139,26 @@ Setting undoing(const char* name, const char* help)
             .help = help,
             .kind = ValueKind::Switch,
             .parse = [](Analysis& to, const std::string& /*text*/) { to.model.*member = false; }};
+}
+
+void takePoints(Analysis& analysis)
+{
+    std::ignore = pointsNamed(analysis.import.structure.inputPoints);
+    std::ignore = pointsNamed(analysis.import.structure.outputPoints);
+}
+
+/// A saved analysis keeps these beside its inputs.
+Setting fileOption(std::filesystem::path StructureChoice::*member, std::string name, std::string help)
+{
+    return {.name = std::move(name),
+            .group = SettingGroup::Structure,
+            .valueName = "FILE",
+            .help = std::move(help),
+            .namesArrays = true,
+            .parse = [member](Analysis& to, const std::string& text) {
+                to.import.structure.*member =
+                    text == "none" ? std::filesystem::path() : absolutePath(pathFromText(text));
+            }};
 }
 
 void takeOrder(Analysis& analysis)
@@ -227,6 +250,21 @@ std::span<const Setting> settingTable()
                "What is removed from each segment; mean by default"),
         option(&RecordingChoice::axes, "axes", "time,channel,run",
                "The role of each axis of an array; by default the longest is time"),
+
+        option(&StructureChoice::roving, "roving", settingChoices<Roving>(),
+               "The files or runs are other points, not repeats; by default their nodes tell",
+               {.unset = "auto", .repeats = true, .namesArrays = true}),
+        option(&StructureChoice::inputPoints, "input-points", "12+Z,...",
+               "The node and direction of each input or, where they rove, of each in each run",
+               {.then = takePoints}),
+        option(&StructureChoice::outputPoints, "output-points", "1-25,...", "The same for the outputs",
+               {.then = takePoints}),
+        option(&StructureChoice::motion, "convert", settingChoices<Motion>(),
+               "Give the outputs as displacements, velocities or accelerations in SI", {"none", true}),
+        fileOption(&StructureChoice::geometry, "geometry",
+                   "Nodes, lines and faces in UFF, or a table of node, x, y, z"),
+        fileOption(&StructureChoice::otherShapes, "mac-with",
+                   "Shapes to compare with: UFF 55, or a model of pagefit's"),
 
         option(&ModelOptions::maxOrder, "max-order", "N", "Limit the number of poles; a pair counts 2",
                {.repeats = true, .then = takeOrder}),

@@ -205,6 +205,10 @@ Source openSource(const std::vector<std::filesystem::path>& files, const Progres
         moveToEnd(source.columns, part.columns);
         moveToEnd(source.skipped, part.skipped);
         moveToEnd(source.rates, part.rates);
+        if (!source.geometry.add(part.geometry))
+            part.notes.emplace_back("Its geometry puts nodes elsewhere than an earlier file's, which holds.");
+        if (source.shapes.modes.empty())
+            source.shapes = std::move(part.shapes);
         for (const std::string& note : part.notes)
             source.notes.push_back(named.size() > 1 ? plainText(pathText(path.filename())) + ": " + note
                                                     : note);

@@ -6,6 +6,8 @@
 #include "io/formats/open_source.h"
 #include "io/import/advice.h"
 #include "io/import/import_response.h"
+#include "io/import/structure/import_roving.h"
+#include "io/import/structure/structure_files.h"
 #include "io/source/array_names.h"
 
 #include <algorithm>
@@ -13,7 +15,7 @@
 namespace pagefit {
 namespace {
 
-Input openFinished(OpenRequest& request, const std::vector<Finding>& changes)
+Input openFinished(OpenRequest& request, const Progress& progress)
 {
     FitOptions& options = request.analysis.options;
     // Marks change nothing, and the window always asks for them.
@@ -25,11 +27,28 @@ Input openFinished(OpenRequest& request, const std::vector<Finding>& changes)
             filesText(*request.source) +
             ": this is a finished response, so of the options of a fit only the band and the ignored "
             "lines apply. Leave the others out, or name the measurement.");
-    Input input = importResponse(*request.source, request.analysis.import);
-    Response response = *input.finished;
-    response.findings.insert(response.findings.end(), changes.begin(), changes.end());
-    input.finished = std::make_shared<const Response>(std::move(response));
-    return input;
+    std::optional<Input> merged = importRovingResponses(*request.source, request.analysis.import, progress);
+    return merged ? std::move(*merged) : importResponse(*request.source, request.analysis.import);
+}
+
+Input openInputOf(OpenRequest& request, const Progress& progress)
+{
+    const Analysis& analysis = request.analysis;
+    const ArrayChoice& arrays = analysis.import.arrays;
+    if (!analysis.import.recording && holdsResponse(*request.source, arrays))
+        return openFinished(request, progress);
+    if (!arrays.response.empty() || arrays.parts || !arrays.axisUnit.empty())
+        throw InputError("A finished response has neither A and B nor channels. Give options of one kind.");
+    if (!analysis.import.recording && arrays.a.empty() && arrays.b.empty())
+        askIfSidesAreUnknown(*request.source, arrays);
+    if (analysis.import.recording)
+        if (std::optional<Input> merged =
+                importRoving(*request.source, analysis, progress, request.memoryLimit))
+            return std::move(*merged);
+    // The search keeps a score, a level and a mark.
+    const std::size_t searchBytes = analysis.options.outliers == OutlierMode::Off ? 0 : 2 * sizeof(float) + 1;
+    return importBatch(*request.source, analysis.import, progress, request.memoryLimit,
+                       searchBytes + request.extraBytesPerCell);
 }
 
 } // namespace
@@ -52,29 +71,28 @@ Input openAnalysis(OpenRequest& request, const Progress& progress)
     const Stopwatch clock;
     Analysis& analysis = request.analysis;
     if (!request.source) {
-        request.source =
-            std::make_shared<const Source>(openSource(analysis.files, progress, request.memoryLimit));
+        Source source = openSource(analysis.files, progress, request.memoryLimit);
+        takeGeometryTables(source);
+        request.source = std::make_shared<const Source>(std::move(source));
         analysis.files = request.source->files;
     }
-    std::vector<Finding> changes;
-    for (const std::string& change : request.changedInputs)
-        changes.push_back({FindingKind::InputChanged, Severity::Caution, "The input has changed.", change});
-    // The search keeps a score, a level and a mark.
-    const std::size_t searchBytes = analysis.options.outliers == OutlierMode::Off ? 0 : 2 * sizeof(float) + 1;
-    const ArrayChoice& arrays = analysis.import.arrays;
     if (analysis.import.recording && analysis.options.needRows())
         analysis.import.recording->spectrum.needsRows = true;
-    const bool finished = !analysis.import.recording && holdsResponse(*request.source, arrays);
-    if (!finished && (!arrays.response.empty() || arrays.parts || !arrays.axisUnit.empty()))
-        throw InputError("A finished response has neither A and B nor channels. Give options of one kind.");
-    if (!finished && !analysis.import.recording && arrays.a.empty() && arrays.b.empty())
-        askIfSidesAreUnknown(*request.source, arrays);
-    Input input = finished ? openFinished(request, changes)
-                           : importBatch(*request.source, analysis.import, progress, request.memoryLimit,
-                                         searchBytes + request.extraBytesPerCell);
+    // These are read first, so that a slip in their names shows before the long work.
+    const Specimen structure = readStructure(*request.source, analysis.import.structure, progress);
+    Input input = openInputOf(request, progress);
+    if (input.visits.empty() && analysis.import.structure.roving.value_or(Roving::None) != Roving::None)
+        throw InputError(
+            filesText(*request.source) +
+                ": a roving test takes several files or runs, each a recording or a finished response.",
+            {{"Stack the files, with names such as *:force", {{"inputs"}, {"outputs"}}},
+             {"Or take this as one measurement", {{"roving", "auto"}}}});
+    input.structure = structure;
     analysis.import = input.settings;
     input.notes.insert(input.notes.end(), request.notes.begin(), request.notes.end());
-    input.batch.findings.insert(input.batch.findings.end(), changes.begin(), changes.end());
+    for (const std::string& change : request.changedInputs)
+        input.batch.findings.push_back(
+            {FindingKind::InputChanged, Severity::Caution, "The input has changed.", change});
     input.seconds = clock.seconds();
     return input;
 }

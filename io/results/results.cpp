@@ -10,6 +10,7 @@
 #include "io/formats/open_source.h"
 #include "io/results/contents/contents.h"
 #include "io/results/writers/csv_writer.h"
+#include "io/results/writers/shape_writers.h"
 #include "io/results/writers/writers.h"
 
 #include <algorithm>
@@ -28,7 +29,8 @@ bool holdsMeasurement(const std::filesystem::path& path)
         if (file.head().find("\npagefit") != std::string_view::npos && file.head().starts_with("    -1"))
             return false;
         const Source source = openSource({path});
-        return !(source.arrays.empty() && source.skipped.empty()) &&
+        return !(source.arrays.empty() && source.skipped.empty() && source.geometry.nodes.empty() &&
+                 source.shapes.modes.empty()) &&
                std::ranges::none_of(source.skipped, [](const SkippedItem& item) {
                    return !item.texts.empty() &&
                           item.texts.front().find("\"pagefit_version\"") != std::string::npos;
@@ -57,12 +59,12 @@ void checkTargets(const std::vector<std::filesystem::path>& paths,
 void requireResultFormat(const std::filesystem::path& path, bool ofModel)
 {
     const std::string extension = outputExtension(path);
-    if (!isDatasetFormat(path) && !isAmong(extension, {".csv", ".pagefit"}) &&
-        (ofModel || extension != ".uff"))
-        throw InputError(
-            pathText(path) + ": the extension picks the format. End the name in " +
-            (ofModel ? ".csv for the modes, in .mat, .npz or .h5 for the whole model, or in .pagefit."
-                     : ".csv, .mat, .npz, .h5, .uff or .pagefit."));
+    if (!isDatasetFormat(path) && !isAmong(extension, {".csv", ".uff", ".pagefit"}) &&
+        (!ofModel || extension != ".vtk"))
+        throw InputError(pathText(path) + ": the extension picks the format. End the name in " +
+                         (ofModel ? ".csv for the modes, in .mat, .npz or .h5 for the whole model, in .uff, "
+                                    ".vtk or .shapes.csv for the shapes, or in .pagefit."
+                                  : ".csv, .mat, .npz, .h5, .uff or .pagefit."));
 }
 
 void stageResults(StagedFiles& files, const std::filesystem::path& path, const Outcome& outcome,
@@ -79,6 +81,12 @@ void stageResults(StagedFiles& files, const std::filesystem::path& path, const O
     files.write(path, [&](std::ostream& stream) {
         if (extension == ".pagefit")
             stream << analysisFileText(path, outcome.analysis);
+        else if (extension == ".vtk")
+            writeShapesVtk(stream, outcome);
+        else if (extension == ".uff" && outcome.model)
+            writeShapesUff(stream, outcome);
+        else if (outcome.model && outputExtension(path.stem()) == ".shapes")
+            writeShapesCsv(stream, outcome, style);
         else if (extension == ".uff")
             writeUff(stream, outcome, progress);
         else if (outcome.model)
@@ -91,7 +99,7 @@ void stageResults(StagedFiles& files, const std::filesystem::path& path, const O
 void writeResults(const std::vector<std::filesystem::path>& paths, const Outcome& outcome,
                   const Progress& progress, CsvStyle style)
 {
-    StagedFiles files(outcome.analysis.files);
+    StagedFiles files(outcome.analysis.filesRead());
     for (const std::filesystem::path& path : paths)
         stageResults(files, path, outcome, progress, style);
     progress.report("Writing", 1);

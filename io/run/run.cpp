@@ -1,18 +1,65 @@
 #include "io/run/run.h"
 
+#include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
+#include "compute/structure/indicator.h"
+#include "compute/structure/reciprocity.h"
 #include "compute/verify/solvers.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace pagefit {
+namespace {
+
+void setTypedPoints(std::span<const std::string> names, const std::string& noun, std::span<Channel> channels)
+{
+    const std::vector<Point> points = pointsNamed(names);
+    if (!points.empty() && points.size() != channels.size())
+        throw InputError(fmt::format("There must be one point for each {}: {}, not {}.", noun,
+                                     channels.size(), points.size()),
+                         {{"Name other points", {{noun + "-points"}}}});
+    for (std::size_t index = 0; index < points.size(); ++index)
+        setPoint(channels[index], points[index]);
+}
+
+/// Gives the response its points and its kind of motion, and judges it as that of a structure.
+void placeOnStructure(const StructureChoice& choice, const Input& input, Response& response)
+{
+    if (input.visits.empty()) {
+        setTypedPoints(choice.inputPoints, "input", response.inputs);
+        setTypedPoints(choice.outputPoints, "output", response.outputs);
+    }
+    // A stored result has these findings from its own points.
+    using enum FindingKind;
+    std::erase_if(response.findings, [](const Finding& finding) {
+        return std::ranges::count(std::array{FlippedDirection, NoDrivingPoint, NotReciprocal}, finding.kind) >
+               0;
+    });
+    std::ranges::move(judgeDrivingPoints(response), std::back_inserter(response.findings));
+    std::ranges::stable_sort(response.findings, std::greater(), &Finding::severity);
+    if (choice.motion)
+        response = convertedTo(*choice.motion, response);
+}
+
+} // namespace
+
+bool Outcome::failedCheck() const
+{
+    return fit ? fit->summary.counts.failed > 0
+               : !input->visits.empty() &&
+                     std::ranges::count(response.findings, FindingKind::Failed, &Finding::kind) > 0;
+}
 
 std::vector<Finding> Outcome::findings() const
 {
     std::vector<Finding> all = response.findings;
     if (model)
         all.insert(all.end(), model->findings.begin(), model->findings.end());
+    if (shapes)
+        all.insert(all.end(), shapes->findings.begin(), shapes->findings.end());
     std::ranges::stable_sort(all, std::greater(), &Finding::severity);
     return all;
 }
@@ -46,8 +93,11 @@ Outcome run(Analysis analysis, std::shared_ptr<const Input> input, const Context
 Outcome outcomeOf(Analysis analysis, std::shared_ptr<const Input> input, std::shared_ptr<const Fit> fit)
 {
     Response response = fit ? responseOf(input->batch, fit) : *input->finished;
-    if (!fit)
+    if (!fit) {
         response.narrow(analysis.options);
+        std::ranges::copy(input->batch.findings, std::back_inserter(response.findings));
+    }
+    placeOnStructure(analysis.import.structure, *input, response);
     std::optional<Loop> loop = response.sensitivity ? loopOf(*response.sensitivity) : std::nullopt;
     return {std::move(analysis), std::move(input), std::move(fit), std::move(response), std::move(loop)};
 }
@@ -58,6 +108,16 @@ Outcome withModel(Outcome outcome, const Progress& progress)
     outcome.response.requireFrequencies();
     outcome.model =
         std::make_shared<const Model>(fitModel(outcome.response, outcome.analysis.model, progress));
+    const Response& response = outcome.response;
+    ShapeResults results{shapesOf(response, *outcome.model)};
+    results.mac = macMatrix(results.shapes, results.shapes);
+    if (const auto& others = outcome.input->structure.otherShapes)
+        results.otherMac = macMatrix(results.shapes, *others);
+    if (const auto& geometry = outcome.input->structure.geometry)
+        results.findings = judgeGeometry(*geometry, results.shapes.points);
+    results.indicator = modeIndicator(response, response.x, progress);
+    results.modelIndicator = modeIndicator(response, outcome.model->fitted, progress);
+    outcome.shapes = std::make_shared<const ShapeResults>(std::move(results));
     outcome.modelSeconds = clock.seconds();
     return outcome;
 }

@@ -15,6 +15,16 @@ struct ExtraResult {
     bool perOutput = false; ///< k a page, like relres; otherwise one
 };
 
+/// What follows from a model for the structure.
+struct ShapeResults {
+    Shapes shapes;
+    std::vector<double> mac;       ///< as macMatrix() gives it
+    std::vector<double> otherMac;  ///< with a column for each of the input's other shapes, if it has any
+    std::vector<double> indicator; ///< as modeIndicator() gives it, for the response
+    std::vector<double> modelIndicator;
+    std::vector<Finding> findings; ///< on the geometry
+};
+
 /// An answer with all that describes it. A copy shares what is large.
 struct Outcome {
     Analysis analysis;
@@ -22,14 +32,15 @@ struct Outcome {
     std::shared_ptr<const Fit> fit; ///< null for a finished response
     Response response;
     std::optional<Loop> loop = {};
-    std::shared_ptr<const Model> model = {}; ///< only after withModel()
+    std::shared_ptr<const Model> model = {};         ///< only after withModel()
+    std::shared_ptr<const ShapeResults> shapes = {}; ///< likewise
     double modelSeconds = 0;
     std::vector<ExtraResult> extras = {};
 
     [[nodiscard]] const Batch& batch() const { return input->batch; }
-    /// Those of the response and of any model, gravest first.
+    /// Those of the response and of any model and its shapes, gravest first.
     [[nodiscard]] std::vector<Finding> findings() const;
-    [[nodiscard]] bool failedCheck() const { return fit && fit->summary.counts.failed > 0; }
+    [[nodiscard]] bool failedCheck() const;
 };
 
 /// Runs one input again and again, and keeps its pages on the GPU in between. The solver is that of the first

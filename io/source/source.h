@@ -2,6 +2,8 @@
 
 #include "compute/base/progress.h"
 #include "compute/pages/batch.h"
+#include "compute/structure/geometry.h"
+#include "compute/structure/shapes.h"
 
 #include <filesystem>
 #include <memory>
@@ -53,6 +55,7 @@ struct ArrayInfo {
     int direction = 0;
     int referenceNode = 0;
     int referenceDirection = 0;
+    int quantity = 0;   ///< such as 13 for a force, or 12 for an acceleration
     std::string entity; ///< the part of the structure within which `node` counts
     std::string referenceEntity;
 
@@ -116,6 +119,8 @@ struct Source {
     /// Of tables, as they are written: not joined, paged or sorted. One with a bad cell throws when it is
     /// read.
     Arrays columns;
+    Geometry geometry = {};
+    Shapes shapes = {}; ///< of the first file that has any
 };
 
 /// A file that was saved again since it was listed, if there is one.

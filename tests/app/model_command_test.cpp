@@ -127,7 +127,7 @@ private slots:
         QCOMPARE(first["order"].toInt(), 4);
         QCOMPARE(runCli(m_folder, "model two.pagefit --json")["modes"], first["modes"]);
         for (const char* words :
-             {"--poles 420:3", "--max-order 0", "--exclude-rows 2", "--out model.uff", "--band 1:5"})
+             {"--poles 420:3", "--max-order 0", "--exclude-rows 2", "--out model.txt", "--band 1:5"})
             PAGEFIT_VERIFY_STATUS(runCli(m_folder, QString("model r.npz ") + words), 2);
         PAGEFIT_VERIFY_STATUS(runCli(m_folder, "model march.npz"), 2); // X_true is not what was measured
     }

@@ -5,10 +5,12 @@
 #include "compute/choose/choose.h"
 #include "compute/examples/bearing.h"
 #include "compute/examples/noise.h"
+#include "compute/examples/plate.h"
 #include "compute/solve/gpu.h"
 #include "ui/document/baseline.h"
 #include "ui/document/examples.h"
 #include "ui/plots/plot.h"
+#include "ui/shapes/shape_plot.h"
 #include "ui/window/main_window.h"
 
 #include <fmt/core.h>
@@ -170,6 +172,24 @@ double timeFrameSeconds(MainWindow& window, std::size_t seconds)
     return slowest;
 }
 
+/// Of a plate with 2,000 nodes, as large as the window.
+double shapeFrameSeconds(MainWindow& window)
+{
+    const SimulatedPlate plate({1, 2000, 1, 257}, 1);
+    ShapePlot plot(window.document());
+    plot.setShapes(std::make_shared<const Mesh>(&plate.geometry(), plate.truth().points),
+                   {shownMode(plate.truth(), 8)});
+    plot.resize(window.size());
+    plot.show();
+    runUntil([&] { return plot.windowHandle()->isExposed(); });
+    return medianSeconds([&](int trial) {
+        const Stopwatch clock;
+        plot.setReach(0.02F * static_cast<float>(trial));
+        paintWhatIsDue();
+        return clock.seconds();
+    });
+}
+
 void benchWindow(int argc, char** argv)
 {
     const Stopwatch clock;
@@ -179,6 +199,8 @@ void benchWindow(int argc, char** argv)
     window.show();
     runUntil([&] { return window.windowHandle()->isExposed(); });
     printTime("From main() to the painted window, 1920×1080", clock.seconds());
+
+    printTime("A frame of a moving shape with 2,000 nodes", shapeFrameSeconds(window));
 
     const std::size_t pages = argc > 1 ? std::stoul(argv[1]) : bearingShape.pages;
     openBearing(window, pages);

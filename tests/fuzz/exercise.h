@@ -5,6 +5,7 @@
 #include "io/import/recording/clock.h"
 #include "io/import/response/choosing.h"
 #include "io/import/response/readers.h"
+#include "io/import/structure/structure_files.h"
 
 #include <algorithm>
 
@@ -39,7 +40,7 @@ inline void exerciseResponse(const Source& source)
 inline void exerciseFile(const std::filesystem::path& path)
 {
     constexpr std::size_t mostValues = 4096;
-    const Source source = openSource({path}, {}, 64 << 20);
+    Source source = openSource({path}, {}, 64 << 20);
     for (const auto& array :
          std::span(source.arrays).first(std::min<std::size_t>(source.arrays.size(), 64))) {
         const std::size_t count = std::min(array->info.size(), mostValues);
@@ -52,6 +53,8 @@ inline void exerciseFile(const std::filesystem::path& path)
     if (std::ranges::all_of(source.arrays,
                             [](const auto& array) { return array->info.size() <= mostValues; }))
         exerciseResponse(source);
+    takeGeometryTables(source);
+    static_cast<void>(meshed(source.geometry));
     try {
         const std::vector<RecordedChannel> channels = listChannels(source, {});
         std::vector<std::string> notes;

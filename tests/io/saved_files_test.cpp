@@ -191,7 +191,8 @@ private slots:
         for (const auto& entry : std::filesystem::directory_iterator(checkoutFile("tests/fuzz/seeds"))) {
             const std::string name = entry.path().filename().string();
             QVERIFY2(name.starts_with("find_") || name.starts_with("part_") ||
-                         !openSource({entry.path()}).arrays.empty(),
+                         !openSource({entry.path()}).arrays.empty() ||
+                         !openSource({entry.path()}).geometry.nodes.empty(),
                      name.c_str());
             try {
                 exerciseFile(entry.path());

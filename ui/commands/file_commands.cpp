@@ -205,6 +205,8 @@ QString suggestedStem(const Document& document)
     if (!document.analysisFile().empty())
         return fromPath(document.analysisFile().stem());
     const auto& files = document.analysis().files;
+    if (files.size() > 2 && !document.dataset()->input.visits.empty())
+        return document.dataset()->title;
     return files.empty() ? "simulated" : fromPath(files.front().stem());
 }
 

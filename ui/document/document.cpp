@@ -173,9 +173,16 @@ void Document::adoptImport(const Opened& opened)
     setDataset(opened.dataset, m_solution || isFitting() ? AfterOpening::Solve : AfterOpening::Wait);
 }
 
+bool Document::needsImport(const Analysis& analysis) const
+{
+    // The points of a roving test are fitted as they are read.
+    return analysis.import != m_analysis.import ||
+           (analysis.options != m_analysis.options && m_dataset && !m_dataset->input.visits.empty());
+}
+
 void Document::change(Analysis analysis, const QString& what)
 {
-    if (analysis.import == m_analysis.import) {
+    if (!needsImport(analysis)) {
         if (analysis != m_analysis)
             m_undoStack.push(new Change(*this, what, m_analysis, analysis));
         return;
@@ -196,7 +203,7 @@ void Document::change(Analysis analysis, const QString& what)
         QStringList dropped;
         if (!sameRows && !std::exchange(later.options.excludedRows, {}).empty())
             dropped.append("The experiments are different ones now, so none is excluded any more.");
-        if (!opened.dataset->fitsRows()) {
+        if (!opened.dataset->fitsRows() && opened.dataset->input.visits.empty()) {
             later.options.errors = ErrorSource::Noise;
             later.options.autoWeights = false;
             later.options.estimator = ResponseEstimator::H1;
@@ -215,7 +222,7 @@ void Document::change(Analysis analysis, const QString& what)
 
 void Document::apply(Analysis analysis)
 {
-    if (analysis.import != m_analysis.import) {
+    if (needsImport(analysis)) {
         importAgain(analysis, [this](const Opened& opened) { adoptImport(opened); });
         return;
     }

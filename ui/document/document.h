@@ -99,6 +99,7 @@ signals:
 private:
     class Change;
 
+    [[nodiscard]] bool needsImport(const Analysis& analysis) const;
     void startOpening(std::function<Opened(const Progress&)> work);
     void importAgain(const Analysis& analysis, std::function<void(const Opened&)> done);
     void adoptImport(const Opened& opened);

@@ -52,6 +52,8 @@ Opened openDataset(Opened opened, const Progress& progress, const QString& title
     try {
         OpenDataset dataset{.input = openAnalysis(request, progress)};
         dataset.title = analysis.files.empty() ? title : titleOfFiles(analysis.files);
+        if (!dataset.input.visits.empty() && analysis.files.size() > 2)
+            dataset.title = fromPath(absolutePath(analysis.files.back()).parent_path().filename());
         dataset.source = request.source;
         opened.dataset = completed(std::move(dataset));
     } catch (const ChoiceNeeded&) {

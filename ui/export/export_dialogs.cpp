@@ -58,7 +58,6 @@ void askPictureStyle(QWidget* parent, Plot& plot, const PictureStyle& style,
     QPushButton* copy = namedButton("&Copy", "copy");
     QPushButton* save = namedButton("&Save as PNG, PDF or SVG…", "save", "primary");
     QDialogButtonBox* buttons = dialogButtons(dialog, QDialogButtonBox::Cancel, {copy, save});
-    save->setDefault(true);
 
     QBoxLayout* sizes = rowOf({width});
     for (const auto& [text, box] : {std::pair{"&Height", height}, std::pair{"T&ype size", typeSize}}) {
@@ -78,6 +77,7 @@ void askPictureStyle(QWidget* parent, Plot& plot, const PictureStyle& style,
     form->addRow(widthLabel, sizes);
     form->addRow(preview);
     form->addRow(buttons);
+    save->setDefault(true);
 
     const auto typed = [=] {
         return PictureStyle{title->text(), width->value(), height->value(), typeSize->value()};

@@ -79,6 +79,10 @@ void PlotExports::listEntries(QMenu& menu)
         addExport(*m_entries, "Model as MAT, NPZ or HDF5…", [this] {
             exportModel("_model.mat", {"MAT (*.mat)", "NPZ (*.npz)", "HDF5 (*.h5)"});
         });
+        addExport(*m_entries, "&Shapes as UFF, VTK or CSV…", [this] {
+            exportModel("_shapes.uff", {"UFF 55 with the geometry (*.uff)", "VTK, for ParaView (*.vtk)",
+                                        "CSV (*.shapes.csv)"});
+        });
     }
     m_entries->addSeparator();
     for (Plot* plot : plotsToExport(m_plots()))
@@ -209,7 +213,7 @@ void PlotExports::save(const QString& title, const QString& ending, const QStrin
     const auto write = [this, draw](const QString& path) {
         m_document.activity().attempt([&] {
             m_files.startExport(path, [stage = draw(toPath(path)),
-                                       inputs = m_document.analysis().files](const Progress& progress) {
+                                       inputs = m_document.analysis().filesRead()](const Progress& progress) {
                 StagedFiles files(inputs);
                 stage(files, progress);
                 progress.report("Writing", 1);

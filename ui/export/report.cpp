@@ -3,6 +3,7 @@
 #include "compute/base/build_info.h"
 #include "compute/pages/places.h"
 #include "ui/export/report_pages.h"
+#include "ui/export/report_shapes.h"
 #include "ui/model/model_plot.h"
 #include "ui/style/text.h"
 
@@ -137,6 +138,8 @@ ResponseSettings Report::settingsFor(ResponseScene scene) const
 
 void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vector<ChannelSpan>& inputs)
 {
+    if (addOverview(m_pages, m_document, settings))
+        return;
     for (const ChannelSpan outputs :
          channelGroups(settings.scene->data.response.outputs.size(), mostOutputsOnPaper)) {
         for (const ChannelSpan across : inputs) {
@@ -285,8 +288,10 @@ QByteArray reportFile(Document& document, const Modelling& modelling, const QLis
         report.addMethod();
         report.addResponses();
         report.addLoop();
-        if (withModes)
+        if (withModes) {
             report.addModes(modelling);
+            addShapes(pages, document, modelling);
+        }
         report.addEvidence();
         report.addSettings();
     }

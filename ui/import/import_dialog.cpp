@@ -2,9 +2,11 @@
 
 #include "ui/import/channel_form.h"
 #include "ui/import/pages_form.h"
+#include "ui/import/points_form.h"
 #include "ui/import/recording_page.h"
 #include "ui/import/response_page.h"
 #include "ui/style/text.h"
+#include "ui/style/widgets.h"
 
 #include <QDialogButtonBox>
 #include <QGridLayout>
@@ -19,7 +21,7 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
                            std::optional<std::size_t> memoryLimit)
     : QDialog(parent), m_source(std::move(source)), m_initial(settings), m_tabs(new QTabWidget),
       m_pages(new PagesForm(m_source, settings.arrays)), m_channels(new ChannelForm(settings)),
-      m_problem(plainLabel({}, "error"))
+      m_points(new PointsForm(settings.structure)), m_problem(plainLabel({}, "error"))
 {
     setObjectName("importDialog");
     const std::size_t files = m_source.files.size();
@@ -31,7 +33,7 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
     m_tabs->setTabBarAutoHide(true);
     m_tabs->addTab(m_pages, "&Pages");
     if (settings.recording || holdsTimeSeries(m_source)) {
-        m_recording = new RecordingPage(m_source, memoryLimit);
+        m_recording = new RecordingPage(m_source, memoryLimit, *m_points);
         m_recording->setChoice(settings.recording.value_or(RecordingChoice()));
         m_tabs->addTab(m_recording, "&Recording");
         if (settings.recording || (!m_pages->plan() && looksLikeRecording(m_source)))
@@ -59,7 +61,7 @@ ImportDialog::ImportDialog(Source source, const ImportSettings& settings, QWidge
     grid->setHorizontalSpacing(fontMetrics().height());
     grid->addWidget(m_tabs, 0, 0, 2, 1);
     grid->addWidget(plainLabel("Names, units and gains", "heading"), 0, 1);
-    grid->addWidget(m_channels, 1, 1);
+    grid->addLayout(columnOf({{m_channels, 2}, {m_points, 3}}), 1, 1);
     grid->addWidget(m_problem, 2, 0);
     grid->addWidget(buttons, 2, 1);
     grid->setColumnStretch(0, 1);
@@ -95,6 +97,7 @@ void ImportDialog::refresh()
     if (chosen)
         m_channels->setChannels(groups);
     m_channels->setEnabled(chosen);
+    m_points->setVisible(showsRecording() && chosen && !m_recording->outputs().empty());
     m_problem->setText(chosen ? m_channels->problem() : QString());
     m_import->setEnabled(chosen && (!showsRecording() || m_recording->isValid()) &&
                          m_problem->text().isEmpty());
@@ -116,12 +119,14 @@ ImportSettings ImportDialog::settings() const
     ImportSettings settings = m_initial;
     if (showsRecording()) {
         settings.recording = m_recording->choice();
+        settings.structure = m_points->choice();
         settings.arrays = {};
     } else if (m_tabs->currentWidget() == m_response) {
         settings.arrays = m_response->choice();
         settings = settingsOfResponse(settings);
     } else if (const std::optional<PagePlan>& plan = m_pages->plan()) {
         settings.recording.reset();
+        settings.structure.roving.reset();
         settings.arrays = plan->choice;
     }
     m_channels->applyTo(settings);

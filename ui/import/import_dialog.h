@@ -11,6 +11,7 @@ namespace pagefit {
 
 class ChannelForm;
 class PagesForm;
+class PointsForm;
 class RecordingPage;
 class ResponsePage;
 
@@ -40,6 +41,7 @@ private:
     RecordingPage* m_recording = nullptr; ///< null where the source holds no time series
     ResponsePage* m_response = nullptr;   ///< null where it holds nothing that could be a finished response
     ChannelForm* m_channels;
+    PointsForm* m_points;
     QLabel* m_problem;
     QPushButton* m_import = nullptr;
     bool m_acceptWhenChecked = false; ///< Enter came while the choice was still being tried

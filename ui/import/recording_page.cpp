@@ -1,11 +1,13 @@
 #include "ui/import/recording_page.h"
 
 #include "compute/estimate/estimate.h"
+#include "compute/estimate/recording.h"
 #include "compute/pages/places.h"
-#include "io/import/recording/import_recording.h"
+#include "io/import/structure/import_roving.h"
 #include "ui/import/axes_choice.h"
 #include "ui/import/channel_table.h"
 #include "ui/import/forms.h"
+#include "ui/import/points_form.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -78,10 +80,10 @@ struct TrialImport {
 };
 
 /// Recognising a test signal takes all the samples.
-TrialImport tryImport(const Source& source, const RecordingChoice& choice,
+TrialImport tryImport(const Source& source, const ImportSettings& settings,
                       std::optional<std::size_t> memoryLimit, const Progress& progress)
 {
-    const Input imported = importRecording(source, {.recording = choice}, progress, memoryLimit);
+    const Input imported = sampleRecording(source, settings, progress, memoryLimit);
     const Batch& batch = imported.batch;
     QStringList outcome{toQString(batch.provenance->recognised)};
     for (const Finding& finding : batch.findings)
@@ -100,8 +102,8 @@ TrialImport tryImport(const Source& source, const RecordingChoice& choice,
 
 } // namespace
 
-RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit)
-    : m_source(std::make_shared<const Source>(source)), m_memoryLimit(memoryLimit),
+RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit, PointsForm& points)
+    : m_points(points), m_source(std::make_shared<const Source>(source)), m_memoryLimit(memoryLimit),
       m_table(new ChannelTable(this)),
       m_view(tickTable("recordingChannels", m_table, 2 * fontMetrics().height())), m_method(new QComboBox),
       m_rate(new QLineEdit),
@@ -126,7 +128,7 @@ RecordingPage::RecordingPage(const Source& source, std::optional<std::size_t> me
         connect(box, &QComboBox::currentTextChanged, this, &RecordingPage::check);
     connect(m_axes, &AxesChoice::chosen, this, [this] { fillTable(choice()); });
     connect(m_filesAsRuns, &QCheckBox::clicked, this, [this] { fillTable(choice()); });
-    setChoice({});
+    connect(&points, &PointsForm::changed, this, &RecordingPage::check);
 }
 
 QLayout* RecordingPage::makeSettings()
@@ -198,7 +200,9 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
     // A few files with the same names may be the channels of one oscilloscope.
     constexpr std::size_t mostChannelFiles = 4;
     m_filesAsRuns->setChecked(choice.inputs.empty()
-                                  ? m_source->files.size() > mostChannelFiles && !m_filesAsRuns->isHidden()
+                                  ? (m_source->files.size() > mostChannelFiles ||
+                                     !forcesAndMotions(listChannels(*m_source, {}, true)).first.empty()) &&
+                                        !m_filesAsRuns->isHidden()
                                   : choice.inputs.front().starts_with(everyFile));
     fillTable(choice);
 }
@@ -250,6 +254,8 @@ void RecordingPage::fillTable(const RecordingChoice& choice)
         return singleChannelNames(*m_source, names, channels, choice.axes);
     };
     ChannelTable::Roles roles{single(choice.inputs), single(choice.outputs), single(choice.references)};
+    if (choice.inputs.empty() && choice.outputs.empty())
+        std::tie(roles[0], roles[1]) = forcesAndMotions(channels);
     m_table->setChannels(std::move(channels), std::move(roles));
     fitColumns(*m_view);
     check();
@@ -260,6 +266,7 @@ void RecordingPage::check()
     m_valid = m_checking = false;
     m_planner.cancel();
     const RecordingChoice chosen = choice();
+    m_points.setChannels(*m_source, chosen);
     if (m_table->rowCount() == 0)
         showOutcome(chosen.axes.empty()
                         ? "These files hold no time series."
@@ -272,8 +279,10 @@ void RecordingPage::check()
         m_checking = true;
         m_planner.start(
             "Checking",
-            [source = m_source, chosen, limit = m_memoryLimit](const Progress& progress) {
-                return tryImport(*source, chosen, limit, progress);
+            [source = m_source,
+             settings = ImportSettings{.recording = chosen, .structure = m_points.choice()},
+             limit = m_memoryLimit](const Progress& progress) {
+                return tryImport(*source, settings, limit, progress);
             },
             [this](const TrialImport& trial) {
                 showOutcome(trial.outcome, "heading");

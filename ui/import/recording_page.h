@@ -16,12 +16,13 @@ namespace pagefit {
 
 class AxesChoice;
 class ChannelTable;
+class PointsForm;
 
 /// The part of the import dialog for time series: their roles, and the method that makes pages of them.
 class RecordingPage : public QWidget {
     Q_OBJECT
 public:
-    RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit);
+    RecordingPage(const Source& source, std::optional<std::size_t> memoryLimit, PointsForm& points);
 
     void setChoice(const RecordingChoice& choice);
     [[nodiscard]] RecordingChoice choice() const;
@@ -43,6 +44,7 @@ private:
     void check();
     void showOutcome(const QString& text, const char* role);
 
+    PointsForm& m_points;
     std::shared_ptr<const Source> m_source;
     std::optional<std::size_t> m_memoryLimit;
     std::optional<Band> m_time; ///< picked in the Time tab, and kept

@@ -73,6 +73,10 @@ Verdict describeFit(const Solution& solution, PageCover cover)
     for (const Finding& finding : solution.response.findings)
         if (!finding.folded && (finding.kind != FindingKind::Failed || !solution.fit))
             verdict.findings.append(statementOf(finding));
+    if (!solution.input->visits.empty()) {
+        const Answer points = verdictOfVisits(solution);
+        verdict.computed = {points.tone, toQString(points.headline + '.'), toQString(points.detail)};
+    }
     if (!solution.fit)
         return verdict;
     const Summary& summary = solution.fit->summary;

@@ -31,6 +31,7 @@ EntryOrder OverviewPlot::order() const
 void OverviewPlot::rebuild()
 {
     arrangePanel();
+    axisRect()->setAutoMargins(QCP::msTop | QCP::msBottom | QCP::msLeft);
     m_edges.clear();
     const Response& response = m_settings.scene->data.response;
     // Each reference names its block of lines.
@@ -41,7 +42,7 @@ void OverviewPlot::rebuild()
     for (const std::size_t index : spreadIndices(references.size(), 16))
         ticker->addTick((static_cast<double>(index) + 0.5) * static_cast<double>(block),
                         QFontMetrics(typeface())
-                            .elidedText(toQString(references[index].name), Qt::ElideMiddle, 4 * em()));
+                            .elidedText(toQString(references[index].name), Qt::ElideMiddle, 8 * em()));
     yAxis->setTicker(ticker);
     yAxis->setRangeReversed(true);
     yAxis->grid()->setVisible(false);

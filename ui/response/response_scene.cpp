@@ -25,6 +25,10 @@ Response asPlotted(const Solution& source)
 
 Response quantityOf(const Response& response, Quantity quantity)
 {
+    if (quantity >= Quantity::Receptance)
+        return convertedTo(
+            static_cast<Motion>(static_cast<int>(quantity) - static_cast<int>(Quantity::Receptance)),
+            response);
     if (!isOfLoop(quantity))
         return quantity == Quantity::Inverse ? inverseOf(response) : response;
     const std::optional<Loop> loop = response.sensitivity ? loopOf(*response.sensitivity) : std::nullopt;
@@ -115,13 +119,18 @@ Overlay pinnedOverlay(const Solution& source)
 
 QString quantityTitle(Quantity quantity)
 {
-    constexpr std::array titles{"Response", "Inverse", "Sensitivity", "Open loop"};
+    constexpr std::array titles{"Response",   "Inverse",  "Sensitivity", "Open loop",
+                                "Receptance", "Mobility", "Accelerance"};
     return titles.at(static_cast<std::size_t>(quantity));
 }
 
 bool hasQuantity(const OpenDataset& dataset, Quantity quantity)
 {
     const Batch& batch = dataset.batch();
+    if (quantity >= Quantity::Receptance)
+        return dataset.hertzPerKey > 0 && std::ranges::all_of(batch.outputs, [](const Channel& output) {
+                   return asMotion(output).has_value();
+               });
     if (isOfLoop(quantity))
         return dataset.hertzPerKey > 0 &&
                (dataset.isFinished() ? dataset.input.finished->sensitivity != nullptr
@@ -133,9 +142,9 @@ QString ResponseScene::symbol(std::size_t input, std::size_t output) const
 {
     if (quantity == Quantity::OpenLoop)
         return QString("L(%1)").arg(output + 1);
-    return (quantity == Quantity::Response  ? "X"
-            : quantity == Quantity::Inverse ? "X⁻¹"
-                                            : "S") +
+    return (quantity == Quantity::Sensitivity ? "S"
+            : quantity == Quantity::Inverse   ? "X⁻¹"
+                                              : "X") +
            QString("(%1,%2)").arg(input + 1).arg(output + 1);
 }
 

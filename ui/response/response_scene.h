@@ -6,7 +6,7 @@
 
 namespace pagefit {
 
-enum class Quantity { Response, Inverse, Sensitivity, OpenLoop };
+enum class Quantity { Response, Inverse, Sensitivity, OpenLoop, Receptance, Mobility, Accelerance };
 
 /// "Open loop"
 [[nodiscard]] QString quantityTitle(Quantity quantity);

@@ -61,9 +61,11 @@ void ResponseTab::addKinds()
     m_quantity->setAccessibleName("Quantity");
     m_quantity->setToolTip(
         plainToolTip("The inverse takes as many outputs as inputs. The sensitivity and the open "
-                     "loop take a recording with a reference for each input."));
+                     "loop take a recording with a reference for each input. The last three take outputs "
+                     "with a unit of motion."));
     for (const Quantity quantity :
-         {Quantity::Response, Quantity::Inverse, Quantity::Sensitivity, Quantity::OpenLoop})
+         {Quantity::Response, Quantity::Inverse, Quantity::Sensitivity, Quantity::OpenLoop,
+          Quantity::Receptance, Quantity::Mobility, Quantity::Accelerance})
         m_quantity->addItem(quantityTitle(quantity));
     connect(m_quantity, &QComboBox::activated, this, &ResponseTab::makeScene);
     bar().addWidget(m_quantity);

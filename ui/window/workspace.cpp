@@ -7,11 +7,13 @@
 #include "ui/outliers/score_map_plot.h"
 #include "ui/panels/data_panel.h"
 #include "ui/panels/experiments_panel.h"
+#include "ui/panels/points_panel.h"
 #include "ui/panels/verdict_panel.h"
 #include "ui/residuals/difference_plot.h"
 #include "ui/residuals/error_map_plot.h"
 #include "ui/residuals/residual_plot.h"
 #include "ui/response/response_tab.h"
+#include "ui/shapes/shapes_tab.h"
 #include "ui/style/widgets.h"
 #include "ui/time/time_plot.h"
 #include "ui/window/dock_state.h"
@@ -42,6 +44,7 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
                         [](const OpenDataset& open) { return !open.envelopes.empty(); });
     addView(new ModelTab(document, modelling), "Model",
             [](const OpenDataset& open) { return open.hertzPerKey > 0; });
+    m_shapes = addView(new ShapesTab(document, modelling), "Shapes", ShapesTab::appliesTo);
     m_residuals = addView(makeResidualsTab(baseline), "Residuals",
                           [](const OpenDataset& open) { return !open.isFinished(); });
     m_outliers = addView(
@@ -55,7 +58,7 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
     setCentralWidget(frameOf(columnOf({m_tabs}, 0, QMargins()), "surface"));
 
     m_docks = {makeDock("Data", new DataPanel(document, editImport)),
-               makeDock("Experiments", new ExperimentsPanel(document)),
+               makeDock("Experiments", makeExperimentsOrPoints()),
                makeDock("Page inspector", new Inspector(document))};
     m_panelActions.append(m_showDifference);
     m_docks.back()->widget()->setMinimumWidth(38 * fontMetrics().horizontalAdvance('0'));
@@ -86,6 +89,50 @@ QWidget* Workspace::addView(QWidget* view, const QString& title, Applies applies
     m_tabs->addTab(view, title);
     m_applies.append(std::move(applies));
     return view;
+}
+
+QWidget* Workspace::makeExperimentsOrPoints()
+{
+    auto* points = new PointsPanel(m_document);
+    auto* either = new QStackedWidget;
+    either->addWidget(new ExperimentsPanel(m_document));
+    either->addWidget(points);
+    connect(points, &PointsPanel::visitChosen, this, [this](const Visit& visit) {
+        if (visit.merged)
+            showEntry(visit.input, visit.output);
+    });
+    connect(&m_document, &Document::datasetChanged, either, [either, this] {
+        const bool roving = !m_document.dataset()->input.visits.empty();
+        either->setCurrentIndex(roving ? 1 : 0);
+        either->parentWidget()->setWindowTitle(roving ? "Points" : "Experiments");
+    });
+    return either;
+}
+
+void Workspace::showEntry(std::size_t input, std::size_t output)
+{
+    m_tabs->setCurrentWidget(m_response);
+    static_cast<EntryTab*>(m_response)->enlarge(input, {output});
+}
+
+bool Workspace::showPoint(const std::string& name)
+{
+    const std::vector<Visit>& visits = m_document.dataset()->input.visits;
+    const Response& response = m_document.shown()->response;
+    const auto output = std::ranges::find(response.outputs, name,
+                                          [](const Channel& channel) { return pointName(pointOf(channel)); });
+    const auto input = std::ranges::find_if(response.inputs, [&](const Channel& channel) {
+        return output != response.outputs.end() &&
+               pointOf(channel).withoutSign() == pointOf(*output).withoutSign();
+    });
+    const auto visit = std::ranges::find(visits, name, &Visit::name);
+    if (input != response.inputs.end())
+        showEntry(input - response.inputs.begin(), output - response.outputs.begin());
+    else if (visit != visits.end() && visit->merged)
+        showEntry(visit->input, visit->output);
+    else
+        return false;
+    return true;
 }
 
 QWidget* Workspace::makeResidualsTab(const Baseline& baseline)
@@ -124,6 +171,9 @@ void Workspace::showTabsThatApply()
         m_tabs->setCurrentWidget(m_response);
     for (int tab = 0; tab < m_tabs->count(); ++tab)
         m_tabs->setTabVisible(tab, m_applies[tab](dataset));
+    if (!isVisible() && dataset.isFinished() && dataset.input.structure.geometry &&
+        ShapesTab::appliesTo(dataset))
+        m_tabs->setCurrentWidget(m_shapes);
     m_showDifference->setEnabled(!dataset.isFinished());
     if (isVisible())
         setPanelsAside(dataset.isFinished());
@@ -132,10 +182,11 @@ void Workspace::showTabsThatApply()
 void Workspace::setPanelsAside(bool aside)
 {
     for (QDockWidget* dock : m_docks.mid(1)) {
-        if (aside && !dock->isHidden()) {
+        const bool empty = aside && (dock == m_docks.back() || m_document.dataset()->input.visits.empty());
+        if (empty && !dock->isHidden()) {
             m_setAside.append(dock);
             dock->hide();
-        } else if (!aside && m_setAside.removeAll(dock) > 0) {
+        } else if (!empty && m_setAside.removeAll(dock) > 0) {
             dock->show();
         }
     }
@@ -152,6 +203,9 @@ void Workspace::showEvidence(const Evidence& evidence, Topic topic)
         return place != places.end() && place + 1 != places.end() ? *(place + 1) : places.front();
     };
     const bool measured = topic == Topic::Measurement || !m_document.canSolve();
+    if (!evidence.channels.empty() && m_document.shown() &&
+        showPoint(m_pointShown = next(evidence.channels, m_pointShown)))
+        return;
     if (!evidence.cells.empty()) {
         m_tabs->setCurrentWidget(m_outliers);
         const Cell cell = next(evidence.cells, Cell{view.page().value_or(0), view.row().value_or(maxRows)});

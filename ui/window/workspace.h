@@ -34,6 +34,10 @@ protected:
 private:
     [[nodiscard]] QWidget* makeResidualsTab(const Baseline& baseline);
     [[nodiscard]] QDockWidget* makeDock(const QString& title, QWidget* panel);
+    [[nodiscard]] QWidget* makeExperimentsOrPoints();
+    void showEntry(std::size_t input, std::size_t output);
+    /// The entry of a driving point, or of a point of a roving test. False if the name is neither.
+    [[nodiscard]] bool showPoint(const std::string& name);
     void showEvidence(const Evidence& evidence, Topic topic);
     void showTabsThatApply();
     /// The experiments and the inspector, which have nothing to show of a finished response.
@@ -45,11 +49,13 @@ private:
     TimePlot* m_time;
     QWidget* m_response = nullptr;
     QWidget* m_timeTab = nullptr;
+    QWidget* m_shapes = nullptr;
     QWidget* m_residuals = nullptr;
     QWidget* m_outliers = nullptr;
     /// Until the inspector has opened once. From then on it is as the user leaves it.
     bool m_inspectorOnClick = true;
     std::optional<Stretch> m_stretchShown;
+    std::string m_pointShown;
     QList<QDockWidget*> m_docks;
     QList<QDockWidget*> m_setAside;
     QAction* m_showDifference;

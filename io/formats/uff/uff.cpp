@@ -8,6 +8,7 @@
 #include "io/formats/embedded_settings.h"
 #include "io/formats/format.h"
 #include "io/formats/uff/lines.h"
+#include "io/formats/uff/structure.h"
 #include "io/formats/uff/units.h"
 #include "io/source/time_units.h"
 
@@ -176,7 +177,9 @@ UffFunction readUffHeader(UffLines& lines, std::string name, const UffUnits& uni
     };
     readUffDataForm(lines, function);
     const std::string abscissa(lines.next());
-    const std::string numerator = unitIn(lines.next(), info.direction);
+    const std::string ordinate(lines.next());
+    info.quantity = uffInteger(ordinate, 0, 10);
+    const std::string numerator = unitIn(ordinate, info.direction);
     const std::string denominator = unitIn(lines.next(), info.referenceDirection);
     function.info.unit =
         denominator.empty() ? numerator : responseUnit({.unit = denominator}, {.unit = numerator});
@@ -356,6 +359,7 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
     std::size_t functions = 0;
     std::size_t comments = 0;
     UffUnits units;
+    UffStructure structure(*file, lines);
     std::set<std::string> otherDatasets;
     while (!lines.atEnd()) {
         const std::string_view opening = withoutUffPadding(lines.next());
@@ -372,6 +376,11 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
         progress.report("Reading", static_cast<double>(lines.offset()) / static_cast<double>(file->size()));
         if (title->number == "164" && !title->binary) {
             listOrSkip(*file, source, "dataset 164", [&] { units = readUffUnits(lines); });
+            lines.finishDataset();
+            continue;
+        }
+        if (UffStructure::reads(title->number) && !title->binary) {
+            listOrSkip(*file, source, "dataset " + title->number, [&] { structure.read(title->number); });
             lines.finishDataset();
             continue;
         }
@@ -395,8 +404,9 @@ void listUff(const SharedFile& file, Source& source, const Progress& progress)
     if (comments > 0)
         source.notes.push_back(
             fmt::format("Passed over, as comments: {} outside the datasets.", counted(comments, "line")));
+    structure.finish(units.length, source);
     for (const std::string& number : otherDatasets)
-        source.skipped.push_back({"dataset " + number, "only the functions of datasets 58 and 58b are read"});
+        source.skipped.push_back({"dataset " + number, "only functions, geometry and shapes are read"});
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "compute/base/errors.h"
 #include "compute/estimate/segmentation.h"
 #include "compute/pages/provenance.h"
+#include "compute/response/units.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
 #include "io/import/pages/roles.h"
@@ -138,7 +139,8 @@ struct ChannelGroup {
     {
         for (const auto& array : arrays) {
             grids.push_back(channelGrid(array->info, axes));
-            if (grids.back().channel.size != size() || array->info.unit != arrays[0]->info.unit)
+            if (grids.back().channel.size != size() || (array->info.unit != arrays[0]->info.unit &&
+                                                        !conversion(array->info.unit, arrays[0]->info.unit)))
                 refuseAsChannel(array->info, fmt::format("differs from {} in its unit or its number of "
                                                          "channels. Stack only runs of the same kind.",
                                                          arrays[0]->info.name));
@@ -162,9 +164,15 @@ struct ChannelGroup {
         }
         for (std::size_t file = 0; file < arrays.size(); ++file) {
             const ChannelGrid& grid = grids[file];
+            const ArrayInfo& own = arrays[file]->info;
+            const std::string& unit = own.columns.size() == size() && !own.columns[index].unit.empty()
+                                          ? own.columns[index].unit
+                                          : own.unit;
+            const double factor =
+                unit == channel.channel.unit ? 1 : conversion(unit, channel.channel.unit).value_or(1);
             for (std::size_t run = 0; run < grid.runs(); ++run)
                 channel.runs.push_back({arrays[file], grid.firstElement(index, run), grid.time.stride,
-                                        grid.time.size, grid.firstElement(0, run)});
+                                        grid.time.size, grid.firstElement(0, run), factor});
         }
         return channel;
     }

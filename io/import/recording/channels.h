@@ -13,6 +13,7 @@ struct RecordedChannel {
         std::size_t stride = 1;
         std::size_t samples = 0;
         std::size_t lead = 0; ///< where the array's first channel starts in this run
+        double factor = 1;    ///< from this run's unit to the channel's
 
         bool operator==(const Run&) const = default;
     };

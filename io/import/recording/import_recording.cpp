@@ -1,6 +1,7 @@
 #include "io/import/recording/import_recording.h"
 
 #include "compute/estimate/segmentation.h"
+#include "compute/structure/unmerged.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
 #include "io/import/recording/samples.h"
@@ -111,10 +112,8 @@ RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
     return plan;
 }
 
-Input importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
-                      std::optional<std::size_t> memoryLimit)
+Recording readRecording(const RecordingPlan& plan, const Progress& progress)
 {
-    const RecordingPlan plan = planRecording(source, settings.recording.value(), memoryLimit);
     std::vector<Buffer<double>> samples = readChannels(plan.channels, plan.size.samples, progress);
     Recording recording{plan.size.rate, plan.size.samples, plan.size.runs, plan.clock.startSeconds};
     recording.lengths = plan.size.lengths;
@@ -128,9 +127,19 @@ Input importRecording(const Source& source, const ImportSettings& settings, cons
                         std::move(samples[i]),
                         plan.skews[i]});
     }
-    Input input = inputOf(std::move(recording), settings, {}, progress, usableMemory(memoryLimit));
+    return recording;
+}
+
+Input importRecording(const Source& source, const ImportSettings& settings, const Progress& progress,
+                      std::optional<std::size_t> memoryLimit)
+{
+    const RecordingPlan plan = planRecording(source, settings.recording.value(), memoryLimit);
+    Input input = inputOf(readRecording(plan, progress), settings, {}, progress, usableMemory(memoryLimit));
     input.notes.insert(input.notes.begin(), plan.notes.begin(), plan.notes.end());
     addOrigins(plan.channels, input.batch);
+    if (std::optional<Finding> apart =
+            settings.structure.roving ? std::nullopt : findUnmergedPoints(input.batch))
+        input.batch.findings.push_back(std::move(*apart));
     input.batch.findings.insert(input.batch.findings.end(), plan.clock.findings.begin(),
                                 plan.clock.findings.end());
     return input;

@@ -21,6 +21,8 @@ struct RecordingPlan {
 [[nodiscard]] RecordingPlan planRecording(const Source& source, const RecordingChoice& choice,
                                           std::optional<std::size_t> memoryLimit = {});
 
+[[nodiscard]] Recording readRecording(const RecordingPlan& plan, const Progress& progress);
+
 /// Reads the samples, and makes pages of them by the method that `settings.recording` names. importBatch()
 /// does the rest.
 [[nodiscard]] Input importRecording(const Source& source, const ImportSettings& settings,

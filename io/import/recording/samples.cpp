@@ -112,6 +112,11 @@ std::vector<Buffer<double>> readChannels(std::span<const RecordedChannel> channe
             for (std::size_t slab = first; slab < end; ++slab)
                 readStretch(*anyOrder[slab], begin);
         });
+    for (std::size_t i = 0; i < channels.size(); ++i)
+        for (std::size_t run = 0; run < channels[i].runs.size(); ++run)
+            if (const double factor = channels[i].runs[run].factor; factor != 1)
+                for (double& sample : std::span(series[i]).subspan(run * samples, samples))
+                    sample *= factor;
     return series;
 }
 

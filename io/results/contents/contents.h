@@ -14,6 +14,11 @@ namespace pagefit {
 /// A matrix of the state space is an array of its rows or, for a format that puts pages last, of its columns.
 [[nodiscard]] Dataset modelDataset(const Outcome& outcome, Layout layout);
 
+/// The points, the shapes, their MAC and the mode indicator, for modelDataset().
+void addShapeArrays(Dataset& dataset, const Outcome& outcome);
+/// To a summary: each visit of a roving test, and for each mode its scaling, complexity and likest partner.
+void addStructureJson(Json& summary, const Outcome& outcome);
+
 /// The version and what restoredResponse() needs, as every result file holds them.
 [[nodiscard]] Json storedJson(const Outcome& outcome, Numbers numbers = Numbers::None);
 /// With the input, the settings and what was left out, as the binary formats hold them.

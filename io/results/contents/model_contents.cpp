@@ -116,6 +116,7 @@ Dataset modelDataset(const Outcome& outcome, Layout layout)
     addMatrix("ss_B", space.b, space.states);
     addMatrix("ss_C", space.c, outputs);
     addMatrix("ss_D", space.d, outputs);
+    addShapeArrays(dataset, outcome);
     if (model.modes.empty())
         return dataset;
 

@@ -28,10 +28,11 @@ std::string pagesLine(const Outcome& outcome)
     const Batch& batch = outcome.batch();
     const Shape shape = batch.shape;
     const std::string sides = counted(shape.columns, "input") + " and " + counted(shape.outputs, "output");
-    return (outcome.fit
-                ? fmt::format("{} of {}, {} ({})", counted(shape.pages, "page"),
-                              counted(shape.rows, "experiment"), sides, shapeText(shape))
-                : fmt::format("a finished response of {}, on {}", sides, counted(shape.pages, "line"))) +
+    return (outcome.fit ? fmt::format("{} of {}, {} ({})", counted(shape.pages, "page"),
+                                      counted(shape.rows, "experiment"), sides, shapeText(shape))
+                        : fmt::format("a {} response of {}, on {}",
+                                      outcome.input->visits.empty() ? "finished" : "merged", sides,
+                                      counted(shape.pages, "line"))) +
            (batch.hasAxis && shape.pages > 0 ? ", " + describeAxis(batch) : "");
 }
 
@@ -114,7 +115,7 @@ std::vector<SummaryLine> summaryLines(const Outcome& outcome)
             {"Method", fmt::format("{}: {}. {}", method->method, method->recognised, method->reason)});
     lines.push_back({"Pages", pagesLine(outcome)});
     lines.push_back({"A", batch.toeplitz ? "Hermitian Toeplitz" : channelList(batch.inputs)});
-    lines.push_back({"B", channelList(batch.outputs)});
+    lines.push_back({"B", channelList(outcome.response.outputs)});
     for (const auto& [label, gains] :
          {std::pair{"Gains of A", &analysis.import.gainsA}, {"Gains of B", &analysis.import.gainsB}})
         if (!gains->empty())
@@ -152,8 +153,14 @@ std::string summaryText(const Outcome& outcome, bool brief, const Dialect& diale
         lines.push_back(
             {"Verdict", fmt::format("{}. {}. {}.", computed.headline, fitted.headline, measured.headline)});
     }
-    if (outcome.model)
+    if (!outcome.input->visits.empty()) {
+        const Answer points = verdictOfVisits(outcome);
+        lines.push_back({"Verdict", points.headline + ". " + points.detail});
+    }
+    if (outcome.model) {
         std::ranges::move(modelLines(*outcome.model), std::back_inserter(lines));
+        std::ranges::move(shapeLines(outcome), std::back_inserter(lines));
+    }
     for (const Finding& finding : outcome.findings()) {
         if (finding.folded)
             continue;

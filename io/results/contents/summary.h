@@ -33,6 +33,10 @@ struct SummaryLine {
 [[nodiscard]] std::string foldedModesText(const Model& model);
 /// A heading, and a row with 95% intervals for each physical mode, or if `unfolded` for each mode.
 [[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded = false);
+/// How the points of a roving test fared.
+[[nodiscard]] Answer verdictOfVisits(const Outcome& outcome);
+/// How the shapes are scaled, and which of the other shapes each is most like. The outcome must have a model.
+[[nodiscard]] std::vector<SummaryLine> shapeLines(const Outcome& outcome);
 
 /// All of it as plain text. A brief one, for a prompt, has only the headline and the remedy of each finding.
 [[nodiscard]] std::string summaryText(const Outcome& outcome, bool brief = false,

@@ -150,6 +150,7 @@ Json summaryJson(const Outcome& outcome, double writeSeconds, const Dialect& dia
         json.update(modelJson(*outcome.model));
         json["seconds"]["model"] = outcome.modelSeconds;
     }
+    addStructureJson(json, outcome);
     addFindings(json, outcome, dialect);
     return json;
 }

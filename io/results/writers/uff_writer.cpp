@@ -15,9 +15,7 @@
 #include <ostream>
 
 namespace pagefit {
-namespace {
 
-/// Other programs count the columns of a record in bytes, and read ASCII.
 std::string asciiField(std::string_view utf8, std::size_t width)
 {
     static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> spellings{
@@ -36,6 +34,8 @@ std::string asciiField(std::string_view utf8, std::size_t width)
         field = field.substr(0, width - 3) + "...";
     return fmt::format("{:<{}}", field.empty() ? "NONE" : field, width);
 }
+
+namespace {
 
 /// UFF's number for what a unit measures, and the powers of length and force in it.
 std::array<int, 3> uffQuantityOf(const Channel& channel, bool isInput)
@@ -120,6 +120,24 @@ std::string uffHeader(const Outcome& outcome, std::size_t column, std::size_t ou
 }
 
 } // namespace
+
+std::string uffTimeRecord(const TimeSeries& series, double rate, bool isInput)
+{
+    constexpr int timeAxis = 17;
+    const Channel& channel = series.channel;
+    std::string text = "    -1\n    58\n" + asciiField(channel.name, 80) + "\nNONE\nNONE\nNONE\nNONE\n";
+    text += fmt::format("{:5}{:10}{:5}{:10} {:10}{:10}{:4} {:10}{:10}{:4}\n", 1, 0, 0, 0, "NONE",
+                        channel.node, channel.direction, "NONE", 0, 0);
+    text += fmt::format("{:10}{:10}{:10}{}{}{}\n", 2, series.samples.size(), 1, uffAbscissa(0),
+                        uffAbscissa(1 / rate), uffAbscissa(0));
+    text += uffAxisRecord({timeAxis}, {"time", "s"}) +
+            uffAxisRecord(uffQuantityOf(channel, isInput), channel) + uffAxisRecord({}, {}) +
+            uffAxisRecord({}, {});
+    for (std::size_t sample = 0; sample < series.samples.size(); ++sample)
+        fmt::format_to(std::back_inserter(text), "{:13.5E}{}", series.samples[sample],
+                       sample % 6 == 5 || sample + 1 == series.samples.size() ? "\n" : "");
+    return text + "    -1\n";
+}
 
 void writeUff(std::ostream& stream, const Outcome& outcome, const Progress& progress)
 {

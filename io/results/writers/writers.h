@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/estimate/recording.h"
 #include "io/results/results.h"
 #include "io/results/writers/dataset.h"
 
@@ -18,6 +19,12 @@ void writeMat(StagedFiles& files, const std::filesystem::path& path, const Datas
 /// Complex numbers and flags have the types that h5py gives them.
 void writeHdf5(StagedFiles& files, const std::filesystem::path& path, const Dataset& dataset,
                const BytesWritten& written);
+
+/// Text of just this width. Other programs count the columns of a UFF record in bytes, and read ASCII.
+[[nodiscard]] std::string asciiField(std::string_view utf8, std::size_t width);
+
+/// A dataset 58 in single precision.
+[[nodiscard]] std::string uffTimeRecord(const TimeSeries& series, double rate, bool isInput);
 
 /// Writes each entry of X as a frequency response function: dataset 58 in text, complex double precision.
 /// A channel with no node takes its number for one. What else the response holds follows the last dataset,
