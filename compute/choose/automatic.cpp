@@ -3,7 +3,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/estimate/estimate.h"
 #include "compute/estimate/local/local_fit.h"
-#include "compute/fit/fitter.h"
+#include "compute/fit/estimator.h"
 #include "compute/pages/places.h"
 
 #include <fmt/core.h>
@@ -20,8 +20,13 @@ constexpr double workOfAnswer = 4e10;
 
 Fit trialFit(const Estimate& made, const Study& study, const Context& context)
 {
-    return Fitter({std::shared_ptr<const Batch>(), &made.batch}, "cpu", Workload::OneFit, context)
-        .fit({}, study.progress);
+    using enum FindingKind;
+    const auto makeSolver = [&](const Pages& pages) {
+        return ownSolver(Device::Cpu, pages, context)->make(pages, context.card);
+    };
+    Fit fit = estimatorFor(made.batch)->fit(makeSolver, {}, study.progress);
+    summarise(made.batch, fit, std::array{NonFinite, Delay, Leakage});
+    return fit;
 }
 
 /// How many standard errors, squared, chance exceeds anywhere in a fit once in a hundred times. The

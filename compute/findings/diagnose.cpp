@@ -79,12 +79,13 @@ void settleRows(Examination& exam)
 
 } // namespace
 
-std::vector<Finding> diagnose(const Batch& batch, const Fit& fit)
+std::vector<Finding> diagnose(const Batch& batch, const Fit& fit, std::span<const FindingKind> only)
 {
     Examination exam(batch, fit);
     settleRows(exam);
     for (const PageTest& test : pageTests)
-        if (appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages))
+        if ((only.empty() || std::ranges::count(only, test.kind) > 0) &&
+            appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages))
             test.run(exam);
     for (Finding& finding : exam.findings)
         if (finding.effect)

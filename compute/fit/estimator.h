@@ -40,7 +40,7 @@ private:
 [[nodiscard]] std::unique_ptr<Estimator> estimatorFor(const Batch& batch);
 
 /// Adds the counts, the statistics and the findings to what an estimator has filled.
-void summarise(const Batch& batch, Fit& fit);
+void summarise(const Batch& batch, Fit& fit, std::span<const FindingKind> only = {});
 
 /// Gives each output of each page its rows less its columns.
 void countFreedom(Fit& fit);

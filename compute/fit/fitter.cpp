@@ -59,7 +59,7 @@ private:
 
 } // namespace
 
-void summarise(const Batch& batch, Fit& fit)
+void summarise(const Batch& batch, Fit& fit, std::span<const FindingKind> only)
 {
     settleErrors(batch, fit);
     const auto withStatus = [&](PageStatus status) {
@@ -72,7 +72,7 @@ void summarise(const Batch& batch, Fit& fit)
     counts.failed = withStatus(PageStatus::Failed);
     counts.unexcited = static_cast<std::size_t>(std::ranges::count(fit.excited, 0));
     fit.summary.relres = residualStatistics(fit, PageCover::Excited);
-    fit.summary.findings = diagnose(batch, fit);
+    fit.summary.findings = diagnose(batch, fit, only);
 }
 
 std::unique_ptr<Estimator> estimatorFor(const Batch& batch)

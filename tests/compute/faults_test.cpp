@@ -297,6 +297,20 @@ private slots:
         QCOMPARE(alarms(limiter, automatically), "");
     }
 
+    void aHeldLevelIsNoClipping()
+    {
+        Noise random(6, 0);
+        std::vector<double> levels;
+        while (levels.size() < 4000)
+            levels.insert(levels.end(), 8, random.normal());
+        Samples drive(levels.size());
+        std::ranges::copy(levels, drive.begin());
+        std::fill_n(&drive[2000], 48, 3.5);
+        Recording recording = damped.record([&](Noise& /*random*/) { return drive; });
+        recording.inputs[0].samples = drive;
+        QVERIFY(!warns(Measured(recording, automatically).fit, "clipping"));
+    }
+
     void distortionUnderNoise()
     {
         const Recording recording = noiseTest({.damping = 0.01, .noise = 0.01, .cubic = 0.05});

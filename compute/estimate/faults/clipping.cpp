@@ -52,6 +52,9 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
     if ((levels.distinct <= 16 && !(levels.isSpiky() && levels.distinct > 3)) || end.value == 0 ||
         (isInput && end.value == levels.median))
         return 0;
+    // A drive that holds each of its levels holds its highest too, but does not come back to it.
+    if (isInput && levels.jitter == 0 && !levels.isSpiky() && end.count - end.adjacent == 1)
+        return 0;
     const Stay stay = stayAt(study.recording.channels()[channel]->samples, end.value);
     // Under a drive that keeps its level, the channel may simply have settled. It then creeps in by one step
     // of the converter.

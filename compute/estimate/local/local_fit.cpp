@@ -13,9 +13,9 @@
 namespace pagefit {
 namespace {
 
-/// A polynomial fits where it leaves no more than this times the noise around it: two deviations of that
-/// ratio.
-constexpr double fitsWithin = 1.3;
+/// A polynomial fits where it leaves no more than the noise around it, plus so many deviations of its own
+/// estimate.
+constexpr double fitsWithin = 2.5;
 /// Choosing the narrowest of several bands favours those that are too narrow by chance.
 constexpr double choiceWidening = 1.03;
 /// A hundred times what Gram-Schmidt can lose on the worst columns that it takes.
@@ -212,7 +212,8 @@ private:
                 keepBetter(open, tried, best);
                 const auto fits = [&](Eigen::Index response) {
                     return !rational && widths > 1 && best[response].determined &&
-                           best[response].noise <= fitsWithin * noiseAround(group, response);
+                           best[response].noise <= (1 + fitsWithin / std::sqrt(best[response].freedom)) *
+                                                       noiseAround(group, response);
                 };
                 if (!m_closed || std::ranges::all_of(open, fits))
                     std::erase_if(open, fits);

@@ -23,40 +23,71 @@ void addToLags(Complex value, Complex step, std::array<double, earlyLags>& respo
     }
 }
 
+/// What turns the value on one page into its part of an impulse response, for any entry.
+struct PageWeights {
+    std::size_t above = 0; ///< the place of the next line on the curve; pages that are missing are bridged
+    double way = 0;        ///< towards it from the one before
+    double width = 0;
+    double taper = 0;
+    Complex step;      ///< one lag earlier
+    Complex toEarly;   ///< to the lag before the first early one
+    Complex toEarlier; ///< to a quarter of the row before the impulse
+};
+
+std::vector<PageWeights> weightsOfPages(std::span<const double> axis, std::span<const std::size_t> lines)
+{
+    const std::size_t last = lines.back();
+    std::vector<PageWeights> weights(last + 1);
+    for (std::size_t page = 0, above = 1; page <= last; ++page) {
+        above += page > lines[above] ? 1 : 0;
+        const double way =
+            (axis[page] - axis[lines[above - 1]]) / (axis[lines[above]] - axis[lines[above - 1]]);
+        // Each line stands for the axis halfway to its neighbours, and the first for all below it too.
+        const double width = (axis[std::min(page + 1, last)] - (page == 0 ? -axis[0] : axis[page - 1])) / 2 *
+                             static_cast<double>(last) / axis[last];
+        const double angle = -std::numbers::pi * axis[page] / axis[last];
+        weights[page] = {above,
+                         std::max(way, 0.0),
+                         width,
+                         width * std::pow(std::cos(angle / 2), 4),
+                         std::polar(1.0, angle),
+                         std::polar(1.0, angle * spreadLags),
+                         std::polar(1.0, angle * static_cast<double>(last) / 2)};
+    }
+    return weights;
+}
+
 /// The share of an impulse response's amplitude that comes before the impulse; 0 where noise explains it.
-double earlyShare(const Examination& exam, std::span<const std::size_t> lines, std::size_t entry)
+double earlyShare(const Examination& exam, std::span<const std::size_t> lines,
+                  std::span<const PageWeights> weights, std::size_t entry)
 {
     const Fit& fit = exam.fit;
-    const std::span<const double> axis = exam.batch.axis;
+    // The errors of neighbouring lines are alike under a window, and in local models.
+    const double alike = exam.rowsAre(Subject::Lines)                      ? 30
+                         : exam.method()->taper == Provenance::Taper::None ? 1
+                                                                           : 2;
     std::array<double, earlyLags> early{};
     std::array<double, earlyLags> earlier{};
     double energy = 0;
     double noise = 0;
-    std::size_t above = 1;
-    const double spacing = axis[lines.back()] / static_cast<double>(lines.back());
-    for (std::size_t page = 0; page <= lines.back(); ++page) {
-        // Lines that are missing are bridged.
-        above += page > lines[above] ? 1 : 0;
-        const std::size_t low = fit.entry(lines[above - 1], 0, 0) + entry;
-        const std::size_t high = fit.entry(lines[above], 0, 0) + entry;
-        const double way = std::max(
-            (axis[page] - axis[lines[above - 1]]) / (axis[lines[above]] - axis[lines[above - 1]]), 0.0);
-        const double angle = -std::numbers::pi * axis[page] / axis[lines.back()];
-        const Complex step = std::polar(1.0, angle);
-        // Each line stands for the axis halfway to its neighbours, and the first for all below it too.
-        const double width = ((axis[page] + axis[std::min(page + 1, lines.back())]) / 2 -
-                              (page == 0 ? 0 : (axis[page - 1] + axis[page]) / 2)) /
-                             spacing;
-        const double taper = width * (1 + step.real()) * (1 + step.real()) / 4;
-        const Complex value = taper * (fit.x[low] + way * (fit.x[high] - fit.x[low]));
-        energy += std::norm(value) / width;
-        // The errors of neighbouring lines are alike under a window, and in local models.
-        const double alike = exam.rowsAre(Subject::Lines)                      ? 30
-                             : exam.method()->taper == Provenance::Taper::None ? 1
-                                                                               : 2;
-        noise += alike * taper * taper * fit.standardError[high] * fit.standardError[high] / 2;
-        addToLags(value * std::pow(step, spreadLags), step, early);
-        addToLags(value * std::polar(1.0, angle * static_cast<double>(lines.back()) / 2), step, earlier);
+    // Over a thousandth of the axis, the last of the lags turns by a tenth of a radian.
+    const std::size_t together = weights.size() / 1000 + 1;
+    for (std::size_t first = 0; first < weights.size(); first += together) {
+        const auto block = weights.subspan(first, std::min(together, weights.size() - first));
+        Complex forEarly;
+        Complex forEarlier;
+        for (const PageWeights& page : block) {
+            const std::size_t low = fit.entry(lines[page.above - 1], 0, 0) + entry;
+            const std::size_t high = fit.entry(lines[page.above], 0, 0) + entry;
+            const Complex value = page.taper * (fit.x[low] + page.way * (fit.x[high] - fit.x[low]));
+            energy += std::norm(value) / page.width;
+            noise += alike * std::pow(page.taper * fit.standardError[high], 2) / 2;
+            forEarly += value * page.toEarly;
+            forEarlier += value * page.toEarlier;
+        }
+        const Complex step = (block.front().step + block.back().step) / 2.0;
+        addToLags(forEarly, step, early);
+        addToLags(forEarlier, step, earlier);
     }
     // The lowest lines are guessed. A slow system can be far from that guess, which then shifts all lags
     // alike.
@@ -94,10 +125,11 @@ void findFeedback(Examination& exam)
     if (lines.size() < 3 * earlyLags || lines.front() > 4 || 5 * lines.size() < 4 * lines.back() ||
         batch.pageNumbers[lines.back()] != lines.back() + 1)
         return;
+    const std::vector<PageWeights> weights = weightsOfPages(batch.axis, lines);
     std::vector<double> shares(std::min<std::size_t>(exam.fit.entry(1, 0, 0), 64));
     parallelFor(shares.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t entry = begin; entry < end; ++entry)
-            shares[entry] = earlyShare(exam, lines, entry);
+            shares[entry] = earlyShare(exam, lines, weights, entry);
     });
     const auto worst = std::ranges::max_element(shares);
     if (!(*worst > 0.01))
