@@ -190,6 +190,8 @@ private:
         std::iota(open.begin(), open.end(), 0);
         for (LocalAnswer& answer : best)
             answer.score = NAN;
+        const bool everyLine =
+            2 * static_cast<double>(m_groups[group].pages.count) > m_groups[group].halfWidth;
         for (const bool atRest : {true, false}) {
             // Where a transient would mimic a step, a model with one only guesses.
             if (atRest ? m_mayRest[group] == 0
@@ -198,8 +200,10 @@ private:
             for (const auto& [widths, rational] :
                  {std::pair{8, false}, {4, false}, {2, false}, {1, false}, {4, true}, {2, true}, {1, true}}) {
                 const double halfWidth = widths * m_groups[group].halfWidth;
-                // A wider window tells a drive from a transient nearer to the ends of its run.
-                if (open.empty() || (widths > 4 && (atRest || m_smooth[group] == 0)) ||
+                // The widest window is dear where pages lie far apart, and narrower ones average enough
+                // there. It also tells a
+                // drive from a transient nearer to the ends of its run.
+                if (open.empty() || (widths > 4 && (atRest || (m_smooth[group] == 0 && !everyLine))) ||
                     (widths > 1 && 2 * halfWidth > m_top) ||
                     !model.place(placesOf(group), {halfWidth, rational, atRest}))
                     continue;

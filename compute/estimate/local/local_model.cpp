@@ -9,9 +9,10 @@ namespace {
 constexpr double leastNewPower = 1e-12;
 /// Where a transient mimics all but this share of a drive, the rest may be the noise of its sensor.
 constexpr double leastDistinct = 0.05;
-/// A slope and a bend raise the variance of X 2.25 times, or 9 times at the end of a window. At several times
-/// that, what the transient has left of the drive is no more than the tail of its leakage.
-constexpr double mostStretch = 16;
+/// A slope and a bend raise the variance of X 2.25 times, or 9 times at the end of a window. Where they and
+/// the transient together raise it more than this, what is left of the drive is no more than the tail of its
+/// leakage.
+constexpr double mostStretch = 50;
 /// With fewer degrees of freedom, the band would be more than half as wide again.
 constexpr Eigen::Index leastFreedom = 4;
 
@@ -216,7 +217,7 @@ void LocalModel::measureSpread(const Eigen::MatrixXcd& x)
         inflation = std::max(inflation, m_inverse.col(drive).head(drives).squaredNorm() *
                                             m_triangle.col(drive).squaredNorm());
     }
-    m_guessed = !m_form.atRest && m_distinct < smoothShare && stretch > mostStretch;
+    m_guessed = !m_form.atRest && m_distinct < smoothShare && stretch > mostStretch * m_distinct;
     // Exact for two drives, and no more than the condition for more.
     m_cond = drives == 1 ? 1 : std::sqrt(inflation) + std::sqrt(inflation - 1);
     m_spreadKnown = !m_form.rational;
