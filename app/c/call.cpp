@@ -17,7 +17,9 @@ const Setting& servedSetting(const Edit& edit, const Dialect& dialect)
     const Setting* setting = findSetting(edit.setting);
     if (setting == nullptr || setting->group == SettingGroup::Report)
         throw UnknownOption(dialect.option(edit.setting) + " is not an option of the library.");
-    if (setting->namesArrays || (edit.setting == "weights" && !isAmong(edit.value, {"auto", "none"})))
+    if (setting->namesArrays ||
+        (edit.setting == "speed" && edit.value != "auto" && !parseNumber(edit.value)) ||
+        (edit.setting == "weights" && !isAmong(edit.value, {"auto", "none"})))
         throw UnknownOption(fmt::format("{} '{}' is for files, and the library takes arrays.",
                                         dialect.option(edit.setting), edit.value));
     return *setting;
@@ -79,9 +81,9 @@ Analysis Call::applyTo(Analysis start) const
 {
     for (const Edit& edit : edits) {
         const SettingGroup group = findSetting(edit.setting)->group;
-        if (group == SettingGroup::Recordings && !start.import.recording)
+        if (findSetting(edit.setting)->object == "recording" && !start.import.recording)
             throw InputError(dialect.option(edit.setting) + " is for a recording, and these are pages.");
-        if (group == SettingGroup::Model)
+        if (group == SettingGroup::Model || group == SettingGroup::Series)
             throw InputError(dialect.option(edit.setting) + " is for a model, which is a call of its own.");
     }
     return edited(std::move(start), edits);
@@ -89,10 +91,12 @@ Analysis Call::applyTo(Analysis start) const
 
 Analysis Call::forModel() const
 {
+    if (weights || axis || reference)
+        throw InputError("A model takes no weights, axis or reference among its options.");
     for (const Edit& edit : edits)
         if (const SettingGroup group = findSetting(edit.setting)->group;
-            group != SettingGroup::Model && group != SettingGroup::Structure && edit.setting != "band" &&
-            edit.setting != "ignore")
+            group != SettingGroup::Model && group != SettingGroup::Structure &&
+            !isAmong(edit.setting, {"band", "ignore", "as", "peak-limit", "speed", "by"}))
             throw InputError(dialect.option(edit.setting) + " is for the call that makes the response.");
     return edited({}, edits);
 }

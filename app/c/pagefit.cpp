@@ -185,6 +185,14 @@ pagefit_status pagefit_model(const pagefit_lines* response, const pagefit_call* 
         call, result, [&](const pagefit::Call& asked) { return pagefit::modelResult(response, asked); });
 }
 
+pagefit_status pagefit_series(const pagefit_lines* const* members, const double* values, size_t count,
+                              const pagefit_call* call, pagefit_result** result)
+{
+    return pagefit::deliver(call, result, [&](const pagefit::Call& asked) {
+        return pagefit::seriesResult({members, members != nullptr ? count : 0}, values, asked);
+    });
+}
+
 const pagefit_array* pagefit_get(const pagefit_result* result, const char* name)
 {
     if (result != nullptr && name != nullptr)

@@ -82,6 +82,10 @@ typedef struct pagefit_lines {
         settings; /* of the result that x is from, which tell its units, method and findings; or NULL */
     const pagefit_array* radius; /* like x, or NULL */
     const pagefit_array* status; /* (lines), where all but 0 leaves a line out; or NULL */
+    /* Of a closed loop: (lines, references, channels), with its errors and radii; or NULL. */
+    const pagefit_array* sensitivity;
+    const pagefit_array* sensitivity_error;
+    const pagefit_array* sensitivity_radius;
 } pagefit_lines;
 
 /* These set *result, to NULL unless the status is PAGEFIT_OK or PAGEFIT_FAILED_CHECK. Its arrays lie where
@@ -111,6 +115,12 @@ pagefit_status pagefit_refit(pagefit_fitter* fitter, const pagefit_call* call, p
  * in C's order. */
 pagefit_status pagefit_model(const pagefit_lines* response, const pagefit_call* call,
                              pagefit_result** result);
+
+/* What "pagefit-cli series" makes of `count` responses, in host memory. `values` order them, and the option
+ * "by" then names those. With NULL, the speeds in their settings order them if those differ. A member that
+ * fails has an "error" in the summary, and makes the status PAGEFIT_FAILED_CHECK. */
+pagefit_status pagefit_series(const pagefit_lines* const* members, const double* values, size_t count,
+                              const pagefit_call* call, pagefit_result** result);
 
 /* An array by its name in a result file, or NULL. It lives as long as the result. Its pages follow one
  * another in C's order, each matrix is column-major, and its strides say so. */

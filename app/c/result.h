@@ -44,5 +44,8 @@ using Result = pagefit_result;
 
 /// All that for the model of a finished response. It lies in host memory.
 [[nodiscard]] Result modelResult(const pagefit_lines* given, const Call& call);
+/// `values` has one for each member, or is null.
+[[nodiscard]] Result seriesResult(std::span<const pagefit_lines* const> given, const double* values,
+                                  const Call& call);
 
 } // namespace pagefit

@@ -46,6 +46,7 @@ struct Command {
 /// Each is defined in the file of its name, and listed in main.cpp.
 extern const Command solveCommand;
 extern const Command modelCommand;
+extern const Command seriesCommand;
 extern const Command diffCommand;
 extern const Command infoCommand;
 extern const Command auditCommand;

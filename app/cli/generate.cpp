@@ -7,6 +7,7 @@
 #include "io/files/text.h"
 #include "io/results/example.h"
 #include "io/results/plate_example.h"
+#include "io/series/rotor_example.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -16,7 +17,7 @@
 namespace pagefit {
 namespace {
 
-constexpr const char* exampleNames = "bearing|plate|random|recording|toeplitz";
+constexpr const char* exampleNames = "bearing|plate|random|recording|rotor|toeplitz";
 
 /// Hands `write` a dataset that borrows the arrays. Its first text describes it.
 void generateExample(const std::string& name, std::optional<Shape> asked, std::uint64_t seed,
@@ -68,6 +69,32 @@ std::string generatePlate(Shape shape, std::uint64_t seed, std::span<const std::
         shape.columns, seed, fmt::join(hertz, ", "), fmt::join(sensors, ","));
 }
 
+/// A file for each speed: in the folder that a path without an extension names, and else beside that path.
+void generateRotor(Invocation& invocation, const std::vector<std::filesystem::path>& outputs,
+                   std::uint64_t seed)
+{
+    StagedFiles files;
+    std::vector<std::filesystem::path> paths;
+    std::string description;
+    for (const double speed : rotorExampleSpeeds) {
+        const Dataset dataset = rotorDataset({speed, seed});
+        description = dataset.texts.front().text;
+        for (const std::filesystem::path& output : outputs) {
+            if (std::error_code ignored; !output.has_extension())
+                std::filesystem::create_directory(output, ignored);
+            std::filesystem::path path = output.has_extension() ? output : output / "rotor.npz";
+            path.replace_filename(pathFromText(
+                fmt::format("{}_{}rpm{}", pathText(path.stem()), speed, pathText(path.extension()))));
+            writeDataset(files, paths.emplace_back(path), dataset, invocation.progress());
+        }
+    }
+    files.commit();
+    Json written = Json::array();
+    std::ranges::transform(paths, std::back_inserter(written), pathText);
+    invocation.print({{"example", "rotor"}, {"seed", seed}, {"description", description}, {"files", written}},
+                     description + '\n' + writtenText(paths));
+}
+
 ExitStatus runGenerate(Invocation& invocation)
 {
     std::vector<std::string> kinds;
@@ -76,7 +103,8 @@ ExitStatus runGenerate(Invocation& invocation)
     std::uint64_t seed = 1;
     Arguments& arguments = invocation.arguments;
     arguments.positionals("EXAMPLE", exampleNames, [&](const std::string& text) { kinds.push_back(text); });
-    arguments.pathsOption("--out", "Write .npz, .mat or .h5, or for the plate a folder; may be repeated",
+    arguments.pathsOption("--out",
+                          "Write .npz, .mat or .h5, or for the plate and the rotor a folder; may be repeated",
                           outputs);
     arguments.option("--shape", "MxNxKxP", "Rows, columns of A, columns of B and pages",
                      [&](const std::string& text) { shape = parseShape(text); });
@@ -91,6 +119,12 @@ ExitStatus runGenerate(Invocation& invocation)
     if (outputs.empty())
         throw InputError(plate ? "No folder to write is named. Add, for instance, --out hits."
                                : "No file to write is named. Add, for instance, --out example.npz.");
+    if (kinds.front() == "rotor") {
+        if (shape)
+            throw InputError("--shape: the rotor has four axes and five speeds, and takes no shape.");
+        generateRotor(invocation, outputs, seed);
+        return ExitStatus::Done;
+    }
     std::string description;
     if (plate) {
         description = generatePlate(shape.value_or(plateShape), seed, outputs, invocation.progress());

@@ -13,7 +13,7 @@ namespace pagefit {
 namespace {
 
 constexpr std::array commands{
-    &solveCommand,   &modelCommand,    &diffCommand,    &infoCommand,     &auditCommand,
+    &solveCommand,   &modelCommand,    &seriesCommand,  &diffCommand,     &infoCommand,  &auditCommand,
     &compareCommand, &generateCommand, &solversCommand, &selftestCommand, &benchCommand,
 };
 

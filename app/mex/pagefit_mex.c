@@ -178,20 +178,24 @@ static const char* textOf(const mxArray* given)
     return mxIsEmpty(given) ? "" : mxArrayToString(given);
 }
 
-/* `extras` may hold the fields stderr, radius, excited, status and settings. */
+/* `extras` may hold the other arrays of a result, and its settings. */
 static pagefit_status fitModel(const mxArray* x, const mxArray* axis, const mxArray* extras,
                                const char** options)
 {
-    Borrowed rooms[6];
+    Borrowed rooms[9];
     const mxArray* settings = mxGetField(extras, 0, "settings");
-    const pagefit_lines lines = {.size = sizeof lines,
-                                 .x = borrow(x, 2, 1, &rooms[0]),
-                                 .axis = borrow(axis, 0, 1, &rooms[1]),
-                                 .standard_error = borrow(mxGetField(extras, 0, "stderr"), 2, 1, &rooms[2]),
-                                 .usable = borrow(mxGetField(extras, 0, "excited"), 0, 1, &rooms[3]),
-                                 .settings = settings != NULL ? textOf(settings) : NULL,
-                                 .radius = borrow(mxGetField(extras, 0, "radius"), 2, 1, &rooms[4]),
-                                 .status = borrow(mxGetField(extras, 0, "status"), 0, 1, &rooms[5])};
+    const pagefit_lines lines = {
+        .size = sizeof lines,
+        .x = borrow(x, 2, 1, &rooms[0]),
+        .axis = borrow(axis, 0, 1, &rooms[1]),
+        .standard_error = borrow(mxGetField(extras, 0, "stderr"), 2, 1, &rooms[2]),
+        .usable = borrow(mxGetField(extras, 0, "excited"), 0, 1, &rooms[3]),
+        .settings = settings != NULL ? textOf(settings) : NULL,
+        .radius = borrow(mxGetField(extras, 0, "radius"), 2, 1, &rooms[4]),
+        .status = borrow(mxGetField(extras, 0, "status"), 0, 1, &rooms[5]),
+        .sensitivity = borrow(mxGetField(extras, 0, "sensitivity"), 2, 1, &rooms[6]),
+        .sensitivity_error = borrow(mxGetField(extras, 0, "sensitivity_stderr"), 2, 1, &rooms[7]),
+        .sensitivity_radius = borrow(mxGetField(extras, 0, "sensitivity_radius"), 2, 1, &rooms[8])};
     const pagefit_call call = {.size = sizeof call, .options = options, .first_index = 1};
     return pagefit_model(&lines, &call, &result);
 }

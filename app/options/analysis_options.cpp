@@ -64,19 +64,34 @@ OpenRequest AnalysisOptions::request() const
     if (m_files.empty())
         throw InputError("No file is named. Name the measurement, or see --help.");
     OpenRequest request = requestFor(m_files);
-    std::vector<std::filesystem::path> inputs = m_files;
-    std::ranges::copy(request.analysis.filesRead(), std::back_inserter(inputs));
+    checkOutputs(request.analysis.filesRead());
+    return request;
+}
+
+SeriesPlan AnalysisOptions::seriesPlan() const
+{
+    SeriesPlan plan = planSeries(m_files, m_edits,
+                                 m_applied.empty() ? std::nullopt : std::optional(loadSettings(m_applied)));
+    plan.memoryLimit = m_memoryLimit;
+    checkOutputs(plan.files());
+    return plan;
+}
+
+void AnalysisOptions::checkOutputs(std::vector<std::filesystem::path> inputs) const
+{
+    // A series is saved again as it grows.
+    std::ranges::remove_copy_if(m_files, std::back_inserter(inputs), isSeriesFile);
     inputs.push_back(m_applied);
     checkTargets(m_outputs, inputs, m_overwrite);
     std::ranges::for_each(m_outputs, m_outputKind.requireFormat);
-    return request;
 }
 
 void AnalysisOptions::add(const Setting& setting)
 {
     if (setting.name.empty())
         return;
-    constexpr std::array groups{"Pages", "Fit", "Recordings", "A modal test", "Model", "Report"};
+    constexpr std::array groups{"Pages", "Fit",    "Recordings", "A modal test", "Loops and rotors",
+                                "Model", "Report", "Series"};
     m_arguments.group(groups.at(static_cast<std::size_t>(setting.group)));
     const auto take = [this, &setting](std::string value) {
         addEdit(m_edits, {setting.name, std::move(value)});

@@ -2,7 +2,7 @@
 
 #include "app/options/arguments.h"
 #include "io/analysis/settings.h"
-#include "io/import/open_analysis.h"
+#include "io/series/series_plan.h"
 
 namespace pagefit {
 
@@ -34,6 +34,9 @@ public:
     /// The same for FILE.... Throws InputError where there is none, or an output must not be written.
     [[nodiscard]] OpenRequest request() const;
 
+    /// The same, with each FILE as a member.
+    [[nodiscard]] SeriesPlan seriesPlan() const;
+
     /// The .pagefit file of --apply; empty without one.
     [[nodiscard]] const std::filesystem::path& applied() const { return m_applied; }
     /// As typed, a .pagefit file included.
@@ -44,6 +47,7 @@ public:
 
 private:
     void add(const Setting& setting);
+    void checkOutputs(std::vector<std::filesystem::path> inputs) const;
 
     Arguments& m_arguments;
     OutputKind m_outputKind;

@@ -2,9 +2,11 @@
 
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/contents/summary.h"
+#include "io/results/contents/series_contents.h"
+#include "io/series/series_files.h"
 #include "ui/commands/file_commands.h"
 #include "ui/document/baseline.h"
+#include "ui/document/series_session.h"
 #include "ui/export/report.h"
 #include "ui/export/report_folder.h"
 #include "ui/style/text.h"
@@ -27,6 +29,9 @@ void solveOrThrow(MainWindow& window, bool forReport)
                      [&](const std::exception_ptr& thrown) { failure = thrown; });
     QObject::connect(&document, &Document::choiceNeeded, &connections,
                      [&](const Opened& pending) { failure = pending.choiceNeeded; });
+    QObject::connect(&document.series(), &SeriesSession::choiceNeeded, &connections,
+                     [&](const Source&, const ImportSettings&, const ImportAnswer&,
+                         const std::exception_ptr& why) { failure = why; });
     const auto waitForWork = [&] {
         while (!failure && (document.isBusy() || window.baseline().isPending() ||
                             document.activity().current() != nullptr))
@@ -59,17 +64,22 @@ ExitStatus runUnattended(MainWindow& window, const std::vector<std::filesystem::
 
     Document& document = window.document();
     const Outcome outcome = document.outcome();
-    StagedFiles files(outcome.analysis.files);
+    StagedFiles files(filesInUse(document));
+    const std::shared_ptr<const Series> series = document.series().series();
     std::vector<std::filesystem::path> written;
     if (reportFolder)
-        written = ReportFolder(outcome, reportFile(document, window.modelling(), window.plots()),
+        written = ReportFolder(document, reportFile(document, window.modelling(), window.plots()),
                                window.plots(), window)
                       .stage(files, *reportFolder);
-    for (const std::filesystem::path& path : outputs)
-        stageResults(files, written.emplace_back(path), outcome);
+    for (const std::filesystem::path& path : outputs) {
+        if (series)
+            stageSeries(files, written.emplace_back(path), document.series().plan(), *series);
+        else
+            stageResults(files, written.emplace_back(path), outcome);
+    }
     files.commit();
-    std::cout << summaryText(outcome) << writtenText(written);
-    return exitStatusOf(outcome);
+    std::cout << (series ? seriesText(*series) : summaryText(outcome)) << writtenText(written);
+    return series ? exitStatusOf(*series) : exitStatusOf(outcome);
 }
 
 ExitStatus runAttended(MainWindow& window, const std::vector<std::filesystem::path>& outputs)

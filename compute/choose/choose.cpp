@@ -5,6 +5,7 @@
 #include "compute/estimate/estimate.h"
 #include "compute/estimate/segmentation.h"
 #include "compute/estimate/skew.h"
+#include "compute/rotation/tones.h"
 
 #include <fmt/core.h>
 
@@ -30,6 +31,7 @@ Recording partOf(const Recording& recording, Band seconds)
                         seconds.low, seconds.high, part.samples, recording.startSeconds,
                         recording.secondsAt(recording.samples)),
             {{"Use all of it", {{"time", "all"}}}});
+    part.speed = recording.speed;
     part.rates = recording.rates;
     for (const std::size_t length : recording.lengths)
         part.lengths.push_back(std::min(length - std::min(length, first), part.samples));
@@ -44,11 +46,9 @@ Recording partOf(const Recording& recording, Band seconds)
     return part;
 }
 
-/// The samples as the methods get them. Whatever mends samples for all methods belongs here.
-std::shared_ptr<const Recording> prepared(const std::shared_ptr<const Recording>& recording,
-                                          const SpectrumSettings& settings)
+std::shared_ptr<const Recording> chosenPart(const std::shared_ptr<const Recording>& whole,
+                                            const SpectrumSettings& settings)
 {
-    const auto whole = withoutSkew(recording);
     return settings.time ? std::make_shared<const Recording>(partOf(*whole, *settings.time)) : whole;
 }
 
@@ -68,10 +68,23 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
                            std::size_t memory)
 {
     requireUsable(recording->size(), settings);
-    const std::shared_ptr<const Recording> part = prepared(recording, settings);
+    const std::shared_ptr<const Recording> aligned = withoutSkew(recording);
+    const std::shared_ptr<const Recording> part = chosenPart(aligned, settings);
     Estimate made;
     withThreads(context.threads, [&] {
-        Study study(part, settings, memory, progress);
+        Study recorded(part, settings, memory, progress);
+        std::optional<WithoutTones> mended =
+            settings.tones == Tones::Remove ? removeTones(recorded) : std::nullopt;
+        std::optional<Study> ofMended;
+        if (mended)
+            ofMended
+                .emplace(std::make_shared<const Recording>(std::move(mended->recording)), settings, memory,
+                         progress)
+                .unmended = &recorded;
+        Study& study = ofMended ? *ofMended : recorded;
+        std::optional<Study> skewed;
+        if (aligned != recording)
+            study.unmended = &skewed.emplace(chosenPart(recording, settings), settings, memory, progress);
         try {
             made = settings.method == "auto" ? estimateAutomatically(study, context)
                                              : estimate(study, methodNamed(settings.method), settings.reason);
@@ -80,6 +93,11 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
             Study afresh(part, open, memory, progress);
             const Method& better = methodNamed(estimateAutomatically(afresh, context).settings.method);
             throw InputError(refusal.what(), {switchTo(better, settings)});
+        }
+        if (mended) {
+            Provenance provenance = *made.batch.provenance;
+            provenance.rotation = made.provenance.rotation = mended->rotation;
+            made.batch.provenance = std::make_shared<Provenance>(std::move(provenance));
         }
     });
     return made;

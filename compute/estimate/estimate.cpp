@@ -21,7 +21,7 @@ Estimate estimate(Study& study, const Method& method, const std::string& reason)
                          "were recorded alike, or resample them to one rate.");
     Estimate made = method.make(study);
     for (const auto test : {findDeadChannels, findClipping, findHeldChannels})
-        test(study, made);
+        test(study.unmended != nullptr ? *study.unmended : study, made);
     made.settings.method = made.provenance.method = method.name;
     made.settings.reason = reason;
     made.settings.needsRows = false;

@@ -30,6 +30,7 @@ public:
 
     const std::shared_ptr<const Recording> shared; ///< for pages that come back to the samples
     const Recording& recording;
+    Study* unmended = nullptr; ///< where `recording` is mended, that of the samples as they came
     const SpectrumSettings& settings;
     const std::size_t memory; ///< bytes that samples and spectra may take
     const Progress& progress;

@@ -45,7 +45,8 @@ struct Recording {
     std::vector<TimeSeries> outputs;
     std::vector<TimeSeries> references;    ///< the injected test signal of a closed loop; may be empty
     std::vector<std::size_t> lengths = {}; ///< of each run, where they differ. NaN fills it up to `samples`.
-    std::vector<double> rates = {}; ///< of each run, where they differ. Times follow `rate` all the same.
+    std::vector<double> rates = {};   ///< of each run, where they differ. Times follow `rate` all the same.
+    std::optional<double> speed = {}; ///< of a rotor, in rpm, where it is stated
 
     [[nodiscard]] Excerpt wholeRun(std::size_t run) const
     {

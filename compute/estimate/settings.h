@@ -10,6 +10,8 @@ namespace pagefit {
 
 enum class Window { Hann, None, FlatTop, Exponential };
 enum class Detrend { None, Mean, Linear };
+/// What becomes of a rotor's unbalance and run-out.
+enum class Tones { Remove, Keep };
 
 /// As the user types them, in the order of the enumerators.
 inline constexpr std::array<std::string_view, 4> windowNames{"hann", "none", "flattop", "exponential"};
@@ -29,6 +31,7 @@ struct SpectrumSettings {
     /// The fit will ask for what only a fit of rows gives, such as H2 or weights, so "auto" takes no local
     /// models in place of segments. It is not saved.
     bool needsRows = false;
+    Tones tones = Tones::Remove;
 
     [[nodiscard]] bool givesCut() const { return segment || overlap || window; }
     bool operator==(const SpectrumSettings&) const = default;

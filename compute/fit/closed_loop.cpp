@@ -163,10 +163,10 @@ public:
         finishClosedLoop(m_batch, explained, first, second);
         countFreedom(second);
 
-        const std::size_t entries = m_batch.references * m_batch.shape.columns;
-        second.sensitivity.resize(entries * m_batch.shape.pages);
-        for (std::size_t page = 0; page < m_batch.shape.pages; ++page)
-            std::copy_n(&first.x[first.entry(page, 0, 0)], entries, &second.sensitivity[page * entries]);
+        second.onReferences = std::move(first.x);
+        second.onReferencesError = std::move(first.standardError);
+        for (double& error : second.onReferencesError)
+            error *= m_batch.errorWidening;
         return second;
     }
 

@@ -247,6 +247,11 @@ void applyBands(const Labels& labels, const FitOptions& options, std::vector<std
     for (std::size_t page = 0; page < excited.size(); ++page)
         if (!options.admits(labels.axis[page]))
             excited[page] = 0;
+    if (labels.provenance && labels.provenance->rotation)
+        for (const Band line : labels.provenance->rotation->spoilt)
+            for (std::size_t page = 0; page < excited.size(); ++page)
+                if (line.holds(labels.axis[page]))
+                    excited[page] = 0;
 }
 
 std::vector<std::uint8_t> excitedPages(const Batch& batch, const Fit& plain)

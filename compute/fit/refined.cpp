@@ -50,7 +50,7 @@ Fit keptPages(const Fit& all, const Batch& batch)
     std::apply([&](auto... member) { (keep(member), ...); },
                std::tuple(&Fit::x, &Fit::standardError, &Fit::relres, &Fit::cond, &Fit::backwardError,
                           &Fit::errorBound, &Fit::rank, &Fit::status, &Fit::columnNorm, &Fit::dominantRow,
-                          &Fit::excited, &Fit::freedom, &Fit::sensitivity));
+                          &Fit::excited, &Fit::freedom, &Fit::onReferences, &Fit::onReferencesError));
     return fit;
 }
 

@@ -2,6 +2,8 @@
 
 #include "compute/pages/fit_options.h"
 
+#include <string>
+
 namespace pagefit {
 
 /// A pair of poles, or a real one: that has a damping of 1, or of -1 if it is unstable.
@@ -27,6 +29,7 @@ struct ModelOptions {
     std::optional<Band> band; ///< in hertz: fit only the usable lines within it
     /// Where set, the fit starts from these and moves them, but adds and deletes none.
     std::optional<std::vector<PoleGuess>> poles;
+    std::vector<std::string> planes = {}; ///< of a rotor, for its whirl: pairs of outputs as "X:Y"
 
     bool operator==(const ModelOptions&) const = default;
 };

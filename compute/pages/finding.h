@@ -64,6 +64,8 @@ enum class FindingKind : std::uint8_t {
     NonFiniteRow, NonFinite, DeadChannel, Clipping, HeldChannel, Impact, DoubleHit, AddedDamping, StartUp,
     Unsettled, Periodic, Sweep,
     RepeatedInput, Groups, Drift, Delay, InputTone, Leakage, Distortion, UnequalNoise, Feedback, WeakReference,
+    // Of a rotor and a loop
+    Rotation, MisplacedReference, LoopBeyondBand,
     // Of the fit
     NoFreedom, NoRelation, RankDeficient, BelowPrecision, CorrelatedInputs, DominantRow, WideBands, NoBands,
     // Of the outlier search

@@ -35,7 +35,8 @@ struct Fit {
     // An estimator fills these.
     std::vector<std::uint8_t> excited; ///< whether the input carries signal
     Buffer<float> freedom;             ///< k a page: the degrees of freedom behind the standard errors
-    Buffer<Complex> sensitivity;       ///< references x n a page: the inputs fitted on the references, if any
+    Buffer<Complex> onReferences;      ///< references x (n + k) a page: A and B fitted on them, if any
+    Buffer<double> onReferencesError;  ///< its standard errors
     std::vector<double> rowWeights;    ///< given or estimated, as in Pages::weights
 
     // m a page, and empty without an outlier search.

@@ -19,6 +19,13 @@ enum class ErrorSource {
     Scatter, ///< the differences between realisations of the input, which show distortion too
 };
 
+/// Where the references enter a loop.
+enum class Injection {
+    Input,    ///< added to the inputs, which are recorded after the sum
+    Sensor,   ///< added to the outputs, which are recorded before the sum
+    SetPoint, ///< subtracted from them
+};
+
 /// What "auto" should make quickest.
 enum class Workload {
     OneFit, ///< counts the GPU's start-up and the upload
@@ -43,6 +50,7 @@ struct FitOptions {
     ResponseEstimator estimator = ResponseEstimator::H1;
     ErrorSource errors = ErrorSource::Noise;
     std::vector<Band> ignored = {}; ///< stretches of the axis that count as unexcited
+    Injection injection = Injection::Input;
 
     /// Whether a value of the axis lies within any band, and is not ignored.
     [[nodiscard]] bool admits(double value) const

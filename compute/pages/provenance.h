@@ -1,8 +1,16 @@
 #pragma once
 
 #include "compute/pages/batch.h"
+#include "compute/pages/fit_options.h"
 
 namespace pagefit {
+
+/// The tones of a rotor that were taken out of the samples.
+struct Rotation {
+    double hertz = 0;              ///< the speed that they show
+    std::vector<int> orders = {};  ///< their multiples of it
+    std::vector<Band> spoilt = {}; ///< lines of the test signal on which a tone lay. They count as unexcited.
+};
 
 /// What the method that made pages from a recording tells those who fit, judge and show them.
 struct Provenance {
@@ -23,6 +31,8 @@ struct Provenance {
     std::vector<std::uint8_t> driven;
     /// Edits that hand the cut back to the method, for a remedy that names one.
     std::vector<Edit> freeCut;
+
+    std::optional<Rotation> rotation;
 
     /// The file or variable of each run, where several were stacked. Stacked pages have one for each row, and
     /// no method.

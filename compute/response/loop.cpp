@@ -1,113 +1,177 @@
 #include "compute/response/loop.h"
 
-#include "compute/base/order_statistics.h"
+#include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "compute/base/wording.h"
+#include "compute/fit/small_svd.h"
 #include "compute/response/bands.h"
+#include "compute/response/margins.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 
 namespace pagefit {
 namespace {
 
-struct LoopPoint {
-    double hertz = 0;
-    Complex sensitivity;
-    double error = 0;
-};
-
-/// The greatest of many noisy values is too great, and noise makes crossings of its own. So this takes the
-/// widest parabola through a point's neighbours that agrees with all narrower ones.
-LoopPoint steadied(std::span<const LoopPoint> points, std::size_t place, double sharedLines)
+/// On the lines of the sensitivity, with one input.
+Response curvesLike(const Response& sensitivity, std::vector<Channel> outputs, std::vector<Complex> x,
+                    std::vector<double> errors, std::vector<double> radii)
 {
-    std::vector<LoopPoint> narrower{points[place]};
-    for (std::size_t reach = 2; reach <= std::min({place, points.size() - 1 - place, std::size_t{64}});
-         reach *= 2) {
-        const double left = points[place].hertz - points[place - reach].hertz;
-        const double right = points[place + reach].hertz - points[place].hertz;
-        if (!(narrower.back().error > 0.002 * std::abs(narrower.back().sensitivity)) ||
-            std::abs(left - right) > 0.3 * (left + right))
-            break;
-        const auto h = static_cast<double>(reach);
-        LoopPoint wider{points[place].hertz};
-        for (std::size_t index = place - reach; index <= place + reach; ++index) {
-            const double offset = static_cast<double>(index) - static_cast<double>(place);
-            const double weight =
-                (9 * h * h + 9 * h - 3 - 15 * offset * offset) / ((2 * h + 3) * (4 * h * h - 1));
-            wider.sensitivity += weight * points[index].sensitivity;
-            wider.error += sharedLines * std::pow(weight * points[index].error, 2);
+    Response curves = sensitivity;
+    curves.inputs = {{"loop"}};
+    curves.outputs = std::move(outputs);
+    for (Channel& output : curves.outputs)
+        output.unit.clear();
+    curves.x = std::move(x);
+    curves.setBands(std::move(errors), std::move(radii));
+    return curves;
+}
+
+Response openLoopOf(const Response& sensitivity)
+{
+    const std::size_t axes = sensitivity.inputs.size();
+    std::vector<Complex> x(axes * sensitivity.hertz.size());
+    std::vector<double> errors(sensitivity.radius.empty() ? 0 : x.size());
+    std::vector<double> radii(errors.size());
+    for (std::size_t to = 0; to < x.size(); ++to) {
+        const std::size_t from = sensitivity.entry(to / axes, to % axes, to % axes);
+        x[to] = 1.0 / sensitivity.x[from] - 1.0;
+        if (!errors.empty()) {
+            errors[to] = sensitivity.standardError[from] / std::norm(sensitivity.x[from]);
+            radii[to] = sensitivity.radius[from] / std::norm(sensitivity.x[from]);
         }
-        wider.error = std::sqrt(wider.error);
-        if (!std::ranges::all_of(narrower, [&](const LoopPoint& other) {
-                return std::abs(other.sensitivity - wider.sensitivity) <= 2.5 * other.error + wider.error;
-            }))
-            break;
-        narrower.push_back(wider);
     }
-    return narrower.back();
+    return curvesLike(sensitivity, sensitivity.outputs, std::move(x), std::move(errors), std::move(radii));
 }
 
-void keepLeast(std::optional<LoopFigure>& least, LoopFigure figure)
+/// The error of the greatest singular value, for independent errors of the entries.
+double singularError(const SmallSvd& svd, std::span<const double> errors)
 {
-    if (!least || figure.value < least->value)
-        least = figure;
+    const std::size_t axes = svd.right(0).size();
+    double variance = 0;
+    for (std::size_t entry = 0; entry < errors.size(); ++entry)
+        variance += std::norm(svd.left(0)[entry % axes] * svd.right(0)[entry / axes] * errors[entry]);
+    return std::sqrt(variance) / svd.value(0);
 }
 
-void findMargins(std::span<const LoopPoint> points, LoopAxis& axis)
+Response singularCurveOf(const Response& sensitivity)
 {
-    constexpr double degree = std::numbers::pi / 180;
-    const auto gainMarginAt = [&](double logGain, double hertz) {
-        keepLeast(logGain < 0 ? axis.gainMargin : axis.lowGainMargin,
-                  {toDecibels(std::exp(std::abs(logGain))), hertz});
-    };
-    // The logarithm of -L, which is 0 at the critical point. Its phase means nothing within the noise.
-    const auto logOf = [](const LoopPoint& point) { return std::log(1.0 - 1.0 / point.sensitivity); };
-    const auto clear = [](const LoopPoint& point) {
-        return std::min(std::abs(point.sensitivity), std::abs(point.sensitivity - 1.0)) >
-               std::max(3 * point.error, 1e-6);
-    };
-    // The loop of an unstable plant starts on the negative axis, at 0 Hz.
-    if (const LoopPoint& first = points.front(); clear(first) && first.hertz < 0.05 * points.back().hertz &&
-                                                 logOf(first).real() > 0 &&
-                                                 std::abs(logOf(first).imag()) < 10 * degree)
-        gainMarginAt(logOf(first).real(), first.hertz);
-    for (std::size_t place = 1; place < points.size(); ++place) {
-        if (!clear(points[place - 1]) || !clear(points[place]))
-            continue;
-        const Complex before = logOf(points[place - 1]);
-        Complex step = logOf(points[place]) - before;
-        step.imag(std::remainder(step.imag(), 360 * degree));
-        const auto hertzAt = [&](double share) {
-            return std::lerp(points[place - 1].hertz, points[place].hertz, share);
-        };
-        if (const double share = -before.real() / step.real(); share >= 0 && share <= 1)
-            keepLeast(
-                axis.phaseMargin,
-                {std::abs(std::remainder((before + share * step).imag() / degree, 360)), hertzAt(share)});
-        if (const double share = -before.imag() / step.imag(); share >= 0 && share <= 1)
-            gainMarginAt((before + share * step).real(), hertzAt(share));
-    }
-}
-
-LoopAxis axisOf(std::span<const LoopPoint> measured, double sharedLines)
-{
-    std::vector<LoopPoint> points(measured.size());
-    parallelFor(points.size(), 256, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t place = begin; place < end; ++place)
-            points[place] = steadied(measured, place, sharedLines);
+    const std::size_t entries = sensitivity.entries();
+    std::vector<Complex> x(sensitivity.hertz.size(), NAN);
+    std::vector<double> errors(sensitivity.radius.empty() ? 0 : x.size(), NAN);
+    std::vector<double> radii(errors);
+    parallelFor(x.size(), 256, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t line = begin; line < end; ++line) {
+            const std::span values = sensitivity.x.subspan(line * entries, entries);
+            if (sensitivity.usable[line] == 0 ||
+                !std::ranges::all_of(values, [](Complex value) { return std::isfinite(std::norm(value)); }))
+                continue;
+            const SmallSvd svd({values.begin(), values.end()}, sensitivity.inputs.size());
+            x[line] = svd.value(0);
+            if (!errors.empty()) {
+                errors[line] = singularError(svd, sensitivity.standardError.subspan(line * entries, entries));
+                radii[line] = singularError(svd, sensitivity.radius.subspan(line * entries, entries));
+            }
+        }
     });
-    // A line that is mostly noise must not win by luck.
-    const auto peak = std::ranges::max_element(
-        points, {}, [](const LoopPoint& point) { return std::abs(point.sensitivity) - 2 * point.error; });
-    LoopAxis axis{.peak = {std::abs(peak->sensitivity), peak->hertz},
-                  .peakAtEdge = peak == points.begin() || peak + 1 == points.end()};
-    std::vector<double> highest;
-    for (const LoopPoint& point : std::span(points).last(1 + points.size() / 10))
-        highest.push_back(std::abs(point.sensitivity));
-    axis.returnsToOne = std::abs(std::log2(medianOf(std::move(highest)))) <= 1;
-    findMargins(points, axis);
-    return axis;
+    return curvesLike(sensitivity, {{"greatest singular value"}}, std::move(x), std::move(errors),
+                      std::move(radii));
+}
+
+/// Noise raises a singular value, so the curve gives only the place, and the steadied entries the height.
+LoopFigure singularPeakOf(const Response& sensitivity, const Loop& loop)
+{
+    const double shared = sensitivity.shaping.sharedLines;
+    const std::size_t axes = loop.axes.size();
+    LoopFigure peak =
+        std::ranges::max(loop.axes, {}, [](const LoopAxis& axis) { return axis.peak.value; }).peak;
+    const std::vector<LoopPoint> curve = steadied(pointsOf(loop.singular, 0, 0), shared);
+    if (axes == 1 || curve.empty())
+        return peak;
+    const double hertz = curve[peakOf(curve)].hertz;
+    std::vector<Complex> values;
+    std::vector<double> errors;
+    for (std::size_t entry = 0; entry < axes * axes; ++entry) {
+        const std::vector<LoopPoint> points = pointsOf(sensitivity, entry % axes, entry / axes);
+        const auto place = std::ranges::lower_bound(points, hertz, {}, &LoopPoint::hertz) - points.begin();
+        const LoopPoint point = steadied(points, static_cast<std::size_t>(place), shared);
+        values.push_back(point.value);
+        errors.push_back(point.error);
+    }
+    if (const SmallSvd svd(std::move(values), axes); svd.value(0) > peak.value)
+        peak = {svd.value(0), hertz, singularError(svd, errors) / std::numbers::sqrt2};
+    return peak;
+}
+
+/// For each axis the reference that S returns to 1 with. Empty unless that is another order of them all.
+std::vector<std::size_t> betterOrder(const Response& sensitivity)
+{
+    const std::size_t axes = sensitivity.inputs.size();
+    std::vector<std::size_t> order;
+    for (std::size_t axis = 0; axis < axes; ++axis)
+        for (std::size_t reference = 0; reference < axes; ++reference)
+            if (isNearOne(valueAtTop(pointsOf(sensitivity, reference, axis))))
+                order.push_back(reference);
+    return order.size() == axes && std::set(order.begin(), order.end()).size() == axes &&
+                   !std::ranges::is_sorted(order)
+               ? order
+               : std::vector<std::size_t>();
+}
+
+Finding crossedReferences(const Loop& loop, std::span<const std::size_t> order,
+                          std::span<const std::string> references)
+{
+    const auto wrong = static_cast<std::size_t>(std::ranges::find(loop.axes, false, &LoopAxis::returnsToOne) -
+                                                loop.axes.begin());
+    Finding finding{
+        FindingKind::MisplacedReference, Severity::Caution, "The references are in the wrong order.",
+        fmt::format(
+            "'{}' follows reference {}, and not reference {}. X is right, but the sensitivity and its "
+            "peaks are not. List the references in the order of the channels to which they are added.",
+            loop.axes[wrong].name, order[wrong] + 1, wrong + 1)};
+    if (references.size() == order.size()) {
+        std::vector<std::string> names;
+        names.reserve(order.size());
+        for (const std::size_t reference : order)
+            names.push_back(references[reference]);
+        finding.remedy = {"Reorder the references",
+                          {{"reference", fmt::format("{}", fmt::join(names, ","))}}};
+    }
+    return finding;
+}
+
+/// An output that follows the reference at the lowest lines makes S 2 or more, where feedback makes it small.
+bool followsSetPoint(const Response& sensitivity)
+{
+    std::vector<LoopPoint> points = pointsOf(sensitivity, 0, 0);
+    points.resize(1 + points.size() / 100);
+    std::ranges::reverse(points);
+    return valueAtTop(points).real() > 1.5;
+}
+
+Finding beyondBand(const Response& response, const Loop& loop)
+{
+    std::vector<std::string> names;
+    for (const LoopAxis& axis : loop.axes)
+        if (axis.beyondBand)
+            names.push_back('\'' + axis.name + '\'');
+    const std::vector<std::size_t> lines = response.sensitivity->usableLines();
+    const std::string axes = firstFew(names.size(), [&](std::size_t index) { return names[index]; });
+    return {
+        FindingKind::LoopBeyondBand, Severity::Note, "The band does not hold the whole loop.",
+        (std::ranges::all_of(loop.axes, &LoopAxis::returnsToOne)
+             ? fmt::format("The loop gain of {} may pass 1 where no line was measured, so no margin is "
+                           "given, and the "
+                           "sensitivity may peak there. The lines run from {:.4g} to {:.4g} Hz.",
+                           axes, response.hertz[lines.front()], response.hertz[lines.back()])
+             : fmt::format(
+                   "The sensitivity of {} has not returned to 1 at {:.4g} Hz, so no margin is given, and its "
+                   "peak "
+                   "may not hold. Either the band ends too early, or the reference is added elsewhere, with "
+                   "another sign or in another unit.",
+                   axes, response.hertz[lines.back()])) +
+            " X is not affected."};
 }
 
 } // namespace
@@ -117,46 +181,79 @@ std::optional<Loop> loopOf(const Response& sensitivity)
     const std::size_t axes = sensitivity.inputs.size();
     if (axes != sensitivity.outputs.size() || !sensitivity.overFrequency())
         return {};
-    const bool banded = !sensitivity.standardError.empty();
-    Loop loop{.openLoop = sensitivity};
-    Response& open = loop.openLoop;
-    open.inputs = {{"loop"}};
-    std::vector<Complex> x(axes * open.hertz.size());
-    std::vector<double> errors(banded ? x.size() : 0);
-    std::vector<double> radii(errors.size());
-    const std::vector<std::size_t> lines = sensitivity.usableLines();
+    Loop loop{openLoopOf(sensitivity), singularCurveOf(sensitivity)};
     for (std::size_t axis = 0; axis < axes; ++axis) {
-        open.outputs[axis].unit.clear();
-        for (std::size_t line = 0; line < open.hertz.size(); ++line) {
-            const std::size_t from = sensitivity.entry(line, axis, axis);
-            const std::size_t to = open.entry(line, 0, axis);
-            x[to] = 1.0 / sensitivity.x[from] - 1.0;
-            if (banded) {
-                errors[to] = sensitivity.standardError[from] / std::norm(sensitivity.x[from]);
-                radii[to] = sensitivity.radius[from] / std::norm(sensitivity.x[from]);
-            }
-        }
-        std::vector<LoopPoint> points;
-        for (const std::size_t line : lines)
-            if (const std::size_t at = sensitivity.entry(line, axis, axis);
-                std::isfinite(std::abs(sensitivity.x[at])))
-                points.push_back({open.hertz[line], sensitivity.x[at],
-                                  banded ? std::fmax(sensitivity.standardError[at], 0) : 0});
+        const std::vector<LoopPoint> points = pointsOf(sensitivity, axis, axis);
         if (points.empty())
             return {};
-        loop.axes.push_back(axisOf(points, sensitivity.shaping.sharedLines));
+        loop.axes.push_back(axisOf(steadied(points, sensitivity.shaping.sharedLines)));
         loop.axes.back().name = sensitivity.outputs[axis].name;
     }
-    open.x = std::move(x);
-    open.setBands(std::move(errors), std::move(radii));
+    loop.singularPeak = singularPeakOf(sensitivity, loop);
     return loop;
+}
+
+void takeAsLoop(Response& response, LoopRole role)
+{
+    const std::size_t axes = response.inputs.size();
+    response.requireFrequencies();
+    if (axes != response.outputs.size())
+        throw InputError(
+            fmt::format("A loop has as many outputs as inputs, but this response is {}×{}. Choose the "
+                        "channels of the loop alone.",
+                        axes, response.outputs.size()));
+    Response made = response;
+    if (role != LoopRole::Sensitivity) {
+        std::vector<Complex> x(response.x.size());
+        for (std::size_t at = 0; at < x.size(); ++at)
+            x[at] = (at % (axes * axes) % (axes + 1) == 0 ? 1.0 : 0.0) +
+                    (role == LoopRole::OpenLoop ? response.x[at] : -response.x[at]);
+        made.x = std::move(x);
+    }
+    if (role == LoopRole::OpenLoop)
+        made = inverseOf(made);
+    response.injection = Injection::Sensor;
+    response.setSensitivity(made.x, made.standardError, made.radius);
+}
+
+void judgeLoop(Response& response, const Loop& loop, std::span<const std::string> references)
+{
+    std::vector<Finding>& findings = response.findings;
+    const auto had = std::erase_if(findings, [](const Finding& finding) {
+        return finding.kind == FindingKind::LoopBeyondBand || finding.kind == FindingKind::MisplacedReference;
+    });
+    const std::size_t before = findings.size();
+    const bool returns = std::ranges::all_of(loop.axes, &LoopAxis::returnsToOne);
+    if (const auto order = returns ? std::vector<std::size_t>() : betterOrder(*response.sensitivity);
+        !order.empty())
+        findings.push_back(crossedReferences(loop, order, references));
+    else if (!references.empty() && response.injection != Injection::Input &&
+             followsSetPoint(*response.sensitivity))
+        findings.push_back(
+            {FindingKind::MisplacedReference,
+             Severity::Caution,
+             "The reference seems to have the other sign.",
+             "The sensitivity is near 2 at the lowest lines, where feedback makes it small. X is right, but "
+             "the peaks and the margins are not.",
+             {},
+             response.injection == Injection::Sensor
+                 ? Remedy{"Take it as a set point", {{"inject", "set-point"}}}
+                 : Remedy{"Take it as added to the sensor", {{"inject", "sensor"}}}});
+    else if (std::ranges::any_of(loop.axes, &LoopAxis::beyondBand))
+        findings.push_back(beyondBand(response, loop));
+    if (had > 0 || findings.size() > before)
+        foldFindings(findings);
+}
+
+std::string describePeak(const LoopFigure& peak)
+{
+    return fmt::format("peak {:.3g} ({:.1f} dB) at {:.4g} Hz", peak.value, toDecibels(peak.value),
+                       peak.hertz);
 }
 
 std::string describeLoopAxis(const LoopAxis& axis)
 {
-    std::string text =
-        fmt::format("peak {:.3g} ({:.1f} dB) at {:.4g} Hz{}", axis.peak.value, toDecibels(axis.peak.value),
-                    axis.peak.hertz, axis.peakAtEdge ? " (the edge of the band)" : "");
+    std::string text = describePeak(axis.peak) + (axis.peakAtEdge ? " (the edge of the band)" : "");
     if (axis.phaseMargin)
         text += fmt::format(", phase margin {:.1f}° at {:.4g} Hz", axis.phaseMargin->value,
                             axis.phaseMargin->hertz);
@@ -166,12 +263,12 @@ std::string describeLoopAxis(const LoopAxis& axis)
     if (axis.lowGainMargin)
         text += fmt::format("{} -{:.1f} dB at {:.4g} Hz", axis.gainMargin ? " and" : ", gain margin",
                             axis.lowGainMargin->value, axis.lowGainMargin->hertz);
-    if (!axis.phaseMargin && !axis.gainMargin && !axis.lowGainMargin)
-        text += ", no crossover on the measured lines";
     if (!axis.returnsToOne)
-        text += ". It does not return to 1: the band ends too early, or the reference is not added to this "
-                "input in "
-                "its unit, and then these figures do not hold";
+        text += ", which may not hold, since S does not return to 1";
+    else if (axis.beyondBand)
+        text += ", and the crossover may lie beyond the measured lines";
+    else if (!axis.phaseMargin && !axis.gainMargin && !axis.lowGainMargin)
+        text += ", no crossover on the measured lines";
     return text;
 }
 

@@ -32,41 +32,37 @@ void spreadThroughInverse(const Complex* inverse, const double* errors, std::siz
     }
 }
 
-/// The standard errors of the inputs' fit on the references.
-void findSensitivityErrors(const Batch& batch, const Fit& fit, std::size_t page, std::span<double> errors,
-                           std::span<double> radii)
+void takeSensitivity(Response& response, const Fit& fit, std::span<const double> gains)
 {
-    const std::size_t rows = batch.shape.rows;
-    const std::size_t axes = batch.references;
-    const std::size_t first = page * axes * batch.shape.columns;
-    std::vector<Complex> references(rows * axes);
-    std::vector<double> residuals(batch.shape.columns);
-    for (std::size_t row = 0; row < rows; ++row) {
-        if (!fit.usesRow(page, row))
-            continue;
-        const double root = std::sqrt(fit.weight(page, row));
-        for (std::size_t axis = 0; axis < axes; ++axis)
-            references[axis * rows + row] = root * batch.z[(page * axes + axis) * rows + row];
-        for (std::size_t input = 0; input < residuals.size(); ++input) {
-            Complex rest = root * batch.input(page, row, input);
-            for (std::size_t axis = 0; axis < axes; ++axis)
-                rest -= references[axis * rows + row] * fit.sensitivity[first + input * axes + axis];
-            residuals[input] += std::norm(rest);
+    const std::size_t n = fit.shape.columns;
+    const std::size_t k = fit.shape.outputs;
+    response.injection = fit.options.injection;
+    const bool atInputs = response.injection == Injection::Input;
+    const std::size_t axes = atInputs ? n : k;
+    const std::size_t references = fit.onReferences.size() / fit.shape.pages / (n + k);
+    if (!atInputs && references != axes)
+        throw InputError(
+            fmt::format("At the sensors, each output takes a reference of its own, but there are {} for {}.",
+                        references, axes),
+            {{"Name those outputs alone", {{"outputs"}}}});
+    std::vector<Complex> values(fit.shape.pages * references * axes);
+    std::vector<double> errors(values.size());
+    std::vector<double> radii(errors.size());
+    for (std::size_t page = 0, at = 0; page < fit.shape.pages; ++page) {
+        const double factor = confidenceFactor(fit.freedom[page * fit.shape.outputs] -
+                                                   static_cast<double>(references - fit.shape.columns),
+                                               false);
+        for (std::size_t entry = 0; entry < references * axes; ++entry, ++at) {
+            const double gain = gains.size() == references ? gains[entry % references] : 1;
+            const std::size_t from = (page * (n + k) + (atInputs ? 0 : n)) * references + entry;
+            values[at] = fit.onReferences[from] / (response.injection == Injection::SetPoint ? -gain : gain);
+            if (!atInputs && entry % (axes + 1) == 0)
+                values[at] += 1;
+            errors[at] = fit.onReferencesError[from] / std::abs(gain);
+            radii[at] = factor * errors[at];
         }
     }
-    const double freedom = static_cast<double>(fit.rowsUsed(page)) - static_cast<double>(axes);
-    const SmallSvd svd(std::move(references), axes);
-    for (std::size_t axis = 0; axis < axes; ++axis) {
-        double spread = 0;
-        for (std::size_t index = 0; index < axes; ++index)
-            spread += std::norm(svd.right(index)[axis] / svd.value(index));
-        for (std::size_t input = 0; input < residuals.size(); ++input) {
-            const std::size_t at = first + input * axes + axis;
-            errors[at] =
-                freedom > 0 ? batch.errorWidening * std::sqrt(spread * residuals[input] / freedom) : NAN;
-            radii[at] = errors[at] * confidenceFactor(freedom, false);
-        }
-    }
+    response.setSensitivity(std::move(values), std::move(errors), std::move(radii));
 }
 
 } // namespace
@@ -147,13 +143,14 @@ void Response::narrow(const FitOptions& options)
 
 void Response::setSensitivity(Shared<Complex> values, Shared<double> errors, Shared<double> radii)
 {
-    const std::size_t references = values.size() / (hertz.size() * inputs.size());
-    Response made = makeResponse(hertz, references, inputs.size(), std::move(values));
+    const std::vector<Channel>& axes = injection == Injection::Input ? inputs : outputs;
+    const std::size_t references = values.size() / (hertz.size() * axes.size());
+    Response made = makeResponse(hertz, references, axes.size(), std::move(values));
     made.setBands(std::move(errors), std::move(radii));
-    made.outputs = inputs;
+    made.outputs = axes;
     for (std::size_t index = 0; index < references; ++index)
-        made.inputs[index] = references == inputs.size()
-                                 ? Channel{"reference of " + inputs[index].name, inputs[index].unit}
+        made.inputs[index] = references == axes.size()
+                                 ? Channel{"reference of " + axes[index].name, axes[index].unit}
                                  : Channel{fmt::format("reference {}", index + 1)};
     made.usable = usable;
     made.axis = axis;
@@ -172,7 +169,7 @@ Shaping shapingOf(const Provenance& method, double lineSpacing)
     return {method.addedDecay};
 }
 
-Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit)
+Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit, std::span<const double> gains)
 {
     Response response{batch.axis, batch.inputs, batch.outputs, {fit->x, fit}};
     response.setAxis(batch.hasAxis ? batch.axisChannel : pageNumberAxis);
@@ -185,16 +182,8 @@ Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit)
         response.freeCut = method->freeCut;
         response.fromRecording = true;
     }
-    if (fit->sensitivity.empty())
-        return response;
-    // A local model's residual is not that of its page.
-    std::vector<double> errors(batch.z.empty() ? 0 : fit->sensitivity.size());
-    std::vector<double> radii(errors.size());
-    parallelFor(errors.empty() ? 0 : fit->shape.pages, 64, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t page = begin; page < end; ++page)
-            findSensitivityErrors(batch, *fit, page, errors, radii);
-    });
-    response.setSensitivity({fit->sensitivity, fit}, std::move(errors), std::move(radii));
+    if (!fit->onReferences.empty())
+        takeSensitivity(response, *fit, gains);
     return response;
 }
 

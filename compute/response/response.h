@@ -14,6 +14,14 @@ struct Shaping {
     bool operator==(const Shaping&) const = default;
 };
 
+/// The circumstances of a measurement.
+struct Conditions {
+    std::optional<double> speed = {}; ///< of a rotor, in rpm
+    std::string date = {};            ///< "2026-03-14" or "2026-03-14 09:30"; or empty
+
+    bool operator==(const Conditions&) const = default;
+};
+
 /// The value that all work after the fit shares. It comes from a fit, a file or a caller, and every format of
 /// results gives it back. A *line* is a page of it, in the order of its source. A copy shares the entries.
 struct Response {
@@ -26,10 +34,12 @@ struct Response {
     std::vector<std::uint8_t> usable; ///< for each line, whether it is excited and sound
     Channel axis = {"frequency", "Hz"};
     Shaping shaping;
-    std::shared_ptr<const Response> sensitivity; ///< of a closed loop: from the references to the inputs
+    std::shared_ptr<const Response> sensitivity; ///< of a closed loop, with a row for each reference
     std::vector<Finding> findings;               ///< gravest first
     std::vector<Edit> freeCut;                   ///< as in Provenance
     bool fromRecording = false;                  ///< whether another method could be tried at once
+    Injection injection = Injection::Input;      ///< which tells the channels of the sensitivity
+    Conditions conditions = {};
 
     [[nodiscard]] std::size_t entries() const { return inputs.size() * outputs.size(); }
     [[nodiscard]] std::size_t entry(std::size_t line, std::size_t input, std::size_t output) const
@@ -62,8 +72,10 @@ inline const Channel pageNumberAxis{"page"};
 
 [[nodiscard]] Shaping shapingOf(const Provenance& method, double lineSpacing);
 
-/// It shares the fit's X.
-[[nodiscard]] Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit);
+/// It shares the fit's X. `gains` calibrated the channels to which references were added, and so apply to
+/// those.
+[[nodiscard]] Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit,
+                                  std::span<const double> gains = {});
 
 /// For arrays from elsewhere, laid out as Fit::x: every line is usable, and the channels are A1, B1 and so
 /// on. `standardError` may be empty. Throws InputError where the sizes disagree.

@@ -4,7 +4,7 @@
 #include "compute/modal/model_options.h"
 #include "compute/pages/batch.h"
 #include "compute/pages/fit_options.h"
-#include "compute/response/response.h"
+#include "compute/response/loop.h"
 #include "compute/structure/motion.h"
 #include "io/source/source.h"
 
@@ -86,6 +86,7 @@ struct ImportSettings {
     std::vector<Channel> outputs;
     Channel axis;
     StructureChoice structure = {};
+    std::string speed = {}; ///< of a rotor: rpm, or the name of a value; empty to look for one
 
     bool operator==(const ImportSettings&) const = default;
 };
@@ -127,15 +128,27 @@ struct Presentation {
     bool operator==(const Presentation&) const = default;
 };
 
+/// What the user chose for one member of a series, in place of the series' own setting.
+struct OwnChoices {
+    std::optional<std::set<std::size_t>> excludedRows = {};
+    std::optional<Band> time = {};
+    std::optional<std::vector<PoleGuess>> poles = {};
+
+    bool operator==(const OwnChoices&) const = default;
+};
+
 /// All that it takes to repeat a result. Both programs build one, and a .pagefit file stores one.
 struct Analysis {
     std::vector<std::filesystem::path> files;
     ImportSettings import;
     std::string solver = "auto";
     FitOptions options;
-    std::vector<double> limitLines; ///< magnitudes that the user drew on the response
+    std::vector<double> limitLines; ///< magnitudes that the user drew on `limitQuantity`
     ModelOptions model = {};
     Presentation view = {};
+    LoopOptions loop = {};
+    std::string by = {}; ///< the name of the value that orders a series; empty to choose one
+    std::string limitQuantity = "Response";
 
     /// Every file that it reads, and that must therefore not be written.
     [[nodiscard]] std::vector<std::filesystem::path> filesRead() const

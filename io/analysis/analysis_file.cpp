@@ -4,6 +4,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/platform.h"
 #include "io/analysis/response_json.h"
+#include "io/analysis/setting_json.h"
 #include "io/analysis/settings.h"
 #include "io/files/input_file.h"
 #include "io/files/paths.h"
@@ -49,17 +50,57 @@ std::filesystem::path withLinksFollowed(const std::filesystem::path& path)
     return real;
 }
 
-Json describeInput(const std::filesystem::path& input, const std::filesystem::path& folder)
+Json describeInput(const std::filesystem::path& input, const std::filesystem::path& folder, bool mayBeMissing)
 {
+    std::error_code error;
+    const bool missing = mayBeMissing && !std::filesystem::is_regular_file(input, error);
+    const std::filesystem::path parent = absolutePath(input).parent_path();
     // A link to a file keeps its own name, which may be the name of its array.
     std::string way =
-        pathText(wayFrom(folder, withLinksFollowed(absolutePath(input).parent_path()) / input.filename()));
+        pathText(wayFrom(folder, (missing ? parent : withLinksFollowed(parent)) / input.filename()));
     std::ranges::replace(way, static_cast<char>(std::filesystem::path::preferred_separator), '/');
+    if (missing)
+        return {{"path", way}};
     const InputFile file(input);
     return {{"path", way}, {"bytes", file.size()}, {"crc32", contentChecksum(file)}};
 }
 
-void checkSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesystem::path& input)
+Json describeInputs(const std::filesystem::path& path, std::span<const std::filesystem::path> files,
+                    bool ofSeries)
+{
+    if (files.empty())
+        throw InputError(pathText(path) + ": these pages come from no file, so there is no analysis to save. "
+                                          "Export the results instead.");
+    Json inputs = Json::array();
+    for (const std::filesystem::path& input : files)
+        inputs.push_back(describeInput(input, withLinksFollowed(path).parent_path(), ofSeries));
+    if (Json::parse(jsonText(inputs)) != inputs)
+        throw InputError(pathText(path) +
+                         ": the path from here to an input is not UTF-8, and cannot be stored. "
+                         "Rename that file or folder.");
+    return inputs;
+}
+
+/// `inputs` go under `key`.
+std::string savedText(const std::filesystem::path& path, const Analysis& analysis, const char* key,
+                      const Json& inputs)
+{
+    Json json{{"format", analysisFormatName},
+              {"version", analysisFormatVersion},
+              {"pagefit_version", version},
+              {key, inputs},
+              {"settings", settingsToJson(analysis)}};
+    for (const auto& [name, member] : structureFiles)
+        if (const std::filesystem::path& file = analysis.import.structure.*member; !file.empty())
+            json[name] = describeInputs(path, {&file, 1}, false).front();
+    for (const auto& [name, label, response] : analysis.view.overlays)
+        json["overlays"].push_back({{"name", name},
+                                    {"label", label},
+                                    {"response", responseJson(*response, response->axis, Numbers::All)}});
+    return jsonText(json);
+}
+
+void checkSavedInput(MemberFiles& saved, const Json& entry, const std::filesystem::path& input)
 {
     if (std::error_code error; !std::filesystem::exists(input, error))
         throw InputError(fmt::format("its input {} is missing. Put the file back, or correct the path under "
@@ -72,7 +113,27 @@ void checkSavedInput(SavedAnalysis& saved, const Json& entry, const std::filesys
             "{} has changed since the analysis was saved, so the results may differ.", pathText(input)));
 }
 
-SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& folder, bool checkInputs)
+enum class Wanted { Settings, Analysis, Series };
+
+MemberFiles readMember(const Json& json, const std::filesystem::path& folder, Wanted wanted)
+{
+    MemberFiles member;
+    for (const Json& entry : json.at("inputs")) {
+        const std::filesystem::path& file =
+            member.files.emplace_back(endOfWay(folder, pathFromText(entry.at("path").get<std::string>())));
+        if (std::error_code error;
+            wanted == Wanted::Analysis ||
+            (wanted == Wanted::Series && std::filesystem::is_regular_file(file, error)))
+            checkSavedInput(member, entry, file);
+    }
+    if (member.files.empty())
+        throw InputError("it names no input file. Open the measurement, and save the analysis again.");
+    member.name = plainText(json.value("name", pathText(member.files.front().filename())));
+    member.own = decodeSetting<OwnChoices>(json.value("own", Json::object()), "own");
+    return member;
+}
+
+SavedSeries readSavedAnalysis(const Json& json, const std::filesystem::path& folder, Wanted wanted)
 {
     if (!json.is_object() || json.value("format", "") != analysisFormatName)
         throw InputError("this is not a saved analysis. Open a .pagefit file that pagefit wrote.");
@@ -80,35 +141,34 @@ SavedAnalysis readSavedAnalysis(const Json& json, const std::filesystem::path& f
         throw InputError(fmt::format("a newer pagefit saved this analysis, in format version {}. pagefit {} "
                                      "reads up to version {}. Update pagefit to open it.",
                                      found, version, analysisFormatVersion));
-    SavedAnalysis saved{settingsFromJson(json.at("settings")), {}};
-    for (const Json& entry : json.at("inputs")) {
-        saved.analysis.files.push_back(endOfWay(folder, pathFromText(entry.at("path").get<std::string>())));
-        if (checkInputs)
-            checkSavedInput(saved, entry, saved.analysis.files.back());
-    }
+    if (wanted == Wanted::Analysis && json.contains("members"))
+        throw InputError("this is a saved series. Open it with 'pagefit-cli series', or in the window.");
+    SavedSeries saved{settingsFromJson(json.at("settings")), {}};
+    for (const Json& member : json.value("members", Json::array()))
+        saved.members.push_back(readMember(member, folder, wanted));
+    if (saved.members.empty())
+        saved.members.push_back(readMember(json, folder, wanted));
+    saved.analysis.files = saved.members.front().files;
     for (const auto& [key, member] : structureFiles)
         if (json.contains(key)) {
             std::filesystem::path& file = saved.analysis.import.structure.*member;
             file = endOfWay(folder, pathFromText(json[key].at("path").get<std::string>()));
-            if (checkInputs)
-                checkSavedInput(saved, json[key], file);
+            if (wanted != Wanted::Settings)
+                checkSavedInput(saved.members.front(), json[key], file);
         }
     for (const Json& kept : json.value("overlays", Json::array()))
         saved.analysis.view.overlays.push_back(
             {kept.at("name"), kept.at("label"),
              std::make_shared<const Response>(restoredResponse({}, jsonText(kept.at("response"), false)))});
-    if (saved.analysis.files.empty())
-        throw InputError("it names no input file. Open the measurement, and save the analysis again.");
     return saved;
 }
 
-SavedAnalysis readAnalysisFile(const std::filesystem::path& path, bool checkInputs)
+SavedSeries readAnalysisFile(const std::filesystem::path& path, Wanted wanted)
 {
     const InputFile file(path);
     const Buffer<std::byte> bytes = file.read(0, file.size());
     try {
-        return readSavedAnalysis(Json::parse(asText(bytes)), withLinksFollowed(path).parent_path(),
-                                 checkInputs);
+        return readSavedAnalysis(Json::parse(asText(bytes)), withLinksFollowed(path).parent_path(), wanted);
     } catch (const Json::exception& error) {
         const std::string_view message = error.what();
         file.damaged(message.substr(message.find("] ") + 2));
@@ -132,39 +192,41 @@ bool isAnalysisFile(const std::filesystem::path& path)
 
 SavedAnalysis loadAnalysis(const std::filesystem::path& path)
 {
-    return readAnalysisFile(path, true);
+    SavedSeries saved = readAnalysisFile(path, Wanted::Analysis);
+    return {std::move(saved.analysis), std::move(saved.members.front().changedInputs)};
+}
+
+bool isSeriesFile(const std::filesystem::path& path)
+{
+    if (!isAnalysisFile(path))
+        return false;
+    std::ifstream stream(path, std::ios::binary);
+    return Json::parse(stream, nullptr, false).contains("members");
+}
+
+SavedSeries loadSeries(const std::filesystem::path& path)
+{
+    return readAnalysisFile(path, Wanted::Series);
 }
 
 Analysis loadSettings(const std::filesystem::path& path)
 {
-    return readAnalysisFile(path, false).analysis;
+    return readAnalysisFile(path, Wanted::Settings).analysis;
 }
 
 std::string analysisFileText(const std::filesystem::path& path, const Analysis& analysis)
 {
-    if (analysis.files.empty())
-        throw InputError(pathText(path) + ": these pages come from no file, so there is no analysis to save. "
-                                          "Export the results instead.");
-    Json inputs = Json::array();
-    for (const std::filesystem::path& input : analysis.files)
-        inputs.push_back(describeInput(input, withLinksFollowed(path).parent_path()));
-    Json json{{"format", analysisFormatName},
-              {"version", analysisFormatVersion},
-              {"pagefit_version", version},
-              {"inputs", inputs},
-              {"settings", settingsToJson(analysis)}};
-    for (const auto& [key, member] : structureFiles)
-        if (const std::filesystem::path& file = analysis.import.structure.*member; !file.empty())
-            json[key] = describeInput(file, withLinksFollowed(path).parent_path());
-    for (const auto& [name, label, response] : analysis.view.overlays)
-        json["overlays"].push_back({{"name", name},
-                                    {"label", label},
-                                    {"response", responseJson(*response, response->axis, Numbers::All)}});
-    if (Json::parse(jsonText(inputs)) != inputs)
-        throw InputError(pathText(path) +
-                         ": the path from here to an input is not UTF-8, and cannot be stored. "
-                         "Rename that file or folder.");
-    return jsonText(json);
+    return savedText(path, analysis, "inputs", describeInputs(path, analysis.files, false));
+}
+
+std::string seriesFileText(const std::filesystem::path& path, const SavedSeries& series)
+{
+    Json members = Json::array();
+    for (const MemberFiles& member : series.members)
+        members.push_back({{"name", member.name},
+                           {"inputs", describeInputs(path, member.files, true)},
+                           {"own", encodeSetting(member.own)}});
+    return savedText(path, series.analysis, "members", members);
 }
 
 void saveAnalysis(const std::filesystem::path& path, const Analysis& analysis)

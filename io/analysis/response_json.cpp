@@ -124,6 +124,12 @@ void restore(Response& response, const Json& json)
         if (channels.at(key).size() == side->size())
             std::ranges::transform(channels.at(key), side->begin(), storedChannel);
     response.shaping = storedShaping(json, response.lineSpacing());
+    if (const auto conditions = json.find("conditions"); conditions != json.end()) {
+        if (const Json& speed = conditions->at("speed"); !speed.is_null())
+            response.conditions.speed = speed.get<double>();
+        response.conditions.date = conditions->at("date");
+        response.injection = settingNamed<Injection>(conditions->at("injection"));
+    }
     for (const Json& finding : json.value("findings", Json::array()))
         response.findings.push_back(storedFinding(finding, response.hertz.size()));
     if (const auto loop = numbers.find("sensitivity"); loop != numbers.end())
@@ -151,6 +157,10 @@ Json responseJson(const Response& response, const Channel& axis, Numbers numbers
                {{"added_decay", response.shaping.addedDecay},
                 {"tapered_spacing", response.shaping.taperedSpacing},
                 {"shared_lines", response.shaping.sharedLines}}},
+              {"conditions",
+               {{"speed", response.conditions.speed ? Json(*response.conditions.speed) : Json()},
+                {"date", response.conditions.date},
+                {"injection", settingName(response.injection)}}},
               {"findings", Json::array()}};
     for (const Finding& finding : response.findings)
         json["findings"].push_back(storedFindingJson(finding));

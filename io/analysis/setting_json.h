@@ -23,6 +23,12 @@ void visitKeys(Band& it, auto&& key) { key("low", it.low); key("high", it.high);
 void visitKeys(AxisLimits& it, auto&& key) { key("low", it.low); key("high", it.high); }
 void visitKeys(PoleGuess& it, auto&& key) { key("frequency", it.frequency); key("damping", it.damping); }
 // clang-format on
+void visitKeys(OwnChoices& it, auto&& key)
+{
+    key("exclude_rows", it.excludedRows);
+    key("time", it.time);
+    key("poles", it.poles);
+}
 void visitKeys(PlotLimits& it, auto&& key)
 {
     key("magnitude", it.magnitude);

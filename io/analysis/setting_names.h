@@ -23,6 +23,12 @@ inline constexpr auto settingNames<ErrorSource> = std::array{"noise", "scatter"}
 template <>
 inline constexpr auto settingNames<ResponseEstimator> = std::array{"h1", "h2", "hv"};
 template <>
+inline constexpr auto settingNames<Injection> = std::array{"input", "sensor", "set-point"};
+template <>
+inline constexpr auto settingNames<LoopRole> = std::array{"open-loop", "sensitivity", "closed-loop"};
+template <>
+inline constexpr auto settingNames<Tones> = std::array{"remove", "keep"};
+template <>
 inline constexpr auto settingNames<Severity> = std::array{"note", "caution", "fault"};
 template <>
 inline constexpr auto settingNames<Roving> = std::array{"inputs", "outputs", "none"};

@@ -4,6 +4,7 @@
 #include "io/analysis/settings.h"
 #include "io/analysis/values.h"
 #include "io/files/paths.h"
+#include "io/files/text.h"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ Part& partOf(Analysis& analysis)
         return std::get<Part&>(std::tie(recording, recording.spectrum));
     } else {
         return std::get<Part&>(std::tie(analysis, import, import.arrays, import.structure, analysis.options,
-                                        analysis.model, analysis.view));
+                                        analysis.model, analysis.view, analysis.loop));
     }
 }
 
@@ -67,6 +68,7 @@ Setting saved(T Part::*member, std::string key)
                       : OneOf<Part, StructureChoice>                 ? "structure"
                       : OneOf<Part, ModelOptions>                    ? "model"
                       : OneOf<Part, Presentation>                    ? "view"
+                      : OneOf<Part, LoopOptions>                     ? "loop"
                                                                      : "",
             .key = std::move(key),
             .store = [member](Analysis& from) { return encodeSetting(partOf<Part>(from).*member); },
@@ -81,7 +83,8 @@ struct Traits {
     const char* unset = nullptr; ///< the word that empties it
     bool repeats = false;
     bool namesArrays = false;
-    const char* key = nullptr; ///< where that is not its name with underscores
+    const char* key = nullptr;              ///< where that is not its name with underscores
+    std::optional<SettingGroup> group = {}; ///< where its place does not tell
     /// Refuses a value that its type allows, or follows it up.
     void (*then)(Analysis& analysis) = nullptr;
 };
@@ -93,12 +96,14 @@ Setting option(T Part::*member, std::string name, std::string valueName, std::st
     Setting setting = saved(member, traits.key != nullptr ? traits.key : name);
     std::ranges::replace(setting.key, '-', '_');
     setting.name = std::move(name);
-    setting.group = OneOf<Part, RecordingChoice, SpectrumSettings> ? SettingGroup::Recordings
-                    : OneOf<Part, ArrayChoice, ImportSettings>     ? SettingGroup::Pages
-                    : OneOf<Part, StructureChoice>                 ? SettingGroup::Structure
-                    : OneOf<Part, ModelOptions>                    ? SettingGroup::Model
-                    : OneOf<Part, Presentation>                    ? SettingGroup::Report
-                                                                   : SettingGroup::Fit;
+    setting.group = traits.group                                     ? *traits.group
+                    : OneOf<Part, LoopOptions>                       ? SettingGroup::Loop
+                    : OneOf<Part, RecordingChoice, SpectrumSettings> ? SettingGroup::Recordings
+                    : OneOf<Part, ArrayChoice, ImportSettings>       ? SettingGroup::Pages
+                    : OneOf<Part, StructureChoice>                   ? SettingGroup::Structure
+                    : OneOf<Part, ModelOptions>                      ? SettingGroup::Model
+                    : OneOf<Part, Presentation>                      ? SettingGroup::Report
+                                                                     : SettingGroup::Fit;
     setting.valueName = std::move(valueName);
     setting.help = std::move(help);
     setting.kind = kindOf<T>;
@@ -167,6 +172,18 @@ void takeOrder(Analysis& analysis)
         throw InputError(fmt::format("a model has at most {} poles.", greatestModelOrder));
 }
 
+void takeSpeed(Analysis& analysis)
+{
+    if (!(std::abs(parseNumber(analysis.import.speed).value_or(0)) < 1e9))
+        throw InputError("a speed is a finite number of rpm, or the name of a value in the file.");
+}
+
+void takePeakLimit(Analysis& analysis)
+{
+    if (analysis.loop.peakLimit.value_or(1) < 1)
+        throw InputError("the limit is a ratio of at least 1, such as 3 for 9.5 dB.");
+}
+
 } // namespace
 
 std::span<const Setting> settingTable()
@@ -226,6 +243,7 @@ std::span<const Setting> settingTable()
         option(&FitOptions::estimator, "estimator", settingChoices<ResponseEstimator>(),
                "For noise on the outputs (the default), on the inputs, or on both", repeats),
         saved(&Analysis::limitLines, "limit_lines"),
+        saved(&Analysis::limitQuantity, "limit_quantity"),
 
         option(&RecordingChoice::inputs, "inputs", "NAME,...",
                "The channels for A; NAME[2-4] picks channels of an array", ofFiles),
@@ -266,6 +284,21 @@ std::span<const Setting> settingTable()
         fileOption(&StructureChoice::otherShapes, "mac-with",
                    "Shapes to compare with: UFF 55, or a model of pagefit's"),
 
+        option(&FitOptions::injection, "inject", settingChoices<Injection>(),
+               "Where the reference is added; input by default",
+               {.repeats = true, .group = SettingGroup::Loop}),
+        option(&LoopOptions::role, "as", settingChoices<LoopRole>(),
+               "What the response is to its loop, so that it gives margins", {"none"}),
+        option(&LoopOptions::peakLimit, "peak-limit", "N",
+               "Your limit on each axis's sensitivity peak, as a ratio",
+               {.unset = "none", .then = takePeakLimit}),
+        option(&ImportSettings::speed, "speed", "RPM|NAME",
+               "The rotor's speed; by default the file or the tones tell it",
+               {.unset = "auto", .repeats = true, .group = SettingGroup::Loop, .then = takeSpeed}),
+        option(&SpectrumSettings::tones, "tones", settingChoices<Tones>(),
+               "What becomes of unbalance and run-out; remove by default",
+               {.repeats = true, .group = SettingGroup::Loop}),
+
         option(&ModelOptions::maxOrder, "max-order", "N", "Limit the number of poles; a pair counts 2",
                {.repeats = true, .then = takeOrder}),
         option(&ModelOptions::stable, "stable", "", "Keep every pole in the left half plane"),
@@ -279,6 +312,11 @@ std::span<const Setting> settingTable()
                {.unset = "all", .repeats = true, .key = "band"}),
         option(&ModelOptions::poles, "poles", "HZ:DAMPING,...",
                "Refit these poles, and add none; a real one has a damping of 1 or -1", orAuto),
+        option(&ModelOptions::planes, "planes", "X:Y,...",
+               "Pairs of outputs, for the whirl of a rotor that turns from X towards Y", {"auto"}),
+        option(&Analysis::by, "by", "NAME",
+               "What orders the members: speed, date, name, or a value in each file",
+               {.unset = "auto", .repeats = true, .group = SettingGroup::Series}),
 
         option(&Presentation::title, "title", "TEXT", "The title of the report"),
         option(&Presentation::notes, "notes", "TEXT", "The notes under its title"),

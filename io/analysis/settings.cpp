@@ -64,7 +64,9 @@ Analysis edited(Analysis analysis, std::span<const Edit> edits)
     // A saved analysis holds the cut that its method chose, which is not the next method's.
     if (const auto method = std::ranges::find(edits, "method", &Edit::setting);
         method != edits.end() && recording && recording->spectrum.method != method->value)
-        recording->spectrum = {.detrend = recording->spectrum.detrend, .time = recording->spectrum.time};
+        recording->spectrum = {.detrend = recording->spectrum.detrend,
+                               .time = recording->spectrum.time,
+                               .tones = recording->spectrum.tones};
     for (const Edit& edit : edits) {
         const Setting* setting = findSetting(edit.setting);
         if (setting == nullptr)

@@ -5,7 +5,7 @@
 
 namespace pagefit {
 
-enum class SettingGroup { Pages, Fit, Recordings, Structure, Model, Report };
+enum class SettingGroup { Pages, Fit, Recordings, Structure, Loop, Model, Report, Series };
 
 /// What the bindings must know to turn a value into text and back.
 enum class ValueKind { Plain, Switch, Indices, Ranges, Poles };

@@ -65,37 +65,6 @@ Source listFile(const std::filesystem::path& path, const Progress& progress,
     return source;
 }
 
-/// The files of the commonest kind, as people sort them. Others are notes, pictures and results.
-std::vector<std::filesystem::path> filesInFolder(const std::filesystem::path& folder,
-                                                 std::vector<std::string>& notes)
-{
-    std::map<std::string, std::vector<std::filesystem::path>> kinds;
-    std::size_t count = 0;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-        const std::string name = pathText(entry.path().filename());
-        const std::string kind = lowerCase(pathText(entry.path().extension()));
-        if (entry.is_regular_file(ignored) && !name.starts_with('.') && !name.starts_with("~$") &&
-            !isAmong(kind, {".pagefit", ".tdms_index", ".png", ".jpg", ".bmp", ".svg", ".pdf"})) {
-            kinds[kind].push_back(entry.path());
-            ++count;
-        }
-    }
-    if (kinds.empty())
-        throw InputError(pathText(folder) +
-                         ": this folder holds no files to open. Name the one that holds the measurement.");
-    auto& [kind, files] =
-        *std::ranges::max_element(kinds, {}, [](const auto& each) { return each.second.size(); });
-    std::ranges::sort(files);
-    std::ranges::stable_sort(files, naturallyBefore,
-                             [](const auto& file) { return pathText(file.filename()); });
-    if (files.size() < count)
-        notes.push_back(
-            plainText(fmt::format("Of the {} files in {}, only the {} that end in '{}' are opened.", count,
-                                  pathText(folder), files.size(), kind)));
-    return std::move(files);
-}
-
 std::string withoutPart(const std::string& name)
 {
     const auto part = splitPartName(name);
@@ -177,6 +146,36 @@ void listOrSkip(const InputFile& file, Source& source, const std::string& name,
         source.skipped.push_back({.name = name, .reason = reason, .damaged = true});
         source.notes.push_back(fmt::format("{} is skipped: {}.", name, reason));
     }
+}
+
+std::vector<std::filesystem::path> filesInFolder(const std::filesystem::path& folder,
+                                                 std::vector<std::string>& notes)
+{
+    std::map<std::string, std::vector<std::filesystem::path>> kinds;
+    std::size_t count = 0;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        const std::string name = pathText(entry.path().filename());
+        const std::string kind = lowerCase(pathText(entry.path().extension()));
+        if (entry.is_regular_file(ignored) && !name.starts_with('.') && !name.starts_with("~$") &&
+            !isAmong(kind, {".pagefit", ".tdms_index", ".png", ".jpg", ".bmp", ".svg", ".pdf"})) {
+            kinds[kind].push_back(entry.path());
+            ++count;
+        }
+    }
+    if (kinds.empty())
+        throw InputError(pathText(folder) +
+                         ": this folder holds no files to open. Name the one that holds the measurement.");
+    auto& [kind, files] =
+        *std::ranges::max_element(kinds, {}, [](const auto& each) { return each.second.size(); });
+    std::ranges::sort(files);
+    std::ranges::stable_sort(files, naturallyBefore,
+                             [](const auto& file) { return pathText(file.filename()); });
+    if (files.size() < count)
+        notes.push_back(
+            plainText(fmt::format("Of the {} files in {}, only the {} that end in '{}' are opened.", count,
+                                  pathText(folder), files.size(), kind)));
+    return std::move(files);
 }
 
 Source openSource(const std::vector<std::filesystem::path>& files, const Progress& progress,

@@ -9,4 +9,9 @@ namespace pagefit {
 [[nodiscard]] Source openSource(const std::vector<std::filesystem::path>& files,
                                 const Progress& progress = {}, std::optional<std::size_t> memoryLimit = {});
 
+/// The files of the commonest kind, as people sort them. Others are notes, pictures and results. Throws
+/// InputError where there are none.
+[[nodiscard]] std::vector<std::filesystem::path> filesInFolder(const std::filesystem::path& folder,
+                                                               std::vector<std::string>& notes);
+
 } // namespace pagefit

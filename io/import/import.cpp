@@ -2,6 +2,7 @@
 
 #include "compute/base/wording.h"
 #include "io/files/limits.h"
+#include "io/import/conditions.h"
 #include "io/import/pages/import_pages.h"
 #include "io/import/recording/import_recording.h"
 #include "io/run/adjust.h"
@@ -38,6 +39,9 @@ Input importBatch(const Source& source, const ImportSettings& settings, const Pr
                                         : importPages(source, settings, progress, memoryLimit, bytesPerCell);
     if (imported.recording)
         requireRoomForSearch(imported, usableMemory(memoryLimit), bytesPerCell);
+    else
+        imported.conditions.speed = statedSpeed(source, settings.speed);
+    imported.conditions.date = statedDate(source);
     for (const auto& array : source.arrays)
         array->finishReading();
     applyTypedNames(settings, imported.batch);

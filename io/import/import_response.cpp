@@ -150,7 +150,7 @@ ResponseOffer responseOffer(const Source& source, const ArrayChoice& choice)
     ResponseOffer offer;
     Survey survey(source, {});
     std::map<std::string, std::size_t> places;
-    for (const Series& series : survey.series()) {
+    for (const Sequence& series : survey.series()) {
         const ArrayInfo& info = series.info();
         places.emplace(series.name, offer.candidates.size());
         offer.candidates.push_back(
@@ -162,7 +162,7 @@ ResponseOffer responseOffer(const Source& source, const ArrayChoice& choice)
         std::vector<std::string> notes;
         for (const Trace& trace :
              choice.response.empty() ? chooseTraces(survey, {}, notes) : survey.tracesNamed(choice.response))
-            for (const Series* series : {trace.first, trace.second})
+            for (const Sequence* series : {trace.first, trace.second})
                 if (series != nullptr && places.contains(series->name))
                     offer.chosen.push_back(places[series->name]);
     } catch (const InputError&) {

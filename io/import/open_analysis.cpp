@@ -5,6 +5,7 @@
 #include "io/files/paths.h"
 #include "io/formats/open_source.h"
 #include "io/import/advice.h"
+#include "io/import/conditions.h"
 #include "io/import/import_response.h"
 #include "io/import/structure/import_roving.h"
 #include "io/import/structure/structure_files.h"
@@ -28,7 +29,15 @@ Input openFinished(OpenRequest& request, const Progress& progress)
             ": this is a finished response, so of the options of a fit only the band and the ignored "
             "lines apply. Leave the others out, or name the measurement.");
     std::optional<Input> merged = importRovingResponses(*request.source, request.analysis.import, progress);
-    return merged ? std::move(*merged) : importResponse(*request.source, request.analysis.import);
+    Input input = merged ? std::move(*merged) : importResponse(*request.source, request.analysis.import);
+    Response response = *input.finished;
+    if (const std::string& speed = request.analysis.import.speed;
+        !speed.empty() || !response.conditions.speed)
+        response.conditions.speed = statedSpeed(*request.source, speed);
+    if (response.conditions.date.empty())
+        response.conditions.date = statedDate(*request.source);
+    input.finished = std::make_shared<const Response>(std::move(response));
+    return input;
 }
 
 Input openInputOf(OpenRequest& request, const Progress& progress)

@@ -23,7 +23,8 @@ bool holdsMeasurement(const std::filesystem::path& path)
     try {
         // Text is known by its start, which spares reading it all.
         const InputFile file(path);
-        for (const std::string_view start : {"page,axis,", "page;axis;", "\"mode\"", "{"})
+        for (const std::string_view start :
+             {"page,axis,", "page;axis;", "\"mode\"", "\"series_member\"", "{"})
             if (file.head().starts_with(start))
                 return false;
         if (file.head().find("\npagefit") != std::string_view::npos && file.head().starts_with("    -1"))

@@ -1,6 +1,8 @@
 #include "io/run/input.h"
 
 #include "compute/choose/choose.h"
+#include "compute/rotation/tones.h"
+#include "io/files/text.h"
 #include "io/run/adjust.h"
 
 namespace pagefit {
@@ -16,12 +18,21 @@ Input inputOf(Recording recording, ImportSettings settings, const Context& conte
             for (double& sample : (*role)[channel].samples)
                 sample *= (*gains)[channel];
     }
+    if (const std::optional<double> typed = parseNumber(settings.speed))
+        recording.speed = typed;
     const auto samples = std::make_shared<const Recording>(std::move(recording));
     SpectrumSettings& spectrum = settings.recording.value().spectrum;
     Estimate made = estimateRecording(samples, spectrum, context, progress, memory);
     spectrum = made.settings;
     keepPages(made.batch, chosenPages(settings.pages, made.batch.shape.pages));
-    return {std::move(made.batch), std::move(settings), std::move(made.notes), samples};
+    Conditions conditions{samples->speed};
+    if (const std::optional<Rotation>& rotation = made.provenance.rotation) {
+        made.batch.findings.push_back(rotationNote(*rotation, samples->speed, made.batch.axis));
+        conditions.speed = samples->speed.value_or(60 * rotation->hertz);
+    }
+    Input input{std::move(made.batch), std::move(settings), std::move(made.notes), samples};
+    input.conditions = conditions;
+    return input;
 }
 
 Input inputOf(Response finished, std::vector<std::string> notes)

@@ -25,7 +25,8 @@ struct Input {
     std::shared_ptr<const Response> finished = {};
     std::vector<Visit> visits = {}; ///< of a roving test, which is `finished` from them
     Specimen structure = {};
-    double seconds = 0; ///< that it took to make
+    double seconds = 0;         ///< that it took to make
+    Conditions conditions = {}; ///< a finished response has its own
 };
 
 /// Makes pages by the method that the settings name, and adjusts them. `memory` is in bytes.

@@ -6,6 +6,7 @@
 #include "compute/structure/indicator.h"
 #include "compute/structure/reciprocity.h"
 #include "compute/verify/solvers.h"
+#include "io/files/text.h"
 
 #include <fmt/core.h>
 
@@ -64,6 +65,17 @@ std::vector<Finding> Outcome::findings() const
     return all;
 }
 
+std::optional<bool> Outcome::isWithinLimit(const LoopAxis& axis) const
+{
+    const bool spoilt = std::ranges::any_of(response.findings, [](const Finding& finding) {
+        return finding.severity == Severity::Fault || finding.kind == FindingKind::MisplacedReference;
+    });
+    if (!analysis.loop.peakLimit || spoilt || !axis.returnsToOne)
+        return std::nullopt;
+    const bool within = axis.peak.value <= *analysis.loop.peakLimit;
+    return within && axis.beyondBand ? std::nullopt : std::optional(within);
+}
+
 Runner::Runner(std::shared_ptr<const Input> input, Workload workload, Context context)
     : m_input(std::move(input)), m_workload(workload), m_context(context)
 {
@@ -92,13 +104,26 @@ Outcome run(Analysis analysis, std::shared_ptr<const Input> input, const Context
 
 Outcome outcomeOf(Analysis analysis, std::shared_ptr<const Input> input, std::shared_ptr<const Fit> fit)
 {
-    Response response = fit ? responseOf(input->batch, fit) : *input->finished;
+    const ImportSettings& import = analysis.import;
+    const std::vector<double>& gains =
+        analysis.options.injection == Injection::Input ? import.gainsA : import.gainsB;
+    Response response = fit ? responseOf(input->batch, fit, gains) : *input->finished;
+    if (fit)
+        response.conditions = input->conditions;
     if (!fit) {
         response.narrow(analysis.options);
         std::ranges::copy(input->batch.findings, std::back_inserter(response.findings));
     }
     placeOnStructure(analysis.import.structure, *input, response);
+    if (const std::optional<double> typed = parseNumber(import.speed))
+        response.conditions.speed = typed;
+    if (analysis.loop.role)
+        takeAsLoop(response, *analysis.loop.role);
     std::optional<Loop> loop = response.sensitivity ? loopOf(*response.sensitivity) : std::nullopt;
+    if (loop)
+        judgeLoop(response, *loop,
+                  import.recording && !analysis.loop.role ? import.recording->references
+                                                          : std::vector<std::string>());
     return {std::move(analysis), std::move(input), std::move(fit), std::move(response), std::move(loop)};
 }
 
@@ -106,6 +131,7 @@ Outcome withModel(Outcome outcome, const Progress& progress)
 {
     const Stopwatch clock;
     outcome.response.requireFrequencies();
+    const std::vector<Plane> planes = planesOf(outcome.response.outputs, outcome.analysis.model.planes);
     outcome.model =
         std::make_shared<const Model>(fitModel(outcome.response, outcome.analysis.model, progress));
     const Response& response = outcome.response;
@@ -118,6 +144,12 @@ Outcome withModel(Outcome outcome, const Progress& progress)
     results.indicator = modeIndicator(response, response.x, progress);
     results.modelIndicator = modeIndicator(response, outcome.model->fitted, progress);
     outcome.shapes = std::make_shared<const ShapeResults>(std::move(results));
+    // At rest, any blend of a repeated pair is a mode.
+    const bool turns =
+        outcome.response.conditions.speed.value_or(outcome.analysis.model.planes.empty() ? 0 : 1) != 0;
+    outcome.whirls.clear();
+    for (const Mode& mode : outcome.model->modes)
+        outcome.whirls.push_back(turns && !mode.isReal() ? whirlOf(mode.shape, planes) : Whirl::None);
     outcome.modelSeconds = clock.seconds();
     return outcome;
 }

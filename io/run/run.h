@@ -3,6 +3,7 @@
 #include "compute/fit/fitter.h"
 #include "compute/modal/model.h"
 #include "compute/response/loop.h"
+#include "compute/rotation/whirl.h"
 #include "io/run/input.h"
 
 /// The one way from an input to an answer. The command line, the window and the library only show it.
@@ -34,12 +35,15 @@ struct Outcome {
     std::optional<Loop> loop = {};
     std::shared_ptr<const Model> model = {};         ///< only after withModel()
     std::shared_ptr<const ShapeResults> shapes = {}; ///< likewise
+    std::vector<Whirl> whirls = {};                  ///< of its modes
     double modelSeconds = 0;
     std::vector<ExtraResult> extras = {};
 
     [[nodiscard]] const Batch& batch() const { return input->batch; }
     /// Those of the response and of any model and its shapes, gravest first.
     [[nodiscard]] std::vector<Finding> findings() const;
+    /// Nothing without a limit, and where the peak is in doubt.
+    [[nodiscard]] std::optional<bool> isWithinLimit(const LoopAxis& axis) const;
     [[nodiscard]] bool failedCheck() const;
 };
 

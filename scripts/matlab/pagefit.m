@@ -26,6 +26,11 @@ function [X, fit, summary] = pagefit(varargin)
 %   frequency, damping, their standard errors, and ss_A to ss_D. For an H from elsewhere, FIT is the
 %   frequencies in hertz. The options are those of "pagefit-cli model", such as 'MaxOrder' and 'Stable'.
 %
+%   [SERIES, SUMMARY] = PAGEFIT('series', MEMBERS, ...) follows the modes and the margins through many
+%   measurements: SERIES.frequency(track, member), with damping, changed, whirl and critical_speed. MEMBERS is
+%   a cell of file names, or of pairs {H, FIT}. 'Values' orders such pairs, and 'By' names those values. The
+%   other options are those of "pagefit-cli series", which does this work.
+%
 %   The work is done by pagefit_mex. Without that, and for options that concern files, it is done by
 %   pagefit-cli, which is taken from the environment variable PAGEFIT_CLI, or from the installation or the
 %   checkout that holds this file, or else from the PATH.
@@ -39,6 +44,10 @@ elseif isOneOf(varargin{1}, {'model'})
     narginchk(3, Inf);
     nargoutchk(0, 2);
     [X, fit] = fitModel(varargin{2}, varargin{3}, varargin(4:end));
+    return
+elseif isOneOf(varargin{1}, {'series'})
+    nargoutchk(0, 2);
+    [X, fit] = runSeries(varargin{2}, varargin(3:end));
     return
 end
 [A, rest] = takePages(varargin, 'A');
@@ -81,7 +90,15 @@ function [model, summary] = fitModel(H, fit, options)
 request = readOptions(options, []);
 if ~isempty(fieldnames(request.extras))
     error('pagefit:refused', 'A model takes no weights, axis or reference among its options.');
-elseif ~isstruct(fit)
+end
+[H, fit] = finishedResponse(H, fit);
+request.extras = fit;
+[model, summary] = runJob('model', H, onHost(fit.axis(:), 'The axis'), request, [], true);
+warnOfFindings(summary);
+end
+
+function [H, fit] = finishedResponse(H, fit)
+if ~isstruct(fit)
     fit = struct('axis', onHost(fit, 'The axis'));
 elseif ~isfield(fit, 'axis')
     error('pagefit:refused', 'FIT has no axis.');
@@ -90,9 +107,52 @@ H = onHost(H, 'H');
 if isvector(H)
     H = reshape(H, 1, 1, []);
 end
-request.extras = fit;
-[model, summary] = runJob('model', H, onHost(fit.axis(:), 'The axis'), request, [], true);
-warnOfFindings(summary);
+end
+
+function [series, summary] = runSeries(members, options)
+request = readOptions(options, []);
+if isText(members)
+    members = {members};
+elseif ~iscell(members) || ~isempty(fieldnames(request.extras))
+    error('pagefit:refused', 'A series takes a cell of members, and no weights, axis or reference as arrays.');
+end
+isValues = strcmp(request.names, 'values');
+values = str2double(strsplit(strjoin(request.values(isValues), ','), ','));
+if any(isValues) && (numel(values) ~= numel(members) || ~all(cellfun(@iscell, members)))
+    error('pagefit:refused', 'Values takes a number for each member, and each must be a pair {H, FIT}.');
+end
+request.names(isValues) = [];
+request.values(isValues) = [];
+if any(isValues) && ~any(strcmp(request.names, 'by'))
+    request = withOption(request, 'by', 'value');
+end
+folder = tempname();
+mkdir(folder);
+cleanUp = onCleanup(@() removeFolder(folder));
+for index = 1:numel(members)
+    if isText(members{index})
+        members{index} = char(members{index});
+        continue
+    elseif ~iscell(members{index}) || numel(members{index}) ~= 2
+        error('pagefit:refused', 'Member %d is neither the name of a file nor a pair {H, FIT}.', index);
+    end
+    [H, fit] = finishedResponse(members{index}{:});
+    inputs = struct('X', complex(H), 'fit', fit);
+    if any(isValues)
+        inputs.(request.values{find(strcmp(request.names, 'by'), 1, 'last')}) = values(index);
+    end
+    members{index} = fullfile(folder, sprintf('member%d.mat', index));
+    save(members{index}, '-struct', 'inputs', saveFormat(numel(H)));
+end
+[series, texts] = runProgram([{'series'}, members(:).'], request, folder, '');
+summary = jsondecode(texts.summary);
+for member = asCells(summary.members)
+    if isfield(member{1}, 'error')
+        warning('pagefit:measurement', '%s', member{1}.error);
+    else
+        warnOfFindings(member{1});
+    end
+end
 end
 
 % Arguments
@@ -381,21 +441,24 @@ else
     inputs.B = expanded(second, pageSizes);
     words = [{'--layout', 'pages-last'}, flags{:}];
 end
+folder = tempname();
+mkdir(folder);
+cleanUp = onCleanup(@() removeFolder(folder));
+pagesFile = fullfile(folder, 'pages.mat');
+save(pagesFile, '-struct', 'inputs', saveFormat(max(structfun(@numel, inputs))));
+[arrays, texts] = runProgram([{command, pagesFile}, words], request, folder, whyNotMex);
+end
+
+function [arrays, texts] = runProgram(words, request, folder, whyNotMex)
+fitFile = fullfile(folder, 'fit.mat');
+summaryFile = fullfile(folder, 'summary.json');
+words = [{findProgram()}, words, request.files, {'--out', fitFile, '--json'}];
 for index = find(~strcmp(request.names, 'json'))
     words{end + 1} = ['--', request.names{index}]; %#ok<AGROW>
     if ~isempty(request.values{index}) || ~isSwitch(request.names{index})
         words{end + 1} = request.values{index}; %#ok<AGROW>
     end
 end
-
-folder = tempname();
-mkdir(folder);
-cleanUp = onCleanup(@() removeFolder(folder));
-pagesFile = fullfile(folder, 'pages.mat');
-fitFile = fullfile(folder, 'fit.mat');
-summaryFile = fullfile(folder, 'summary.json');
-save(pagesFile, '-struct', 'inputs', saveFormat(max(structfun(@numel, inputs))));
-words = [{findProgram(), command, pagesFile}, request.files, {'--out', fitFile, '--json'}, words];
 [status, said] = system([shellCommand(words), ' > ', quoted(summaryFile)]);
 requireResult(status, strtrim(said), ...
               strtrim(sprintf('pagefit-cli ended with status %d: %s %s', status, strtrim(said), whyNotMex)));
@@ -466,9 +529,9 @@ end
 end
 
 function removeFolder(folder)
-for name = {'pages.mat', 'fit.mat', 'summary.json'}
-    if isfile(fullfile(folder, name{1}))
-        delete(fullfile(folder, name{1}));
+for entry = dir(folder).'
+    if ~entry.isdir
+        delete(fullfile(folder, entry.name));
     end
 end
 rmdir(folder);

@@ -111,6 +111,11 @@ assert(pagefit('model', H(1, 2, :)(:), f, 'Poles', 97).frequency, 100, 0.1);
 
 % An option that concerns files takes the way through them, which gives the same.
 setenv('PAGEFIT_CLI', program);
+later = fit;
+later.axis = 0.98 * fit.axis;
+[series, summary] = pagefit('series', {{H, later}, {H, fit}}, 'Values', [2 1], 'By', 'month');
+assert(series.frequency, [100 98], 0.05);
+assert(series.changed && strcmp(summary.by, 'month'));
 grid = complex(randn(20, 2, 3, 4), randn(20, 2, 3, 4));
 options = {grid, grid(:, 1, :, 1) + randn(20, 1, 3), 'Outliers', 'mark', 'Axis', 1:12, 'Weights', 1 + rand(20, 12)};
 [X, fit] = pagefit(options{:});

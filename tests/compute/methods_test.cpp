@@ -364,9 +364,10 @@ private slots:
             ratio += measured.fit.x[page] / rig.truth(measured.batch->axis[page], 0, 0) / 700.0;
         QVERIFY2(std::abs(ratio - 1.0) < 0.07, qPrintable(QString::number(ratio.real())));
         QVERIFY(measured.against(rig).coverage > 0.88);
-        QVERIFY(
-            std::abs(std::reduce(&measured.fit.sensitivity[500], &measured.fit.sensitivity[1500]) / 1000.0 -
-                     1.0) < 0.05);
+        Complex sensitivity;
+        for (std::size_t page = 500; page < 1500; ++page)
+            sensitivity += measured.fit.onReferences[2 * page] / 1000.0;
+        QVERIFY(std::abs(sensitivity - 1.0) < 0.05);
     }
 
     void theLeakageBeyondASweepIsUnexcited()

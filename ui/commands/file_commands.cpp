@@ -2,8 +2,10 @@
 
 #include "io/analysis/analysis_file.h"
 #include "io/files/paths.h"
+#include "io/files/staged_files.h"
 #include "ui/commands/file_dialogs.h"
 #include "ui/document/preferences.h"
+#include "ui/document/series_session.h"
 #include "ui/import/import_dialog.h"
 #include "ui/style/text.h"
 
@@ -15,11 +17,12 @@ namespace pagefit {
 
 FileCommands::FileCommands(QWidget& window, Document& document, Preferences& preferences)
     : m_window(window), m_document(document), m_preferences(preferences), m_saving(&document.activity()),
-      m_exporting(&document.activity())
+      m_exporting(&document.activity()), m_looking(&document.activity())
 {
     connect(&m_saving, &JobRunner::changed, this, &FileCommands::writingChanged);
     connect(&m_exporting, &JobRunner::changed, this, &FileCommands::writingChanged);
     connect(&document, &Document::datasetChanged, this, &FileCommands::rememberOpened);
+    connect(&document.series(), &SeriesSession::choiceNeeded, this, &FileCommands::askImport);
     connect(&document, &Document::choiceNeeded, this, [this](const Opened& pending) {
         askImport(
             *pending.request.source, pending.request.analysis.import,
@@ -45,7 +48,7 @@ void FileCommands::open(const QStringList& paths)
 {
     std::vector<std::filesystem::path> files;
     std::ranges::transform(paths, std::back_inserter(files), toPath);
-    afterSaving([this, files] { m_document.openFiles(files); });
+    afterSaving([this, files] { openOrOfferSeries(files); });
 }
 
 void FileCommands::openExample(const ExampleEntry& example)
@@ -79,7 +82,9 @@ void FileCommands::rememberOpened()
 {
     QStringList paths;
     if (m_document.analysisFile().empty())
-        std::ranges::transform(m_document.analysis().files, std::back_inserter(paths), fromPath);
+        std::ranges::transform(m_document.series().series() ? filesInUse(m_document)
+                                                            : m_document.analysis().files,
+                               std::back_inserter(paths), fromPath);
     else
         paths.append(fromPath(m_document.analysisFile()));
     // A name that is not UTF-8 does not survive as text.
@@ -125,14 +130,20 @@ void FileCommands::saveAs(const std::function<void()>& then)
 void FileCommands::saveTo(const std::filesystem::path& path, const std::function<void()>& then)
 {
     const Analysis analysis = m_document.analysis();
+    const SeriesPlan plan = m_document.series().plan();
     m_saving.start(
         "Saving",
-        [path, analysis](const Progress&) {
+        [path, analysis, plan](const Progress&) {
             if (!isAnalysisFile(path))
                 throw InputError(pathText(path) + ": the name of an analysis must end in .pagefit.");
-            saveAnalysis(path, analysis);
+            if (plan.members.empty())
+                return saveAnalysis(path, analysis);
+            StagedFiles files(plan.files());
+            files.write(path, seriesFileText(path, plan));
+            files.commit();
         },
-        [this, path, analysis, then, source = m_document.dataset()->source] {
+        [this, path, analysis, plan, then, source = m_document.dataset()->source] {
+            m_document.series().markSaved(plan);
             m_document.markSaved(path, analysis);
             rememberOpened();
             Q_EMIT m_document.activity().announced("Saved " + fromPath(path));
@@ -156,7 +167,9 @@ void FileCommands::afterSaving(const std::function<void()>& proceed, bool closin
                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
     question->setAttribute(Qt::WA_DeleteOnClose);
     question->setTextFormat(Qt::PlainText);
-    question->setText("Save the analysis of " + m_document.dataset()->title + "?");
+    question->setText(m_document.series().series()
+                          ? "Save the series?"
+                          : "Save the analysis of " + m_document.dataset()->title + "?");
     question->setInformativeText(
         "Otherwise your exclusions, settings and notes are lost. The measurement stays as it is.");
     connect(question, &QDialog::finished, this, [this, proceed](int answer) {
@@ -200,10 +213,17 @@ QString fileNamesText(const QStringList& paths)
     return names.join(", ");
 }
 
+std::vector<std::filesystem::path> filesInUse(const Document& document)
+{
+    return document.series().series() ? document.series().plan().files() : document.analysis().filesRead();
+}
+
 QString suggestedStem(const Document& document)
 {
     if (!document.analysisFile().empty())
         return fromPath(document.analysisFile().stem());
+    if (document.series().series())
+        return "series";
     const auto& files = document.analysis().files;
     if (files.size() > 2 && !document.dataset()->input.visits.empty())
         return document.dataset()->title;

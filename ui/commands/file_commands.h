@@ -23,6 +23,8 @@ public:
 
     void chooseFiles();
     void chooseFolder();
+    void chooseSeries();
+    /// Offers a series for several files that are alike.
     void open(const QStringList& paths);
     void openExample(const ExampleEntry& example);
     void editImport();
@@ -55,16 +57,22 @@ private:
     void applyToChosenFiles(const Analysis& analysis);
     void saveTo(const std::filesystem::path& path, const std::function<void()>& then);
     void rememberOpened();
+    void openOrOfferSeries(const std::vector<std::filesystem::path>& files);
+    void openSeries(const std::vector<std::filesystem::path>& files);
 
     QWidget& m_window;
     Document& m_document;
     Preferences& m_preferences;
     JobRunner m_saving;
     JobRunner m_exporting;
+    JobRunner m_looking;
 };
 
 /// "A.npy, B.npy"
 [[nodiscard]] QString fileNamesText(const QStringList& paths);
+
+/// Those of the measurement, or of all members of its series.
+[[nodiscard]] std::vector<std::filesystem::path> filesInUse(const Document& document);
 
 /// How the names of files made from the open data begin.
 [[nodiscard]] QString suggestedStem(const Document& document);

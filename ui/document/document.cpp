@@ -3,7 +3,9 @@
 #include "compute/base/platform.h"
 #include "compute/verify/solvers.h"
 #include "io/analysis/settings.h"
+#include "io/formats/open_source.h"
 #include "io/import/applying.h"
+#include "ui/document/series_session.h"
 #include "ui/style/text.h"
 
 #include <thread>
@@ -74,7 +76,7 @@ private:
     Analysis m_after;
 };
 
-Document::Document()
+Document::Document() : m_series(std::make_unique<SeriesSession>(*this))
 {
     m_analysis.options.outliers = OutlierMode::Mark;
     for (const JobRunner* runner : {&m_opening, &m_importing, &m_fitting})
@@ -117,10 +119,25 @@ void Document::openApplying(const Analysis& analysis, const std::vector<std::fil
 
 void Document::openExample(const ExampleEntry& example, AfterOpening then)
 {
+    if (example.makeSeries)
+        return m_series->open(example.makeSeries);
     startOpening([=, solver = m_analysis.solver](const Progress& progress) {
         Opened opened{.then = then, .dataset = makeExample(example, progress)};
         opened.request.analysis = {{}, opened.dataset->input.settings, solver, {OutlierMode::Mark}};
         return opened;
+    });
+}
+
+void Document::openMember(const SeriesPlan& plan, std::size_t place, const std::filesystem::path& savedIn)
+{
+    startOpening([=](const Progress& progress) {
+        Opened opened{plan.requestFor(place), AfterOpening::Solve, savedIn, {}, {}, place};
+        OpenRequest& request = opened.request;
+        if (!request.source)
+            request.source = std::make_shared<const Source>(
+                openSource(request.analysis.files, progress, request.memoryLimit));
+        fitToSource(request);
+        return openDataset(std::move(opened), progress, toQString(plan.members[place].name));
     });
 }
 
@@ -147,6 +164,7 @@ void Document::startOpening(std::function<Opened(const Progress&)> work)
         m_analysisFile = opened.analysisFile;
         m_changedInputs = opened.request.changedInputs;
         m_undoStack.clear();
+        m_series->documentOpened(opened.member);
         setDataset(opened.dataset, opened.then);
     });
 }
@@ -229,7 +247,8 @@ void Document::apply(Analysis analysis)
     m_importing.cancel();
     analysis.solver = m_analysis.solver;
     const Analysis before = std::exchange(m_analysis, std::move(analysis));
-    if (before.options != m_analysis.options && (m_solution || isFitting()))
+    if ((before.options != m_analysis.options || before.loop.role != m_analysis.loop.role) &&
+        (m_solution || isFitting()))
         refit();
     if (before.view.range != m_analysis.view.range)
         showTypedRange();
@@ -404,6 +423,8 @@ Outcome Document::outcome() const
 
 bool Document::hasUnsavedChanges(bool closing) const
 {
+    if (m_series->series())
+        return m_series->hasUnsavedChanges();
     // An example has no file to refer to, and the solver changes no more than the last digits.
     Analysis saved = m_savedAnalysis;
     saved.solver = m_analysis.solver;

@@ -10,6 +10,9 @@
 
 namespace pagefit {
 
+class SeriesSession;
+struct SeriesPlan;
+
 /// The analysis that is open. Views read its snapshots, and change it only through these calls.
 /// Opening and fitting run on workers; if they fail or are cancelled, what was shown stays.
 class Document : public QObject {
@@ -25,6 +28,8 @@ public:
     void openApplying(const Analysis& analysis, const std::vector<std::filesystem::path>& files,
                       const std::vector<Edit>& edits = {});
     void openExample(const ExampleEntry& example, AfterOpening then = AfterOpening::Solve);
+    /// For series(): one of its members. `savedIn` is the file of the series, if it has one.
+    void openMember(const SeriesPlan& plan, std::size_t place, const std::filesystem::path& savedIn);
     /// In bytes, for what is opened from now on.
     void setMemoryLimit(std::optional<std::size_t> bytes) { m_memoryLimit = bytes; }
     [[nodiscard]] std::optional<std::size_t> memoryLimit() const { return m_memoryLimit; }
@@ -82,6 +87,7 @@ public:
     [[nodiscard]] bool hasUnsavedChanges(bool closing = true) const;
     void markSaved(const std::filesystem::path& file, const Analysis& saved);
 
+    [[nodiscard]] SeriesSession& series() const { return *m_series; }
     [[nodiscard]] ViewState& view() { return m_view; }
     /// Give this to a JobRunner to show its progress, Cancel and failures in the window.
     [[nodiscard]] Activity& activity() { return m_activity; }
@@ -124,6 +130,7 @@ private:
     JobRunner m_opening{&m_activity};
     JobRunner m_importing{&m_activity};
     JobRunner m_fitting{&m_activity};
+    std::unique_ptr<SeriesSession> m_series;
 };
 
 } // namespace pagefit

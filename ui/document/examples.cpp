@@ -4,6 +4,7 @@
 #include "io/import/open_analysis.h"
 #include "io/results/example.h"
 #include "io/results/plate_example.h"
+#include "io/series/rotor_example.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -45,6 +46,10 @@ const std::vector<ExampleEntry>& examples()
          hitPlateExample},
         {"Simulated closed-loop recording", "A minute of time series from a bearing under feedback",
          recordLoopExample},
+        {"Simulated rotor at five speeds",
+         "A series, with its Campbell diagram and its margins",
+         {},
+         rotorExamplePlan},
     };
     return all;
 }

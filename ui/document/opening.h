@@ -14,6 +14,7 @@ struct Opened {
     std::filesystem::path analysisFile = {};
     std::shared_ptr<const OpenDataset> dataset = {}; ///< null where the user must choose first
     std::exception_ptr choiceNeeded = {};
+    std::optional<std::size_t> member = {}; ///< its place in the open series
 };
 
 /// The limit, or less where the window itself would be left too little. Throws std::bad_alloc if it is.

@@ -10,6 +10,8 @@
 /// What workers hand to the window. Nothing here changes afterwards, so any thread may hold and read it.
 namespace pagefit {
 
+struct SeriesPlan;
+
 /// An open measurement.
 struct OpenDataset {
     QString title;                        ///< the file's name, or the example's
@@ -64,6 +66,7 @@ struct ExampleEntry {
     QString description;
     /// Runs on a worker, and fills OpenDataset::input and, where there is one, OpenDataset::source.
     std::function<OpenDataset(const Progress&)> make;
+    std::function<SeriesPlan(const Progress&)> makeSeries = {}; ///< in place of that
 };
 
 } // namespace pagefit

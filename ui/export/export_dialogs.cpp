@@ -112,6 +112,14 @@ void askReportChoices(QWidget* parent, const ReportChoices& choices, bool offerM
     auto* form = new QFormLayout;
     form->addRow("&Title", title);
     form->addRow("&Notes", notes);
+    auto* limit = new QLineEdit(choices.peakLimit.value_or(QString()), dialog);
+    limit->setObjectName("reportLimit");
+    limit->setPlaceholderText("Your limit on each axis's sensitivity peak, such as 3, for pass or fail");
+    limit->setValidator(
+        new QRegularExpressionValidator(QRegularExpression(R"(([1-9]\d{0,3}(\.\d*)?)?)"), limit));
+    limit->setVisible(choices.peakLimit.has_value());
+    if (choices.peakLimit)
+        form->addRow("&Limit", limit);
     form->addRow(QString(), modes);
     auto* buttons = dialogButtons(dialog, QDialogButtonBox::Save | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Save)->setText("Save…");
@@ -120,7 +128,7 @@ void askReportChoices(QWidget* parent, const ReportChoices& choices, bool offerM
     title->selectAll();
 
     QObject::connect(dialog, &QDialog::accepted, parent, [=] {
-        chosen({title->text(), notes->toPlainText(), modes->isChecked()});
+        chosen({title->text(), notes->toPlainText(), modes->isChecked(), limit->text()});
     });
     dialog->open();
 }

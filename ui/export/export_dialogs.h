@@ -19,6 +19,7 @@ struct ReportChoices {
     QString title;
     QString notes;
     bool modes = true;
+    std::optional<QString> peakLimit = {}; ///< only of a loop; empty for none
 };
 
 /// Opens a dialog for a report's title and notes and, if `offerModes`, for whether it has the modes.

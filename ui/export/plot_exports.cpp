@@ -2,8 +2,10 @@
 
 #include "io/files/staged_files.h"
 #include "io/results/writers/csv_writer.h"
+#include "io/series/series_files.h"
 #include "ui/commands/file_commands.h"
 #include "ui/commands/file_dialogs.h"
+#include "ui/document/series_session.h"
 #include "ui/export/export_dialogs.h"
 #include "ui/export/report_folder.h"
 #include "ui/plots/plot.h"
@@ -72,6 +74,13 @@ void PlotExports::listEntries(QMenu& menu)
 {
     m_entries = std::make_unique<QMenu>();
     m_entries->addSeparator();
+    if (m_document.series().series()) {
+        addExport(*m_entries, "Series as CSV, MAT, NPZ or HDF5…",
+                  [this] { exportSeries(CsvStyle::CommaAndPoint); });
+        addExport(*m_entries, "Series as CSV with semicolons…",
+                  [this] { exportSeries(CsvStyle::SemicolonAndComma); });
+        m_entries->addSeparator();
+    }
     if (m_modelling.applies()) {
         addExport(*m_entries, "&Modes as CSV…", [this] { exportModel("_modes.csv", {"CSV (*.csv)"}); });
         addExport(*m_entries, "Modes as CSV with semicolons…",
@@ -172,22 +181,41 @@ void PlotExports::exportModel(const QString& ending, const QStringList& filters,
     });
 }
 
+void PlotExports::exportSeries(CsvStyle style)
+{
+    m_document.series().whenCurrent([this, style] {
+        m_files.exportAs(
+            &m_window, "Export the series", "_modes.csv",
+            {"CSV (*.csv)", "MAT (*.mat)", "NPZ (*.npz)", "HDF5 (*.h5)"},
+            [plan = m_document.series().plan(), series = m_document.series().series(),
+             style](auto& path, auto& progress) { writeSeries({path}, plan, *series, progress, style); });
+    });
+}
+
 void PlotExports::prepareReport(ReportForm form)
 {
-    const QString usualTitle = m_document.dataset()->title;
+    const QString usualTitle = usualReportTitle(m_document);
     const Presentation& saved = m_document.analysis().view;
-    askReportChoices(&m_window,
-                     {saved.title.empty() ? usualTitle : toQString(saved.title), toQString(saved.notes),
-                      m_modelling.isExpected()},
-                     m_modelling.applies(), [this, form, usualTitle](const ReportChoices& choices) {
-                         Presentation view = m_document.analysis().view;
-                         view.title = choices.title == usualTitle ? "" : choices.title.toStdString();
-                         view.notes = choices.notes.toStdString();
-                         m_document.setPresentation(std::move(view), "change the title or the notes");
-                         if (choices.modes)
-                             m_modelling.whenFitted([this, form] { exportReport(form, true); });
-                         else
-                             exportReport(form, false);
+    ReportChoices before{saved.title.empty() ? usualTitle : toQString(saved.title), toQString(saved.notes),
+                         m_modelling.isExpected()};
+    if (const std::optional<double> limit = m_document.analysis().loop.peakLimit; m_document.shown()->loop)
+        before.peakLimit = limit ? QString::number(*limit) : QString();
+    askReportChoices(&m_window, before, m_modelling.applies(),
+                     [this, form, usualTitle, before](const ReportChoices& choices) {
+                         Analysis analysis = m_document.analysis();
+                         analysis.view.title = choices.title == usualTitle ? "" : choices.title.toStdString();
+                         analysis.view.notes = choices.notes.toStdString();
+                         if (const QString limit = choices.peakLimit.value_or(QString());
+                             limit != before.peakLimit.value_or(QString()))
+                             analysis.loop.peakLimit =
+                                 limit.isEmpty() ? std::nullopt : std::optional(limit.toDouble());
+                         m_document.change(std::move(analysis), "change the report's settings");
+                         m_document.series().whenCurrent([this, form, withModes = choices.modes] {
+                             if (withModes)
+                                 m_modelling.whenFitted([this, form] { exportReport(form, true); });
+                             else
+                                 exportReport(form, false);
+                         });
                      });
 }
 
@@ -200,7 +228,7 @@ void PlotExports::exportReport(ReportForm form, bool withModes)
     else
         save("Name the report's folder", "report", {"Folder (*)"},
              [this, pdf](const std::filesystem::path& path) {
-                 return [path, folder = ReportFolder(m_document.outcome(), pdf(), m_plots(), m_window)](
+                 return [path, folder = ReportFolder(m_document, pdf(), m_plots(), m_window)](
                             StagedFiles& files, const Progress& progress) {
                      folder.stage(files, path, progress);
                  };
@@ -213,7 +241,7 @@ void PlotExports::save(const QString& title, const QString& ending, const QStrin
     const auto write = [this, draw](const QString& path) {
         m_document.activity().attempt([&] {
             m_files.startExport(path, [stage = draw(toPath(path)),
-                                       inputs = m_document.analysis().filesRead()](const Progress& progress) {
+                                       inputs = filesInUse(m_document)](const Progress& progress) {
                 StagedFiles files(inputs);
                 stage(files, progress);
                 progress.report("Writing", 1);

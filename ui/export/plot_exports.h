@@ -32,6 +32,7 @@ private:
     void exportPicture(Plot& plot);
     void copyPicture(Plot& plot, const PictureStyle& style);
     void exportPlotData(Plot& plot, CsvStyle style);
+    void exportSeries(CsvStyle style);
     void exportModel(const QString& ending, const QStringList& filters,
                      CsvStyle style = CsvStyle::CommaAndPoint);
     /// Asks for title and notes, and waits for the model if the report is to have it.

@@ -1,10 +1,11 @@
 #include "ui/export/report.h"
 
 #include "compute/base/build_info.h"
-#include "compute/pages/places.h"
-#include "ui/export/report_pages.h"
+#include "ui/document/series_session.h"
+#include "ui/export/acceptance_sheet.h"
 #include "ui/export/report_shapes.h"
 #include "ui/model/model_plot.h"
+#include "ui/series/series_plot.h"
 #include "ui/style/text.h"
 
 #include <QBuffer>
@@ -14,13 +15,14 @@ namespace pagefit {
 namespace {
 
 /// Entries each way that are still easy to read on a page.
-constexpr std::size_t mostInputsOnPaper = 3;
-constexpr std::size_t mostOutputsOnPaper = 3;
+constexpr std::size_t mostInputsOnPaper = 4;
+constexpr std::size_t mostOutputsOnPaper = 4;
 
 double figureHeightCm(const ResponseSettings& settings, std::size_t outputs)
 {
-    constexpr std::array<double, mostOutputsOnPaper> heights{10.5, 17, 22};
-    return heights.at(settings.together ? 0 : channelGroups(outputs, mostOutputsOnPaper).front().count - 1);
+    constexpr std::array<double, mostOutputsOnPaper> heights{10.5, 15, 19, 22};
+    return heights.at(settings.together ? 0 : channelGroups(outputs, mostOutputsOnPaper).front().count - 1) *
+           (settings.phase ? 1 : 0.6);
 }
 
 class Report {
@@ -34,17 +36,15 @@ public:
                 m_onScreen = static_cast<const EntryPlot*>(plot)->settings();
     }
 
-    void addVerdict();
-    void addSetUp();
-    void addMethod();
+    void addVerdict(const QString& heading);
     void addResponses();
     void addLoop();
     void addModes(const Modelling& modelling);
     void addEvidence();
-    void addSettings();
+    void addSettings(const Outcome& outcome);
 
 private:
-    void addStatement(const Statement& statement);
+    void addStatement(const Statement& statement) { pagefit::addStatement(m_pages, statement); }
     void addLines(const std::vector<SummaryLine>& lines);
     /// The switches and overlays of the Response tab, and its typed limits if they are for this scene.
     [[nodiscard]] ResponseSettings settingsFor(ResponseScene scene) const;
@@ -60,69 +60,22 @@ private:
     ResponseSettings m_onScreen;
 };
 
-void Report::addStatement(const Statement& statement)
-{
-    const Theme& theme = lightTheme();
-    // In the order of Tone.
-    const std::array dots{theme.good, theme.mutedText, theme.caution, theme.bad};
-    m_pages.statement(dots.at(static_cast<std::size_t>(statement.tone)), statement.headline,
-                      statement.detail + (statement.remedy
-                                              ? " Remedy: " + toQString(statement.remedy->label) + '.'
-                                              : QString()));
-}
-
 void Report::addLines(const std::vector<SummaryLine>& lines)
 {
     for (const SummaryLine& line : lines)
         m_pages.entry(toQString(line.label), toQString(line.text));
 }
 
-void Report::addVerdict()
+void Report::addVerdict(const QString& heading)
 {
-    m_pages.heading("Verdict");
+    m_pages.heading(heading, 4);
     const Verdict verdict = describeFit(*m_source);
     for (const Statement& statement :
          QList{verdict.computed, verdict.fitted, verdict.measured} + verdict.findings)
         if (!statement.headline.isEmpty())
             addStatement(statement);
-    if (m_source->fit)
-        addStatement({.headline = verdict.leftOut.isEmpty() ? "Nothing was left out." : verdict.leftOut});
-}
-
-void Report::addSetUp()
-{
-    const auto listOf = [](const auto& items, const auto& textOf) {
-        QStringList texts;
-        std::ranges::transform(items, std::back_inserter(texts), textOf);
-        return texts.join(", ");
-    };
-    const OpenDataset& dataset = *m_source->dataset;
-    const Analysis& analysis = m_document.analysis();
-    m_pages.heading("Set-up");
-    m_pages.entry("Data",
-                  analysis.files.empty() ? dataset.title : listOf(analysis.files, [](const auto& file) {
-                      return fromPath(file.filename());
-                  }));
-    m_pages.entry("Inputs", dataset.batch().toeplitz ? "Hermitian Toeplitz"
-                                                     : listOf(dataset.batch().inputs, channelText));
-    m_pages.entry("Outputs", listOf(dataset.batch().outputs, channelText));
-    if (const auto& recording = analysis.import.recording; recording && !recording->references.empty())
-        m_pages.entry("References", listOf(recording->references, toQString));
-    if (dataset.batch().hasAxis)
-        m_pages.entry("Lines", countText(dataset.batch().shape.pages) + ", " +
-                                   toQString(describeAxis(dataset.batch())));
-}
-
-void Report::addMethod()
-{
-    // Other sections tell these.
-    std::vector<SummaryLine> lines = summaryLines(*m_source);
-    std::erase_if(lines, [](const SummaryLine& line) {
-        return line.label == "File" || line.label == "A" || line.label == "B" || line.label == "Sensitivity";
-    });
-
-    m_pages.heading("Method");
-    addLines(lines);
+    if (!verdict.leftOut.isEmpty())
+        addStatement({.headline = verdict.leftOut});
 }
 
 ResponseSettings Report::settingsFor(ResponseScene scene) const
@@ -145,8 +98,7 @@ void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vecto
         for (const ChannelSpan across : inputs) {
             settings.inputs = across;
             settings.outputs = outputs;
-            m_pages.plot(plot, {plot.paperTitle(), ReportPages::textWidthCm,
-                                figureHeightCm(settings, outputs.count), 8});
+            m_pages.figure(plot, figureHeightCm(settings, outputs.count));
         }
     }
 }
@@ -154,6 +106,7 @@ void Report::addEntries(Plot& plot, ResponseSettings& settings, const std::vecto
 void Report::addQuantity(ResponseScene scene)
 {
     ResponseSettings settings = settingsFor(std::move(scene));
+    settings.phase = settings.phase && settings.scene->quantity != Quantity::Sensitivity;
     BodePlot plot(m_document, settings);
     addEntries(plot, settings, channelGroups(settings.scene->data.response.inputs.size(), mostInputsOnPaper));
 }
@@ -168,7 +121,7 @@ void Report::addResponses()
          inverse ? QList{Quantity::Response, Quantity::Inverse} : QList{Quantity::Response}) {
         ResponseScene scene = sceneOf(m_source, quantity, m_overlays);
         m_pages.heading(quantityTitle(quantity),
-                        1 + figureHeightCm(m_onScreen, scene.data.response.outputs.size()));
+                        0.7 * figureHeightCm(m_onScreen, scene.data.response.outputs.size()));
         for (const Statement& statement : scene.statements)
             addStatement(statement);
         addQuantity(std::move(scene));
@@ -180,10 +133,7 @@ void Report::addLoop()
     if (!m_source->loop || !hasQuantity(*m_source->dataset, Quantity::Sensitivity))
         return;
     ResponseScene sensitivity = sceneOf(m_source, Quantity::Sensitivity, m_overlays);
-    m_pages.heading("The loop", 4 + figureHeightCm(m_onScreen, sensitivity.data.response.outputs.size()));
-    m_pages.paragraph(
-        "Each axis is judged with the other loops closed, and with its reference added to its input. "
-        "No standard's limits were applied.");
+    m_pages.heading("The loop", 10);
     for (const Statement& statement : sensitivity.statements)
         addStatement(statement);
     addQuantity(std::move(sensitivity));
@@ -202,16 +152,9 @@ void Report::addModes(const Modelling& modelling)
         return addStatement({Tone::Caution, "No model could be fitted.", modelling.failure()});
     const Solution& fitted = *modelling.result();
     addLines(modelLines(*fitted.model));
-    m_pages.entry("Poles",
-                  fitted.analysis.model.poles ? "chosen by the user, and refitted" : "chosen automatically");
-    QList<QStringList> rows;
-    for (const std::vector<std::string>& cells : modeTable(*fitted.model)) {
-        rows.append(QStringList());
-        for (const std::string& cell : cells)
-            rows.back().append(toQString(cell).replace('-', "−"));
-    }
+    const TextTable rows = modeTable(*fitted.model, false, fitted.whirls);
     if (rows.size() > 1)
-        m_pages.table(rows, {0, 1.6, 6.2, 10.8});
+        addTable(m_pages, rows);
     m_pages.paragraph(rows.size() == 1 ? "The model has no modes."
                                        : "The intervals are of 95%. In the plots a dashed line "
                                          "marks each mode, in red if it is unstable.");
@@ -235,20 +178,17 @@ void Report::addEvidence()
     for (Plot* plot : m_plots) {
         if (!stems.contains(plot->fileStem()) && !(plot->fileStem() == "nyquist" && plot->isVisible()))
             continue;
-        PictureStyle style = usualPictureStyle(*plot, ReportPages::textWidthCm);
-        style.typePoints = 8;
+        const double heightCm = usualPictureStyle(*plot, ReportPages::textWidthCm).heightCm;
         if (std::exchange(first, false))
-            m_pages.heading("Evidence", style.heightCm);
-        m_pages.plot(*plot, style);
+            m_pages.heading("Evidence", 0.8 * heightCm);
+        m_pages.figure(*plot, heightCm);
     }
 }
 
-void Report::addSettings()
+void Report::addSettings(const Outcome& outcome)
 {
-    if (!m_source->fit)
-        return;
-    m_pages.heading("Settings, to repeat the result");
-    addLines(settingsLines(m_document.outcome()));
+    m_pages.heading("Method and settings", 3);
+    addLines(settingsLines(outcome));
 }
 
 } // namespace
@@ -265,13 +205,23 @@ QList<Plot*> plotsToExport(QList<Plot*> plots)
     return plots;
 }
 
+QString usualReportTitle(const Document& document)
+{
+    const std::shared_ptr<const Series>& series = document.series().series();
+    return !series ? document.dataset()->title
+                   : "A series of " +
+                         countText(series->members.size(), series->bySpeed() ? "speed" : "measurement");
+}
+
 QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
                       bool withModes)
 {
-    if (!document.hasResponse())
+    if (!document.hasResponse() || !document.series().isCurrent())
         throw std::runtime_error("The fit is not finished, so no report was written.");
     const QString typed = toQString(document.analysis().view.title).simplified();
-    const QString title = typed.isEmpty() ? document.dataset()->title : typed;
+    const std::shared_ptr<const Series> whole = document.series().series();
+    const std::shared_ptr<const Series> series = whole ? whole : shownAsSeries(document);
+    const QString title = typed.isEmpty() ? usualReportTitle(document) : typed;
     QBuffer content;
     content.open(QIODevice::WriteOnly);
     {
@@ -282,10 +232,17 @@ QByteArray reportFile(Document& document, const Modelling& modelling, const QLis
         pages.title(title);
         if (const QString notes = toQString(document.analysis().view.notes).trimmed(); !notes.isEmpty())
             pages.paragraph(notes);
+        addMachine(pages, *series);
+        if (firstOutcomeOf(*series).loop)
+            addAcceptance(pages, document, series);
+        if (whole)
+            addSeries(pages, document, whole);
         Report report(pages, document, plots);
-        report.addVerdict();
-        report.addSetUp();
-        report.addMethod();
+        report.addVerdict(whole ? "One member in detail: " + document.dataset()->title : "Verdict");
+        Outcome outcome = document.outcome();
+        if (withModes && modelling.isCurrent())
+            outcome.model = modelling.result()->model;
+        report.addSettings(outcome);
         report.addResponses();
         report.addLoop();
         if (withModes) {
@@ -293,7 +250,6 @@ QByteArray reportFile(Document& document, const Modelling& modelling, const QLis
             addShapes(pages, document, modelling);
         }
         report.addEvidence();
-        report.addSettings();
     }
     return content.data();
 }

@@ -11,8 +11,10 @@ class Plot;
 /// Those that have data, from the overview to the details.
 [[nodiscard]] QList<Plot*> plotsToExport(QList<Plot*> plots);
 
-/// The content of a PDF file on A4: title and notes, verdict, set-up, method, every response, the loop, the
-/// modes, the evidence, and all that it takes to repeat the fit. Throws unless the document's response is
+[[nodiscard]] QString usualReportTitle(const Document& document);
+
+/// The content of a PDF file on A4: the acceptance sheet of a loop, any series, and then the verdict, the
+/// responses, the modes, the evidence and the settings of the measurement on show. Throws unless that is
 /// final.
 [[nodiscard]] QByteArray reportFile(Document& document, const Modelling& modelling, const QList<Plot*>& plots,
                                     bool withModes = true);

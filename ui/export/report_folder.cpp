@@ -4,8 +4,9 @@
 #include "compute/base/stopwatch.h"
 #include "io/files/paths.h"
 #include "io/files/staged_files.h"
-#include "io/results/contents/contents.h"
-#include "io/results/results.h"
+#include "io/results/contents/series_contents.h"
+#include "io/series/series_files.h"
+#include "ui/document/series_session.h"
 #include "ui/export/picture.h"
 #include "ui/plots/plot.h"
 
@@ -13,8 +14,9 @@
 
 namespace pagefit {
 
-ReportFolder::ReportFolder(Outcome outcome, QByteArray report, const QList<Plot*>& plots, QWidget& window)
-    : m_outcome(std::move(outcome)),
+ReportFolder::ReportFolder(const Document& document, QByteArray report, const QList<Plot*>& plots,
+                           QWidget& window)
+    : m_outcome(document.outcome()), m_series(document.series().series()),
       m_report(std::move(report)), m_pictures{{"window.png", window.grab().toImage()}}
 {
     for (Plot* plot : plots)
@@ -43,9 +45,14 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
     const auto next = [&](const std::string& name) { return paths.emplace_back(folder / name); };
 
     files.write(next("report.pdf"), m_report.toStdString());
-    stageResults(files, next("results.csv"), m_outcome, progress);
-    stageResults(files, next("results.mat"), m_outcome, progress);
-    files.write(next("summary.json"), jsonText(summaryJson(m_outcome, clock.seconds())));
+    for (const char* name : {"results.csv", "results.mat"}) {
+        if (m_series)
+            stageSeries(files, next(name), {}, *m_series, progress);
+        else
+            stageResults(files, next(name), m_outcome, progress);
+    }
+    files.write(next("summary.json"),
+                jsonText(m_series ? seriesJson(*m_series) : summaryJson(m_outcome, clock.seconds())));
     std::size_t done = 0;
     for (const auto& [name, image] : m_pictures) {
         if (!image.isNull())

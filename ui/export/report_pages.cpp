@@ -4,13 +4,15 @@
 
 #include <QTextLayout>
 
+#include <numeric>
+
 namespace pagefit {
 namespace {
 
 constexpr double reportMargin = 2 * paperPixelsPerCm;
 constexpr double reportWidth = ReportPages::textWidthCm * paperPixelsPerCm;
 constexpr double reportBottom = 27.5 * paperPixelsPerCm;
-constexpr int reportTypePixels = 12;
+constexpr int reportTypePixels = 11;
 
 QFont reportFont(int pixels = reportTypePixels, QFont::Weight weight = QFont::Normal)
 {
@@ -107,33 +109,89 @@ void ReportPages::paragraph(const QString& text)
     m_y += 0.7 * reportTypePixels;
 }
 
-void ReportPages::table(const QList<QStringList>& rows, const QList<double>& startsCm)
+void ReportPages::smallPrint(const QString& text)
 {
-    constexpr double rowHeight = 1.7 * reportTypePixels;
-    const auto addRow = [&](const QStringList& cells, QFont::Weight weight) {
-        m_painter.setFont(reportFont(reportTypePixels, weight));
-        m_painter.setPen(lightTheme().text);
+    flow(text, reportFont(9), lightTheme().mutedText, 0);
+    m_y += 0.3 * reportTypePixels;
+}
+
+void ReportPages::banner(const QColor& colour, const QString& headline, const QString& detail)
+{
+    m_y += 0.6 * reportTypePixels;
+    needRoom(3 * reportTypePixels);
+    const QRectF box(reportMargin, m_y, reportWidth, 3 * reportTypePixels);
+    m_painter.fillRect(box, withAlpha(colour, 0.1));
+    m_painter.fillRect(QRectF(box.topLeft(), QSizeF(4, box.height())), colour);
+    m_painter.setFont(reportFont(17, QFont::Bold));
+    m_painter.setPen(colour);
+    QRectF used;
+    m_painter.drawText(box.adjusted(14, 0, 0, 0), Qt::AlignVCenter, headline, &used);
+    m_painter.setFont(reportFont());
+    m_painter.setPen(lightTheme().text);
+    m_painter.drawText(box.adjusted(28 + used.width(), 0, -6, 0), Qt::AlignVCenter | Qt::TextWordWrap,
+                       detail);
+    m_y = box.bottom() + 0.6 * reportTypePixels;
+}
+
+void ReportPages::table(const QList<QStringList>& rows)
+{
+    constexpr double rowHeight = rowCm * paperPixelsPerCm;
+    constexpr double gap = reportTypePixels;
+    const QFontMetricsF plain(reportFont(), &m_pdf);
+    const QFontMetricsF bold(reportFont(reportTypePixels, QFont::Bold), &m_pdf);
+    std::vector<double> widths(rows.front().size());
+    for (const QStringList& cells : rows)
         for (qsizetype column = 0; column < cells.size(); ++column)
-            m_painter.drawText(
-                QRectF(reportMargin + startsCm[column] * paperPixelsPerCm, m_y, reportWidth, rowHeight),
-                Qt::AlignVCenter, cells[column]);
-        m_y += rowHeight;
-        m_painter.fillRect(QRectF(reportMargin, m_y, reportWidth, 0.5), lightTheme().border);
+            widths[column] =
+                std::max(widths[column],
+                         gap + (&cells == &rows.front() ? bold : plain).horizontalAdvance(cells[column]));
+    // The widest give way, and wrap. Room to spare is shared.
+    while (std::reduce(widths.begin(), widths.end()) > reportWidth)
+        *std::ranges::max_element(widths) -= 1;
+    const double spare =
+        (reportWidth - std::reduce(widths.begin(), widths.end())) / static_cast<double>(widths.size());
+    const auto heightOf = [&](const QStringList& cells) {
+        double height = rowHeight;
+        for (qsizetype column = 0; column < cells.size(); ++column)
+            height = std::max(height, 2 + plain
+                                              .boundingRect({0, 0, widths[column] + spare - gap / 2, 0},
+                                                            Qt::TextWordWrap, cells[column])
+                                              .height());
+        return height;
     };
-    m_y += 0.5 * reportTypePixels;
+    const auto addRow = [&](const QStringList& cells, bool heading) {
+        // A row with no first cell belongs to the one above.
+        if (!heading && !cells.front().isEmpty())
+            m_painter.fillRect(QRectF(reportMargin, m_y, reportWidth, 0.5), lightTheme().greyed);
+        QRectF cell(reportMargin, m_y, 0, heightOf(cells));
+        for (qsizetype column = 0; column < cells.size(); ++column) {
+            const QString& text = cells[column];
+            const bool result = column + 1 == cells.size() && (text == "pass" || text == "FAIL");
+            m_painter.setFont(reportFont(reportTypePixels, heading || result ? QFont::Bold : QFont::Normal));
+            m_painter.setPen(!result          ? lightTheme().text
+                             : text == "pass" ? lightTheme().good
+                                              : lightTheme().bad);
+            cell.setWidth(widths[column] + spare - gap / 2);
+            m_painter.drawText(cell, Qt::AlignVCenter | Qt::TextWordWrap, text);
+            cell.moveLeft(cell.right() + gap / 2);
+        }
+        m_y += cell.height();
+    };
+    m_y += 0.3 * reportTypePixels;
     for (qsizetype row = 1; row < rows.size(); ++row) {
         const int page = m_page;
-        needRoom((row == 1 ? 2 : 1) * rowHeight);
+        needRoom(heightOf(rows[row]) + (row == 1 ? rowHeight : 0));
         if (row == 1 || m_page != page)
-            addRow(rows.front(), QFont::Bold);
-        addRow(rows[row], QFont::Normal);
+            addRow(rows.front(), true);
+        addRow(rows[row], false);
     }
-    m_y += 0.3 * reportTypePixels;
+    m_painter.fillRect(QRectF(reportMargin, m_y, reportWidth, 0.5), lightTheme().greyed);
+    m_y += 0.5 * reportTypePixels;
 }
 
 void ReportPages::entry(const QString& label, const QString& text)
 {
-    constexpr double labelWidth = 4.2 * paperPixelsPerCm;
+    constexpr double labelWidth = 2.6 * paperPixelsPerCm;
     needRoom(2 * reportTypePixels);
     m_painter.setFont(reportFont());
     m_painter.setPen(lightTheme().mutedText);
@@ -145,12 +203,27 @@ void ReportPages::entry(const QString& label, const QString& text)
 void ReportPages::plot(Plot& plot, const PictureStyle& style)
 {
     const double height = style.heightCm * paperPixelsPerCm;
-    needRoom(height);
+    needRoom(height - 1);
     m_painter.save();
     m_painter.translate(reportMargin, m_y);
     paintPicture(m_painter, plot, style);
     m_painter.restore();
     m_y += height + reportTypePixels / 2.0;
+}
+
+void ReportPages::figure(Plot& plot, double heightCm)
+{
+    constexpr double leastShare = 0.7;
+    constexpr double greatestShare = 1.6;
+    needRoom(leastShare * heightCm * paperPixelsPerCm);
+    const double fitting = std::max(std::floor(roomCm() / heightCm + 1 - leastShare), 1.0);
+    this->plot(plot, {plot.paperTitle(), textWidthCm, std::min(roomCm() / fitting, greatestShare * heightCm),
+                      figurePoints});
+}
+
+double ReportPages::roomCm() const
+{
+    return (reportBottom - m_y) / paperPixelsPerCm;
 }
 
 } // namespace pagefit

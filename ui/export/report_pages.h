@@ -20,13 +20,23 @@ public:
     void statement(const QColor& dot, const QString& headline, const QString& detail);
     /// Its line breaks are kept.
     void paragraph(const QString& text);
-    /// The first row is the heading, which returns on each page. The columns start at these cm.
-    void table(const QList<QStringList>& rows, const QList<double>& startsCm);
+    void smallPrint(const QString& text);
+    /// A result that must catch the eye.
+    void banner(const QColor& colour, const QString& headline, const QString& detail);
+    /// The first row is the heading, which returns on each page. Columns are as wide as their texts need.
+    void table(const QList<QStringList>& rows);
     /// A line of a two-column table.
     void entry(const QString& label, const QString& text);
     void plot(Plot& plot, const PictureStyle& style);
 
+    /// A plot of about this height. It grows or shrinks so that it and those like it fill the page.
+    void figure(Plot& plot, double heightCm);
+    /// What is left of the page.
+    [[nodiscard]] double roomCm() const;
+
     static constexpr double textWidthCm = 17;
+    static constexpr double rowCm = 0.44; ///< of a table
+    static constexpr double figurePoints = 7.5;
 
 private:
     void needRoom(double height);

@@ -194,6 +194,7 @@ void RecordingPage::setChoice(const RecordingChoice& choice)
                                 : QString());
     m_method->setCurrentIndex(!spectrum.reason.empty() ? 0 : m_method->findData(toQString(spectrum.method)));
     m_time = spectrum.time;
+    m_tones = spectrum.tones;
     showCut(spectrum);
     m_detrend->setCurrentIndex(static_cast<int>(spectrum.detrend));
     m_axes->setRoles(choice.axes);
@@ -231,6 +232,7 @@ RecordingChoice RecordingPage::choice() const
         choice.spectrum.window = static_cast<Window>(m_window->currentIndex() - 1);
     choice.spectrum.method = m_method->currentData().toString().toStdString();
     choice.spectrum.time = m_time;
+    choice.spectrum.tones = m_tones;
     choice.spectrum.detrend = static_cast<Detrend>(m_detrend->currentIndex());
     return choice;
 }

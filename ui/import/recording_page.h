@@ -47,7 +47,8 @@ private:
     PointsForm& m_points;
     std::shared_ptr<const Source> m_source;
     std::optional<std::size_t> m_memoryLimit;
-    std::optional<Band> m_time; ///< picked in the Time tab, and kept
+    std::optional<Band> m_time;    ///< picked in the Time tab, and kept
+    Tones m_tones = Tones::Remove; ///< likewise from elsewhere
     bool m_valid = false;
     bool m_checking = false;
     ChannelTable* m_table;

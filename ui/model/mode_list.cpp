@@ -54,7 +54,7 @@ ModeList::ModeList()
     new QShortcut(QKeySequence::Delete, m_table, deleteSelected, Qt::WidgetShortcut);
 }
 
-void ModeList::showModel(const Model* model)
+void ModeList::showModel(const Model* model, std::span<const Whirl> whirls)
 {
     m_modes->setRowCount(0);
     m_physical.clear();
@@ -63,7 +63,7 @@ void ModeList::showModel(const Model* model)
     m_unfolded->setVisible(!folded.empty());
     if (model == nullptr)
         return;
-    const std::vector<std::vector<std::string>> rows = modeTable(*model, true);
+    const std::vector<std::vector<std::string>> rows = modeTable(*model, true, whirls);
     for (std::size_t mode = 1; mode < rows.size(); ++mode) {
         QList<QStandardItem*> cells;
         for (const std::string& text : std::span(rows[mode]).subspan(1))

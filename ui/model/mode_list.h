@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/modal/model.h"
+#include "compute/rotation/whirl.h"
 
 #include <QWidget>
 
@@ -18,7 +19,7 @@ public:
     ModeList();
 
     /// Null empties it.
-    void showModel(const Model* model);
+    void showModel(const Model* model, std::span<const Whirl> whirls);
 
 signals:
     void chosen(std::size_t mode);

@@ -149,7 +149,8 @@ void ModelTab::showModel()
                   : failed                        ? m_modelling.failure()
                   : document().shown() != nullptr ? "There is no model yet."
                                                   : "Click Solve to see the model.");
-        m_modes->showModel(fitted ? fitted->model.get() : nullptr);
+        m_modes->showModel(fitted ? fitted->model.get() : nullptr,
+                           fitted ? fitted->whirls : std::vector<Whirl>());
         QStringList lines;
         for (const SummaryLine& line : fitted ? modelLines(*fitted->model) : std::vector<SummaryLine>())
             lines.append(toQString(line.label + ": " + line.text + '.'));

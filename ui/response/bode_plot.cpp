@@ -212,7 +212,7 @@ Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryView
 Extent BodePlot::addLimits(EntryPanel& panel)
 {
     Extent range;
-    for (const double limit : limitLines()) {
+    for (const double limit : limitLines(panel.column, panel.output)) {
         const double height = settings().decibels ? toDecibels(limit) : limit;
         if (!std::isfinite(height))
             continue;

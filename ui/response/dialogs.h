@@ -9,6 +9,6 @@ namespace pagefit {
 void editAxisLimits(Document& document, const ResponseSettings& settings, PlotLimits Presentation::*limits,
                     QWidget* parent);
 /// Opens a small dialog in which the user types the magnitudes at which to draw lines.
-void editLimitLines(Document& document, QWidget* parent);
+void editLimitLines(Document& document, const QString& quantity, QWidget* parent);
 
 } // namespace pagefit

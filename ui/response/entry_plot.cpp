@@ -66,9 +66,15 @@ const LoopAxis* EntryPlot::loopAxisOf(std::size_t column, std::size_t output) co
     return ofOneAxis && output < scene().loop.size() ? &scene().loop[output] : nullptr;
 }
 
-std::span<const double> EntryPlot::limitLines() const
+std::vector<double> EntryPlot::limitLines(std::size_t column, std::size_t output) const
 {
-    return scene().model ? std::span<const double>() : document().analysis().limitLines;
+    const Analysis& analysis = document().analysis();
+    std::vector<double> limits;
+    if (!scene().model && toQString(analysis.limitQuantity) == quantityTitle(scene().quantity))
+        limits = analysis.limitLines;
+    if (scene().quantity == Quantity::Sensitivity && column == output && analysis.loop.peakLimit)
+        limits.push_back(*analysis.loop.peakLimit);
+    return limits;
 }
 
 QColor EntryPlot::overlayColour(std::size_t index) const
@@ -83,7 +89,7 @@ void EntryPlot::finishLegend(QList<LegendEntry> entries)
 {
     for (std::size_t index = 0; index < scene().others.size(); ++index)
         entries.append({scene().others[index].label, overlayColour(index), LegendEntry::Shape::Line});
-    if (!limitLines().empty())
+    if (!limitLines(m_settings.inputs.first, m_settings.outputs.first).empty())
         entries.append({"your limits", theme().bad, LegendEntry::Shape::Line});
     setLegend(entries);
 }

@@ -41,8 +41,8 @@ protected:
     [[nodiscard]] virtual ChannelSpan outputsOf(const EntryPanel& panel) const { return {panel.output}; }
     /// Null unless the entry is the sensitivity or the open loop of one axis.
     [[nodiscard]] const LoopAxis* loopAxisOf(std::size_t column, std::size_t output) const;
-    /// The user's, as magnitudes. A model has none.
-    [[nodiscard]] std::span<const double> limitLines() const;
+    /// The user's on this quantity, as magnitudes, with that of the peak on an entry that it applies to.
+    [[nodiscard]] std::vector<double> limitLines(std::size_t column, std::size_t output) const;
     /// Names the overlays and the limits, where there are any, after the entries that are given.
     void finishLegend(QList<LegendEntry> entries);
     [[nodiscard]] QColor overlayColour(std::size_t index) const;

@@ -50,7 +50,7 @@ EntryTab::EntryTab(Document& document, const QString& key, std::size_t mostInput
     m_bar->setObjectName(key + "Bar");
     connect(&document, &Document::analysisChanged, this, [this] {
         const Analysis& analysis = m_document.analysis();
-        if (m_drawnLimits != std::pair(analysis.view.*m_limits, analysis.limitLines))
+        if (m_drawnLimits != limitsOf(analysis))
             refreshPlots();
     });
 }
@@ -185,8 +185,8 @@ void EntryTab::enlarge(std::size_t column, ChannelSpan outputs)
 
 void EntryTab::refreshPlots()
 {
-    m_drawnLimits = {m_document.analysis().view.*m_limits, m_document.analysis().limitLines};
-    const PlotLimits& typed = m_drawnLimits.first;
+    m_drawnLimits = limitsOf(m_document.analysis());
+    const PlotLimits& typed = std::get<PlotLimits>(m_drawnLimits);
     m_settings.magnitudeLimits = typed.scale == m_settings.scale() ? typed.magnitude : AxisLimits();
     m_settings.phaseLimits = typed.phase;
     for (Plot* plot : findChildren<Plot*>())

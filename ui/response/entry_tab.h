@@ -49,6 +49,14 @@ protected:
 
 private:
     void showAll();
+    /// Of the axes, with the user's lines.
+    using Limits = std::tuple<PlotLimits, std::vector<double>, std::string, std::optional<double>>;
+
+    [[nodiscard]] Limits limitsOf(const Analysis& analysis) const
+    {
+        return {analysis.view.*m_limits, analysis.limitLines, analysis.limitQuantity,
+                analysis.loop.peakLimit};
+    }
     void listChannels(const ResponseScene& scene);
     void showEntries(ChannelSpan inputs, ChannelSpan outputs);
 
@@ -61,7 +69,7 @@ private:
     std::vector<ChannelSpan> m_inputChoices;
     std::vector<ChannelSpan> m_outputChoices;
     PlotLimits Presentation::*m_limits;
-    std::pair<PlotLimits, std::vector<double>> m_drawnLimits; ///< with the limit lines
+    Limits m_drawnLimits;
 
     QToolBar* m_bar;
     QComboBox* m_inputPicker;

@@ -36,7 +36,7 @@ std::optional<std::vector<double>> typedLimits(QString text)
 
 } // namespace
 
-void editLimitLines(Document& document, QWidget* parent)
+void editLimitLines(Document& document, const QString& quantity, QWidget* parent)
 {
     auto* dialog = new QDialog(parent);
     dialog->setObjectName("limitDialog");
@@ -50,16 +50,19 @@ void editLimitLines(Document& document, QWidget* parent)
     field->setAccessibleName("Magnitudes");
     auto* buttons = dialogButtons(dialog, QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     dialog->setLayout(columnOf(
-        {plainLabel("Draw lines at these magnitudes:"), field,
+        {plainLabel("Draw lines on the " + quantity.toLower() + " alone, at these magnitudes:"), field,
          plainLabel("Such as “3, 4” or “9.5 dB, 12 dB”. Leave it empty for none.", "muted"),
          plainLabel("Write decimals with a point, and a space after each comma.", "muted"), buttons}));
 
     QObject::connect(field, &QLineEdit::textChanged, buttons, [buttons](const QString& text) {
         buttons->button(QDialogButtonBox::Ok)->setEnabled(typedLimits(text).has_value());
     });
-    QObject::connect(dialog, &QDialog::accepted, &document, [&document, field] {
+    QObject::connect(dialog, &QDialog::accepted, &document, [&document, field, quantity] {
+        Analysis analysis = document.analysis();
         if (const auto limits = typedLimits(field->text()); limits && field->isModified())
-            document.set(&Analysis::limitLines, *limits, "change limit lines");
+            analysis.limitLines = *limits;
+        analysis.limitQuantity = quantity.toStdString();
+        document.change(std::move(analysis), "change limit lines");
     });
     dialog->open();
 }

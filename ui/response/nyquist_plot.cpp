@@ -89,7 +89,7 @@ void NyquistPlot::fillPanel(EntryPanel& panel)
         bounds.imaginary.include(curve->bounds().imaginary);
         new PlaneLine(&panel, curve, colour);
     };
-    for (const double limit : limitLines())
+    for (const double limit : limitLines(panel.column, panel.output))
         addCurve(circleOfRadius(std::abs(limit)), theme().bad);
     if (scene().quantity == Quantity::OpenLoop) {
         addCurve(circleOfRadius(1), theme().greyed);

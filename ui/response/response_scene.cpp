@@ -33,8 +33,8 @@ Response quantityOf(const Response& response, Quantity quantity)
         return quantity == Quantity::Inverse ? inverseOf(response) : response;
     const std::optional<Loop> loop = response.sensitivity ? loopOf(*response.sensitivity) : std::nullopt;
     if (!loop)
-        throw InputError(
-            "A loop's figures take a recording with a reference for each input, and excited lines.");
+        throw InputError("A loop's figures take a recording with a reference for each axis, or a response "
+                         "whose role is set under Fit → Loop and rotor.");
     return quantity == Quantity::OpenLoop ? loop->openLoop : *response.sensitivity;
 }
 
@@ -133,8 +133,10 @@ bool hasQuantity(const OpenDataset& dataset, Quantity quantity)
                });
     if (isOfLoop(quantity))
         return dataset.hertzPerKey > 0 &&
-               (dataset.isFinished() ? dataset.input.finished->sensitivity != nullptr
-                                     : batch.references == batch.shape.columns);
+               (dataset.isFinished()
+                    ? dataset.input.finished->sensitivity != nullptr ||
+                          batch.shape.columns == batch.shape.outputs
+                    : batch.references == batch.shape.columns || batch.references == batch.shape.outputs);
     return quantity == Quantity::Response || batch.shape.columns == batch.shape.outputs;
 }
 

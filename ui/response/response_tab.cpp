@@ -41,7 +41,8 @@ ResponseTab::ResponseTab(Document& document)
               &ResponseSettings::bands);
     m_coherence = addSwitch(bar(), "Coherence", "Show the share of each output that the inputs explain",
                             &ResponseSettings::coherence);
-    addAxesMenu()->addAction("Limit lines…", this, [this] { editLimitLines(this->document(), this); });
+    addAxesMenu()->addAction("Limit lines…", this,
+                             [this] { editLimitLines(this->document(), m_quantity->currentText(), this); });
     addOverlayControls();
     nameButtons();
     setLayout(columnOf({&bar(), {m_plots, 1}, m_statements}, 0, QMargins()));

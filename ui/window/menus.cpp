@@ -6,6 +6,8 @@
 #include "ui/document/examples.h"
 #include "ui/export/plot_exports.h"
 #include "ui/outliers/outlier_list.h"
+#include "ui/plots/plot.h"
+#include "ui/series/series_views.h"
 #include "ui/style/text.h"
 #include "ui/style/theme.h"
 #include "ui/window/help.h"
@@ -46,6 +48,7 @@ void Menus::addFileMenu()
                              &FileCommands::chooseFiles);
     m_open->setIconText("Open");
     menu->addAction("Open a &folder…", &m_files, &FileCommands::chooseFolder);
+    menu->addAction("Open a s&eries…", &m_files, &FileCommands::chooseSeries);
     QMenu* recent = menu->addMenu("Open &recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
     QMenu* simulated = menu->addMenu("Open an e&xample");
@@ -140,6 +143,14 @@ void Menus::addEditMenu()
                                                             axis.keys()[axis.nearestPosition(range.high)]});
                                 }),
                 [this] { return m_document.dataset() && m_document.dataset()->axis->followsBatchAxis(); });
+    QAction* ignore =
+        menu->addAction("&Ignore a stretch of lines…", this, [this] { ignoreLines(m_document, &m_window); });
+    enableWhile(ignore,
+                [this] { return m_document.dataset() && m_document.dataset()->axis->followsBatchAxis(); });
+    connect(&m_document.view(), &ViewState::plotMenuOpening, ignore, [ignore](Plot* plot, QMenu* ofPlot) {
+        if (plot->isPageAxis(plot->axisRect()->axis(QCPAxis::atBottom)))
+            ofPlot->addAction(ignore);
+    });
     enableWhile(menu->addAction("&Clear the band", this, [this] { m_document.setBand({}); }),
                 [this] { return m_document.analysis().options.band.has_value(); });
 }
@@ -152,6 +163,9 @@ void Menus::addFitMenu()
     m_solve->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+Return")});
     menu->addAction("&Cancel", QKeySequence("Esc"), &m_document.activity(), &Activity::cancelAll);
     menu->addSeparator();
+    enableWhile(
+        menu->addAction("&Loop and rotor…", this, [this] { editLoopSettings(m_document, &m_window); }),
+        [this] { return m_document.dataset() && m_document.dataset()->hertzPerKey > 0; });
     enableWhile(menu->addAction("Check another program's &X…", this,
                                 [this] { (new AuditDialog(m_document, m_files, &m_window))->show(); }),
                 [this] { return m_document.canSolve(); });

@@ -1,6 +1,7 @@
 #include "ui/window/workspace.h"
 
 #include "ui/document/preferences.h"
+#include "ui/document/series_session.h"
 #include "ui/inspector/inspector.h"
 #include "ui/model/model_tab.h"
 #include "ui/outliers/outlier_list.h"
@@ -13,6 +14,7 @@
 #include "ui/residuals/error_map_plot.h"
 #include "ui/residuals/residual_plot.h"
 #include "ui/response/response_tab.h"
+#include "ui/series/series_views.h"
 #include "ui/shapes/shapes_tab.h"
 #include "ui/style/widgets.h"
 #include "ui/time/time_plot.h"
@@ -40,6 +42,10 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
 {
     m_tabs->setObjectName("views");
     m_response = addView(new ResponseTab(document), "Response", [](const OpenDataset&) { return true; });
+    QWidget* series = addView(makeSeriesTab(document), "Series", [&document](const OpenDataset&) {
+        return document.series().series() != nullptr;
+    });
+    addView(makeLoopTab(document), "Loop", mayHoldLoop);
     m_timeTab = addView(scrollIn(new QScrollArea, m_time), "Time",
                         [](const OpenDataset& open) { return !open.envelopes.empty(); });
     addView(new ModelTab(document, modelling), "Model",
@@ -57,7 +63,9 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
     setMenuWidget(verdict);
     setCentralWidget(frameOf(columnOf({m_tabs}, 0, QMargins()), "surface"));
 
-    m_docks = {makeDock("Data", new DataPanel(document, editImport)),
+    m_docks = {makeDock("Data",
+                        frameOf(columnOf({makeMemberList(document), {new DataPanel(document, editImport), 1}},
+                                         0, QMargins()))),
                makeDock("Experiments", makeExperimentsOrPoints()),
                makeDock("Page inspector", new Inspector(document))};
     m_panelActions.append(m_showDifference);
@@ -67,6 +75,8 @@ Workspace::Workspace(Document& document, const Baseline& baseline, Modelling& mo
     resetLayout();
 
     connect(&document, &Document::datasetChanged, this, &Workspace::showTabsThatApply);
+    connect(&document.series(), &SeriesSession::opened, this,
+            [this, series] { m_tabs->setCurrentWidget(series); });
     // In the Time tab a drag picks the stretch, until another tool is chosen.
     connect(m_tabs, &QTabWidget::currentChanged, this, [this, before = std::optional<DragTool>()]() mutable {
         const bool inTime = m_tabs->currentWidget() == m_timeTab;

@@ -4,11 +4,12 @@
     fit = pagefit.fit(A, B, outliers="reject")   # fit.X, fit.stderr, fit.suspect_rows, ...
     response = pagefit.response(u, y, rate=1000)
     model = pagefit.model(response)              # model.frequency, model.damping, model.ss_A, ...
+    series = pagefit.series([march, april])      # series.frequency, series.changed, ...
 
 Calls release the GIL, and Ctrl-C stops them.
 """
 
-from ._calls import fit, lstsq, model, response
+from ._calls import fit, lstsq, model, response, series
 from ._cuda import CardArray
 from ._library import library as _c_library
 from ._results import (
@@ -20,6 +21,7 @@ from ._results import (
     PagefitWarning,
     RankDeficientWarning,
     Response,
+    Series,
 )
 
 __version__: str = _c_library.pagefit_version().decode()
@@ -34,8 +36,10 @@ __all__ = [
     "PagefitWarning",
     "RankDeficientWarning",
     "Response",
+    "Series",
     "fit",
     "lstsq",
     "model",
     "response",
+    "series",
 ]

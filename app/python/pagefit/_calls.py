@@ -5,7 +5,7 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from . import _cuda, _host
 from ._keywords import option_words, require_whole_mask
 from ._library import Call, Handle, Lines, checked, library, run_interruptibly
 from ._operand import Operand
-from ._results import Fit, Model, Response, array_of, fill, warn_of_measurement, warn_of_pages
+from ._results import Fit, Model, Response, Series, array_of, fill, warn_of_measurement, warn_of_pages
 
 # The multiply-adds of a plain fit that ends before anybody would press Ctrl-C.
 _BRIEF_ON_HOST = 5e6
@@ -115,7 +115,7 @@ def fit(A: Any, B: Any, **options: Any) -> Fit:
     fill(result, handle, A, ("X", "stderr", "radius", "relres") if _is_vector(B) else ())
     require_whole_mask(options, result.summary["rows"])
     warn_of_pages(handle)
-    warn_of_measurement(result)
+    warn_of_measurement(result.summary)
     return result
 
 
@@ -139,8 +139,36 @@ def response(u: Any, y: Any, rate: float, *, reference: Any = None, **options: A
     fill(result, handle, u)
     require_whole_mask(options, result.summary["rows"])
     warn_of_pages(handle)
-    warn_of_measurement(result)
+    warn_of_measurement(result.summary)
     return result
+
+
+def _lines(response: Any, axis: Any = None, stderr: Any = None) -> tuple[Lines, dict[str, Operand]]:
+    lines = Lines(ctypes.sizeof(Lines))
+    arrays = {"x": response, "axis": axis, "standard_error": stderr}
+    if isinstance(response, Fit):
+        if axis is not None or stderr is not None:
+            raise TypeError("This response has its own axis and stderr.")
+        names = {"x": "X", "standard_error": "stderr", "usable": "excited", "sensitivity_error": "sensitivity_stderr"}
+        fields = (*names, "axis", "radius", "status", "sensitivity", "sensitivity_radius")
+        arrays = {field: getattr(response, names.get(field, field), None) for field in fields}
+        lines.settings = json.dumps(response.settings).encode()
+    elif axis is None:
+        raise TypeError("Values from elsewhere need an axis: the frequency of each line in hertz.")
+    operands = {}
+    for field, given in arrays.items():
+        if given is not None:
+            array = given if hasattr(given, "ndim") else np.asarray(given)
+            is_matrices = field in ("x", "standard_error", "radius") and array.ndim == 1
+            operands[field] = _borrow(array[:, None, None] if is_matrices else array, field, arrays["x"])
+    return lines, operands
+
+
+def _packed(lines: Lines, operands: dict[str, Operand]) -> Lines:
+    """Call it in the work, so that the operands live as long as the call."""
+    for field, operand in operands.items():
+        setattr(lines, field, operand.packed)
+    return lines
 
 
 def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -> Model:
@@ -158,32 +186,45 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
         MeasurementWarning: for the response's findings, and where the model does not fit within the noise. A
         ``remedy`` that names a method is for :func:`response`.
     """
-    lines = Lines(ctypes.sizeof(Lines))
-    arrays = {"x": response, "axis": axis, "standard_error": stderr}
-    if isinstance(response, Fit):
-        if axis is not None or stderr is not None:
-            raise TypeError("This response has its own axis and stderr.")
-        arrays = {"x": response.X, "axis": response.axis, "standard_error": response.stderr, "radius": response.radius}
-        arrays |= {"usable": response.excited, "status": response.status}
-        lines.settings = json.dumps(response.settings).encode()
-    elif axis is None:
-        raise TypeError("Values from elsewhere need an axis: the frequency of each line in hertz.")
-    first = arrays["x"]
-    operands = {}
-    for field, given in arrays.items():
-        if given is not None:
-            array = given if hasattr(given, "ndim") else np.asarray(given)
-            is_matrices = field in ("x", "standard_error", "radius") and array.ndim == 1
-            operands[field] = _borrow(array[:, None, None] if is_matrices else array, field, first)
-    call = _call(first, options)
+    lines, operands = _lines(response, axis, stderr)
+    call = _call(getattr(response, "X", response), options)
 
     def work(handle: Handle) -> int:
-        for field, operand in operands.items():
-            setattr(lines, field, operand.packed)
-        return int(library.pagefit_model(lines, call, handle))
+        return int(library.pagefit_model(_packed(lines, operands), call, handle))
 
     result = Model()
     fill(result, run_interruptibly(work, call), None)
     result.delay = float(result.delay)
-    warn_of_measurement(result)
+    warn_of_measurement(result.summary)
+    return result
+
+
+def series(responses: Iterable[Any], values: Any = None, **options: Any) -> Series:
+    """Follows the modes and the margins through many responses, as ``pagefit-cli series`` does.
+
+    Args:
+        responses: each as for :func:`model`: what :func:`response` returned, or a tuple of X, axis and perhaps stderr.
+        values: a number for each, which orders them. Without those, their speeds do if they differ.
+        **options: as for :func:`model`, and ``by``, the name of the values. ``by="speed"`` takes them as rpm.
+
+    Warns:
+        MeasurementWarning: for each member's findings, and for a member that fails.
+    """
+    members = list(responses)
+    given = [_lines(*member) if isinstance(member, tuple) else _lines(member) for member in members]
+    numbers = None if values is None else np.ascontiguousarray(values, float)
+    if numbers is not None and numbers.shape != (len(given),):
+        raise ValueError(f"There are {len(given)} responses, but the values have the shape {numbers.shape}.")
+    first = members[0] if members else None
+    call = _call(first[0] if isinstance(first, tuple) else getattr(first, "X", None), options)
+
+    def work(handle: Handle) -> int:
+        pointers = (ctypes.c_void_p * len(given))(*(ctypes.addressof(_packed(*member)) for member in given))
+        address = None if numbers is None else numbers.ctypes.data
+        return int(library.pagefit_series(pointers, address, len(given), call, handle))
+
+    result = Series()
+    fill(result, run_interruptibly(work, call), None)
+    for member in result.members:
+        warn_of_measurement(member, f"{member['name']}: ")
     return result

@@ -46,12 +46,15 @@ def _text(name: str, value: Any) -> str:
 
 
 def option_words(keywords: Mapping[str, Any]) -> list[bytes]:
-    """A name, a value, a name, a value, and so on. None and False leave an option at its default."""
+    """A name, a value, a name, a value, and so on. None and False leave an option at its default.
+
+    A name may end in an underscore, as ``as_`` must.
+    """
     words = []
     for name, given in keywords.items():
         value = _plain(given)
         if value is not None and value is not False:
-            words += [name.replace("_", "-").encode(), _text(name, value).encode()]
+            words += [name.rstrip("_").replace("_", "-").encode(), _text(name, value).encode()]
     return words
 
 

@@ -51,6 +51,9 @@ class Lines(ctypes.Structure):
         ("settings", c_char_p),
         ("radius", c_char_p),
         ("status", c_char_p),
+        ("sensitivity", c_char_p),
+        ("sensitivity_error", c_char_p),
+        ("sensitivity_radius", c_char_p),
     )
 
 
@@ -66,6 +69,7 @@ def _load() -> ctypes.CDLL:
     loaded.pagefit_lstsq.argtypes = two_arrays
     loaded.pagefit_fit.argtypes = loaded.pagefit_response.argtypes = [*two_arrays, c_void_p]
     loaded.pagefit_model.argtypes = [POINTER(Lines), POINTER(Call), POINTER(c_void_p)]
+    loaded.pagefit_series.argtypes = [c_void_p, c_void_p, c_size_t, POINTER(Call), POINTER(c_void_p)]
     loaded.pagefit_get.argtypes = loaded.pagefit_text.argtypes = loaded.pagefit_dlpack.argtypes = [c_void_p, c_char_p]
     loaded.pagefit_get.restype = loaded.pagefit_dlpack.restype = c_void_p
     loaded.pagefit_text.restype = loaded.pagefit_message.restype = loaded.pagefit_version.restype = c_char_p

@@ -116,6 +116,28 @@ class Model(Result):
     ss_D: Any
 
 
+class Series(Result):
+    """Modes and margins through many responses. The arrays are NumPy's, and follow the members in their order."""
+
+    by: str
+    members: list[dict[str, Any]]
+    """The summary of each one's model, with its ``value``, its ``name`` by its place as given, and any ``error``."""
+    tracks: list[dict[str, Any]]
+    critical_speeds: list[dict[str, Any]]
+    value: Any
+    frequency: Any
+    """(members, tracks), and NaN where a mode was not found. The next three are like it."""
+    frequency_stderr: Any
+    damping: Any
+    damping_stderr: Any
+    whirl: Any
+    """For each track 1 if forward, -1 if backward, and else 0."""
+    changed: Any
+    """For each track, whether it moves by more than chance."""
+    sensitivity_peak: Any
+    """(members, axes), only of a loop. So are ``phase_margin``, ``gain_margin`` and ``low_gain_margin``."""
+
+
 def array_of(handle: Handle, name: bytes, like: Any, drop_last_axis: bool = False) -> Any:
     array = handle.array(name)
     if array.on_gpu:
@@ -142,10 +164,12 @@ def warn_of_pages(handle: Handle) -> None:
         warnings.warn(sentence, _DOUBTS[code], stacklevel=3)
 
 
-def warn_of_measurement(result: Result) -> None:
-    for finding in result.warnings:
+def warn_of_measurement(summary: dict[str, Any], lead: str = "") -> None:
+    if "error" in summary:
+        warnings.warn(summary["error"], MeasurementWarning, stacklevel=3)
+    for finding in summary.get("warnings", ()):
         if finding["severity"] != "note":
             keywords = ", ".join(f"{name}={value!r}" for name, value in (finding["remedy"] or {}).items())
             remedy = f" Remedy: {keywords}." if keywords else ""
-            text = f"{finding['headline']} {finding['message']}{remedy} [{finding['code']}]"
+            text = f"{lead}{finding['headline']} {finding['message']}{remedy} [{finding['code']}]"
             warnings.warn(text, MeasurementWarning, stacklevel=3)

@@ -98,8 +98,8 @@ public:
         if (m_closed) {
             m_result.fit =
                 makeLocalFit({0, recording.inputs.size(), recording.outputs.size(), places.size()});
-            m_result.fit.sensitivity.assign(
-                places.size() * recording.references.size() * recording.inputs.size(), 0);
+            m_result.fit.onReferences.assign(m_onDrives.x.size(), 0);
+            m_result.fit.onReferencesError.assign(m_onDrives.x.size(), NAN);
         }
         m_noise.assign(m_groups.size() * m_responses, NAN);
         m_smooth.resize(m_groups.size());
@@ -305,7 +305,9 @@ private:
         const auto all = Eigen::MatrixXcd::Map(&m_onDrives.x[m_onDrives.entry(page, 0, 0)],
                                                m_spectra.drives.count, m_responses);
         Eigen::MatrixXcd basis = all.leftCols(n);
-        std::copy_n(basis.data(), basis.size(), &fit.sensitivity[page * basis.size()]);
+        std::copy_n(all.data(), all.size(), &fit.onReferences[page * all.size()]);
+        std::copy_n(&m_onDrives.standardError[page * all.size()], all.size(),
+                    &fit.onReferencesError[page * all.size()]);
         const auto drives = Eigen::VectorXd::Map(&m_onDrives.columnNorm[page * all.rows()], all.rows());
         Eigen::VectorXd::Map(&fit.columnNorm[page * n], n) =
             (drives.asDiagonal() * basis).colwise().norm().transpose();

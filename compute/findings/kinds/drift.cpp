@@ -33,7 +33,7 @@ std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
             later[row] =
                 page.a(row, input) * (static_cast<double>(row) / static_cast<double>(rows - 1) - 0.5);
         // In a closed loop the input holds the disturbance, which the basis does not.
-        if (!fit.sensitivity.empty())
+        if (!fit.onReferences.empty())
             later = Eigen::VectorXd::LinSpaced(rows, -0.5, 0.5).asDiagonal() *
                     page.basis.lazyProduct(page.basis.adjoint().lazyProduct(page.a.col(input)).eval()).eval();
         for (Eigen::Index index = 0; index < page.basis.cols(); ++index)

@@ -218,6 +218,7 @@ void listCsvTable(const InputFile& file, CsvTable table, const std::string& matr
 {
     source.notes.insert(source.notes.end(), table.notes.begin(), table.notes.end());
     source.rates = table.rates;
+    source.skipped.insert(source.skipped.end(), table.conditions.begin(), table.conditions.end());
     std::erase_if(table.columns,
                   [&](const CsvColumn& column) { return takeEmbeddedSettings(column.channel.name, source); });
     listCsvColumns(file, table, source);

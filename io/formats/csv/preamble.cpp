@@ -2,6 +2,7 @@
 
 #include "io/files/text.h"
 #include "io/source/array_names.h"
+#include "io/source/condition_names.h"
 #include "io/source/rate_names.h"
 
 #include <fmt/core.h>
@@ -133,6 +134,8 @@ CsvSettings readCsvSettings(std::span<const CsvRecord> records, const CsvDialect
             if (const auto rate =
                     namesRate(cells[key]) ? rateAfterKey(std::span(cells).subspan(key)) : std::nullopt)
                 settings.rates.push_back({cells[key], *rate});
+            else if (records[line].line < header.record.line && namesCondition(cells[key]))
+                settings.conditions.push_back(conditionItem(cells[key], cells[key + 1]));
             else if (lettersOf(cells[key]) == "source")
                 settings.source.name = cells[key + 1];
             else if (leadsUnits(cells[key]))

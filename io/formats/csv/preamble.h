@@ -14,6 +14,7 @@ void nameChannelsFromPreamble(std::span<const CsvRecord> records, const CsvDiale
 struct CsvSettings {
     std::vector<StatedRate> rates;
     Channel source; ///< of a file that holds one channel
+    std::vector<SkippedItem> conditions;
 };
 
 [[nodiscard]] CsvSettings readCsvSettings(std::span<const CsvRecord> records, const CsvDialect& dialect,

@@ -72,9 +72,10 @@ public:
             m_header = findCsvHeader(m_records, m_dialect);
             m_table.notes = m_header.notes;
             nameChannelsFromPreamble(m_records, m_dialect, m_header);
-            auto [rates, source] = readCsvSettings(m_records, m_dialect, m_header);
+            auto [rates, source, conditions] = readCsvSettings(m_records, m_dialect, m_header);
             m_table.rates = std::move(rates);
             m_table.source = std::move(source);
+            m_table.conditions = std::move(conditions);
             keepDataLines();
         }
         if (m_dialect.numeric.empty() || m_records.empty())

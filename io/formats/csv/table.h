@@ -27,6 +27,7 @@ struct CsvTable {
     std::vector<std::string> notes;
     std::vector<StatedRate> rates;
     Channel source; ///< as the settings name the one channel of a file
+    std::vector<SkippedItem> conditions;
 };
 
 /// A bad cell spoils only its column. A line of the wrong length is refused. `emptyLines` are the file's.

@@ -6,7 +6,10 @@
 #include "io/formats/hdf5/walker.h"
 #include "io/formats/objects/objects.h"
 #include "io/formats/tidy.h"
+#include "io/source/condition_names.h"
 #include "io/source/rate_names.h"
+
+#include <fmt/core.h>
 
 #include <map>
 
@@ -106,7 +109,7 @@ private:
         checkHdf5(m_file, H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, keep, &names));
         for (const std::string& name : names) {
             const bool isAxis = isAmong(name, {"f", "freq", "freqs", "frequency", "frequencies"});
-            if (!isAxis && !namesRate(name))
+            if (!isAxis && !namesRate(name) && !namesCondition(name))
                 continue;
             const std::string whole = (path.empty() ? "/" : path) + "." + name;
             std::vector<double> values = hdf5NumbersOfAttribute(m_file, object, name.c_str());
@@ -114,6 +117,10 @@ private:
             if (isAxis && count > 1)
                 m_source.arrays.push_back(
                     makeMemoryArray({.name = whole, .shape = {count}, .type = "float64"}, std::move(values)));
+            else if (namesCondition(name))
+                m_source.skipped.push_back(conditionItem(
+                    whole, count == 1 ? fmt::format("{}", values[0])
+                                      : firstText(hdf5TextsOfAttribute(m_file, object, name.c_str()))));
             else if (const auto rate = count == 1 ? rateStatedBy(name, values[0], {})
                                                   : rateStatedBy(name, firstText(hdf5TextsOfAttribute(
                                                                            m_file, object, name.c_str()))))

@@ -4,6 +4,7 @@
 #include "compute/structure/unmerged.h"
 #include "io/files/limits.h"
 #include "io/files/paths.h"
+#include "io/import/conditions.h"
 #include "io/import/recording/samples.h"
 #include "io/import/recording/skew.h"
 
@@ -134,7 +135,13 @@ Input importRecording(const Source& source, const ImportSettings& settings, cons
                       std::optional<std::size_t> memoryLimit)
 {
     const RecordingPlan plan = planRecording(source, settings.recording.value(), memoryLimit);
-    Input input = inputOf(readRecording(plan, progress), settings, {}, progress, usableMemory(memoryLimit));
+    Recording recording = readRecording(plan, progress);
+    std::vector<const Array*> signals;
+    for (const RecordedChannel& channel : plan.channels)
+        for (const RecordedChannel::Run& run : channel.runs)
+            signals.push_back(run.array.get());
+    recording.speed = statedSpeed(source, settings.speed, signals);
+    Input input = inputOf(std::move(recording), settings, {}, progress, usableMemory(memoryLimit));
     input.notes.insert(input.notes.begin(), plan.notes.begin(), plan.notes.end());
     addOrigins(plan.channels, input.batch);
     if (std::optional<Finding> apart =

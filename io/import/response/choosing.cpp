@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t mostRemedies = 6;
 
-bool isPart(const Series& series)
+bool isPart(const Sequence& series)
 {
     return series.axis && !series.info().complex && series.heading.quantity > Quantity::Frequency;
 }
@@ -49,9 +49,9 @@ bool isSwept(const Array& axis)
 }
 
 /// Times beside a response are those of its lines, or of another table. Any others belong to a recording.
-bool liesBesideRecording(const Survey& survey, const Series& member)
+bool liesBesideRecording(const Survey& survey, const Sequence& member)
 {
-    return std::ranges::any_of(survey.series(), [&](const Series& series) {
+    return std::ranges::any_of(survey.series(), [&](const Sequence& series) {
         if (series.info().complex || series.heading.words.empty() ||
             series.heading.quantity != Quantity::Unknown || !isTimeName(series.heading.title))
             return false;
@@ -71,7 +71,7 @@ bool couldBePages(const Source& source, const Survey& survey, const std::vector<
         const auto ofRows = std::ranges::count_if(source.arrays, [](const auto& array) {
             return array->info.complex && array->info.shape.size() == 3 && array->info.shape[1] > 1;
         });
-        const bool numbered = std::ranges::any_of(survey.series(), [](const Series& series) {
+        const bool numbered = std::ranges::any_of(survey.series(), [](const Sequence& series) {
             return !series.heading.words.empty() &&
                    isAmong(series.heading.words[0], {"row", "experiment", "exp"});
         });
@@ -80,7 +80,7 @@ bool couldBePages(const Source& source, const Survey& survey, const std::vector<
                                             (ofRows > 1 || std::ranges::any_of(survey.traces(), isInput)));
     }
     const auto rivals = [&](bool vectors) {
-        return std::ranges::count_if(survey.series(), [&](const Series& series) {
+        return std::ranges::count_if(survey.series(), [&](const Sequence& series) {
             return series.info().complex &&
                    (vectors || (!isVector(series.info()) && !startsLikeAxis(*series.array))) &&
                    standingOf(series.heading.words) != Standing::Other && !series.info().spectrum;
@@ -118,7 +118,7 @@ Remedy takeResponse(const std::string& label, const std::string& names, const st
 }
 
 /// Whether it starts 0, 1, 2 or 1, 2, 3.
-bool countsLines(const Series& series)
+bool countsLines(const Sequence& series)
 {
     std::array<Complex, 3> first{};
     if (series.heading.quantity != Quantity::Frequency && startsLikeAxis(*series.array))
@@ -137,8 +137,8 @@ std::vector<Remedy> guessedRemedies(const Survey& survey)
         remedies.push_back(takeResponse("If in decibels and degrees, say so", names, axis));
         remedies.back().edits.push_back({"parts", "db-deg"});
     };
-    const auto isComplex = [](const Series& series) { return series.info().complex; };
-    const auto phase = std::ranges::find_if(all, [](const Series& series) {
+    const auto isComplex = [](const Sequence& series) { return series.info().complex; };
+    const auto phase = std::ranges::find_if(all, [](const Sequence& series) {
         return isPart(series) && series.heading.quantity == Quantity::Phase;
     });
     for (auto series = all.begin(); series != all.end() && remedies.size() < mostRemedies; ++series) {
@@ -156,7 +156,7 @@ std::vector<Remedy> guessedRemedies(const Survey& survey)
         }
     }
     const std::size_t lead = all.size() > 3 && countsLines(all[0]) ? 1 : 0;
-    const auto isUnnamedPart = [&](const Series& series) {
+    const auto isUnnamedPart = [&](const Sequence& series) {
         return !isComplex(series) && series.scope == all[lead].scope &&
                series.heading.quantity == Quantity::Unknown && !namesSide(series.heading.words);
     };
@@ -166,7 +166,7 @@ std::vector<Remedy> guessedRemedies(const Survey& survey)
         offerParts(all[lead + 1].name + ',' + all[lead + 2].name, all[lead].name);
     if (const auto values = std::ranges::find_if(all, isComplex);
         std::ranges::count_if(all, isComplex) == 1 && !namesSide(values->heading.words))
-        for (const Series& axis : all)
+        for (const Sequence& axis : all)
             if (remedies.size() < mostRemedies && isVector(axis.info()) &&
                 ResponseAxes::of(values->info(), axis.info().size()) && !isComplex(axis) &&
                 !isTimeName(axis.heading.title) && startsLikeAxis(*axis.array))
@@ -179,7 +179,7 @@ std::vector<Remedy> guessedRemedies(const Survey& survey)
 [[noreturn]] void askForAxis(const Survey& survey, const Trace& trace, const ArrayChoice& choice)
 {
     std::vector<Remedy> remedies;
-    for (const Series& axis : survey.series())
+    for (const Sequence& axis : survey.series())
         if (remedies.size() < mostRemedies && &axis != trace.first && &axis != trace.second &&
             isVector(axis.info()) && ResponseAxes::of(trace.first->info(), axis.info().size()) &&
             startsLikeAxis(*axis.array))
@@ -194,7 +194,7 @@ std::vector<Remedy> guessedRemedies(const Survey& survey)
 [[noreturn]] void askForResponse(const Survey& survey)
 {
     std::vector<std::string> names;
-    for (const Series& series : survey.series())
+    for (const Sequence& series : survey.series())
         names.push_back(series.name);
     const std::string held = firstFew(names.size(), [&](std::size_t index) { return names[index]; });
     if (!survey.traces().empty())
@@ -213,7 +213,7 @@ void noteWhatIsLeftOut(const Survey& survey, const std::vector<Trace>& taken, st
     for (const Trace& trace : taken)
         used.insert({trace.first->name, trace.second != nullptr ? trace.second->name : ""});
     std::vector<std::string> names;
-    for (const Series& series : survey.series())
+    for (const Sequence& series : survey.series())
         if (!used.contains(series.name) &&
             (series.info().complex ||
              (isPart(series) && !splitPartName(series.info().table ? "" : series.name))))
@@ -234,7 +234,7 @@ bool looksFinished(const Source& source, const Survey& survey)
     // Half a response is best asked about as one.
     const auto part = std::ranges::find_if(survey.series(), isPart);
     return part != survey.series().end() && !liesBesideRecording(survey, *part) &&
-           std::ranges::none_of(survey.series(), [](const Series& series) {
+           std::ranges::none_of(survey.series(), [](const Sequence& series) {
                return series.info().complex || namesSide(series.heading.words);
            });
 }

@@ -63,7 +63,7 @@ std::optional<double> radiansInPhase(const std::string& unit, std::span<const do
 [[noreturn]] void askForPolarUnits(const Trace& trace, std::optional<bool> decibels,
                                    std::optional<double> radians)
 {
-    const Series& doubtful = radians ? *trace.first : *trace.second;
+    const Sequence& doubtful = radians ? *trace.first : *trace.second;
     const std::string& unit = doubtful.heading.unit;
     std::vector<Remedy> remedies;
     for (const auto& [parts, inDecibels, angle] : {std::tuple{Parts::RatioDeg, false, radiansInDegree},
@@ -120,7 +120,7 @@ TraceValues polarValues(const Trace& trace, std::optional<Parts> parts, std::vec
 /// Some programs store minus the imaginary part under its plain name. A phase beside it shows that.
 void requireSignOfPhase(const Survey& survey, const Trace& trace, std::span<const Complex> values)
 {
-    for (const Series& phase : survey.series()) {
+    for (const Sequence& phase : survey.series()) {
         const Heading& heading = phase.heading;
         const bool belongs = heading.words == trace.first->heading.words ||
                              (heading.words.empty() && trace.standing == Standing::Named);
@@ -246,7 +246,7 @@ std::vector<double> errorsBeside(const Survey& survey, const Trace& trace, std::
                                  const ResponseAxes& axes, std::span<const std::size_t> lines)
 {
     std::vector<std::vector<double>> columns;
-    for (const Series& series : survey.series())
+    for (const Sequence& series : survey.series())
         if (columns.empty() && series.heading.title == name && series.heading.quantity == Quantity::Unknown &&
             series.scope == trace.first->scope) {
             if (series.info().size() != trace.first->info().size())

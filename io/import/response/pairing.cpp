@@ -11,15 +11,15 @@
 namespace pagefit {
 namespace {
 
-using SeriesList = std::vector<const Series*>;
+using SeriesList = std::vector<const Sequence*>;
 
-std::string stemOf(const Series& series)
+std::string stemOf(const Sequence& series)
 {
     return fmt::format("{}", fmt::join(series.heading.words, " "));
 }
 
 /// The same for H.real, H_re and H.
-std::string scopedStemOf(const Series& series)
+std::string scopedStemOf(const Sequence& series)
 {
     std::string stem = lowerCase(series.scope) + stemOf(series);
     std::erase_if(
@@ -27,7 +27,7 @@ std::string scopedStemOf(const Series& series)
     return pathText(series.info().file) + ':' + stem;
 }
 
-Standing standingOfSeries(const Series& series)
+Standing standingOfSeries(const Sequence& series)
 {
     const ArrayInfo& info = series.info();
     if (info.functionType != 0)
@@ -41,28 +41,28 @@ Standing standingOfSeries(const Series& series)
 /// "Magnitude low" beside "Magnitude" is a bound, but "Lower bearing" is a place.
 SeriesList withoutBounds(SeriesList series)
 {
-    const auto keyOf = [](const Series* each, const std::vector<std::string>& words) {
+    const auto keyOf = [](const Sequence* each, const std::vector<std::string>& words) {
         return std::tuple(each->scope, each->info().complex ? Quantity::Unknown : each->heading.quantity,
                           words);
     };
     std::set<decltype(keyOf(nullptr, {}))> present;
-    for (const Series* each : series)
+    for (const Sequence* each : series)
         present.insert(keyOf(each, each->heading.words));
-    std::erase_if(series, [&](const Series* each) {
+    std::erase_if(series, [&](const Sequence* each) {
         std::vector<std::string> words = each->heading.words;
         return std::erase_if(words, marksBound) > 0 && present.contains(keyOf(each, words));
     });
     return series;
 }
 
-SeriesList heaviest(SeriesList series, const std::function<int(const Series&)>& bonus = {})
+SeriesList heaviest(SeriesList series, const std::function<int(const Sequence&)>& bonus = {})
 {
-    const auto weight = [&](const Series* each) {
+    const auto weight = [&](const Sequence* each) {
         return (each->heading.quantity == Quantity::Unknown ? -2 : each->heading.weight) +
                (bonus ? bonus(*each) : 0);
     };
     if (!series.empty())
-        std::erase_if(series, [&, most = weight(std::ranges::max(series, {}, weight))](const Series* each) {
+        std::erase_if(series, [&, most = weight(std::ranges::max(series, {}, weight))](const Sequence* each) {
             return weight(each) < most;
         });
     return series;
@@ -78,7 +78,7 @@ public:
     /// Parts of one name go together, and namesakes in their order.
     void pairByNames()
     {
-        pairBy([](const Series& series) { return scopedStemOf(series) + '/' + series.heading.unit; }, true);
+        pairBy([](const Sequence& series) { return scopedStemOf(series) + '/' + series.heading.unit; }, true);
         pairBy(scopedStemOf, false);
         pairBy(stemOf, false);
     }
@@ -88,18 +88,18 @@ public:
     {
         for (SeriesList* list : {&m_firsts, &m_seconds})
             if (std::ranges::any_of(
-                    *list, [](const Series* each) { return standingOfSeries(*each) != Standing::Other; }))
-                std::erase_if(*list,
-                              [](const Series* each) { return standingOfSeries(*each) == Standing::Other; });
+                    *list, [](const Sequence* each) { return standingOfSeries(*each) != Standing::Other; }))
+                std::erase_if(
+                    *list, [](const Sequence* each) { return standingOfSeries(*each) == Standing::Other; });
         const SeriesList phases = heaviest(m_seconds);
-        const auto isNamesake = [&](const Series& each) {
+        const auto isNamesake = [&](const Sequence& each) {
             return scopedStemOf(each) == scopedStemOf(*phases[0]);
         };
         if (phases.size() != 1 ||
             (!phases[0]->heading.words.empty() &&
-             std::ranges::any_of(m_firsts, [&](const Series* each) { return isNamesake(*each); })))
+             std::ranges::any_of(m_firsts, [&](const Sequence* each) { return isNamesake(*each); })))
             return;
-        const SeriesList magnitudes = heaviest(m_firsts, [&](const Series& each) {
+        const SeriesList magnitudes = heaviest(m_firsts, [&](const Sequence& each) {
             return isNamesake(each) || standingOfSeries(each) == Standing::Named ? 1 : 0;
         });
         if (magnitudes.size() == 1)
@@ -116,21 +116,21 @@ public:
     }
 
 private:
-    void add(const Series* first, const Series* second)
+    void add(const Sequence* first, const Sequence* second)
     {
         if (first->info().shape == second->info().shape)
             m_traces.push_back(
                 {first, second, standingOfSeries(first->heading.words.empty() ? *second : *first)});
     }
 
-    void pairBy(const std::function<std::string(const Series&)>& keyOf, bool alike)
+    void pairBy(const std::function<std::string(const Sequence&)>& keyOf, bool alike)
     {
         std::map<std::string, std::array<SeriesList, 2>> sides;
-        for (const Series* first : m_firsts)
+        for (const Sequence* first : m_firsts)
             sides[keyOf(*first)][0].push_back(first);
-        for (const Series* second : m_seconds)
+        for (const Sequence* second : m_seconds)
             sides[keyOf(*second)][1].push_back(second);
-        std::set<const Series*> done;
+        std::set<const Sequence*> done;
         for (const auto& [key, both] : sides) {
             const SeriesList firsts = heaviest(both[0]);
             const SeriesList seconds = heaviest(both[1]);
@@ -143,7 +143,7 @@ private:
                 done.insert(side.begin(), side.end());
         }
         for (SeriesList* list : {&m_firsts, &m_seconds})
-            std::erase_if(*list, [&](const Series* each) { return done.contains(each); });
+            std::erase_if(*list, [&](const Sequence* each) { return done.contains(each); });
     }
 
     SeriesList m_firsts;
@@ -153,13 +153,13 @@ private:
 
 } // namespace
 
-std::vector<Trace> tracesAmong(const std::vector<const Series*>& series)
+std::vector<Trace> tracesAmong(const std::vector<const Sequence*>& series)
 {
     std::vector<Trace> traces;
     std::map<Quantity, SeriesList> parts;
     std::set<std::string> wholes;
-    std::map<std::string, const Series*> bare;
-    for (const Series* each : withoutBounds(series)) {
+    std::map<std::string, const Sequence*> bare;
+    for (const Sequence* each : withoutBounds(series)) {
         if (each->info().complex || standingOfSeries(*each) == Standing::Stated) {
             traces.push_back({each, nullptr, standingOfSeries(*each)});
             wholes.insert(scopedStemOf(*each));
@@ -170,12 +170,12 @@ std::vector<Trace> tracesAmong(const std::vector<const Series*>& series)
     }
     // H_re and H_im are listed beside the H that they make.
     for (auto& [quantity, list] : parts)
-        std::erase_if(list, [&](const Series* each) { return wholes.contains(scopedStemOf(*each)); });
+        std::erase_if(list, [&](const Sequence* each) { return wholes.contains(scopedStemOf(*each)); });
     // "Z" beside a phase is a magnitude, and so is the R of a lock-in amplifier.
     std::set<std::string> phased;
-    for (const Series* phase : parts[Quantity::Phase])
+    for (const Sequence* phase : parts[Quantity::Phase])
         phased.insert(scopedStemOf(*phase));
-    for (const Series* each : parts[Quantity::Unknown])
+    for (const Sequence* each : parts[Quantity::Unknown])
         if (!each->heading.words.empty() &&
             (standingOfSeries(*each) == Standing::Named || phased.contains(scopedStemOf(*each)) ||
              (stemOf(*each) == "r" && bare.contains("x") && bare.contains("y"))))
@@ -200,8 +200,8 @@ std::vector<Trace> tracesAmong(const std::vector<const Series*>& series)
         if (words == std::vector<std::string>{"x"} && !bare.contains("y") && !trace.first->info().table)
             trace.standing = Standing::Named; // pagefit's own name
     }
-    std::map<const Series*, std::size_t> places;
-    for (const Series* each : series)
+    std::map<const Sequence*, std::size_t> places;
+    for (const Sequence* each : series)
         places.emplace(each, places.size());
     std::ranges::sort(traces, {}, [&](const Trace& trace) { return places[trace.first]; });
     return traces;

@@ -54,7 +54,7 @@ Arrays seriesIn(const Source& source)
     return found;
 }
 
-Series seriesOf(const SharedArray& array)
+Sequence seriesOf(const SharedArray& array)
 {
     const ArrayInfo& info = array->info;
     const std::string name = nameWithinFile(info);
@@ -67,10 +67,10 @@ Series seriesOf(const SharedArray& array)
 }
 
 /// Of the frequencies that suit, the plainest name; and of those, the last before the series.
-const Series* nearestAxis(const std::vector<std::pair<std::size_t, const Series*>>& axes, std::size_t place,
-                          const Series& series)
+const Sequence* nearestAxis(const std::vector<std::pair<std::size_t, const Sequence*>>& axes,
+                            std::size_t place, const Sequence& series)
 {
-    const Series* best = nullptr;
+    const Sequence* best = nullptr;
     for (const auto& [at, axis] : axes)
         if (suitsAsAxis(axis->info(), series.info()) &&
             (best == nullptr || axis->heading.weight > best->heading.weight ||
@@ -120,7 +120,7 @@ Survey::Survey(const Source& source, const std::string& axis)
     for (const auto& array : m_view.arrays)
         m_series.push_back(seriesOf(array));
     if (!axis.empty()) {
-        const Series* named = find(axis);
+        const Sequence* named = find(axis);
         m_namedAxis = named != nullptr ? named->array : findArray(m_view, axis);
         if (m_namedAxis->info.complex || !isVector(m_namedAxis->info))
             throw ResponseError(fmt::format("{} is no real vector, so it holds no frequencies.", axis));
@@ -128,10 +128,10 @@ Survey::Survey(const Source& source, const std::string& axis)
     findAxes();
     shareEqualAxes();
 
-    std::vector<std::vector<const Series*>> groups;
+    std::vector<std::vector<const Sequence*>> groups;
     std::map<const Array*, std::size_t> places;
-    for (const Series& series : m_series) {
-        const Series* member = &series;
+    for (const Sequence& series : m_series) {
+        const Sequence* member = &series;
         // A function stored as [frequency, value].
         if (const ArrayInfo& info = series.info();
             info.complex && !info.spectrum && !isVector(info) && startsLikeAxis(*series.array))
@@ -149,10 +149,10 @@ void Survey::findAxes()
 {
     // So many frequency vectors in one place are no response, and each would be tried on each series.
     constexpr std::size_t mostAxes = 256;
-    using Axes = std::vector<std::pair<std::size_t, const Series*>>;
+    using Axes = std::vector<std::pair<std::size_t, const Sequence*>>;
     std::map<std::pair<std::filesystem::path, std::string>, Axes> byScope;
     Axes loose;
-    for (std::size_t place = 0; const Series& series : m_series) {
+    for (std::size_t place = 0; const Sequence& series : m_series) {
         if (series.heading.quantity == Quantity::Frequency && !series.info().spectrum)
             for (Axes* axes : {&byScope[{series.info().file, series.scope}], &loose})
                 if (axes->size() < mostAxes)
@@ -161,7 +161,7 @@ void Survey::findAxes()
     }
     std::map<std::tuple<double, double, std::size_t, std::string>, SharedArray> stepped;
     for (std::size_t place = 0; place < m_series.size(); ++place) {
-        Series& series = m_series[place];
+        Sequence& series = m_series[place];
         const ArrayInfo& info = series.info();
         if (m_namedAxis) {
             series.axis = suitsAsAxis(m_namedAxis->info, info) ? m_namedAxis : nullptr;
@@ -173,7 +173,7 @@ void Survey::findAxes()
                     : own;
         } else if (info.complex || series.heading.quantity != Quantity::Frequency) {
             const auto beside = byScope.find({info.file, series.scope});
-            const Series* axis =
+            const Sequence* axis =
                 beside != byScope.end() ? nearestAxis(beside->second, place, series) : nullptr;
             if (axis == nullptr && !info.table)
                 axis = nearestAxis(loose, place, series);
@@ -186,13 +186,13 @@ void Survey::findAxes()
 void Survey::shareEqualAxes()
 {
     std::map<const Array*, SharedArray> same;
-    for (const Series& series : m_series)
+    for (const Sequence& series : m_series)
         if (series.axis && series.info().table)
             same[series.axis.get()] = series.axis;
     if (same.size() < 2)
         return;
     std::map<std::string, SharedArray> byValues;
-    for (const Series& series : m_series)
+    for (const Sequence& series : m_series)
         try {
             if (const auto axis = same.find(series.array.get()); axis != same.end()) {
                 const std::vector<double> values = valuesOf<double>(*series.array);
@@ -205,13 +205,13 @@ void Survey::shareEqualAxes()
         } catch (const InputError&) {
             // It is refused when it is needed.
         }
-    for (Series& series : m_series)
+    for (Sequence& series : m_series)
         if (const auto axis = same.find(series.axis.get()); axis != same.end())
             series.axis = axis->second;
 }
 
 /// Some columns of a matrix. Where its first is not among them and looks the part, that is their axis.
-const Series& Survey::addPart(const Series& whole, std::size_t first, std::size_t count)
+const Sequence& Survey::addPart(const Sequence& whole, std::size_t first, std::size_t count)
 {
     const ResponseAxes axes = matrixAxesOf(whole.info()).value();
     const auto columnsOfWhole = [&](std::size_t from, std::size_t columns, bool complex) {
@@ -233,10 +233,10 @@ const Series& Survey::addPart(const Series& whole, std::size_t first, std::size_
         });
     };
     const bool led = startsLikeAxis(*whole.array);
-    Series part{columnsOfWhole(first, count, whole.info().complex && !(led && first == 0)),
-                {.words = whole.heading.words},
-                whole.scope,
-                whole.axis};
+    Sequence part{columnsOfWhole(first, count, whole.info().complex && !(led && first == 0)),
+                  {.words = whole.heading.words},
+                  whole.scope,
+                  whole.axis};
     part.name = whole.info().complex && first == 1 && count + 1 == axes.counts[2] && led ? whole.name
                                                                                          : part.info().name;
     if (led && first > 0 && !m_namedAxis)
@@ -244,17 +244,17 @@ const Series& Survey::addPart(const Series& whole, std::size_t first, std::size_
     return m_parts.emplace_back(std::move(part));
 }
 
-const Series* Survey::find(const std::string& name)
+const Sequence* Survey::find(const std::string& name)
 {
     const auto firstThat = [&](const auto& test) {
         const auto found = std::ranges::find_if(m_series, test);
         return found != m_series.end() ? &*found : nullptr;
     };
-    if (const Series* exact = firstThat(
-            [&](const Series& series) { return series.name == name || series.info().name == name; }))
+    if (const Sequence* exact = firstThat(
+            [&](const Sequence& series) { return series.name == name || series.info().name == name; }))
         return exact;
     // `info` lists a column without its unit.
-    if (const Series* column = firstThat([&](const Series& series) {
+    if (const Sequence* column = firstThat([&](const Sequence& series) {
             const ArrayInfo& info = series.info();
             return info.table && !info.columns.empty() &&
                    (info.columns[0].name == name || *info.table + info.columns[0].name == name);
@@ -263,7 +263,7 @@ const Series* Survey::find(const std::string& name)
     if (const std::size_t open = name.rfind('[');
         name.ends_with(']') && open != std::string::npos && open > 0)
         if (const auto column = parseCount(name.substr(open + 1, name.size() - open - 2)))
-            if (const Series* whole = find(name.substr(0, open))) {
+            if (const Sequence* whole = find(name.substr(0, open))) {
                 if (const auto axes = matrixAxesOf(whole->info());
                     !axes || *column < 1 || *column > axes->counts[2])
                     throw ResponseError(fmt::format("{} is {}, so it has no column {}.", whole->name,
@@ -271,7 +271,7 @@ const Series* Survey::find(const std::string& name)
                 return &addPart(*whole, *column - 1, 1);
             }
     const Arrays meant = arraysMeant(m_view, name);
-    return meant.size() == 1 ? firstThat([&](const Series& series) { return series.array == meant[0]; })
+    return meant.size() == 1 ? firstThat([&](const Sequence& series) { return series.array == meant[0]; })
                              : nullptr;
 }
 
@@ -288,20 +288,20 @@ std::vector<Trace> Survey::tracesTitled(const std::string& name) const
 }
 
 /// A complex series is a trace, and so are two real ones.
-std::vector<Trace> Survey::pairInOrder(std::vector<const Series*> named)
+std::vector<Trace> Survey::pairInOrder(std::vector<const Sequence*> named)
 {
     std::vector<Trace> traces;
     for (std::size_t index = 0; index < named.size(); ++index) {
-        const Series* series = named[index];
+        const Sequence* series = named[index];
         const ArrayInfo& info = series->info();
-        const Series* next = index + 1 < named.size() ? named[index + 1] : nullptr;
+        const Sequence* next = index + 1 < named.size() ? named[index + 1] : nullptr;
         const std::size_t columns = info.spectrum ? 1 : matrixAxesOf(info).value_or(ResponseAxes()).counts[2];
         const std::size_t lead =
             columns > 1 && (info.complex || columns % 2 == 1) && startsLikeAxis(*series->array) ? 1 : 0;
         if (info.complex || (next == nullptr && info.functionType == responseFunction)) {
             traces.push_back({lead > 0 ? &addPart(*series, 1, columns - 1) : series});
         } else if (next != nullptr && !next->info().complex && next->info().shape == info.shape) {
-            const auto leads = [](const Series* one, const Series* other) {
+            const auto leads = [](const Sequence* one, const Sequence* other) {
                 return one->heading.quantity == Quantity::Real ||
                        one->heading.quantity == Quantity::Magnitude ||
                        other->heading.quantity == Quantity::Imaginary ||
@@ -325,14 +325,14 @@ std::vector<Trace> Survey::pairInOrder(std::vector<const Series*> named)
 std::vector<Trace> Survey::tracesNamed(const std::string& names)
 {
     std::vector<Trace> traces;
-    std::vector<const Series*> waiting;
+    std::vector<const Sequence*> waiting;
     const auto pairWaiting = [&] {
         std::ranges::copy(pairInOrder(std::exchange(waiting, {})), std::back_inserter(traces));
     };
     for (std::size_t start = 0; start < names.size();) {
         // A name may hold commas itself.
         std::size_t end = std::min(names.find(',', start), names.size());
-        for (const Series& series : m_series)
+        for (const Sequence& series : m_series)
             if (const std::size_t stop = start + series.name.size();
                 stop > end && stop <= names.size() &&
                 names.compare(start, series.name.size(), series.name) == 0 &&
@@ -340,7 +340,7 @@ std::vector<Trace> Survey::tracesNamed(const std::string& names)
                 end = stop;
         const std::string name(trimmed(std::string_view(names).substr(start, end - start)));
         const std::vector<Trace> titled = tracesTitled(name);
-        const bool exact = std::ranges::any_of(m_series, [&](const Series& series) {
+        const bool exact = std::ranges::any_of(m_series, [&](const Sequence& series) {
             return series.name == name ||
                    (!series.info().columns.empty() && series.info().columns[0].name == name);
         });
@@ -349,7 +349,7 @@ std::vector<Trace> Survey::tracesNamed(const std::string& names)
         if (!titled.empty() && (alone || !exact)) {
             pairWaiting();
             traces.insert(traces.end(), titled.begin(), titled.end());
-        } else if (const Series* series = find(name)) {
+        } else if (const Sequence* series = find(name)) {
             waiting.push_back(series);
         } else {
             std::ignore = findArray(m_view, name); // refuses, with the names that exist

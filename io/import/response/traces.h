@@ -10,7 +10,7 @@
 namespace pagefit {
 
 /// An array or a column of a table.
-struct Series {
+struct Sequence {
     SharedArray array;
     Heading heading;
     std::string scope; ///< its struct, group or table
@@ -22,8 +22,8 @@ struct Series {
 
 /// Complex values over frequency, in one series or as the parts in two.
 struct Trace {
-    const Series* first = nullptr;
-    const Series* second = nullptr;
+    const Sequence* first = nullptr;
+    const Sequence* second = nullptr;
     Standing standing = Standing::Plain;
 
     [[nodiscard]] std::string name() const
@@ -47,29 +47,29 @@ public:
     Survey& operator=(const Survey&) = delete;
 
     /// The arrays and columns of more than one value, in the order of their files.
-    [[nodiscard]] const std::deque<Series>& series() const { return m_series; }
+    [[nodiscard]] const std::deque<Sequence>& series() const { return m_series; }
     /// Each has an axis.
     [[nodiscard]] const std::vector<Trace>& traces() const { return m_traces; }
     /// The traces that the names in --response mean, with or without an axis. Throws InputError.
     [[nodiscard]] std::vector<Trace> tracesNamed(const std::string& names);
 
 private:
-    [[nodiscard]] const Series* find(const std::string& name);
+    [[nodiscard]] const Sequence* find(const std::string& name);
     [[nodiscard]] std::vector<Trace> tracesTitled(const std::string& name) const;
-    [[nodiscard]] std::vector<Trace> pairInOrder(std::vector<const Series*> named);
-    const Series& addPart(const Series& whole, std::size_t first, std::size_t count);
+    [[nodiscard]] std::vector<Trace> pairInOrder(std::vector<const Sequence*> named);
+    const Sequence& addPart(const Sequence& whole, std::size_t first, std::size_t count);
     void findAxes();
     void shareEqualAxes();
 
     Source m_view; ///< with the series as its arrays
-    std::deque<Series> m_series;
-    std::deque<Series> m_parts; ///< columns of matrices
+    std::deque<Sequence> m_series;
+    std::deque<Sequence> m_parts; ///< columns of matrices
     SharedArray m_namedAxis;
     std::vector<Trace> m_traces;
 };
 
 /// Pairs the parts among series that share an axis, by their names, and gives each trace its standing.
-[[nodiscard]] std::vector<Trace> tracesAmong(const std::vector<const Series*>& series);
+[[nodiscard]] std::vector<Trace> tracesAmong(const std::vector<const Sequence*>& series);
 
 /// Those of the best standing, in real and imaginary parts if there are such.
 [[nodiscard]] std::vector<Trace> likeliestTraces(std::span<const Trace> traces);

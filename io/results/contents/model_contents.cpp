@@ -19,7 +19,15 @@ Json complexListJson(std::span<const Complex> values)
     return list;
 }
 
-/// "641.08 ± 0.12": the 95% interval to two digits, and the value to the same place.
+std::string remarkWithWhirl(const Mode& mode, Whirl whirl)
+{
+    const std::string remark = mode.remark();
+    return whirl == Whirl::None ? remark
+                                : whirlName(whirl) + " whirl" + (remark.empty() ? "" : ", ") + remark;
+}
+
+} // namespace
+
 std::string withInterval(double value, double standardError)
 {
     const double half = 1.96 * standardError;
@@ -28,8 +36,6 @@ std::string withInterval(double value, double standardError)
     const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(half))), 0, 9);
     return fmt::format("{:.{}f} ± {:.{}f}", value, decimals, half, decimals);
 }
-
-} // namespace
 
 Json modelJson(const Model& model)
 {
@@ -69,7 +75,8 @@ std::vector<SummaryLine> modelLines(const Model& model)
     return lines;
 }
 
-std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded)
+std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded,
+                                                std::span<const Whirl> whirls)
 {
     std::vector<std::vector<std::string>> rows{{"Mode", "Frequency (Hz)", "Damping (%)", "Remark"}};
     std::size_t number = 0;
@@ -78,7 +85,7 @@ std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolde
             rows.push_back(
                 {std::to_string(number), withInterval(mode.frequency, mode.frequencyError),
                  mode.isReal() ? "real pole" : withInterval(100 * mode.damping, 100 * mode.dampingError),
-                 mode.remark()});
+                 remarkWithWhirl(mode, whirls.empty() ? Whirl::None : whirls[number - 1])});
     return rows;
 }
 

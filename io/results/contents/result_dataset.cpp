@@ -59,6 +59,12 @@ Dataset resultDataset(const Outcome& outcome)
         addFigures(dataset, outcome);
     if (outcome.response.sensitivity)
         addEntries(*outcome.response.sensitivity, "sensitivity", "sensitivity_");
+    if (outcome.loop) {
+        std::vector<double> singular(outcome.loop->singular.x.size());
+        std::ranges::transform(outcome.loop->singular.x, singular.begin(),
+                               [](Complex value) { return value.real(); });
+        dataset.arrays.push_back({"sensitivity_singular", dataset.keep(std::move(singular))});
+    }
     return dataset;
 }
 

@@ -78,7 +78,30 @@ void addFitLines(std::vector<SummaryLine>& lines, const Fit& fit)
                                                                      : " marked, and kept in the fit")});
 }
 
+void addLoopLines(std::vector<SummaryLine>& lines, const Outcome& outcome, const Loop& loop)
+{
+    for (const LoopAxis& axis : loop.axes)
+        lines.push_back(
+            {"Sensitivity", axis.name + ": " + describeLoopAxis(axis) + limitRemark(outcome, axis)});
+    if (loop.axes.size() > 1)
+        lines.push_back(
+            {"Sensitivity", "all axes, by the greatest singular value: " + describePeak(loop.singularPeak)});
+}
+
 } // namespace
+
+std::string limitRemark(const Outcome& outcome, const LoopAxis& axis)
+{
+    const std::optional<double> peakLimit = outcome.analysis.loop.peakLimit;
+    if (!peakLimit)
+        return {};
+    const std::optional<bool> within = outcome.isWithinLimit(axis);
+    return fmt::format(". {} the limit of {:g}",
+                       !within   ? "Not judged against"
+                       : *within ? "Within"
+                                 : "OVER",
+                       *peakLimit);
+}
 
 std::vector<std::string> leftOut(const Outcome& outcome)
 {
@@ -113,6 +136,11 @@ std::vector<SummaryLine> summaryLines(const Outcome& outcome)
     if (const Provenance* method = methodOf(batch))
         lines.push_back(
             {"Method", fmt::format("{}: {}. {}", method->method, method->recognised, method->reason)});
+    const auto& [speed, date] = outcome.response.conditions;
+    if (speed)
+        lines.push_back({"Speed", fmt::format("{:.0f} rpm", *speed)});
+    if (!date.empty())
+        lines.push_back({"Date", date});
     lines.push_back({"Pages", pagesLine(outcome)});
     lines.push_back({"A", batch.toeplitz ? "Hermitian Toeplitz" : channelList(batch.inputs)});
     lines.push_back({"B", channelList(outcome.response.outputs)});
@@ -131,8 +159,7 @@ std::vector<SummaryLine> summaryLines(const Outcome& outcome)
     if (outcome.fit)
         addFitLines(lines, *outcome.fit);
     if (outcome.loop)
-        for (const LoopAxis& axis : outcome.loop->axes)
-            lines.push_back({"Sensitivity", axis.name + ": " + describeLoopAxis(axis)});
+        addLoopLines(lines, outcome, *outcome.loop);
     if (const std::vector<std::string> omitted = leftOut(outcome); outcome.fit)
         lines.push_back(
             {"Left out", omitted.empty() ? "nothing" : fmt::format("{}", fmt::join(omitted, "; "))});
@@ -175,7 +202,7 @@ std::string summaryText(const Outcome& outcome, bool brief, const Dialect& diale
         text += alignedLine(line);
     if (!outcome.model)
         return text;
-    const auto table = modeTable(*outcome.model);
+    const auto table = modeTable(*outcome.model, false, outcome.whirls);
     text += table.size() > 1 ? '\n' + tableText(table) + "The intervals are of 95%.\n"
                              : "\nNo mode stands out from the noise.\n";
     if (const std::string folded = foldedModesText(*outcome.model); !folded.empty())

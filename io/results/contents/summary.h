@@ -25,14 +25,19 @@ struct SummaryLine {
 
 /// From the files to the notes.
 [[nodiscard]] std::vector<SummaryLine> summaryLines(const Outcome& outcome);
-/// The version, and each setting that is not empty, under its key in a .pagefit file.
+/// The method and the settings, in words.
 [[nodiscard]] std::vector<SummaryLine> settingsLines(const Outcome& outcome);
 /// The band, the order, the delay and the misfit.
 [[nodiscard]] std::vector<SummaryLine> modelLines(const Model& model);
 /// "3 poles that only serve the fit", or nothing where all are physical.
 [[nodiscard]] std::string foldedModesText(const Model& model);
 /// A heading, and a row with 95% intervals for each physical mode, or if `unfolded` for each mode.
-[[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded = false);
+[[nodiscard]] std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolded = false,
+                                                              std::span<const Whirl> whirls = {});
+/// ". Within the limit of 3", to follow describeLoopAxis(); or nothing.
+[[nodiscard]] std::string limitRemark(const Outcome& outcome, const LoopAxis& axis);
+/// "641.08 ± 0.12": the 95% interval to two digits, and the value to the same place.
+[[nodiscard]] std::string withInterval(double value, double standardError);
 /// How the points of a roving test fared.
 [[nodiscard]] Answer verdictOfVisits(const Outcome& outcome);
 /// How the shapes are scaled, and which of the other shapes each is most like. The outcome must have a model.

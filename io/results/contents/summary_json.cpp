@@ -20,20 +20,26 @@ Json originJson(const Analysis& analysis)
     return json;
 }
 
-Json loopJson(const Loop& loop)
+Json figureJson(const std::optional<LoopFigure>& figure)
 {
-    const auto figure = [](const std::optional<LoopFigure>& found) {
-        return found ? Json{{"value", found->value}, {"frequency", found->hertz}} : Json();
-    };
+    return figure ? Json{{"value", figure->value}, {"frequency", figure->hertz}, {"stderr", figure->error}}
+                  : Json();
+}
+
+Json loopJson(const Outcome& outcome, const Loop& loop)
+{
     Json axes = Json::array();
-    for (const LoopAxis& axis : loop.axes)
+    for (const LoopAxis& axis : loop.axes) {
+        const std::optional<bool> within = outcome.isWithinLimit(axis);
         axes.push_back({{"input", axis.name},
-                        {"sensitivity_peak", figure(axis.peak)},
+                        {"sensitivity_peak", figureJson(axis.peak)},
                         {"peak_at_edge", axis.peakAtEdge},
                         {"returns_to_one", axis.returnsToOne},
-                        {"phase_margin", figure(axis.phaseMargin)},
-                        {"gain_margin", figure(axis.gainMargin)},
-                        {"low_gain_margin", figure(axis.lowGainMargin)}});
+                        {"phase_margin", figureJson(axis.phaseMargin)},
+                        {"gain_margin", figureJson(axis.gainMargin)},
+                        {"low_gain_margin", figureJson(axis.lowGainMargin)},
+                        {"within_limit", within ? Json(*within) : Json()}});
+    }
     return axes;
 }
 
@@ -110,19 +116,6 @@ Json usedSettingsJson(const Outcome& outcome)
     return settingsToJson(std::move(used));
 }
 
-void addSettingLines(std::vector<SummaryLine>& lines, const std::string& prefix, const Json& settings)
-{
-    for (const auto& item : settings.items()) {
-        const Json& value = item.value();
-        if (value.is_object())
-            addSettingLines(lines, prefix + item.key() + '.', value);
-        else if (!value.empty() && value != Json("") && value != false)
-            lines.push_back({prefix + item.key(),
-                             value.is_string() ? value.get<std::string>()
-                                               : value.dump(-1, ' ', false, Json::error_handler_t::replace)});
-    }
-}
-
 } // namespace
 
 Json summaryJson(const Outcome& outcome, double writeSeconds, const Dialect& dialect)
@@ -137,7 +130,10 @@ Json summaryJson(const Outcome& outcome, double writeSeconds, const Dialect& dia
                  {"method_reason", method ? Json(method->reason) : Json()},
                  {"recognised", method ? Json(method->recognised) : Json()},
                  {"added_decay", response.shaping.addedDecay},
-                 {"loop", outcome.loop ? loopJson(*outcome.loop) : Json()},
+                 {"loop", outcome.loop ? loopJson(outcome, *outcome.loop) : Json()},
+                 {"singular_peak", outcome.loop ? figureJson(outcome.loop->singularPeak) : Json()},
+                 {"speed", response.conditions.speed ? Json(*response.conditions.speed) : Json()},
+                 {"date", response.conditions.date.empty() ? Json() : Json(response.conditions.date)},
                  {"left_out", leftOut(outcome)},
                  {"notes", outcome.input->notes},
                  {"seconds",
@@ -148,6 +144,9 @@ Json summaryJson(const Outcome& outcome, double writeSeconds, const Dialect& dia
         json.update(fitJson(outcome.batch(), *outcome.fit, dialect.firstIndex));
     if (outcome.model) {
         json.update(modelJson(*outcome.model));
+        for (std::size_t mode = 0; mode < outcome.whirls.size(); ++mode)
+            json["modes"][mode]["whirl"] =
+                outcome.whirls[mode] == Whirl::None ? Json() : Json(whirlName(outcome.whirls[mode]));
         json["seconds"]["model"] = outcome.modelSeconds;
     }
     addStructureJson(json, outcome);
@@ -173,15 +172,6 @@ Json resultSettings(const Outcome& outcome)
     json["left_out"] = leftOut(outcome);
     json.update(storedJson(outcome));
     return json;
-}
-
-std::vector<SummaryLine> settingsLines(const Outcome& outcome)
-{
-    std::vector<SummaryLine> lines{{"pagefit_version", version}};
-    Json settings = usedSettingsJson(outcome);
-    settings.erase("view");
-    addSettingLines(lines, "", settings);
-    return lines;
 }
 
 } // namespace pagefit

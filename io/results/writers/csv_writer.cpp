@@ -97,7 +97,7 @@ std::vector<CsvColumns> resultColumns(const Outcome& outcome, const Dataset& dat
             rowList("outlier_rows", fit->shape.rows, style, [fit](std::size_t page, std::size_t row) {
                 return fit->outlier[page * fit->shape.rows + row] != 0;
             }));
-    add({"radius", "sensitivity", "sensitivity_stderr", "sensitivity_radius"});
+    add({"radius", "sensitivity", "sensitivity_stderr", "sensitivity_radius", "sensitivity_singular"});
     // A name is the one place for text that leaves every line a page, and every cell a number.
     constexpr std::size_t spreadsheetCell = 32'000;
     for (const std::string& name : embeddedSettings(jsonText(storedJson(outcome), false), spreadsheetCell))
