@@ -83,6 +83,7 @@ std::vector<std::size_t> placesOfChannels(std::span<const Channel> usual, std::s
     std::vector<std::size_t> inOrder(usual.size());
     std::iota(inOrder.begin(), inOrder.end(), 0);
     std::vector<std::size_t> byName;
+    byName.reserve(usual.size());
     for (const Channel& channel : usual)
         byName.push_back(static_cast<std::size_t>(std::ranges::find(others, channel.name, &Channel::name) -
                                                   others.begin()));

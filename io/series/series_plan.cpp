@@ -127,14 +127,16 @@ void SeriesPlan::add(const std::vector<std::filesystem::path>& paths)
             !real.empty() && !known.insert(real).second)
             continue;
         // As with march/run.npz and april/run.npz.
-        const auto folderOf = [](const MemberFiles& one) {
-            return plainText(pathText(absolutePath(one.files[0]).parent_path().filename()));
-        };
         const std::string name = member.name;
+        const auto withFolder = [&](const MemberFiles& one) {
+            return plainText(pathText(absolutePath(one.files[0]).parent_path().filename()))
+                .append("/")
+                .append(name);
+        };
         for (MemberFiles& other : members)
-            if (other.name == name || other.name == folderOf(other) + '/' + name) {
-                other.name = folderOf(other) + '/' + name;
-                member.name = folderOf(member) + '/' + name;
+            if (other.name == name || other.name == withFolder(other)) {
+                other.name = withFolder(other);
+                member.name = withFolder(member);
             }
         members.push_back(std::move(member));
     }

@@ -44,12 +44,12 @@ const std::vector<ExampleEntry>& examples()
         bearingEntry(bearingShape.pages),
         {"Simulated modal test", "A hammer visits 63 points of a plate: watch its shapes move",
          hitPlateExample},
-        {"Simulated closed-loop recording", "A minute of time series from a bearing under feedback",
-         recordLoopExample},
         {"Simulated rotor at five speeds",
          "A series, with its Campbell diagram and its margins",
          {},
          rotorExamplePlan},
+        {"Simulated closed-loop recording", "A minute of time series from a bearing under feedback",
+         recordLoopExample},
     };
     return all;
 }

@@ -148,7 +148,8 @@ void Menus::addEditMenu()
     enableWhile(ignore,
                 [this] { return m_document.dataset() && m_document.dataset()->axis->followsBatchAxis(); });
     connect(&m_document.view(), &ViewState::plotMenuOpening, ignore, [ignore](Plot* plot, QMenu* ofPlot) {
-        if (plot->isPageAxis(plot->axisRect()->axis(QCPAxis::atBottom)))
+        if (const QList<QCPAxisRect*> panels = plot->axisRects();
+            !panels.isEmpty() && plot->isPageAxis(panels.front()->axis(QCPAxis::atBottom)))
             ofPlot->addAction(ignore);
     });
     enableWhile(menu->addAction("&Clear the band", this, [this] { m_document.setBand({}); }),
