@@ -28,7 +28,7 @@ QString suffixOfFilter(const QString& filter)
 QStringList measurementFilters()
 {
     return {"Measurements and analyses (*.mat *.npz *.npy *.h5 *.hdf5 *.csv *.tsv *.txt *.dat *.wav *.uff "
-            "*.unv *.tdms *.lvm *.xlsx *.nc *.pagefit)",
+            "*.unv *.tdms *.lvm *.xlsx *.nc *.s?p *.ts *.dta *.mpt *.z *.frd *.zma *.pagefit)",
             "All files (*)"};
 }
 

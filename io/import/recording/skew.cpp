@@ -12,6 +12,11 @@ namespace {
 /// no better.
 constexpr double harmlessSkew = 0.01;
 
+double rateOfRun(const SampleClock& clock, std::size_t run)
+{
+    return clock.rates.empty() ? clock.rate : clock.rates[run];
+}
+
 /// In samples, after the first channel that has a start. One that has none goes with that channel.
 std::vector<double> skewsOfRun(const SampleClock& clock, std::size_t run)
 {
@@ -20,7 +25,7 @@ std::vector<double> skewsOfRun(const SampleClock& clock, std::size_t run)
     for (const auto& starts : clock.starts) {
         if (!first)
             first = starts[run];
-        const double skew = starts[run] ? (*starts[run] - *first) * clock.rate : 0;
+        const double skew = starts[run] ? (*starts[run] - *first) * rateOfRun(clock, run) : 0;
         skews.push_back(std::abs(skew - std::round(skew)) > harmlessSkew ? skew : std::round(skew));
     }
     return skews;
@@ -46,13 +51,13 @@ std::vector<std::vector<double>> alignStarts(std::span<RecordedChannel> channels
         const auto [earliest, latest] = std::ranges::minmax(skews);
         const std::size_t samples = channels.front().runs[run].samples;
         if (!(2 * (latest - earliest) < static_cast<double>(samples))) {
-            doubt = skewText(channels, skews, clock.rate) +
+            doubt = skewText(channels, skews, rateOfRun(clock, run)) +
                     " They share under half of their time, so their clocks are taken to differ, and their "
                     "samples are paired as they come. That is right only if they were started together.";
             continue;
         }
         if (latest > earliest && note.empty())
-            note = skewText(channels, skews, clock.rate) + " The difference is corrected.";
+            note = skewText(channels, skews, rateOfRun(clock, run)) + " The difference is corrected.";
         for (std::size_t index = 0; index < channels.size(); ++index) {
             RecordedChannel::Run& cut = channels[index].runs[run];
             const double whole = std::trunc(skews[index]);

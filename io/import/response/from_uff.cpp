@@ -13,13 +13,8 @@
 namespace pagefit {
 namespace {
 
-struct UffPoint {
-    int node = 0;
-    int direction = 0; ///< without its sign
-    std::string entity;
-
-    auto operator<=>(const UffPoint&) const = default;
-};
+/// A node, a direction without its sign, and an entity.
+using UffPoint = std::tuple<int, int, std::string>;
 
 struct UffEntry {
     UffPoint input;
@@ -45,16 +40,17 @@ std::vector<Channel> channelsOfUffPoints(std::map<UffPoint, std::size_t>& points
     constexpr std::array axes{"", "+X", "+Y", "+Z", "+RX", "+RY", "+RZ"};
     std::map<std::pair<int, int>, int> entities;
     for (const auto& [point, place] : points)
-        ++entities[{point.node, point.direction}];
+        ++entities[{std::get<0>(point), std::get<1>(point)}];
     std::vector<Channel> channels;
     for (auto& [point, place] : points) {
+        const auto& [node, direction, entity] = point;
         place = channels.size();
-        const bool shared = entities[{point.node, point.direction}] > 1 && !point.entity.empty();
-        channels.push_back({fmt::format("{}{}{}", shared ? point.entity + ':' : "", point.node,
-                                        point.direction < std::ssize(axes) ? axes.at(point.direction) : ""),
+        const bool shared = entities[{node, direction}] > 1 && !entity.empty();
+        channels.push_back({fmt::format("{}{}{}", shared ? entity + ':' : "", node,
+                                        direction < std::ssize(axes) ? axes.at(direction) : ""),
                             {},
-                            point.node,
-                            point.direction});
+                            node,
+                            direction});
     }
     return channels;
 }
@@ -83,13 +79,13 @@ void tellUffEntriesApart(std::vector<UffEntry>& entries, bool chosen, std::vecto
     for (const UffEntry& entry : entries)
         distinct.emplace(entry.input, entry.output);
     if (distinct.size() == entries.size() ||
-        !(chosen ||
-          (distinct.size() == 1 && entries[0].output.node == 0 && entries[0].output.direction == 0)))
+        !(chosen || (distinct.size() == 1 && std::get<0>(entries[0].output) == 0 &&
+                     std::get<1>(entries[0].output) == 0)))
         return;
     notes.emplace_back("The functions name no points of their own, so each is taken as an output.");
     for (std::size_t index = 0; index < entries.size(); ++index) {
         entries[index].input = entries.front().input;
-        entries[index].output = {static_cast<int>(index) + 1};
+        entries[index].output = {static_cast<int>(index) + 1, 0, ""};
     }
 }
 
