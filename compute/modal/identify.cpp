@@ -223,7 +223,7 @@ private:
         };
         const bool blurs =
             broadAmong(m_terms) > 0 && broadAmong(fit.terms) > broadAmong(m_terms) && order <= smallOrder;
-        if (!blurs || excessOf(curves, fit) == 0)
+        if (!blurs || !misfits(curves, fit))
             take(std::move(fit));
     }
 

@@ -116,7 +116,8 @@ FitErrors errorsOf(const Curves& curves, const TermFit& fit, const ComplexMatrix
         };
         TermErrors& own = errors.terms[index];
         own = {along(unit), along(Complex(0, 1) * unit * unit.imag() / std::abs(pole)),
-               spread * shapeVariances.row(index).cwiseSqrt().transpose(), Vector::Zero(curves.inputs)};
+               spread * shapeVariances.row(index).cwiseSqrt().transpose(),
+               Vector::Constant(curves.inputs, fit.gram->slots() < curves.inputs ? NAN : 0)};
         for (Index slot = 1; slot < fit.gram->slots(); ++slot)
             own.participation[fit.gram->inputOf(index, slot)] =
                 spread * inverse.middleCols(2 * (slot * count + index), 2).norm();

@@ -9,7 +9,7 @@ struct TermErrors {
     double size = 0; ///< of the pole, with the rules' axis as its origin
     double damping = 0;
     Vector shape;         ///< of each output's value, for the poles as they are
-    Vector participation; ///< 0 for the greatest, which the others are measured by
+    Vector participation; ///< 0 for the greatest, which the others are measured by; NaN if none was moved
 };
 
 struct FitErrors {

@@ -154,7 +154,8 @@ std::pair<std::string, std::optional<Remedy>> causeOfMisfit(const ModelCase& exa
         return {fmt::format("The response has a delay of {:.4g} s, which poles cannot follow.",
                             found.unaskedDelay / data.top),
                 Remedy{"Fit a delay", {{"delay"}}}};
-    return {"Causes are distortion, a system that changed while it was measured, or standard errors that are "
+    return {"Causes are noise, distortion, a system that changed while it was measured, or standard errors "
+            "that are "
             "too small.",
             betterBand(exam, ratios)};
 }
@@ -165,8 +166,10 @@ void findModelMisfit(ModelCase& exam)
     const Curves& curves = data.curves;
     const Eigen::ArrayXd ratios = misfitOverLimit(exam);
     const double shared = std::max(std::min(found.errors.correlatedLines, 20.0), curves.sharedLines);
-    const bool throughout = model.hasNoise && std::pow(model.rmsMisfit, 2) >
-                                                  2 * (1 + 3 * std::sqrt(shared / found.fit.count.sum()));
+    // However rough a response is, a model that misses half of it is none.
+    const bool throughout = model.hasNoise ? std::pow(model.rmsMisfit, 2) >
+                                                 2 * (1 + 3 * std::sqrt(shared / found.fit.count.sum()))
+                                           : model.rmsMisfit > 0.5;
     if (!throughout && ratios.maxCoeff() <= 1)
         return;
 
@@ -192,7 +195,7 @@ void findModelMisfit(ModelCase& exam)
         model.hasNoise
             ? fmt::format("{:.3g} standard errors overall, where noise alone gives 1, and by up to {:.3g}",
                           model.rmsMisfit, std::sqrt(found.fit.level.maxCoeff()))
-            : asPercent(model.rmsMisfit) + " overall, and by far more than their roughness";
+            : asPercent(model.rmsMisfit) + " overall, and most clearly";
     auto [cause, remedy] = causeOfMisfit(exam, ratios);
     exam.findings.push_back(
         {FindingKind::ModelMisfit, Severity::Caution, "The model does not fit within the noise.",

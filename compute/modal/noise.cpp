@@ -81,12 +81,13 @@ public:
     }
 
     /// For noise of which this share is in proportion to the response, and the rest smooth along the lines.
-    [[nodiscard]] Values variances(double share) const
+    [[nodiscard]] Values variances(double share, double mostError = INFINITY) const
     {
         const Values sizes = share * m_own + (1 - share) * m_usual;
         // The median of a squared modulus is ln 2 of its mean.
-        return sizes *
-               (runningMedian(m_squares / sizes) / std::numbers::ln2).max(std::pow(leastRelativeError, 2));
+        return sizes * (runningMedian(m_squares / sizes) / std::numbers::ln2)
+                           .max(std::pow(leastRelativeError, 2))
+                           .min(mostError * mostError);
     }
     /// The lower, the likelier that share is. A spike counts as little as under Student's law.
     [[nodiscard]] double costOf(double share) const
@@ -95,9 +96,9 @@ public:
         const Values costs = variance.log() + 5 * (1 + m_squares / (4 * variance)).log();
         return costs.isFinite().select(costs, 0).sum();
     }
-    [[nodiscard]] Values weights(double share) const
+    [[nodiscard]] Values weights(double share, double mostError = INFINITY) const
     {
-        const Values variance = variances(share);
+        const Values variance = variances(share, mostError);
         return (!m_missing && variance > 0).select(variance.rsqrt(), 0);
     }
 
@@ -140,8 +141,11 @@ void weighByErrors(Curves& curves, Index entry)
 
 void weighByRoughness(Curves& curves)
 {
+    // On few lines the response itself is rough, and must not pass for noise altogether.
+    constexpr double mostRelativeError = 0.2;
     forEach(curves.x.cols(), [&](Index entry) {
-        curves.weight.col(entry) = Roughness(curves, entry, curves.x.col(entry), 4).weights(0.5);
+        curves.weight.col(entry) =
+            Roughness(curves, entry, curves.x.col(entry), 4).weights(0.5, mostRelativeError);
     });
 }
 

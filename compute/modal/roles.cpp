@@ -76,6 +76,7 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
     const bool isStructure =
         std::ranges::count_if(outline, isPeak) > 2 && std::ranges::any_of(fit.terms, isBroad);
     const std::vector<Loss> losses = isStructure ? lossesOf(curves, fit) : std::vector<Loss>(count);
+    const bool fits = !misfits(curves, fit);
     const auto roleOf = [&](Index index) {
         const Term& term = fit.terms[index];
         const Complex pole = term.pole - rules.axis;
@@ -93,7 +94,11 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
         if (heirs[index])
             return term.isSharp() || definite ? Physical : Ripple;
         // Only all entries, or the exact weights, may show a weak mode. It is a peak of its own.
-        bool alone = term.isSharp() && prominence[index] > 3 * calibrationShare;
+        // Or it is one of two broad modes that overlap almost wholly, and the data leave no doubt of it.
+        const bool exact =
+            fits && definite && 1.96 * errors.terms[index].size < 2 * calibrationShare * std::abs(pole);
+        bool alone = term.isSharp() ? prominence[index] > 3 * calibrationShare
+                                    : exact && prominence[index] > 2 * leastBroadShare;
         for (Index other = 0; other < count; ++other)
             alone &= !(heirs[other] && arePartsOfOne(curves, fit, other, index));
         return alone ? Physical : Ripple;

@@ -203,7 +203,7 @@ ComplexMatrix basisOf(std::span<const double> omega, const Terms& terms, bool sl
 double stableLimit(const Curves& curves, Complex pole, const Rules& rules)
 {
     // Far above the band the data cannot tell a damping, and a peak there must not trouble a controller.
-    return rules.axis - 1e-3 * curves.reachOf({0, pole.imag()}) -
+    return rules.axis - 1e-5 * curves.reachOf({0, pole.imag()}) -
            0.01 * std::pow(std::max(pole.imag() - 1, 0.0), 2);
 }
 

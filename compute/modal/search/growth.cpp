@@ -243,7 +243,9 @@ Terms polesToTry(const Curves& curves, const TermFit& fit, const ComplexMatrix& 
                  std::size_t peaks, bool peaksOnly)
 {
     std::vector<Complex> poles = polesAtPeaks(curves, fit, residual, peaks);
-    if (!peaksOnly)
+    if (peaksOnly)
+        std::erase_if(poles, [](Complex pole) { return !Term{pole, {}}.isSharp(); });
+    else
         std::ranges::copy(standingPoles(curves), std::back_inserter(poles));
     Terms terms;
     for (const Complex pole : poles) {
@@ -265,9 +267,9 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
     std::vector<Candidate> candidates;
     {
         const ComplexMatrix residual = residualOf(curves, fit);
-        candidates =
-            candidatesAt(curves, fit, residual,
-                         polesToTry(curves, fit, residual, rules, peaks, appetite.peaksOnly), products);
+        candidates = candidatesAt(
+            curves, fit, residual,
+            polesToTry(curves, fit, residual, rules, peaks, std::isinf(appetite.ofOther)), products);
     }
     rules.tick();
     std::erase_if(candidates, [&](const Candidate& candidate) {
@@ -300,7 +302,8 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
                 continue;
             const double worth = 2 / curves.sharedLines * selection.gainOf(index) / priceOf(curves, term);
             const double merit = worth * static_cast<double>(term.order()) * preferenceFor(curves, term.pole);
-            if (merit > bestMerit && (worth > appetite.leastWorth || (appetite.insists && chosen.empty()))) {
+            if (merit > bestMerit && (worth > (isPeak(term) ? appetite.ofPeak : appetite.ofOther) ||
+                                      (appetite.insists && chosen.empty()))) {
                 best = index;
                 bestMerit = merit;
             }

@@ -4,10 +4,11 @@
 
 namespace pagefit::modal {
 
+/// The share of its price that a term must promise before it is polished.
 struct Appetite {
-    double leastWorth = 0;  ///< the share of its price that a term must promise before it is polished
-    bool insists = false;   ///< on the best term, whatever that promises
-    bool peaksOnly = false; ///< no real poles, and none beyond the band
+    double ofPeak = 0;
+    double ofOther = 0;   ///< a broad pole, or one beyond the band
+    bool insists = false; ///< on the best term, whatever that promises
 };
 
 /// The terms that would take most from a fit's residual, at most one for each peak of it.

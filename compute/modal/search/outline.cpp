@@ -11,11 +11,6 @@ namespace {
 /// Real measurements often miss by this share of the response, for reasons that no pole explains.
 constexpr double grossShare = 0.05;
 
-bool misfits(const Curves& curves, const TermFit& fit)
-{
-    return excessOf(curves, fit) > 2 * priceOfUnknown(curves);
-}
-
 /// Whether `worse` misses the data grossly, on lines where `better`, if there is one, meets them far better.
 bool isClearlyWorse(const Curves& curves, const TermFit& worse, const TermFit* better)
 {

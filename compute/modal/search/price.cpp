@@ -34,6 +34,11 @@ double excessOf(const Curves& curves, const TermFit& fit, const TermFit* other)
            (fit.count.array() * (level.array() / allowed.array()).max(1).log()).sum();
 }
 
+bool misfits(const Curves& curves, const TermFit& fit)
+{
+    return excessOf(curves, fit) > priceOf(curves, {-1, {}});
+}
+
 NoiseNear noiseNear(const Curves& curves, const TermFit& fit, const ComplexMatrix& residual, Index term)
 {
     constexpr Index fewestLines = 24;

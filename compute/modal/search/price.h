@@ -23,6 +23,9 @@ inline constexpr double leastBroadShare = 0.15;
 /// noise alone counts. Chance adds nothing to it, however many lines there are.
 [[nodiscard]] double excessOf(const Curves& curves, const TermFit& fit, const TermFit* other = nullptr);
 
+/// Whether that excess over the noise is worth a pole.
+[[nodiscard]] bool misfits(const Curves& curves, const TermFit& fit);
+
 /// The mean squares of the weighted residual near a term's pole.
 struct NoiseNear {
     double along = 1; ///< of each line's part that has the pattern of the term's residue

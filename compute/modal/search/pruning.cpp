@@ -144,9 +144,9 @@ std::optional<TermFit> locallyCheaperFit(const Curves& curves, const TermFit& fi
 /// The terms that are in doubt, each with its price, least missed first.
 std::vector<std::pair<Term, double>> doubtfulTermsOf(const Curves& curves, const TermFit& fit)
 {
-    // A peak that no neighbour resembles, and that is worth many times its price, is sure.
-    constexpr double distinctShare = 0.25;
-    constexpr double sureWorth = 10;
+    // Neighbours that move make up for about as much again as those that stay. A peak is sure if it is still
+    // worth so many times its price.
+    constexpr double sureWorth = 3;
     const std::vector<Loss> losses = lossesOf(curves, fit);
     const ComplexMatrix residual = residualOf(curves, fit);
     std::vector<std::pair<Term, double>> doubtful;
@@ -157,7 +157,7 @@ std::vector<std::pair<Term, double>> doubtfulTermsOf(const Curves& curves, const
         const double shared = noiseNear(curves, fit, residual, index).sharedEntries();
         const double price = priceOf(curves, term) +
                              (shared - 1) * 2 * static_cast<double>(term.order()) * priceOfUnknown(curves);
-        if (!term.isSharp() || losses[index].share < distinctShare || losses[index].cost < sureWorth * price)
+        if (!term.isSharp() || losses[index].cost * losses[index].share < sureWorth * price)
             doubtful.emplace_back(term, price);
     }
     return doubtful;

@@ -62,12 +62,12 @@ TermFit searched(const Curves& curves, Terms start, double delay, const Rules& r
     TermFit fit = best;
     bool bestIsPruned = false;
     for (int round = 0, misses = 0; round < mostRounds; ++round) {
-        const bool misfits = excessOf(curves, best) > price;
-        if (misses > (misfits && orderOf(best.terms) <= smallOrder ? 1 : 0))
+        const bool lacks = misfits(curves, best);
+        if (misses > (lacks && orderOf(best.terms) <= smallOrder ? 1 : 0))
             break;
-        // What a large model lacks once it fits can only be a peak, and that shows most of its worth at once.
-        const bool settled = !misfits && orderOf(best.terms) > smallOrder;
-        const Terms further = furtherTerms(curves, fit, growing, {settled ? 0.6 : 0.25, !settled});
+        // A peak that a large model still lacks once it fits shows most of its worth at once.
+        const bool settled = !lacks && orderOf(best.terms) > smallOrder;
+        const Terms further = furtherTerms(curves, fit, growing, {settled ? 0.6 : 0.25, 0.25, !settled});
         if (further.empty())
             break;
         const double costBefore = fit.cost;
@@ -106,12 +106,12 @@ TermFit finished(const Curves& curves, Terms start, double delay, const Rules& r
     const Patience patience{50, 0.01 + 0.04 * static_cast<double>(curves.inputs * orderOf(fit.terms))};
     fit = polished(curves, std::move(fit), rules, patience, &normal);
     while (mayChange) {
-        const Terms further = furtherTerms(curves, fit, rules, {.leastWorth = 1, .peaksOnly = true});
+        const Terms further = furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = INFINITY});
         if (further.empty())
             break;
-        TermFit next =
-            polished(curves, joined(curves, fit, further, rules), rules, searchPatience(curves, 6));
-        next = pruned(curves, std::move(next), rules);
+        TermFit next = withoutIdleTerms(
+            curves, polished(curves, joined(curves, fit, further, rules), rules, searchPatience(curves, 3)),
+            rules);
         if (orderOf(next.terms) <= orderOf(fit.terms) || !(scoreOf(curves, next) < scoreOf(curves, fit)))
             break;
         fit = polished(curves, std::move(next), rules, patience, &normal);
