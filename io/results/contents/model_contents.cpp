@@ -80,12 +80,17 @@ std::vector<std::vector<std::string>> modeTable(const Model& model, bool unfolde
 {
     std::vector<std::vector<std::string>> rows{{"Mode", "Frequency (Hz)", "Damping (%)", "Remark"}};
     std::size_t number = 0;
-    for (const Mode& mode : model.modes)
-        if (++number; unfolded || mode.isPhysical())
-            rows.push_back(
-                {std::to_string(number), withInterval(mode.frequency, mode.frequencyError),
-                 mode.isReal() ? "real pole" : withInterval(100 * mode.damping, 100 * mode.dampingError),
-                 remarkWithWhirl(mode, whirls.empty() ? Whirl::None : whirls[number - 1])});
+    for (const Mode& mode : model.modes) {
+        if (++number; !unfolded && !mode.isPhysical())
+            continue;
+        // A pole that only serves the fit has no true value for an interval to hold.
+        const auto text = [&](double value, double error) {
+            return mode.isPhysical() ? withInterval(value, error) : fmt::format("{:.4g}", value);
+        };
+        rows.push_back({std::to_string(number), text(mode.frequency, mode.frequencyError),
+                        mode.isReal() ? "real pole" : text(100 * mode.damping, 100 * mode.dampingError),
+                        remarkWithWhirl(mode, whirls.empty() ? Whirl::None : whirls[number - 1])});
+    }
     return rows;
 }
 
