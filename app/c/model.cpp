@@ -113,8 +113,8 @@ Result modelResult(const pagefit_lines* given, const Call& call)
     result.owners = dataset.owners;
     result.owners.push_back(outcome);
     for (const DatasetArray& array : dataset.arrays)
-        result.add(array, array.name == "delay" ? Sizes() : Sizes{static_cast<std::int64_t>(array.pages())},
-                   {});
+        result.add({&array, 1},
+                   {array.name == "delay" ? Sizes() : Sizes{static_cast<std::int64_t>(array.pages())}});
     result.describe(*outcome, dataset, call.dialect);
     return result;
 }
@@ -152,8 +152,8 @@ Result seriesResult(std::span<const pagefit_lines* const> given, const double* v
     Result result;
     result.owners = dataset.owners;
     for (const DatasetArray& array : dataset.arrays)
-        result.add(array, {static_cast<std::int64_t>(array.pageShape.empty() ? array.pages() : given.size())},
-                   {});
+        result.add({&array, 1},
+                   {{static_cast<std::int64_t>(array.pageShape.empty() ? array.pages() : given.size())}});
     result.texts["settings"] = dataset.texts.front().text;
     result.texts["summary"] = jsonText(seriesJson(series, call.dialect));
     result.texts["verdict"] = seriesText(series);

@@ -1,8 +1,6 @@
 #include "app/c/result.h"
 #include "compute/base/build_info.h"
 #include "compute/base/parallel.h"
-#include "compute/solve/batch_driver.h"
-#include "compute/solve/cpu/cpu_solver.h"
 #include "compute/solve/kernel/work.h"
 #include "io/analysis/settings.h"
 
@@ -102,30 +100,27 @@ pagefit_status fitAndKeep(const pagefit_call* given, pagefit_result** result, pa
 Result fitPlainly(const GivenPages& given, const Call& call)
 {
     const Shape shape = given.pages.shape;
-    if (shape.pages == 0)
-        return plainResult(makeFit(shape), given.delivery);
+    if (shape.pages == 0) {
+        PlainFit none(nullptr, shape, 1);
+        none.card = given.delivery.card;
+        return plainResult(none, shape, given.delivery);
+    }
     const bool plain = call.edits.empty() && !call.weights && !call.axis && !call.reference;
     if (plain && given.delivery.card)
         return plainResult(fitOnCard(given.pages, call.progress), shape, given.delivery);
     if (plain) {
         const Pages batch = borrowPages(given.pages);
-        // For one small page, choosing its solver would take longer than the fit.
-        if (batch.view && shape.pages == 1 && fitWork(shape) < 1e5) {
-            Fit fit = makeFit(shape);
-            makeCpuSolver()->fit(wholeBlock(batch), fit);
-            return plainResult(std::move(fit), given.delivery);
-        }
-        std::optional<Fit> fit;
+        std::optional<PlainFit> fit;
         withThreads(call.context.threads, [&] {
-            const SolverEntry& solver =
-                *solverMeant("auto", batch, Workload::OneFit, false, call.context).solver;
-            // A GPU is left to the fitter, which goes on with the CPU if it fails.
-            if (solver.device == Device::Cpu)
-                BatchDriver(batch, solver.make(batch, {}))
-                    .fit({}, call.progress, fit.emplace(makeFit(shape)));
+            // A GPU is left to the fitter, which goes on with the CPU if it fails. For one small page,
+            // choosing would take longer than the fit.
+            if ((shape.pages == 1 && fitWork(shape) < 1e5) ||
+                solverMeant("auto", batch, Workload::OneFit, false, call.context).solver->device ==
+                    Device::Cpu)
+                fit = fitPlainlyOnCpu(batch, call.progress);
         });
         if (fit)
-            return plainResult(std::move(*fit), given.delivery);
+            return plainResult(*fit, shape, given.delivery);
     }
     pagefit_fitter fitter(problemOfPages(given, call), call, Workload::OneFit);
     return fitWith(fitter, fitter.problem.analysis, call);
@@ -208,6 +203,17 @@ const char* pagefit_text(const pagefit_result* result, const char* name)
         return nullptr;
     const auto text = result->texts.find(name);
     return text != result->texts.end() ? text->second.c_str() : nullptr;
+}
+
+pagefit_status pagefit_copy(const pagefit_result* result, const char* name, void* target)
+{
+    return pagefit::guarded([&] {
+        const pagefit_array* array = pagefit_get(result, name);
+        if (array == nullptr || array->on_gpu != 0 || target == nullptr)
+            throw pagefit::InputError("A copy needs a target, and an array of the result in host memory.");
+        pagefit::copyInOrderOfC(pagefit::viewOf(array, name), static_cast<std::byte*>(target));
+        return PAGEFIT_OK;
+    });
 }
 
 void* pagefit_dlpack(const pagefit_result* result, const pagefit_array* view)

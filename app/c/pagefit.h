@@ -126,6 +126,9 @@ pagefit_status pagefit_series(const pagefit_lines* const* members, const double*
  * another in C's order, each matrix is column-major, and its strides say so. */
 const pagefit_array* pagefit_get(const pagefit_result* result, const char* name);
 
+/* Copies such an array, if it lies in host memory, to `target` with all its axes in C's order. */
+pagefit_status pagefit_copy(const pagefit_result* result, const char* name, void* target);
+
 /* A text in UTF-8, or NULL. It lives as long as the result.
  *   "doubts"    a line "code: sentence" for each of failed, rank-deficient and non-finite that applies
  *   "names"     of the arrays, parted by spaces

@@ -11,6 +11,7 @@ struct Delivery {
     Sizes grid;              ///< the axes that count the pages
     bool real = false;       ///< whether X is
     std::optional<int> card; ///< none for host memory
+    void* stream = nullptr;  ///< of the call, on that card
 };
 
 /// A and B, broadcast against each other.

@@ -82,7 +82,7 @@ GivenPages::GivenPages(const View& a, const View& b, void* stream)
     pages.b = b.broadcastTo(followedBy(grid, {m, k})).asPages();
     pages.onCard = a.card.has_value();
     pages.stream = stream;
-    delivery = {std::move(grid), !a.isComplex() && !b.isComplex(), a.card};
+    delivery = {std::move(grid), !a.isComplex() && !b.isComplex(), a.card, stream};
 }
 
 std::vector<double> axisValues(const View& axis, const Sizes& grid, void* stream)

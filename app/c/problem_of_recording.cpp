@@ -48,14 +48,8 @@ void addChannels(Recording& recording, std::vector<TimeSeries>& role, const View
                  const RecordingChoice& choice, const Call& call)
 {
     const View all = byChannel(given, choice.axes);
-    View one{all.name,
-             all.data,
-             all.type,
-             Sizes(all.shape.begin() + 1, all.shape.end()),
-             Sizes(all.strides.begin() + 1, all.strides.end()),
-             all.card};
-    const auto samples = static_cast<std::size_t>(one.shape.back());
-    const std::size_t runs = elementsIn(one.shape) / samples;
+    const auto samples = static_cast<std::size_t>(all.shape.back());
+    const std::size_t runs = elementsIn(std::span(all.shape).subspan(1)) / samples;
     if (recording.samples != 0 && (samples != recording.samples || runs != recording.runs))
         throw InputError(fmt::format("The inputs have {} of {} samples, and the {} {} of {}. They must have "
                                      "been recorded together.",
@@ -63,11 +57,10 @@ void addChannels(Recording& recording, std::vector<TimeSeries>& role, const View
                                      counted(runs, "run"), samples));
     recording.samples = samples;
     recording.runs = runs;
-    for (std::int64_t channel = 0; channel < all.shape.front(); ++channel) {
-        call.progress.report("Reading", 0);
-        one.data = all.data + channel * all.strides.front();
-        const std::string number = all.shape.front() > 1 ? std::to_string(channel + 1) : "";
-        role.push_back({{letter + number, {}}, one.realValues(call.stream)});
+    call.progress.report("Reading", 0);
+    for (Buffer<double>& series : all.realSeries(call.stream)) {
+        const std::string number = all.shape.front() > 1 ? std::to_string(role.size() + 1) : "";
+        role.push_back({{letter + number, {}}, std::move(series)});
     }
 }
 
@@ -100,7 +93,8 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
         inputOf(std::move(recording), problem.analysis.import, call.context, call.progress, usableMemory({}));
     input.recording.reset();
     problem.analysis.import = input.settings;
-    problem.delivery = {{static_cast<std::int64_t>(input.batch.shape.pages)}, false, inputs.card};
+    problem.delivery = {
+        {static_cast<std::int64_t>(input.batch.shape.pages)}, false, inputs.card, call.stream};
     problem.input = std::make_shared<const Input>(std::move(input));
     return problem;
 }

@@ -1,7 +1,7 @@
 #include "app/c/result.h"
 
+#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
-#include "compute/solve/check/host_arrays.h"
 #include "io/results/contents/contents.h"
 #include "io/results/contents/summary.h"
 
@@ -26,28 +26,6 @@ std::span<const double> keepRealParts(Result& result, std::span<const Complex> x
     return *parts;
 }
 
-/// `realX` stands for X where the delivery is real.
-void addPlainFit(Result& result, const FitArrays& arrays, const double* realX, Shape shape,
-                 const PageCounts& counts, const Delivery& delivery)
-{
-    const std::array matrix{shape.columns, shape.outputs};
-    result.add("X", delivery.real ? realX : arrays.x, delivery.real ? PAGEFIT_FLOAT64 : PAGEFIT_COMPLEX128,
-               delivery.grid, matrix, delivery.card);
-    result.add("status", arrays.status, PAGEFIT_UINT8, delivery.grid, {}, delivery.card);
-
-    std::string& doubts = result.texts["doubts"];
-    const auto doubt = [&](const char* code, std::size_t count, const char* what) {
-        if (count > 0)
-            doubts +=
-                fmt::format("{}: {} of {} {}.\n", code, grouped(count), counted(shape.pages, "page"), what);
-    };
-    doubt("failed", counts.failed, "failed the check, so X must not be trusted there");
-    doubt("rank-deficient", counts.rankDeficient,
-          "had a rank-deficient A, so X is the smallest one that fits there");
-    doubt("non-finite", counts.nonFinite, "held NaN or Inf, so X is NaN there");
-    result.failedCheck = counts.failed > 0;
-}
-
 /// The findings leave out what is no cause for doubt, such as a line at 0 Hz that detrending has emptied.
 std::string doubtsAmong(const Summary& summary)
 {
@@ -60,29 +38,57 @@ std::string doubtsAmong(const Summary& summary)
 
 } // namespace
 
-Result plainResult(Fit fit, const Delivery& delivery)
-{
-    const auto kept = std::make_shared<Fit>(std::move(fit));
-    const auto withStatus = [&](PageStatus status) {
-        return static_cast<std::size_t>(std::ranges::count(kept->status, status));
-    };
-    Result result;
-    result.owners.push_back(kept);
-    addPlainFit(result, fitArrays(*kept, 0), delivery.real ? keepRealParts(result, kept->x).data() : nullptr,
-                kept->shape,
-                {.rankDeficient = withStatus(PageStatus::RankDeficient),
-                 .nonFinite = withStatus(PageStatus::NonFinite),
-                 .failed = withStatus(PageStatus::Failed)},
-                delivery);
-    return result;
-}
-
-Result plainResult(const CardFit& fit, Shape shape, const Delivery& delivery)
+Result plainResult(const PlainFit& fit, Shape shape, const Delivery& delivery)
 {
     Result result;
     result.owners.push_back(fit.memory);
-    addPlainFit(result, fit.arrays, fit.realX, shape, fit.counts, {delivery.grid, delivery.real, fit.card});
+    const std::array matrix{shape.columns, shape.outputs};
+    result.add("X", fit.arrays.x, delivery.real ? PAGEFIT_FLOAT64 : PAGEFIT_COMPLEX128, delivery.grid, matrix,
+               fit.card);
+    result.add("status", fit.arrays.status, PAGEFIT_UINT8, delivery.grid, {}, fit.card);
+
+    std::string& doubts = result.texts["doubts"];
+    const auto doubt = [&](const char* code, std::size_t count, const char* what) {
+        if (count > 0)
+            doubts +=
+                fmt::format("{}: {} of {} {}.\n", code, grouped(count), counted(shape.pages, "page"), what);
+    };
+    doubt("failed", fit.counts.failed, "failed the check, so X must not be trusted there");
+    doubt("rank-deficient", fit.counts.rankDeficient,
+          "had a rank-deficient A, so X is the smallest one that fits there");
+    doubt("non-finite", fit.counts.nonFinite, "held NaN or Inf, so X is NaN there");
+    result.failedCheck = fit.counts.failed > 0;
     return result;
+}
+
+void copyInOrderOfC(const View& view, std::byte* target)
+{
+    // Only the last two axes can be out of order, and then they are those of a column-major matrix.
+    const bool turns = view.shape.size() >= 2 && view.strides.end()[-2] > 0 &&
+                       view.strides.end()[-2] < view.strides.back() && view.shape.back() > 1;
+    const auto bytes = static_cast<std::size_t>(bytesOf(view.type));
+    const auto rows = static_cast<std::size_t>(turns ? view.shape.end()[-2] : 1);
+    const auto columns = static_cast<std::size_t>(turns ? view.shape.back() : 1);
+    const std::size_t pageBytes = rows * columns * bytes;
+    constexpr std::size_t bytesPerThread = std::size_t{1} << 18;
+    const auto turn = [&](std::size_t begin, std::size_t end, auto size) {
+        std::byte* next = target + begin * pageBytes;
+        for (const std::byte* page = view.data + begin * pageBytes; begin < end; ++begin, page += pageBytes)
+            for (std::size_t row = 0; row < rows; ++row)
+                for (std::size_t column = 0; column < columns; ++column, next += size)
+                    std::memcpy(next, page + (column * rows + row) * size, size);
+    };
+    parallelFor(elementsIn(view.shape) / (rows * columns), bytesPerThread / pageBytes,
+                [&](std::size_t begin, std::size_t end) {
+                    if (!turns)
+                        std::memcpy(target + begin * bytes, view.data + begin * bytes, (end - begin) * bytes);
+                    else if (bytes == sizeof(Complex))
+                        turn(begin, end, std::integral_constant<std::size_t, sizeof(Complex)>());
+                    else if (bytes == sizeof(double))
+                        turn(begin, end, std::integral_constant<std::size_t, sizeof(double)>());
+                    else
+                        turn(begin, end, bytes);
+                });
 }
 
 Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect)
@@ -99,8 +105,8 @@ Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialec
                 numbers.push_back(static_cast<std::int64_t>(number - 1 + dialect.firstIndex));
             array.values = dataset.keep(std::move(numbers));
         }
-        result.add(array, delivery.grid, delivery.card);
     }
+    result.add(dataset.arrays, delivery);
     if (!delivery.card) {
         result.owners.insert(result.owners.end(), dataset.owners.begin(), dataset.owners.end());
         result.owners.push_back(std::make_shared<const Response>(outcome.response));
@@ -153,10 +159,18 @@ void pagefit_result::add(std::string name, const void* data, pagefit_type type, 
              card.value_or(0)};
 }
 
-void pagefit_result::add(const pagefit::DatasetArray& array, const pagefit::Sizes& grid,
-                         std::optional<int> card)
+void pagefit_result::add(std::span<const pagefit::DatasetArray> arrays, const pagefit::Delivery& delivery)
 {
-    const auto bytes = std::visit([](auto values) { return std::as_bytes(values); }, array.values);
-    const void* data = card ? owners.emplace_back(pagefit::copyToCard(*card, bytes)).get() : bytes.data();
-    add(array.name, data, pagefit::datasetTypes.at(array.values.index()), grid, array.pageShape, card);
+    std::vector<std::span<const std::byte>> bytes;
+    for (const pagefit::DatasetArray& array : arrays)
+        bytes.push_back(std::visit([](auto values) { return std::as_bytes(values); }, array.values));
+    std::vector<std::shared_ptr<void>> copies;
+    if (delivery.card)
+        copies = pagefit::copyToCard(*delivery.card, bytes, delivery.stream);
+    owners.insert(owners.end(), copies.begin(), copies.end());
+    for (std::size_t index = 0; index < arrays.size(); ++index)
+        add(arrays[index].name,
+            delivery.card ? copies[index].get() : static_cast<const void*>(bytes[index].data()),
+            pagefit::datasetTypes.at(arrays[index].values.index()), delivery.grid, arrays[index].pageShape,
+            delivery.card);
 }

@@ -24,8 +24,8 @@ struct pagefit_result { // NOLINT(readability-identifier-naming)
     /// The texts of a result file, the summary and the verdict.
     void describe(const pagefit::Outcome& outcome, pagefit::Dataset& dataset,
                   const pagefit::Dialect& dialect);
-    /// Copies the array to the card, if there is one. Otherwise it must have an owner here.
-    void add(const pagefit::DatasetArray& array, const pagefit::Sizes& grid, std::optional<int> card);
+    /// Copies the arrays to the card, if there is one. Otherwise they must have an owner here.
+    void add(std::span<const pagefit::DatasetArray> arrays, const pagefit::Delivery& delivery);
 };
 
 namespace pagefit {
@@ -33,8 +33,10 @@ namespace pagefit {
 using Result = pagefit_result;
 
 /// X, and the status that its check gave.
-[[nodiscard]] Result plainResult(Fit fit, const Delivery& delivery);
-[[nodiscard]] Result plainResult(const CardFit& fit, Shape shape, const Delivery& delivery);
+[[nodiscard]] Result plainResult(const PlainFit& fit, Shape shape, const Delivery& delivery);
+
+/// For an array of a result in host memory.
+void copyInOrderOfC(const View& view, std::byte* target);
 
 /// All that the programs would write and say.
 [[nodiscard]] Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect);

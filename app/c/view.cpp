@@ -1,6 +1,6 @@
 #include "app/c/view.h"
 
-#include "compute/pages/page_block.h"
+#include "compute/base/parallel.h"
 #include "compute/solve/card_pages.h"
 
 #include <fmt/format.h>
@@ -53,18 +53,38 @@ Value* copyAxes(const View& view, std::size_t axis, const std::byte* from, Value
     return to;
 }
 
-/// Each number travels as a page of its own, and so in order with the stream.
-template <class Take>
-void fetchNumbers(const View& view, void* stream, Take take)
+/// Interleaved series are taken apart a block at a time, within the cache.
+template <class Stored>
+void copySeries(const View& view, std::span<Buffer<double>> series)
 {
-    const ForeignArray numbers = withPageAxes(view, view.shape.size());
-    const std::size_t count = elementsIn(view.shape);
-    if (count > 0)
-        forEachBlock(borrowCardPages({{1, 1, 1, count}, numbers, numbers, true, stream}), count, "Reading",
-                     {}, [&](const PageBlock& block) {
-                         for (std::size_t page = 0; page < block.shape.pages; ++page)
-                             take(block.first + page, block.b(page, 0, 0));
-                     });
+    constexpr std::size_t block = 1024;
+    const auto samples = static_cast<std::size_t>(view.shape.back());
+    const std::size_t blocks = (samples + block - 1) / block;
+    parallelFor(series.front().size() / samples * blocks, 16, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            const std::size_t first = index % blocks * block;
+            const std::byte* start = view.data + static_cast<std::int64_t>(first) * view.strides.back();
+            auto run = static_cast<std::int64_t>(index / blocks);
+            for (std::size_t axis = view.shape.size() - 2; axis > 0; run /= view.shape[axis--])
+                start += run % view.shape[axis] * view.strides[axis];
+            const auto count = static_cast<std::int64_t>(std::min(block, samples - first));
+            for (Buffer<double>& one : series) {
+                double* const target = &one[index / blocks * samples + first];
+                for (std::int64_t sample = 0; sample < count; ++sample) {
+                    Stored value;
+                    std::memcpy(&value, start + sample * view.strides.back(), sizeof value);
+                    target[sample] = value;
+                }
+                start += view.strides.front();
+            }
+        }
+    });
+}
+
+void requireReal(const View& view)
+{
+    if (view.isComplex())
+        throw InputError(fmt::format("The {} must be real, not complex.", view.name));
 }
 
 } // namespace
@@ -118,11 +138,10 @@ ForeignArray View::asPages() const
 
 Buffer<double> View::realValues(void* stream) const
 {
-    if (isComplex())
-        throw InputError(fmt::format("The {} must be real, not complex.", name));
+    requireReal(*this);
     Buffer<double> values(elementsIn(shape));
     if (card)
-        fetchNumbers(*this, stream, [&](std::size_t index, Complex value) { values[index] = value.real(); });
+        fetchRealNumbers(withPageAxes(*this, shape.size()), stream, {&values, 1});
     else if (type == PAGEFIT_FLOAT32)
         copyAxes<float>(*this, 0, data, values.data());
     else
@@ -130,15 +149,32 @@ Buffer<double> View::realValues(void* stream) const
     return values;
 }
 
+std::vector<Buffer<double>> View::realSeries(void* stream) const
+{
+    requireReal(*this);
+    std::vector<Buffer<double>> series(shape.front());
+    for (Buffer<double>& one : series)
+        one.resize(elementsIn(shape) / series.size());
+    if (card)
+        fetchRealNumbers(withPageAxes(*this, shape.size()), stream, series);
+    else
+        (type == PAGEFIT_FLOAT32 ? copySeries<float> : copySeries<double>)(*this, series);
+    return series;
+}
+
 Buffer<Complex> View::complexValues(void* stream) const
 {
     constexpr std::array copiers{copyAxes<double, Complex>, copyAxes<Complex, Complex>,
                                  copyAxes<float, Complex>, copyAxes<std::complex<float>, Complex>};
     Buffer<Complex> values(elementsIn(shape));
-    if (card)
-        fetchNumbers(*this, stream, [&](std::size_t index, Complex value) { values[index] = value; });
-    else
+    if (!card) {
         copiers.at(type - PAGEFIT_FLOAT64)(*this, 0, data, values.data());
+    } else if (!values.empty()) {
+        // Each number travels as a page of its own, and so in order with the stream.
+        const ForeignArray numbers = withPageAxes(*this, shape.size());
+        borrowCardPages({{1, 1, 1, values.size()}, numbers, numbers, true, stream})
+            .readPages({0, values.size()}, values, {});
+    }
     return values;
 }
 

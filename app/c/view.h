@@ -52,6 +52,8 @@ struct View {
     /// A copy in host memory, in C's order. `stream` is that of a view on a card.
     [[nodiscard]] Buffer<double> realValues(void* stream) const;
     [[nodiscard]] Buffer<Complex> complexValues(void* stream) const;
+    /// The same, apart for each index of the first of two or more axes, none of which is empty.
+    [[nodiscard]] std::vector<Buffer<double>> realSeries(void* stream) const;
 };
 
 /// Throws InputError unless the struct is sound.

@@ -19,6 +19,9 @@ template <>
 constexpr auto settingNames<PageKind> =
     std::array{"random", "alike-inputs", "dead-input", "polynomials", "outliers", "one-a"};
 
+template <>
+constexpr auto settingNames<Element> = std::array{"float32", "float64", "complex64", "complex128"};
+
 namespace {
 
 /// A line for each name, and a column for each shape.
@@ -54,6 +57,8 @@ ExitStatus runBench(Invocation& invocation)
     PageKind kind = PageKind::Random;
     arguments.option("--kind", settingChoices<PageKind>(), "What the pages of those shapes are like",
                      [&](const std::string& text) { kind = settingNamed<PageKind>(text); });
+    arguments.option("--type", settingChoices<Element>(), "The type in which the pages are stored",
+                     [&](const std::string& text) { options.element = settingNamed<Element>(text); });
     arguments.flag("--toeplitz", "Time the solvers of Toeplitz pages", options.toeplitz);
     addThreadsOption(arguments);
     addDeviceOption(arguments);
@@ -61,6 +66,8 @@ ExitStatus runBench(Invocation& invocation)
 
     if (kind != PageKind::Random && (shapes.empty() || options.toeplitz))
         throw InputError("--kind needs a --shape, and does not go with --toeplitz.");
+    if (options.element != Element::Complex128 && (kind == PageKind::OneA || options.toeplitz))
+        throw InputError("--type goes neither with --kind one-a nor with --toeplitz.");
     if (shapes.empty() && options.toeplitz)
         shapes = {{512, 512, 1, 10'000}};
     std::vector<BenchCase> batches = shapes.empty() ? standardBenchCases() : std::vector<BenchCase>();

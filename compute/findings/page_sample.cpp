@@ -4,6 +4,7 @@
 #include "compute/base/orthonormal.h"
 #include "compute/base/parallel.h"
 #include "compute/pages/page_block.h"
+#include "compute/solve/card_pages.h"
 
 #include <utility>
 
@@ -108,16 +109,30 @@ PageSample::PageSample(const Batch& batch, const Fit& fit, std::span<const std::
         pages.push_back({candidates[index]});
     if (pages.empty())
         return;
-    forEachBlock(batch, all, "Examining", {}, [&](const PageBlock& block) {
-        const auto first = std::ranges::lower_bound(pages, block.first, {}, &SampledPage::page);
-        const auto last =
-            std::ranges::lower_bound(pages, block.first + block.shape.pages, {}, &SampledPage::page);
-        parallelFor(static_cast<std::size_t>(last - first), 2048 / batch.shape.rows,
-                    [&](std::size_t begin, std::size_t end) {
-                        for (SampledPage& page : std::span(first, last).subspan(begin, end - begin))
-                            readPage(batch, block, fit, weights, page);
-                    });
-    });
+    const auto read = [&](std::span<SampledPage> some, const auto& blockOf) {
+        parallelFor(some.size(), 2048 / batch.shape.rows, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = begin; index < end; ++index)
+                readPage(batch, blockOf(index), fit, weights, some[index]);
+        });
+    };
+    if (batch.onCard()) {
+        std::vector<std::size_t> numbers(pages.size());
+        std::ranges::transform(pages, numbers.begin(), &SampledPage::page);
+        const Pages fetched = fetchChosenPages(*batch.view, numbers);
+        read(pages, [&](std::size_t index) {
+            PageBlock block = wholeBlock(fetched).slice({index, 1});
+            block.first = numbers[index];
+            return block;
+        });
+    } else {
+        forEachBlock(batch, all, "Examining", {}, [&](const PageBlock& block) {
+            const auto from = [&](std::size_t page) {
+                return std::ranges::lower_bound(pages, page, {}, &SampledPage::page);
+            };
+            read({from(block.first), from(block.first + block.shape.pages)},
+                 [&](std::size_t) { return block; });
+        });
+    }
     std::erase_if(pages, [](const SampledPage& page) {
         return !page.precision.allFinite() ||
                !(page.leverage.sum() > static_cast<double>(page.a.cols()) - 0.5);

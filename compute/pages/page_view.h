@@ -65,10 +65,13 @@ struct Matrices {
 
     [[nodiscard]] Complex operator()(std::size_t page, std::size_t row, std::size_t column) const
     {
-        return withElement(element, [&](auto value) {
-            std::memcpy(&value, at(page, row, column), sizeof value);
-            return Complex(value);
-        });
+        const char* place = at(page, row, column);
+        if (element == Element::Complex128) [[likely]]
+            return *reinterpret_cast<const Complex*>(place);
+        if (element == Element::Complex64)
+            return *reinterpret_cast<const std::complex<float>*>(place);
+        return element == Element::Float64 ? *reinterpret_cast<const double*>(place)
+                                           : *reinterpret_cast<const float*>(place);
     }
 };
 

@@ -89,11 +89,11 @@ void requireSound(const PageView& view)
 
 std::optional<Matrices> inPlace(const ForeignArray& array, std::size_t alignment)
 {
-    constexpr std::ptrdiff_t size = sizeof(Complex);
     const std::optional<std::ptrdiff_t> pageStep = evenPageStep(array);
-    if (array.element != Element::Complex128 || !pageStep ||
-        (*pageStep | array.columnStep | array.rowStep) % size != 0 ||
-        reinterpret_cast<std::uintptr_t>(array.data) % alignment != 0)
+    if (!pageStep ||
+        (reinterpret_cast<std::intptr_t>(array.data) | *pageStep | array.columnStep | array.rowStep) %
+                alignment !=
+            0)
         return {};
     return Matrices{array.data, *pageStep, array.columnStep, array.rowStep, array.element};
 }
@@ -103,10 +103,9 @@ Pages borrowPages(const PageView& view)
     requireSound(view);
     Pages pages{view.shape};
     pages.storedRoundoff = view.a.isSingle() ? 0x1p-24 : 0;
-    if (inPlace(view.a, alignof(Complex)) && inPlace(view.b, alignof(Complex))) {
-        pages.view = view;
+    pages.view = view;
+    if (inPlace(view.a, view.a.isSingle() ? 4 : 8) && inPlace(view.b, view.b.isSingle() ? 4 : 8))
         return pages;
-    }
     pages.oneA = evenPageStep(view.a) == 0;
     pages.a.resize(pages.oneA ? pages.aPerPage() : 0);
     convertPages(view.a, {0, 1}, view.shape.rows, pages.a);

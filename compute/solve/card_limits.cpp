@@ -4,8 +4,36 @@
 #include "compute/solve/kernel/work.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace pagefit {
+namespace {
+
+/// The blocks that one launch should have, if each has this much work and so many can share it.
+std::size_t blocksPerLaunch(double work, double sharing, const CardLimits& limits)
+{
+    // Hard pages, and threads that wait for others, can take this many times the work's time at the peak.
+    constexpr double slack = 20;
+    constexpr double launchSeconds = 0.1;
+    constexpr double longestSeconds = 1;
+    const auto multiprocessors = static_cast<double>(limits.multiprocessors);
+    const double blockSeconds = slack * work * multiprocessors / limits.peakWork;
+    sharing = std::min(sharing, multiprocessors);
+    if (limits.watchdog && blockSeconds / sharing > longestSeconds)
+        throw GpuError("One page is too much work for a card that drives a display. Use the CPU.");
+    return static_cast<std::size_t>(
+        std::max(std::clamp(launchSeconds / blockSeconds, 1 / sharing, 1e6) * multiprocessors, 1.0));
+}
+
+/// A ProductSide keeps its steps in 32 bits.
+bool canReadInPlace(const Plan& plan, const PageArrays& pages)
+{
+    constexpr std::ptrdiff_t longestStep = std::numeric_limits<int>::max();
+    return !pages.altersRows() && isComplex(pages.a.element) == (plan.parts == 2) &&
+           std::max(std::abs(pages.a.rowStep), std::abs(pages.a.columnStep)) < longestStep;
+}
+
+} // namespace
 
 LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
 {
@@ -15,27 +43,75 @@ LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
     launch.bytesPerBlock = launch.pagesPerBlock * plan.size * sizeof(double);
     launch.inSharedMemory = launch.bytesPerBlock <= limits.sharedBytes;
 
-    // Hard pages, and threads that wait for others, can take this many times the work's time at the peak.
-    constexpr double slack = 20;
-    constexpr double launchSeconds = 0.1;
-    constexpr double longestSeconds = 1;
-    const Shape shape{static_cast<std::size_t>(plan.rows), static_cast<std::size_t>(plan.columns),
-                      static_cast<std::size_t>(plan.outputs)};
-    const double work = plan.family == KernelFamily::PageSearch ? searchWork(shape) : fitWork(shape);
-    const auto multiprocessors = static_cast<double>(limits.multiprocessors);
-    const double blockSeconds =
-        slack * work * static_cast<double>(launch.pagesPerBlock) * multiprocessors / limits.peakWork;
-    if (limits.watchdog && blockSeconds > longestSeconds)
-        throw GpuError("One page is too much work for a card that drives a display. Use the CPU.");
-
-    auto blocks =
-        static_cast<std::size_t>(std::clamp(launchSeconds / blockSeconds, 1.0, 1e6) * multiprocessors);
+    const double work = (plan.family == KernelFamily::PageSearch ? searchWork : fitWork)(plan.shape());
+    std::size_t blocks = blocksPerLaunch(work * static_cast<double>(launch.pagesPerBlock), 1, limits);
     constexpr std::size_t overflowBytes = std::size_t{256} << 20;
     if (!launch.inSharedMemory)
         blocks = std::clamp<std::size_t>(std::min(overflowBytes, limits.freeBytes / 8) / launch.bytesPerBlock,
                                          1, blocks);
     launch.pagesPerLaunch = blocks * launch.pagesPerBlock;
     return launch;
+}
+
+Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits)
+{
+    const auto fits = [&](const Plan& staged) {
+        return std::max(warpThreads / staged.order.threads(), 1) * staged.size * sizeof(double) <=
+               limits.sharedBytes;
+    };
+    const Plan plan = planFit(shape, pages.parts());
+    // Only complex kernels overflow.
+    if (plan.family != KernelFamily::TiledFit)
+        return fits(plan) ? plan : planFit(shape);
+    // A team that keeps to itself and to shared memory has far less to keep track of.
+    if (plan.chunks == 1 && plan.columns <= 40)
+        if (const Plan staged = layOutStaged(plan); fits(staged))
+            return staged;
+    return layOutTiles(plan, 4, plan.columns > maxStagedColumns && canReadInPlace(plan, pages));
+}
+
+TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits)
+{
+    const std::size_t mostTeams = limits.cooperates && plan.isShareable() ? plan.mostTeams() : 1;
+    const std::size_t room = std::min(std::size_t{1} << 30, limits.freeBytes / 8) / sizeof(double);
+    pages = std::min(pages, blocksPerLaunch(fitWork(plan.shape()), static_cast<double>(mostTeams), limits));
+    if (mostTeams > 1)
+        pages = std::clamp<std::size_t>(room / (plan.spareSize() + plan.size), 1, pages);
+
+    // The teams that a multiprocessor has room for, if each takes so many doubles of its shared memory.
+    constexpr std::size_t ownShared = Crews::stateSize + Crews::cornerSize;
+    const auto roomWith = [&](std::size_t doubles) {
+        constexpr std::size_t driversBytes = 1024;
+        return limits.sharedBytes / ((ownShared + doubles) * sizeof(double) + driversBytes);
+    };
+    // Those that it then runs at once, so that they take all its warps between them.
+    constexpr std::size_t mostWarps = maxTileThreads / warpThreads;
+    const auto residentWith = [&](std::size_t doubles, std::size_t leastWarps, std::size_t teams) {
+        const std::size_t most = std::min(roomWith(doubles), (teams - 1) / limits.multiprocessors + 1);
+        return mostWarps / std::max((mostWarps - 1) / most + 1, leastWarps);
+    };
+
+    Crews crews{.blockIsShared = roomWith(plan.blockSize()) > 0};
+    std::size_t shared = crews.blockIsShared ? plan.blockSize() : 0;
+    crews.perTeam = plan.whitenedSize() + plan.blockSize() - shared;
+    // A crew's first team does the algebra alone, and so should be large for a large factor.
+    const std::size_t crewWarps =
+        plan.columns >= 192 ? mostWarps : std::clamp(plan.columns * plan.parts / 24, 1, 4);
+    std::size_t resident = residentWith(shared, crewWarps, pages * mostTeams);
+    const std::size_t teams = std::min(room / crews.perTeam, resident * limits.multiprocessors);
+    crews.teams = static_cast<int>(std::clamp<std::size_t>(teams / pages, 1, mostTeams));
+    crews.count = static_cast<int>(pages);
+    crews.workspaceIsShared =
+        crews.teams == 1 && roomWith(shared + plan.size) >= (pages > limits.multiprocessors ? 2 : 1);
+    shared += crews.workspaceIsShared ? plan.size : 0;
+    crews.perCrew = plan.spareSize() + (crews.workspaceIsShared ? 0 : plan.size);
+    if (crews.teams == 1) {
+        resident = residentWith(shared, crews.workspaceIsShared ? 1 : 4, pages);
+        crews.count = static_cast<int>(std::clamp<std::size_t>(
+            room / (crews.perCrew + crews.perTeam), 1, std::min(pages, resident * limits.multiprocessors)));
+    }
+    return {crews, static_cast<unsigned>(mostWarps / resident * warpThreads),
+            (ownShared + shared) * sizeof(double), pages};
 }
 
 } // namespace pagefit

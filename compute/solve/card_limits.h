@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/plan.h"
 
 namespace pagefit {
@@ -11,6 +12,8 @@ struct CardLimits {
     double peakWork = 0;   ///< multiply-adds of doubles in a second
     bool watchdog = false; ///< it drives a display, and ends a kernel after two seconds
     std::size_t freeBytes = 0;
+    bool cooperates = false;  ///< it can promise to run all blocks of a launch at once
+    bool tensorCores = false; ///< for doubles; they are used only once they have passed their trial
 };
 
 /// How pages are spread over blocks and launches. It changes no bit of a result.
@@ -24,5 +27,44 @@ struct LaunchPlan {
 
 /// Throws GpuError where one page alone could trip the watchdog.
 [[nodiscard]] LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits);
+
+/// With the 168 registers that each needs, so many threads fill a multiprocessor.
+inline constexpr int maxTileThreads = 384;
+
+/// Where the teams of a crew meet. Each word has a line of the cache to itself.
+struct Mailbox {
+    alignas(128) unsigned long long notice;
+    alignas(128) unsigned done;
+};
+
+/// The blocks of a launch of TiledFit, and their memory. Sizes count doubles.
+struct Crews {
+    /// Each block's shared memory starts with these two.
+    static constexpr int stateSize = 56;
+    static constexpr int cornerSize = 144;
+
+    int count = 1;
+    int teams = 1; ///< in each
+    bool workspaceIsShared = false;
+    bool blockIsShared = false;
+    bool tensorCores = false;
+    std::size_t perCrew = 0; ///< of `memory`, where those of all crews come first
+    std::size_t perTeam = 0;
+    double* memory = nullptr;
+    Mailbox* mailboxes = nullptr;
+};
+
+struct TileLaunch {
+    Crews crews;
+    unsigned threads = 0;
+    std::size_t sharedBytes = 0;
+    std::size_t pages = 0;
+};
+
+/// The quickest of the plans with the bits of planFit(), for pages with these types, steps and rows left out.
+[[nodiscard]] Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits);
+
+/// The next launch of TiledFit, which takes the first of so many pages. Throws as planLaunches() does.
+[[nodiscard]] TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits);
 
 } // namespace pagefit

@@ -36,9 +36,9 @@ int cardHolding(const void* /*address*/)
     throw InputError(std::string("Pages on a GPU cannot be fitted: ") + noCudaReason + '.');
 }
 
-CardFit fitOnCard(const PageView& pages, const Progress& /*progress*/)
+PlainFit fitOnCard(const PageView& pages, const Progress& /*progress*/)
 {
-    return {cardHolding(pages.a.data)};
+    return {{}, {}, cardHolding(pages.a.data)};
 }
 
 Pages borrowCardPages(const PageView& pages)
@@ -47,10 +47,21 @@ Pages borrowCardPages(const PageView& pages)
     return {};
 }
 
-std::shared_ptr<void> copyToCard(int /*card*/, std::span<const std::byte> bytes)
+Pages fetchChosenPages(const PageView& pages, std::span<const std::size_t> /*chosen*/)
 {
-    std::ignore = cardHolding(bytes.data());
+    return borrowCardPages(pages);
+}
+
+std::vector<std::shared_ptr<void>>
+copyToCard(int /*card*/, std::span<const std::span<const std::byte>> arrays, void* /*stream*/)
+{
+    std::ignore = cardHolding(arrays.data());
     return {};
+}
+
+void fetchRealNumbers(const ForeignArray& numbers, void* /*stream*/, std::span<Buffer<double>> /*targets*/)
+{
+    std::ignore = cardHolding(numbers.data);
 }
 
 void copyFromCard(const void* source, std::span<std::byte> /*target*/)

@@ -30,9 +30,13 @@ std::string whyNotGpu(const SolverEntry& gpu, const Pages& batch, Workload workl
     // A Toeplitz page gets one warp, which is some ten times slower than a core.
     if (batch.toeplitz && pages < 10 * cores)
         return "so few Toeplitz pages are quicker on the CPU";
-    const double work = batch.toeplitz ? levinsonWork(batch.shape)
-                                       : fitWork(batch.shape) + (searching ? searchWork(batch.shape) : 0);
-    const auto bytes = static_cast<double>((batch.aPerPage() + batch.bPerPage()) * sizeof(Complex));
+    const PageBlock block = wholeBlock(batch);
+    const auto bytes = static_cast<double>(batch.aPerPage() * bytesOf(block.a.element) +
+                                           batch.bPerPage() * bytesOf(block.b.element));
+    const bool real = !isComplex(block.a.element) && !isComplex(block.b.element);
+    const double work =
+        batch.toeplitz ? levinsonWork(batch.shape)
+                       : fitWork(batch.shape) / (real ? 3 : 1) + (searching ? searchWork(batch.shape) : 0);
     const bool started = !batch.toeplitz && gpuIsStarted();
     if (workload == Workload::OneFit && !batch.onCard() &&
         pages * work / (workPerCoreSecond * cores) <

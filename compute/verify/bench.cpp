@@ -7,6 +7,7 @@
 #include "compute/base/stopwatch.h"
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
+#include "compute/pages/narrow_pages.h"
 #include "compute/solve/batch_driver.h"
 #include "compute/verify/peers/peers.h"
 #include "compute/verify/solvers.h"
@@ -51,14 +52,19 @@ Milliseconds timeCpuRead(const BenchPages& batch)
 {
     std::atomic<std::uint64_t> sink = 0;
     return medianMilliseconds([&] {
-        for (const Buffer<Complex>* values : {&batch->a, &batch->b})
-            parallelFor(values->size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
-                // One value of each cache line brings in all of it.
+        const PageBlock block = wholeBlock(*batch);
+        for (const auto& [side, perPage] :
+             {std::pair(block.a, block.aPerPage()), {block.b, block.bPerPage()}}) {
+            const std::size_t values = (side.pageStep == 0 ? 1 : block.shape.pages) * perPage;
+            const std::span bytes(side.at(0, 0, 0), values * bytesOf(side.element));
+            parallelFor(bytes.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+                // One byte of each cache line brings in all of it.
                 std::uint64_t mixed = 0;
-                for (std::size_t index = begin; index < end; index += 4)
-                    mixed ^= std::bit_cast<std::uint64_t>((*values)[index].real());
+                for (std::size_t index = begin; index < end; index += 64)
+                    mixed ^= static_cast<std::uint8_t>(bytes[index]);
                 sink ^= mixed;
             });
+        }
     });
 }
 
@@ -112,8 +118,8 @@ Milliseconds timeResident([[maybe_unused]] const BenchPages& batch)
 
 Milliseconds timePeer(Peer& peer, const Pages& batch)
 {
-    const Pages repeated = batch.oneA ? denseCopy(wholeBlock(batch)) : Pages();
-    const PageBlock block = wholeBlock(batch.oneA ? repeated : batch);
+    const Pages repeated = batch.oneA || batch.view ? denseCopy(wholeBlock(batch)) : Pages();
+    const PageBlock block = wholeBlock(repeated.a.empty() ? batch : repeated);
     return medianMilliseconds([&] { peer.solve(); }, [&] { peer.prepare(block); });
 }
 
@@ -167,8 +173,13 @@ std::vector<std::string> usualContenders(bool toeplitz)
 std::vector<Timing> benchmark(BenchCase pages, const BenchOptions& options, const Progress& progress)
 {
     const Shape shape = pages.shape;
-    const auto batch = std::make_shared<const Batch>(options.toeplitz ? toeplitzPages(shape).batch
-                                                                      : pagesOfKind(shape, pages.kind));
+    const auto batch = std::make_shared<Batch>(options.toeplitz ? toeplitzPages(shape).batch
+                                                                : pagesOfKind(shape, pages.kind));
+    if (options.element != Element::Complex128) {
+        NarrowPages narrow(shape, {options.element, options.element});
+        narrow.store(0, batch->a, batch->b);
+        narrow.handTo(*batch);
+    }
     const std::vector<std::string> names =
         options.only.empty() ? usualContenders(options.toeplitz) : options.only;
     std::vector<Timing> timings;

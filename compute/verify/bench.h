@@ -21,6 +21,8 @@ struct BenchCase {
 struct BenchOptions {
     std::vector<std::string> only; ///< the names to time; empty for the usual ones
     bool toeplitz = false;
+    Element element =
+        Element::Complex128; ///< in which dense pages are stored. The peers get complex doubles.
 };
 
 /// Times what can run here: medians after a warm-up, with GPU data resident.

@@ -17,47 +17,29 @@ namespace pagefit {
 class CardTest : public QObject {
     Q_OBJECT
 
-    static constexpr CardLimits quadroP2200{49'152, 10, 6e10, true, std::size_t{4} << 30};
+    static constexpr CardLimits quadroP2200{49'152, 10, 6e10, true, std::size_t{4} << 30, true};
 
     struct Uploaded {
-        std::shared_ptr<void> a;
-        std::shared_ptr<void> b;
+        std::vector<std::shared_ptr<void>> memory;
         PageView pages;
 
-        Uploaded(Shape shape, const NumPyArray& hostA, const NumPyArray& hostB)
-            : a(copyToCard(0, hostA.bytes)),
-              b(copyToCard(0, hostB.bytes)), pages{shape, hostA.array, hostB.array}
+        Uploaded(Shape shape, const NumPyArray& a, const NumPyArray& b)
+            : memory(copyToCard(0, std::array<std::span<const std::byte>, 2>{a.bytes, b.bytes})), pages{
+                                                                                                      shape,
+                                                                                                      a.array,
+                                                                                                      b.array}
         {
-            pages.a.data = a.get();
-            pages.b.data = b.get();
+            pages.a.data = memory[0].get();
+            pages.b.data = memory[1].get();
         }
     };
-
-    template <class T>
-    static bool holds(const void* onCard, const Buffer<T>& expected)
-    {
-        Buffer<T> found(expected.size());
-        copyFromCard(onCard, std::as_writable_bytes(std::span(found)));
-        return sameBytes(found, expected);
-    }
 
     static void compareWithHost(Shape shape, const NumPyArray& a, const NumPyArray& b)
     {
         const Uploaded uploaded(shape, a, b);
         const Batch batch = packedBatch(shape, a, b);
         const Fit expected = fitWith("cpu", batch);
-        const CardFit fit = fitOnCard(uploaded.pages);
-        QVERIFY(holds(fit.arrays.x, expected.x) && holds(fit.arrays.standardError, expected.standardError));
-        QVERIFY(holds(fit.arrays.status, expected.status) && holds(fit.arrays.rank, expected.rank));
-        QVERIFY(holds(fit.arrays.cond, expected.cond) && holds(fit.arrays.errorBound, expected.errorBound));
-        QVERIFY(holds(fit.arrays.relres, expected.relres) &&
-                holds(fit.arrays.dominantRow, expected.dominantRow));
-        const PageCounts& counts = expected.summary.counts;
-        QCOMPARE(std::tie(fit.counts.ok, fit.counts.rankDeficient, fit.counts.nonFinite, fit.counts.careful),
-                 std::tie(counts.ok, counts.rankDeficient, counts.nonFinite, counts.careful));
-        Buffer<double> real(expected.x.size());
-        std::ranges::transform(expected.x, real.begin(), [](Complex value) { return value.real(); });
-        QVERIFY(a.array.isComplex() ? fit.realX == nullptr : holds(fit.realX, real));
+        QCOMPARE(differingResults(fitOnCard(uploaded.pages), expected), "");
 
         const FitOptions options{OutlierMode::Reject, {1}};
         const Fit full = fitWith("auto", labelled(borrowCardPages(uploaded.pages)), options);
@@ -71,9 +53,14 @@ private slots:
         for (std::size_t m = 1; m < 3000; m += 1 + m / 16)
             for (std::size_t n = 1; n < 100; n += 1 + n / 8)
                 for (std::size_t k = maxColumns; k > 0; k -= 1 + (k < 1000 ? k / 16 : 0))
-                    for (const Plan& plan : {planFit({m, n, k}), planSearch({m, n, k})}) {
+                    for (const Plan& plan : {planOnCard({m, n, k}, {}, quadroP2200), planSearch({m, n, k})}) {
                         CardLimits limits = quadroP2200;
                         limits.watchdog = false;
+                        if (plan.family == KernelFamily::TiledFit) {
+                            const TileLaunch tiles = planTileLaunch(plan, 1 + m % 50, limits);
+                            QVERIFY(tiles.sharedBytes <= limits.sharedBytes && tiles.pages > 0);
+                            continue;
+                        }
                         const LaunchPlan launch = planLaunches(plan, limits);
                         const bool fits = launch.bytesPerBlock <= limits.sharedBytes;
                         const double work = static_cast<double>(launch.pagesPerLaunch) * fitWork({m, n, k});
@@ -88,9 +75,11 @@ private slots:
 
     void aPageThatWouldTripTheWatchdogIsRefused()
     {
-        QVERIFY(planLaunches(planFit({4096, 16, 16}), quadroP2200).pagesPerLaunch > 0);
+        QVERIFY(planLaunches(planOnCard({4096, 16, 16}, {}, quadroP2200), quadroP2200).pagesPerLaunch > 0);
         QVERIFY_THROWS_EXCEPTION(GpuError,
-                                 std::ignore = planLaunches(planFit({100'000, 200, 1}), quadroP2200));
+                                 std::ignore = planTileLaunch(planFit({100'000, 200, 1}), 1, quadroP2200));
+        QVERIFY_THROWS_EXCEPTION(GpuError,
+                                 std::ignore = planLaunches(planSearch({100'000, 50, 1}), quadroP2200));
     }
 
     void aMissingCardIsNamed()
@@ -124,28 +113,6 @@ private slots:
     {
         PAGEFIT_NEED_GPU();
         forEachNumPyProblem(compareWithHost);
-    }
-
-    void realArithmeticKeepsTheBits()
-    {
-        PAGEFIT_NEED_GPU();
-        for (const Shape shape : {Shape{100, 9, 1, 15}, Shape{100, 13, 2, 15}, Shape{9, 9, 5, 15},
-                                  Shape{20, 10, 40, 15}, Shape{64, 32, 3, 15}, Shape{1500, 12, 3, 15}}) {
-            const std::size_t m = shape.rows;
-            const std::size_t n = shape.columns;
-            QVERIFY(planRealFit(shape));
-            NumPyArray a(Element::Float64, m, n, 2);
-            for (std::size_t row = 0; row < m; ++row) {
-                for (std::size_t page = 0; page < 6; ++page)
-                    for (std::size_t j = 0; j < n; ++j)
-                        a.set(page, row, j, std::pow((1.0 + row) / m - 0.1 * page, j));
-                a.set(7, row, 3, 0);
-                a.set(9, row, 2, row == 1 ? 1 : 1e-3 / (1.0 + row));
-            }
-            a.set(11, 2, 1, NAN);
-            a.set(13, 2, 1, 1e200);
-            compareWithHost(shape, a, NumPyArray(Element::Float64, m, shape.outputs, 2));
-        }
     }
 
     void bringsOnlyHopelessPagesToTheHost()

@@ -99,7 +99,7 @@ private slots:
             QCOMPARE(differingResults(fitWith("cpu", borrowed), fitWith("cpu", packedBatch(shape, a, b))),
                      "");
             const bool even = a.array.steps[0] == 5 * a.array.steps[1];
-            QCOMPARE(borrowed.view.has_value(), a.array.element == Element::Complex128 && even);
+            QCOMPARE(!borrowed.readPages, even);
         });
         const NumPyArray array(Element::Float64, 4, 2, 2);
         for (const Shape shape : {Shape{4, 2, 2, 16}, Shape{0, 2, 2, 15}, Shape{4, 2000, 2, 15}})

@@ -2,6 +2,7 @@
 
 #include "compute/examples/random_pages.h"
 #include "compute/fit/fitter.h"
+#include "compute/solve/card_pages.h"
 #include "compute/verify/solvers.h"
 
 #include <QTest>
@@ -37,6 +38,36 @@ inline Complex& outputAt(Batch& batch, std::size_t page, std::size_t row, std::s
     return batch.b[page * batch.bPerPage() + output * batch.shape.rows + row];
 }
 
+/// Random pages with a share of spikes, real pages, near-dependent and dead columns, dominant rows and
+/// NaN.
+inline Batch awkwardPages(Shape shape)
+{
+    Batch batch = randomPages(shape).batch;
+    for (std::size_t page = 0; page < shape.pages; ++page) {
+        const std::size_t row = page % shape.rows;
+        if (page % 3 == 0)
+            outputAt(batch, page, row, 0) += 10;
+        if (page % 5 == 1)
+            inputAt(batch, page, row, 0) *= 1000;
+        for (std::size_t i = 0; i < shape.rows && page % 7 == 2; ++i)
+            inputAt(batch, page, i, 0) =
+                inputAt(batch, page, i, 0) * 1e-3 + inputAt(batch, page, i, shape.columns - 1);
+        // Hard pages of each grade, and a dead input.
+        for (std::size_t i = 0; i < shape.rows && page % 7 == 5; ++i)
+            inputAt(batch, page, i, 0) = inputAt(batch, page, i, 0) * (page % 2 == 0 ? 1e-9 : 1e-5) +
+                                         inputAt(batch, page, i, shape.columns - 1);
+        for (std::size_t i = 0; i < shape.rows && page % 17 == 8; ++i)
+            inputAt(batch, page, i, page % shape.columns) = 0;
+        for (std::size_t i = 0; i < batch.aPerPage() && page % 11 == 4; ++i)
+            batch.a[page * batch.aPerPage() + i].imag(0);
+        for (std::size_t i = 0; i < batch.bPerPage() && page % 11 == 4; ++i)
+            batch.b[page * batch.bPerPage() + i].imag(0);
+        if (page % 13 == 6)
+            inputAt(batch, page, row, 0) = NAN;
+    }
+    return batch;
+}
+
 inline bool warns(const Fit& fit, std::string_view code)
 {
     return fit.summary.finding(findingKindNamed(code).value()) != nullptr;
@@ -69,6 +100,27 @@ inline QString differingResults(const Fit& left, const Fit& right)
     compare("score", &Fit::score);
     compare("outlier", &Fit::outlier);
     return names;
+}
+
+inline QString differingResults(const PlainFit& plain, const Fit& full)
+{
+    const auto holds = [&](const void* found, const auto& expected) {
+        std::vector<std::byte> bytes(expected.size() * sizeof expected[0]);
+        if (plain.card)
+            copyFromCard(found, bytes);
+        else
+            std::memcpy(bytes.data(), found, bytes.size());
+        return std::ranges::equal(bytes, std::as_bytes(std::span(expected)));
+    };
+    std::vector<double> realParts(full.x.size());
+    std::ranges::transform(full.x, realParts.begin(), [](Complex value) { return value.real(); });
+    const auto numbers = [](const PageCounts& counts) {
+        return std::array{counts.ok, counts.rankDeficient, counts.nonFinite, counts.failed, counts.careful};
+    };
+    const bool sameX =
+        plain.arrays.xParts == 1 ? holds(plain.arrays.x, realParts) : holds(plain.arrays.x, full.x);
+    return QString(sameX ? "" : "x ") + (holds(plain.arrays.status, full.status) ? "" : "status ") +
+           (numbers(plain.counts) == numbers(full.summary.counts) ? "" : "counts ");
 }
 
 /// Runs every test of a suite on both processors. Call it from initTestCase_data().

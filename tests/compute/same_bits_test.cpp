@@ -19,36 +19,6 @@ namespace pagefit {
 class SameBitsTest : public QObject {
     Q_OBJECT
 
-    /// Random pages with a share of spikes, real pages, near-dependent and dead columns, dominant rows and
-    /// NaN.
-    static Batch awkwardPages(Shape shape)
-    {
-        Batch batch = randomPages(shape).batch;
-        for (std::size_t page = 0; page < shape.pages; ++page) {
-            const std::size_t row = page % shape.rows;
-            if (page % 3 == 0)
-                outputAt(batch, page, row, 0) += 10;
-            if (page % 5 == 1)
-                inputAt(batch, page, row, 0) *= 1000;
-            for (std::size_t i = 0; i < shape.rows && page % 7 == 2; ++i)
-                inputAt(batch, page, i, 0) =
-                    inputAt(batch, page, i, 0) * 1e-3 + inputAt(batch, page, i, shape.columns - 1);
-            // Hard pages of each grade, and a dead input.
-            for (std::size_t i = 0; i < shape.rows && page % 7 == 5; ++i)
-                inputAt(batch, page, i, 0) = inputAt(batch, page, i, 0) * (page % 2 == 0 ? 1e-9 : 1e-5) +
-                                             inputAt(batch, page, i, shape.columns - 1);
-            for (std::size_t i = 0; i < shape.rows && page % 17 == 8; ++i)
-                inputAt(batch, page, i, page % shape.columns) = 0;
-            for (std::size_t i = 0; i < batch.aPerPage() && page % 11 == 4; ++i)
-                batch.a[page * batch.aPerPage() + i].imag(0);
-            for (std::size_t i = 0; i < batch.bPerPage() && page % 11 == 4; ++i)
-                batch.b[page * batch.bPerPage() + i].imag(0);
-            if (page % 13 == 6)
-                inputAt(batch, page, row, 0) = NAN;
-        }
-        return batch;
-    }
-
     /// A fit, a search, and a fit without what it marked.
     static Fit robustFit(const Batch& batch, std::unique_ptr<Solver> solver)
     {
@@ -159,8 +129,8 @@ private slots:
     void withRowsOrPagesInTheLanes()
     {
         Noise noise(6, 0);
-        std::vector<Shape> shapes{{16, 1, 1100, 3}, {9001, 2, 9, 7}, {30000, 1, 3, 3}};
-        for (std::size_t columns = 1; columns <= 13; ++columns)
+        std::vector<Shape> shapes{{8001, 2, 9, 7}, {8000, 1, 3, 3}};
+        for (std::size_t columns = 1; columns <= 11; ++columns)
             for (const std::size_t mostOutputs : {3, 20})
                 shapes.push_back({1025 + noise() % 2000, columns, 1 + noise() % mostOutputs, 14});
         for (const Shape shape : shapes) {
@@ -185,6 +155,32 @@ private slots:
                 QVERIFY2(differing.isEmpty(),
                          qPrintable(differing + QString::fromStdString(shapeText(shape))));
             }
+        }
+    }
+
+    void inTilesOrInChains()
+    {
+        Noise noise(7, 0);
+        for (std::size_t columns = 1; columns < 70; columns += 2 + columns / 12) {
+            const Shape shape{columns + (columns <= maxSmallColumns ? 90 : 0) + noise() % (5 * columns),
+                              columns, (columns < 12 ? 24 : 1) + noise() % 20, 26};
+            const Batch batch = awkwardPages(shape);
+            std::vector<double> weights(shape.rows);
+            std::ranges::generate(weights, [&] { return noise() % 30; });
+            PageBlock block = wholeBlock(batch);
+            block.weights = columns % 2 == 0 ? weights.data() : nullptr;
+            const auto fitBy = [&](const CpuKernels& kernels, const Plan& plan) {
+                Fit fit = makeFit(shape);
+                kernels.fit(plan, pageArrays(block), fitArrays(fit, 0));
+                redoFailedPages(block, fit);
+                return fit;
+            };
+            const Plan plan = planFit(shape);
+            QVERIFY2(plan.family == KernelFamily::TiledFit && plan.chunks == 1, shapeText(shape).c_str());
+            const Fit inChains = fitBy(cpuKernels().front(), layOutStaged(plan));
+            for (const CpuKernels& kernels : cpuKernels())
+                QCOMPARE(differingResults(fitBy(kernels, plan), inChains).toStdString() + shapeText(shape),
+                         shapeText(shape));
         }
     }
 
@@ -269,8 +265,8 @@ private slots:
         if (std::string_view(instructionSet) != "x86-64-v3")
             QSKIP("On the careful path, Eigen sums in the order of its vectors.");
         QCryptographicHash digest(QCryptographicHash::Md5);
-        for (const Shape shape :
-             {Shape{40, 2, 2, 9}, Shape{30, 5, 1, 9}, Shape{120, 11, 3, 9}, Shape{4, 9, 2, 9}}) {
+        for (const Shape shape : {Shape{40, 2, 2, 9}, Shape{30, 5, 1, 9}, Shape{120, 11, 3, 9},
+                                  Shape{4, 9, 2, 9}, Shape{9000, 14, 1, 4}}) {
             Batch batch = makeBatch(shape);
             std::mt19937 whole(shape.rows);
             for (Buffer<Complex>* values : {&batch.a, &batch.b})
@@ -288,15 +284,16 @@ private slots:
                   std::as_bytes(std::span(fit.backwardError))})
                 digest.addData(QByteArrayView(bytes.data(), std::ssize(bytes)));
         }
-        QCOMPARE(digest.result().toHex(), "c58f72b8c03a2302cdb5eefd6f0a59d0");
+        QCOMPARE(digest.result().toHex(), "12d349f6e950d7535348ec3e4c6b7c31");
     }
 
     void onAnOldAndNearlyFullCard()
     {
         PAGEFIT_NEED_GPU();
-        const CardLimits old{leastSharedBytes, 2, 3e9, false, 500'000};
-        for (const Shape shape :
-             {Shape{40, 2, 2, 1000}, Shape{2, 1, 1023, 40}, Shape{70, 60, 2, 30}, Shape{2000, 3, 2, 20}}) {
+        for (const Shape shape : {Shape{40, 2, 2, 1000}, Shape{2, 1, 1023, 40}, Shape{70, 60, 2, 30},
+                                  Shape{2000, 3, 2, 20}, Shape{20'000, 12, 1, 2}}) {
+            const CardLimits old{
+                leastSharedBytes, 2, 3e9, false, shape.pages > 2 ? 500'000U : 50'000'000U, true};
             Batch batch = awkwardPages(shape);
             batch.weights.assign(shape.rows * shape.pages, 2);
             batch.weights.back() = 0;

@@ -4,6 +4,8 @@
 #include "tests/io/sample_pages.h"
 #include "tests/support/suite.h"
 
+#include <numeric>
+
 namespace pagefit {
 namespace {
 
@@ -128,6 +130,26 @@ private slots:
 
             last_write_time(folder / "B.npy", last_write_time(folder / "B.npy") + std::chrono::seconds(2));
             QVERIFY_THROWS_EXCEPTION(InputError, batch.readPages({0, 1}, batch.a, batch.b));
+        }
+    }
+
+    void keepsPagesInTheTypeThatTheyHave()
+    {
+        constexpr Shape shape{50, 2, 2, 3000};
+        std::vector<float> values(shape.pages * shape.rows * 2);
+        std::iota(values.begin(), values.end(), 0.5F);
+        const std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (3000, 50, 2), }";
+        const ScratchFolder folder;
+        for (const char* name : {"A.npy", "B.npy"})
+            folder.write(name, std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:117}\n", header) +
+                                   std::string(asText(std::as_bytes(std::span(values)))));
+        const Batch batch = importFile(folder / "A.npy", {.gainsB = {1, 0.1}}).batch;
+        QVERIFY(batch.a.empty() && batch.b.empty() && batch.view);
+        QVERIFY(batch.view->a.element == Element::Float32 && batch.view->b.element == Element::Float64);
+        for (std::size_t index = 0; index < values.size(); index += 997) {
+            QCOMPARE(batch.input(index / 100, index / 2 % 50, index % 2), Complex(values[index]));
+            QCOMPARE(batch.measured(index / 100, index / 2 % 50, index % 2),
+                     Complex(values[index] * (index % 2 == 0 ? 1 : 0.1)));
         }
     }
 

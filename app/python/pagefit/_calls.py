@@ -18,7 +18,7 @@ from ._results import Fit, Model, Response, Series, array_of, fill, warn_of_meas
 
 # The multiply-adds of a plain fit that ends before anybody would press Ctrl-C.
 _BRIEF_ON_HOST = 5e6
-_BRIEF_ON_CARD = 1e9
+_BRIEF_ON_CARD = 1e10
 
 
 def _borrow(given: Any, name: str, first: Any, column: bool = False) -> Operand:

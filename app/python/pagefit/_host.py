@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Array
+from ._library import Array, Handle, checked, library
 from ._operand import DTYPES, Operand
 
 _KINDS = {dtype: kind for kind, dtype in enumerate(DTYPES[:4], 1)}
-# Stands for the memory from any address on. NumPy checks a view against it, and reads only what the view covers.
-_Memory: Any = ctypes.c_char * 2**60
 # Where NumPy's C macros find an array's address. Asking `array.ctypes` takes as long as fitting a small page.
 _ADDRESS_AT = object.__basicsize__
+
+
+def _address_of(array: NDArray[Any]) -> int:
+    return ctypes.c_size_t.from_address(id(array) + _ADDRESS_AT).value
 
 
 def _converted(array: NDArray[Any], name: str) -> NDArray[Any]:
@@ -46,12 +48,10 @@ def borrow(given: Any, name: str, column: bool = False) -> Operand:
         kind = _KINDS[array.dtype]
     if column and array.ndim == 1:
         array = array[:, None]
-    data = ctypes.c_size_t.from_address(id(array) + _ADDRESS_AT).value
-    return Operand(array, data, kind, array.shape, array.strides, None)
+    return Operand(array, _address_of(array), kind, array.shape, array.strides, None)
 
 
-def copy_of(array: Array) -> NDArray[Any]:
-    axes, data, dtype = array.axes, array.data, DTYPES[array.type - 1]
-    if not data:
-        return np.empty(array.shape[:axes], dtype)
-    return np.ndarray(array.shape[:axes], dtype, _Memory.from_address(data), 0, array.strides[:axes]).copy()
+def copy_of(handle: Handle, name: bytes, array: Array) -> NDArray[Any]:
+    copy = np.empty(array.shape[: array.axes], DTYPES[array.type - 1])
+    checked(library.pagefit_copy(handle, name, _address_of(copy)))
+    return copy

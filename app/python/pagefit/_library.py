@@ -74,6 +74,7 @@ def _load() -> ctypes.CDLL:
     loaded.pagefit_get.restype = loaded.pagefit_dlpack.restype = c_void_p
     loaded.pagefit_text.restype = loaded.pagefit_message.restype = loaded.pagefit_version.restype = c_char_p
     loaded.pagefit_value_kinds.restype = c_char_p
+    loaded.pagefit_copy.argtypes = [c_void_p, c_char_p, c_size_t]
     loaded.pagefit_free.argtypes = [c_void_p]
     loaded.pagefit_free.restype = None
     return loaded

@@ -142,7 +142,8 @@ def array_of(handle: Handle, name: bytes, like: Any, drop_last_axis: bool = Fals
     array = handle.array(name)
     if array.on_gpu:
         return _cuda.share(handle, array, like, drop_last_axis)
-    return _host.copy_of(array)[..., 0] if drop_last_axis else _host.copy_of(array)
+    copy = _host.copy_of(handle, name, array)
+    return copy[..., 0] if drop_last_axis else copy
 
 
 def fill(result: Result, handle: Handle, like: Any, vectors: tuple[str, ...] = ()) -> None:

@@ -8,14 +8,9 @@ static_assert(static_cast<int>(PageStatus::Failed) == statusUndecided);
 
 PageArrays pageArrays(const PageBlock& block)
 {
-    const auto inParts = [](const Matrices& side) {
-        constexpr std::ptrdiff_t bytes = sizeof(double);
-        return MatrixArray{static_cast<const double*>(side.first), side.pageStep / bytes,
-                           side.columnStep / bytes, side.rowStep / bytes};
-    };
     return {block.shape.pages,
-            inParts(block.a),
-            inParts(block.b),
+            block.a,
+            block.b,
             block.excluded,
             block.rejected,
             block.weights,

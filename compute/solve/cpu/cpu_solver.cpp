@@ -16,30 +16,35 @@ const CpuKernels& kernelsFor(const Plan& plan, std::size_t pages)
     // only evict one another's.
     const int unknowns = plan.columns * plan.outputs;
     const bool collide = unknowns % 128 == 0 && unknowns / (plan.columns + plan.outputs) >= 3 * plan.rows;
-    const bool wide =
-        plan.family == KernelFamily::TallFit || (pages > 4 && plan.size <= mostDoubles && !collide);
+    const bool wide = plan.family == KernelFamily::TallFit || plan.family == KernelFamily::TiledFit ||
+                      (pages > 4 && plan.size <= mostDoubles && !collide);
     return wide ? cpuKernels().back() : cpuKernels().front();
+}
+
+/// The quickest of the families that give the bits of planFit(). Blocks that share a factor get the same.
+Plan planOnCpu(Shape shape, const PageArrays& pages)
+{
+    Plan plan = planFit(shape, pages.parts());
+    const bool fillsLanes = pages.pages >= rowLanes && pages.a.pageStep != 0;
+    const auto values = static_cast<std::size_t>(plan.rows) * (plan.columns + plan.outputs);
+    // Tiles would be mostly edges, and lanes without an output.
+    if (plan.family == KernelFamily::TiledFit && fillsLanes && values <= 8192 && plan.columns <= 64 &&
+        plan.outputs <= 2 * plan.columns)
+        return layOutStaged(plan);
+    if (plan.family != KernelFamily::TallFit || plan.parts == 2)
+        return plan;
+    // Only a page in each lane has real arithmetic, and it needs cache for all of them.
+    if (!fillsLanes || values > 16384)
+        return planFit(shape);
+    plan.family = KernelFamily::PageFit;
+    return plan;
 }
 
 class CpuSolver : public Solver, public Searcher {
 public:
     void fit(const PageBlock& block, Fit& fit) override
     {
-        const Plan plan = planFit(block.shape);
-        const CpuKernels& kernels = kernelsFor(plan, block.shape.pages);
-        PageArrays pages = pageArrays(block);
-        if (block.first == 0)
-            m_factor.clear();
-        if (sharesFactor(plan, pages)) {
-            if (m_factor.empty()) {
-                m_factor.resize(plan.factorSize());
-                FitArrays results = fitArrays(fit, block.first);
-                results.factor = m_factor.data();
-                kernels.fit(plan, pageArrays(block.slice({0, 1})), results);
-            }
-            pages.factor = m_factor.data();
-        }
-        kernels.fit(plan, pages, fitArrays(fit, block.first));
+        m_kernels.fit(block, fitArrays(fit, block.first));
         redoFailedPages(block, fit);
     }
 
@@ -51,10 +56,29 @@ public:
     }
 
 private:
-    std::vector<double> m_factor; ///< of one A for all pages, from the first block of this fit
+    CpuKernelRunner m_kernels;
 };
 
 } // namespace
+
+void CpuKernelRunner::fit(const PageBlock& block, const FitArrays& results)
+{
+    PageArrays pages = pageArrays(block);
+    const Plan plan = planOnCpu(block.shape, pages);
+    const CpuKernels& kernels = kernelsFor(plan, block.shape.pages);
+    if (block.first == 0)
+        m_factor.clear();
+    if (sharesFactor(plan, pages)) {
+        if (m_factor.empty()) {
+            m_factor.resize(plan.factorSize());
+            FitArrays keeping = results;
+            keeping.factor = m_factor.data();
+            kernels.fit(plan, pageArrays(block.slice({0, 1})), keeping);
+        }
+        pages.factor = m_factor.data();
+    }
+    kernels.fit(plan, pages, results);
+}
 
 std::unique_ptr<Solver> makeCpuSolver()
 {

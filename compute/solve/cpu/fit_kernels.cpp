@@ -1,6 +1,7 @@
 #include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/run_lanes.h"
 #include "compute/solve/kernel/page_fit.h"
+#include "compute/solve/kernel/staged_rows.h"
 #include "compute/solve/kernel/wide_fit.h"
 
 namespace pagefit::PAGEFIT_LANES {
@@ -10,11 +11,15 @@ void fitPages(const Plan& plan, const PageArrays& pages, const FitArrays& result
     if (plan.family == KernelFamily::SmallFit)
         fitSmallPages(plan, pages, results);
     else if (plan.family == KernelFamily::WideFit)
-        runOnAllCores<WideFit<LaneTeam>>(plan, pages, results);
+        runOnAllCores<LaneTeam<2>, WideFit<LaneTeam<2>>>(plan, pages, results);
     else if (plan.family == KernelFamily::TallFit)
         fitTallPages(plan, pages, results);
+    else if (plan.family == KernelFamily::TiledFit)
+        fitTiledPages(plan, pages, results);
+    else if (plan.parts == 1)
+        runOnAllCores<LaneTeam<1>, PageFit<StagedRows<LaneTeam<1>, 0>>>(plan, pages, results);
     else
-        runOnAllCores<PageFit<LaneTeam, 0>>(plan, pages, results);
+        runOnAllCores<LaneTeam<2>, PageFit<StagedRows<LaneTeam<2>, 0>>>(plan, pages, results);
 }
 
 } // namespace pagefit::PAGEFIT_LANES

@@ -12,6 +12,7 @@ namespace pagefit::PAGEFIT_LANES {
 void fitPages(const Plan& plan, const PageArrays& pages, const FitArrays& results);
 void fitSmallPages(const Plan& plan, const PageArrays& pages, const FitArrays& results);
 void fitTallPages(const Plan& plan, const PageArrays& pages, const FitArrays& results);
+void fitTiledPages(const Plan& plan, const PageArrays& pages, const FitArrays& results);
 void searchPages(const Plan& plan, const PageArrays& pages, const SearchArrays& search);
 
 } // namespace pagefit::PAGEFIT_LANES

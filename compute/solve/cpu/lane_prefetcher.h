@@ -44,15 +44,15 @@ private:
     class Stream {
     public:
         Stream() = default;
-        Stream(const MatrixArray& matrices, int firstRow, std::size_t rows, std::size_t storedRows,
+        Stream(const Matrices& matrices, int firstRow, std::size_t rows, std::size_t storedRows,
                std::size_t columns, std::size_t calls)
-            : m_run(matrices.at(0, firstRow, 0)), m_length(2 * rows), m_spacing(2 * storedRows),
-              m_runs(laneCount * columns),
-              m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * doublesPerLine))
+            : m_run(matrices.at(0, firstRow, 0)), m_length(bytesOf(matrices.element) * rows),
+              m_spacing(bytesOf(matrices.element) * storedRows), m_runs(laneCount * columns),
+              m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * lineBytes))
         {
             // Pages that do not follow one another are left to the processor.
-            if (!std::cmp_equal(matrices.pageStep, 2 * storedRows * columns) ||
-                (rows < storedRows && matrices.rowStep != 2)) {
+            if (!std::cmp_equal(matrices.pageStep, m_spacing * columns) ||
+                (rows < storedRows && matrices.rowStep != bytesOf(matrices.element))) {
                 m_runs = 0;
             } else if (rows == storedRows) {
                 m_length *= m_runs;
@@ -62,9 +62,9 @@ private:
 
         void fetchSome()
         {
-            for (std::size_t fetched = 0; fetched < m_share && m_runs > 0; fetched += doublesPerLine) {
+            for (std::size_t fetched = 0; fetched < m_share && m_runs > 0; fetched += lineBytes) {
                 __builtin_prefetch(m_run + m_done, 0, secondLevel);
-                m_done += doublesPerLine;
+                m_done += lineBytes;
                 if (m_done >= m_length && --m_runs > 0) {
                     m_run += m_spacing;
                     m_done = 0;
@@ -73,11 +73,11 @@ private:
         }
 
     private:
-        static constexpr std::size_t doublesPerLine = 8;
+        static constexpr std::size_t lineBytes = 64;
         static constexpr std::size_t mostLinesAtOnce = 48;
         static constexpr int secondLevel = 2;
 
-        const double* m_run = nullptr;
+        const char* m_run = nullptr;
         std::size_t m_length = 0;
         std::size_t m_spacing = 0;
         std::size_t m_runs = 0;

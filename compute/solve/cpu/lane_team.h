@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/base/lanes.h"
+#include "compute/solve/cpu/lane_loader.h"
 #include "compute/solve/cpu/lane_prefetcher.h"
 #include "compute/solve/cpu/serial_team.h"
 #include "compute/solve/kernel/page_offsets.h"
@@ -13,10 +14,12 @@ namespace pagefit {
 
 /// The Team of kernel/staged_page.h on the CPU: one thread, with a page in each vector lane. No lane ever
 /// needs another's value. It is also its own group. Spare lanes repeat the last page, and write nothing.
-class LaneTeam : public SerialTeam<Lanes> {
+template <int Parts>
+class LaneTeam : public SerialTeam<Lanes, Parts> {
 public:
     using Real = Lanes;
     using Mask = LaneMask;
+    using Value = RealOrPair<Parts, Real>;
     static constexpr bool readsInPlace = false;
 
     Real* const workspace;
@@ -77,9 +80,12 @@ public:
 
     void stage(int firstRow, int rows, int nextRow)
     {
-        auto* target = reinterpret_cast<Pair<Real>*>(workspace);
-        stageColumns(m_pages.a, m_plan.columns, firstRow, rows, target);
-        stageColumns(m_pages.b, m_plan.outputs, firstRow, rows, target + m_plan.columns * m_plan.stride);
+        auto* target = reinterpret_cast<Value*>(workspace);
+        const auto stageColumns = [&](const Matrices& matrices, int columns, Value* start) {
+            loadLanes(matrices, m_firstPage, m_live, {firstRow, rows, columns, m_plan.stride}, start);
+        };
+        stageColumns(m_pages.a, m_plan.columns, target);
+        stageColumns(m_pages.b, m_plan.outputs, target + m_plan.columns * m_plan.stride);
         // A wide page has no sum over rows, during which the next pages would be fetched.
         if (m_plan.family == KernelFamily::WideFit)
             m_next.fetchSome();
@@ -197,36 +203,6 @@ private:
     [[nodiscard]] std::size_t page(int lane) const
     {
         return m_firstPage + std::min(lane, m_live - 1);
-    }
-
-    /// One complex number from every second lane's page, side by side.
-    template <class Tag>
-    static simd::Vec<Tag> loadPairs(Tag tag, const double* const* sources, std::ptrdiff_t offset)
-    {
-        if constexpr (simd::MaxLanes(Tag()) == 2) {
-            return simd::LoadU(tag, sources[0] + offset);
-        } else {
-            const simd::Half<Tag> half;
-            return simd::Combine(tag, loadPairs(half, sources + simd::MaxLanes(half), offset),
-                                 loadPairs(half, sources, offset));
-        }
-    }
-
-    void stageColumns(const MatrixArray& matrices, int columns, int firstRow, int rows,
-                      Pair<Real>* target) const
-    {
-        std::array<const double*, laneCount> sources{};
-        PAGEFIT_UNROLL
-        for (int lane = 0; lane < laneCount; ++lane)
-            sources[lane] = matrices.at(page(lane), firstRow, 0);
-        for (int j = 0; j < columns; ++j, target += m_plan.stride)
-            for (int row = 0; row < rows; ++row) {
-                const std::ptrdiff_t offset = j * matrices.columnStep + row * matrices.rowStep;
-                const auto even = loadPairs(LaneTag(), sources.data(), offset);
-                const auto odd = loadPairs(LaneTag(), sources.data() + 1, offset);
-                target[row].re = Real(simd::InterleaveLower(LaneTag(), even, odd));
-                target[row].im = Real(simd::InterleaveUpper(LaneTag(), even, odd));
-            }
     }
 
     const Plan& m_plan;

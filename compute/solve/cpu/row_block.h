@@ -2,6 +2,7 @@
 
 #include "compute/solve/cpu/row_vectors.h"
 #include "compute/solve/cpu/serial_team.h"
+#include "compute/solve/cpu/widen.h"
 #include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/plan.h"
 
@@ -114,15 +115,15 @@ private:
         std::copy_n(parts.data(), 2 * (rows.last + 1 - rows.first), column + 2 * rows.first);
     }
 
-    /// Vectors need the rows of a column side by side.
-    ColumnsInPlace inReach(const MatrixArray& matrix, int firstRow, int rows, int firstColumn, int columns,
+    /// Vectors need the rows of a column side by side, as complex doubles.
+    ColumnsInPlace inReach(const Matrices& matrix, int firstRow, int rows, int firstColumn, int columns,
                            bool toChange)
     {
-        if (matrix.rowStep == 2 && !toChange)
-            return {matrix.at(0, firstRow, 0), matrix.columnStep / 2};
-        for (int j = 0; j < columns; ++j)
-            for (int row = 0; row < rows; ++row)
-                std::copy_n(matrix.at(0, firstRow + row, j), 2, copyOfColumn(firstColumn + j) + 2 * row);
+        constexpr std::ptrdiff_t bytes = sizeof(Complex);
+        if (matrix.element == Element::Complex128 && matrix.rowStep == bytes && !toChange)
+            return {reinterpret_cast<const double*>(matrix.at(0, firstRow, 0)), matrix.columnStep / bytes};
+        widenRows(matrix, firstRow, rows, columns, reinterpret_cast<Pair<double>*>(copyOfColumn(firstColumn)),
+                  1, m_plan.stride, 0);
         return {copyOfColumn(firstColumn), m_plan.stride};
     }
 

@@ -45,8 +45,9 @@ public:
         // AᴴA takes a sum over the rows, and each output one for the fit and one for the check.
         const int sums = 1 + 2 * plan.outputs;
         const PageArrays& next = following.pages > 0 ? following : page;
-        cursors.m_first = {bytesOf(next.a.parts), std::min(lineBytes, lineBytes * plan.columns / sums + 1)};
-        cursors.m_second = {bytesOf(next.b.parts), lineBytes * plan.outputs / sums + 1};
+        cursors.m_first = {next.a.at(0, 0, 0),
+                           std::min(stepOf(next.a), stepOf(next.a) * plan.columns / sums + 1)};
+        cursors.m_second = {next.b.at(0, 0, 0), stepOf(next.b) * plan.outputs / sums + 1};
     }
 
     void startBlock(int nextRow)
@@ -69,7 +70,8 @@ private:
     static constexpr int lineBytes = 64;
     static constexpr int secondLevel = 2;
 
-    static const char* bytesOf(const double* values) { return reinterpret_cast<const char*>(values); }
+    /// The bytes of as many rows as fill a line once they are widened.
+    static int stepOf(const Matrices& matrices) { return lineBytes / valueBytes * bytesOf(matrices.element); }
 
     void aimAtNextColumn(Cursors::Cursor& cursor)
     {
@@ -79,8 +81,14 @@ private:
             cursor.step = 0;
             return;
         }
-        cursor = {bytesOf(j < n ? m_page.a.at(0, m_nextRow, j) : m_page.b.at(0, m_nextRow, j - n)),
-                  lineBytes};
+        const Matrices& side = j < n ? m_page.a : m_page.b;
+        const int column = j < n ? j : j - n;
+        // Where rows lie in one piece, each column stands for as large a share of the block.
+        const char* place =
+            side.rowStep > side.columnStep
+                ? side.at(0, m_nextRow, 0) + column * m_plan.order.blockRows * bytesOf(side.element)
+                : side.at(0, m_nextRow, column);
+        cursor = {place, stepOf(side)};
     }
 
     const Plan& m_plan;

@@ -145,15 +145,15 @@ Pair<VectorReal<Tag>> inEveryLane(Pair<double> value)
 }
 
 template <class Tag>
-Pair<VectorReal<Tag>> scaled(Pair<VectorReal<Tag>> value, double factor)
+Pair<VectorReal<Tag>> plusScaled(Pair<VectorReal<Tag>> sum, Pair<VectorReal<Tag>> value, double factor)
 {
-    return scaled(value, VectorReal<Tag>(factor));
+    return plusScaled(sum, value, VectorReal<Tag>(factor));
 }
 
 template <class Tag>
-Pair<VectorReal<Tag>> plusConjProduct(Pair<VectorReal<Tag>> sum, Pair<double> a, Pair<VectorReal<Tag>> b)
+Pair<VectorReal<Tag>> plusTimesConj(Pair<VectorReal<Tag>> sum, Pair<VectorReal<Tag>> a, Pair<double> b)
 {
-    return plusConjProduct(sum, inEveryLane<Tag>(a), b);
+    return plusTimesConj(sum, a, inEveryLane<Tag>(b));
 }
 
 template <class Tag>

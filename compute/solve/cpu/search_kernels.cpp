@@ -8,7 +8,7 @@ namespace pagefit::PAGEFIT_LANES {
 void searchPages(const Plan& plan, const PageArrays& pages, const SearchArrays& search)
 {
     withFixedColumns<maxFixedSearchColumns>(plan.columns, [&](auto fixed) {
-        runOnAllCores<PageSearch<LaneTeam, decltype(fixed)::value>>(plan, pages, search);
+        runOnAllCores<LaneTeam<2>, PageSearch<LaneTeam<2>, decltype(fixed)::value>>(plan, pages, search);
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/solve/kernel/arithmetic.h"
+#include "compute/solve/kernel/real_values.h"
 
 #include <algorithm>
 #include <array>
@@ -20,9 +20,9 @@ void addUpByHalves(RowSums<Real, Count>* partial, int chains)
 }
 
 /// The part of a Team (kernel/staged_page.h) that is plain loops where one thread does all the work.
-template <class Real>
+template <class Real, int Parts = 2>
 struct SerialTeam {
-    static constexpr int parts = 2;
+    static constexpr int parts = Parts;
     static constexpr bool leads = true;
     static constexpr bool pairsWork = false;
     static constexpr bool eliminates = false;
@@ -58,7 +58,7 @@ struct SerialTeam {
         int item = 0;
         for (; item + together <= count; item += together) {
             const int joint = std::max({first(item), first(item + 1), first(item + 2), first(item + 3)});
-            std::array<Pair<Real>, together> sums;
+            std::array<RealOrPair<Parts, Real>, together> sums;
             PAGEFIT_UNROLL
             for (int i = 0; i < together; ++i)
                 sums[i] = upTo(item + i, joint);

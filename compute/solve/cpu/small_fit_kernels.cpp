@@ -8,8 +8,11 @@ namespace pagefit::PAGEFIT_LANES {
 void fitSmallPages(const Plan& plan, const PageArrays& pages, const FitArrays& results)
 {
     withFixedColumns<maxSmallColumns>(plan.columns, [&](auto fixed) {
-        if constexpr (decltype(fixed)::value > 0)
-            runOnAllCores<SmallFit<LaneTeam, decltype(fixed)::value>>(plan, pages, results);
+        constexpr int columns = std::max(decltype(fixed)::value, 1);
+        if (plan.parts == 1)
+            runOnAllCores<LaneTeam<1>, SmallFit<LaneTeam<1>, columns>>(plan, pages, results);
+        else
+            runOnAllCores<LaneTeam<2>, SmallFit<LaneTeam<2>, columns>>(plan, pages, results);
     });
 }
 

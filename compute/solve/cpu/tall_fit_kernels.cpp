@@ -5,8 +5,7 @@
 #include "compute/solve/kernel/dispatch.h"
 #include "compute/solve/kernel/page_fit.h"
 #include "compute/solve/kernel/page_offsets.h"
-
-#include <utility>
+#include "compute/solve/kernel/staged_rows.h"
 
 /// A tall page with many outputs would leave the cache between the fit and its check, so it is taken a slice
 /// of its outputs at a time. Outputs do not affect one another, so that changes no bit.
@@ -19,7 +18,7 @@ template <class Tag, int N>
                                               PageArrays following, double* workspace)
 {
     RowTeam<Tag, N> team(plan, page, following, workspace);
-    PageFit<RowTeam<Tag, N>, N>(team, plan, page, results).run();
+    PageFit<StagedRows<RowTeam<Tag, N>, N>>(team, plan, page, results).run();
 }
 
 using SliceKernel = decltype(&fitSlice<LaneTag, 1>);
@@ -46,7 +45,7 @@ std::vector<Plan> planSlices(const Plan& plan)
         const std::size_t outputs = (plan.outputs + slices.size() - 1 - index) / slices.size();
         slices[index] =
             layOut({static_cast<std::size_t>(plan.rows), static_cast<std::size_t>(plan.columns), outputs},
-                   plan.order, false);
+                   plan.order, plan.family);
     }
     return slices;
 }
@@ -60,9 +59,11 @@ struct WorstOutput {
     /// Takes in what a slice wrote, and writes the worst so far in its place.
     void merge(const FitArrays& slice)
     {
+        *slice.status = status = std::max(status, *slice.status);
+        if (slice.isPlain())
+            return;
         *slice.backwardError = backwardError = std::max(backwardError, *slice.backwardError);
         *slice.errorBound = errorBound = std::max(errorBound, *slice.errorBound);
-        *slice.status = status = std::max(status, *slice.status);
     }
 };
 
@@ -75,17 +76,16 @@ void fitTallPages(const Plan& plan, const PageArrays& pages, const FitArrays& re
     parallelFor(pages.pages, 1, [&](std::size_t begin, std::size_t end) {
         const LaneWorkspace workspace(RowBlock<LaneTag, 0>::workspaceSize(slices.front()));
         for (std::size_t page = begin; page < end; ++page) {
-            PageArrays inputs = pagesFrom(plan, pages, page);
             WorstOutput worst;
             int output = 0;
             for (const Plan& slice : slices) {
+                const PageArrays inputs = pagesFrom(plan, pages, page, output);
                 const FitArrays own = resultsFrom(plan, results, page, output);
                 output += slice.outputs;
-                PageArrays following = inputs;
-                following.b.parts = inputs.b.at(0, 0, slice.outputs);
-                if (output == plan.outputs)
-                    following = pagesFrom(plan, pages, page + 1);
-                kernel(slice, std::exchange(inputs, following), own, following, workspace.as<double>());
+                kernel(slice, inputs, own,
+                       output < plan.outputs ? pagesFrom(plan, pages, page, output)
+                                             : pagesFrom(plan, pages, page + 1),
+                       workspace.as<double>());
                 worst.merge(own);
             }
         }

@@ -8,6 +8,20 @@
 #include <algorithm>
 
 namespace pagefit {
+namespace {
+
+/// A kernel's fault sticks to the context, and only a new process can use the card again.
+bool sticks(CUresult result)
+{
+    constexpr std::array faults{
+        CUDA_ERROR_ILLEGAL_ADDRESS,       CUDA_ERROR_LAUNCH_TIMEOUT,      CUDA_ERROR_ASSERT,
+        CUDA_ERROR_HARDWARE_STACK_ERROR,  CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS,
+        CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC,          CUDA_ERROR_LAUNCH_FAILED,
+        CUDA_ERROR_ECC_UNCORRECTABLE};
+    return std::ranges::count(faults, result) > 0;
+}
+
+} // namespace
 
 Card::Card(int number)
 {
@@ -26,6 +40,9 @@ Card::Card(int number)
     const double hertz = std::max(1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE), 1e9);
     m_limits.peakWork = static_cast<double>(m_limits.multiprocessors) * units * hertz;
     m_limits.watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+    m_limits.cooperates = attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
+    m_limits.tensorCores = capability >= 80;
+    cudaDriver().totalMemory(&m_totalBytes, m_device);
 }
 
 Card::~Card() = default;
@@ -49,7 +66,16 @@ GpuStatus Card::status()
         }
     });
     const std::scoped_lock lock(m_mutex);
+    if (m_fault.empty() && !hasItsContext())
+        m_fault = fmt::format(
+            "this program has reset the {}, which pagefit can use again only in a new process", m_name);
     return {m_fault.empty(), m_name, m_fault};
+}
+
+bool Card::hasItsContext() const noexcept
+{
+    unsigned long long id = 0;
+    return cudaDriver().contextId(m_context, &id) == CUDA_SUCCESS && id == m_contextId;
 }
 
 void Card::start()
@@ -57,6 +83,7 @@ void Card::start()
     if (const CUresult result = cudaDriver().retainContext(&m_context, m_device); result != CUDA_SUCCESS)
         throw GpuError(
             fmt::format("the {} could not be started: {}.", m_name, cudaDriver().describe(result)));
+    cudaDriver().contextId(m_context, &m_contextId);
     const CUresult loaded =
         tryTo(cudaDriver().loadModule, &m_modules[pagefit_utility_kernels], pagefit_utility_kernels);
     const int major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
@@ -72,13 +99,33 @@ void Card::start()
     m_transfers = std::make_unique<Transfers>(*this);
 }
 
+void Card::start(const KernelName& kernel, LaunchSize size, CUstream stream, void** arguments)
+{
+    const auto startBy = [&](auto function, auto... more) {
+        call("start a kernel", function, functionOf(kernel), static_cast<unsigned>(size.blocks), 1U, 1U,
+             size.threads, 1U, 1U, static_cast<unsigned>(size.sharedBytes), stream, arguments, more...);
+    };
+    size.together ? startBy(cudaDriver().launchTogether) : startBy(cudaDriver().launch, nullptr);
+}
+
+bool Card::tensorCoresSumInOrder(CUstream stream)
+{
+    std::call_once(m_tried, [&] {
+        const DeviceArray<int> passed(1, *this);
+        launch({pagefit_tiled_fit_kernels, "tryTensorCores"}, {1, 128}, stream, passed.data());
+        call("download results", cudaDriver().download, &m_passedTrial, addressOf(passed.data()), sizeof(int),
+             stream);
+        wait(stream);
+    });
+    return m_passedTrial != 0;
+}
+
 void Card::check(CUresult result, std::string_view action)
 {
     if (result == CUDA_SUCCESS)
         return;
     const std::string cause = cudaDriver().describe(result);
-    // A kernel's fault sticks to the context, and only a new process can use the card again.
-    if (tryTo(cudaDriver().synchronise) != CUDA_SUCCESS) {
+    if (sticks(result)) {
         const std::scoped_lock lock(m_mutex);
         if (m_fault.empty())
             m_fault = fmt::format("the {} failed earlier in this run ({})", m_name, cause);
@@ -117,43 +164,48 @@ std::size_t Card::freeBytes()
     return free;
 }
 
-std::shared_ptr<void> Card::allocate(std::size_t bytes)
+std::shared_ptr<void> Card::allocateOn(CUstream stream, std::size_t bytes)
+{
+    unsigned long long id = 0;
+    call("find the stream", cudaDriver().streamId, stream, &id);
+    return allocateFor(bytes, id);
+}
+
+std::shared_ptr<void> Card::allocateFor(std::size_t bytes, StreamId stream)
 {
     bytes = std::max<std::size_t>(bytes, 1);
-    CUdeviceptr address = takeSpare(bytes);
+    CUdeviceptr address = takeSpare(bytes, stream);
     if (address == 0 && tryTo(cudaDriver().allocate, &address, bytes) != CUDA_SUCCESS) {
         releaseSpares(0);
         call(fmt::format("allocate {} bytes", bytes), cudaDriver().allocate, &address, bytes);
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers.
-    return {reinterpret_cast<void*>(address), [this, bytes](void* memory) {
+    return {reinterpret_cast<void*>(address), [this, bytes, stream](void* memory) {
                 const std::scoped_lock lock(m_mutex);
-                m_spares.emplace_back(bytes, addressOf(memory));
-                releaseSpares(std::size_t{128} << 20);
+                m_spares.push_back({bytes, stream, addressOf(memory)});
+                releaseSpares(std::max(m_totalBytes / 128, std::size_t{128} << 20));
             }};
 }
 
-CUdeviceptr Card::takeSpare(std::size_t bytes)
+CUdeviceptr Card::takeSpare(std::size_t bytes, StreamId stream)
 {
-    std::unique_lock lock(m_mutex);
-    const auto spare = std::ranges::find(m_spares, bytes, &std::pair<std::size_t, CUdeviceptr>::first);
+    const std::scoped_lock lock(m_mutex);
+    const auto spare = std::ranges::find_if(
+        m_spares, [&](const Spare& one) { return one.bytes == bytes && one.stream == stream; });
     if (spare == m_spares.end())
         return 0;
-    const CUdeviceptr address = spare->second;
+    const CUdeviceptr address = spare->address;
     m_spares.erase(spare);
-    lock.unlock();
-    // Its last owner may have left work on any stream.
-    call("finish its work", cudaDriver().synchronise);
     return address;
 }
 
 void Card::releaseSpares(std::size_t keptBytes) noexcept
 {
-    constexpr std::size_t mostSpares = 16;
+    constexpr std::size_t mostSpares = 256;
     const std::scoped_lock lock(m_mutex);
     std::size_t kept = 0;
     for (std::size_t index = m_spares.size(); index-- > 0;) {
-        const auto [bytes, address] = m_spares[index];
+        const auto [bytes, stream, address] = m_spares[index];
         if (kept + bytes <= keptBytes && m_spares.size() - index <= mostSpares) {
             kept += bytes;
             continue;

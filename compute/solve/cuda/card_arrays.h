@@ -11,8 +11,8 @@ namespace pagefit {
 
 /// A and B as the kernels read them.
 struct CardInputs {
-    /// Makes room for them.
-    CardInputs(Card& card, Shape shape, bool oneA);
+    /// Makes room for so many pages, in the type and order of a block's if those lie back to back.
+    CardInputs(Card& card, const PageBlock& like, std::size_t pages);
     /// Converts what the kernels cannot read as it lies.
     CardInputs(Card& card, const PageView& borrowed) : CardInputs(card, borrowed, {0, borrowed.shape.pages})
     {
@@ -23,14 +23,18 @@ struct CardInputs {
     /// room.
     [[nodiscard]] static std::size_t pagesPerSlice(const PageView& borrowed);
 
-    DeviceArray<Complex> a;
-    DeviceArray<Complex> b;
+    DeviceArray<std::byte> a;
+    DeviceArray<std::byte> b;
     PageArrays arrays;
 };
 
-/// The arrays of FitArrays in one piece of memory, followed by `spareBytes` at `spare`.
+/// How the card holds a host's matrices: as they lie if that is back to back, or else as Pages hold their
+/// own. One matrix for all pages stays one.
+[[nodiscard]] Matrices layoutOnCard(Matrices side, std::size_t rows, std::size_t columns);
+
+/// The arrays of FitArrays in one piece of memory.
 struct CardResults {
-    CardResults(Card& card, Shape shape, std::size_t spareBytes = 0);
+    CardResults(Card& card, Shape shape);
 
     /// Between the pages from `place` on and those of a fit.
     [[nodiscard]] std::vector<Transfers::Copy> copiesTo(Fit& fit, PageRange pages, std::size_t place) const;
@@ -39,11 +43,16 @@ struct CardResults {
 
     std::shared_ptr<void> memory;
     FitArrays arrays;
-    std::byte* spare = nullptr;
 };
 
-/// Copies borrowed pages to the host, as Pages hold their own.
-void fetchPages(const PageView& pages, PageRange range, std::span<Complex> a, std::span<Complex> b);
+/// Copies borrowed pages to the host, as Pages hold their own. With `numbers`, which lie on the card, the
+/// range is of those.
+void fetchPages(const PageView& pages, const std::size_t* numbers, PageRange range, std::span<Complex> a,
+                std::span<Complex> b);
+
+/// Visits runs of pages on a card that start and end with an undecided one, and are worth fetching at once.
+void forEachUndecidedRun(const Pages& onCard, std::span<const std::uint8_t> status,
+                         const std::function<void(PageRange)>& visit);
 
 /// Fetches the failed pages of a block from the card, and gives them to the careful path.
 void redoFailedPages(const Pages& onCard, const PageBlock& block, Fit& fit);

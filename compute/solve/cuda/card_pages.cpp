@@ -1,10 +1,9 @@
 #include "compute/base/errors.h"
-#include "compute/solve/check/careful.h"
-#include "compute/solve/check/solver.h"
 #include "compute/solve/cuda/card_arrays.h"
 #include "compute/solve/cuda/launcher.h"
 #include "compute/solve/kernel/page_offsets.h"
-#include "compute/solve/kernel/work.h"
+
+#include <utility>
 
 namespace pagefit {
 namespace {
@@ -24,44 +23,22 @@ int soundCardOf(const PageView& pages)
         if (bits % (array->isSingle() ? 4 : 8) != 0)
             throw InputError("Numbers on a card must be aligned to their size.");
     }
+    // A fit waits for its check, which a capture does not allow. Asking does the capture no harm.
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (Card::chosen(card).tryTo(cudaDriver().isCapturing, static_cast<CUstream>(pages.stream), &capture) ==
+            CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+        capture != CU_STREAM_CAPTURE_STATUS_NONE)
+        throw InputError("pagefit cannot be captured in a CUDA graph. Call it before or after the capture.");
     return card;
 }
 
-void uploadResults(Card& card, std::vector<Transfers::Copy> downloads, CUstream stream)
-{
-    for (Transfers::Copy& copy : downloads)
-        copy = {const_cast<void*>(copy.source), copy.target, copy.bytes};
-    card.transfers().upload(downloads, stream);
-}
-
-/// Where a kernel can read real pages as they lie, queues it and says so.
-bool fitAsReal(Launcher& launcher, const CardLimits& limits, const PageView& pages, const FitArrays& results,
-               const Progress& progress)
-{
-    const auto asItLies = [](const ForeignArray& array) -> std::optional<MatrixArray> {
-        const std::optional<std::ptrdiff_t> pageStep = evenPageStep(array);
-        if (array.element != Element::Float64 || !pageStep)
-            return std::nullopt;
-        constexpr std::ptrdiff_t bytes = sizeof(double);
-        return MatrixArray{static_cast<const double*>(array.data), *pageStep / bytes,
-                           array.columnStep / bytes, array.rowStep / bytes};
-    };
-    const std::optional<MatrixArray> a = asItLies(pages.a);
-    const std::optional<MatrixArray> b = asItLies(pages.b);
-    const std::optional<Plan> plan = planRealFit(pages.shape);
-    if (!a || !b || !plan || !planLaunches(*plan, limits).inSharedMemory)
-        return false;
-    launcher.fit(*plan, {pages.shape.pages, *a, *b}, results, progress);
-    return true;
-}
-
-void fitAsComplex(Launcher& launcher, Card& card, const PageView& pages, const FitArrays& results,
-                  const Progress& progress)
+void queuePlainFit(Launcher& launcher, Card& card, const PageView& pages, const FitArrays& results,
+                   const Progress& progress)
 {
     const Shape shape = pages.shape;
-    const Plan plan = planFit(shape);
     const std::size_t slice = CardInputs::pagesPerSlice(pages);
     CardInputs inputs(card, pages, {0, slice});
+    const Plan plan = planFit(shape);
     for (std::size_t done = 0, first = 0; done < shape.pages; done = first + slice) {
         // Slices are alike, so that each takes the room of the one before. The last may overlap it.
         first = std::min(done, shape.pages - slice);
@@ -71,95 +48,70 @@ void fitAsComplex(Launcher& launcher, Card& card, const PageView& pages, const F
             inputs.a = inputs.b = {};
             inputs = CardInputs(card, pages, {first, slice});
         }
-        launcher.fit(plan, inputs.arrays, resultsFrom(plan, results, first), progress);
+        launcher.fit(shape, inputs.arrays, resultsFrom(plan, results, first), progress);
     }
     // The kernels read a converted copy until they end.
     if (inputs.a.size() + inputs.b.size() > 0)
         card.wait(static_cast<CUstream>(pages.stream));
 }
 
-// These two give the undecided pages to the careful path.
-
-void redoTogether(Card& card, const PageView& pages, const CardResults& results, const Progress& progress)
+/// Gives the undecided pages to the careful path.
+void redoOnHost(Card& card, const PageView& view, const FitArrays& results, const Progress& progress)
 {
-    const Shape shape = pages.shape;
-    Fit onHost = makeFit(shape);
-    const std::vector<Transfers::Copy> copies = results.copiesTo(onHost, {0, shape.pages}, 0);
-    card.transfers().download(copies, static_cast<CUstream>(pages.stream));
-    const Pages onCard = borrowCardPages(pages);
-    forEachSlice(wholeBlock(onCard), pagesForWork(10 * fitWork(shape), 1), "Fitting", progress,
-                 [&](const PageBlock& block) { redoFailedPages(onCard, block, onHost); });
-    uploadResults(card, copies, static_cast<CUstream>(pages.stream));
-}
-
-void redoOneByOne(Card& card, const PageView& pages, const CardResults& results, const Progress& progress)
-{
-    auto* const stream = static_cast<CUstream>(pages.stream);
-    Buffer<std::uint8_t> status(pages.shape.pages);
-    card.transfers().download(std::array{copyOf(status.data(), results.arrays.status, status.size())},
-                              stream);
-    Pages one = makePages({pages.shape.rows, pages.shape.columns, pages.shape.outputs, 1});
-    Fit onHost = makeFit(one.shape);
-    const auto undecidedFrom = [&](auto start) { return std::find(start, status.end(), statusUndecided); };
-    for (auto found = undecidedFrom(status.begin()); found != status.end();
-         found = undecidedFrom(found + 1)) {
-        const auto page = static_cast<std::size_t>(found - status.begin());
-        progress.report("Fitting", static_cast<double>(page) / static_cast<double>(status.size()));
-        fetchPages(pages, {page, 1}, one.a, one.b);
-        onHost.status[0] = PageStatus::Failed;
-        redoFailedPages(wholeBlock(one), onHost);
-        uploadResults(card, results.copiesTo(onHost, {0, 1}, page), stream);
-    }
+    auto* const stream = static_cast<CUstream>(view.stream);
+    const Pages pages = borrowCardPages(view);
+    Buffer<std::uint8_t> status(view.shape.pages);
+    card.transfers().download(std::array{copyOf(status.data(), results.status, status.size())}, stream);
+    const std::size_t perPage = view.shape.columns * view.shape.outputs * results.xParts;
+    Buffer<double> x;
+    forEachUndecidedRun(pages, status, [&](PageRange run) {
+        progress.report("Fitting", static_cast<double>(run.first) / static_cast<double>(status.size()));
+        x.resize(run.count * perPage);
+        double* const onCard = results.x + run.first * perPage;
+        card.transfers().download(std::array{copyOf(x.data(), onCard, x.size())}, stream);
+        withBlock(pages, run, [&](const PageBlock& block) {
+            redoUndecidedPages(block,
+                               {.x = x.data(), .status = &status[run.first], .xParts = results.xParts});
+        });
+        card.transfers().upload(std::array{copyOf(onCard, x.data(), x.size())}, stream);
+    });
+    card.transfers().upload(std::array{copyOf(results.status, status.data(), status.size())}, stream);
 }
 
 } // namespace
 
-CardFit fitOnCard(const PageView& pages, const Progress& progress)
+PlainFit fitOnCard(const PageView& pages, const Progress& progress)
 {
-    CardFit fit{soundCardOf(pages)};
-    Card& card = Card::chosen(fit.card);
+    const int number = soundCardOf(pages);
+    Card& card = Card::chosen(number);
     const Shape shape = pages.shape;
     auto* const stream = static_cast<CUstream>(pages.stream);
-    const std::size_t realEntries =
-        pages.a.isComplex() || pages.b.isComplex() ? 0 : shape.pages * shape.columns * shape.outputs;
-    std::array<unsigned long long, 4> counts{};
-    const CardResults results(card, shape, realEntries * sizeof(double) + sizeof counts);
-    auto* const countsOnCard = results.spare + realEntries * sizeof(double);
+    const int parts = pages.a.isComplex() || pages.b.isComplex() ? 2 : 1;
+    std::array<std::size_t, 4> counts{};
+    PlainFit fit(card.allocateOn(stream, PlainFit::bytesFor(shape, parts) + sizeof counts), shape, parts);
+    fit.card = number;
+    auto* const countsOnCard = static_cast<std::byte*>(fit.memory.get()) + PlainFit::bytesFor(shape, parts);
     const auto finish = [&] {
-        if (realEntries > 0)
-            card.launch({pagefit_utility_kernels, "takeRealParts"}, threadsFor(realEntries), stream,
-                        results.arrays.x, realEntries, results.spare);
         card.call("clear memory", cudaDriver().clear, addressOf(countsOnCard), std::uint8_t{0}, sizeof counts,
                   stream);
         card.launch({pagefit_utility_kernels, "countStatuses"}, threadsFor(shape.pages, 1), stream,
-                    results.arrays.status, shape.pages, countsOnCard);
+                    fit.arrays.status, shape.pages, countsOnCard);
         card.call("download results", cudaDriver().download, counts.data(), addressOf(countsOnCard),
                   sizeof counts, stream);
         card.wait(stream);
     };
 
     CardLimits limits = card.limits();
-    limits.freeBytes = SIZE_MAX;
+    limits.freeBytes = card.totalBytes() / 2;
     Launcher launcher(card, limits, stream);
-    if (!fitAsReal(launcher, limits, pages, results.arrays, progress))
-        fitAsComplex(launcher, card, pages, results.arrays, progress);
+    queuePlainFit(launcher, card, pages, fit.arrays, progress);
     finish();
-    if (const std::size_t undecided = counts[statusUndecided]; undecided > 0) {
-        // Moving a page by itself costs about as much as moving the results of two thousand.
-        if (undecided <= shape.pages / 2048)
-            redoOneByOne(card, pages, results, progress);
-        else
-            redoTogether(card, pages, results, progress);
+    fit.counts.careful = counts[statusUndecided];
+    if (fit.counts.careful > 0) {
+        redoOnHost(card, pages, fit.arrays, progress);
         finish();
-        fit.counts.careful = undecided;
     }
-    fit.memory = results.memory;
-    fit.arrays = results.arrays;
-    fit.realX = realEntries > 0 ? reinterpret_cast<const double*>(results.spare) : nullptr;
-    fit.counts.rankDeficient = counts[static_cast<int>(PageStatus::RankDeficient)];
-    fit.counts.nonFinite = counts[static_cast<int>(PageStatus::NonFinite)];
-    fit.counts.failed = counts[static_cast<int>(PageStatus::Failed)];
-    fit.counts.ok = shape.pages - fit.counts.rankDeficient - fit.counts.nonFinite - fit.counts.failed;
+    fit.count(counts, shape.pages);
     return fit;
 }
 
@@ -169,17 +121,63 @@ Pages borrowCardPages(const PageView& view)
     Pages pages{.shape = view.shape, .view = view, .storedRoundoff = view.a.isSingle() ? 0x1p-24 : 0};
     pages.view->onCard = true;
     pages.pagesPerRead = Transfers::slotBytes / ((pages.aPerPage() + pages.bPerPage()) * sizeof(Complex)) + 1;
-    pages.readPages = std::bind_front(fetchPages, view);
+    pages.readPages = std::bind_front(fetchPages, view, nullptr);
     return pages;
 }
 
-std::shared_ptr<void> copyToCard(int card, std::span<const std::byte> bytes)
+Pages fetchChosenPages(const PageView& view, std::span<const std::size_t> chosen)
+{
+    Card& card = Card::chosen(cardHolding(view.a.data));
+    const DeviceArray<std::size_t> numbers(chosen.size(), card);
+    card.transfers().upload(std::array{copyOf(numbers.data(), chosen.data(), chosen.size())},
+                            static_cast<CUstream>(view.stream));
+    Pages pages = makePages({view.shape.rows, view.shape.columns, view.shape.outputs, chosen.size()});
+    fetchPages(view, numbers.data(), {0, chosen.size()}, pages.a, pages.b);
+    return pages;
+}
+
+std::vector<std::shared_ptr<void>> copyToCard(int card, std::span<const std::span<const std::byte>> arrays,
+                                              void* stream)
 {
     Card& chosen = Card::chosen(card);
-    std::shared_ptr<void> memory = chosen.allocate(bytes.size());
-    chosen.transfers().upload(std::array{Transfers::Copy{memory.get(), bytes.data(), bytes.size()}}, nullptr);
-    chosen.wait();
+    auto* const user = static_cast<CUstream>(stream);
+    std::vector<std::shared_ptr<void>> memory;
+    std::vector<Transfers::Copy> copies;
+    for (const std::span<const std::byte> bytes : arrays)
+        copies.push_back(
+            {memory.emplace_back(chosen.allocateOn(user, bytes.size())).get(), bytes.data(), bytes.size()});
+    chosen.wait(user);
+    chosen.transfers().upload(copies, user);
+    chosen.wait(user);
     return memory;
+}
+
+void fetchRealNumbers(const ForeignArray& numbers, void* stream, std::span<Buffer<double>> targets)
+{
+    std::size_t all = 0;
+    for (const Buffer<double>& target : targets)
+        all += target.size();
+    if (all == 0)
+        return;
+    Card& card = Card::chosen(soundCardOf({{1, 1, 1, all}, numbers, numbers, true, stream}));
+    // Enough for the transfers to overlap, and little beside any card's memory.
+    const DeviceArray<double> room(std::min(all, 8 * Transfers::slotBytes / sizeof(double)), card);
+    std::vector<Transfers::Copy> copies;
+    std::size_t fetched = 0;
+    std::size_t held = 0;
+    for (Buffer<double>& target : targets)
+        for (std::size_t done = 0; done < target.size();) {
+            const std::size_t count = std::min(target.size() - done, room.size() - held);
+            copies.push_back(copyOf(&target[done], room.data() + held, count));
+            done += count;
+            held += count;
+            if (held < room.size() && fetched + held < all)
+                continue;
+            card.launch({pagefit_utility_kernels, "packNumbers"}, threadsFor(held),
+                        static_cast<CUstream>(stream), numbers, fetched, held, room.data());
+            card.transfers().download(std::exchange(copies, {}), static_cast<CUstream>(stream));
+            fetched += std::exchange(held, 0);
+        }
 }
 
 void copyFromCard(const void* source, std::span<std::byte> target)

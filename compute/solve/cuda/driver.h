@@ -46,12 +46,17 @@ struct CudaDriver : CudaLibrary {
     PAGEFIT_IMPORT(pushContext, cuCtxPushCurrent);
     PAGEFIT_IMPORT(popContext, cuCtxPopCurrent);
     PAGEFIT_IMPORT(setContext, cuCtxSetCurrent);
-    PAGEFIT_IMPORT(synchronise, cuCtxSynchronize);
+    PAGEFIT_IMPORT(contextId, cuCtxGetId);
+    PAGEFIT_IMPORT(streamId, cuStreamGetId);
+    PAGEFIT_IMPORT(swapCaptureMode, cuThreadExchangeStreamCaptureMode);
     PAGEFIT_IMPORT(loadModule, cuModuleLoadData);
     PAGEFIT_IMPORT(findFunction, cuModuleGetFunction);
     PAGEFIT_IMPORT(functionAttribute, cuFuncGetAttribute);
     PAGEFIT_IMPORT(setFunctionAttribute, cuFuncSetAttribute);
     PAGEFIT_IMPORT(launch, cuLaunchKernel);
+    PAGEFIT_IMPORT(launchTogether, cuLaunchCooperativeKernel);
+    PAGEFIT_IMPORT(isCapturing, cuStreamIsCapturing);
+    PAGEFIT_IMPORT(totalMemory, cuDeviceTotalMem);
     PAGEFIT_IMPORT(memoryInfo, cuMemGetInfo);
     PAGEFIT_IMPORT(allocate, cuMemAlloc);
     PAGEFIT_IMPORT(release, cuMemFree);

@@ -7,8 +7,7 @@
 namespace pagefit {
 
 using SharedTeam = ThreadTeam<true>;
-using EliminatingTeam = ThreadTeam<true, true>;
-using RealTeam = ThreadTeam<true, false, 1>;
+using RealTeam = ThreadTeam<true, 1>;
 using OverflowTeam = ThreadTeam<false>;
 
 /// `overflow` holds a workspace for each team of the launch, where shared memory does not.

@@ -10,16 +10,13 @@
 namespace pagefit {
 namespace {
 
-std::size_t inputBytes(Shape shape, bool oneA)
+Shape roomFor(const PageBlock& block, std::size_t freeBytes)
 {
-    return shape.rows * ((oneA ? 0 : shape.columns) + shape.outputs) * sizeof(Complex);
-}
-
-Shape roomFor(Shape shape, bool oneA, std::size_t freeBytes)
-{
+    Shape shape = block.shape;
+    const std::size_t inputBytes = layoutOnCard(block.a, shape.rows, shape.columns).pageStep +
+                                   layoutOnCard(block.b, shape.rows, shape.outputs).pageStep;
     const std::size_t rowBytes = 2 * sizeof(float) + 1 + sizeof(double); // scores, marks and weights
-    const std::size_t pageBytes =
-        inputBytes(shape, oneA) + CardResults::bytesPerPage(shape) + shape.rows * rowBytes + 1;
+    const std::size_t pageBytes = inputBytes + CardResults::bytesPerPage(shape) + shape.rows * rowBytes + 1;
     constexpr std::size_t enoughToFillTheCard = std::size_t{512} << 20;
     // The rest is left to the display, to other solvers and to overflowing workspaces.
     if (shape.pages * pageBytes > freeBytes / 4 * 3)
@@ -36,11 +33,14 @@ std::shared_ptr<CUstream_st> streamFor(Card& card, const std::optional<PageView>
     return {stream, [&card](CUstream done) { card.tryTo(cudaDriver().destroyStream, done); }};
 }
 
-/// The matrices back to back: where they lie, or else in `room`.
-const Complex* backToBack(const Matrices& side, Shape shape, std::size_t columns, Buffer<Complex>& room)
+/// The matrices as the card holds them in `layout`: where they lie, or else in `room`.
+const void* backToBack(const Matrices& side, const Matrices& layout, Shape shape, std::size_t columns,
+                       Buffer<Complex>& room)
 {
-    if (PageBlock{{shape.rows, columns, columns, shape.pages}, 0, side, side}.isPacked())
-        return side.values();
+    if (side.element == layout.element && side.pageStep == layout.pageStep &&
+        (side.rowStep == layout.rowStep || shape.rows == 1) &&
+        (side.columnStep == layout.columnStep || columns == 1))
+        return side.first;
     room.resize(shape.pages * shape.rows * columns);
     parallelFor(shape.pages, 4096 / (shape.rows * columns), [&](std::size_t begin, std::size_t end) {
         for (std::size_t column = begin * columns; column < end * columns; ++column)
@@ -54,12 +54,11 @@ const Complex* backToBack(const Matrices& side, Shape shape, std::size_t columns
 
 GpuSolver::GpuSolver(const Pages& batch, Card& card, const CardLimits& limits)
     : m_card(card), m_borrowed(batch.onCard() ? batch.view : std::nullopt), m_pages(batch.shape.pages),
-      m_oneA(wholeBlock(batch).a.pageStep == 0),
-      m_room(m_borrowed ? batch.shape : roomFor(batch.shape, m_oneA, limits.freeBytes)),
+      m_room(m_borrowed ? batch.shape : roomFor(wholeBlock(batch), limits.freeBytes)),
       m_resident(holdsWholeBatch() ? m_pages : 0, m_borrowed ? 1 : 0), m_stream(streamFor(card, m_borrowed)),
-      m_launcher(card, limits, stream()),
-      m_inputs(m_borrowed ? CardInputs(card, *m_borrowed) : CardInputs(card, m_room, m_oneA)),
-      m_results(card, m_room)
+      m_inputs(m_borrowed ? CardInputs(card, *m_borrowed)
+                          : CardInputs(card, wholeBlock(batch), m_room.pages)),
+      m_results(card, m_room), m_launcher(card, limits, stream())
 {
 }
 
@@ -71,7 +70,7 @@ void GpuSolver::fit(const PageBlock& block, Fit& fit)
     forEachSlice(block, m_room.pages, {}, {}, [&](const PageBlock& part) {
         const std::size_t first =
             uploadAndLaunch(plan, part, [&](const PageArrays& pages, std::size_t place) {
-                m_launcher.fit(plan, pages, resultsFrom(plan, m_results.arrays, place));
+                m_launcher.fit(m_room, pages, resultsFrom(plan, m_results.arrays, place));
             });
         m_card.transfers().download(m_results.copiesTo(fit, {part.first, part.shape.pages}, first), stream());
     });
@@ -137,7 +136,8 @@ std::size_t GpuSolver::uploadAndLaunch(const Plan& plan, const PageBlock& block,
         holdsWholeBatch() ? std::span(m_resident).subspan(place, count) : std::span<std::uint8_t>();
     const bool missing = resident.empty() || std::ranges::find(resident, 0) != resident.end();
     // A part must have enough pages to fill the card.
-    const std::size_t perPart = 2 * Transfers::slotBytes / inputBytes(m_room, m_oneA);
+    const std::size_t perPart =
+        2 * Transfers::slotBytes / std::max<std::size_t>(pages.a.pageStep + pages.b.pageStep, 1);
     const std::size_t step = missing ? std::max<std::size_t>(perPart, 512) : count;
     for (std::size_t first = 0; first < count; first += step) {
         PageArrays part = pagesFrom(plan, pages, first);
@@ -152,42 +152,45 @@ std::size_t GpuSolver::uploadAndLaunch(const Plan& plan, const PageBlock& block,
 
 void GpuSolver::upload(const PageBlock& part, std::size_t place)
 {
-    Shape ofA = part.shape;
-    ofA.pages = !m_oneA ? ofA.pages : m_anyUploaded ? 0 : 1;
+    const auto copyOfSide = [&](const Matrices& side, const Matrices& layout, std::size_t columns,
+                                Buffer<Complex>& room) {
+        Shape shape = part.shape;
+        shape.pages = layout.pageStep != 0 ? shape.pages : m_anyUploaded ? 0 : 1;
+        return Transfers::Copy{const_cast<char*>(layout.at(place, 0, 0)),
+                               backToBack(side, layout, shape, columns, room),
+                               shape.pages * shape.rows * columns * bytesOf(layout.element)};
+    };
     Buffer<Complex> a;
     Buffer<Complex> b;
-    m_card.transfers().upload(
-        std::array{copyOf(m_inputs.a.data() + (m_oneA ? 0 : place) * part.aPerPage(),
-                          backToBack(part.a, ofA, ofA.columns, a), ofA.pages * part.aPerPage()),
-                   copyOf(m_inputs.b.data() + place * part.bPerPage(),
-                          backToBack(part.b, part.shape, ofA.outputs, b),
-                          part.shape.pages * part.bPerPage())},
-        stream());
+    m_card.transfers().upload(std::array{copyOfSide(part.a, m_inputs.arrays.a, part.shape.columns, a),
+                                         copyOfSide(part.b, m_inputs.arrays.b, part.shape.outputs, b)},
+                              stream());
     m_anyUploaded = true;
 }
 
 void GpuSolver::repeatFit()
 {
     m_launcher.forgetFactor();
-    m_launcher.fit(planFit(m_room), m_inputs.arrays, m_results.arrays);
+    m_launcher.fit(m_room, m_inputs.arrays, m_results.arrays);
     m_card.wait(stream());
 }
 
 void GpuSolver::repeatRobustFit()
 {
     PageArrays pages = m_inputs.arrays;
-    m_launcher.fit(planFit(m_room), pages, m_results.arrays);
+    m_launcher.fit(m_room, pages, m_results.arrays);
     m_launcher.search(planSearch(m_room), pages, m_search);
     pages.rejected = m_marks.data();
-    m_launcher.fit(planFit(m_room), pages, m_results.arrays);
+    m_launcher.fit(m_room, pages, m_results.arrays);
     m_card.wait(stream());
 }
 
 void GpuSolver::readInputs()
 {
-    const std::size_t count = m_inputs.a.size() + m_inputs.b.size();
-    m_card.launch({pagefit_utility_kernels, "plainRead"}, threadsFor(count), stream(), m_inputs.a.data(),
-                  m_inputs.a.size(), m_inputs.b.data(), count, m_results.arrays.rank);
+    const std::size_t ofA = m_inputs.a.size() / sizeof(Complex);
+    const std::size_t count = ofA + m_inputs.b.size() / sizeof(Complex);
+    m_card.launch({pagefit_utility_kernels, "plainRead"}, threadsFor(count), stream(), m_inputs.a.data(), ofA,
+                  m_inputs.b.data(), count, m_results.arrays.rank);
     m_card.wait(stream());
 }
 

@@ -36,12 +36,10 @@ private:
     Card& m_card;
     std::optional<PageView> m_borrowed;
     std::size_t m_pages;
-    bool m_oneA;
     Shape m_room;
     std::vector<std::uint8_t> m_resident; ///< for each page, where the whole batch has room
     bool m_anyUploaded = false;
     std::shared_ptr<CUstream_st> m_stream;
-    Launcher m_launcher;
     CardInputs m_inputs;
     CardResults m_results;
     DeviceArray<double> m_weights;
@@ -51,6 +49,7 @@ private:
     DeviceArray<std::uint8_t> m_verdicts;
     DeviceArray<double> m_rules; ///< the limits, then the row scale
     SearchArrays m_search;
+    Launcher m_launcher; ///< last, so that it waits before any memory is dropped
 };
 
 } // namespace pagefit

@@ -5,6 +5,7 @@
 #include "compute/solve/kernel/arrays.h"
 
 extern "C" const unsigned char pagefit_utility_kernels[];
+extern "C" const unsigned char pagefit_tiled_fit_kernels[];
 
 namespace pagefit {
 
@@ -16,8 +17,11 @@ public:
     {
     }
 
+    /// Waits for the stream, whose work may still use the memory of the launcher and of its owner.
+    ~Launcher() { m_card.tryTo(cudaDriver().waitForStream, m_stream); }
+
     /// Where there are several launches, `progress` hears of each, and can stop the rest.
-    void fit(const Plan& plan, PageArrays pages, const FitArrays& results, const Progress& progress = {});
+    void fit(Shape shape, PageArrays pages, const FitArrays& results, const Progress& progress = {});
     void search(const Plan& plan, const PageArrays& pages, const SearchArrays& results);
 
     /// One A for all pages is factorised by the first fit, and again only after this.
@@ -26,6 +30,15 @@ public:
 private:
     template <class Results>
     void launch(const Plan& plan, const PageArrays& pages, const Results& results, const Progress& progress);
+
+    void launchTiles(const Plan& plan, const PageArrays& pages, const FitArrays& results,
+                     const Progress& progress);
+    void startFit(const Plan& plan, const PageArrays& pages, const FitArrays& results,
+                  const Progress& progress);
+    [[nodiscard]] double* overflow(std::size_t doubles);
+    [[nodiscard]] bool hasTensorCores();
+    /// A display gets its turn between launches.
+    void pauseBefore(std::size_t page, std::size_t pages, const Progress& progress);
 
     Card& m_card;
     CardLimits m_limits;

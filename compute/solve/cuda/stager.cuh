@@ -1,8 +1,16 @@
 #pragma once
 
 #include "compute/solve/cuda/integers.cuh"
+#include "compute/solve/cuda/widening.cuh"
 #include "compute/solve/kernel/arrays.h"
 #include "compute/solve/kernel/plan.h"
+
+// A card without clusters of its own would call into the driver for a copy that might go to one.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define PAGEFIT_BULK_TARGET "shared::cta"
+#else
+#define PAGEFIT_BULK_TARGET "shared::cluster"
+#endif
 
 namespace pagefit {
 
@@ -25,29 +33,29 @@ public:
     PAGEFIT_KERNEL void stage(const BlockOfPages& block, int firstRow, int rows)
     {
 #if __CUDA_ARCH__ >= 900
-        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && block.arrays.a.rowStep == 2 &&
-            block.arrays.b.rowStep == 2) {
+        const auto inOnePiece = [](const Matrices& side) {
+            return side.element == Element::Complex128 && side.rowStep == sizeof(Value);
+        };
+        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && inOnePiece(block.arrays.a) &&
+            inOnePiece(block.arrays.b)) {
             stageInBulk(block, firstRow, rows);
             return;
         }
 #endif
         stageValues(block, block.arrays.a, 0, block.plan.columns, firstRow, rows);
         stageValues(block, block.arrays.b, block.plan.columns, block.plan.outputs, firstRow, rows);
-#if __CUDA_ARCH__ >= 800
-        if constexpr (ToSharedMemory)
-            asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+        if constexpr (inFlight) {
+            finishCopies();
+            if (needsWidening<Value>(block.arrays.a.element) || needsWidening<Value>(block.arrays.b.element))
+                widenInPlace(block, rows);
+        }
         __syncthreads();
     }
 
 private:
     static constexpr int parts = sizeof(Value) / sizeof(double);
     static constexpr int leastTeamOnItsOwn = 8;
-
-    PAGEFIT_KERNEL static unsigned sharedAddress(const void* place)
-    {
-        return static_cast<unsigned>(__cvta_generic_to_shared(place));
-    }
+    static constexpr bool inFlight = ToSharedMemory && copiesInFlight;
 
 #if __CUDA_ARCH__ >= 900
     /// The copy engine takes a column for one instruction, and counts the bytes that arrive.
@@ -79,12 +87,14 @@ private:
             const int team = quotient(index, vectors);
             const int j = index - team * vectors;
             const std::size_t page = min(block.firstPage() + team, block.arrays.pages - 1);
-            const double* column = j < n ? block.arrays.a.at(page, 0, j) : block.arrays.b.at(page, 0, j - n);
+            const char* column =
+                j < n ? block.arrays.a.at(page, firstRow, j) : block.arrays.b.at(page, firstRow, j - n);
             const unsigned target =
                 sharedAddress(block.workspaces + team * block.plan.size + 2 * j * block.plan.stride);
-            asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+            asm volatile("cp.async.bulk." PAGEFIT_BULK_TARGET
+                         ".global.mbarrier::complete_tx::bytes.L2::cache_hint "
                          "[%0], [%1], %2, [%3], %4;" ::"r"(target),
-                         "l"(column + 2 * firstRow), "r"(rows * 16), "r"(arrivals), "l"(policy)
+                         "l"(column), "r"(rows * 16), "r"(arrivals), "l"(policy)
                          : "memory");
         }
         for (unsigned arrived = 0; arrived == 0;)
@@ -97,26 +107,28 @@ private:
     }
 #endif
 
-    /// Newer cards copy without passing through registers, so that all of a page is in flight at once.
-    /// Values that get scattered over columns arrive sooner if they are `cached` on the way, and others
-    /// later.
-    PAGEFIT_KERNEL static void copy(Value* target, const Value* source, [[maybe_unused]] bool cached)
+    PAGEFIT_KERNEL static void copy(Value* target, const char* source, Element element, bool cached)
     {
-#if __CUDA_ARCH__ >= 800
-        if constexpr (ToSharedMemory) {
-            const unsigned place = sharedAddress(target);
-            if constexpr (parts == 1)
-                asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(place), "l"(source) : "memory");
-            else if (cached)
-                asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(place), "l"(source)
-                             : "memory");
-            else
-                asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(source)
-                             : "memory");
-            return;
+        if constexpr (inFlight)
+            startCopy(target, source, element, cached);
+        else
+            *target = widened<Value>(source, element);
+    }
+
+    PAGEFIT_KERNEL static void widenInPlace(const BlockOfPages& block, int rows)
+    {
+        __syncthreads();
+        const int size = block.plan.order.threads();
+        const int team = quotient(threadIdx.x, size);
+        Value* const values = reinterpret_cast<Value*>(block.workspaces + team * block.plan.size);
+        const int count = team < block.teams ? rows * (block.plan.columns + block.plan.outputs) : 0;
+#pragma unroll 2
+        for (int index = threadIdx.x - team * size; index < count; index += size) {
+            const int j = quotient(index, rows);
+            Value& value = values[index + j * (block.plan.stride - rows)];
+            value = widened<Value>(&value,
+                                   j < block.plan.columns ? block.arrays.a.element : block.arrays.b.element);
         }
-#endif
-        *target = __ldg(source);
     }
 
     /// How the values of a matrix follow one another: by columns where those lie in one piece, or else by
@@ -128,28 +140,33 @@ private:
         std::ptrdiff_t valueStep;
         int runStride; ///< in the workspace
         int valueStride;
+        Element element;
 
         PAGEFIT_KERNEL bool scatter() const { return valueStride != 1; }
     };
 
-    PAGEFIT_KERNEL static void stageValues(const BlockOfPages& block, const MatrixArray& matrices,
+    PAGEFIT_KERNEL static void stageValues(const BlockOfPages& block, const Matrices& matrices,
                                            int firstColumn, int columns, int firstRow, int rows)
     {
         const int stride = block.plan.stride;
-        const Runs runs = matrices.rowStep == parts
-                              ? Runs{columns, rows, matrices.columnStep, parts, stride, 1}
-                              : Runs{rows, columns, matrices.rowStep, matrices.columnStep, 1, stride};
-        const double* const source = matrices.at(block.firstPage(), firstRow, 0);
+        const Element element = matrices.element;
+        const int bytes = bytesOf(element);
+        const Runs runs =
+            matrices.rowStep == bytes
+                ? Runs{columns, rows, matrices.columnStep, bytes, stride, 1, element}
+                : Runs{rows, columns, matrices.rowStep, matrices.columnStep, 1, stride, element};
+        const char* const source = matrices.at(block.firstPage(), firstRow, 0);
         Value* const target = reinterpret_cast<Value*>(block.workspaces) + firstColumn * stride;
-        if (ToSharedMemory && block.plan.order.threads() < leastTeamOnItsOwn && runs.valueStep == parts &&
-            runs.runStep == parts * runs.length && matrices.pageStep == parts * rows * columns)
-            stageTogether(block, runs, reinterpret_cast<const Value*>(source), target);
+        if (ToSharedMemory && block.plan.order.threads() < leastTeamOnItsOwn && runs.valueStep == bytes &&
+            (runs.runStep == bytes * runs.length || runs.count == 1) &&
+            matrices.pageStep == bytes * rows * columns)
+            stageTogether(block, runs, source, target);
         else
             stageByTeams(block, runs, source, matrices.pageStep, target);
     }
 
     /// Small teams would each fetch scraps, so all take their pages as the one piece of memory that they are.
-    PAGEFIT_KERNEL static void stageTogether(const BlockOfPages& block, const Runs& runs, const Value* source,
+    PAGEFIT_KERNEL static void stageTogether(const BlockOfPages& block, const Runs& runs, const char* source,
                                              Value* target)
     {
         const int perPage = runs.count * runs.length;
@@ -161,12 +178,13 @@ private:
             const int run = quotient(within, runs.length);
             copy(target + (team * (block.plan.size / parts) + run * runs.runStride +
                            (within - run * runs.length) * runs.valueStride),
-                 source + unsigned(min(team, lastTeam) * perPage + within), runs.scatter());
+                 source + unsigned((min(team, lastTeam) * perPage + within) * int(runs.valueStep)),
+                 runs.element, runs.scatter());
         }
     }
 
     /// A thread keeps its place in the runs, so that each copy costs only two additions.
-    PAGEFIT_KERNEL static void stageByTeams(const BlockOfPages& block, const Runs& runs, const double* source,
+    PAGEFIT_KERNEL static void stageByTeams(const BlockOfPages& block, const Runs& runs, const char* source,
                                             std::ptrdiff_t pageStep, Value* target)
     {
         const int size = block.plan.order.threads();
@@ -181,11 +199,11 @@ private:
         target += team * (block.plan.size / parts) + firstRun * runs.runStride;
 #pragma unroll 1
         for (int place = member - firstRun * lanes; place < runs.length; place += lanes) {
-            const double* from = source + place * runs.valueStep;
+            const char* from = source + place * runs.valueStep;
             Value* to = target + place * runs.valueStride;
 #pragma unroll 2
             for (int run = firstRun; run < runs.count; run += runsAtOnce) {
-                copy(to, reinterpret_cast<const Value*>(from), runs.scatter());
+                copy(to, from, runs.element, runs.scatter());
                 from += runsAtOnce * runs.runStep;
                 to += runsAtOnce * runs.runStride;
             }

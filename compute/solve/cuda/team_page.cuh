@@ -3,8 +3,6 @@
 #include "compute/solve/cuda/stager.cuh"
 #include "compute/solve/kernel/real_values.h"
 
-#include <type_traits>
-
 namespace pagefit {
 
 /// The part of a Team (kernel/staged_page.h) on the GPU that reaches its page's inputs and results. A spare
@@ -55,11 +53,6 @@ public:
             reinterpret_cast<Pair<double>*>(array)[m_page * perPage + index] = value;
     }
 
-    PAGEFIT_KERNEL void write(double* array, int perPage, int index, Lone<double> value) const
-    {
-        write(array, perPage, index, Pair<double>{value.re, 0});
-    }
-
 protected:
     PAGEFIT_KERNEL const SumOrder& order() const { return m_block.plan.order; }
 
@@ -67,7 +60,7 @@ private:
     BlockOfPages m_block;
     std::size_t m_page;
     bool m_live;
-    Stager<InSharedMemory, std::conditional_t<Parts == 1, double, double2>> m_stager;
+    Stager<InSharedMemory, RealOrPair<Parts, double>> m_stager;
 };
 
 } // namespace pagefit

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/solve/kernel/arithmetic.h"
 #include "compute/solve/kernel/plan.h"
+#include "compute/solve/kernel/real_values.h"
 
 namespace pagefit {
 

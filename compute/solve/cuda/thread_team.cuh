@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compute/solve/cuda/elimination.cuh"
 #include "compute/solve/cuda/small_elimination.cuh"
 #include "compute/solve/cuda/team_page.cuh"
 #include "compute/solve/cuda/thread_group.cuh"
@@ -9,13 +8,11 @@ namespace pagefit {
 
 /// The Team of kernel/staged_page.h on the GPU. A block is one team, or one warp of smaller teams, and every
 /// barrier is the block's.
-template <bool InSharedMemory, bool Eliminates = false, int Parts = 2>
+template <bool InSharedMemory, int Parts = 2>
 class ThreadTeam : public TeamPage<InSharedMemory, Parts> {
 public:
-    // The largest team has threads to spare, and long sums, so each thread takes one and fetches further
-    // ahead.
-    static constexpr bool pairsWork = !Eliminates;
-    static constexpr int termsAtOnce = Eliminates ? 6 : 4;
+    static constexpr bool pairsWork = true;
+    static constexpr int termsAtOnce = 4;
     static constexpr bool eliminates = true;
 
     /// `memory` holds the workspaces of this block's teams.
@@ -31,10 +28,6 @@ public:
     template <class Value>
     PAGEFIT_KERNEL bool eliminate(Value* matrix, int stride, int order, const double* earlier) const
     {
-        if constexpr (Eliminates) {
-            Elimination::run(matrix, stride, order, earlier);
-            return true;
-        }
         const SmallElimination<Value> bands(m_member, m_size, order);
         if (!InSharedMemory || Parts == 1 || !bands.suits())
             return false;

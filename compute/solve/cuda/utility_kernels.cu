@@ -39,23 +39,29 @@ extern "C" __global__ void plainRead(const uint4* a, std::size_t countOfA, const
         atomicAdd(sink, 1);
 }
 
-/// Writes `count` values of the pages from `firstPage` on as Pages hold their own.
-extern "C" __global__ void packPages(const ForeignArray array, std::size_t firstPage, unsigned rows,
-                                     unsigned columns, std::size_t count, double2* target)
+/// Writes `count` values of the pages from `firstPage` on as Pages hold their own. `numbers` may choose them.
+extern "C" __global__ void packPages(const ForeignArray array, const std::size_t* numbers,
+                                     std::size_t firstPage, unsigned rows, unsigned columns,
+                                     std::size_t count, double2* target)
 {
     forEachOfGrid(count, [&](std::size_t index) {
         const std::size_t page = index / (rows * columns);
         const auto entry = static_cast<unsigned>(index - page * (rows * columns));
-        const char* place =
-            array.startOf(firstPage + page) + entry % rows * array.rowStep + entry / rows * array.columnStep;
+        const char* place = array.startOf(numbers != nullptr ? numbers[firstPage + page] : firstPage + page) +
+                            entry % rows * array.rowStep + entry / rows * array.columnStep;
         target[index] = array.isSingle() ? widened<float>(place, array.isComplex())
                                          : widened<double>(place, array.isComplex());
     });
 }
 
-extern "C" __global__ void takeRealParts(const double2* values, std::size_t count, double* parts)
+/// Writes `count` real numbers from `first` on, each of which the array holds as a page of its own.
+extern "C" __global__ void packNumbers(const ForeignArray array, std::size_t first, std::size_t count,
+                                       double* target)
 {
-    forEachOfGrid(count, [&](std::size_t index) { parts[index] = values[index].x; });
+    forEachOfGrid(count, [&](std::size_t index) {
+        const char* place = array.startOf(first + index);
+        target[index] = array.isSingle() ? widened<float>(place, false).x : widened<double>(place, false).x;
+    });
 }
 
 /// Counts the pages of each status but the usual one, 0.

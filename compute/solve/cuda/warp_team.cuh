@@ -9,7 +9,10 @@ namespace pagefit {
 /// need not be a power of two, so that five outputs do not take the threads of eight. Work for the whole team
 /// goes to as many members as the largest power of two in it. Every other thread mirrors one of those, since
 /// a warp must shuffle as one.
-class WarpTeam : public TeamPage<true, 2> {
+template <int Parts>
+class WarpTeam : public TeamPage<true, Parts> {
+    using TeamPage<true, Parts>::order;
+
 public:
     PAGEFIT_KERNEL WarpTeam(const Plan& plan, const PageArrays& pages, double* memory)
         : WarpTeam({plan, pages, quotient(warpThreads, plan.order.threads()), memory},
@@ -63,7 +66,7 @@ public:
     PAGEFIT_KERNEL RowSums<double, Count> sumTogether(int rows, Add add) const
     {
         const int chains = order().jointChains;
-        return ThreadGroup{m_member & (chains - 1), chains, 1, m_firstLane}.sum<Count>(rows, add);
+        return ThreadGroup{m_member & (chains - 1), chains, 1, m_firstLane}.template sum<Count>(rows, add);
     }
 
     /// Only the members that forEach() uses count, and only they get the answer.
@@ -76,7 +79,7 @@ public:
 private:
     /// Threads that are left over join the last team.
     PAGEFIT_KERNEL WarpTeam(const BlockOfPages& block, int team)
-        : TeamPage(block, min(team, block.teams - 1)),
+        : TeamPage<true, Parts>(block, min(team, block.teams - 1)),
           m_firstLane(min(team, block.teams - 1) * block.plan.order.threads()),
           m_member(static_cast<int>(threadIdx.x) - m_firstLane)
     {

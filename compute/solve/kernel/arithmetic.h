@@ -8,10 +8,12 @@
 #ifdef __CUDACC__
 #define PAGEFIT_KERNEL __device__ __forceinline__
 #define PAGEFIT_UNROLL _Pragma("unroll")
+#define PAGEFIT_UNROLL_SOME _Pragma("unroll 8")
 #define PAGEFIT_UNROLL_FIXED _Pragma("unroll (N > 0 ? N : 2)")
 #else
 #define PAGEFIT_KERNEL inline
 #define PAGEFIT_UNROLL _Pragma("GCC unroll 36") // the sums of the largest small page's Gram matrix
+#define PAGEFIT_UNROLL_SOME
 #define PAGEFIT_UNROLL_FIXED _Pragma("GCC unroll 6")
 #endif
 
@@ -129,20 +131,29 @@ PAGEFIT_KERNEL Pair<Real> minusProduct(Pair<Real> sum, Pair<Real> a, Pair<Real> 
             negMulAdd(a.im, b.re, negMulAdd(a.re, b.im, sum.im))};
 }
 
-/// Sums over rows that are gathered in one pass.
-template <class Real, int Count>
-struct RowSums {
-    Real values[Count];
+/// sum + a conj(b)
+template <class Real>
+PAGEFIT_KERNEL Pair<Real> plusTimesConj(Pair<Real> sum, Pair<Real> a, Pair<Real> b)
+{
+    return {plusDot(sum.re, a, b), mulAdd(a.im, b.re, negMulAdd(a.re, b.im, sum.im))};
+}
 
-    PAGEFIT_KERNEL Real& operator[](int index) { return values[index]; }
-    /// The complex sum kept at `index` and the next.
-    PAGEFIT_KERNEL Pair<Real> pair(int index) const { return {values[index], values[index + 1]}; }
-    PAGEFIT_KERNEL void addConjProduct(int index, Pair<Real> a, Pair<Real> b)
-    {
-        const Pair<Real> sum = plusConjProduct(pair(index), a, b);
-        values[index] = sum.re;
-        values[index + 1] = sum.im;
-    }
-};
+template <class Real>
+PAGEFIT_KERNEL Pair<Real> plusScaled(Pair<Real> sum, Pair<Real> value, Real factor)
+{
+    return {mulAdd(value.re, factor, sum.re), mulAdd(value.im, factor, sum.im)};
+}
+
+template <class Real>
+PAGEFIT_KERNEL Pair<Real> conjugated(Pair<Real> value)
+{
+    return {value.re, Real(0) - value.im};
+}
+
+template <class Real>
+PAGEFIT_KERNEL Pair<Real> negatedConjugate(Pair<Real> value)
+{
+    return {Real(0) - value.re, value.im};
+}
 
 } // namespace pagefit

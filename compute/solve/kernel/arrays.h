@@ -1,29 +1,15 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "compute/pages/page_view.h"
 
 /// What the kernels read and write, in the memory of the processor that runs them. Each pointer is to the
 /// first page's entries, and complex numbers are pairs of doubles.
 namespace pagefit {
 
-/// As Matrices, but the steps count doubles.
-struct MatrixArray {
-    const double* parts = nullptr;
-    std::ptrdiff_t pageStep = 0;
-    std::ptrdiff_t columnStep = 0;
-    std::ptrdiff_t rowStep = 2;
-
-    [[nodiscard]] constexpr const double* at(std::size_t page, int row, int column) const
-    {
-        return parts + static_cast<std::ptrdiff_t>(page) * pageStep + row * rowStep + column * columnStep;
-    }
-};
-
 struct PageArrays {
     std::size_t pages = 0;
-    MatrixArray a;
-    MatrixArray b;
+    Matrices a;
+    Matrices b;
     const std::uint8_t* excluded = nullptr; ///< m flags for all pages, or null
     const std::uint8_t* rejected = nullptr; ///< m flags a page, or null
     const double* weights = nullptr;        ///< m for the first page, or null
@@ -31,6 +17,8 @@ struct PageArrays {
     const double* factor =
         nullptr; ///< what FitArrays::factor got for an A that all these pages share, or null
 
+    /// Of a value in the arithmetic that these pages need.
+    [[nodiscard]] constexpr int parts() const { return isComplex(a.element) || isComplex(b.element) ? 2 : 1; }
     [[nodiscard]] constexpr bool altersRows() const
     {
         return excluded != nullptr || rejected != nullptr || weights != nullptr;
@@ -50,6 +38,10 @@ struct FitArrays {
     std::int32_t* dominantRow = nullptr;
     std::uint8_t* status = nullptr;
     double* factor = nullptr; ///< null, or room for Plan::factorSize() where there is one page
+    int xParts = 2;           ///< 1 where `x` takes only real parts
+
+    /// A plain fit makes the same check, but gives only `x` and `status`. The other arrays are null.
+    [[nodiscard]] constexpr bool isPlain() const { return standardError == nullptr; }
 };
 
 inline constexpr int statusOk = 0;

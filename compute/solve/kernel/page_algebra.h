@@ -8,7 +8,8 @@ namespace pagefit {
 template <class Team, int N>
 struct PageAlgebra : StagedPage<Team, N> {
     using Page = StagedPage<Team, N>;
-    using Page::column, Page::input, Page::k, Page::n, Page::plan, Page::team, Page::values, Page::zero;
+    using Page::column, Page::input, Page::k, Page::n, Page::parts, Page::plan, Page::team, Page::values,
+        Page::zero;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
     using Value = typename Page::Value;
@@ -21,7 +22,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     }
     PAGEFIT_KERNEL Value& gradient(int j, int output) const
     {
-        return values()[plan.gradient + j * k() + output];
+        return values()[plan.gradient + j * (N > 0 ? k() : plan.gradientStride) + output];
     }
     PAGEFIT_KERNEL Value& reduced(int j, int output) const
     {
@@ -63,23 +64,13 @@ struct PageAlgebra : StagedPage<Team, N> {
                        [&](int j) -> Real& { return square(j); });
     }
 
-    template <class Sums>
-    PAGEFIT_KERNEL static Value valueOf(Sums& sums, int index)
-    {
-        if constexpr (Team::parts == 1)
-            return {sums[index]};
-        else
-            return sums.pair(2 * index);
-    }
-
-    /// The same from any column on, or for the residuals of a real page.
+    /// The same from any column on.
     template <class Weigh, class Square>
     PAGEFIT_KERNEL void gatherProducts(int from, int end, int rows, bool first, Weigh weigh,
                                        Square squareOf) const
     {
         // Vectors to the left of a tile would give entries below the diagonal.
         const auto vectorsOf = [&](int tile) { return end - (tile > from ? tile : from); };
-        const int firstOutput = Team::parts == 1 && from > n() ? from : n();
         int items = 0;
         PAGEFIT_ROLLED
         for (int tile = 0; tile < n(); tile += width)
@@ -90,28 +81,23 @@ struct PageAlgebra : StagedPage<Team, N> {
             for (; N == 0 && item >= vectorsOf(tile); tile += width)
                 item -= vectorsOf(tile);
             const int vector = end - vectorsOf(tile) + item;
-            auto sums = group.template sum<Team::parts * width + 1>(rows, [&](auto row, auto& sum) {
+            auto sums = group.template sum<parts * width + 1>(rows, [&](auto row, auto& sum) {
                 const auto plain = column(vector)[row];
                 const auto weighted = weigh(plain, row);
                 PAGEFIT_UNROLL
-                for (int j = 0; j < width; ++j) {
-                    const auto entry = input(tile + j < n() ? tile + j : tile)[row];
-                    if constexpr (Team::parts == 1)
-                        sum[j] = plusDot(sum[j], entry, weighted);
-                    else
-                        sum.addConjProduct(2 * j, entry, weighted);
-                }
-                sum[Team::parts * width] = plusDot(sum[Team::parts * width], plain, weighted);
+                for (int j = 0; j < width; ++j)
+                    sum.addConjProduct(parts * j, input(tile + j < n() ? tile + j : tile)[row], weighted);
+                sum[parts * width] = plusDot(sum[parts * width], plain, weighted);
             });
             if (!group.leads)
                 return;
             PAGEFIT_UNROLL
             for (int j = 0; j < width; ++j)
                 if (tile + j < n() && tile + j <= vector)
-                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - firstOutput),
-                           valueOf(sums, j), first);
+                    gather(vector < n() ? factor(tile + j, vector) : gradient(tile + j, vector - n()),
+                           sums.template value<parts>(parts * j), first);
             if (tile == 0)
-                gather(squareOf(vector), sums[Team::parts * width], first);
+                gather(squareOf(vector), sums[parts * width], first);
         });
     }
 
@@ -194,11 +180,11 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL auto whitened(Row row, int l, Real pivot) const
     {
         const auto own = input(l)[row];
-        auto sum = scaled(own, pivot);
+        std::remove_const_t<decltype(own)> sum{};
         PAGEFIT_UNROLL_FIXED
         for (int j = 0; j < l; ++j)
-            sum = plusConjProduct(sum, factor(l, j), input(j)[row]);
-        return sum;
+            sum = plusTimesConj(sum, input(j)[row], factor(l, j));
+        return plusScaled(sum, own, pivot);
     }
 
     template <class Row>
@@ -218,7 +204,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     PAGEFIT_KERNEL void gatherTriangle(int rows, bool first, Weigh weigh) const
     {
         team.forEachGroup(1, [&](int, auto& group) {
-            auto sums = group.template sum<N * N>(rows, [&](auto row, auto& sum) {
+            auto sums = group.template sum<Page::triangleSums>(rows, [&](auto row, auto& sum) {
                 this->addToTriangle(
                     sum, [&](int j) { return input(j)[row]; }, [&](auto value) { return weigh(value, row); });
             });
@@ -228,9 +214,9 @@ struct PageAlgebra : StagedPage<Team, N> {
             for (int j = 0; j < N; ++j) {
                 PAGEFIT_UNROLL
                 for (int i = 0; i < j; ++i)
-                    gather(factor(i, j), sums.pair(j * j + 2 * i), first);
-                gather(square(j), sums[j * j + 2 * j], first);
-                factor(j, j) = {square(j), Real(0)};
+                    gather(factor(i, j), sums.template value<parts>(placeInTriangle<parts>(i, j)), first);
+                gather(square(j), sums[placeInTriangle<parts>(j, j)], first);
+                factor(j, j) = Page::fromReal(square(j));
             }
         });
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/solve/kernel/page_algebra.h"
-#include "compute/solve/kernel/page_verdict.h"
+#include "compute/solve/kernel/fit_workspace.h"
 
 namespace pagefit {
 
@@ -10,52 +9,46 @@ namespace pagefit {
 /// answer where the Gram matrix cost digits. A page is passed on the check's evidence alone.
 /// A hard page has its factor refined first, from the Gram matrix of A Vᴴ. Its easy neighbours go through the
 /// same steps with V = I, which change none of their bits.
-template <class Team, int N>
-class PageFit : PageAlgebra<Team, N> {
-    using Algebra = PageAlgebra<Team, N>;
-    using Algebra::column, Algebra::factor, Algebra::gather, Algebra::gradient, Algebra::input, Algebra::k,
-        Algebra::n, Algebra::plan, Algebra::reduced, Algebra::solution, Algebra::square, Algebra::team;
+/// Rows is StagedRows or TiledRows, which make the passes and give the same bits for the same SumOrder.
+template <class Rows>
+class PageFit : Rows {
+    using Rows::dominantKey, Rows::factor, Rows::gradient, Rows::inverseSquare, Rows::inverseTrace, Rows::k,
+        Rows::liveColumns, Rows::n, Rows::pages, Rows::plan, Rows::reduced, Rows::residualSquare,
+        Rows::solution, Rows::square, Rows::team;
+    using Team = std::remove_reference_t<decltype(Rows::team)>;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = typename Algebra::Value;
+    using Value = typename Rows::Value;
+    static constexpr int N =
+        Rows::fixedColumns; // NOLINT(readability-identifier-naming): as the templates' own
 
 public:
-    PAGEFIT_KERNEL PageFit(Team& members, const Plan& layout, const PageArrays& pages,
+    PAGEFIT_KERNEL PageFit(Team& members, const Plan& layout, const PageArrays& inputs,
                            const FitArrays& results)
-        : Algebra{{members, layout}}, m_pages(pages), m_results(results)
+        : Rows(members, layout, inputs), m_results(results)
     {
     }
 
     PAGEFIT_KERNEL void run()
     {
-        const Real rowsUsed = this->rowsUsed(m_pages);
         prepareFactor();
         this->reduce(n());
         PAGEFIT_ROLLED
         for (int step = 0; step <= maxCorrections; ++step) {
             correct(step == 0);
-            // Backwards, so that the rows still in a cache come first.
-            forEachRowBlock(true, [&](int firstRow, int rows, bool first) {
-                if (step == 0 && m_seeksDominantRow)
-                    findDominantRow(firstRow, rows);
-                gatherResiduals(rows, first);
-            });
+            this->sumResiduals(step == 0 && m_seeksDominantRow);
             this->reduce(n());
             if (!team.any(check()))
                 break;
         }
         if (m_results.factor != nullptr)
             team.forEach(plan.factorSize(), [&](int i) { team.write(m_results.factor, 0, i, ofFactor(i)); });
-        writeResults(rowsUsed);
+        writeResults(this->rowsUsed(pages));
     }
 
 private:
-    /// Outputs whose residuals share each value of A that is read.
-    static constexpr int together = Team::pairsWork && Team::parts == 2 ? 2 : 1;
-
     enum class Pass { Plain, Shifted, Whitened };
 
-    PAGEFIT_KERNEL Real& inverseSquare(int j) const { return this->perColumn(1, j); }
     PAGEFIT_KERNEL Real& coupling(int j) const { return this->perColumn(2, j); }
     /// Until the factor is ready.
     PAGEFIT_KERNEL Real& keptSquare(int j) const { return reduced(j, 0).re; }
@@ -63,32 +56,12 @@ private:
     {
         return team.workspace[Team::parts * plan.factor + index];
     }
-    PAGEFIT_KERNEL Real& residualSquare(int output) const { return this->perOutput(0, output); }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
     PAGEFIT_KERNEL Real& backwardError(int output) const { return this->perOutput(3, output); }
     /// ‖y‖², until writeResults() puts the error bound here.
     PAGEFIT_KERNEL Real& solutionSquare(int output) const { return this->perOutput(2, output); }
-    PAGEFIT_KERNEL Real& dominantKey() const { return team.workspace[plan.perPage + 1]; }
-    PAGEFIT_KERNEL Real& inverseTrace() const { return team.workspace[plan.perPage + 2]; }
-    PAGEFIT_KERNEL Real& liveColumns() const { return team.workspace[plan.perPage + 3]; }
     /// NaN where a column lies outside the safe range.
-    PAGEFIT_KERNEL Real& totalCoupling() const { return team.workspace[plan.perPage + 4]; }
-
-    template <class Visit>
-    PAGEFIT_KERNEL void forEachRowBlock(bool backwards, Visit visit)
-    {
-        const int size = plan.order.blockRows;
-        const int start = backwards && size < plan.rows ? (plan.rows - 1) / size * size : 0;
-        const int step = backwards ? -size : size;
-        PAGEFIT_ROLLED
-        for (int firstRow = start; firstRow >= 0 && firstRow < plan.rows; firstRow += step) {
-            const int rows = plan.rows - firstRow < size ? plan.rows - firstRow : size;
-            if (m_stagedRow != firstRow)
-                this->stageRows(m_pages, firstRow, rows, firstRow + step < plan.rows ? firstRow + step : -1);
-            m_stagedRow = firstRow;
-            visit(firstRow, rows, firstRow == start);
-        }
-    }
+    PAGEFIT_KERNEL Real& totalCoupling() const { return this->perPage(4); }
 
     PAGEFIT_KERNEL void sumOverColumns()
     {
@@ -111,20 +84,15 @@ private:
     /// Leaves V and AᴴB in the workspace. Easy pages take one pass.
     PAGEFIT_KERNEL void prepareFactor()
     {
-        const bool known = m_pages.factor != nullptr;
+        const bool known = pages.factor != nullptr;
         if (known)
-            team.forEach(plan.factorSize(), [&](int i) { ofFactor(i) = Real(m_pages.factor[i]); });
-        m_seeksDominantRow = !known && plan.rows >= 4 * n();
+            team.forEach(plan.factorSize(), [&](int i) { ofFactor(i) = Real(pages.factor[i]); });
+        m_seeksDominantRow = !known && !m_results.isPlain() && plan.rows >= 4 * n();
         Mask hard{};
         Mask shifted{};
-        bool mayDominate = false;
         for (Pass pass = Pass::Plain;;) {
-            forEachRowBlock(false, [&](int, int rows, bool first) {
-                if (pass == Pass::Whitened)
-                    mayDominate = whitenInputs(rows) || mayDominate;
-                this->gatherGram(known ? n() : 0, pass == Pass::Plain ? n() + k() : n(), rows, first,
-                                 Unweighted{});
-            });
+            const bool mayDominate = this->sumProducts(known ? n() : 0, pass == Pass::Plain ? n() + k() : n(),
+                                                       pass == Pass::Whitened);
             if (pass == Pass::Plain)
                 measureColumns(known ? n() : 0);
             if (known)
@@ -160,15 +128,8 @@ private:
             if (j < n())
                 inverseSquare(j) = choose(square(j) == Real(0), Real(0), Real(1) / square(j));
         });
-        if (!team.any(anySilent))
-            return;
-        forEachRowBlock(false, [&](int, int rows, bool) {
-            team.forEachGroup(n() + k() - from, [&](int index, auto& group) {
-                const Real floor = this->underflowedShare(group, rows, column(from + index));
-                if (group.leads)
-                    square(from + index) = atLeast(square(from + index), floor);
-            });
-        });
+        if (team.any(anySilent))
+            this->floorSquares(from);
     }
 
     /// A column of zeros gets 1 on the diagonal, and no more. Later passes get their true square(j) back.
@@ -178,8 +139,9 @@ private:
         team.forEach(n(), [&](int j) {
             if (pass == Pass::Plain) {
                 Real sum(0);
+                const int coupled = m_results.isPlain() ? 0 : j;
                 PAGEFIT_SERIES
-                for (int i = 0; i < j; ++i)
+                for (int i = 0; i < coupled; ++i)
                     sum = mulAdd(squared(factor(i, j)), inverseSquare(i), sum);
                 coupling(j) =
                     choose(inSafeRange(square(j)) || square(j) == Real(0), sum * inverseSquare(j), Real(NAN));
@@ -204,148 +166,14 @@ private:
         });
     }
 
-    /// The rows share each entry of V that is read. They may be the same.
-    PAGEFIT_KERNEL void whitenTwoRows(int row, int other)
-    {
-        PAGEFIT_ROLLED
-        for (int l = n() - 1; l >= 0; --l) {
-            Value first = scaled(column(l)[row], this->variance(l));
-            Value second = scaled(column(l)[other], this->variance(l));
-            PAGEFIT_UNROLL_FIXED
-            for (int j = 0; j < l; ++j) {
-                first = plusConjProduct(first, factor(l, j), column(j)[row]);
-                second = plusConjProduct(second, factor(l, j), column(j)[other]);
-            }
-            column(l)[row] = first;
-            column(l)[other] = second;
-        }
-    }
-
-    /// Replaces the staged A by A Vᴴ, and tells whether a row of that is long enough to dominate.
-    PAGEFIT_KERNEL bool whitenInputs(int rows)
-    {
-        const auto entry = [&](auto row, int l) { return this->whitened(row, l, this->variance(l)); };
-        if constexpr (Team::readsInPlace)
-            team.block.updateInputs(rows, entry);
-        else if constexpr (N == 0 && Team::pairsWork)
-            team.forEach((rows + 1) / 2, [&, half = (rows + 1) / 2](int row) {
-                whitenTwoRows(row, row + half < rows ? row + half : row);
-            });
-        else
-            team.forEach(rows, [&](int row) {
-                PAGEFIT_ROLLED
-                for (int l = n() - 1; l >= 0; --l)
-                    column(l)[row] = entry(row, l);
-            });
-        m_stagedRow = -1;
-        return team.anyRow(rows, [&](auto row) {
-            decltype(input(0)[row].re) total(0);
-            PAGEFIT_SERIES
-            for (int j = 0; j < n(); ++j)
-                total = plusDot(total, input(j)[row], input(j)[row]);
-            return total > decltype(total)(dominantLeverage - 0.1);
-        });
-    }
-
     PAGEFIT_KERNEL void correct(bool first)
     {
-        team.forEachCell(n(), k(), [&](int j, int output) {
-            Value next = this->solved(n(), j, output);
+        this->solve([&](int j, int output, Value next) {
             if (!first) {
                 const Value last = solution(j, output);
                 next = choose(squaredError(output) > Real(squaredTargetError), last + next, last);
             }
             solution(j, output) = next;
-        });
-    }
-
-    /// Gathers ‖r‖² and Aᴴr, with r = b - A x formed afresh from the inputs.
-    PAGEFIT_KERNEL void gatherResiduals(int rows, bool first)
-    {
-        if constexpr (N > 0) {
-            team.forEachGroup(k(), [&](int output, auto& group) {
-                auto sums = group.template sum<2 * N + 1>(rows, [&](auto row, auto& sum) {
-                    const auto rest = this->residual(row, output);
-                    PAGEFIT_UNROLL
-                    for (int j = 0; j < N; ++j)
-                        sum.addConjProduct(2 * j, input(j)[row], rest);
-                    sum[2 * N] = plusDot(sum[2 * N], rest, rest);
-                });
-                if (!group.leads)
-                    return;
-                PAGEFIT_UNROLL
-                for (int j = 0; j < N; ++j)
-                    gather(gradient(j, output), sums.pair(2 * j), first);
-                gather(residualSquare(output), sums[2 * N], first);
-            });
-        } else {
-            stageResiduals(rows);
-            this->gatherProducts(
-                firstResidual(), firstResidual() + k(), rows, first, Unweighted{},
-                [&](int vector) -> Real& { return residualSquare(vector - firstResidual()); });
-        }
-    }
-
-    /// Every tile of columns needs r. It takes the place of the staged B, but a real page has room for both.
-    PAGEFIT_KERNEL int firstResidual() const { return Team::parts == 1 ? n() + k() : n(); }
-
-    PAGEFIT_KERNEL void stageResiduals(int rows)
-    {
-        if constexpr (Team::readsInPlace)
-            team.block.updateOutputs(rows, [&](auto rest, auto row, int output, int j) {
-                return minusProduct(rest, input(j)[row], solution(j, output));
-            });
-        else
-            team.forEachCell((k() + together - 1) / together, rows, [&](int item, int row) {
-                const auto outputOf = [&](int v) {
-                    return item * together + v < k() ? item * together + v : k() - 1;
-                };
-                Value rest[together];
-                PAGEFIT_UNROLL
-                for (int v = 0; v < together; ++v)
-                    rest[v] = column(n() + outputOf(v))[row];
-                PAGEFIT_SERIES
-                for (int j = 0; j < n(); ++j) {
-                    PAGEFIT_UNROLL
-                    for (int v = 0; v < together; ++v)
-                        rest[v] = minusProduct(rest[v], input(j)[row], solution(j, outputOf(v)));
-                }
-                PAGEFIT_UNROLL
-                for (int v = 0; v < together; ++v)
-                    column(firstResidual() + outputOf(v))[row] = rest[v];
-            });
-        if (firstResidual() == n())
-            m_stagedRow = -1;
-    }
-
-    /// A leverage is at most the squared norm of its row of S times the largest eigenvalue of (SᴴS)⁻¹. That
-    /// takes n steps and not n², and clears most pages.
-    PAGEFIT_KERNEL bool anyRowMayDominate(int rows)
-    {
-        const Real safeSquare =
-            Real(dominantLeverage - 0.1) / eigenvalueBound(inverseTrace() - liveColumns());
-        return team.anyRow(rows, [&](auto row) {
-            using RowReal = decltype(input(0)[row].re);
-            RowReal total(0);
-            const int columns = n();
-            PAGEFIT_UNROLL_FIXED
-            for (int j = 0; j < columns; ++j)
-                total = mulAdd(squared(input(j)[row]), RowReal(inverseSquare(j)), total);
-            return total > RowReal(safeSquare);
-        });
-    }
-
-    PAGEFIT_KERNEL void findDominantRow(int firstRow, int rows)
-    {
-        if (n() > 3 && !anyRowMayDominate(rows))
-            return;
-        if (!team.anyRow(rows, [&](auto row) { return dominates(this->leverage(row)); }))
-            return;
-        team.forEachGroup(1, [&](int, auto& group) {
-            const Real key = group.largest(
-                rows, [&](int row) { return dominanceKey(this->leverage(row), firstRow + row); });
-            if (group.leads)
-                dominantKey() = atLeast(dominantKey(), key);
         });
     }
 
@@ -369,49 +197,61 @@ private:
 
     PAGEFIT_KERNEL void writeResults(Real rowsUsed)
     {
-        const Real trace = inverseTrace();
         const Real live = liveColumns();
-        const Real inverseEigenvalue = eigenvalueBound(trace - live);
+        team.forEach(k(), [&](int output) { backwardError(output) = squareRoot(squaredError(output)); });
+        team.forEachCell(k(), n(), [&](int output, int j) {
+            this->writeSolution(m_results, output * n() + j, solution(j, output));
+        });
+        if (m_results.isPlain()) {
+            team.forEach(
+                1, [&](int) { team.write(m_results.status, 1, 0, statusOf(passes(rowsUsed), live, n())); });
+            return;
+        }
+        const Real inverseEigenvalue = eigenvalueBound(inverseTrace() - live);
         const Real freedom = choose(live < Real(n()), Real(0), rowsUsed - live);
         team.forEach(k(), [&](int output) {
             const Real measured = square(n() + output);
             const Real rest = residualSquare(output);
             team.write(m_results.relres, k(), output, relativeResidual(rest, measured));
-            backwardError(output) = squareRoot(squaredError(output));
             solutionSquare(output) = forwardErrorBound(backwardError(output), inverseEigenvalue,
                                                        solutionSquare(output), measured, rest, unitRoundoff);
             residualSquare(output) = rest / freedom;
         });
         team.forEachCell(k(), n(), [&](int output, int j) {
-            const int entry = output * n() + j;
-            team.write(m_results.x, n() * k(), entry, solution(j, output));
             team.write(
-                m_results.standardError, n() * k(), entry,
+                m_results.standardError, n() * k(), output * n() + j,
                 choose(freedom > Real(0), squareRoot(residualSquare(output) * this->variance(j)), Real(NAN)));
         });
         team.forEach(n(), [&](int j) { team.write(m_results.columnNorm, n(), j, squareRoot(square(j))); });
-        team.forEach(1, [&](int) { writeVerdict(rowsUsed, live, trace, inverseEigenvalue); });
+        team.forEach(1, [&](int) { writeVerdict(rowsUsed, inverseEigenvalue); });
     }
 
-    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real live, Real trace, Real inverseEigenvalue)
+    PAGEFIT_KERNEL Mask passes(Real rowsUsed) const
     {
-        Mask passed = clearsRankLimit(trace, rowsUsed, n()) && rowsUsed >= live && totalCoupling() >= Real(0);
+        Mask passed = clearsRankLimit(inverseTrace(), rowsUsed, n()) && rowsUsed >= liveColumns() &&
+                      totalCoupling() >= Real(0);
+        PAGEFIT_ROLLED
+        for (int output = 0; output < k(); ++output)
+            passed = passed && outputPasses(backwardError(output), square(n() + output), rowsUsed, n());
+        return passed;
+    }
+
+    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real inverseEigenvalue)
+    {
         Real worstError(0);
         Real worstBound(0);
         PAGEFIT_ROLLED
         for (int output = 0; output < k(); ++output) {
-            passed = passed && outputPasses(backwardError(output), square(n() + output), rowsUsed, n());
             worstError = atLeast(worstError, backwardError(output));
             worstBound = atLeast(worstBound, solutionSquare(output));
         }
-        PageVerdict<Real>::of(passed, live, n(), conditionBound(inverseEigenvalue, totalCoupling()),
-                              worstError, worstBound, dominantRowOf(dominantKey(), rowsUsed, n()))
+        PageVerdict<Real>::of(passes(rowsUsed), liveColumns(), n(),
+                              conditionBound(inverseEigenvalue, totalCoupling()), worstError, worstBound,
+                              dominantRowOf(dominantKey(), rowsUsed, n()))
             .write(team, m_results);
     }
 
-    const PageArrays& m_pages;
     const FitArrays& m_results;
-    int m_stagedRow = -1;
     bool m_seeksDominantRow = false;
 };
 

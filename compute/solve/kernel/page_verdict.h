@@ -78,6 +78,15 @@ PAGEFIT_KERNEL Real dominantRowOf(Real key, Real rowsUsed, int columns)
                   Real(-1));
 }
 
+/// That of a page with m >= n, whose only loss of rank can be to columns of zeros. Their X is 0, which gives
+/// the solution of least norm.
+template <class Mask, class Real>
+PAGEFIT_KERNEL Real statusOf(Mask passed, Real live, int columns)
+{
+    return choose(passed, choose(live < Real(columns), Real(statusRankDeficient), Real(statusOk)),
+                  Real(statusUndecided));
+}
+
 /// The results of which a page has one.
 template <class Real>
 struct PageVerdict {
@@ -88,26 +97,22 @@ struct PageVerdict {
     Real errorBound;
     Real dominantRow;
 
-    /// The verdict on a page with m >= n, whose only loss of rank can be to columns of zeros. Their X is 0,
-    /// which gives the solution of least norm.
+    /// The verdict on a page with m >= n.
     template <class Mask>
     PAGEFIT_KERNEL static PageVerdict of(Mask passed, Real live, int columns, Real condition, Real error,
                                          Real bound, Real dominant)
     {
-        const Real sound = choose(live < Real(columns), Real(statusRankDeficient), Real(statusOk));
         const Mask empty = live == Real(0);
-        return {choose(passed, sound, Real(statusUndecided)),
-                live,
-                choose(empty, Real(HUGE_VAL), condition),
-                error,
-                choose(empty, Real(0), bound),
-                dominant};
+        return {statusOf(passed, live, columns), live,    choose(empty, Real(HUGE_VAL), condition), error,
+                choose(empty, Real(0), bound),   dominant};
     }
 
     template <class Team>
     PAGEFIT_KERNEL void write(Team& team, const FitArrays& results) const
     {
         team.write(results.status, 1, 0, status);
+        if (results.isPlain())
+            return;
         team.write(results.rank, 1, 0, rank);
         team.write(results.cond, 1, 0, cond);
         team.write(results.backwardError, 1, 0, backwardError);

@@ -89,24 +89,82 @@ bool isTall(Shape shape)
     return shape.rows >= (shape.columns <= maxSmallColumns ? 16 : 24 * shape.columns);
 }
 
-KernelFamily familyFor(Shape shape, SumOrder order, bool searching)
+/// Whether matrix products suit a page better than sums in chains, or it is worth several teams.
+bool isTiled(Shape shape)
 {
-    if (searching)
-        return KernelFamily::PageSearch;
-    if (shape.rows < shape.columns)
-        return KernelFamily::WideFit;
-    const bool small = shape.columns <= maxSmallColumns &&
-                       static_cast<std::size_t>(order.blockRows) == shape.rows && order.threads() <= 32;
-    return small ? KernelFamily::SmallFit : isTall(shape) ? KernelFamily::TallFit : KernelFamily::PageFit;
+    // A narrow page is quicker in chains, up to where one team would take milliseconds.
+    constexpr std::size_t valuesPerNarrowPage = std::size_t{1} << 19;
+    return shape.columns >= 12 || shape.outputs >= 24 ||
+           shape.rows * (shape.columns + shape.outputs) > valuesPerNarrowPage;
+}
+
+Plan planTiles(Shape shape, int parts)
+{
+    const auto [m, n, k, pages] = shape;
+    const std::size_t width = n + k;
+    // A chain of more rows would round off so much that a good fit needed a correction.
+    constexpr std::size_t longestChain = 128;
+    constexpr std::size_t valuesPerTiledBlock = 1800;
+    const std::size_t mostRows = n > maxStagedColumns
+                                     ? longestChain
+                                     : std::clamp<std::size_t>(valuesPerTiledBlock / width, 16, longestChain);
+    const std::size_t blockRows = std::min(dividedUp(dividedUp(m, dividedUp(m, mostRows)), 4) * 4, m);
+
+    // The totals of a chunk should be small beside its rows, and those of all chunks stay under 64 MiB.
+    constexpr std::size_t valuesPerChunkedPage = std::size_t{1} << 17;
+    const std::size_t mostChunks = std::clamp<std::size_t>(
+        std::min(m / std::max<std::size_t>(n, 256), (std::size_t{1} << 22) / (n * width)), 1,
+        m * width > valuesPerChunkedPage ? chunksPerGroup * 32 : 1);
+    const std::size_t chunkRows = dividedUp(dividedUp(m, blockRows), mostChunks) * blockRows;
+
+    Plan plan{static_cast<int>(m),
+              static_cast<int>(n),
+              static_cast<int>(k),
+              {static_cast<int>(blockRows), 1, 1, 1, static_cast<int>(chunkRows)},
+              KernelFamily::TiledFit,
+              parts,
+              static_cast<int>(dividedUp(m, chunkRows))};
+    return layOutTiles(plan, 8, false);
 }
 
 } // namespace
 
-Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
+Plan layOutTiles(Plan plan, int padding, bool inPlace)
 {
-    Plan plan{static_cast<int>(shape.rows),       static_cast<int>(shape.columns),
-              static_cast<int>(shape.outputs),    order,
-              familyFor(shape, order, searching), parts};
+    const int n = plan.columns;
+    const int k = plan.outputs;
+    const auto padded = [&](int values) {
+        return ((plan.parts * values + padding - 1) / padding | 1) * padding / plan.parts;
+    };
+    int used = 0;
+    const auto take = [&used](int count) { return (used += count) - count; };
+    plan.inPlace = inPlace;
+    plan.stride = padded(inPlace ? k : n + k);
+    plan.reduced = take(n * k);
+    plan.solution = take(n * k);
+    take(-used & 7);
+    // AᴴB follows AᴴA in each row.
+    plan.factorStride = plan.gradientStride = padded(n + k);
+    plan.factor = take(n * plan.factorStride);
+    plan.gradient = plan.factor + n;
+    used *= plan.parts;
+    plan.perColumn = take(Plan::columnSlots * n);
+    plan.perPage = take(Plan::pageSlots + 1);
+    plan.squares = take(n + k);
+    plan.perOutput = take(Plan::outputSlots * k);
+    plan.size = (used + 7) / 8 * 8;
+    return plan;
+}
+
+Plan layOut(Shape shape, SumOrder order, KernelFamily family, int parts)
+{
+    Plan plan{static_cast<int>(shape.rows),
+              static_cast<int>(shape.columns),
+              static_cast<int>(shape.outputs),
+              order,
+              family,
+              parts};
+    plan.gradientStride = plan.outputs;
     plan.order.jointChains =
         static_cast<int>(std::min(std::bit_floor<std::size_t>(order.threads()), std::bit_ceil(shape.rows)));
     const int n = plan.columns;
@@ -115,11 +173,12 @@ Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
     int used = 0;
     const auto take = [&used](int count) { return (used += count) - count; };
 
-    plan.stride = spreadOverBanks(order.blockRows, order.groups, parts);
+    // Tensor cores read four columns at once.
+    plan.stride = spreadOverBanks(order.blockRows, plan.suitsTensorCores() ? 4 : order.groups, parts);
     // The padding is only for speed, and must not take a small page beyond what an old card holds.
     if (plan.family == KernelFamily::SmallFit && plan.stride * (n + k) > static_cast<int>(valuesPerBlock))
         plan.stride = order.blockRows;
-    const int staged = plan.stride * (n + k + (parts == 1 ? k : 0));
+    const int staged = plan.stride * (n + k);
     take(staged);
     plan.gradient = take(n * k);
     plan.reduced = take(n * k);
@@ -131,35 +190,40 @@ Plan layOut(Shape shape, SumOrder order, bool searching, int parts)
     plan.perPage = take(wide ? 1 : Plan::pageSlots);
     plan.squares = take(n + k);
     plan.perOutput = take(Plan::outputSlots * k);
-    plan.perRow = take(searching ? (Plan::rowSlots + k) * plan.rows : 0);
+    plan.perRow = take(family == KernelFamily::PageSearch ? (Plan::rowSlots + k) * plan.rows : 0);
+    if (plan.family == KernelFamily::SmallFit && parts == 1) {
+        plan.size = spreadOverBanks(staged, std::max(16 / order.threads(), 2), 1);
+        return plan;
+    }
     const int values = plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2;
     plan.size = 2 * spreadOverBanks(values + (order.blockRows >= leastBulkRows ? 1 : 0),
                                     std::max(8 / order.threads(), 2));
     return plan;
 }
 
-Plan planFit(Shape shape)
+Plan planFit(Shape shape, int parts)
 {
     if (shape.rows < shape.columns)
-        return layOut(shape, orderFor(shape, shape.rows, 0), false);
+        return layOut(shape, orderFor(shape, shape.rows, 0), KernelFamily::WideFit);
     if (shape.columns <= maxSmallColumns &&
         shape.rows * (shape.columns + shape.outputs) <= valuesPerSmallPage)
-        return layOut(shape, smallOrder(shape), false);
+        return layOut(shape, smallOrder(shape), KernelFamily::SmallFit, parts);
+    if (isTiled(shape))
+        return planTiles(shape, parts);
     const bool manySums = shape.columns > maxSmallColumns && shape.columns <= maxFixedColumns;
     SumOrder order =
         manySums ? orderForManySums(shape, blockRowsFor(shape)) : orderFor(shape, blockRowsFor(shape), 0);
     if (isTall(shape) && order.chains < rowLanes)
         order = {order.blockRows, rowLanes, order.threads() / rowLanes};
-    return layOut(shape, order, false);
+    return layOut(shape, order, isTall(shape) ? KernelFamily::TallFit : KernelFamily::PageFit, parts);
 }
 
-std::optional<Plan> planRealFit(Shape shape)
+Plan layOutStaged(const Plan& tiled)
 {
-    // Fewer columns have kernels of their own, and more are factorised in registers.
-    if (shape.rows < shape.columns || shape.columns <= maxFixedColumns ||
-        shape.columns > maxEliminatedColumns / 2)
-        return std::nullopt;
-    return layOut(shape, planFit(shape).order, false, 1);
+    // Threads that have no rows to sum would only wait for the factor.
+    const bool square = tiled.columns >= 16 && tiled.rows < 2 * tiled.columns;
+    const int threads = orderFor(tiled.shape(), tiled.order.blockRows, 0).threads() / (square ? 2 : 1);
+    return layOut(tiled.shape(), {tiled.order.blockRows, 1, threads}, KernelFamily::PageFit, tiled.parts);
 }
 
 Plan planSearch(Shape shape)
@@ -167,7 +231,7 @@ Plan planSearch(Shape shape)
     if (shape.rows * (shape.columns + shape.outputs) > maxSearchedValues)
         throw InputError("Pages of over 4 GiB cannot be searched for outliers. Fit them without the search.");
     return layOut(shape, orderFor(shape, shape.rows, shape.rows * (Plan::rowSlots + shape.outputs) / 2),
-                  true);
+                  KernelFamily::PageSearch);
 }
 
 } // namespace pagefit

@@ -1,24 +1,25 @@
 #pragma once
 
-#include "compute/solve/kernel/arithmetic.h"
+#include "compute/solve/kernel/real_values.h"
 
 namespace pagefit {
 
-/// A column of N complex numbers. Every loop over one is unrolled, so that it can stay in registers.
-template <class Real, int N>
+/// A column of N values. Every loop over one is unrolled, so that it can stay in registers.
+template <class Value, int N>
 struct SmallVector {
-    Pair<Real> values[N];
+    Value values[N];
 
-    PAGEFIT_KERNEL Pair<Real>& operator[](int index) { return values[index]; }
-    PAGEFIT_KERNEL const Pair<Real>& operator[](int index) const { return values[index]; }
+    PAGEFIT_KERNEL Value& operator[](int index) { return values[index]; }
+    PAGEFIT_KERNEL const Value& operator[](int index) const { return values[index]; }
 };
 
 /// What PageAlgebra::factorise() leaves in a workspace, held in registers: V = R⁻ᴴ, where RᴴR = AᴴA.
-template <class Real, int N>
+template <int Parts, class Real, int N>
 class SmallFactor {
 public:
-    using Value = Pair<Real>;
-    using Vector = SmallVector<Real, N>;
+    using Value = RealOrPair<Parts, Real>;
+    using Vector = SmallVector<Value, N>;
+    using Gram = RowSums<Real, placeInTriangle<Parts>(0, N)>;
 
     Real square[N];        ///< of each column's norm
     Real inverseSquare[N]; ///< 1 / square
@@ -26,12 +27,11 @@ public:
     Real inverseTrace;     ///< of (SᴴS)⁻¹; NaN where the factorisation broke down
     Real coupling;         ///< the sum of |(SᴴS)(i, j)|² off the diagonal
 
-    /// `gram` is laid out as by addToTriangle().
-    PAGEFIT_KERNEL explicit SmallFactor(const RowSums<Real, N * N>& gram) : coupling(0)
+    PAGEFIT_KERNEL explicit SmallFactor(const Gram& gram) : coupling(0)
     {
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j) {
-            square[j] = gram.values[j * j + 2 * j];
+            square[j] = gram.values[placeInTriangle<Parts>(j, j)];
             inverseSquare[j] = Real(1) / square[j];
             addColumn(j, gram);
         }
@@ -124,7 +124,7 @@ private:
     }
 
     /// Column j of R is V times that of AᴴA, and gives row j of V. So R itself is never kept.
-    PAGEFIT_KERNEL void addColumn(int j, const RowSums<Real, N * N>& gram)
+    PAGEFIT_KERNEL void addColumn(int j, const Gram& gram)
     {
         Vector products;
         Vector column;
@@ -132,7 +132,7 @@ private:
         Real coupled(0);
         PAGEFIT_UNROLL
         for (int i = 0; i < j; ++i) {
-            products[i] = gram.pair(j * j + 2 * i);
+            products[i] = gram.template value<Parts>(placeInTriangle<Parts>(i, j));
             coupled = mulAdd(squared(products[i]), inverseSquare[i], coupled);
             column[i] = reducedEntry(i, products);
             pivot = pivot - squared(column[i]);
@@ -141,7 +141,7 @@ private:
         m_diagonal[j] = squareRoot(j == 0 ? inverseSquare[j] : Real(1) / pivot);
         PAGEFIT_UNROLL
         for (int i = 0; i < j; ++i) {
-            Value sum = scaled(Value{Real(0) - column[i].re, column[i].im}, m_diagonal[i]);
+            Value sum = scaled(negatedConjugate(column[i]), m_diagonal[i]);
             PAGEFIT_UNROLL
             for (int l = i + 1; l < j; ++l)
                 sum = minusConjProduct(sum, column[l], m_lower[l][i]);

@@ -11,12 +11,13 @@ namespace pagefit {
 template <class Team, int N>
 class SmallFit : StagedPage<Team, N> {
     using Page = StagedPage<Team, N>;
-    using Page::column, Page::k, Page::plan, Page::team;
+    using Page::column, Page::k, Page::parts, Page::plan, Page::team;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = Pair<Real>;
-    using Factor = SmallFactor<Real, N>;
-    using Vector = SmallVector<Real, N>;
+    using Value = typename Page::Value;
+    using Factor = SmallFactor<parts, Real, N>;
+    using Vector = typename Factor::Vector;
+    using Gram = typename Factor::Gram;
 
 public:
     PAGEFIT_KERNEL SmallFit(Team& members, const Plan& layout, const PageArrays& pages,
@@ -33,18 +34,25 @@ public:
         Mask passed = factor.inverseTrace < Real(maxInverseTrace);
         if (team.any(!passed)) [[unlikely]]
             passed = refine(factor, !passed);
-        m_inverseEigenvalue = eigenvalueBound(factor.inverseTrace - m_live);
-        const Real dominantRow = dominantRowOf(findDominantRow(factor), m_rowsUsed, N);
+        Real dominantRow(0);
+        if (!m_results.isPlain()) {
+            m_inverseEigenvalue = eigenvalueBound(factor.inverseTrace - m_live);
+            dominantRow = dominantRowOf(findDominantRow(factor), m_rowsUsed, N);
+        }
         team.forEachGroup(k(), [&](int output, auto& group) { fitOutput(factor, output, group); });
 
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j)
             passed = passed && (inSafeRange(factor.square[j]) || factor.square[j] == Real(0));
         const Real worstError = team.largestOfMembers(m_worstError);
+        passed = passed && m_rowsUsed >= m_live && worstError < Real(HUGE_VAL);
+        if (m_results.isPlain()) {
+            team.forEach(1, [&](int) { team.write(m_results.status, 1, 0, statusOf(passed, m_live, N)); });
+            return;
+        }
         const auto verdict =
-            PageVerdict<Real>::of(passed && m_rowsUsed >= m_live && worstError < Real(HUGE_VAL), m_live, N,
-                                  conditionBound(m_inverseEigenvalue, factor.coupling), worstError,
-                                  team.largestOfMembers(m_worstBound), dominantRow);
+            PageVerdict<Real>::of(passed, m_live, N, conditionBound(m_inverseEigenvalue, factor.coupling),
+                                  worstError, team.largestOfMembers(m_worstBound), dominantRow);
         team.forEach(1, [&](int) { verdict.write(team, m_results); });
         team.forEach(
             N, [&](int j) { team.write(m_results.columnNorm, N, j, squareRoot(pick(factor.square, j))); });
@@ -70,18 +78,18 @@ private:
         return values;
     }
 
-    PAGEFIT_KERNEL RowSums<Real, N * N> plainGram() const
+    PAGEFIT_KERNEL Gram plainGram() const
     {
-        return team.template sumTogether<N * N>(plan.rows, [&](int row, RowSums<Real, N * N>& sums) {
+        return team.template sumTogether<Page::triangleSums>(plan.rows, [&](int row, Gram& sums) {
             Page::addToTriangle(
                 sums, [&](int j) { return column(j)[row]; }, [](Value value) { return value; });
         });
     }
 
     /// That of A Vᴴ.
-    PAGEFIT_KERNEL RowSums<Real, N * N> whitenedGram(const Factor& factor) const
+    PAGEFIT_KERNEL Gram whitenedGram(const Factor& factor) const
     {
-        return team.template sumTogether<N * N>(plan.rows, [&](int row, auto& sums) {
+        return team.template sumTogether<Page::triangleSums>(plan.rows, [&](int row, auto& sums) {
             Vector values = inputs(row);
             PAGEFIT_UNROLL
             for (int l = N - 1; l >= 0; --l)
@@ -103,10 +111,10 @@ private:
             anyDead = anyDead || square[j] == Real(0);
             m_live = m_live - choose(square[j] == Real(0), Real(1), Real(0));
         }
-        const auto factorOf = [&](RowSums<Real, N * N> gram, Real shift) {
+        const auto factorOf = [&](Gram gram, Real shift) {
             PAGEFIT_UNROLL
             for (int j = 0; j < N; ++j) {
-                Real& diagonal = gram[j * j + 2 * j];
+                Real& diagonal = gram[placeInTriangle<parts>(j, j)];
                 diagonal = choose(square[j] == Real(0), Real(1), mulAdd(diagonal, shift, diagonal));
             }
             return Factor(gram);
@@ -160,18 +168,18 @@ private:
     template <class Group, class ValueOf>
     PAGEFIT_KERNEL Real correlate(Group& group, Vector& gradient, ValueOf valueOf) const
     {
-        auto sums = group.template sum<2 * N + 1>(plan.rows, [&](int row, auto& sum) {
+        auto sums = group.template sum<parts * N + 1>(plan.rows, [&](int row, auto& sum) {
             const Vector a = inputs(row);
             const Value value = valueOf(row, a);
             PAGEFIT_UNROLL
             for (int j = 0; j < N; ++j)
-                sum.addConjProduct(2 * j, a[j], value);
-            sum[2 * N] = plusDot(sum[2 * N], value, value);
+                sum.addConjProduct(parts * j, a[j], value);
+            sum[parts * N] = plusDot(sum[parts * N], value, value);
         });
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j)
-            gradient[j] = sums.pair(2 * j);
-        return sums[2 * N];
+            gradient[j] = sums.template value<parts>(parts * j);
+        return sums[parts * N];
     }
 
     template <class Group>
@@ -219,6 +227,12 @@ private:
     {
         m_worstError = atLeast(m_worstError, choose(outputPasses(error, squares.measured, m_rowsUsed, N),
                                                     error, Real(HUGE_VAL)));
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            if (leads)
+                this->writeSolution(m_results, output * N + j, x[j]);
+        if (m_results.isPlain())
+            return;
         m_worstBound =
             atLeast(m_worstBound, forwardErrorBound(error, m_inverseEigenvalue, squares.solution,
                                                     squares.measured, squares.residual, unitRoundoff));
@@ -228,11 +242,9 @@ private:
         const Real freedom = choose(m_live < Real(N), Real(0), m_rowsUsed - Real(N));
         const Real noise = squares.residual / freedom;
         PAGEFIT_UNROLL
-        for (int j = 0; j < N; ++j) {
-            team.write(m_results.x, N * k(), output * N + j, x[j]);
+        for (int j = 0; j < N; ++j)
             team.write(m_results.standardError, N * k(), output * N + j,
                        choose(freedom > Real(0), squareRoot(noise * factor.variance[j]), Real(NAN)));
-        }
     }
 
     const PageArrays& m_pages;

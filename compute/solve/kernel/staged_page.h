@@ -5,8 +5,6 @@
 #include "compute/solve/kernel/plan.h"
 #include "compute/solve/kernel/real_values.h"
 
-#include <type_traits>
-
 // A GPU compiler would unroll each short loop some twenty times, and the kernels would then wait for their
 // instructions more than for their data.
 #ifdef __CUDACC__
@@ -49,7 +47,9 @@ template <class Team, int N>
 struct StagedPage {
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
-    using Value = std::conditional_t<Team::parts == 1, Lone<Real>, Pair<Real>>;
+    static constexpr int parts = Team::parts;
+    using Value = RealOrPair<parts, Real>;
+    static constexpr int triangleSums = placeInTriangle<parts>(0, N);
 
     Team& team;
     const Plan& plan;
@@ -123,6 +123,17 @@ struct StagedPage {
         return team.count(plan.rows, [&](int row) { return !leavesOut(pages, row); });
     }
 
+    /// `entry` counts the n k values of a page's X.
+    PAGEFIT_KERNEL void writeSolution(const FitArrays& results, int entry, Value value) const
+    {
+        if (results.xParts == 1)
+            team.write(results.x, n() * k(), entry, value.re);
+        else if constexpr (parts == 1)
+            team.write(results.x, n() * k(), entry, Pair<Real>{value.re, Real(0)});
+        else
+            team.write(results.x, n() * k(), entry, value);
+    }
+
     /// A floor for a column's squared norm that is 0 only if all its values are. Values whose squares
     /// underflow then fall out of the safe range, and do not pass for a dead output.
     template <class Group, class Column>
@@ -131,8 +142,7 @@ struct StagedPage {
         return group.count(rows, [&](int row) { return !isZero(staged[row]); }) * Real(belowSafeRange);
     }
 
-    /// Adds a row to a Gram matrix, from entry(j) and its weighted form. Column j of the upper triangle
-    /// starts at sum j², and ends with its real diagonal entry.
+    /// Adds a row to the `triangleSums` of a Gram matrix, from entry(j) and its weighted form.
     template <class Sums, class Entry, class Weigh>
     PAGEFIT_KERNEL static void addToTriangle(Sums& sums, Entry entry, Weigh weigh)
     {
@@ -141,8 +151,9 @@ struct StagedPage {
             const auto weighted = weigh(entry(j));
             PAGEFIT_UNROLL
             for (int i = 0; i < j; ++i)
-                sums.addConjProduct(j * j + 2 * i, entry(i), weighted);
-            sums[j * j + 2 * j] = plusDot(sums[j * j + 2 * j], entry(j), weighted);
+                sums.addConjProduct(placeInTriangle<parts>(i, j), entry(i), weighted);
+            auto& diagonal = sums[placeInTriangle<parts>(j, j)];
+            diagonal = plusDot(diagonal, entry(j), weighted);
         }
     }
 };

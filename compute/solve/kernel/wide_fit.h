@@ -77,7 +77,8 @@ private:
             square(j) = atLeast(sum, choose(live, Real(belowSafeRange), Real(0)));
             if (j < n()) {
                 weight(j) = Real(1) / sum;
-                team.write(m_results.columnNorm, n(), j, squareRoot(sum));
+                if (!m_results.isPlain())
+                    team.write(m_results.columnNorm, n(), j, squareRoot(sum));
             }
         });
     }
@@ -145,8 +146,9 @@ private:
     PAGEFIT_KERNEL void writeResults(Real rowsUsed, Real trace)
     {
         team.forEachCell(k(), n(), [&](int output, int j) {
-            team.write(m_results.x, n() * k(), output * n() + j, solution(j, output));
-            team.write(m_results.standardError, n() * k(), output * n() + j, Real(NAN));
+            this->writeSolution(m_results, output * n() + j, solution(j, output));
+            if (!m_results.isPlain())
+                team.write(m_results.standardError, n() * k(), output * n() + j, Real(NAN));
         });
         team.forEach(1, [&](int) {
             Mask passed = trace < Real(maxInverseTrace) && rowsUsed > Real(0);
@@ -162,7 +164,9 @@ private:
                 worstBound =
                     atLeast(worstBound, forwardErrorBound(error, trace, solutionSquare(output), measured,
                                                           residualSquare(output), unitRoundoff));
-                team.write(m_results.relres, k(), output, relativeResidual(residualSquare(output), measured));
+                if (!m_results.isPlain())
+                    team.write(m_results.relres, k(), output,
+                               relativeResidual(residualSquare(output), measured));
             }
             const PageVerdict<Real> verdict{choose(passed, Real(statusRankDeficient), Real(statusUndecided)),
                                             rowsUsed,

@@ -186,6 +186,10 @@ std::vector<RepeatedRun> measureRepeats()
     const Batch dense = randomPages({60, 2, 2, 1000}).batch;
     addRepeats("least squares", "cpu", dense, runs);
     addRepeats("least squares", "gpu", dense, runs);
+    // A card sums these on its tensor cores, if it has any that passed their trial.
+    const Batch tiled = randomPages({150, 50, 2, 40}).batch;
+    addRepeats("matrix products", "cpu", tiled, runs);
+    addRepeats("matrix products", "gpu", tiled, runs);
     const Batch toeplitz = toeplitzPages({80, 80, 1, 300}).batch;
     for (const char* solver : {"levinson", "levinson-gpu"})
         addRepeats(solver, solver, toeplitz, runs);

@@ -1,6 +1,7 @@
 #include "io/import/pages/import_pages.h"
 
 #include "compute/base/parallel.h"
+#include "compute/pages/narrow_pages.h"
 #include "io/files/limits.h"
 #include "io/import/pages/plan.h"
 #include "io/import/pages/stack.h"
@@ -73,9 +74,65 @@ struct ChosenPageReader {
     }
 };
 
-/// The pages to read at a time, or nothing where all fit in memory.
+/// Pages of a smaller type pass through complex doubles in so many blocks, each of at least so many values.
+constexpr std::size_t narrowingBlocks = 16;
+constexpr std::size_t leastNarrowedValues = std::size_t{1} << 18;
+
+/// The types that should hold A and B, where those are worth the trouble.
+std::optional<std::array<Element, 2>> narrowElements(const ChosenPageReader& reader)
+{
+    std::array<Element, 2> elements{};
+    for (std::size_t side = 0; side < elements.size(); ++side) {
+        bool complex = false;
+        bool single = reader.gains[side].empty();
+        for (const auto& [array, roles] : reader.sides[side]) {
+            // Otherwise each block would pass over the whole file.
+            const bool pagesFollow =
+                !roles.empty() &&
+                (array->info.columnMajor ? roles.back() : roles.front()) == AxisRole::Page &&
+                (!array->info.columnMajor || std::ranges::count(roles, AxisRole::Page) == 1);
+            if (!pagesFollow)
+                return std::nullopt;
+            complex = complex || array->info.complex;
+            single = single && (array->info.type == "float32" || array->info.type == "complex64");
+        }
+        elements[side] = complex ? (single ? Element::Complex64 : Element::Complex128)
+                                 : (single ? Element::Float32 : Element::Float64);
+    }
+    const auto [m, n, k, pages] = reader.shape;
+    if (reader.oneA || pages < 4 || m * (n + k) * pages < leastNarrowedValues ||
+        elements == std::array{Element::Complex128, Element::Complex128})
+        return std::nullopt;
+    return elements;
+}
+
+/// False where a value does not suit its type, as after a scale in the file.
+bool readNarrow(const ChosenPageReader& reader, std::array<Element, 2> elements, const Progress& progress,
+                Pages& pages)
+{
+    const std::size_t count = pages.shape.pages;
+    const std::size_t step =
+        std::max(count / narrowingBlocks, leastNarrowedValues / (pages.aPerPage() + pages.bPerPage())) + 1;
+    NarrowPages narrow(pages.shape, elements);
+    Buffer<Complex> a;
+    Buffer<Complex> b;
+    for (std::size_t first = 0; first < count; first += step) {
+        progress.report("Reading", static_cast<double>(first) / static_cast<double>(count));
+        const PageRange range{first, std::min(step, count - first)};
+        a.resize(range.count * pages.aPerPage());
+        b.resize(range.count * pages.bPerPage());
+        reader.read(range, a, b, {});
+        if (!narrow.store(first, a, b))
+            return false;
+    }
+    narrow.handTo(pages);
+    return true;
+}
+
+/// The pages to read at a time, or nothing where all fit in memory, in these elements if any are given.
 std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageReader& reader, bool toeplitz,
-                                         std::size_t memory, std::size_t bytesPerCell)
+                                         std::size_t memory, std::size_t bytesPerCell,
+                                         std::optional<std::array<Element, 2>> elements)
 {
     constexpr double programBytes = 24 << 20;
     constexpr double largestBlockBytes = 64 << 20;
@@ -91,7 +148,13 @@ std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageR
                               resultBytes * static_cast<double>(pages);
     const double room = static_cast<double>(memory) - fixedBytes;
     // Other formats hold an unpacked or parsed copy while the batch is filled.
-    const double dataBytes = pageBytes * static_cast<double>(pages) * (reader.blockwise() ? 1.05 : 2);
+    const std::size_t passing = pages / narrowingBlocks + 1;
+    const double heldBytes = !elements ? pageBytes * static_cast<double>(pages)
+                                       : pageBytes * static_cast<double>(passing) +
+                                             static_cast<double>(pages * rows *
+                                                                 (columns * bytesOf(elements->front()) +
+                                                                  outputs * bytesOf(elements->back())));
+    const double dataBytes = heldBytes * (reader.blockwise() ? 1.05 : 2);
     if (dataBytes <= room)
         return std::nullopt;
 
@@ -224,14 +287,21 @@ Input importPages(const Source& source, const ImportSettings& settings, const Pr
     // The batch and the fit each hold the weights, and reading them may take as much again.
     if (plan.weights && plan.weights->count(AxisRole::Page) > 1)
         bytesPerCell += 3 * sizeof(double);
-    const auto block =
-        pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell);
+    const auto blockFor = [&](std::optional<std::array<Element, 2>> elements) {
+        return pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell,
+                             elements);
+    };
+    const auto elements = plan.choice.toeplitz ? std::nullopt : narrowElements(reader);
+    const bool narrows = elements && !blockFor(elements);
 
     Input imported{{}, settings, arrangement.notes};
     imported.settings.arrays = plan.choice;
     Batch& batch = imported.batch = describePages(source, plan, reader);
     if (plan.weights)
         batch.weights = readWeights(source, *plan.weights, reader.chosen);
+    if (narrows && readNarrow(reader, *elements, progress, batch))
+        return imported;
+    const auto block = blockFor({});
     batch.a.resize((batch.oneA ? 1 : block ? 0 : batch.shape.pages) * batch.aPerPage());
     if (batch.oneA) {
         copyPages(arrangement.a, {{0, 1}}, batch.a.data());

@@ -105,6 +105,32 @@ def test_waits_for_the_stream_of_torch(problem, torch):
         assert_array_equal(pagefit.lstsq(a, late).cpu().numpy(), pagefit.lstsq(A, B))
 
 
+def test_leaves_other_streams_alone(problem, torch):
+    a, b = (torch.from_numpy(side).cuda() for side in problem())
+    pagefit.lstsq(a, b)
+    busy, own = torch.cuda.Stream(), torch.cuda.Stream()
+    with torch.cuda.stream(busy):
+        torch.cuda._sleep(2_000_000_000)
+    with torch.cuda.stream(own):
+        for _ in range(3):
+            pagefit.lstsq(a, b)
+    assert not busy.query()
+    torch.cuda.synchronize()
+
+
+def test_refuses_a_capture_and_does_it_no_harm(problem, torch):
+    A, B = problem()
+    a, b = torch.from_numpy(A).cuda(), torch.from_numpy(B).cuda()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        b.mul_(2)
+        for call in (pagefit.lstsq, pagefit.fit):
+            with pytest.raises(ValueError, match="CUDA graph"):
+                call(a, b)
+    graph.replay()
+    assert_array_equal(pagefit.lstsq(a, b).cpu().numpy(), pagefit.lstsq(A, 2 * B))
+
+
 def test_waits_for_the_stream_of_cupy(problem, cupy):
     A, B = problem()
     a, b = cupy.asarray(A), cupy.asarray(B)
