@@ -22,7 +22,7 @@ struct Point {
         return direction == 0 || std::abs(direction) > 6 ? 2 : std::abs(direction) - 1;
     }
 
-    auto operator<=>(const Point&) const = default;
+    auto operator<=>(const Point&) const = default; // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
 };
 
 [[nodiscard]] inline Point pointOf(const Channel& channel)

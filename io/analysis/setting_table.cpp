@@ -53,15 +53,15 @@ T parseSetting(const std::string& text)
 }
 
 template <class T>
-constexpr ValueKind kindOf = OneOf<T, bool>                                     ? ValueKind::Switch
-                             : OneOf<T, RowSet, std::vector<NumberRange>>       ? ValueKind::Indices
-                             : OneOf<T, std::optional<Band>, std::vector<Band>> ? ValueKind::Ranges
-                             : OneOf<T, decltype(ModelOptions::poles)>          ? ValueKind::Poles
-                                                                                : ValueKind::Plain;
+constexpr ValueKind valueKindOf = OneOf<T, bool>                                     ? ValueKind::Switch
+                                  : OneOf<T, RowSet, std::vector<NumberRange>>       ? ValueKind::Indices
+                                  : OneOf<T, std::optional<Band>, std::vector<Band>> ? ValueKind::Ranges
+                                  : OneOf<T, decltype(ModelOptions::poles)>          ? ValueKind::Poles
+                                                                                     : ValueKind::Plain;
 
 /// A setting that is saved, but is no option.
 template <class Part, class T>
-Setting saved(T Part::*member, std::string key)
+Setting saved(T Part::*member, const std::string& key)
 {
     return {.object = OneOf<Part, RecordingChoice, SpectrumSettings> ? "recording"
                       : OneOf<Part, ArrayChoice>                     ? "arrays"
@@ -70,7 +70,7 @@ Setting saved(T Part::*member, std::string key)
                       : OneOf<Part, Presentation>                    ? "view"
                       : OneOf<Part, LoopOptions>                     ? "loop"
                                                                      : "",
-            .key = std::move(key),
+            .key = key,
             .store = [member](Analysis& from) { return encodeSetting(partOf<Part>(from).*member); },
             .load =
                 [member](Analysis& to, const Json& json, const std::string& place) {
@@ -106,7 +106,7 @@ Setting option(T Part::*member, std::string name, std::string valueName, std::st
                                                                      : SettingGroup::Fit;
     setting.valueName = std::move(valueName);
     setting.help = std::move(help);
-    setting.kind = kindOf<T>;
+    setting.kind = valueKindOf<T>;
     setting.repeats = traits.repeats;
     setting.namesArrays = traits.namesArrays;
     setting.parse = [member, traits](Analysis& to, const std::string& text) {

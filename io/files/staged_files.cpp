@@ -31,7 +31,7 @@ Stagings& stagings()
     return *only;
 }
 
-bool isAmong(const fs::path& file, const std::vector<fs::path>& files)
+bool isOneOfFiles(const fs::path& file, const std::vector<fs::path>& files)
 {
     std::error_code error;
     return std::ranges::any_of(files,
@@ -59,7 +59,7 @@ fs::path scratchPathBeside(const fs::path& target)
 fs::path resolveTarget(const fs::path& target, const std::vector<fs::path>& inputs)
 {
     std::error_code error;
-    if (isAmong(target, inputs))
+    if (isOneOfFiles(target, inputs))
         refuseTarget(target, "this is an input, which pagefit never overwrites. Choose another name.");
     const fs::file_status status = fs::status(target, error);
     if (fs::exists(status) && !fs::is_regular_file(status))
@@ -146,7 +146,7 @@ void StagedFiles::abandonAll()
 
 void StagedFiles::retire(const fs::path& file)
 {
-    if (std::error_code error; fs::is_regular_file(file, error) && !isAmong(file, m_inputs))
+    if (std::error_code error; fs::is_regular_file(file, error) && !isOneOfFiles(file, m_inputs))
         m_retired.push_back(file);
 }
 

@@ -70,7 +70,7 @@ void followFiles(std::string& name, const FileList& before, const FileList& afte
         if (name.starts_with(stem + ':') || (lone && (name == stem || name.starts_with(stem + '[')))) {
             const std::string old = name;
             if (name.replace(0, stem.size(), successorOf(index, stems, stemsOf(after))) != old)
-                moves.push_back(name + " stands for " + old);
+                moves.push_back(fmt::format("{} stands for {}", name, old));
             return;
         }
     }

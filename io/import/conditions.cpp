@@ -76,7 +76,7 @@ auto isCalled(const std::string& typed)
     };
 }
 
-std::string stemOf(const Source& source)
+std::string fileStemOf(const Source& source)
 {
     return source.files.empty() ? "" : lowerCase(pathText(source.files.front().stem()));
 }
@@ -137,7 +137,7 @@ std::optional<double> statedValue(const Source& source, const std::string& name)
     std::vector<double> values;
     for (const StatedNumber& number : statedNumbers(source, isCalled(name)))
         values.push_back(number.value);
-    return values.empty() ? numberBeside(stemOf(source), name) : steadyValueOf(std::move(values));
+    return values.empty() ? numberBeside(fileStemOf(source), name) : steadyValueOf(std::move(values));
 }
 
 std::optional<double> statedSpeed(const Source& source, const std::string& typed,
@@ -155,7 +155,7 @@ std::optional<double> statedSpeed(const Source& source, const std::string& typed
         else if (const std::optional<double> hertz = hertzIn(unit))
             speeds.push_back(60 * *hertz * value);
     if (speeds.empty() && typed.empty())
-        return source.files.size() == 1 ? numberBeside(stemOf(source), "rpm") : std::nullopt;
+        return source.files.size() == 1 ? numberBeside(fileStemOf(source), "rpm") : std::nullopt;
     const std::optional<double> speed = steadyValueOf(std::move(speeds));
     if (!speed && !typed.empty())
         throw InputError(fmt::format("{}: no value or steady channel named '{}' gives a speed of rotation.",
@@ -170,7 +170,7 @@ std::string statedDate(const Source& source)
         if (item.texts.size() == 1 && namesDate(leafOf(item.name)))
             if (std::string date = dateIn(item.texts.front()); !date.empty())
                 return date;
-    return dateIn(stemOf(source));
+    return dateIn(fileStemOf(source));
 }
 
 } // namespace pagefit

@@ -42,7 +42,7 @@ std::shared_ptr<Solution> solutionOf(Runner& runner, const std::shared_ptr<const
 {
     if (plainly)
         analysis.options.outliers = OutlierMode::Off;
-    auto solution = std::make_shared<Solution>(runner.run(std::move(analysis), progress), dataset);
+    auto solution = std::make_shared<Solution>(Solution{runner.run(std::move(analysis), progress), dataset});
     if (!solution->fit)
         return solution;
     solution->plainSeconds = solution->fit->seconds;

@@ -69,7 +69,7 @@ void Modelling::start()
     m_jobs.start(
         "Fitting the model",
         [outcome = m_document.outcome(), dataset = m_document.dataset()](const Progress& progress) {
-            return std::make_shared<const Solution>(withModel(outcome, progress), dataset);
+            return std::make_shared<const Solution>(Solution{withModel(outcome, progress), dataset});
         },
         [this](std::shared_ptr<const Solution> fitted) { m_result = std::move(fitted); },
         [this](const std::exception_ptr& failure) {

@@ -20,8 +20,8 @@ QList<QStandardItem*> rowOfVisit(const Visit& visit)
     const Tone tone = !visit.isSound() ? statementOf(visit.findings.front()).tone
                       : visit.rows > 0 ? Tone::Good
                                        : Tone::Note;
-    const QList row{new QStandardItem(toneIcon(tone), toQString(visit.name)),
-                    new QStandardItem(visit.rows > 0 ? percentText(visit.residual) : QString())};
+    QList row{new QStandardItem(toneIcon(tone), toQString(visit.name)),
+              new QStandardItem(visit.rows > 0 ? percentText(visit.residual) : QString())};
     for (QStandardItem* item : row)
         item->setToolTip(plainToolTip(lines.join('\n')));
     return row;

@@ -106,7 +106,8 @@ void TimePlot::listLegend()
     if (printing() && m_lanes.size() > mostLanesOnPaper) {
         entries.append(
             {countText(mostLanesOnPaper) + " of " + countText(m_lanes.size(), "channel"), Qt::transparent});
-        std::ranges::stable_partition(m_lanes, [](const Lane& lane) { return !lane.faults.empty(); });
+        std::stable_partition(m_lanes.begin(), m_lanes.end(),
+                              [](const Lane& lane) { return !lane.faults.empty(); });
         m_lanes.resize(mostLanesOnPaper);
     }
     setLegend(entries);
