@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t valuesPerBlock = 2600;
 constexpr std::size_t valuesPerSmallPage = 2048;
 constexpr std::size_t valuesPerThread = 36;
+constexpr std::size_t valuesPerChunkedPage = std::size_t{1} << 17;
 constexpr std::size_t maxSearchedValues = std::size_t{1} << 28;
 
 std::size_t dividedUp(std::size_t value, std::size_t divisor)
@@ -92,10 +93,13 @@ bool isTall(Shape shape)
 /// Whether matrix products suit a page better than sums in chains, or it is worth several teams.
 bool isTiled(Shape shape)
 {
+    const auto [m, n, k, pages] = shape;
+    const std::size_t values = m * (n + k);
     // A narrow page is quicker in chains, up to where one team would take milliseconds.
     constexpr std::size_t valuesPerNarrowPage = std::size_t{1} << 19;
-    return shape.columns >= 12 || shape.outputs >= 24 ||
-           shape.rows * (shape.columns + shape.outputs) > valuesPerNarrowPage;
+    // So is a tall one of middling width with few outputs, which the CPU then reads where it lies.
+    const bool slender = n <= 16 && k <= 8 && isTall(shape) && values <= valuesPerChunkedPage;
+    return (n >= 12 && !slender) || k >= 24 || values > valuesPerNarrowPage;
 }
 
 Plan planTiles(Shape shape, int parts)
@@ -111,7 +115,6 @@ Plan planTiles(Shape shape, int parts)
     const std::size_t blockRows = std::min(dividedUp(dividedUp(m, dividedUp(m, mostRows)), 4) * 4, m);
 
     // The totals of a chunk should be small beside its rows, and those of all chunks stay under 64 MiB.
-    constexpr std::size_t valuesPerChunkedPage = std::size_t{1} << 17;
     const std::size_t mostChunks = std::clamp<std::size_t>(
         std::min(m / std::max<std::size_t>(n, 256), (std::size_t{1} << 22) / (n * width)), 1,
         m * width > valuesPerChunkedPage ? chunksPerGroup * 32 : 1);
