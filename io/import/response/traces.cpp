@@ -149,12 +149,12 @@ void Survey::findAxes()
 {
     // So many frequency vectors in one place are no response, and each would be tried on each series.
     constexpr std::size_t mostAxes = 256;
-    using Axes = std::vector<std::pair<std::size_t, const Sequence*>>;
-    std::map<std::pair<std::filesystem::path, std::string>, Axes> byScope;
-    Axes loose;
+    using PlacedAxes = std::vector<std::pair<std::size_t, const Sequence*>>;
+    std::map<std::pair<std::filesystem::path, std::string>, PlacedAxes> byScope;
+    PlacedAxes loose;
     for (std::size_t place = 0; const Sequence& series : m_series) {
         if (series.heading.quantity == Quantity::Frequency && !series.info().spectrum)
-            for (Axes* axes : {&byScope[{series.info().file, series.scope}], &loose})
+            for (PlacedAxes* axes : {&byScope[{series.info().file, series.scope}], &loose})
                 if (axes->size() < mostAxes)
                     axes->emplace_back(place, &series);
         ++place;
