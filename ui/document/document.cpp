@@ -42,7 +42,9 @@ std::shared_ptr<Solution> solutionOf(Runner& runner, const std::shared_ptr<const
 {
     if (plainly)
         analysis.options.outliers = OutlierMode::Off;
-    auto solution = std::make_shared<Solution>(Solution{runner.run(std::move(analysis), progress), dataset});
+    auto solution = std::make_shared<Solution>();
+    static_cast<Outcome&>(*solution) = runner.run(std::move(analysis), progress);
+    solution->dataset = dataset;
     if (!solution->fit)
         return solution;
     solution->plainSeconds = solution->fit->seconds;

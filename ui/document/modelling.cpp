@@ -69,7 +69,10 @@ void Modelling::start()
     m_jobs.start(
         "Fitting the model",
         [outcome = m_document.outcome(), dataset = m_document.dataset()](const Progress& progress) {
-            return std::make_shared<const Solution>(Solution{withModel(outcome, progress), dataset});
+            auto modelled = std::make_shared<Solution>();
+            static_cast<Outcome&>(*modelled) = withModel(outcome, progress);
+            modelled->dataset = dataset;
+            return std::shared_ptr<const Solution>(std::move(modelled));
         },
         [this](std::shared_ptr<const Solution> fitted) { m_result = std::move(fitted); },
         [this](const std::exception_ptr& failure) {
