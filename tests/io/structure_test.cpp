@@ -150,7 +150,7 @@ private slots:
         const Source exported = openSource({test / "modes.uff"});
         QCOMPARE_LT(test.errorOf(exported.shapes), 0.01);
         QCOMPARE(exported.geometry.nodes.at(5)[1], 0.205);
-        QCOMPARE(findArray(openSource({test / "a.shapes.csv"}), "shape_re")->info.size(),
+        QCOMPARE(findArray(openSource({test / "a.shapes.csv"}), "shape")->info.size(),
                  12 * exported.shapes.modes.size());
         QVERIFY(test.read("modes.vtk").find("POINTS 4 double\n0 0 0\n200 0 0") != std::string::npos);
         QVERIFY_THROWS_EXCEPTION(InputError, writeResults({test / "nodes.csv"}, outcome));
