@@ -39,6 +39,7 @@ private slots:
             m_channels);
         PAGEFIT_VERIFY_STATUS(run, 0);
         QCOMPARE(run["by"], "speed");
+        QVERIFY(run["members"][0]["recognised"].toString().startsWith("Multisine"));
         QCOMPARE(run["members"][4]["value"], 15500);
         QCOMPARE(run["members"][2]["loop"][3]["within_limit"], true);
         QStringList whirls;

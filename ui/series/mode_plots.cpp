@@ -69,8 +69,9 @@ void CampbellPlot::addOrders(double fastest, double highest)
         const double end = std::min(fastest, 60 * 0.96 * highest / order);
         addCurve(0, {{}, {0, end}, {0, order * end / 60}}, theme().mutedText,
                  order == 1 ? Qt::DashLine : Qt::DotLine);
-        addLabel(0, {end, order * end / 60}, countText(order) + "×", theme().mutedText,
-                 Qt::AlignLeft | Qt::AlignVCenter);
+        // The ends of the lines are left to the numbers of the modes.
+        addLabel(0, {0.55 * end, 0.55 * order * end / 60}, countText(order) + "×", theme().mutedText,
+                 Qt::AlignLeft | Qt::AlignTop);
     }
     for (const auto& [speed, track] : series().criticalSpeeds) {
         addCurve(0, {{}, {speed}, {speed / 60}}, theme().bad)

@@ -82,7 +82,8 @@ Extent SeriesPlot::showOrderOn(QCPAxis* axis) const
     Extent range;
     for (const Member& member : series().members)
         range.include(member.value.value_or(NAN));
-    if (series().by != "name" && series().by != "date") {
+    // In a waterfall, only the members' own heights mean anything.
+    if (series().by != "name" && series().by != "date" && axis->orientation() == Qt::Horizontal) {
         axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
         return range;
     }

@@ -91,10 +91,14 @@ Estimate makePeriods(Study& study)
         study.settings.overlap.value_or(0) != 0)
         throw MethodUnsuited("Whole periods take no window and no overlap.");
     Periods periods = study.periods() ? *study.periods() : givenPeriods(study);
+    // Where the drives take turns, the others rest in that period.
+    const Excerpt last = periods.whole.back();
+    const auto loudest = std::ranges::max_element(study.drives, {}, [&](const Drive& drive) {
+        return varianceOf(recording.samplesOf(drive.series, last)) / drive.levels.peak() /
+               drive.levels.peak();
+    });
     const std::string recognised = fmt::format(
-        "{}, {} of {:.6g} s",
-        study.drives.empty() ? "Constant"
-                             : nameOfPeriod(recording, study.drives.front(), periods.whole.back()),
+        "{}, {} of {:.6g} s", study.drives.empty() ? "Constant" : nameOfPeriod(recording, *loudest, last),
         counted(periods.whole.size(), "period"), static_cast<double>(periods.length) / recording.rate);
     std::size_t rest = 0;
     for (std::size_t run = 0; run < recording.runs; ++run)
