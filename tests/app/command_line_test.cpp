@@ -247,7 +247,7 @@ private slots:
     void generateRefusesWhatItCannotMake()
     {
         for (const QString words :
-             {"bearing", "rotor --out x.npz", "bearing --out x.csv", "bearing --shape 5x2x2x9 --out x.npz",
+             {"bearing", "turbine --out x.npz", "bearing --out x.csv", "bearing --shape 5x2x2x9 --out x.npz",
               "random --shape 5x2x2 --out x.npz", "random --shape 60x2x2x99999999999999 --out x.npz"})
             PAGEFIT_VERIFY_STATUS(cli("generate " + words), 2);
     }

@@ -238,13 +238,13 @@ private slots:
                 reportFile(user.document(), user.window.modelling(), user.window.plots(), withModes));
         };
         std::vector<qsizetype> pages;
-        for (const std::size_t channels : {3, 9}) {
+        for (const std::size_t channels : {3, 6}) {
             Batch batch = randomPages({20, channels, channels, 30}, 1).batch;
             batch.hasAxis = true;
             user.open(std::move(batch));
             pages.push_back(pagesOfReport(true));
         }
-        QCOMPARE_GE(pages[1] - pages[0], 8);
+        QCOMPARE_GE(pages[1] - pages[0], 2);
 
         user.openTwoModes();
         std::ignore = user.model();

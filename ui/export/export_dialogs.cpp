@@ -125,7 +125,9 @@ void askReportChoices(QWidget* parent, const ReportChoices& choices, bool offerM
     buttons->button(QDialogButtonBox::Save)->setText("Save…");
     buttons->button(QDialogButtonBox::Save)->setObjectName("saveReport");
     dialog->setLayout(columnOf({form, buttons}));
+    title->setFocus();
     title->selectAll();
+    QWidget::setTabOrder(notes, limit);
 
     QObject::connect(dialog, &QDialog::accepted, parent, [=] {
         chosen({title->text(), notes->toPlainText(), modes->isChecked(), limit->text()});
