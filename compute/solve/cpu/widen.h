@@ -48,7 +48,7 @@ template <class Value>
     withElement(matrices.element, [&, runs = runs, length = length, runStride = runStride,
                                    valueStride = valueStride]<class Stored>(Stored) {
         using Part = decltype(std::real(Stored()));
-        constexpr int storedParts = sizeof(Stored) / sizeof(Part);
+        constexpr int storedParts = std::is_same_v<Stored, Part> ? 1 : 2;
         constexpr int parts = sizeof(Value) / sizeof(double);
         constexpr int lineBytes = 64;
         const char* run = matrices.at(0, firstRow, 0);

@@ -115,25 +115,26 @@ PlainFit fitOnCard(const PageView& pages, const Progress& progress)
     return fit;
 }
 
-Pages borrowCardPages(const PageView& view)
+Pages borrowCardPages(const PageView& pages)
 {
-    std::ignore = soundCardOf(view);
-    Pages pages{.shape = view.shape, .view = view, .storedRoundoff = view.a.isSingle() ? 0x1p-24 : 0};
-    pages.view->onCard = true;
-    pages.pagesPerRead = Transfers::slotBytes / ((pages.aPerPage() + pages.bPerPage()) * sizeof(Complex)) + 1;
-    pages.readPages = std::bind_front(fetchPages, view, nullptr);
-    return pages;
+    std::ignore = soundCardOf(pages);
+    Pages borrowed{.shape = pages.shape, .view = pages, .storedRoundoff = pages.a.isSingle() ? 0x1p-24 : 0};
+    borrowed.view->onCard = true;
+    borrowed.pagesPerRead =
+        Transfers::slotBytes / ((borrowed.aPerPage() + borrowed.bPerPage()) * sizeof(Complex)) + 1;
+    borrowed.readPages = std::bind_front(fetchPages, pages, nullptr);
+    return borrowed;
 }
 
-Pages fetchChosenPages(const PageView& view, std::span<const std::size_t> chosen)
+Pages fetchChosenPages(const PageView& pages, std::span<const std::size_t> chosen)
 {
-    Card& card = Card::chosen(cardHolding(view.a.data));
+    Card& card = Card::chosen(cardHolding(pages.a.data));
     const DeviceArray<std::size_t> numbers(chosen.size(), card);
     card.transfers().upload(std::array{copyOf(numbers.data(), chosen.data(), chosen.size())},
-                            static_cast<CUstream>(view.stream));
-    Pages pages = makePages({view.shape.rows, view.shape.columns, view.shape.outputs, chosen.size()});
-    fetchPages(view, numbers.data(), {0, chosen.size()}, pages.a, pages.b);
-    return pages;
+                            static_cast<CUstream>(pages.stream));
+    Pages fetched = makePages({pages.shape.rows, pages.shape.columns, pages.shape.outputs, chosen.size()});
+    fetchPages(pages, numbers.data(), {0, chosen.size()}, fetched.a, fetched.b);
+    return fetched;
 }
 
 std::vector<std::shared_ptr<void>> copyToCard(int card, std::span<const std::span<const std::byte>> arrays,

@@ -94,7 +94,7 @@ struct Plan {
     // In real numbers, for TiledFit: the totals of a chunk, a crew's spare room, and a team's own.
     [[nodiscard]] constexpr std::size_t chunkSize() const
     {
-        return static_cast<std::size_t>(parts * columns * factorStride + (outputs / 8 + 1) * 8);
+        return static_cast<std::size_t>(parts) * columns * factorStride + (outputs / 8 + 1) * 8;
     }
     [[nodiscard]] constexpr std::size_t spareSize() const
     {
