@@ -20,19 +20,24 @@ public:
     {
         setWindowTitle(title);
         setObjectName("settingsDialog");
+    }
+
+    /// Once all fields are there, so that the first has the focus.
+    void ask()
+    {
         setLayout(columnOf(
             {m_form, m_problem, dialogButtons(this, QDialogButtonBox::Ok | QDialogButtonBox::Cancel)}));
+        open();
     }
 
     /// `value` makes the setting of what was typed.
-    QLineEdit* addText(const QString& label, const char* setting, const QString& text, const QString& hint,
-                       const std::function<QString(QString)>& value)
+    void addText(const QString& label, const char* setting, const QString& text, const QString& hint,
+                 const std::function<QString(QString)>& value)
     {
         auto* field = new QLineEdit(text);
         field->setPlaceholderText(hint);
         field->setMinimumWidth(44 * fontMetrics().horizontalAdvance('0'));
         add(label, setting, field, [=] { return value(field->text().trimmed()); });
-        return field;
     }
 
     void addChoice(const QString& label, const char* setting, const QStringList& texts,
@@ -111,7 +116,7 @@ void editLoopSettings(Document& document, QWidget* parent)
     std::ranges::transform(analysis.model.planes, std::back_inserter(planes), toQString);
     dialog->addText("&Planes, for the whirl", "planes", planes.join(','),
                     "by the names; or outputs as 1:2,3:4", unlessEmpty("auto"));
-    dialog->open();
+    dialog->ask();
 }
 
 void ignoreLines(Document& document, QWidget* parent)
@@ -120,13 +125,9 @@ void ignoreLines(Document& document, QWidget* parent)
     for (const Band band : document.analysis().options.ignored)
         earlier += QString("%1:%2,").arg(band.low, 0, 'g', 17).arg(band.high, 0, 'g', 17);
     auto* dialog = new SettingsDialog(document, "Ignored lines", parent);
-    QLineEdit* field =
-        dialog->addText("&From : to", "ignore", {}, "such as 49:51",
-                        [earlier](const QString& text) { return text.isEmpty() ? text : earlier + text; });
-    if (const Extent range = document.view().range(); range != document.view().fullRange())
-        field->setText(QString("%1:%2").arg(range.low, 0, 'g', 5).arg(range.high, 0, 'g', 5));
-    field->selectAll();
-    dialog->open();
+    dialog->addText("&From : to", "ignore", {}, "such as 49:51",
+                    [earlier](const QString& text) { return text.isEmpty() ? text : earlier + text; });
+    dialog->ask();
 }
 
 } // namespace pagefit

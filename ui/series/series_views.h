@@ -19,7 +19,7 @@ namespace pagefit {
 /// Opens a dialog for the injection, the role of a response, the limit, the speed, the tones and the planes.
 void editLoopSettings(Document& document, QWidget* parent);
 
-/// Opens a dialog for a stretch of the axis to ignore, by default the one in sight.
+/// Opens a dialog for a stretch of the axis to ignore.
 void ignoreLines(Document& document, QWidget* parent);
 
 } // namespace pagefit
