@@ -38,7 +38,8 @@ class AnyRecordingTest : public QObject {
                 return multisineDrive(count / 8, 8)(random);
             case Sweep:
                 samples = sweepDrive(count / 2, count / 4)(random);
-                std::ranges::rotate(samples, samples.begin() + static_cast<std::ptrdiff_t>(2 * onset));
+                std::rotate(samples.begin(), samples.begin() + static_cast<std::ptrdiff_t>(2 * onset),
+                            samples.end());
                 return samples;
             case Hits:
                 return hammerDrive(count, {10 + onset})(random);

@@ -189,7 +189,7 @@ private slots:
 
     void refusesImpossibleSettings()
     {
-        const auto plan = [](RecordingSize size, const SpectrumSettings& settings) {
+        const auto plan = [](const RecordingSize& size, const SpectrumSettings& settings) {
             std::ignore = planSegments(size, settings);
         };
         QVERIFY_THROWS_EXCEPTION(InputError, plan({1, 100}, {101}));

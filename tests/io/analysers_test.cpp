@@ -19,7 +19,7 @@ Complex analyserValue(double hertz)
 
 /// A line for each of 100 to 800 Hz. {re2} and {im2} are twice the response, and {n...} is minus what
 /// follows.
-std::string sweepLines(const std::string& pattern, std::vector<int> order = {1, 2, 3, 4, 5, 6, 7, 8})
+std::string sweepLines(const std::string& pattern, const std::vector<int>& order = {1, 2, 3, 4, 5, 6, 7, 8})
 {
     std::string text;
     for (const int line : order) {
@@ -307,11 +307,10 @@ private slots:
     {
         const OpenedRecording file("f,Drive level,Gain,Phase (deg)\n" + sweepLines("{f},1,{mag},{deg}\n") +
                                    ",1,1,1\n");
-        const QString notes =
-            QString::fromStdString(fmt::format("{}", fmt::join(importResponse(file.source).notes, " ")));
-        VERIFY_CONTAINS(notes, "Read Gain with Phase (deg)");
-        VERIFY_CONTAINS(notes, "Not read: Drive level.");
-        VERIFY_CONTAINS(notes, "1 line of the data, from number 9");
+        const std::string notes = fmt::format("{}", fmt::join(importResponse(file.source).notes, " "));
+        VERIFY_CONTAINS(QString::fromStdString(notes), "Read Gain with Phase (deg)");
+        VERIFY_CONTAINS(QString::fromStdString(notes), "Not read: Drive level.");
+        VERIFY_CONTAINS(QString::fromStdString(notes), "1 line of the data, from number 9");
     }
 
     void keepsTheColumnsOfARecordingInPlace()

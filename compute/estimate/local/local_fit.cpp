@@ -214,8 +214,9 @@ private:
                 for (const Eigen::Index response : open)
                     model.fit(response, tried[response]);
                 keepBetter(open, tried, best);
+                const bool widePolynomial = !rational && widths > 1;
                 const auto fits = [&](Eigen::Index response) {
-                    return !rational && widths > 1 && best[response].determined &&
+                    return widePolynomial && best[response].determined &&
                            best[response].noise <= (1 + fitsWithin / std::sqrt(best[response].freedom)) *
                                                        noiseAround(group, response);
                 };

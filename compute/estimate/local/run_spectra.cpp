@@ -92,13 +92,13 @@ std::optional<Tail> forecastOf(const Recording& recording, std::size_t output, E
 {
     const std::span<const double> hold = recording.samplesOf(recording.outputs[output], lastHold);
     const auto [low, high] = std::ranges::minmax(recording.samplesOf(recording.outputs[output], part));
-    if (!(creepIn(hold) > negligibleEffect * (high - low)))
+    const double range = high - low;
+    if (!(creepIn(hold) > negligibleEffect * range))
         return std::nullopt;
     const Tail tail = tailOf(hold, hold.size() / 5);
     const Tail other = tailOf(hold, hold.size() / 8);
     const auto apart = [&](Complex delay) {
-        return std::abs(tail.level + tail.spectrum(delay) - other.level - other.spectrum(delay)) /
-               (high - low);
+        return std::abs(tail.level + tail.spectrum(delay) - other.level - other.spectrum(delay)) / range;
     };
     const Forecast own{output,
                        apart(std::polar(1.0, -2 * std::numbers::pi / static_cast<double>(part.samples))),

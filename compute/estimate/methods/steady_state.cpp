@@ -13,8 +13,8 @@ namespace {
 
 std::span<const Excerpt> periodsOfRun(std::span<const Excerpt> periods, std::size_t run)
 {
-    const auto found = std::ranges::equal_range(periods, run, {}, &Excerpt::run);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(periods, run, {}, &Excerpt::run),
+            std::ranges::upper_bound(periods, run, {}, &Excerpt::run)};
 }
 
 /// How many of a run's periods differ from the next by more than the later ones do. It leaves half of them.

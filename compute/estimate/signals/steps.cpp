@@ -182,12 +182,12 @@ void refineTone(const Recording& recording, std::span<const Drive> drives, SineS
                  static_cast<double>(count);
 }
 
-struct Tones {
+struct FoundTones {
     std::vector<SineStep> steps; ///< none unless they fill most of the time
     bool sweeps = false;
 };
 
-Tones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+FoundTones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
 {
     if (part.samples < 16 * phaseBlock || !mayBeTone(recording, drives, part))
         return {};
@@ -262,7 +262,7 @@ ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> dri
     const Excerpt part = middleOfSignal(recording, drives, std::size_t{1} << 17U);
     if (drives.empty())
         return ToneMotion::None;
-    const Tones tones = tonesIn(recording, drives, part);
+    const FoundTones tones = tonesIn(recording, drives, part);
     const auto differs = [](const SineStep& first, const SineStep& next) {
         return std::abs(next.tone - first.tone) * static_cast<double>(next.excerpt.samples) > 1;
     };
