@@ -112,6 +112,7 @@ void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std
     for (const std::size_t output :
          spreadIndices(k, std::max<std::size_t>(mostSamples / (rows.size() * cut.length), 1))) {
         std::vector<double> variances;
+        variances.reserve(rows.size());
         for (const std::size_t row : rows)
             variances.push_back(varianceOf(recording.samplesOf(recording.outputs[output], cut.rows[row])));
         // The powers of one loud row would explain whatever is amiss in it.

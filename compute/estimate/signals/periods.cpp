@@ -169,6 +169,7 @@ bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, st
         recording.samplesOf(drives.front().series, active).subspan(active.samples / 8);
     std::vector<double> probes;
     const std::vector<std::size_t> places = spreadIndices(active.samples / 4, 32);
+    probes.reserve(places.size());
     for (const std::size_t place : places)
         probes.push_back(samples[place]);
     const double allowed = varianceOf(probes) * static_cast<double>(probes.size()) / 2;
