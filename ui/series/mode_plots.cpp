@@ -16,15 +16,6 @@ LegendEntry kindOfTrack(const Series& series, const Track& track, const Theme& t
                                                     theme.series(track.whirl == Whirl::Forward ? 0 : 1), dot};
 }
 
-/// Its value at the last member that has it.
-QPointF endOfTrack(const QVector<double>& x, const QVector<double>& y)
-{
-    qsizetype last = y.size() - 1;
-    while (last > 0 && std::isnan(y[last]))
-        --last;
-    return {x[last], y[last]};
-}
-
 } // namespace
 
 QString CampbellPlot::paperTitle() const
@@ -53,8 +44,7 @@ void CampbellPlot::rebuild()
             addLegend(kind);
         kinds.append(kind.name);
         range.include(curve.extent());
-        addLabel(0, endOfTrack(curve.x, curve.y), countText(index + 1), kind.colour,
-                 Qt::AlignLeft | Qt::AlignVCenter);
+        addNumber(0, curve, index, kind.colour);
         addCurve(0, std::move(curve), kind.colour)->setPen(QPen(kind.colour, 1.6));
     }
     range.high = range.high > 0 ? 1.06 * range.high : 100;
@@ -138,7 +128,7 @@ Extent TrendPlot::addAxes(int panel, const QString& what,
 
 Extent TrendPlot::addTracks(int panel, bool ofDamping)
 {
-    // More numbers than this would cover each other.
+    // More numbers than this would not fit in a panel.
     constexpr std::size_t mostNumbered = 8;
     Extent range;
     const auto resonances =
@@ -160,8 +150,7 @@ Extent TrendPlot::addTracks(int panel, bool ofDamping)
         const QColor colour = marked ? theme().bad : theme().mutedText;
         range.include(curve.extent());
         if (marked || (ofDamping && resonances <= mostNumbered))
-            addLabel(panel, endOfTrack(curve.x, curve.y), countText(index + 1), colour,
-                     Qt::AlignLeft | Qt::AlignVCenter);
+            addNumber(panel, curve, index, colour);
         addCurve(panel, std::move(curve), colour);
     }
     if (ofDamping)

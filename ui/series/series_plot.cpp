@@ -1,6 +1,7 @@
 #include "ui/series/series_plot.h"
 
 #include "ui/document/series_session.h"
+#include "ui/plots/painted.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
@@ -26,6 +27,7 @@ Extent SeriesPlot::Curve::extent() const
 SeriesPlot::SeriesPlot(Document& document, QString title, const QString& fileStem)
     : Plot(document, std::move(title), fileStem)
 {
+    new Painted(this, "axes", [this](QCPPainter& painter) { paintNumbers(painter); });
 }
 
 void SeriesPlot::setSeries(std::shared_ptr<const Series> series)
@@ -38,6 +40,7 @@ void SeriesPlot::arrange(const QStringList& labels)
 {
     setTitle(paperTitle());
     m_curves.clear();
+    m_numbers.clear();
     m_alongMembers = false;
     if (labels.size() != m_panels.size()) {
         m_panels.clear();
@@ -141,6 +144,39 @@ void SeriesPlot::addLabel(int panel, QPointF at, const QString& text, const QCol
     label->setText(text);
     label->setFont(typeface());
     label->setColor(colour);
+}
+
+void SeriesPlot::addNumber(int panel, const Curve& curve, std::size_t track, const QColor& colour)
+{
+    const auto last =
+        std::find_if(curve.y.rbegin(), curve.y.rend(), [](double value) { return std::isfinite(value); });
+    if (last == curve.y.rend())
+        return;
+    const auto below =
+        std::ranges::find_if(m_numbers, [&](const TrackNumber& number) { return number.at.y() < *last; });
+    m_numbers.insert(below,
+                     {panel, {curve.x[curve.y.rend() - last - 1], *last}, countText(track + 1), colour});
+}
+
+void SeriesPlot::paintNumbers(QCPPainter& painter) const
+{
+    if (!hasData())
+        return;
+    painter.setFont(typeface());
+    std::vector<QRectF> taken;
+    for (const auto& [panel, at, text, colour] : m_numbers) {
+        QRectF box(keyAxis(panel)->coordToPixel(at.x()) + em() / 2.0,
+                   valueAxis(panel)->coordToPixel(at.y()) - em() / 2.0,
+                   QFontMetricsF(typeface()).horizontalAdvance(text), em());
+        for (const QRectF& above : taken)
+            if (above.intersects(box))
+                box.moveTop(above.bottom());
+        if (!QRectF(m_panels[panel]->rect()).contains(box.left(), box.center().y()))
+            continue;
+        taken.push_back(box);
+        painter.setPen(colour);
+        painter.drawText(box, Qt::AlignVCenter | Qt::TextDontClip, text);
+    }
 }
 
 void SeriesPlot::addPeakLimit(int panel, Extent& range)

@@ -39,6 +39,8 @@ protected:
 
     QCPGraph* addCurve(int panel, Curve curve, const QColor& colour, Qt::PenStyle style = Qt::SolidLine);
     void addLabel(int panel, QPointF at, const QString& text, const QColor& colour, Qt::Alignment from);
+    /// A track's number, to the right of its last value. Numbers that would cover each other move down.
+    void addNumber(int panel, const Curve& curve, std::size_t track, const QColor& colour);
     /// The user's limit on the sensitivity's peak, if there is one.
     void addPeakLimit(int panel, Extent& range);
     /// The usable lines of one entry, as magnitudes.
@@ -52,7 +54,17 @@ protected:
     void pick(const QCPAxisRect& panel, QPointF at) override;
 
 private:
+    struct TrackNumber {
+        int panel = 0;
+        QPointF at;
+        QString text;
+        QColor colour;
+    };
+
+    void paintNumbers(QCPPainter& painter) const;
+
     std::shared_ptr<const Series> m_series;
+    std::vector<TrackNumber> m_numbers; ///< from the top
     QList<QCPAxisRect*> m_panels;
     std::vector<std::pair<int, Curve>> m_curves; ///< with their panels
     bool m_alongMembers = false;
