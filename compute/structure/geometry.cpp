@@ -99,7 +99,7 @@ Geometry rowOfNodes(std::span<const Point> points)
         row.nodes[point.node];
     }
     const auto along =
-        static_cast<std::size_t>(std::find(moves.begin(), moves.begin() + 3, false) - moves.begin()) % 3;
+        static_cast<std::size_t>(std::find(moves.begin(), moves.begin() + 2, false) - moves.begin());
     double position = 0;
     std::optional<int> before;
     for (auto& [node, place] : row.nodes) {

@@ -166,6 +166,22 @@ Setting fileOption(std::filesystem::path StructureChoice::*member, std::string n
             }};
 }
 
+/// A saved analysis keeps these with the names that were typed.
+Setting unitsOption(std::vector<Channel> ImportSettings::*member, std::string name, std::string help)
+{
+    return {.name = std::move(name),
+            .group = SettingGroup::Structure,
+            .valueName = "UNIT,...",
+            .help = std::move(help),
+            .parse = [member](Analysis& to, const std::string& text) {
+                const std::vector<std::string> units = parseList(text);
+                std::vector<Channel>& typed = to.import.*member;
+                typed.resize(std::max(typed.size(), units.size()));
+                for (std::size_t index = 0; index < units.size(); ++index)
+                    typed[index].unit = units[index];
+            }};
+}
+
 void takeOrder(Analysis& analysis)
 {
     if (analysis.model.maxOrder > greatestModelOrder)
@@ -277,6 +293,8 @@ std::span<const Setting> settingTable()
                {.then = takePoints}),
         option(&StructureChoice::outputPoints, "output-points", "1-25,...", "The same for the outputs",
                {.then = takePoints}),
+        unitsOption(&ImportSettings::inputs, "input-units", "The unit of each input, in place of the file's"),
+        unitsOption(&ImportSettings::outputs, "output-units", "The same for the outputs"),
         option(&StructureChoice::motion, "convert", settingChoices<Motion>(),
                "Give the outputs as displacements, velocities or accelerations in SI", {"none", true}),
         fileOption(&StructureChoice::geometry, "geometry",

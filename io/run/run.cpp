@@ -4,6 +4,7 @@
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
 #include "compute/structure/indicator.h"
+#include "compute/structure/orbits.h"
 #include "compute/structure/reciprocity.h"
 #include "compute/verify/solvers.h"
 #include "io/files/text.h"
@@ -26,10 +27,21 @@ void setTypedPoints(std::span<const std::string> names, const std::string& noun,
         setPoint(channels[index], points[index]);
 }
 
-/// Gives the response its points and its kind of motion, and judges it as that of a structure.
-void placeOnStructure(const StructureChoice& choice, const Input& input, Response& response)
+/// A reader has done this already, but a caller's arrays come with no units.
+void setTypedUnits(std::span<const Channel> typed, std::span<Channel> channels)
 {
+    for (std::size_t index = 0; index < std::min(typed.size(), channels.size()); ++index)
+        if (!typed[index].unit.empty())
+            channels[index].unit = typed[index].unit;
+}
+
+/// Gives the response its points and its kind of motion, and judges it as that of a structure.
+void placeOnStructure(const ImportSettings& import, const Input& input, Response& response)
+{
+    const StructureChoice& choice = import.structure;
     if (input.visits.empty()) {
+        setTypedUnits(import.inputs, response.inputs);
+        setTypedUnits(import.outputs, response.outputs);
         setTypedPoints(choice.inputPoints, "input", response.inputs);
         setTypedPoints(choice.outputPoints, "output", response.outputs);
     }
@@ -114,7 +126,7 @@ Outcome outcomeOf(Analysis analysis, std::shared_ptr<const Input> input, std::sh
         response.narrow(analysis.options);
         std::ranges::copy(input->batch.findings, std::back_inserter(response.findings));
     }
-    placeOnStructure(analysis.import.structure, *input, response);
+    placeOnStructure(import, *input, response);
     if (const std::optional<double> typed = parseNumber(import.speed))
         response.conditions.speed = typed;
     if (analysis.loop.role)
@@ -135,7 +147,8 @@ Outcome withModel(Outcome outcome, const Progress& progress)
     outcome.model =
         std::make_shared<const Model>(fitModel(outcome.response, outcome.analysis.model, progress));
     const Response& response = outcome.response;
-    ShapeResults results{shapesOf(response, *outcome.model)};
+    ShapeResults results{
+        shapesOf(withPlanesAsNodes(response, outcome.analysis.model.planes), *outcome.model)};
     results.mac = macMatrix(results.shapes, results.shapes);
     if (const auto& others = outcome.input->structure.otherShapes)
         results.otherMac = macMatrix(results.shapes, *others);

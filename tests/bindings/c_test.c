@@ -147,13 +147,22 @@ static void modelsAResponse(void)
     CHECK(pagefit_response(&input, &output, &call, &response, NULL) == PAGEFIT_OK);
 
     const pagefit_lines lines = {.size = sizeof lines, .result = response};
-    call.options = (const char*[]){"max-order", "2", "model-band", "2:30", NULL};
+    call.options = (const char*[]){"max-order", "2", "model-band", "2:30", "output-points", "12-X", NULL};
     pagefit_result* model;
     CHECK(pagefit_model(&lines, &call, &model) == PAGEFIT_OK);
-    pagefit_free(response);
     const pagefit_array* frequency = pagefit_get(model, "frequency");
     CHECK(frequency->shape[0] == 1 && fabs(*(const double*)frequency->data - 10.03) < 0.1);
+    CHECK(*(const int32_t*)pagefit_get(model, "node")->data == 12);
     pagefit_free(model);
+
+    const pagefit_lines* members[] = {&lines, &lines};
+    const double months[] = {4, 3};
+    pagefit_result* tracks;
+    CHECK(pagefit_series(members, months, 2, &call, &tracks) == PAGEFIT_OK);
+    pagefit_free(response);
+    CHECK(*(const double*)pagefit_get(tracks, "value")->data == 3);
+    CHECK(fabs(*(const double*)pagefit_get(tracks, "frequency")->data - 10.03) < 0.1);
+    pagefit_free(tracks);
 }
 
 int main(void)

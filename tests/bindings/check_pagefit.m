@@ -108,6 +108,13 @@ drive = complex(randn(12, 1, 200), randn(12, 1, 200));
 assert([summary.order, model.frequency, model.damping, model.delay], [2, 100, 0.02, 0], -5e-3);
 assert(model.ss_C / (2i * pi * f(7) * eye(2) - model.ss_A) * model.ss_B + model.ss_D, model.X_model(:, :, 7).', 1e-10);
 assert(pagefit('model', H(1, 2, :)(:), f, 'Poles', 97).frequency, 100, 0.1);
+model = pagefit('model', H, fit, 'MaxOrder', 2, 'InputPoints', 7, 'OutputPoints', '7+Z,9-X', 'InputUnits', 'N', ...
+                'OutputUnits', 'm,m');
+assert(double([model.node(:), model.direction(:)]), [7 3; 9 1]);
+assert(model.point_shape, 200 * pi * [1; 0.5], -0.02);
+orbit = truth .* reshape((0.02i * f) .^ [0; 1], 1, 2, []) + 0.01 * complex(randn(1, 2, 200), randn(1, 2, 200));
+[~, summary] = pagefit('model', orbit, f, 'MaxOrder', 2, 'Speed', 3000, 'Planes', '1:2');
+assert(summary.modes.whirl, 'forward');
 
 % An option that concerns files takes the way through them, which gives the same.
 setenv('PAGEFIT_CLI', program);

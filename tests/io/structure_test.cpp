@@ -1,4 +1,6 @@
 #include "compute/structure/indicator.h"
+#include "compute/structure/orbits.h"
+#include "io/analysis/settings.h"
 #include "io/files/paths.h"
 #include "io/formats/open_source.h"
 #include "io/import/open_analysis.h"
@@ -262,6 +264,30 @@ private slots:
             InputError, std::ignore = convertedTo(Motion::Mobility, threeNodeResponse({"g", "V", "g"})));
         const Outcome inVolts = withModel(runResponse(threeNodeResponse({"V", "V", "V"})));
         QVERIFY(std::ranges::none_of(inVolts.shapes->shapes.modes, &ModeShape::massNormalised));
+    }
+
+    void eachPlaneOfARotorIsANode()
+    {
+        // The orbit is a circle, and the second sensor looks along the shaft.
+        Response rotor = threeNodeResponse({"µm", "µm", "µm"}, {1, 0.25, Complex(0, -1.0 / 3)});
+        rotor.outputs = {{"Ax", "µm"}, {"thrust", "µm"}, {"Ay", "µm"}};
+        const auto pointsWith = [&](const std::vector<Edit>& edits) {
+            const Outcome outcome = withModel(runResponse(rotor, edited({}, edits)));
+            return outcome.shapes->shapes.points;
+        };
+        const std::vector<Point> inPlanes{{1, 1}, {1, 2}, {2, 3}};
+        QCOMPARE(pointsWith({}), (std::vector<Point>{{1, 0}, {2, 0}, {3, 0}}));
+        QCOMPARE(pointsWith({{"speed", "3000"}}), inPlanes);
+        QCOMPARE(pointsWith({{"planes", "3:1"}}), inPlanes);
+        QCOMPARE(pointsWith({{"speed", "3000"}, {"output-points", "5-7"}}),
+                 (std::vector<Point>{{5, 3}, {6, 3}, {7, 3}}));
+        QCOMPARE(rowOfNodes(inPlanes).nodes.at(2), (Position{0, 0, 1}));
+
+        rotor.conditions.speed = 3000;
+        const std::vector<Complex> motion =
+            deflectionAt(withPlanesAsNodes(rotor, {}), 199).first.modes[0].values;
+        QCOMPARE_LT(std::abs(motion[1] / motion[0] - Complex(0, -1)), 1e-12);
+        QCOMPARE_LT(std::abs(motion[2] / motion[0] + 0.5), 1e-12);
     }
 
     void readsEveryKindOfGeometryAndShape()

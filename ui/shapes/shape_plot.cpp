@@ -1,5 +1,6 @@
 #include "ui/shapes/shape_plot.h"
 
+#include "compute/structure/orbits.h"
 #include "ui/plots/map_image.h"
 #include "ui/style/text.h"
 
@@ -41,9 +42,17 @@ std::vector<std::size_t> physicalModes(const Shapes& shapes)
     return modes;
 }
 
+Response movingResponse(const Outcome& outcome)
+{
+    // Only a model has tried the planes that were typed.
+    return withPlanesAsNodes(outcome.response, outcome.model ? std::span(outcome.analysis.model.planes)
+                                                             : std::span<const std::string>());
+}
+
 std::shared_ptr<const Mesh> meshOf(const Outcome& outcome)
 {
-    return std::make_shared<const Mesh>(outcome.input->structure.geometry.get(), pointsOf(outcome.response));
+    return std::make_shared<const Mesh>(outcome.input->structure.geometry.get(),
+                                        pointsOf(movingResponse(outcome)));
 }
 
 ShapePlot::ShapePlot(Document& document) : Plot(document, "Shapes", "shapes")

@@ -19,6 +19,9 @@ struct ShownShape {
 [[nodiscard]] ShownShape shownMode(const Shapes& shapes, std::size_t mode, const QString& noun = "Mode");
 /// The indices of those that are physical.
 [[nodiscard]] std::vector<std::size_t> physicalModes(const Shapes& shapes);
+/// With the points that its shapes have.
+[[nodiscard]] Response movingResponse(const Outcome& outcome);
+
 [[nodiscard]] std::shared_ptr<const Mesh> meshOf(const Outcome& outcome);
 
 /// Shapes side by side on one mesh, which swing together. A drag turns them, and the wheel zooms.

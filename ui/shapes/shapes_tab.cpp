@@ -173,7 +173,7 @@ void ShapesTab::followModel()
     const bool applies = m_document.shown() && appliesTo(*m_document.dataset());
     const std::shared_ptr<const Solution> source = applies ? m_document.shown() : nullptr;
     const std::shared_ptr<const Solution> fitted = applies ? m_modelling.result() : nullptr;
-    if (std::exchange(m_source, source) != source)
+    if (std::exchange(m_source, source) != source || m_fitted != fitted)
         m_mesh.reset();
     if (std::exchange(m_fitted, fitted) != fitted || m_modes->rowCount() == 0) {
         m_mac->setModel(m_fitted);
@@ -251,7 +251,7 @@ ShownShape ShapesTab::shapeFor(int key) const
     if (key != cursorKey)
         return key >= 0 ? shownMode(m_fitted->shapes->shapes, key)
                         : shownMode(*m_fitted->input->structure.otherShapes, otherKey(key), "Other");
-    const Response& response = m_source->response;
+    const Response response = movingResponse(m_fitted ? *m_fitted : *m_source);
     const std::size_t line =
         std::min(m_document.view().page().value_or(response.hertz.size() / 2), response.hertz.size() - 1);
     auto [shapes, reference] = deflectionAt(response, line);
@@ -266,7 +266,7 @@ void ShapesTab::showShapes()
     if (!m_source || (!m_fitted && !isVisible()) || !m_list->currentIndex().isValid())
         return m_plot->setShapes(nullptr, {}, "Click Solve to see the shapes.");
     if (!m_mesh)
-        m_mesh = meshOf(*m_source);
+        m_mesh = meshOf(m_fitted ? *m_fitted : *m_source);
     const int key = m_list->currentIndex().siblingAtColumn(0).data(Qt::UserRole).toInt();
     std::vector<ShownShape> shapes;
     if (key == allModesKey) {

@@ -38,7 +38,7 @@ private:
     Modelling& m_modelling;
     std::shared_ptr<const Solution> m_source;
     std::shared_ptr<const Solution> m_fitted;
-    std::shared_ptr<const Mesh> m_mesh; ///< of m_source, once it is needed
+    std::shared_ptr<const Mesh> m_mesh; ///< once it is needed
     ShapePlot* m_plot;
     MacPlot* m_mac;
     IndicatorPlot* m_indicator;

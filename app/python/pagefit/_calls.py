@@ -180,7 +180,9 @@ def model(response: Any, axis: Any = None, stderr: Any = None, **options: Any) -
         axis: with such values, the frequency of each line in hertz.
         stderr: with such values, their standard errors, if those are known.
         **options: ``max_order``, ``stable``, ``delay``, ``conjugate``, ``model_band=(low, high)`` and ``poles``, as for
-            ``pagefit-cli model``; also ``band``, ``ignore`` and ``threads``.
+            ``pagefit-cli model``; also ``band``, ``ignore`` and ``threads``. For the shapes, ``input_points``,
+            ``output_points``, ``input_units``, ``output_units`` and ``convert``; for a loop, ``as_`` and
+            ``peak_limit``; and for a rotor, ``speed`` and ``planes``.
 
     Warns:
         MeasurementWarning: for the response's findings, and where the model does not fit within the noise. A

@@ -118,8 +118,9 @@ std::vector<SummaryLine> shapeLines(const Outcome& outcome)
     const auto physical = std::ranges::count_if(modes, &ModeShape::physical);
     const auto scaled = std::ranges::count_if(modes, &ModeShape::massNormalised);
     const Response& response = outcome.response;
-    if (physical == 0 || !(structure.geometry || structure.otherShapes || hasPoints(response.inputs) ||
-                           hasPoints(response.outputs)))
+    const bool placed = hasPoints(response.inputs) || hasPoints(response.outputs) ||
+                        std::ranges::any_of(results.shapes.points, &Point::direction);
+    if (physical == 0 || !(structure.geometry || structure.otherShapes || placed))
         return {};
     std::vector<SummaryLine> lines{
         {"Shapes",

@@ -48,6 +48,30 @@ def test_values_from_elsewhere(rng):
     assert pagefit.model(1 + X[:, 0, 0] - resonance(hertz)[:, 0], hertz).frequency.shape == (0,)
 
 
+def test_points_and_units_give_shapes_of_unit_modal_mass(recording):
+    # A receptance of 1 m/N at rest is that of a modal mass of 1 / ω².
+    u, y = recording
+    test = {"input_points": "7+Z", "output_points": ["7+Z", "9-X"], "input_units": "N", "output_units": ["m", "mm"]}
+    response = pagefit.response(u, y * [1, 1000], 1000, **test)
+    for model in pagefit.model(response), pagefit.model(response.X, response.axis, response.stderr, **test):
+        assert (list(model.node), list(model.direction)) == ([7, 9], [3, 1])
+        mode = np.argmin(abs(model.frequency - 100))
+        assert model.mass_normalised[mode]
+        assert_allclose(model.point_shape[mode], 200 * np.pi * np.array([1, 0.5]), rtol=0.02)
+    mobility = pagefit.response(u, y * [1, 1000], 1000, convert="mobility", **test)
+    assert_allclose(mobility.X[1:], response.X[1:] * 2j * np.pi * response.axis[1:, None, None] * [1, 1e-3])
+    with pytest.raises(ValueError, match="no unit"):
+        pagefit.response(u, y, 1000, convert="mobility")
+
+
+def test_the_planes_of_a_rotor_are_its_nodes(rng):
+    hertz = np.linspace(10, 300, 400)
+    # At the resonance, the second output lags by a quarter of a turn.
+    X = resonance(hertz) * (0.02j * hertz[:, None]) ** [0, 1] + 0.01 * rng.normal(size=(400, 4)).view(complex)
+    model = pagefit.model(X[:, None, :], hertz, 0.01 * 2**0.5, speed=3000, planes="1:2")
+    assert (list(model.node), list(model.direction), model.modes[0]["whirl"]) == ([1, 1], [1, 2], "forward")
+
+
 def test_bad_responses(problem):
     A, B = problem()
     for arguments, keywords, error, words in [
