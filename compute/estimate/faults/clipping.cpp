@@ -49,7 +49,7 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
         (isInput && end.adjacent == 0))
         return 0;
     // A binary or stepped drive has a few levels, and a rectified signal or a hammer rests at 0.
-    if ((levels.distinct <= 16 && !(levels.isSpiky() && levels.distinct > 3)) || end.value == 0 ||
+    if ((levels.hasFewValues() && !(levels.isSpiky() && levels.distinct > 3)) || end.value == 0 ||
         (isInput && end.value == levels.median))
         return 0;
     // A drive that holds each of its levels holds its highest too, but does not come back to it.

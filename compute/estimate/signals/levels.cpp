@@ -25,6 +25,22 @@ struct TopTwo {
     }
 };
 
+/// Sets `distinct` and `step`. A spread sample misses what a channel passes through between long holds, so
+/// the values after its first changes join it.
+void countValues(std::span<const double> samples, std::vector<double> values, Levels& levels)
+{
+    const std::size_t most = values.size() + 16 * Levels::few;
+    for (std::size_t index = 1; index < samples.size() && values.size() < most; ++index)
+        if (samples[index] != samples[index - 1] && std::isfinite(samples[index]))
+            values.push_back(samples[index]);
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    levels.distinct = values.size();
+    for (std::size_t index = 1; index < values.size(); ++index)
+        if (const double gap = values[index] - values[index - 1]; index == 1 || gap < levels.step)
+            levels.step = gap;
+}
+
 } // namespace
 
 Levels measureLevels(std::span<const double> samples)
@@ -60,13 +76,7 @@ Levels measureLevels(std::span<const double> samples)
     }
     constexpr double deviationOverMedian = 1.4826;
     levels.jitter = deviationOverMedian * medianOf(std::move(changes)) / std::sqrt(6);
-    std::ranges::sort(some);
-    for (std::size_t index = 0; index < some.size(); ++index)
-        levels.distinct += index == 0 || some[index] != some[index - 1] ? 1 : 0;
-    for (std::size_t index = 1; index < some.size(); ++index)
-        if (const double gap = some[index] - some[index - 1];
-            gap > 0 && (levels.step == 0 || gap < levels.step))
-            levels.step = gap;
+    countValues(samples, some, levels);
     levels.median = medianOf(some);
     for (double& value : some)
         value = std::abs(value - levels.median);

@@ -14,6 +14,9 @@ struct Extreme {
 
 /// What one pass over a channel's samples shows. Non-finite samples are counted, and otherwise passed over.
 struct Levels {
+    /// A generator of binary or stepped signals has no more levels than this, and any converter has more.
+    static constexpr std::size_t few = 16;
+
     Extreme low;
     Extreme high;
     std::size_t nonFinite = 0;
@@ -26,7 +29,8 @@ struct Levels {
 
     [[nodiscard]] bool isConstant() const { return !(low.value < high.value); }
     [[nodiscard]] double peak() const { return std::max(high.value - median, median - low.value); }
-    /// Whether the peak lies beyond what noise or a sine would reach.
+    [[nodiscard]] bool hasFewValues() const { return distinct <= few; }
+    /// Whether the peak lies beyond what a sine would reach, or noise once in 10^11 samples.
     [[nodiscard]] bool isSpiky() const { return peak() > 7 * noise; }
 };
 

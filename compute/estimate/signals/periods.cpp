@@ -137,7 +137,7 @@ bool isBurst(const Drive& drive, std::size_t first, std::size_t length)
     std::size_t silent = 0;
     for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block)
         silent += varianceOf(period.subspan(block * length / blocks, length / blocks)) < silence ? 1 : 0;
-    return 5 * silent > blocks && drive.levels.distinct > 16;
+    return 5 * silent > blocks && !drive.levels.hasFewValues();
 }
 
 /// Of the lines above 0 Hz, strongest first.
@@ -202,7 +202,7 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
     if (10 * between < period.samples)
         return power[0] > 0.5 * std::reduce(power.begin(), power.end()) || crossings == 2 ? "Square wave"
                                                                                           : "Binary sequence";
-    if (!findHolds(recording, {&drive, 1}, period).empty() && drive.levels.distinct <= 16)
+    if (!findHolds(recording, {&drive, 1}, period).empty() && drive.levels.hasFewValues())
         return "Repeated steps";
     if (crossings > 4 && hasSteadyAmplitude({&drive, 1}, first, period.samples))
         return "Repeated sweep";
