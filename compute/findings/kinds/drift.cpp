@@ -122,6 +122,8 @@ void findDrift(Examination& exam)
         exam.sample().pages.size() < 24 || exam.rowsAre(Subject::Blocks))
         return;
     const std::vector<EntryTrend> trends = trendsOf(exam.sample(), fit);
+    if (trends.size() < 24)
+        return;
     Evidence evidence;
     std::vector<double> sizes;
     for (const EntryTrend& trend : trends) {
