@@ -69,7 +69,7 @@ const std::vector<FindingEntry>& findingTable()
         {Sweep, "sweep", Measurement, readyPages | segments, RootCause,
          {Sweep, CorrelatedInputs, DominantRow}},
         {RepeatedInput, "repeated-input", Measurement, experiments, RootCause, {CorrelatedInputs, DominantRow}},
-        {Groups, "groups", Measurement, experiments | stretches, RootCause, {Suspect}},
+        {Groups, "groups", Measurement, experiments | stretches, RootCause, {Groups, Suspect}},
         {Drift, "drift", Measurement, experiments | stretches, RootCause, {Drift}},
         {Delay, "delay", Measurement, segments, RootCause},
         {InputTone, "input-tone", Measurement, readyPages | segments | hits | stretches},

@@ -261,6 +261,11 @@ RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, 
     }
     for (Eigen::Index response = 0; response < runs.responses.count; ++response)
         runs.rounding.push_back(roundingOf(study, runs.responses.first + response, longest));
+    std::vector<Detrend> detrends(pieces.size(), differenced ? Detrend::Mean : study.settings.detrend);
+    // A ramp looks like a transient, and would hide the rest of the drive. Its response is a ramp too.
+    for (std::size_t piece = 0; piece < pieces.size() && !differenced; ++piece)
+        if (detrends[piece] == Detrend::Mean && followsRamp(recording, study.drives, runs.pieces[piece].part))
+            detrends[piece] = Detrend::Linear;
     const std::map<std::size_t, RealFft> plans = plansFor(runs.pieces, RealFft::Forward);
     const std::vector<double> window = windowValues(Window::None, recording.samples);
     parallelFor(channels.size() * pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
@@ -274,8 +279,7 @@ RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, 
                 recording.samplesOf(
                     *channels[task / pieces.size()],
                     lagging(piece.part, task / pieces.size() < recording.inputs.size() ? 0 : runs.lag)),
-                differenced ? Detrend::Mean : study.settings.detrend, std::span(window).first(count),
-                {prepared.get(), count});
+                detrends[task % pieces.size()], std::span(window).first(count), {prepared.get(), count});
             plans.at(count).run(prepared.get(), spectrum.get());
             piece.lines.col(static_cast<Eigen::Index>(task / pieces.size())) =
                 Eigen::VectorXcd::Map(spectrum.get(), piece.lines.rows()) *

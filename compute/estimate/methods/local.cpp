@@ -1,4 +1,5 @@
 #include "compute/base/wording.h"
+#include "compute/estimate/faults/changes.h"
 #include "compute/estimate/faults/gaps.h"
 #include "compute/estimate/faults/harmonics.h"
 #include "compute/estimate/local/local_fit.h"
@@ -89,6 +90,8 @@ struct LocalJob {
         for (const Excerpt& row : cut.rows)
             made.rows.rowOrigins.push_back(recording->stretchOf(row));
         completeEvidence(made);
+        if (!differenced)
+            findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
         if (excludedRows.empty() && !differenced)
             findHarmonics(study, cut, made.rows, made.fit.summary.findings);
         return made;
@@ -120,6 +123,8 @@ std::string nameOfSignal(Study& study, bool differenced)
         return "Sweep";
     if (study.periods())
         return nameOfPeriod(study.recording, study.drives.front(), study.periods()->whole.back());
+    if (followsRamp(study.recording, study.drives, first))
+        return "Ramp";
     if (const std::size_t holds = findHolds(study.recording, study.drives, first).size();
         holds > 1 && holds < 64)
         return "Changing levels";

@@ -8,6 +8,9 @@ namespace {
 /// A hold is long where it is no less than this part of the record.
 constexpr std::size_t longHoldsInRecord = 64;
 
+/// The means of this many blocks show what a drive does on the lines of the first local window.
+constexpr std::size_t slowBlocks = 16;
+
 /// How far a drive may stray from a level that it keeps, in units of its peak: a tenth, or what its noise
 /// reaches in a million samples. Noise that fills the range keeps no level.
 double strayOf(const Drive& drive)
@@ -21,6 +24,15 @@ double meanOver(const Drive& drive, std::size_t first, std::size_t count)
     for (std::size_t index = first; index < first + count; ++index)
         sum += drive[index];
     return sum / static_cast<double>(count);
+}
+
+/// Whether the drive ends at half the mean pace of its rise, or more. It has then not come to rest.
+bool rampsOn(const Drive& drive, std::size_t first, std::size_t samples, double rise)
+{
+    const std::size_t count = samples / slowBlocks;
+    const std::size_t last = first + samples - count;
+    return std::abs(meanOver(drive, last, count) - meanOver(drive, last - count, count)) >
+           rise / slowBlocks / 2;
 }
 
 } // namespace
@@ -90,11 +102,38 @@ std::optional<std::size_t> countLevelChanges(const Recording& recording, std::sp
             const auto level = [&](Excerpt hold) {
                 return meanOver(drive, recording.indexOf(hold), hold.samples);
             };
-            endsElsewhere =
-                endsElsewhere || std::abs(level(holds.back()) - level(holds.front())) > strayOf(drive);
+            const double rise = std::abs(level(holds.back()) - level(holds.front()));
+            endsElsewhere = endsElsewhere || rise > strayOf(drive);
+            if (changes == 0 && rise > strayOf(drive) &&
+                rampsOn(drive, recording.indexOf({run}), samples, rise))
+                return std::nullopt;
         }
     }
     return endsElsewhere ? std::optional(changes) : std::nullopt;
+}
+
+bool followsRamp(const Recording& recording, std::span<const Drive> drives, Excerpt part)
+{
+    // Of the variance of the blocks' means. Noise leaves so little once in 10^10 times.
+    constexpr double mostLeft = 0.05;
+    const std::size_t count = part.samples / slowBlocks;
+    return count > 0 && std::ranges::any_of(drives, [&](const Drive& drive) {
+               std::array<double, slowBlocks> means{};
+               std::array<double, slowBlocks> rest{};
+               double rise = 0;
+               double squares = 0;
+               const auto offsetOf = [](std::size_t block) {
+                   return static_cast<double>(block) - (slowBlocks - 1) / 2.0;
+               };
+               for (std::size_t block = 0; block < slowBlocks; ++block) {
+                   means.at(block) = meanOver(drive, recording.indexOf(part) + block * count, count);
+                   rise += offsetOf(block) * means.at(block);
+                   squares += offsetOf(block) * offsetOf(block);
+               }
+               for (std::size_t block = 0; block < slowBlocks; ++block)
+                   rest.at(block) = means.at(block) - offsetOf(block) * rise / squares;
+               return varianceOf(rest) < mostLeft * varianceOf(means);
+           });
 }
 
 bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part)

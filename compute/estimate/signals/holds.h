@@ -15,6 +15,9 @@ namespace pagefit {
 [[nodiscard]] std::optional<std::size_t> countLevelChanges(const Recording& recording,
                                                            std::span<const Drive> drives);
 
+/// Whether a straight line is nearly all that some drive does slowly.
+[[nodiscard]] bool followsRamp(const Recording& recording, std::span<const Drive> drives, Excerpt part);
+
 /// Whether the drives have come back to where they began, and stay there to the end of the part.
 [[nodiscard]] bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part);
 
