@@ -335,6 +335,54 @@ private slots:
         QVERIFY(alarms(recording, automatically).contains(QRegularExpression("groups|drift")));
     }
 
+    void aChangeInAShortRunOfASlowProcess()
+    {
+        for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+            Recording recording = TestRig{.seed = seed}.record(whiteDrive(2500));
+            Samples& output = recording.outputs[0].samples;
+            double lagged = 0;
+            std::ranges::transform(recording.inputs[0].samples, output.begin(),
+                                   [&](double input) { return lagged += (input - lagged) / 100; });
+            Noise random(seed, 1);
+            TestRig::addNoise(output, 1e-3, random);
+            QCOMPARE(alarms(recording, automatically), "");
+            // A jump of the sensor's offset is no change of the system.
+            for (double& sample : std::span(output).subspan(1600))
+                sample += 0.01;
+            QVERIFY(!warns(Measured(recording, automatically).fit, "groups"));
+
+            for (double& sample : std::span(output).subspan(1600))
+                sample = (sample - 0.01) / 2;
+            const Measured changed(recording, {.method = "local"});
+            const Finding* found = changed.fit.summary.finding(FindingKind::Groups);
+            QVERIFY2(found != nullptr && found->remedy, qPrintable(QString::number(seed)));
+            const Measured mended(
+                recording, {.method = "local"},
+                {.excludedRows = {found->evidence.rows.begin(), found->evidence.rows.end()}});
+            // The tenth line.
+            const Complex truth = 0.01 / (1.0 - std::polar(0.99, -2 * std::numbers::pi * 10 / 2500));
+            QVERIFY2(std::abs(mended.fit.x[9] / truth - 1.0) < 0.03, qPrintable(QString::number(seed)));
+        }
+    }
+
+    void aClippedSquareWave()
+    {
+        // The output leaves its limits for only a few samples at each edge.
+        Recording recording = damped.record([](Noise& /*random*/) {
+            Samples samples(60'000);
+            for (std::size_t i = 0; i < samples.size(); ++i)
+                samples[i] = i / 5000 % 2 == 0 ? -1 : 1;
+            return samples;
+        });
+        Samples& output = recording.outputs[0].samples;
+        Noise random(2, 1);
+        double lagged = 0;
+        std::ranges::transform(recording.inputs[0].samples, output.begin(), [&](double input) {
+            return std::clamp((lagged += (input - lagged) / 2) + 0.003 * random.normal(), -0.9, 0.9);
+        });
+        QVERIFY(warns(Measured(recording, automatically).fit, "clipping"));
+    }
+
     void feedbackBetweenTheLinesOfAMultisine()
     {
         Noise random(9, 0);

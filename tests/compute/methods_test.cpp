@@ -382,6 +382,48 @@ private slots:
         QVERIFY(excitedShare(365, 499) < 0.02);
     }
 
+    void theEndsOfASweepAreAsExactAsItsMiddle()
+    {
+        const TestRig rig;
+        const Measured measured(rig.record(sweepDrive(15'000)), automatically);
+        // It runs from 10 to 350 Hz.
+        for (const std::size_t hertz : {12, 348}) {
+            const std::size_t page = 15 * hertz - 1;
+            QVERIFY(measured.fit.excited[page] != 0);
+            QCOMPARE_LT(measured.fit.standardError[page], 2 * measured.fit.standardError[15 * 30 - 1]);
+            QCOMPARE_LT(std::abs(measured.fit.x[page] - rig.truth(measured.batch->axis[page], 0, 0)),
+                        4 * measured.fit.standardError[page]);
+        }
+    }
+
+    void aRampHidesNoLinesOfTheNoiseOnIt()
+    {
+        const TestRig rig{.noise = 1e-3};
+        const Measured measured(rig.record([](Noise& random) {
+            Samples samples = whiteDrive(8000)(random);
+            for (std::size_t i = 0; i < samples.size(); ++i)
+                samples[i] += static_cast<double>(i) / 100;
+            return samples;
+        }),
+                                automatically);
+        QCOMPARE(measured.alarms().c_str(), "");
+        for (std::size_t page = 0; page < 200; ++page)
+            QVERIFY(measured.fit.excited[page] != 0 &&
+                    std::abs(measured.fit.x[page] / rig.truth(measured.batch->axis[page], 0, 0) - 1.0) <
+                        0.05);
+    }
+
+    void resolvesACrowdOfPeaksInAShortRun()
+    {
+        // The three modes lie within 70 lines, and the narrowest window has 17.
+        double squares = 0;
+        for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+            const TestRig rig{.damping = 0.08, .noise = 1e-3, .seed = seed};
+            squares += std::pow(Measured(rig.record(whiteDrive(240)), automatically).against(rig).error, 2);
+        }
+        QCOMPARE_LT(std::sqrt(squares / 20), 0.02);
+    }
+
     void aLongRunGetsFewerPages()
     {
         const TestRig rig;

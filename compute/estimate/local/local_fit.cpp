@@ -16,6 +16,9 @@ namespace {
 /// A polynomial fits where it leaves no more than the noise around it, plus so many deviations of its own
 /// estimate.
 constexpr double fitsWithin = 2.5;
+/// In a crowd of peaks, the noise around is misfit too. But misfit falls as the window narrows, and noise by
+/// no more than this, even with the fewest degrees of freedom.
+constexpr double mostFall = 2;
 /// Choosing the narrowest of several bands favours those that are too narrow by chance.
 constexpr double choiceWidening = 1.03;
 /// A hundred times what Gram-Schmidt can lose on the worst columns that it takes.
@@ -182,28 +185,56 @@ private:
         return *median;
     }
 
+    /// What the drive does within 1 / w of an end of its run looks like a transient over w lines. Where it
+    /// still does over 8 narrow windows, this is how many it takes; otherwise, or where none serve, 0.
+    [[nodiscard]] int widthsToTellDrive(LocalModel& model, std::size_t group, LocalAnswer& scratch) const
+    {
+        // A slope and a bend raise the variance of X 2.25 times, and the transient may double its band.
+        constexpr double mostInflation = 4 * 2.25;
+        // That reaches to a five-hundredth of the run from its ends, where a sweep has hardly begun.
+        constexpr int mostWidths = 32;
+        const auto tellsDrive = [&](int widths) {
+            if (!model.place(placesOf(group), {widths * m_groups[group].halfWidth}))
+                return false;
+            model.fit(0, scratch);
+            return scratch.spread.rowwise().mean().cwiseProduct(model.norms().cwiseAbs2()).maxCoeff() <
+                   mostInflation;
+        };
+        if (m_smooth[group] == 0 || m_mayRest[group] != 0 || tellsDrive(8))
+            return 0;
+        return tellsDrive(mostWidths / 2) ? mostWidths / 2 : tellsDrive(mostWidths) ? mostWidths : 0;
+    }
+
     /// Tries the forms from the most exact on. A response is done with once a wide polynomial fits it.
     void choose(LocalModel& model, std::size_t group, std::vector<LocalAnswer>& best,
                 std::vector<LocalAnswer>& tried) const
     {
         std::vector<Eigen::Index> open(m_responses);
         std::iota(open.begin(), open.end(), 0);
+        std::vector<bool> falling(m_responses);
         for (LocalAnswer& answer : best)
             answer.score = NAN;
         const bool everyLine =
             2 * static_cast<double>(m_groups[group].pages.count) > m_groups[group].halfWidth;
+        const int widest = widthsToTellDrive(model, group, tried.front());
         for (const bool atRest : {true, false}) {
             // Where a transient would mimic a step, a model with one only guesses.
             if (atRest ? m_mayRest[group] == 0
                        : m_spectra.differenced && m_mayRest[group] != 0 && m_smooth[group] != 0)
                 continue;
-            for (const auto& [widths, rational] :
-                 {std::pair{8, false}, {4, false}, {2, false}, {1, false}, {4, true}, {2, true}, {1, true}}) {
+            for (const auto& [widths, rational] : {std::pair{widest, false},
+                                                   {8, false},
+                                                   {4, false},
+                                                   {2, false},
+                                                   {1, false},
+                                                   {4, true},
+                                                   {2, true},
+                                                   {1, true}}) {
                 const double halfWidth = widths * m_groups[group].halfWidth;
                 // The widest window is dear where pages lie far apart, and narrower ones average enough
-                // there. It also tells a
-                // drive from a transient nearer to the ends of its run.
-                if (open.empty() || (widths > 4 && (atRest || (m_smooth[group] == 0 && !everyLine))) ||
+                // there. It also tells a drive from a transient nearer to the ends of its run.
+                if (open.empty() || widths == 0 ||
+                    (widths > 4 && (atRest || (m_smooth[group] == 0 && !everyLine))) ||
                     (widths > 1 && 2 * halfWidth > m_top) ||
                     !model.place(placesOf(group), {halfWidth, rational, atRest}))
                     continue;
@@ -211,12 +242,15 @@ private:
                 if (!atRest && m_smooth[group] != 0 &&
                     model.norms().squaredNorm() > 10 * halfWidth * driveOf(group))
                     continue;
-                for (const Eigen::Index response : open)
+                for (const Eigen::Index response : open) {
                     model.fit(response, tried[response]);
+                    falling[response] = !std::isnan(best[response].score) &&
+                                        best[response].noise > mostFall * tried[response].noise;
+                }
                 keepBetter(open, tried, best);
                 const bool widePolynomial = !rational && widths > 1;
                 const auto fits = [&](Eigen::Index response) {
-                    return widePolynomial && best[response].determined &&
+                    return widePolynomial && !falling[response] && best[response].determined &&
                            best[response].noise <= (1 + fitsWithin / std::sqrt(best[response].freedom)) *
                                                        noiseAround(group, response);
                 };
