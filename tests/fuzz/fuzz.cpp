@@ -81,7 +81,9 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/)
                                                        {"sheet", nullptr},
                                                        {"touchstone", &touchstoneFormat},
                                                        {"objects", &matFormat},
-                                                       {"analyser", &csvFormat}};
+                                                       {"analyser", &csvFormat},
+                                                       {"structure", &uffFormat},
+                                                       {"nodes", &csvFormat}};
     const char* name = std::getenv("PAGEFIT_FUZZ_TARGET");
     if (name == nullptr || !targets.contains(name)) {
         std::cerr << "PAGEFIT_FUZZ_TARGET names no target. Start this program through tests/fuzz/run.\n";
