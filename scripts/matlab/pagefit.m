@@ -121,8 +121,8 @@ values = str2double(strsplit(strjoin(request.values(isValues), ','), ','));
 if any(isValues) && (numel(values) ~= numel(members) || ~all(cellfun(@iscell, members)))
     error('pagefit:refused', 'Values takes a number for each member, and each must be a pair {H, FIT}.');
 end
-request.names(isValues) = [];
-request.values(isValues) = [];
+request.names = request.names(~isValues);
+request.values = request.values(~isValues);
 if any(isValues) && ~any(strcmp(request.names, 'by'))
     request = withOption(request, 'by', 'value');
 end

@@ -123,6 +123,7 @@ later.axis = 0.98 * fit.axis;
 [series, summary] = pagefit('series', {{H, later}, {H, fit}}, 'Values', [2 1], 'By', 'month');
 assert(series.frequency, [100 98], 0.05);
 assert(series.changed && strcmp(summary.by, 'month'));
+assert(pagefit('series', {{H, later}, {H, fit}}).frequency, [98 100], 0.05);
 grid = complex(randn(20, 2, 3, 4), randn(20, 2, 3, 4));
 options = {grid, grid(:, 1, :, 1) + randn(20, 1, 3), 'Outliers', 'mark', 'Axis', 1:12, 'Weights', 1 + rand(20, 12)};
 [X, fit] = pagefit(options{:});
