@@ -337,32 +337,42 @@ private slots:
 
     void aChangeInAShortRunOfASlowProcess()
     {
+        int located = 0;
         for (std::uint64_t seed = 1; seed <= 12; ++seed) {
             Recording recording = TestRig{.seed = seed}.record(whiteDrive(2500));
             Samples& output = recording.outputs[0].samples;
-            double lagged = 0;
-            std::ranges::transform(recording.inputs[0].samples, output.begin(),
-                                   [&](double input) { return lagged += (input - lagged) / 100; });
+            output = recording.inputs[0].samples;
+            for (const double lag : {100, 20})
+                for (double lagged = 0; double& sample : output)
+                    sample = lagged += (sample - lagged) / lag;
             Noise random(seed, 1);
             TestRig::addNoise(output, 1e-3, random);
             QCOMPARE(alarms(recording, automatically), "");
             // A jump of the sensor's offset is no change of the system.
             for (double& sample : std::span(output).subspan(1600))
-                sample += 0.01;
+                sample += 0.002;
             QVERIFY(!warns(Measured(recording, automatically).fit, "groups"));
 
             for (double& sample : std::span(output).subspan(1600))
-                sample = (sample - 0.01) / 2;
+                sample = (sample - 0.002) / 2;
             const Measured changed(recording, {.method = "local"});
-            const Finding* found = changed.fit.summary.finding(FindingKind::Groups);
-            QVERIFY2(found != nullptr && found->remedy, qPrintable(QString::number(seed)));
-            const Measured mended(
-                recording, {.method = "local"},
-                {.excludedRows = {found->evidence.rows.begin(), found->evidence.rows.end()}});
-            // The tenth line.
-            const Complex truth = 0.01 / (1.0 - std::polar(0.99, -2 * std::numbers::pi * 10 / 2500));
-            QVERIFY2(std::abs(mended.fit.x[9] / truth - 1.0) < 0.03, qPrintable(QString::number(seed)));
+            QVERIFY(QString(changed.alarms().c_str()).contains(QRegularExpression("groups|drift")));
+            const std::vector<Finding>& findings = changed.fit.summary.findings;
+            const auto jump = std::ranges::find_if(findings, [](const Finding& finding) {
+                return finding.kind == FindingKind::Groups && !finding.evidence.stretches.empty();
+            });
+            // Where the output is near 0, a change of gain makes no jump.
+            if (jump == findings.end())
+                continue;
+            ++located;
+            const Stretch instant = jump->evidence.stretches.front();
+            QVERIFY(jump->remedy && instant.startSeconds < 1.6 && instant.endSeconds > 1.6);
+            const Measured mended(recording, {.method = "local"},
+                                  {.excludedRows = {jump->evidence.rows.begin(), jump->evidence.rows.end()}});
+            const Complex back = std::polar(1.0, -2 * std::numbers::pi * mended.batch->axis[9] / 1000);
+            QCOMPARE_LT(std::abs(mended.fit.x[9] * (100.0 - 99.0 * back) * (20.0 - 19.0 * back) - 1.0), 0.03);
         }
+        QCOMPARE_GE(located, 6);
     }
 
     void aClippedSquareWave()

@@ -415,13 +415,41 @@ private slots:
 
     void resolvesACrowdOfPeaksInAShortRun()
     {
-        // The three modes lie within 70 lines, and the narrowest window has 17.
-        double squares = 0;
-        for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-            const TestRig rig{.damping = 0.08, .noise = 1e-3, .seed = seed};
-            squares += std::pow(Measured(rig.record(whiteDrive(240)), automatically).against(rig).error, 2);
+        // Each is 8 lines wide, and they fill the survey's first ten windows.
+        constexpr std::array lines{32.0, 44.0, 56.0, 72.0};
+        const auto poleAt = [](double line) {
+            return std::exp(Complex(-1.0 / 80, 2 * std::numbers::pi * line / 2000));
+        };
+        for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+            Recording recording = TestRig{.seed = seed}.record(whiteDrive(2000));
+            Samples& output = recording.outputs[0].samples;
+            std::ranges::fill(output, 0);
+            for (const double line : lines) {
+                Complex state;
+                for (std::size_t i = 0; i < output.size(); ++i) {
+                    state = poleAt(line) * state + recording.inputs[0].samples[i];
+                    output[i] += line * state.imag();
+                }
+            }
+            Noise random(seed, 1);
+            TestRig::addNoise(output, 1e-3, random);
+            const Measured measured(recording, automatically);
+            double off = 0;
+            double all = 0;
+            for (std::size_t page = 0; page < 100; ++page) {
+                const Complex back =
+                    std::polar(1.0, -2 * std::numbers::pi * measured.batch->axis[page] / 1000);
+                Complex truth;
+                for (const double line : lines)
+                    truth +=
+                        line *
+                        (1.0 / (1.0 - poleAt(line) * back) - 1.0 / (1.0 - std::conj(poleAt(line)) * back)) /
+                        Complex(0, 2);
+                off += std::norm(measured.fit.x[page] - truth);
+                all += std::norm(truth);
+            }
+            QCOMPARE_LT(std::sqrt(off / all), 0.02);
         }
-        QCOMPARE_LT(std::sqrt(squares / 20), 0.02);
     }
 
     void aLongRunGetsFewerPages()

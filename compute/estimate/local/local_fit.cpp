@@ -171,18 +171,30 @@ private:
             m_noise[response * m_groups.size() + group] = model.noiseOf(response);
     }
 
-    /// A peak spoils the survey of a few groups, and so not the median of a dozen.
-    [[nodiscard]] double noiseAround(std::size_t group, Eigen::Index response) const
+    /// The median of the survey over a dozen groups, `stride` apart.
+    [[nodiscard]] double surveyAround(std::size_t group, Eigen::Index response, std::size_t stride) const
     {
         constexpr std::size_t reach = 6;
         const double* noise = &m_noise[response * m_groups.size()];
         std::array<double, 2 * reach + 1> around{};
-        auto* const end = std::copy_if(noise + group - std::min(group, reach),
-                                       noise + std::min(group + reach + 1, m_groups.size()), around.data(),
-                                       [](double value) { return !std::isnan(value); });
-        auto* const median = around.data() + (end - around.data()) / 2;
+        double* end = around.data();
+        for (std::size_t other = group - std::min(group / stride, reach) * stride;
+             other < std::min(group + reach * stride + 1, m_groups.size()); other += stride)
+            if (!std::isnan(noise[other]))
+                *end++ = noise[other];
+        double* const median = around.data() + (end - around.data()) / 2;
         std::nth_element(around.data(), median, end);
         return *median;
+    }
+
+    /// A peak spoils the survey of a few groups, and a crowd of peaks that of dozens. Where noise really is
+    /// so much stronger than further off, the search is only longer.
+    [[nodiscard]] double noiseAround(std::size_t group, Eigen::Index response) const
+    {
+        constexpr std::size_t strideOverCrowd = 6;
+        constexpr double mostOverFar = 10;
+        return std::min(surveyAround(group, response, 1),
+                        mostOverFar * surveyAround(group, response, strideOverCrowd));
     }
 
     /// What the drive does within 1 / w of an end of its run looks like a transient over w lines. Where it
