@@ -1,5 +1,6 @@
 #include "compute/choose/automatic.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/estimate/estimate.h"
 #include "compute/estimate/local/local_fit.h"
@@ -62,9 +63,11 @@ bool movesAtFirstLine(const Fit& segments)
         const std::size_t first = segments.entry(1, 0, 0) + entry;
         const std::size_t second = segments.entry(2, 0, 0) + entry;
         const double change = std::abs(segments.x[first] - segments.x[second]);
-        // At the corner of a lag, X changes by 45% from one line to twice its frequency.
-        if (change > 0.25 * std::abs(segments.x[first]) &&
-            change > 3 * std::hypot(segments.standardError[first], segments.standardError[second]))
+        // At the corner of a lag, X changes by 45% from one line to twice its frequency, and by this much at
+        // a quarter of the corner.
+        constexpr double leastChange = 0.25;
+        if (change > leastChange * std::abs(segments.x[first]) &&
+            change > beyondChance * std::hypot(segments.standardError[first], segments.standardError[second]))
             return true;
     }
     return false;
@@ -139,7 +142,8 @@ Estimate withoutTransient(Estimate periods, Study& study, const Context& context
         }
     }
     // Half of the periods give bands 1.4 times as wide as all, so a transient shows in more than that.
-    return medianOf(std::move(gains)) > 2 ? std::move(tried->first) : std::move(periods);
+    constexpr double leastGain = 2;
+    return medianOf(std::move(gains)) > leastGain ? std::move(tried->first) : std::move(periods);
 }
 
 void giveReason(Estimate& made, const std::string& reason)

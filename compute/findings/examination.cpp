@@ -8,11 +8,12 @@
 namespace pagefit {
 namespace {
 
-/// Fewer pages than this say too little about the rows.
-constexpr std::size_t leastPooledPages = 24;
-
 bool runsSmoothly(const Batch& batch, const Fit& fit, std::span<const std::size_t> pages)
 {
+    // Unrelated sizes lie this close on about a third of the lines, and those of a curve on all but its
+    // peaks.
+    constexpr double mostChange = 0.15;
+    constexpr double leastSmooth = 0.6;
     std::size_t smooth = 0;
     const std::vector<std::size_t> places = spreadIndices(pages.size() - 1, 256);
     for (const std::size_t place : places) {
@@ -27,9 +28,9 @@ bool runsSmoothly(const Batch& batch, const Fit& fit, std::span<const std::size_
             change += std::abs(next - here);
             size += here + next;
         }
-        smooth += change < 0.15 * size ? 1 : 0;
+        smooth += change < mostChange * size ? 1 : 0;
     }
-    return 5 * smooth > 3 * places.size();
+    return shareOf(smooth, places.size()) > leastSmooth;
 }
 
 } // namespace
@@ -88,7 +89,6 @@ const std::vector<double>& Examination::bands()
 Severity Examination::severityOf(double effect)
 {
     // A fault widens the bands itself, so they excuse only half of what makes X plainly wrong.
-    constexpr double plainlyWrong = 0.1;
     double band = plainlyWrong / 2;
     for (const double own : bands())
         band = own < band ? own : band;

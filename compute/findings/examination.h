@@ -11,6 +11,13 @@ namespace pagefit {
 
 struct PageSample;
 
+/// Fewer pages than this say too little about the rows: each one's noise would be unsure by over a fifth.
+inline constexpr std::size_t leastPooledPages = 24;
+/// Among this many rows, one that is off makes a tenth of the residual of all.
+inline constexpr std::size_t fewRows = 12;
+/// From this share on, X is wrong in a way that anyone sees in a plot.
+inline constexpr double plainlyWrong = 10 * negligibleEffect;
+
 /// A fit under diagnosis, and what the tests so far have found.
 class Examination {
 public:

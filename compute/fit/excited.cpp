@@ -1,5 +1,6 @@
 #include "compute/fit/excited.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/errors.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
@@ -15,10 +16,16 @@
 namespace pagefit {
 namespace {
 
+/// A group under this share of the pages is no floor of noise: it is the notches of a drive, or chance.
+constexpr double leastShareOfGroup = 0.02;
+/// So that such a group has two pages.
 constexpr std::size_t leastPagesForRule = 100;
+/// An offset and the first harmonics of hum are fewer.
 constexpr std::size_t leastPagesAboveGap = 5;
-constexpr double gapRatio = 3.9810717055349722;   // 6 dB
-constexpr double faintRatio = 316.22776601683796; // 25 dB
+/// 6 dB, which the sorted levels of one group never skip.
+constexpr double gapRatio = 3.9810717055349722;
+/// 25 dB. A shaped drive spans 20 dB, and the distortion of a good shaker lies 30 dB down.
+constexpr double faintRatio = 316.22776601683796;
 
 /// `power` is that of the page's inputs, each relative to its own strong pages.
 struct PageLevel {
@@ -62,6 +69,8 @@ std::vector<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
     std::vector<std::size_t> cuts;
     std::size_t endOfGap = 0;
     for (std::size_t below = (count + 49) / 50; below + leastPagesAboveGap <= count; ++below) {
+        // Hum and spikes may put a few pages into a gap: a quarter of the least group, and a tenth of those
+        // above.
         const std::size_t strays = std::min(count / 200, (count - below) / 11);
         if (sorted[below + strays].power <= gapRatio * sorted[below - 1].power)
             continue;
@@ -100,6 +109,7 @@ bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
         const double chance = chanceShare(fit, level.page);
         ratios.push_back(chance < 1 ? leastSquaredResidual(fit, level.page) / (1 - chance) : 1);
     }
+    // Then the inputs explain less of the output than they leave.
     return medianOf(std::move(ratios)) > 0.5;
 }
 
@@ -116,12 +126,15 @@ void dropFadedPages(const Fit& fit, std::span<const PageLevel> levels, double st
         const auto stretch = levels.subspan(first, std::min(place + reach + 1, levels.size()) - first);
         const auto byChance = std::ranges::count_if(stretch, [&](const PageLevel& level) {
             const double chance = chanceShare(fit, level.page);
-            return 1 - leastSquaredResidual(fit, level.page) < std::min(3 * chance, (1 + chance) / 2);
+            // Chance explains more than this many times its mean on one page in twenty.
+            constexpr double mostOverMean = 3;
+            return 1 - leastSquaredResidual(fit, level.page) <
+                   std::min(mostOverMean * chance, (1 + chance) / 2);
         });
         if (2 * byChance > std::ssize(stretch))
             faded.push_back(levels[place].page);
     }
-    if (50 * faded.size() > levels.size())
+    if (shareOf(faded.size(), levels.size()) > leastShareOfGroup)
         for (const std::size_t page : faded)
             excited[page] = 0;
 }
@@ -134,9 +147,11 @@ void dropNoisyPages(const Fit& fit, std::span<const PageLevel> levels, std::vect
     for (const PageLevel& level : levels)
         if (excited[level.page] == 0)
             powers.push_back(level.power);
-    const double noise = 50 * powers.size() > levels.size() ? medianOf(std::move(powers)) : 0;
+    const double noise =
+        shareOf(powers.size(), levels.size()) > leastShareOfGroup ? medianOf(std::move(powers)) : 0;
     for (const PageLevel& level : levels)
-        if (level.power < 10 * noise && 2 * leastSquaredResidual(fit, level.page) * level.power > noise)
+        if (level.power < drivenOverNoise * noise &&
+            2 * leastSquaredResidual(fit, level.page) * level.power > noise)
             excited[level.page] = 0;
 }
 
@@ -162,7 +177,7 @@ void dropLeakedPages(std::span<const PageLevel> levels, std::vector<std::uint8_t
             blocks[place] += blocks[place + width];
     }
     for (std::size_t place = 0; place < levels.size(); ++place)
-        if (levels[place].power < 10 * leaked[place])
+        if (levels[place].power < drivenOverNoise * leaked[place])
             excited[levels[place].page] = 0;
 }
 
@@ -184,9 +199,10 @@ void dropUnderComb(const Fit& fit, std::vector<std::uint8_t>& excited)
             level.power += strongest[input] > 0
                                ? std::pow(fit.columnNorm[level.page * n + input] / strongest[input], 2)
                                : 0;
+    constexpr double overDistortion = 100;
     std::sort(levels.rbegin(), levels.rend());
     const auto last = std::ranges::adjacent_find(
-        levels, [](PageLevel above, PageLevel below) { return above.power > 100 * below.power; });
+        levels, [](PageLevel above, PageLevel below) { return above.power > overDistortion * below.power; });
     for (auto level = last; level != levels.end(); ++level)
         excited[level->page] = level == last ? excited[level->page] : 0;
 }

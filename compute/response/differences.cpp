@@ -85,7 +85,7 @@ private:
 };
 
 /// Marks each window of lines whose mean squared distance, in radii, is beyond chance.
-std::vector<bool> beyondChance(std::span<const double> radii, double sharedLines, double values)
+std::vector<bool> surelyApart(std::span<const double> radii, double sharedLines, double values)
 {
     std::vector<bool> marked(radii.size());
     for (const std::size_t window : {1, 9, 65}) {
@@ -142,8 +142,8 @@ std::vector<Difference> differencesBetween(const Response& first, Paired& paired
             }))
             paired.notCompared.push_back({input, output, "no shared line has a value and a band in both"});
         const std::vector<bool> marked =
-            beyondChance(radii, std::max(first.shaping.sharedLines, second.shaping.sharedLines),
-                         static_cast<double>(radii.size() * first.entries()));
+            surelyApart(radii, std::max(first.shaping.sharedLines, second.shaping.sharedLines),
+                        static_cast<double>(radii.size() * first.entries()));
         bool open = false;
         for (std::size_t place = 0; place < radii.size(); ++place) {
             open = open && marked[place];

@@ -1,5 +1,6 @@
 #include "compute/estimate/faults/changes.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
@@ -96,8 +97,6 @@ void findChange(const Study& study, std::span<const Excerpt> pieces, std::span<c
                 std::span<const Buffer<double>> residuals, std::span<const Excerpt> rows,
                 std::vector<Finding>& findings)
 {
-    // Noise reaches this once in 10^11 samples.
-    constexpr double mostDeviations = 7;
     const Recording& recording = study.recording;
     std::vector<Instant> instants(residuals.size());
     parallelFor(instants.size(), 1, [&](std::size_t begin, std::size_t end) {
@@ -105,7 +104,7 @@ void findChange(const Study& study, std::span<const Excerpt> pieces, std::span<c
             instants[output] = loudestInstant(recording, pieces, residuals[output]);
     });
     const auto loudest = std::ranges::max_element(instants, {}, &Instant::deviations);
-    if (!(loudest->deviations > mostDeviations))
+    if (!(loudest->deviations > neverByChance))
         return;
     const auto sides = sidesOf(pieces, loudest->around);
     if (narrowestHalfWidth(recording, sides[0]) == 0 || narrowestHalfWidth(recording, sides[1]) == 0)

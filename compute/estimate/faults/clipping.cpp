@@ -43,9 +43,13 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
 {
     const Levels& levels = study.levels[channel];
     const bool isInput = channel < study.recording.inputs.size();
-    // A few samples are all there is of a hit. The top step of a converter holds 2.4 times as much of a sine
-    // as the next. A generator meets its amplitude often, but never stays there.
-    if (end.count < 3 || end.count < (levels.isSpiky() ? 3 : 5) * end.nextCount ||
+    // The top step of a converter holds up to 2.4 times as much of a sine as the next. This is twice that.
+    constexpr std::size_t leastOverNext = 5;
+    // A few samples are all there is of a hit, and two may be equal by chance.
+    constexpr std::size_t leastAtLimit = 3;
+    // A generator meets its amplitude often, but never stays there.
+    if (end.count < leastAtLimit ||
+        end.count < (levels.isSpiky() ? leastAtLimit : leastOverNext) * end.nextCount ||
         (isInput && end.adjacent == 0))
         return 0;
     // A binary or stepped drive has a few levels, and a rectified signal or a hammer rests at 0.
@@ -61,7 +65,10 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
     const auto keepsLevels = [&] {
         return !findHolds(study.recording, study.drives, study.recording.wholeRun(0)).empty();
     };
-    const bool crept = stay.entry < std::max(4 * levels.step, 1e-9 * levels.peak());
+    // A fast channel skips a few steps even so, and a simulated one creeps in by its rounding errors.
+    constexpr double mostSteps = 4;
+    constexpr double rounding = 1e-9;
+    const bool crept = stay.entry < std::max(mostSteps * levels.step, rounding * levels.peak());
     return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.energy;
 }
 
@@ -70,7 +77,9 @@ std::vector<Stretch> clippedStretches(const Recording& recording, const TimeSeri
                                       std::span<const double> limits)
 {
     std::vector<Excerpt> parts;
-    const std::size_t near = recording.samples / 200 + 1;
+    // A plot shows no more stretches than these apart.
+    constexpr std::size_t mostStretches = 200;
+    const std::size_t near = recording.samples / mostStretches + 1;
     for (std::size_t index = 0; index < series.samples.size(); ++index) {
         if (std::ranges::find(limits, series.samples[index]) == limits.end())
             continue;

@@ -62,7 +62,7 @@ double shareOfHarmonics(const Batch& spectra, std::size_t output, std::span<cons
     strongest.resize(std::min(strongest.size(), pooledLines));
 
     double all = 0;
-    double beyondChance = 0;
+    double surplus = 0;
     std::vector<double> ratios;
     Eigen::MatrixXcd columns(count, inputs + 2 * std::ssize(powers) + 1);
     Eigen::MatrixXcd triangle;
@@ -80,14 +80,17 @@ double shareOfHarmonics(const Batch& spectra, std::size_t output, std::span<cons
         const double explained = triangle.col(last).segment(inputs, last - inputs).squaredNorm();
         const double chance = std::norm(triangle(last, last)) * shareOf(last - inputs, count - last);
         all -= negated;
-        beyondChance += explained - chance;
+        surplus += explained - chance;
         if (chance > 0)
             ratios.push_back(explained / chance);
     }
     // Overlapping and unequal rows take chance some way above 1, but not the upper quarter of the lines to 3.
+    constexpr double mostOverChance = 3;
+    // That quarter then holds two lines.
+    constexpr std::size_t leastLines = 8;
     std::ranges::sort(ratios);
-    return ratios.size() >= 8 && ratios[3 * ratios.size() / 4] > 3 && beyondChance > 0
-               ? std::sqrt(beyondChance / all)
+    return ratios.size() >= leastLines && ratios[3 * ratios.size() / 4] > mostOverChance && surplus > 0
+               ? std::sqrt(surplus / all)
                : 0;
 }
 
@@ -97,9 +100,11 @@ void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std
 {
     const Recording& recording = study.recording;
     const auto [m, n, k, lines] = spectra.shape;
-    // So many rows leave 20 degrees of freedom. Under feedback, powers of the output hold the disturbance.
-    const std::vector<std::size_t> rows = spreadIndices(m, n + 24);
-    if (rows.size() < n + 24 || spectra.references > 0)
+    // Four powers leave 20 degrees of freedom of these.
+    constexpr std::size_t spareRows = 24;
+    const std::vector<std::size_t> rows = spreadIndices(m, n + spareRows);
+    // Under feedback, powers of the output hold the disturbance.
+    if (rows.size() < n + spareRows || spectra.references > 0)
         return;
     // Rows that hold one level each have no cubes to compare.
     if (!findHolds(recording, study.drives, recording.wholeRun(0)).empty())
@@ -115,8 +120,11 @@ void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std
         variances.reserve(rows.size());
         for (const std::size_t row : rows)
             variances.push_back(varianceOf(recording.samplesOf(recording.outputs[output], cut.rows[row])));
-        // The powers of one loud row would explain whatever is amiss in it.
-        if (study.levels[n + output].nonFinite > 0 || std::ranges::max(variances) > 9 * medianOf(variances))
+        // The powers of one loud row would explain whatever is amiss in it. At three times the usual
+        // amplitude, its square outweighs those of all others threefold.
+        constexpr double loudestRow = 9;
+        if (study.levels[n + output].nonFinite > 0 ||
+            std::ranges::max(variances) > loudestRow * medianOf(variances))
             continue;
         const Buffer<Complex> ofOutput = powersOf(recording, recording.outputs[output], cut, rows);
         if (const double share = shareOfHarmonics(spectra, output, rows, std::array{&ofInput, &ofOutput});

@@ -22,9 +22,12 @@ double holdOf(std::span<const double> samples)
             atOnce += index == last + 1 ? 1 : 0;
             last = index;
         }
-    // A slow signal stays on one step of the converter too, and moves on by one.
-    if (pauses.size() < enoughChanges / 20 || 50 * atOnce > pauses.size() ||
-        medianOf(jumps) < 2.5 * std::ranges::min(jumps))
+    // One change in so many may follow another at once, where a copy was dropped. It takes as many to tell.
+    constexpr std::size_t changesForOneAtOnce = 50;
+    // A slow signal stays on one step of the converter too, and moves on by one or two.
+    constexpr double leastSteps = 2.5;
+    if (pauses.size() < changesForOneAtOnce || changesForOneAtOnce * atOnce > pauses.size() ||
+        medianOf(jumps) < leastSteps * std::ranges::min(jumps))
         return 1;
     return medianOf(std::move(pauses));
 }
@@ -39,7 +42,8 @@ void findHeldChannels(Study& study, Estimate& made)
         const double hold = holdOf(output.samples);
         if (hold < 2)
             continue;
-        // A plain gain passes on the holds of its input.
+        // A plain gain passes on the holds of its input. A held output changes half as often as that, or
+        // less.
         std::size_t changes = 0;
         std::size_t inputChanges = 0;
         for (std::size_t index = 1; index < output.samples.size(); ++index) {

@@ -1,3 +1,4 @@
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/transform.h"
@@ -13,6 +14,10 @@ namespace {
 
 /// The share of its first amplitude that a response may keep at the end of its row.
 constexpr double diedAway = 0.02;
+/// A response that keeps a share of its amplitude lowers its peak by as much, and this one is plain to see.
+constexpr double plainlyRinging = 2.5 * diedAway;
+/// Noise has this many times its median power on one line in a billion.
+constexpr double powerBeyondNoise = 30;
 
 struct HitRows {
     Cut cut;
@@ -48,7 +53,9 @@ double ringingOfWeakModes(const Study& study, const TimeSeries& output, const Cu
         for (const std::size_t quarter : {1, 3})
             quarters.rows.push_back({row.run, row.start + quarter * length, length});
     const std::size_t lines = length / 2 + 1;
-    if (lines < 32)
+    // The noise is the median of this many lines on each side.
+    constexpr std::size_t reach = 12;
+    if (lines < 2 * reach + 8)
         return 0;
     Buffer<Complex> spectra(lines * quarters.rows.size());
     transformColumns(study.recording, quarters, Detrend::Linear,
@@ -61,13 +68,16 @@ double ringingOfWeakModes(const Study& study, const TimeSeries& output, const Cu
         return 0;
     double left = 0;
     for (std::size_t line = 3; line + 1 < lines; ++line) {
-        const auto around =
-            std::span(late).subspan(std::min(line - std::min<std::size_t>(line, 12), lines - 25), 25);
+        const auto around = std::span(late).subspan(
+            std::min(line - std::min(line, reach), lines - (2 * reach + 1)), 2 * reach + 1);
         const double noise = medianOf(std::vector(around.begin(), around.end()));
-        // Noise has 30 times its median power on one line in a billion, and moves an amplitude by its own.
-        if (late[line] > 30 * noise && late[line] >= std::max(late[line - 1], late[line + 1]) &&
+        // Noise moves each of two amplitudes by its own, and hum wavers by a twentieth.
+        constexpr double mostMoves = 4;
+        constexpr double waverOfHum = 0.05;
+        if (late[line] > powerBeyondNoise * noise && late[line] >= std::max(late[line - 1], late[line + 1]) &&
             std::sqrt(early[line]) - std::sqrt(late[line]) >
-                4 * std::sqrt(noise / static_cast<double>(cut.rows.size())) + 0.05 * std::sqrt(late[line]))
+                mostMoves * std::sqrt(noise / static_cast<double>(cut.rows.size())) +
+                    waverOfHum * std::sqrt(late[line]))
             left = std::max(left, late[line] / early[line]);
     }
     // The ratio of the powers over half a row is that of the amplitudes over a whole one.
@@ -87,12 +97,14 @@ HitRows cutAtHits(Study& study)
     const std::vector<Hit>& hits = study.hits();
     HitRows made{.cut = {.offsetIsMedian = true}};
     made.inOneRun = std::ranges::adjacent_find(hits, {}, &Hit::run) != hits.end();
-    // A recorder that was triggered by the hit has made the cut already.
+    // A recorder that was triggered by the hit has made the cut already, with the hit in its first quarter.
     const bool triggered = !made.inOneRun && std::ranges::all_of(hits, [&](const Hit& hit) {
         return 4 * hit.onset < recording.samples;
     });
+    // The row starts before the foot of the pulse, and before what a linear-phase filter puts ahead of it.
+    constexpr std::size_t samplesAhead = 16;
     const auto startOf = [&](const Hit& hit) {
-        return triggered ? 0 : hit.onset - std::min(hit.onset, 16 + 2 * hit.width);
+        return triggered ? 0 : hit.onset - std::min(hit.onset, samplesAhead + 2 * hit.width);
     };
     std::vector<double> room;
     for (std::size_t index = 0; index < hits.size(); ++index) {
@@ -118,12 +130,17 @@ HitRows cutAtHits(Study& study)
         const std::vector<double> decay = decayOf(recording, output, made.cut, 16);
         const double end = (decay[14] + decay[15]) / 2;
         const double left = std::sqrt(end / std::ranges::max(decay));
-        const bool decaying = end < 0.3 * (decay[7] + decay[8]);
+        // Noise is as strong at the end as in the middle. A mode with this much of its power left there still
+        // has half of its first amplitude; one with more counts as level.
+        constexpr double mostOfMiddle = 0.6;
+        constexpr double leastOfLevel = 0.3;
+        const bool decaying = end < mostOfMiddle * (decay[7] + decay[8]) / 2;
         const std::size_t first = made.hits.front().run * recording.samples;
         const auto before =
             std::span(output.samples).subspan(first, std::max<std::size_t>(hits.front().onset, 1));
         // With hardly any damping the output stays level, like one that never rose over its noise.
-        if (decaying || (left > 0.3 && before.size() >= 8 && end > 30 * varianceOf(before)))
+        if (decaying ||
+            (left > leastOfLevel && before.size() >= 8 && end > powerBeyondNoise * varianceOf(before)))
             made.stillRinging = std::max(made.stillRinging, left);
         if (std::ranges::all_of(made.cut.rows, [&](Excerpt row) { return row.samples == made.cut.length; }))
             made.stillRinging = std::max(made.stillRinging, ringingOfWeakModes(study, output, made.cut));
@@ -134,20 +151,22 @@ HitRows cutAtHits(Study& study)
 /// Then each row begins with the tail of the one before, which no window takes out.
 bool ringsIntoNext(const HitRows& rows)
 {
-    return rows.inOneRun && rows.stillRinging > 0.1;
+    return rows.inOneRun && rows.stillRinging > 2 * plainlyRinging;
 }
 
-/// Noise all along a row weighs against one short pulse, and makes X too low. Where that could reach a part
-/// in ten thousand, the input is gated just above its noise.
+/// Noise all along a row weighs against one short pulse, and makes X too low. Where that could matter, the
+/// input is gated just above its noise.
 std::vector<double> gatesFor(const Study& study, const HitRows& rows)
 {
+    // At 0 Hz. Where the pulse is 20 dB down, X is then 1% too low.
+    constexpr double mostBias = negligibleEffect / 100;
     std::vector<double> gates(study.recording.inputs.size());
     for (std::size_t input = 0; input < gates.size() && study.recording.references.empty(); ++input) {
         const Levels& levels = study.levels[input];
         const double area = levels.peak() * static_cast<double>(rows.hits.front().width) / 2;
         if (levels.isSpiky() &&
-            levels.noise * levels.noise * static_cast<double>(rows.cut.length) > 1e-4 * area * area)
-            gates[input] = 5 * levels.noise;
+            levels.noise * levels.noise * static_cast<double>(rows.cut.length) > mostBias * area * area)
+            gates[input] = surelyBeyondChance * levels.noise;
     }
     return gates;
 }
@@ -162,7 +181,9 @@ double roughnessUnder(std::span<const double> window)
         passed += window[i] * window[i] * std::pow(2 * std::sin(angle), 12);
         all += window[i] * window[i];
     }
-    return passed / all / 924;
+    // What the sixth difference passes of white noise.
+    constexpr double ofWhite = 924;
+    return passed / all / ofWhite;
 }
 
 void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
@@ -187,7 +208,7 @@ void findFaultyHits(const Study& study, const HitRows& rows, Estimate& made)
               .stretches = {recording.stretchOf({hit.run, hit.onset, hit.bounceAt - hit.onset + 1})}}});
     }
     const bool tapered = rows.cut.window == Window::Hann || rows.cut.window == Window::FlatTop;
-    if (tapered || (rows.cut.window == Window::None && rows.stillRinging > 2.5 * diedAway))
+    if (tapered || (rows.cut.window == Window::None && rows.stillRinging > plainlyRinging))
         made.batch.findings.push_back(
             {FindingKind::Impact,
              Severity::Fault,

@@ -1,3 +1,4 @@
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/methods/steady_state.h"
@@ -47,8 +48,8 @@ Periods givenPeriods(const Study& study)
     return periods;
 }
 
-/// A line is driven where a drive has ten times the power of what does not repeat in it, so that its noise
-/// lowers X by under a tenth. Empty where no run has two rows.
+/// A line is driven where a drive stands clear of what does not repeat in it. Empty where no run has two
+/// rows.
 std::vector<std::uint8_t> linesThatRepeat(const Batch& spectra, const Cut& cut)
 {
     const auto [m, n, k, lines] = spectra.shape;
@@ -78,7 +79,8 @@ std::vector<std::uint8_t> linesThatRepeat(const Batch& spectra, const Cut& cut)
             const auto around = std::span(noise)
                                     .first(std::min(line + reach + 1, lines))
                                     .subspan(line - std::min(line, reach));
-            driven[line] |= power[line] > 10 * medianOf(std::vector(around.begin(), around.end())) ? 1 : 0;
+            driven[line] |=
+                power[line] > drivenOverNoise * medianOf(std::vector(around.begin(), around.end())) ? 1 : 0;
         }
     }
     return driven;

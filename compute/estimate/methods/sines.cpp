@@ -82,9 +82,10 @@ std::string whySines(Study& study)
 {
     if (study.settings.givesCut() || study.steps().empty())
         return {};
-    // Strong hum on noise is a steady tone too.
-    if (study.recording.rates.empty() && byFrequency(study.recording, study.steps()).size() < 3 &&
-        std::ranges::min(study.steps(), {}, &SineStep::purity).purity < 0.99)
+    // Strong hum on noise is a steady tone too, but not at so many frequencies in turn.
+    constexpr std::size_t leastTones = 3;
+    if (study.recording.rates.empty() && byFrequency(study.recording, study.steps()).size() < leastTones &&
+        std::ranges::min(study.steps(), {}, &SineStep::purity).purity < purityOfSine)
         return {};
     return "The frequency stays put for a while, so each step gives one exact line.";
 }
@@ -99,17 +100,22 @@ Estimate makeSines(Study& study)
         throw MethodUnsuited(
             "The test signal is no stepped sine: its frequency never stays put for four cycles.");
     // A row should hold a cycle, or harmonics and slow noise would get into it.
-    double blocks = 8;
+    constexpr double mostBlocks = 8;
+    // Twice the unknowns of a sine with an offset.
+    constexpr double leastSamples = 6;
+    // Two degrees of freedom for the bands.
+    constexpr std::size_t leastBlocks = 3;
+    double blocks = mostBlocks;
     std::size_t mostVisits = 0;
     for (const Visits& visits : tones) {
         mostVisits = std::max(mostVisits, visits.size());
         for (const SineStep& step : visits) {
             const auto samples = static_cast<double>(settledPart(step).samples);
-            blocks =
-                std::min({blocks, std::round(samples * step.tone / (2 * std::numbers::pi)), samples / 6});
+            blocks = std::min(
+                {blocks, std::round(samples * step.tone / (2 * std::numbers::pi)), samples / leastSamples});
         }
     }
-    const std::size_t rows = std::max(static_cast<std::size_t>(blocks), std::size_t{3}) * mostVisits;
+    const std::size_t rows = std::max(static_cast<std::size_t>(blocks), leastBlocks) * mostVisits;
 
     Estimate made{.batch = makeSpectra(study, rows, tones.size()), .settings = study.settings};
     const std::vector<SeriesColumn> columns = seriesColumns(recording, made.batch);

@@ -38,9 +38,12 @@ std::size_t startingPeriods(const Recording& recording, const TimeSeries& output
     const double settled =
         later.empty() ? varianceOf(changeAfter(0).subspan(length / 2)) : medianOf(std::move(later));
     // A row with over twice the noise of the others makes their mean worse. It differs from the next by 1.5
-    // times as much as they do, and chance takes that to 2. A millionth of the signal is no transient.
-    const double limit =
-        std::max(2 * settled, 1e-12 * varianceOf(recording.samplesOf(output, periods.back())));
+    // times as much as they do, and chance takes that to 2.
+    constexpr double mostOverSettled = 2;
+    // A millionth of the signal lies under the last bit of any converter.
+    constexpr double leastPower = 1e-12;
+    const double limit = std::max(mostOverSettled * settled,
+                                  leastPower * varianceOf(recording.samplesOf(output, periods.back())));
     std::size_t count = 0;
     while (count < periods.size() / 2 && varianceOf(changeAfter(count)) > limit)
         ++count;

@@ -1,11 +1,15 @@
 #include "compute/estimate/signals/hits.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 
 #include <numeric>
 
 namespace pagefit {
 namespace {
+
+/// A pulse under a fifth of another's height has 4% of its energy: it is neither a hit nor a bounce.
+constexpr double leastPulse = 0.2;
 
 /// Samples of one sign that stand out, counted through all runs.
 struct Lobe {
@@ -17,6 +21,10 @@ struct Lobe {
 
 bool isImpulsive(const Drive& drive)
 {
+    // The strongest 1% of noise holds 8% of its energy, and that of hits over half.
+    constexpr std::size_t partsOfStrongest = 100;
+    // Weaker samples than this many times the mean cannot hold a tenth of that half, and need no sorting.
+    constexpr double leastOverMean = 5;
     if (!drive.levels.isSpiky())
         return false;
     const std::size_t count = drive.series.samples.size();
@@ -26,16 +34,19 @@ bool isImpulsive(const Drive& drive)
     std::vector<double> strong;
     for (std::size_t index = 0; index < count; ++index)
         if (const double energy = drive[index] * drive[index];
-            energy * static_cast<double>(count) > 5 * total)
+            energy * static_cast<double>(count) > leastOverMean * total)
             strong.push_back(energy);
-    const auto end = strong.begin() + static_cast<std::ptrdiff_t>(std::min(strong.size(), count / 100 + 1));
+    const auto end =
+        strong.begin() + static_cast<std::ptrdiff_t>(std::min(strong.size(), count / partsOfStrongest + 1));
     std::nth_element(strong.begin(), end, strong.end(), std::greater());
     return 2 * std::accumulate(strong.begin(), end, 0.0) > total;
 }
 
 void addLobes(const Drive& drive, std::size_t runLength, std::vector<Lobe>& lobes)
 {
-    const double limit = std::clamp(8 * drive.levels.noise / drive.levels.peak(), 0.05, 0.5);
+    // Clear of the noise, and low enough for the least pulse of a hit a quarter as strong as the hardest.
+    const double limit =
+        std::clamp((neverByChance + 1) * drive.levels.noise / drive.levels.peak(), leastPulse / 4, 0.5);
     for (std::size_t index = 0; index < drive.series.samples.size(); ++index) {
         const double value = drive[index];
         if (std::abs(value) < limit)
@@ -62,16 +73,23 @@ std::size_t shortestPause(const Recording& recording, std::span<const Lobe> lobe
             tails.push_back(endOfRun - lobes[index].start);
     }
     const std::size_t longest = gaps.empty() ? 0 : std::ranges::max(gaps);
+    // A gap under a quarter of the usual one is a bounce, so a tail must count as more than four gaps to show
+    // one. It counts as no more than this, or a recorder that runs on would outweigh many true gaps.
+    constexpr std::size_t mostGapsInTail = 5;
     for (const std::size_t tail : tails)
-        gaps.push_back(std::min(tail, 5 * longest));
+        gaps.push_back(std::min(tail, mostGapsInTail * longest));
     // Half of the time is spent in gaps as long as the usual one.
     std::ranges::sort(gaps);
     std::vector<std::size_t> spent(gaps.size());
     std::partial_sum(gaps.begin(), gaps.end(), spent.begin());
     const std::size_t usual = gaps[std::ranges::lower_bound(spent, spent.back() / 2) - spent.begin()];
-    // No hammer stays in the air for half a second.
-    const double surely = std::max(recording.rate / 2, 256.0);
-    return static_cast<std::size_t>(std::clamp(static_cast<double>(usual) / 4, 32.0, surely));
+    // No hammer stays in the air for half a second, and a rate of 1 may only mean that none was given.
+    constexpr double longestBounceSeconds = 0.5;
+    constexpr double longestBounceSamples = 256;
+    // A filter rings for this many samples after a pulse.
+    constexpr double ringingSamples = 32;
+    const double surely = std::max(recording.rate * longestBounceSeconds, longestBounceSamples);
+    return static_cast<std::size_t>(std::clamp(static_cast<double>(usual) / 4, ringingSamples, surely));
 }
 
 Hit hitOf(std::span<const Lobe> lobes, std::size_t runLength)
@@ -79,12 +97,12 @@ Hit hitOf(std::span<const Lobe> lobes, std::size_t runLength)
     const auto size = [](const Lobe& lobe) { return std::abs(lobe.height); };
     const double height = size(*std::ranges::max_element(lobes, {}, size));
     const Lobe& first =
-        *std::ranges::find_if(lobes, [&](const Lobe& lobe) { return 5 * size(lobe) > height; });
+        *std::ranges::find_if(lobes, [&](const Lobe& lobe) { return size(lobe) > leastPulse * height; });
     Hit hit{first.start / runLength, lobes.front().start % runLength, first.end - first.start, height};
     // A filter rings right after the pulse, and with both signs.
     for (const Lobe& lobe : lobes)
         if (lobe.drive == first.drive && lobe.start > first.end + hit.width + 2 &&
-            lobe.height / first.height > std::max(hit.bounce, 0.2)) {
+            lobe.height / first.height > std::max(hit.bounce, leastPulse)) {
             hit.bounce = lobe.height / first.height;
             hit.bounceAt = lobe.start % runLength;
         }
@@ -97,14 +115,17 @@ bool outputResponds(const TimeSeries& output, std::size_t runLength, std::span<c
     double before = 0;
     double after = 0;
     for (const Hit& hit : hits) {
-        const std::size_t reach = std::min({hit.onset, runLength - hit.onset, 256 + 16 * hit.width});
+        // A pulse drives periods of twice its width and more. This holds eight of them, and a delay.
+        const std::size_t response = 256 + 16 * hit.width;
+        const std::size_t reach = std::min({hit.onset, runLength - hit.onset, response});
         const std::size_t at = hit.run * runLength + hit.onset;
         if (reach < 8)
             continue;
-        const std::size_t ahead = std::min(runLength - hit.onset, 256 + 16 * hit.width);
+        const std::size_t ahead = std::min(runLength - hit.onset, response);
         before += varianceOf(std::span(output.samples).subspan(at - reach, reach));
         after += varianceOf(std::span(output.samples).subspan(at, ahead));
     }
+    // The response is at least as strong as all that was there before.
     return !(after < 2 * before);
 }
 
@@ -135,18 +156,20 @@ std::vector<Hit> findHits(const Recording& recording, std::span<const Drive> dri
             group, [&](const Lobe& lobe) { return 3 * std::abs(lobe.height) > hits.back().height; });
         first = end;
     }
-    // A short sweep or burst between long silences swings to and fro.
-    if (strongLobes > 8 * hits.size())
+    // A short sweep or burst between long silences swings to and fro. Four cycles are no hit and its bounces.
+    constexpr std::size_t mostLobesOfHit = 8;
+    if (strongLobes > mostLobesOfHit * hits.size())
         return {};
     // A step with next to no time before it looks like a pulse from the level that follows.
     const Drive& drive = drives.front();
     if (std::ranges::all_of(hits, [&](const Hit& hit) {
-            return hit.onset == 0 && std::abs(drive[hit.run * recording.samples]) > 0.9 * hit.height &&
-                   (hit.width > 1 || 10 * std::abs(drive.levels.median) > drive.levels.peak());
+            return hit.onset == 0 &&
+                   std::abs(drive[hit.run * recording.samples]) > (1 - amplitudeOfOn) * hit.height &&
+                   (hit.width > 1 || std::abs(drive.levels.median) > amplitudeOfOn * drive.levels.peak());
         }))
         return {};
     const double usual = medianOf(std::move(heights));
-    std::erase_if(hits, [&](const Hit& hit) { return 5 * hit.height < usual; });
+    std::erase_if(hits, [&](const Hit& hit) { return hit.height < leastPulse * usual; });
     const bool responds = std::ranges::any_of(recording.outputs, [&](const TimeSeries& output) {
         return outputResponds(output, recording.samples, hits);
     });

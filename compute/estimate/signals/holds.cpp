@@ -1,5 +1,6 @@
 #include "compute/estimate/signals/holds.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 
 namespace pagefit {
@@ -11,11 +12,14 @@ constexpr std::size_t longHoldsInRecord = 64;
 /// The means of this many blocks show what a drive does on the lines of the first local window.
 constexpr std::size_t slowBlocks = 16;
 
-/// How far a drive may stray from a level that it keeps, in units of its peak: a tenth, or what its noise
-/// reaches in a million samples. Noise that fills the range keeps no level.
+/// Of a drive's peak. Noise that fills its range strays further within a few samples, and so keeps no level.
+constexpr double mostStray = 0.3;
+
+/// How far a drive may stray from a level that it keeps, in units of its peak.
 double strayOf(const Drive& drive)
 {
-    return std::clamp(5 * drive.levels.jitter / drive.levels.peak(), 0.1, 0.3);
+    return std::clamp(surelyBeyondChance * drive.levels.jitter / drive.levels.peak(), amplitudeOfOn,
+                      mostStray);
 }
 
 double meanOver(const Drive& drive, std::size_t first, std::size_t count)
@@ -43,6 +47,8 @@ std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive
     std::vector<double> strays(drives.size());
     std::ranges::transform(drives, strays.begin(), strayOf);
     std::vector<double> sums(drives.size());
+    // Slews and overshoots may take this share of the time.
+    constexpr double mostRestless = 0.25;
     std::size_t restless = 0;
     for (std::size_t index = recording.indexOf(part), start = part.start; start < part.end();) {
         std::ranges::fill(sums, 0);
@@ -58,7 +64,7 @@ std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive
                 break;
         }
         restless += longHoldsInRecord * count < part.samples ? count : 0;
-        if (4 * restless > part.samples)
+        if (shareOf(restless, part.samples) > mostRestless)
             return {};
         holds.push_back({part.run, start, count});
         start += count;
@@ -151,8 +157,8 @@ bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Ex
         }
         // Only the sensor's noise is left, or next to nothing. Slow noise may be calm for a while, but not
         // rough.
-        return farthest <=
-               std::clamp(5 * std::sqrt(bends / static_cast<double>(6 * count)), negligibleEffect, 0.3);
+        return farthest <= std::clamp(surelyBeyondChance * std::sqrt(bends / static_cast<double>(6 * count)),
+                                      negligibleEffect, mostStray);
     });
 }
 

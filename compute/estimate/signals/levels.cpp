@@ -89,7 +89,7 @@ Excerpt activePart(const Recording& recording, std::span<const Drive> drives, st
     const auto isOn = [&](std::size_t sample) {
         return std::ranges::any_of(drives, [&](const Drive& drive) {
             const double value = drive[run * recording.samples + sample];
-            return std::abs(value - drive[run * recording.samples]) > 0.1;
+            return std::abs(value - drive[run * recording.samples]) > amplitudeOfOn;
         });
     };
     std::size_t first = 0;

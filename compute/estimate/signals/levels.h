@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/base/chance.h"
 #include "compute/estimate/recording.h"
 
 namespace pagefit {
@@ -30,8 +31,8 @@ struct Levels {
     [[nodiscard]] bool isConstant() const { return !(low.value < high.value); }
     [[nodiscard]] double peak() const { return std::max(high.value - median, median - low.value); }
     [[nodiscard]] bool hasFewValues() const { return distinct <= few; }
-    /// Whether the peak lies beyond what a sine would reach, or noise once in 10^11 samples.
-    [[nodiscard]] bool isSpiky() const { return peak() > 7 * noise; }
+    /// Whether the peak lies beyond what a sine would reach, or noise.
+    [[nodiscard]] bool isSpiky() const { return peak() > neverByChance * noise; }
 };
 
 [[nodiscard]] Levels measureLevels(std::span<const double> samples);
@@ -48,6 +49,9 @@ struct Drive {
         return std::isfinite(value) ? value : 0;
     }
 };
+
+/// A drive is on from this share of its peak. Sensors are set up to have less noise than that.
+inline constexpr double amplitudeOfOn = 0.1;
 
 /// From the first sample of a run at which a drive is on, to the last.
 [[nodiscard]] Excerpt activePart(const Recording& recording, std::span<const Drive> drives, std::size_t run);

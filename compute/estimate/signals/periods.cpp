@@ -1,5 +1,6 @@
 #include "compute/estimate/signals/periods.h"
 
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/signals/holds.h"
@@ -11,6 +12,19 @@
 
 namespace pagefit {
 namespace {
+
+/// Periods correlate to this where the drive has 9 times the power of its noise.
+constexpr double likenessOfPeriods = 0.9;
+/// Hum on a noisy drive repeats as well. It has no more lines than these, and then the noise must be 23 dB
+/// down.
+constexpr double mostLinesOfHum = 12;
+constexpr double likenessOfTones = 0.995;
+/// Two single periods tell their likeness less exactly than a whole run.
+constexpr double likenessOfPair = 0.85;
+/// Fewer samples have no spectrum to judge.
+constexpr std::size_t leastSamplesToRepeat = 16;
+/// A generator fades in and out within this part of its signal at each end.
+constexpr std::size_t partsOfFade = 8;
 
 struct SelfCorrelation {
     std::vector<double> byLag; ///< over the part that overlaps, for lags up to half the length
@@ -61,18 +75,21 @@ std::optional<std::size_t> shortestRepeat(const SelfCorrelation& correlation)
     const std::vector<double>& byLag = correlation.byLag;
     // A period has a multiple among the long lags, where a slow sweep or narrow noise has lost all likeness.
     const double far = *std::max_element(byLag.begin() + std::ssize(byLag) / 2, byLag.end());
-    // Hum on a noisy drive repeats fairly well too, but on few lines.
-    if (!(far > (correlation.lines > 12 ? 0.9 : 0.995)))
+    if (!(far > (correlation.lines > mostLinesOfHum ? likenessOfPeriods : likenessOfTones)))
         return std::nullopt;
-    // Any smooth signal resembles itself a few samples on.
-    const auto apart = std::ranges::find_if(byLag, [](double value) { return value < 0.5; });
+    // Any smooth signal resembles itself a few samples on. A sine has parted after a sixth of its cycle.
+    constexpr double parted = 0.5;
+    const auto apart = std::ranges::find_if(byLag, [](double value) { return value < parted; });
     const auto best = std::max_element(apart, byLag.end());
     if (best == byLag.end() || *best < far)
         return std::nullopt;
     // Noise decides among the multiples of the period, so take the first peak that is nearly as high.
     // A generator with its own clock repeats best after many periods, which must not leave too few rows.
+    // A sine that has slipped by 1% of its cycle still has this likeness.
+    constexpr double likenessAfterSlip = 0.998;
     const bool few = 2 * (best - byLag.begin()) > std::ssize(byLag);
-    const double nearly = std::min(1 - 3 * (1 - *best), few ? std::min(*best, 0.998) : *best) - 1e-9;
+    const double nearly =
+        std::min(1 - beyondChance * (1 - *best), few ? std::min(*best, likenessAfterSlip) : *best) - 1e-9;
     const auto rise = std::find_if(apart, best, [nearly](double value) { return value >= nearly; });
     const auto fall = std::find_if(rise, byLag.end(), [nearly](double value) { return value < nearly; });
     auto period = static_cast<std::size_t>(std::max_element(rise, fall) - byLag.begin());
@@ -119,8 +136,10 @@ std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Dr
     const auto energy = [&](const Excerpt& period) {
         return compareStretches(drives, recording.indexOf(period), recording.indexOf(period), length).first;
     };
-    // The generator may fade in and out, or stop within a period.
-    const double least = periods.empty() ? 0 : 0.8 * energy(periods[(periods.size() - 1) / 2]);
+    // The generator may fade in and out, or stop within a period. A whole one has nine tenths of the
+    // amplitude.
+    constexpr double leastEnergy = 0.8;
+    const double least = periods.empty() ? 0 : leastEnergy * energy(periods[(periods.size() - 1) / 2]);
     while (!periods.empty() && energy(periods.back()) < least)
         periods.pop_back();
     periods.erase(periods.begin(), std::ranges::find_if(periods, [&](const Excerpt& period) {
@@ -133,11 +152,15 @@ bool isBurst(const Drive& drive, std::size_t first, std::size_t length)
 {
     constexpr std::size_t blocks = 16;
     const auto period = std::span(drive.series.samples).subspan(first, length);
-    const double silence = 0.01 * varianceOf(period);
+    // A block of a multisine is never 20 dB under its mean, and a burst pauses for a fifth of its time or
+    // more.
+    constexpr double powerOfSilence = 0.01;
+    constexpr double leastPause = 0.2;
+    const double silence = powerOfSilence * varianceOf(period);
     std::size_t silent = 0;
     for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block)
         silent += varianceOf(period.subspan(block * length / blocks, length / blocks)) < silence ? 1 : 0;
-    return 5 * silent > blocks && !drive.levels.hasFewValues();
+    return shareOf(silent, blocks) > leastPause && !drive.levels.hasFewValues();
 }
 
 /// Of the lines above 0 Hz, strongest first.
@@ -166,7 +189,7 @@ bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, st
     // Probes beyond any fade-in. Unrelated values differ by twice their power, and a period's by under a
     // quarter of that.
     const std::span<const double> samples =
-        recording.samplesOf(drives.front().series, active).subspan(active.samples / 8);
+        recording.samplesOf(drives.front().series, active).subspan(active.samples / partsOfFade);
     std::vector<double> probes;
     const std::vector<std::size_t> places = spreadIndices(active.samples / 4, 32);
     probes.reserve(places.size());
@@ -187,7 +210,7 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
 {
     const std::size_t first = recording.indexOf(period);
     const std::vector<double> power = sortedPowers(drive, first, period.samples);
-    if (power[0] > 0.99 * std::reduce(power.begin(), power.end()))
+    if (power[0] > purityOfSine * std::reduce(power.begin(), power.end()))
         return "Sine";
     const auto [low, high] = std::ranges::minmax(recording.samplesOf(drive.series, period));
     std::size_t between = 0;
@@ -198,8 +221,10 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
         between += 4 * std::abs(value) < high - low ? 1 : 0;
         crossings += (value < 0) != (std::exchange(last, value) < 0) ? 1 : 0;
     }
-    // A sine spends a third of its time in the middle half of its range.
-    if (10 * between < period.samples)
+    // A sine spends a third of its time in the middle half of its range, and a wave of two levels only its
+    // edges.
+    constexpr double mostOnEdges = 0.1;
+    if (shareOf(between, period.samples) < mostOnEdges)
         return power[0] > 0.5 * std::reduce(power.begin(), power.end()) || crossings == 2 ? "Square wave"
                                                                                           : "Binary sequence";
     if (!findHolds(recording, {&drive, 1}, period).empty() && drive.levels.hasFewValues())
@@ -214,33 +239,44 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
 
 bool isOnePeriod(const Drive& drive, std::size_t length)
 {
-    if (length < 32)
+    // Of the fifth strongest line: 20 dB down a line is still driven, and 40 dB down it is empty.
+    constexpr double drivenPower = 0.01;
+    constexpr double emptyPower = 1e-4;
+    // Leakage falls with the distance, so it puts nine times as many lines between the two as above.
+    constexpr double mostBetween = 0.005;
+    // Noise leaves one line in 1,500 empty.
+    constexpr double leastEmpty = 0.02;
+    if (length < 2 * leastSamplesToRepeat)
         return false;
     const std::vector<double> power = sortedPowers(drive, 0, length);
     const auto over = [&](double share) {
-        return std::ranges::lower_bound(power, share * power[4], std::greater()) - power.begin();
+        return static_cast<std::size_t>(std::ranges::lower_bound(power, share * power[4], std::greater()) -
+                                        power.begin());
     };
-    const auto driven = over(0.01);
-    return 50 * (std::ssize(power) - over(1e-4)) > std::ssize(power) &&
-           200 * (over(1e-4) - driven) <= driven && driven > 4;
+    const auto driven = over(drivenPower);
+    return shareOf(power.size() - over(emptyPower), power.size()) > leastEmpty &&
+           shareOf(over(emptyPower) - driven, driven) <= mostBetween && driven > 4;
 }
 
 std::optional<Periods> findPeriods(const Recording& recording, std::span<const Drive> drives,
                                    std::size_t reach)
 {
-    if (drives.empty() || recording.samples < 16)
+    if (drives.empty() || recording.samples < leastSamplesToRepeat)
         return std::nullopt;
     const auto repeatIn = [&](std::size_t first, std::size_t count) {
-        return count < 16 ? std::nullopt
-                          : shortestRepeat(selfCorrelation(drives, first, std::min(count, reach)));
+        return count < leastSamplesToRepeat
+                   ? std::nullopt
+                   : shortestRepeat(selfCorrelation(drives, first, std::min(count, reach)));
     };
     const Excerpt active = activePart(recording, drives, 0);
     std::optional<std::size_t> length = repeatIn(0, recording.wholeRun(0).samples);
     // Silence, or a generator that fades in, spoils the likeness of the ends.
-    if (const std::size_t edge = active.samples / 8;
+    if (const std::size_t edge = active.samples / partsOfFade;
         !length && recording.samples <= 8 * reach + active.start * 8)
         length = repeatIn(active.start + edge, active.samples - 2 * edge);
-    if (!length && 50 * active.samples < 49 * recording.samples)
+    // Less silence than this spoils too little of the likeness to matter.
+    constexpr double leastSilence = 0.02;
+    if (!length && shareOf(active.samples, recording.samples) < 1 - leastSilence)
         length = repeatIn(active.start, active.samples);
     if (!length || *length < 4)
         return std::nullopt;
@@ -253,8 +289,9 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
         const std::vector<std::size_t> pairs = spreadIndices(whole.size() - 1, 32);
         const auto alike = std::ranges::count_if(pairs, [&](std::size_t pair) {
             const std::size_t first = recording.indexOf(whole[pair]);
-            return compareStretches(drives, first, first + *length, *length).correlation() > 0.85;
+            return compareStretches(drives, first, first + *length, *length).correlation() > likenessOfPair;
         });
+        // A fault in one period spoils two pairs, which are a third of those among seven periods.
         if (3 * alike < 2 * std::ssize(pairs))
             return std::nullopt;
         periods.whole.insert(periods.whole.end(), whole.begin(), whole.end());
@@ -265,12 +302,15 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
 std::optional<Periods> findRunsAsPeriods(const Recording& recording, std::span<const Drive> drives)
 {
     const std::size_t length = recording.samples;
-    if (drives.empty() || length < 32 || recording.runs < 2 || !recording.lengths.empty())
+    if (drives.empty() || length < 2 * leastSamplesToRepeat || recording.runs < 2 ||
+        !recording.lengths.empty())
         return std::nullopt;
     std::size_t repeats = 0;
     for (std::size_t run = 1; run < recording.runs; ++run)
-        repeats +=
-            compareStretches(drives, (run - 1) * length, run * length, length).correlation() > 0.9 ? 1 : 0;
+        repeats += compareStretches(drives, (run - 1) * length, run * length, length).correlation() >
+                           likenessOfPeriods
+                       ? 1
+                       : 0;
     const bool exact =
         std::ranges::any_of(drives, [&](const Drive& drive) { return isOnePeriod(drive, length); });
     if (2 * repeats < recording.runs && !exact)

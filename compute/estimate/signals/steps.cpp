@@ -16,6 +16,13 @@ constexpr double phaseTolerance = 0.3;
 /// The amplitude of noise, or of several tones, wavers by about 0.5. This is midway to a single tone.
 constexpr double mostWaver = 0.25;
 
+/// The settled half of a step should hold two cycles. The blocks at its ends take a quarter of one away.
+constexpr double leastCyclesOfStep = 3.75;
+/// A generator's pauses and slews leave steps for most of the time, and a sweep has none.
+constexpr double leastShareOfSteps = 0.6;
+/// In this many blocks a line and its bend can be told apart, in a piece as in its parts.
+constexpr std::size_t leastBlocksOfPiece = 8;
+
 /// The unwrapped phase of the drives' analytic signal, and its power, as means over blocks of samples.
 struct PhaseTrack {
     std::vector<double> phase;
@@ -57,7 +64,7 @@ PhaseTrack trackPhase(std::span<const Drive> drives, std::size_t first, std::siz
 /// Noise moves the phase by as many radians.
 double waverOf(const PhaseTrack& track)
 {
-    const double on = std::ranges::max(track.power) / 100;
+    const double on = amplitudeOfOn * amplitudeOfOn * std::ranges::max(track.power);
     std::vector<double> changes;
     for (const std::size_t block : spreadIndices(track.power.size(), 1024)) {
         const auto later = static_cast<std::size_t>(
@@ -189,7 +196,7 @@ struct FoundTones {
 
 FoundTones tonesIn(const Recording& recording, std::span<const Drive> drives, Excerpt part)
 {
-    if (part.samples < 16 * phaseBlock || !mayBeTone(recording, drives, part))
+    if (part.samples < 2 * leastBlocksOfPiece * phaseBlock || !mayBeTone(recording, drives, part))
         return {};
     const PhaseTrack track = trackPhase(drives, recording.indexOf(part), part.samples);
     const double waver = waverOf(track);
@@ -197,20 +204,22 @@ FoundTones tonesIn(const Recording& recording, std::span<const Drive> drives, Ex
         return {};
     // Noise reaches four deviations in a long step, and so may the ends of the chord the other way.
     const double tolerance = std::max(phaseTolerance, 8 * waver);
-    const double silence = std::max(1e-3, 4 * waver * waver) * std::ranges::max(track.power);
+    // A step may be 30 dB weaker than the strongest, as on a resonance, but twice as strong as the noise.
+    constexpr double weakestStep = 1e-3;
+    const double silence = std::max(weakestStep, 4 * waver * waver) * std::ranges::max(track.power);
     std::vector<BlockRange> pieces;
     std::size_t active = 0;
     for (std::size_t first = 0, end = 0; end <= track.power.size(); ++end) {
         if (end < track.power.size() && track.power[end] > silence)
             continue;
-        if (end > first + 8) {
+        if (end > first + leastBlocksOfPiece) {
             addStraightPieces(track.phase, {first, end - 1}, tolerance, pieces);
             active += end - first;
         }
         first = end + 1;
     }
     std::erase_if(pieces, [&](BlockRange piece) {
-        return piece.last < piece.first + 8 ||
+        return piece.last < piece.first + leastBlocksOfPiece ||
                track.phase[piece.last] - track.phase[piece.first] < std::numbers::pi;
     });
 
@@ -226,20 +235,24 @@ FoundTones tonesIn(const Recording& recording, std::span<const Drive> drives, Ex
         if (index > 0 && index + 1 < pieces.size() &&
             (settledTone(index + 1) - tone) * (tone - settledTone(index - 1)) > 0)
             onward += piece.last - piece.first;
-        // In a piece of a sweep, the tone glides by a good part of the way to the next piece's.
+        // In a piece of a sweep, the tone glides between these parts by 0.4 of the way to the next piece's.
+        constexpr double mostGlide = 0.4 / 4;
         const double glide =
             std::abs(toneOf(track.phase, piece, 0.65, 0.95) - toneOf(track.phase, piece, 0.25, 0.55));
         const double jump = std::abs(settledTone(index > 0 ? index - 1 : 1 % pieces.size()) - tone);
-        if ((glide * static_cast<double>(samples) > tolerance / 2 && glide > 0.1 * jump) ||
-            tone * static_cast<double>(samples) < 7.5 * std::numbers::pi)
+        if ((glide * static_cast<double>(samples) > tolerance / 2 && glide > mostGlide * jump) ||
+            tone * static_cast<double>(samples) < leastCyclesOfStep * 2 * std::numbers::pi)
             continue;
         steps.push_back({{part.run, part.start + piece.first * phaseBlock + phaseBlock / 2, samples}, tone});
         refineTone(recording, drives, steps.back());
         covered += piece.last - piece.first;
     }
-    if (5 * covered > 3 * active)
+    if (shareOf(covered, active) > leastShareOfSteps)
         return {std::move(steps)};
-    return {{}, pieces.size() >= 8 && 3 * onward > 2 * active};
+    // Of pieces in random order a third lie between their neighbours, and of eight hardly ever twice as many.
+    constexpr std::size_t leastPieces = 8;
+    constexpr double leastOnward = 2.0 / 3;
+    return {{}, pieces.size() >= leastPieces && shareOf(onward, active) > leastOnward};
 }
 
 Excerpt middleOfSignal(const Recording& recording, std::span<const Drive> drives, std::size_t most)
@@ -254,7 +267,8 @@ Excerpt middleOfSignal(const Recording& recording, std::span<const Drive> drives
 bool hasSteadyAmplitude(std::span<const Drive> drives, std::size_t first, std::size_t count)
 {
     // Means over blocks smooth the beats of a wide band, so only a much steadier amplitude tells.
-    return count >= 16 * phaseBlock && waverOf(trackPhase(drives, first, count)) < mostWaver / 3;
+    return count >= 2 * leastBlocksOfPiece * phaseBlock &&
+           waverOf(trackPhase(drives, first, count)) < mostWaver / 3;
 }
 
 ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives)
@@ -263,6 +277,7 @@ ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> dri
     if (drives.empty())
         return ToneMotion::None;
     const FoundTones tones = tonesIn(recording, drives, part);
+    // Two tones differ where they part by a radian in a step.
     const auto differs = [](const SineStep& first, const SineStep& next) {
         return std::abs(next.tone - first.tone) * static_cast<double>(next.excerpt.samples) > 1;
     };

@@ -11,6 +11,9 @@ struct SineStep {
     double purity = 0; ///< the tone's share of the drive's power
 };
 
+/// A tone with this share of the power is a sine: harmonics and noise are 20 dB down.
+inline constexpr double purityOfSine = 0.99;
+
 enum class ToneMotion { None, Sweeps, Steps };
 
 /// Whether the drive is a single tone that moves, by a quick look at the middle of the first run.

@@ -38,7 +38,9 @@ void findDelay(Examination& exam)
             worst = entry;
         }
     }
-    if (pairs < 24 || std::abs(share) <= 0.03)
+    // A shorter delay lowers X by under 0.6%.
+    constexpr double leastShare = 0.03;
+    if (pairs < leastPooledPages || std::abs(share) <= leastShare)
         return;
     const std::string& name = exam.batch.outputs[worst / fit.shape.columns].name;
     // The Hann window's overlap with itself, that much later.

@@ -31,16 +31,25 @@ void findDistortion(Examination& exam)
         }
     }
     const double factor = std::sqrt(medianOf(sixth) / std::numbers::ln2);
-    // A sharp peak makes the lines around it rough, and scatter all of them.
+    // A sharp peak makes the lines around it rough, and scatter all of them: its lowest fifth reaches a third
+    // of its median, and this is a third of that.
+    constexpr double leastOfMedian = 0.1;
     const auto isEven = [](std::vector<double> values) {
         std::ranges::sort(values);
-        return !values.empty() && values[values.size() / 5] > 0.1 * values[values.size() / 2];
+        return !values.empty() && values[values.size() / 5] > leastOfMedian * values[values.size() / 2];
     };
     if (!isEven(sixth) && !isEven(shares))
         return;
-    // A curve that is only sampled coarsely loses much with each further difference, and scatter nothing.
-    if (!(factor > 2 && medianOf(eighth) > 0.6 * medianOf(sixth) && medianOf(shares) < 0.06 &&
-          medianOf(shares) > 1e-6))
+    // A curve that is only sampled coarsely loses half or more with two further differences, and scatter
+    // nothing.
+    constexpr double leastKept = 0.6;
+    // Bands that are half as wide as they should be miss X on half of the lines.
+    constexpr double leastFactor = 2;
+    // Squared shares of X: a scatter of 30% is no curve at all, and one of 0.1% is no concern.
+    constexpr double mostShare = 0.06;
+    constexpr double leastShare = 1e-6;
+    if (!(factor > leastFactor && medianOf(eighth) > leastKept * medianOf(sixth) &&
+          medianOf(shares) < mostShare && medianOf(shares) > leastShare))
         return;
     exam.add(
         {FindingKind::Distortion,

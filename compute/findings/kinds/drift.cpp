@@ -24,8 +24,9 @@ std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
 {
     std::vector<EntryTrend> trends;
     const Eigen::Index rows = page.a.rows();
-    // A line that a few rows carry, as those of a step, shows no trend.
-    if (page.leverage.sum() < 3 * page.leverage.squaredNorm())
+    // X and its trend take up two rows, so a line that no more carry shows none, as those of a step.
+    constexpr double leastRows = 3;
+    if (page.leverage.sum() < leastRows * page.leverage.squaredNorm())
         return trends;
     Eigen::VectorXcd later(rows);
     for (Eigen::Index input = 0; input < page.a.cols(); ++input) {
@@ -99,12 +100,16 @@ std::string describeDrift(const Examination& exam, std::span<const EntryTrend> t
         const Complex slope = (x(trend, above) - x(trend, below)) / (batch.axis[above] - batch.axis[below]);
         return std::isfinite(std::norm(slope)) ? -batch.axis[trend.page] * slope : 0;
     });
-    if (byGain > 0.5)
+    // A cause is named if it explains most of the change. The slope of a noisy X explains less than it
+    // should.
+    constexpr double most = 0.5;
+    constexpr double mostBySlope = 0.3;
+    if (byGain > most)
         return fmt::format("the gain {} by {}", gain > 0 ? "rises" : "falls", asPercent(std::abs(gain)));
-    if (byDelay > 0.5 && batch.axisChannel.unit == "Hz")
+    if (byDelay > most && batch.axisChannel.unit == "Hz")
         return fmt::format("the outputs {} by {:.3g} ms, as when two recorders have their own clocks",
                            delay > 0 ? "fall behind" : "run ahead", 1000 * std::abs(delay));
-    if (byShift > 0.3 && batch.hasAxis)
+    if (byShift > mostBySlope && batch.hasAxis)
         return fmt::format("the resonances {} by {}, as when a rig warms up or cools",
                            shift > 0 ? "rise" : "fall", asPercent(std::abs(shift)));
     return fmt::format("X changes by about {} on the lines that show it", asPercent(size));
@@ -118,11 +123,11 @@ void findDrift(Examination& exam)
     const Fit& fit = exam.fit;
     // Among few rows, any that differ look like a trend, and findGroups() judges them. Periods may begin with
     // a transient.
-    if (fit.shape.rows - fit.options.excludedRows.size() < 12 || !exam.repeats().empty() ||
-        exam.sample().pages.size() < 24 || exam.rowsAre(Subject::Blocks))
+    if (fit.shape.rows - fit.options.excludedRows.size() < fewRows || !exam.repeats().empty() ||
+        exam.sample().pages.size() < leastPooledPages || exam.rowsAre(Subject::Blocks))
         return;
     const std::vector<EntryTrend> trends = trendsOf(exam.sample(), fit);
-    if (trends.size() < 24)
+    if (trends.size() < leastPooledPages)
         return;
     Evidence evidence;
     std::vector<double> sizes;
@@ -135,7 +140,9 @@ void findDrift(Examination& exam)
             evidence.pages.push_back(trend.page);
     }
     const double size = medianOf(sizes);
-    if (!(shareOf(sizes.size(), trends.size()) > 0.15 && size > 0.005))
+    // That is four of the fewest trends, which chance makes significant once in 10,000 times.
+    constexpr double leastShare = 0.15;
+    if (!(shareOf(sizes.size(), trends.size()) > leastShare && size > negligibleEffect / 2))
         return;
     // This says more than that the gain varies.
     std::erase_if(exam.findings, [&](const Finding& finding) {

@@ -63,9 +63,11 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines,
 {
     const Fit& fit = exam.fit;
     // The errors of neighbouring lines are alike under a window, and in local models.
-    const double alike = exam.rowsAre(Subject::Lines)                      ? 30
+    constexpr double linesOfModel = 30;
+    constexpr double linesOfHann = 2;
+    const double alike = exam.rowsAre(Subject::Lines)                      ? linesOfModel
                          : exam.method()->taper == Provenance::Taper::None ? 1
-                                                                           : 2;
+                                                                           : linesOfHann;
     std::array<double, earlyLags> early{};
     std::array<double, earlyLags> earlier{};
     double energy = 0;
@@ -100,7 +102,10 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines,
     // A response that rings for longer than a row comes round again from the other end, and is stronger
     // there.
     const double wrapped = std::inner_product(earlier.begin(), earlier.end(), earlier.begin(), 0.0);
-    return square > 6 * earlyLags * noise && square > 4 * wrapped
+    constexpr double leastOverWrapped = 4;
+    // Neighbouring lags are alike under the taper, so their sum has the long tail of only a few squares.
+    constexpr double leastOverNoise = 6;
+    return square > leastOverNoise * earlyLags * noise && square > leastOverWrapped * wrapped
                ? std::sqrt(square / (energy * static_cast<double>(lines.back())))
                : 0;
 }
@@ -122,7 +127,10 @@ void findFeedback(Examination& exam)
                             }));
     });
     // It takes nearly every line from 0 Hz on, and enough of them to keep the two ranges of lags apart.
-    if (lines.size() < 3 * earlyLags || lines.front() > 4 || 5 * lines.size() < 4 * lines.back() ||
+    constexpr std::size_t mostGuessed = 4;
+    constexpr double leastPresent = 0.8;
+    if (lines.size() < 3 * earlyLags || lines.front() > mostGuessed ||
+        shareOf(lines.size(), lines.back()) < leastPresent ||
         batch.pageNumbers[lines.back()] != lines.back() + 1)
         return;
     const std::vector<PageWeights> weights = weightsOfPages(batch.axis, lines);
@@ -132,14 +140,16 @@ void findFeedback(Examination& exam)
             shares[entry] = earlyShare(exam, lines, weights, entry);
     });
     const auto worst = std::ranges::max_element(shares);
-    if (!(*worst > 0.01))
+    if (!(*worst > negligibleEffect))
         return;
     const auto entry = static_cast<std::size_t>(worst - shares.begin());
     const std::string& input = batch.inputs[entry % batch.shape.columns].name;
     const std::string& output = batch.outputs[entry / batch.shape.columns].name;
+    // The early lags hold only a part of the bias. The rest hides among the lags of the true response.
+    constexpr double earlyPartOfBias = 0.3;
     exam.add(
         {FindingKind::Feedback,
-         *worst > 0.03 ? Severity::Fault : Severity::Caution,
+         *worst > earlyPartOfBias * plainlyWrong ? Severity::Fault : Severity::Caution,
          "The input seems to follow the output.",
          fmt::format(
              "{:.2g}% of the response of '{}' comes before '{}' moves, as under feedback, or with noise on "

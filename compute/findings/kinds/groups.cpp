@@ -1,3 +1,4 @@
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
@@ -22,7 +23,6 @@ struct RowGain {
 /// closely half of the sorted gains agree.
 void scoreByAgreement(std::span<RowGain> gains)
 {
-    constexpr std::size_t fewRows = 12;
     const std::size_t half = (gains.size() + 1) / 2;
     if (half < 2 || gains.size() > fewRows)
         return;
@@ -62,9 +62,11 @@ std::vector<RowGain> rowGains(const PageSample& sample, Eigen::Index output)
     const double common = shared.sum() / weight.sum();
     shared -= common * weight;
     std::vector<RowGain> gains;
-    // A row with hardly any signal has no gain.
+    // A row with under this share of the usual signal has 4.5 times the others' error, and so no gain to
+    // tell.
+    constexpr double leastWeight = 0.05;
     for (Eigen::Index row = 0; row < rows; ++row)
-        if (weight[row] > weight.mean() / 20)
+        if (weight[row] > leastWeight * weight.mean())
             gains.push_back({static_cast<std::size_t>(row), gain[row] - common,
                              shared[row] == 0 ? 0 : std::abs(shared[row]) / std::sqrt(scatter[row] / freedom),
                              weight[row] / weight.sum()});
@@ -102,7 +104,12 @@ Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
     const double step = std::abs(own - usual);
     // Gains that merely vary leave some gap too, but not one that dwarfs the spread of the larger group.
     const double spread = larger[3 * larger.size() / 4].gain - larger[larger.size() / 4].gain;
-    if (!(step > leastStep && gains[cut].gain - gains[cut - 1].gain > 0.3 * step && step > 5 * spread))
+    // Normal gains reach 3.7 quartile ranges from their median once in two million times. This lies beyond.
+    constexpr double leastSpreads = 5;
+    // Two rows that straddle the change cut the step in three.
+    constexpr double leastGap = 0.3;
+    if (!(step > leastStep && gains[cut].gain - gains[cut - 1].gain > leastGap * step &&
+          step > leastSpreads * spread))
         return {};
     Split split{{}, (1 + own) / (1 + usual), medianOfRows(gains, &RowGain::score)};
     double share = 0;
@@ -115,21 +122,19 @@ Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
     return split;
 }
 
-/// By chance a row's gain is five standard errors off less than once in a million.
-constexpr double surelyOff = 5;
-
 /// The deviation of the gains, as far as they are surely off.
 double spreadOf(std::span<const RowGain> gains)
 {
     double variance = 0;
     std::size_t sure = 0;
     for (const RowGain& row : gains)
-        if (row.score > surelyOff) {
+        if (row.score > surelyBeyondChance) {
             variance += row.weight * row.gain * row.gain;
             ++sure;
         }
-    // A single row that is off is a suspect.
-    return gains.size() >= 3 && 5 * sure >= gains.size() ? std::sqrt(variance) : 0;
+    // Fewer rows that are off are suspects, which the outlier search can name.
+    constexpr double leastShare = 0.2;
+    return gains.size() >= 3 && shareOf(sure, gains.size()) >= leastShare ? std::sqrt(variance) : 0;
 }
 
 /// A slow system answers on a few lines, which a spread sample would miss or drown.
@@ -161,8 +166,9 @@ void findGroups(Examination& exam)
     const PageSample& sample = exam.sample();
     if (sample.pages.empty())
         return;
-    // No two hits land alike.
-    const double leastStep = exam.rowsAre(Subject::Hits) ? 0.25 : 2 * negligibleEffect;
+    // No two hits land alike: one that misses its point by a fiftieth of a wave is a tenth off either way.
+    constexpr double spreadOfHits = 0.25;
+    const double leastStep = exam.rowsAre(Subject::Hits) ? spreadOfHits : 2 * negligibleEffect;
     std::vector<Split> splits(exam.fit.shape.outputs);
     std::vector<double> spreads(splits.size());
     parallelFor(splits.size(), 1, [&](std::size_t begin, std::size_t end) {
@@ -171,7 +177,7 @@ void findGroups(Examination& exam)
             splits[output] = splitAtWidestGap(gains, leastStep);
             spreads[output] = spreadOf(gains);
             // Under a window, leakage makes the gains differ on just those lines.
-            if (splits[output].score > surelyOff || exam.method() == nullptr ||
+            if (splits[output].score > surelyBeyondChance || exam.method() == nullptr ||
                 exam.method()->taper != Provenance::Taper::None || exam.rowsAre(Subject::Hits))
                 continue;
             if (const PageSample few(exam.batch, exam.fit, strongestPages(exam.fit, output), 40'000);
@@ -183,7 +189,7 @@ void findGroups(Examination& exam)
         }
     });
     for (std::size_t output = 0; output < splits.size(); ++output)
-        if (!(splits[output].score > surelyOff))
+        if (!(splits[output].score > surelyBeyondChance))
             splits[output] = {};
         else
             spreads[output] = 0;
@@ -208,7 +214,7 @@ void findGroups(Examination& exam)
     const std::string& name = exam.batch.outputs[worstOutput].name;
     const std::string difference =
         worst.ratio < -0.5 ? "has the other sign, as from a flipped sensor or swapped cables"
-        : std::abs(worst.ratio) < 0.1
+        : std::abs(worst.ratio) < plainlyWrong
             ? "is all but missing, as from a loose or swapped cable"
             : fmt::format("responds {:.3g} times as strongly, as from another range or swapped cables",
                           worst.ratio);

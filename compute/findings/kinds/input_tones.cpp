@@ -1,3 +1,4 @@
+#include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/findings/examination.h"
@@ -19,7 +20,10 @@ double chancePeak(const PageSample& sample, Eigen::Index input)
         rows.push_back(
             std::min(static_cast<double>(power.size()), 2 * power.sum() * power.sum() / power.squaredNorm()));
     }
-    return 1.5 + 8 / std::sqrt(medianOf(std::move(rows)));
+    // The mean power of r rows has a deviation of 1 / sqrt(r), and a long upper tail. A drive's own shape
+    // adds up to half over a few lines.
+    constexpr double byShape = 1.5;
+    return byShape + (neverByChance + 1) / std::sqrt(medianOf(std::move(rows)));
 }
 
 bool standsOut(const Fit& fit, std::span<const std::size_t> curve, std::size_t place, std::size_t input,
@@ -63,8 +67,11 @@ bool leavesItsNeighbours(const Fit& fit, std::span<const std::size_t> curve, std
         const double bend = std::abs(x(low) + x(place + 3) - x(far) - x(place + 6)) / 2 +
                             std::abs(x(place + 3) - x(low) - (x(place + 6) - x(far)) / 2.0) / 2;
         const double off = std::abs(x(place) - (x(low) + x(place + 3)) / 2.0);
-        if (off > 3 * std::hypot(fit.standardError[index(place)], flanks / 2) &&
-            off > 5 * (bend - 2 * flanks) && off > 0.02 * std::abs(x(low)))
+        // A resonance that the lines resolve leaves its chord by under this many times the bend of its
+        // flanks.
+        constexpr double mostBends = 5;
+        if (off > beyondChance * std::hypot(fit.standardError[index(place)], flanks / 2) &&
+            off > mostBends * (bend - 2 * flanks) && off > 2 * negligibleEffect * std::abs(x(low)))
             return true;
     }
     return false;

@@ -1,7 +1,10 @@
+#include "compute/base/chance.h"
 #include "compute/findings/examination.h"
 #include "compute/pages/places.h"
 
 #include <fmt/core.h>
+
+#include <numbers>
 
 namespace pagefit {
 namespace {
@@ -10,17 +13,23 @@ namespace {
 /// share of the output that the fit loses there, or 0 where this is no such peak.
 double lostAtPeak(const Fit& fit, std::size_t page, std::size_t entry)
 {
-    if (page < 3 || page + 3 >= fit.shape.pages)
+    // The window's main lobe ends two lines away.
+    constexpr std::size_t beside = 3;
+    // The fit then loses 9% of the power.
+    constexpr double leastRelres = 0.3;
+    if (page < beside || page + beside >= fit.shape.pages)
         return 0;
     const auto relres = [&](std::size_t at) {
         return fit.relres[at * fit.shape.outputs + entry / fit.shape.columns];
     };
-    if (!(relres(page) > 0.3 && relres(page) > 2 * std::max(relres(page - 3), relres(page + 3))))
+    if (!(relres(page) > leastRelres &&
+          relres(page) > 2 * std::max(relres(page - beside), relres(page + beside))))
         return 0;
     const auto size = [&](std::size_t at) { return std::abs(fit.x[fit.entry(at, 0, 0) + entry]); };
-    const double flank = std::max(size(page - 3), size(page + 3));
+    const double flank = std::max(size(page - beside), size(page + beside));
     const bool peak =
-        size(page) > 2 * flank && size(page) - flank > 4 * fit.standardError[fit.entry(page, 0, 0) + entry];
+        size(page) > 2 * flank && size(page) - flank > beyondChance * std::numbers::sqrt2 *
+                                                           fit.standardError[fit.entry(page, 0, 0) + entry];
     return peak ? relres(page) * relres(page) : 0;
 }
 
@@ -49,9 +58,13 @@ void findLeakage(Examination& exam)
             batch.pageNumbers[page] < 3)
             continue;
         const double freedom = fit.freedom[page * fit.shape.outputs];
-        // Among very many values, and with few rows, noise alone reaches further.
+        // Of a line's variance, under this share passes into a sixth of the second difference.
+        constexpr double passed = 0.13;
+        // Among very many values, and with few rows, noise alone reaches further. The least is for 1,600
+        // values.
+        constexpr double leastLogarithm = 12;
         const double limit =
-            std::max(1.56, 0.13 * std::log(100 * static_cast<double>(curve.size() * entries))) *
+            passed * std::max(leastLogarithm, std::log(100 * static_cast<double>(curve.size() * entries))) *
             (1 + 6 / freedom);
         double share = 0;
         for (std::size_t at = page * entries; at < (page + 1) * entries; ++at) {
@@ -64,7 +77,9 @@ void findLeakage(Examination& exam)
             if (batch.references == 0)
                 share = std::max(share, lostAtPeak(fit, page, at - page * entries));
         }
-        if (share <= 0.03 || nearTone(page))
+        // This raises a damping by as much, which is less than two tests of one structure differ by.
+        constexpr double mostBias = 3 * negligibleEffect;
+        if (share <= mostBias || nearTone(page))
             continue;
         if (evidence.pages.empty() || page > evidence.pages.back() + 4) {
             evidence.pages.push_back(page);
@@ -81,7 +96,7 @@ void findLeakage(Examination& exam)
                                             "{:.0f}% or more there: peaks are too low, and "
                                             "damping too high. Use the local method, or longer segments.",
                                             describePages(batch, evidence.pages), 100 * std::min(worst, 0.5));
-    exam.add({FindingKind::Leakage, worst > 0.1 ? Severity::Fault : Severity::Caution,
+    exam.add({FindingKind::Leakage, worst > plainlyWrong ? Severity::Fault : Severity::Caution,
               "Peaks are too narrow for the segments.", message, std::move(evidence),
               exam.usingMethod("Use the local method", "local")});
 }

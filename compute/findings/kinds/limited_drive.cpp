@@ -22,7 +22,9 @@ void findLimitedDrive(Examination& exam)
                     std::span(fit.relres).subspan(page * fit.shape.outputs, fit.shape.outputs)));
         std::ranges::sort(residuals);
         // Clipping a normal signal lowers its gain by less than 8 times the power that it cuts off.
-        const double most = residuals.empty() ? HUGE_VAL : 8 * std::pow(residuals[residuals.size() / 10], 2);
+        constexpr double mostGainByPower = 8;
+        const double most =
+            residuals.empty() ? HUGE_VAL : mostGainByPower * std::pow(residuals[residuals.size() / 10], 2);
         if (most >= negligibleEffect)
             continue;
         finding.effect = most;

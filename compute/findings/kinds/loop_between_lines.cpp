@@ -27,12 +27,13 @@ void findLoopBetweenLines(Examination& exam)
                 continue;
             const Complex mean = (x(page - 1) + x(page + 1)) / 2.0;
             const double apart = std::abs(x(page) - mean);
+            // Two values agree within this share of their size one time in sixty, if they are noise.
+            constexpr double agreement = 0.25;
             // A line on which both curves agree tells nothing.
-            if (apart < 0.25 * std::abs(x(page)))
+            if (apart < agreement * std::abs(x(page)))
                 continue;
             ++peaks;
-            // Two values of noise agree so well about one time in sixty.
-            if (!(4 * std::abs(x(page - 1) - x(page + 1)) < std::min(std::abs(mean), apart)))
+            if (!(std::abs(x(page - 1) - x(page + 1)) < agreement * std::min(std::abs(mean), apart)))
                 continue;
             evidence.pages.push_back(page);
             // A line between that counts as excited is wrong outright. A driven one is biased by the
@@ -40,7 +41,11 @@ void findLoopBetweenLines(Examination& exam)
             effect += (fit.excited[page - 1] + fit.excited[page + 1] > 0 ? 1 : between * between) * apart /
                       std::abs(x(page));
         }
-        if (evidence.pages.size() < 3 || 4 * evidence.pages.size() < peaks)
+        // Chance gives three of twelve lines once in a thousand times, and that share of more lines more
+        // rarely.
+        constexpr std::size_t leastLines = 3;
+        constexpr double leastShare = 0.25;
+        if (evidence.pages.size() < leastLines || shareOf(evidence.pages.size(), peaks) < leastShare)
             continue;
         effect /= static_cast<double>(evidence.pages.size());
         if (effect < negligibleEffect)

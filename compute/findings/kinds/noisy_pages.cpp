@@ -15,6 +15,8 @@ std::vector<std::size_t> noisyPages(const Fit& fit)
     constexpr std::size_t reach = 25;
     // Rounding, in data that fit exactly, is not noise.
     constexpr double leastNoise = 1e-5;
+    // From five degrees of freedom on, chance never takes a residual to this many times its median.
+    constexpr double leastOverMedian = 3;
     std::vector<std::size_t> pages;
     for (std::size_t page = 0; page < fit.shape.pages; ++page)
         if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
@@ -32,7 +34,7 @@ std::vector<std::size_t> noisyPages(const Fit& fit)
                 // A value is over the median of others when over half of them lie below it.
                 std::size_t farBelow = 0;
                 for (std::size_t other = first; other <= last; ++other)
-                    farBelow += 3 * relres(other) < relres(index) ? 1 : 0;
+                    farBelow += leastOverMedian * relres(other) < relres(index) ? 1 : 0;
                 if (2 * farBelow > last - first && relres(index) > leastNoise)
                     noisy[index] = 1;
             }
@@ -62,12 +64,18 @@ bool isDueToMarks(const Fit& fit, std::size_t page)
 /// while the noise is as on the pages around.
 bool isDisturbed(const Fit& fit, std::size_t page)
 {
-    const std::size_t below = page - std::min<std::size_t>(page, 6);
-    const std::size_t above = std::min(page + 6, fit.shape.pages - 1);
+    // Beyond the skirts of a tone under a window.
+    constexpr std::size_t beside = 6;
+    // The disturbance then has a tenth of the output's power.
+    constexpr double leastRelres = 0.3;
+    constexpr float leastFreedom = 5;
+    const std::size_t below = page - std::min(page, beside);
+    const std::size_t above = std::min(page + beside, fit.shape.pages - 1);
     for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
         const auto error = [&](std::size_t at) { return fit.standardError[fit.entry(at, 0, output)]; };
-        if (fit.relres[page * fit.shape.outputs + output] > 0.3 &&
-            fit.freedom[page * fit.shape.outputs + output] > 5 && error(page) > error(below) + error(above))
+        if (fit.relres[page * fit.shape.outputs + output] > leastRelres &&
+            fit.freedom[page * fit.shape.outputs + output] > leastFreedom &&
+            error(page) > error(below) + error(above))
             return true;
     }
     return false;

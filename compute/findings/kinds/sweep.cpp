@@ -8,7 +8,7 @@ namespace pagefit {
 /// Each line is carried by a few rows.
 void findSweep(Examination& exam)
 {
-    if (exam.sample().pages.size() < 24)
+    if (exam.sample().pages.size() < leastPooledPages)
         return;
     std::vector<std::size_t> pages = exam.sample().pagesOnFewRows();
     // In a sweep those rows move on with the line. An input that is simply driven in few rows is measured
@@ -16,7 +16,9 @@ void findSweep(Examination& exam)
     std::set<Eigen::Index> strongest;
     for (const SampledPage& page : pages.empty() ? std::span<const SampledPage>() : exam.sample().pages)
         strongest.insert(std::ranges::max_element(page.leverage) - page.leverage.begin());
-    if (strongest.size() <= 4)
+    // A sweep over no more rows than one line lies in is as good as whole.
+    constexpr std::size_t rowsOfOneLine = 4;
+    if (strongest.size() <= rowsOfOneLine)
         return;
     const std::string seen =
         fmt::format("On {:.0f}% of the lines, the input lies in fewer than four experiments",

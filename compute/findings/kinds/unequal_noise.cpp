@@ -10,7 +10,8 @@ namespace pagefit {
 void findUnequalNoise(Examination& exam)
 {
     const Fit& fit = exam.fit;
-    if (!fit.rowWeights.empty() || exam.sample().pages.size() < 48 || fit.summary.relres.pages < 100)
+    if (!fit.rowWeights.empty() || exam.sample().pages.size() < 2 * leastPooledPages ||
+        fit.summary.relres.pages < 4 * leastPooledPages)
         return;
     const std::vector<double> variances = exam.sample().rowVariances();
     std::vector<std::size_t> rows;
@@ -23,8 +24,10 @@ void findUnequalNoise(Examination& exam)
     // A single loud row is a suspect.
     const std::size_t tenth = std::max<std::size_t>(rows.size() / 10, 1);
     const double ratio = std::sqrt(variances[rows[tenth]] / variances[rows[rows.size() - 1 - tenth]]);
-    // No two hits land alike.
-    if (!(ratio > (exam.rowsAre(Subject::Hits) ? 3 : 1.5)))
+    // On the fewest pages, equal noise gives 1.27 between these percentiles. No two hits land alike.
+    constexpr double mostOfEqual = 1.5;
+    constexpr double mostOfHits = 2 * mostOfEqual;
+    if (!(ratio > (exam.rowsAre(Subject::Hits) ? mostOfHits : mostOfEqual)))
         return;
     // Weights narrow the bands by the ratio of two means of the variances, and cannot move X by more than the
     // bands.
