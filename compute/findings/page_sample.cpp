@@ -179,6 +179,8 @@ std::vector<std::size_t> PageSample::realisations() const
         energy += pages[index].a.cwiseAbs2().lazyProduct(scales.back());
     }
     std::vector<std::size_t> numbers(rows);
+    // The squared correlation of two rows whose common signal has 9 times the power of their noise.
+    constexpr double likenessOfRepeats = 0.81;
     Eigen::Index leader = -1;
     for (Eigen::Index row = 0; row < rows; ++row) {
         numbers[row] = row == 0 ? 0 : numbers[row - 1];
@@ -189,7 +191,7 @@ std::vector<std::size_t> PageSample::realisations() const
             for (Eigen::Index input = 0; input < scales[index].size(); ++input)
                 shared += scales[index][input] * some[index]->a(row, input) *
                           std::conj(some[index]->a(leader, input));
-        if (leader >= 0 && std::norm(shared) > 0.81 * energy[row] * energy[leader])
+        if (leader >= 0 && std::norm(shared) > likenessOfRepeats * energy[row] * energy[leader])
             continue;
         numbers[row] += leader >= 0 ? 1 : 0;
         leader = row;
@@ -216,16 +218,21 @@ bool PageSample::strongRowsAreSpikes() const
                 gains.push_back(gain);
         }
     }
-    return medianOf(std::move(gains)) < 0.25;
+    // Leaving out true signal makes the relative residual greater. This halves it.
+    constexpr double mostLeft = 0.25;
+    return medianOf(std::move(gains)) < mostLeft;
 }
 
 std::vector<std::size_t> PageSample::pagesOnFewRows() const
 {
+    // Under a window a tone that passes by lies in two or three rows, and noise in half of them.
+    constexpr double mostRows = 4;
+    constexpr double mostShareOfRows = 0.125;
     std::vector<std::size_t> few;
     for (const SampledPage& page : pages) {
         const auto inputs = static_cast<double>(page.a.cols());
         const auto rows = static_cast<double>((page.leverage.array() > 0).count());
-        if (inputs / page.leverage.squaredNorm() < std::min(4.0, rows / inputs / 8))
+        if (inputs / page.leverage.squaredNorm() < std::min(mostRows, mostShareOfRows * rows / inputs))
             few.push_back(page.page);
     }
     return 4 * few.size() > pages.size() && !strongRowsAreSpikes() ? few : std::vector<std::size_t>();

@@ -73,11 +73,15 @@ std::vector<std::size_t> outputsFittedByChance(const Labels& labels, const Fit& 
         if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
             pages.push_back(page);
     const auto inputs = static_cast<double>(fit.shape.columns);
+    // Fifty times the share that chance relates, and within a tenth of the residual that it leaves.
+    constexpr double mostRelated = 0.05;
+    constexpr double leastOfChance = 0.9;
+    const std::vector<std::size_t> some = spreadIndices(pages.size(), 512);
     std::vector<std::size_t> outputs;
     for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
         std::vector<double> ratios;
         std::size_t related = 0;
-        for (const std::size_t index : spreadIndices(pages.size(), 512)) {
+        for (const std::size_t index : some) {
             const double freedom = fit.freedom[pages[index] * fit.shape.outputs + output];
             const double square = std::pow(fit.relres[pages[index] * fit.shape.outputs + output], 2);
             if (!(freedom > 0) || std::isnan(square))
@@ -86,7 +90,7 @@ std::vector<std::size_t> outputsFittedByChance(const Labels& labels, const Fit& 
             // Chance explains this much on one page in a thousand, or fewer.
             related += (1 - square) / inputs > square * std::expm1(7 / freedom) ? 1 : 0;
         }
-        if (20 * related <= ratios.size() && medianOf(ratios) > 0.9)
+        if (shareOf(related, ratios.size()) <= mostRelated && medianOf(ratios) > leastOfChance)
             outputs.push_back(output);
     }
     // An X that is mere noise has bands 1.7 times its size.
