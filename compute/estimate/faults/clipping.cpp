@@ -5,37 +5,67 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace pagefit {
 namespace {
 
 /// What a channel does at one end of its range.
 struct Stay {
-    double energy = 0; ///< its share there, about the mean. X changes by about as much.
+    double effect = 0; ///< the share by which X changes, if it was cut off there
     double entry = 0;  ///< the usual change by which it gets there
+    double pace = 0;   ///< its mean change, where it changes at all
 };
 
-Stay stayAt(std::span<const double> samples, double limit)
+Stay stayAt(const Recording& recording, const TimeSeries& series, double limit)
 {
     double count = 0;
     double there = 0;
+    double lengthsSquared = 0;
     double sum = 0;
     double squares = 0;
+    double travel = 0;
+    double moves = 0;
     std::vector<double> entries;
-    for (std::size_t index = 0; index < samples.size(); ++index) {
-        const double off = samples[index] - limit;
-        if (!std::isfinite(off))
-            continue;
-        ++count;
-        there += off == 0 ? 1 : 0;
-        sum += off;
-        squares += off * off;
-        if (off == 0 && index > 0 && std::abs(samples[index - 1] - limit) > 0)
-            entries.push_back(std::abs(samples[index - 1] - limit));
+    for (std::size_t run = 0; run < recording.runs; ++run) {
+        double before = NAN;
+        double length = 0;
+        for (const double sample : recording.samplesOf(series, recording.wholeRun(run))) {
+            const double off = sample - limit;
+            const double change = std::abs(off - std::exchange(before, off));
+            if (!std::isfinite(off))
+                continue;
+            ++count;
+            sum += off;
+            squares += off * off;
+            length = off == 0 ? length + 1 : 0;
+            there += off == 0 ? 1 : 0;
+            lengthsSquared += off == 0 ? 2 * length - 1 : 0;
+            travel += change > 0 ? change : 0;
+            moves += change > 0 ? 1 : 0;
+            if (off == 0 && change > 0)
+                entries.push_back(change);
+        }
     }
     const double mean = sum / count;
-    // A channel that is nearly always at its limit has its mean there too.
-    return {std::max(there * mean * mean / (squares - sum * mean), there / count),
-            entries.empty() ? 0 : medianOf(std::move(entries))};
+    const double energy = squares - sum * mean;
+    const double entry = entries.empty() ? 0 : medianOf(std::move(entries));
+    // The last step is half of the slope, and a parabola of that slope holds this much beyond the limit.
+    const double cutOff = entry * lengthsSquared / 3;
+    // A long stay hides no more than it shows. A channel that is nearly always at its limit has its mean
+    // there too.
+    const double most = std::max(there * mean * mean / energy, there / count);
+    return {std::min(std::max(cutOff * std::abs(mean) / energy, cutOff / std::sqrt(energy * count)), most),
+            entry, travel / moves};
+}
+
+/// Noise of a converter's step leaves under a third of the samples as they were.
+bool repeatsExactly(std::span<const double> samples, std::size_t period)
+{
+    std::size_t same = 0;
+    for (std::size_t index = period; index < samples.size(); ++index)
+        same += samples[index] == samples[index - period] ? 1 : 0;
+    return 3 * same > samples.size() - period;
 }
 
 /// The share by which the channel's stay at this end moves X, if it is clipped there.
@@ -57,9 +87,20 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
         (isInput && end.value == levels.median))
         return 0;
     // A drive that holds each of its levels holds its highest too, but does not come back to it.
-    if (isInput && levels.jitter == 0 && !levels.isSpiky() && end.count - end.adjacent == 1)
+    if (isInput && levels.jitter <= levels.step && !levels.isSpiky() && end.count - end.adjacent == 1)
         return 0;
-    const Stay stay = stayAt(study.recording.channels()[channel]->samples, end.value);
+    const TimeSeries& series = *study.recording.channels()[channel];
+    // With no noise, each period brings the same peak.
+    if (const std::optional<Periods>& periods = study.periods();
+        periods && end.count < leastAtLimit * periods->whole.size() &&
+        repeatsExactly(series.samples, periods->length))
+        return 0;
+    const Stay stay = stayAt(study.recording, series, end.value);
+    // A drive that an amplifier has rounded off slows down before each level. Even a sine that is clipped by
+    // only 1% comes in faster than this.
+    constexpr double leastOfPace = 0.1;
+    if (isInput && stay.entry < leastOfPace * stay.pace)
+        return 0;
     // Under a drive that keeps its level, the channel may simply have settled. It then creeps in by one step
     // of the converter.
     const auto keepsLevels = [&] {
@@ -69,7 +110,7 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
     constexpr double mostSteps = 4;
     constexpr double rounding = 1e-9;
     const bool crept = stay.entry < std::max(mostSteps * levels.step, rounding * levels.peak());
-    return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.energy;
+    return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.effect;
 }
 
 /// Samples at the limits, with those that lie close together joined.
