@@ -166,12 +166,13 @@ double roundingOf(const Study& study, std::size_t channel, Excerpt part)
 }
 
 /// The delay that all outputs share, where it turns the phase by over half a radian across a wide window. It
-/// is the peak of their correlation with an input, with all lines weighted alike.
+/// is the peak of their correlation with the input that they follow best, with all lines weighted alike.
+/// Under bursts, another input would show peaks by chance.
 std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
 {
     const std::size_t length = std::bit_floor(std::min(part.samples, std::size_t{1} << 17U));
     const auto samples = makeFftArray<double>(length);
-    const auto input = makeFftArray<Complex>(length / 2 + 1);
+    const auto response = makeFftArray<Complex>(length / 2 + 1);
     const auto lines = makeFftArray<Complex>(length / 2 + 1);
     const RealFft forward(length);
     const RealFft backward(length, RealFft::Backward);
@@ -183,20 +184,32 @@ std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
             Detrend::Mean, window, {samples.get(), length});
         forward.run(samples.get(), spectrum);
     };
-    transform(recording.inputs.front(), input.get());
+    std::vector<FftArray<Complex>> inputs;
+    inputs.reserve(recording.inputs.size());
+    for (const TimeSeries& input : recording.inputs)
+        transform(input, inputs.emplace_back(makeFftArray<Complex>(length / 2 + 1)).get());
+    const auto size = static_cast<std::ptrdiff_t>(length);
     std::ptrdiff_t common = 0;
     for (const TimeSeries& output : recording.outputs) {
-        transform(output, lines.get());
-        for (std::size_t line = 0; line <= length / 2; ++line)
-            if (const Complex cross = lines[line] * std::conj(input[line]); cross != 0.0)
-                lines[line] = cross / std::sqrt(std::norm(cross));
-        backward.run(lines.get(), samples.get());
-        const double* peak = std::max_element(samples.get(), samples.get() + length,
-                                              [](double a, double b) { return std::abs(a) < std::abs(b); });
-        const auto size = static_cast<std::ptrdiff_t>(length);
-        const std::ptrdiff_t lag = (peak - samples.get() + size / 2) % size - size / 2;
+        transform(output, response.get());
+        double highest = 0;
+        std::ptrdiff_t lag = 0;
+        for (const FftArray<Complex>& input : inputs) {
+            for (std::size_t line = 0; line <= length / 2; ++line) {
+                const Complex cross = response[line] * std::conj(input[line]);
+                lines[line] = cross == 0.0 ? 0 : cross / std::sqrt(std::norm(cross));
+            }
+            backward.run(lines.get(), samples.get());
+            const double* peak =
+                std::max_element(samples.get(), samples.get() + length,
+                                 [](double a, double b) { return std::abs(a) < std::abs(b); });
+            if (std::abs(*peak) > highest) {
+                highest = std::abs(*peak);
+                lag = (peak - samples.get() + size / 2) % size - size / 2;
+            }
+        }
         // Chance reaches six deviations once in 500 million values.
-        if (*peak * *peak < 36 * static_cast<double>(length) ||
+        if (highest * highest < 36 * static_cast<double>(length) ||
             400 * std::abs(lag) < static_cast<std::ptrdiff_t>(recording.samples) || lag * common < 0)
             return 0;
         common = common == 0 || std::abs(lag) < std::abs(common) ? lag : common;
