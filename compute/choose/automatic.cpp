@@ -146,6 +146,19 @@ Estimate withoutTransient(Estimate periods, Study& study, const Context& context
     return medianOf(std::move(gains)) > leastGain ? std::move(tried->first) : std::move(periods);
 }
 
+/// A step test must forecast an output that has not settled. Local models need not, if the drive changes more
+/// often than their transient has unknowns.
+Estimate withoutForecast(Estimate steps, Study& study, const Context& context)
+{
+    constexpr std::size_t unknownsOfTransient = 3;
+    if (study.levelChanges().value_or(0) <= unknownsOfTransient * study.recording.runs ||
+        trialFit(steps, study, context).summary.finding(FindingKind::Unsettled) == nullptr)
+        return steps;
+    auto tried = tryLocal(study, context,
+                          "The steps end before the response has settled, which local models allow for.");
+    return tried && tried->second.excited.front() != 0 ? std::move(tried->first) : std::move(steps);
+}
+
 void giveReason(Estimate& made, const std::string& reason)
 {
     made.settings.reason = made.provenance.reason = reason;
@@ -161,6 +174,8 @@ Estimate estimateAutomatically(Study& study, const Context& context)
         **std::ranges::find_if(methodTable(), [&](const Method* one) { return !one->suits(study).empty(); });
     if (&method != &localMethod) {
         Estimate made = estimate(study, method, method.suits(study));
+        if (&method == &stepsMethod)
+            return withoutForecast(std::move(made), study, context);
         return made.mayHoldTransient ? withoutTransient(std::move(made), study, context) : std::move(made);
     }
 
