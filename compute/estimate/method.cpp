@@ -27,6 +27,15 @@ Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& a
             drives.push_back({*channels[index], levels[index]});
 }
 
+std::vector<double> Study::roundingOver(std::size_t samples) const
+{
+    std::vector<double> variances(recording.outputs.size());
+    for (std::size_t output = 0; output < variances.size(); ++output)
+        if (const Levels& own = levels[recording.inputs.size() + output]; !own.hasFewValues())
+            variances[output] = own.step * own.step / 12 * static_cast<double>(samples);
+    return variances;
+}
+
 const std::vector<Hit>& Study::hits()
 {
     if (!m_hits)

@@ -43,6 +43,9 @@ public:
         return (settings.method == "auto" || !settings.reason.empty()) && !settings.givesCut();
     }
 
+    /// For each output, the variance that its converter's rounding adds to a sum of so many samples.
+    [[nodiscard]] std::vector<double> roundingOver(std::size_t samples) const;
+
     [[nodiscard]] const std::vector<Hit>& hits();
     [[nodiscard]] const std::vector<SineStep>& steps();
     [[nodiscard]] ToneMotion toneMotion();

@@ -34,6 +34,8 @@ void settleErrors(const Batch& batch, Fit& fit)
     else if (batch.errorWidening != 1)
         for (double& error : fit.standardError)
             error *= batch.errorWidening;
+    if (method != nullptr && !method->rounding.empty())
+        allowForRounding(batch, fit);
 }
 
 /// Hands out an X from elsewhere as its own answer.

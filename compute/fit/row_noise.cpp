@@ -120,4 +120,20 @@ void takeErrorsFromScatter(const Batch& batch, Fit& fit)
     });
 }
 
+void allowForRounding(const Batch& batch, Fit& fit)
+{
+    const std::vector<double>& rounding = batch.provenance->rounding;
+    const double periodsInRun = shareOf(batch.shape.rows, batch.rowOrigins.back().run + 1);
+    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+        for (std::size_t output = 0; output < fit.shape.outputs; ++output)
+            for (std::size_t input = 0; input < fit.shape.columns; ++input) {
+                double& error = fit.standardError[fit.entry(page, input, output)];
+                const double unseen =
+                    rounding[output] / std::pow(fit.columnNorm[page * fit.shape.columns + input], 2) -
+                    error * error;
+                if (unseen > 0)
+                    error = std::sqrt(error * error + periodsInRun * unseen);
+            }
+}
+
 } // namespace pagefit

@@ -13,4 +13,8 @@ namespace pagefit {
 /// distortion.
 void takeErrorsFromScatter(const Batch& batch, Fit& fit);
 
+/// Widens the standard errors by the part of a converter's rounding that the residual does not show, since it
+/// is the same in each period of a run.
+void allowForRounding(const Batch& batch, Fit& fit);
+
 } // namespace pagefit

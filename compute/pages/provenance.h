@@ -27,6 +27,9 @@ struct Provenance {
     /// The variance of a sixth difference of errors along the lines, over that for independent ones.
     double roughness = 1;
     double addedDecay = 0; ///< per second, by an exponential window: every pole lies that much too far left
+    /// For each output, or none: the variance on a line of its converter's rounding, which the periods of a
+    /// run share unless noise dithers it.
+    std::vector<double> rounding;
     /// For each page as it was made, 0 where the method itself saw no drive. Empty where it cannot tell.
     std::vector<std::uint8_t> driven;
     /// Edits that hand the cut back to the method, for a remedy that names one.

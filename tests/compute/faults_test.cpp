@@ -20,6 +20,12 @@ class FaultsTest : public QObject {
         return QString::fromStdString(Measured(recording, settings, options).alarms());
     }
 
+    static void roundTo(double step, TimeSeries& series)
+    {
+        for (double& sample : series.samples)
+            sample = std::round(sample / step) * step;
+    }
+
     static QString said(const Measured& measured, const char* kind)
     {
         const Finding* finding = measured.fit.summary.finding(findingKindNamed(kind).value());
@@ -309,6 +315,65 @@ private slots:
         Recording recording = damped.record([&](Noise& /*random*/) { return drive; });
         recording.inputs[0].samples = drive;
         QVERIFY(!warns(Measured(recording, automatically).fit, "clipping"));
+    }
+
+    void aPeakThatComesBackIsNoClipping()
+    {
+        for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+            Recording recording =
+                TestRig{.damping = 0.06, .noise = 0, .seed = seed}.record(multisineDrive(96, 9));
+            roundTo(0.01, recording.outputs[0]);
+            QVERIFY2(!warns(Measured(recording, automatically).fit, "clipping"),
+                     qPrintable(QString::number(seed)));
+        }
+    }
+
+    void aDriveThatSettlesIsNoClipping()
+    {
+        Recording binary = damped.record([](Noise& random) {
+            Samples samples(3000);
+            double level = 0;
+            for (std::size_t i = 1; i < samples.size(); ++i) {
+                level = i % 10 == 1 ? std::copysign(1, random.normal()) : level;
+                samples[i] = (samples[i - 1] + level) / 2;
+            }
+            return samples;
+        });
+        roundTo(1.0 / 256, binary.inputs[0]);
+        QVERIFY(!warns(Measured(binary, automatically).fit, "clipping"));
+
+        // Each run starts again from the lowest value.
+        Recording steps{
+            100, 1000, 3, 0, {{{"demand"}, Samples(3000, 0.0)}}, {{{"position"}, Samples(3000, 0.0)}}};
+        for (std::size_t i = 0; i < 3000; ++i)
+            if (i % 1000 >= 300) {
+                steps.inputs[0].samples[i] = 1;
+                steps.outputs[0].samples[i] = -std::expm1((300.0 - static_cast<double>(i % 1000)) / 50);
+            }
+        roundTo(0.002, steps.outputs[0]);
+        QCOMPARE(alarms(steps, automatically), "");
+    }
+
+    void bandsHoldTheRoundingThatNoResidualShows()
+    {
+        const TestRig rig{.damping = 0.06, .noise = 0, .settling = 1000};
+        Recording periods = rig.record(multisineDrive(1000, 7));
+        roundTo(0.1, periods.outputs[0]);
+        const double ofPeriods = Measured(periods, automatically).against(rig).coverage;
+        QVERIFY2(ofPeriods > 0.9, qPrintable(QString::number(ofPeriods)));
+
+        Recording hit = rig.record(hammerDrive(5000, {1100}));
+        roundTo(0.01, hit.outputs[0]);
+        QCOMPARE_GT(Measured(hit, automatically).against(rig).coverage, 0.9);
+    }
+
+    void aSineThatHardlyMovesItsConverter()
+    {
+        Recording recording = TestRig{.damping = 0.06, .noise = 0}.record(steppedDrive());
+        roundTo(0.001, recording.outputs[0]);
+        QCOMPARE(alarms(recording, automatically), "");
+        roundTo(1, recording.outputs[0]);
+        QVERIFY(alarms(recording, automatically).contains("below-precision"));
     }
 
     void distortionUnderNoise()

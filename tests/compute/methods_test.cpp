@@ -274,6 +274,41 @@ private slots:
                  qPrintable(QString::number(measured.fit.x[0].real())));
     }
 
+    void manyStepsNeedNoForecast()
+    {
+        Recording recording{1, 1200, 1, 0, {{{"heater"}, Samples(1200)}}, {{{"temperature"}, Samples(1200)}}};
+        constexpr std::array levels{0.0, 4.0, 7.0, 2.0, 9.0, 1.0, 3.0, 8.0};
+        Noise random(1, 0);
+        double lagged = 0;
+        for (std::size_t i = 0; i < 1200; ++i) {
+            recording.inputs[0].samples[i] = levels.at(i / 150);
+            lagged += (levels.at(i / 150) - lagged) / 200;
+            recording.outputs[0].samples[i] = lagged + 0.003 * random.normal();
+        }
+        const Measured measured(recording, automatically);
+        QVERIFY(!warns(measured.fit, "unsettled"));
+        const Complex back = std::polar(1.0, -2 * std::numbers::pi / 1200);
+        QCOMPARE_LT(std::abs(measured.fit.x[0] * (200.0 - 199.0 * back) - 1.0), 0.01);
+    }
+
+    void burstsFeignNoDelay()
+    {
+        // The first input moves nothing, and the bursts of both come at the same times.
+        for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+            Recording recording = TestRig{.size = 2, .seed = seed}.record(whiteDrive(16'384));
+            const Samples noise = recording.inputs[0].samples;
+            for (std::size_t i = 0; i < noise.size(); ++i) {
+                for (TimeSeries& input : recording.inputs)
+                    input.samples[i] *= i % 3000 < 100 ? 1 : 0;
+                for (TimeSeries& output : recording.outputs)
+                    output.samples[i] = recording.inputs[1].samples[i] + 1e-4 * noise[noise.size() - 1 - i];
+            }
+            const Measured measured(recording, {.method = "local"});
+            for (std::size_t page = 0; page < measured.fit.shape.pages; page += 97)
+                QCOMPARE_LT(std::abs(measured.fit.x[measured.fit.entry(page, 1, 0)] - 1.0), 0.01);
+        }
+    }
+
     void localModelsShowAndLeaveOutABadStretch()
     {
         const TestRig rig{.damping = 0.002, .noise = 0.01};

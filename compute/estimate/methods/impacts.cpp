@@ -263,6 +263,9 @@ Estimate makeImpacts(Study& study)
     made.provenance.rows = Subject::Hits;
     made.provenance.recognised = "Hammer, " + counted(rows.hits.size(), "hit");
     made.provenance.roughness = roughnessUnder(windowValues(cut.window, cut.length, cut.windowEnd));
+    // Hits differ, so a residual shows their rounding. Without one, it is as smooth as the response.
+    if (rows.hits.size() == study.recording.inputs.size())
+        made.provenance.rounding = study.roundingOver(cut.length);
     for (const Hit& hit : rows.hits)
         made.provenance.marks.push_back(study.recording.stretchOf({hit.run, hit.onset, hit.width}));
     made.notes.insert(made.notes.begin(), fmt::format("A row is a hit and its response, {} samples in all.",

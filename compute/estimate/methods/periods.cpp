@@ -130,6 +130,8 @@ Estimate makePeriods(Study& study)
     made.mayHoldTransient = !settled;
     if (study.periods())
         made.provenance.driven = linesThatRepeat(made.batch, cut);
+    // The periods in a row add their rounding in phase.
+    made.provenance.rounding = study.roundingOver(periods.length * inRow * inRow);
     made.provenance.marks = made.batch.rowOrigins;
     made.notes.insert(made.notes.begin(),
                       fmt::format("A row is {} of {} samples.",

@@ -1,6 +1,7 @@
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/transform.h"
+#include "compute/pages/places.h"
 
 #include <fmt/core.h>
 
@@ -72,6 +73,43 @@ void fitSine(const Recording& recording, const SineStep& step, Excerpt block,
     }
 }
 
+/// With no noise to dither it, a converter is off by up to a fifth of its step on the amplitude of a sine.
+void findRoundedTones(const Study& study, std::span<const Visits> tones, Batch& batch)
+{
+    // From one peak to the other, which makes that an eighth of X.
+    constexpr double leastSteps = 3.5;
+    const Recording& recording = study.recording;
+    // A tone that divides the rate takes a few values of itself.
+    if (study.drives.front().levels.hasFewValues())
+        return;
+    Evidence evidence;
+    for (std::size_t output = 0; output < recording.outputs.size(); ++output) {
+        const Levels& levels = study.levels[recording.inputs.size() + output];
+        const auto isRounded = [&](const SineStep& step) {
+            const auto [low, high] =
+                std::ranges::minmax(recording.samplesOf(recording.outputs[output], settledPart(step)));
+            return high - low < leastSteps * levels.step;
+        };
+        const std::size_t before = evidence.pages.size();
+        for (std::size_t page = 0; page < tones.size(); ++page)
+            if (std::ranges::all_of(tones[page], isRounded))
+                evidence.pages.push_back(page);
+        if (evidence.pages.size() > before)
+            evidence.channels.push_back(recording.outputs[output].channel.name);
+    }
+    if (evidence.pages.empty())
+        return;
+    std::ranges::sort(evidence.pages);
+    evidence.pages.erase(std::unique(evidence.pages.begin(), evidence.pages.end()), evidence.pages.end());
+    const std::string headline = fmt::format("'{}' hardly moves its converter.", evidence.channels.front());
+    const std::string message = fmt::format(
+        "It spans only a few steps {}, with no noise to smooth them. X is off by a tenth or more there, "
+        "whatever its band says. Drive harder, or take a finer range.",
+        describePages(batch, evidence.pages));
+    batch.findings.push_back(
+        {FindingKind::BelowPrecision, Severity::Caution, headline, message, std::move(evidence)});
+}
+
 bool asksForCut(const SpectrumSettings& settings)
 {
     return settings.segment || settings.overlap.value_or(0) != 0 ||
@@ -137,6 +175,7 @@ Estimate makeSines(Study& study)
                                   static_cast<double>(page) / static_cast<double>(tones.size()));
         }
     });
+    findRoundedTones(study, tones, made.batch);
     made.provenance.rows = Subject::Blocks;
     made.provenance.recognised =
         fmt::format("Stepped sine, {} from {:.4g} to {:.4g} Hz", counted(study.steps().size(), "step"),
