@@ -1,5 +1,7 @@
 #include "app/c/problem.h"
+#include "compute/estimate/many_samples.h"
 #include "compute/estimate/recording.h"
+#include "compute/solve/card_pages.h"
 #include "io/files/limits.h"
 
 #include <fmt/format.h>
@@ -44,8 +46,26 @@ View byChannel(const View& given, std::vector<std::string> roles)
     return sorted;
 }
 
+/// Real samples on the card of this queue stay there, if they leave it room for their spectra.
+std::vector<SampleArray> seriesOf(const View& all, const std::shared_ptr<CardQueue>& card, void* stream)
+{
+    // Their copy and their spectra take five times as much, in half of the memory.
+    constexpr std::size_t roomNeeded = 10;
+    const std::size_t count = elementsIn(all.shape);
+    if (!card || all.isComplex() || roomNeeded * count * sizeof(double) > card->freeBytes()) {
+        std::vector<Buffer<double>> series = all.realSeries(stream);
+        return {std::make_move_iterator(series.begin()), std::make_move_iterator(series.end())};
+    }
+    View runs = all;
+    std::rotate(runs.shape.begin(), runs.shape.begin() + 1, runs.shape.end());
+    std::rotate(runs.strides.begin(), runs.strides.begin() + 1, runs.strides.end());
+    const auto samples = static_cast<std::size_t>(all.shape.back());
+    const auto channels = static_cast<std::size_t>(all.shape.front());
+    return copyOnCard(card, runs.asPages(), {samples, channels, 0, count / samples / channels}, stream);
+}
+
 void addChannels(Recording& recording, std::vector<TimeSeries>& role, const View& given, char letter,
-                 const RecordingChoice& choice, const Call& call)
+                 const RecordingChoice& choice, const Call& call, const std::shared_ptr<CardQueue>& card)
 {
     const View all = byChannel(given, choice.axes);
     const auto samples = static_cast<std::size_t>(all.shape.back());
@@ -58,7 +78,7 @@ void addChannels(Recording& recording, std::vector<TimeSeries>& role, const View
     recording.samples = samples;
     recording.runs = runs;
     call.progress.report("Reading", 0);
-    for (Buffer<double>& series : all.realSeries(call.stream)) {
+    for (SampleArray& series : seriesOf(all, card, call.stream)) {
         const std::string number = all.shape.front() > 1 ? std::to_string(role.size() + 1) : "";
         role.push_back({{letter + number, {}}, std::move(series)});
     }
@@ -75,14 +95,24 @@ Problem problemOfRecording(const View& inputs, const View& outputs, const Call& 
     Problem problem{call.applyTo(std::move(start))};
     RecordingChoice& choice = *problem.analysis.import.recording;
     choice.spectrum.needsRows = problem.analysis.options.needRows();
+    choice.spectrum.processor = processorFor(problem.analysis.solver);
     if (!choice.rate)
         throw InputError("The sample rate is not known.", {{"Give it in hertz", {{"rate"}}}});
 
     Recording recording{*choice.rate};
-    addChannels(recording, recording.inputs, inputs, 'u', choice, call);
-    addChannels(recording, recording.outputs, outputs, 'y', choice, call);
+    const CardChoice home =
+        inputs.card && inputs.data != nullptr && choice.spectrum.processor != Processor::Cpu
+            ? CardChoice(cardHolding(inputs.data))
+            : std::nullopt;
+    const std::shared_ptr<CardQueue> card = home ? openCardQueue(home) : nullptr;
+    const auto add = [&](std::vector<TimeSeries>& role, const View& given, char letter) {
+        const bool stays = home && given.card && given.data != nullptr && cardHolding(given.data) == home;
+        addChannels(recording, role, given, letter, choice, call, stays ? card : nullptr);
+    };
+    add(recording.inputs, inputs, 'u');
+    add(recording.outputs, outputs, 'y');
     if (call.reference)
-        addChannels(recording, recording.references, *call.reference, 'r', choice, call);
+        add(recording.references, *call.reference, 'r');
     if (call.reference && recording.references.size() < recording.inputs.size())
         throw InputError(
             fmt::format("There are {} inputs but only {} as reference. The closed-loop estimator "

@@ -23,8 +23,10 @@ static std::shared_ptr<const Input> openInput(OpenRequest& request, const Progre
 
 std::shared_ptr<const Input> openPages(OpenRequest& request, const Progress& progress)
 {
-    if (request.analysis.import.recording)
-        request.analysis.import.recording->spectrum.needsRows = true;
+    if (std::optional<RecordingChoice>& recording = request.analysis.import.recording) {
+        recording->spectrum.needsRows = true;
+        recording->spectrum.processor = Processor::Cpu;
+    }
     std::shared_ptr<const Input> input = openInput(request, progress);
     if (input->finished)
         throw InputError(filesText(*request.source) + ": this is a finished response. Name the measurement.");

@@ -23,7 +23,8 @@ Fit trialFit(const Estimate& made, const Study& study, const Context& context)
 {
     using enum FindingKind;
     const auto makeSolver = [&](const Pages& pages) {
-        return ownSolver(Device::Cpu, pages, context)->make(pages, context.card);
+        return ownSolver(pages.onCard() ? Device::Gpu : Device::Cpu, pages, context)
+            ->make(pages, context.card);
     };
     Fit fit = estimatorFor(made.batch)->fit(makeSolver, {}, study.progress);
     summarise(made.batch, fit, std::array{NonFinite, Delay, Leakage});

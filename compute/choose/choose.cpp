@@ -61,13 +61,9 @@ const Method& methodNamed(std::string_view name)
     return **found;
 }
 
-} // namespace
-
-Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
-                           const SpectrumSettings& settings, const Context& context, const Progress& progress,
-                           std::size_t memory)
+Estimate estimateAsSet(const std::shared_ptr<const Recording>& recording, const SpectrumSettings& settings,
+                       const Context& context, const Progress& progress, std::size_t memory)
 {
-    requireUsable(recording->size(), settings);
     const std::shared_ptr<const Recording> aligned = withoutSkew(recording);
     const std::shared_ptr<const Recording> part = chosenPart(aligned, settings);
     Estimate made;
@@ -82,6 +78,7 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
                          progress)
                 .unmended = &recorded;
         Study& study = ofMended ? *ofMended : recorded;
+        study.card = context.card;
         std::optional<Study> skewed;
         if (aligned != recording)
             study.unmended = &skewed.emplace(chosenPart(recording, settings), settings, memory, progress);
@@ -89,7 +86,8 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
             made = settings.method == "auto" ? estimateAutomatically(study, context)
                                              : estimate(study, methodNamed(settings.method), settings.reason);
         } catch (const MethodUnsuited& refusal) {
-            const SpectrumSettings open{.detrend = settings.detrend, .method = "auto"};
+            const SpectrumSettings open{
+                .detrend = settings.detrend, .method = "auto", .processor = Processor::Cpu};
             Study afresh(part, open, memory, progress);
             const Method& better = methodNamed(estimateAutomatically(afresh, context).settings.method);
             throw InputError(refusal.what(), {switchTo(better, settings)});
@@ -101,6 +99,24 @@ Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
         }
     });
     return made;
+}
+
+} // namespace
+
+Estimate estimateRecording(const std::shared_ptr<const Recording>& recording,
+                           const SpectrumSettings& settings, const Context& context, const Progress& progress,
+                           std::size_t memory)
+{
+    requireUsable(recording->size(), settings);
+    try {
+        return estimateAsSet(recording, settings, context, progress, memory);
+    } catch (const GpuError&) {
+        if (settings.processor != Processor::Quicker)
+            throw;
+        SpectrumSettings onHost = settings;
+        onHost.processor = Processor::Cpu;
+        return estimateAsSet(recording, onHost, context, progress, memory);
+    }
 }
 
 } // namespace pagefit

@@ -25,6 +25,7 @@ Estimate estimate(Study& study, const Method& method, const std::string& reason)
     made.settings.method = made.provenance.method = method.name;
     made.settings.reason = reason;
     made.settings.needsRows = false;
+    made.settings.processor = Processor::Quicker;
     made.provenance.automatic = !reason.empty();
     made.provenance.reason = reason.empty() ? "The settings name this method." : reason;
     made.provenance.freeCut = switchTo(method, study.settings).edits;

@@ -12,11 +12,7 @@ Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& a
     for (const TimeSeries* series : channels)
         if (series->samples.size() != recording.runs * recording.samples)
             throw std::invalid_argument("A channel's length disagrees with its recording.");
-    levels.resize(channels.size());
-    parallelFor(channels.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t index = begin; index < end; ++index)
-            levels[index] = measureLevels(channels[index]->samples);
-    });
+    levels = measureLevels(recording.allSamples());
     for (Levels& one : levels)
         for (const std::size_t length : recording.lengths)
             one.nonFinite -= recording.samples - length;
@@ -77,6 +73,14 @@ const std::optional<Periods>& Study::periods()
     // A step that is taken again in each run is no period.
     return m_periods.emplace(found || levelChanges() ? std::move(found)
                                                      : findRunsAsPeriods(recording, drives));
+}
+
+void sideBySide(const std::function<void()>& work, const std::function<void()>& recognise)
+{
+    parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task)
+            task == 0 ? work() : recognise();
+    });
 }
 
 Remedy switchTo(const Method& method, const SpectrumSettings& settings)

@@ -8,6 +8,7 @@
 #include "compute/estimate/signals/periods.h"
 #include "compute/estimate/signals/steps.h"
 #include "compute/pages/provenance.h"
+#include "compute/solve/gpu.h"
 
 namespace pagefit {
 
@@ -18,6 +19,25 @@ struct Estimate {
     std::vector<std::string> notes; ///< sentences on what was decided
     SpectrumSettings settings;      ///< that give these pages again
     bool mayHoldTransient = false;  ///< too few periods to see the response settle
+};
+
+/// What a method would cost, roughly.
+struct Effort {
+    double coreSeconds = 0; ///< on the host
+    double work = 0;        ///< multiply-adds that would take a card as long, at its peak
+    double workOfWarp = 0;  ///< the most that one warp would have to do by itself
+    std::size_t bytes = 0;  ///< on the card, beside the samples
+
+    [[nodiscard]] Effort operator+(const Effort& more) const
+    {
+        return {coreSeconds + more.coreSeconds, work + more.work, std::max(workOfWarp, more.workOfWarp),
+                bytes + more.bytes};
+    }
+};
+
+struct SamplesOnCard {
+    std::shared_ptr<CardQueue> queue;
+    std::vector<SampleArray> channels; ///< as in Recording::channels()
 };
 
 /// A recording on its way to pages. It recognises the test signal once, and only as far as it is asked.
@@ -31,6 +51,7 @@ public:
     const std::shared_ptr<const Recording> shared; ///< for pages that come back to the samples
     const Recording& recording;
     Study* unmended = nullptr; ///< where `recording` is mended, that of the samples as they came
+    CardChoice card;           ///< for samples that lie on the host
     const SpectrumSettings& settings;
     const std::size_t memory; ///< bytes that samples and spectra may take
     const Progress& progress;
@@ -46,6 +67,9 @@ public:
     /// For each output, the variance that its converter's rounding adds to a sum of so many samples.
     [[nodiscard]] std::vector<double> roundingOver(std::size_t samples) const;
 
+    /// Null where the host should do this work, or the card cannot. It may start the card.
+    [[nodiscard]] const SamplesOnCard* cardFor(const Effort& effort);
+
     [[nodiscard]] const std::vector<Hit>& hits();
     [[nodiscard]] const std::vector<SineStep>& steps();
     [[nodiscard]] ToneMotion toneMotion();
@@ -55,12 +79,17 @@ public:
     [[nodiscard]] const std::optional<Periods>& periods();
 
 private:
+    SamplesOnCard m_onCard;
     std::optional<std::vector<Hit>> m_hits;
     std::optional<std::vector<SineStep>> m_steps;
     std::optional<std::optional<std::size_t>> m_levelChanges;
     std::optional<ToneMotion> m_toneMotion;
     std::optional<std::optional<Periods>> m_periods;
 };
+
+/// Much of recognising a signal takes one core, and so goes on beside other work. Only `recognise` may ask
+/// the study for the signal.
+void sideBySide(const std::function<void()>& work, const std::function<void()>& recognise);
 
 /// The method cannot serve this recording. estimateRecording() adds one that can.
 class MethodUnsuited : public InputError {

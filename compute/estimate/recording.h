@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/estimate/sample_array.h"
 #include "compute/pages/batch.h"
 
 namespace pagefit {
@@ -7,7 +8,7 @@ namespace pagefit {
 /// The samples of one channel, run after run.
 struct TimeSeries {
     Channel channel;
-    Buffer<double> samples;
+    SampleArray samples;
     /// For each run, or none: the fraction of a step by which its samples were taken late.
     std::vector<double> skews = {};
 };
@@ -64,6 +65,12 @@ struct Recording {
     {
         return std::span(series.samples).subspan(indexOf(part), part.samples);
     }
+    /// The same, without fetching the rest from a card.
+    [[nodiscard]] std::span<const double> samplesOf(const TimeSeries& series, Excerpt part,
+                                                    Buffer<double>& room) const
+    {
+        return series.samples.part(indexOf(part), part.samples, room);
+    }
     [[nodiscard]] Stretch stretchOf(Excerpt part) const
     {
         return {part.run, secondsAt(part.start), secondsAt(part.start + part.samples)};
@@ -75,6 +82,14 @@ struct Recording {
         for (const auto* role : {&inputs, &outputs, &references})
             for (const TimeSeries& series : *role)
                 all.push_back(&series);
+        return all;
+    }
+    /// In the same order.
+    [[nodiscard]] std::vector<const SampleArray*> allSamples() const
+    {
+        std::vector<const SampleArray*> all;
+        for (const TimeSeries* series : channels())
+            all.push_back(&series->samples); // NOLINT(performance-inefficient-vector-operation)
         return all;
     }
 };

@@ -12,6 +12,14 @@ enum class Window { Hann, None, FlatTop, Exponential };
 enum class Detrend { None, Mean, Linear };
 /// What becomes of a rotor's unbalance and run-out.
 enum class Tones { Remove, Keep };
+/// What makes the spectra and the local models. The host does all that the card cannot.
+enum class Processor { Quicker, Cpu, Gpu };
+
+/// The one that goes with a solver's name.
+[[nodiscard]] constexpr Processor processorFor(std::string_view solver)
+{
+    return solver == "auto" ? Processor::Quicker : solver == "gpu" ? Processor::Gpu : Processor::Cpu;
+}
 
 /// As the user types them, in the order of the enumerators.
 inline constexpr std::array<std::string_view, 4> windowNames{"hann", "none", "flattop", "exponential"};
@@ -32,6 +40,7 @@ struct SpectrumSettings {
     /// models in place of segments. It is not saved.
     bool needsRows = false;
     Tones tones = Tones::Remove;
+    Processor processor = Processor::Quicker; ///< not saved either
 
     [[nodiscard]] bool givesCut() const { return segment || overlap || window; }
     bool operator==(const SpectrumSettings&) const = default;

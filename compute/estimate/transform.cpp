@@ -3,6 +3,7 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
+#include "compute/estimate/card_spectra.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/window.h"
 #include "compute/fit/closed_loop.h"
@@ -46,11 +47,6 @@ void prepareRow(std::span<const double> samples, const Cut& cut, Detrend detrend
     std::ranges::fill(prepared.subspan(count), 0);
 }
 
-bool isEmptyAtZero(const Cut& cut, Detrend detrend)
-{
-    return detrend != Detrend::None && (cut.window == Window::None || cut.offsetIsMedian);
-}
-
 void describeTransform(const Study& study, const Cut& cut, Estimate& made)
 {
     const double resolution = study.recording.rate / static_cast<double>(cut.length);
@@ -83,6 +79,11 @@ void describeTransform(const Study& study, const Cut& cut, Estimate& made)
 }
 
 } // namespace
+
+bool isEmptyAtZero(const Cut& cut, Detrend detrend)
+{
+    return detrend != Detrend::None && (cut.window == Window::None || cut.offsetIsMedian);
+}
 
 void requireMemory(const Study& study, std::size_t rows, std::size_t pages, std::size_t moreForChannel)
 {
@@ -121,7 +122,8 @@ Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
     return batch;
 }
 
-std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra)
+std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra,
+                                        std::span<const SampleArray> outputs)
 {
     std::vector<SeriesColumn> columns;
     const std::size_t rows = spectra.shape.rows;
@@ -130,7 +132,10 @@ std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spect
             columns.push_back({role[column].samples.data(), pages + column * rows, role.size() * rows});
     };
     add(recording.inputs, spectra.a.data());
-    add(recording.outputs, spectra.b.data());
+    if (outputs.empty())
+        add(recording.outputs, spectra.b.data());
+    for (std::size_t column = 0; column < outputs.size(); ++column)
+        columns.push_back({outputs[column].data(), &spectra.b[column * rows], outputs.size() * rows});
     add(recording.references, spectra.z.data());
     return columns;
 }
@@ -169,7 +174,6 @@ void transformColumns(const Recording& recording, const Cut& cut, Detrend detren
                         prepared[at] -=
                             cut.slopes[channel * recording.runs + row.run] * static_cast<double>(at);
                 fft.run(prepared.get(), &lines[i * lineStride]);
-                // What is left there is rounding, which would be fitted as if it were data.
                 if (isEmptyAtZero(cut, detrend))
                     lines[i * lineStride] *= 0;
             }
@@ -181,13 +185,16 @@ void transformColumns(const Recording& recording, const Cut& cut, Detrend detren
     });
 }
 
-Estimate transformRows(const Study& study, const Cut& cut)
+Estimate transformRows(const Study& study, const Cut& cut, const SamplesOnCard* card)
 {
     Estimate made{.batch = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1),
                   .settings = study.settings};
     describeTransform(study, cut, made);
-    transformColumns(study.recording, cut, study.settings.detrend, seriesColumns(study.recording, made.batch),
-                     study.progress);
+    if (card != nullptr)
+        CardSpectra(study, card->queue, card->channels, cut, study.settings.detrend).handTo(made.batch);
+    else
+        transformColumns(study.recording, cut, study.settings.detrend,
+                         seriesColumns(study.recording, made.batch), study.progress);
     return made;
 }
 

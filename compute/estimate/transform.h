@@ -33,14 +33,19 @@ struct SeriesColumn {
     std::size_t pageStride;
 };
 
-[[nodiscard]] std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra);
+/// Where `outputs` are given, they stand for the recording's.
+[[nodiscard]] std::vector<SeriesColumn> seriesColumns(const Recording& recording, Batch& spectra,
+                                                      std::span<const SampleArray> outputs = {});
 
 /// A spectrum is the unscaled real FFT, with the sign exp(-i w t), of the detrended, windowed row. The
 /// samples of the columns lie as those of the recording do.
 void transformColumns(const Recording& recording, const Cut& cut, Detrend detrend,
                       std::span<const SeriesColumn> columns, const Progress& progress);
 
-/// Makes a page of each frequency line.
-[[nodiscard]] Estimate transformRows(const Study& study, const Cut& cut);
+/// Makes a page of each frequency line. A card takes only rows of the full length, with a window and a trend.
+[[nodiscard]] Estimate transformRows(const Study& study, const Cut& cut, const SamplesOnCard* card = nullptr);
+
+/// Detrending then leaves only rounding at 0 Hz, which would be fitted as if it were data.
+[[nodiscard]] bool isEmptyAtZero(const Cut& cut, Detrend detrend);
 
 } // namespace pagefit

@@ -1,5 +1,8 @@
 #include "compute/estimate/window.h"
 
+#include "compute/base/parallel.h"
+
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -56,8 +59,10 @@ double sumOfTerms(std::size_t count, Term term)
 std::vector<double> windowValues(Window window, std::size_t length, double end)
 {
     std::vector<double> values(length);
-    for (std::size_t i = 0; i < length; ++i)
-        values[i] = windowAt(window, static_cast<double>(i) / static_cast<double>(length), end);
+    parallelFor(length, 2048, [&](std::size_t begin, std::size_t stop) {
+        for (std::size_t i = begin; i < stop; ++i)
+            values[i] = windowAt(window, static_cast<double>(i) / static_cast<double>(length), end);
+    });
     return values;
 }
 
@@ -84,7 +89,9 @@ void prepareSegment(std::span<const double> samples, Detrend detrend, std::span<
                                                                         return samples[i] - samples[0];
                                                                     }) / length;
     if (detrend != Detrend::Linear) {
-        for (std::size_t i = 0; i < count; ++i)
+        if (window.empty())
+            std::ranges::transform(samples, prepared.begin(), [mean](double value) { return value - mean; });
+        for (std::size_t i = 0; i < window.size(); ++i)
             prepared[i] = (samples[i] - mean) * window[i];
         return;
     }
@@ -93,7 +100,7 @@ void prepareSegment(std::span<const double> samples, Detrend detrend, std::span<
         sumOfTerms(count, [&](std::size_t i) { return fromMiddle(i) * (samples[i] - mean); }) /
         (length * (length * length - 1) / 12);
     for (std::size_t i = 0; i < count; ++i)
-        prepared[i] = (samples[i] - mean - slope * fromMiddle(i)) * window[i];
+        prepared[i] = (samples[i] - mean - slope * fromMiddle(i)) * (window.empty() ? 1 : window[i]);
 }
 
 } // namespace pagefit

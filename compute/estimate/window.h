@@ -18,7 +18,8 @@ inline constexpr double exponentialWindowEnd = 0.01;
 /// sqrt(1 + 2 sum rho_j^2), where rho_j is the window's normalised overlap with itself j hops on.
 [[nodiscard]] double overlapWidening(std::span<const double> window, std::size_t hop, std::size_t segments);
 
-/// Writes the samples, less their trend and times the window, to `prepared`. All three have one length.
+/// Writes the samples, less their trend and times the window, to `prepared`. All three have one length,
+/// unless there is no window.
 void prepareSegment(std::span<const double> samples, Detrend detrend, std::span<const double> window,
                     std::span<double> prepared);
 

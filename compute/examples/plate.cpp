@@ -5,6 +5,8 @@
 #include "compute/estimate/real_fft.h"
 #include "compute/examples/noise.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <numbers>
 

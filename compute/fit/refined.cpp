@@ -4,6 +4,7 @@
 #include "compute/base/parallel.h"
 #include "compute/fit/excited.h"
 #include "compute/pages/exclusion.h"
+#include "compute/pages/page_block.h"
 #include "compute/pages/provenance.h"
 
 #include <algorithm>
@@ -36,6 +37,30 @@ void addResponse(const Fit& fit, std::size_t page, std::optional<std::size_t> le
         }
 }
 
+void readRefinedPages(const RefinedAnswer& answer, PageRange range, std::span<Complex> a,
+                      std::span<Complex> b)
+{
+    const Batch& from = answer.rows;
+    const auto lineOf = [&](std::size_t page) { return nearestOn(from.axis, answer.axis[page]); };
+    const std::size_t rows = from.shape.rows;
+    for (std::size_t page = range.first; page < range.end();) {
+        // Rows on a card come over a few megabytes at a time.
+        const std::size_t first = lineOf(page);
+        const std::size_t count =
+            std::min(lineOf(range.end() - 1) + 1 - first, from.readPages ? from.pagesPerRead : SIZE_MAX);
+        withBlock(from, {first, count}, [&](const PageBlock& block) {
+            for (; page < range.end() && lineOf(page) < first + count; ++page) {
+                const std::size_t line = lineOf(page);
+                Complex* const inputs = &a[(page - range.first) * from.aPerPage()];
+                Complex* const outputs = &b[(page - range.first) * from.bPerPage()];
+                std::copy_n(block.a.values(line - first), from.aPerPage(), inputs);
+                std::copy_n(block.b.values(line - first), from.bPerPage(), outputs);
+                addResponse(answer.fit, page, nearestOn(answer.axis, from.axis[line]), rows, inputs, outputs);
+            }
+        });
+    }
+}
+
 /// The pages of an answer that the user has kept.
 Fit keptPages(const Fit& all, const Batch& batch)
 {
@@ -43,9 +68,11 @@ Fit keptPages(const Fit& all, const Batch& batch)
     const auto keep = [&]<class Values>(Values Fit::*member) {
         const std::size_t each = (all.*member).size() / all.shape.pages;
         (fit.*member).resize(each * batch.shape.pages);
-        for (std::size_t page = 0; page < batch.shape.pages; ++page)
-            std::copy_n((all.*member).data() + (batch.pageNumbers[page] - 1) * each, each,
-                        (fit.*member).data() + page * each);
+        parallelFor(batch.shape.pages, 65536 / (each + 1), [&](std::size_t begin, std::size_t end) {
+            for (std::size_t page = begin; page < end; ++page)
+                std::copy_n((all.*member).data() + (batch.pageNumbers[page] - 1) * each, each,
+                            (fit.*member).data() + page * each);
+        });
     };
     std::apply([&](auto... member) { (keep(member), ...); },
                std::tuple(&Fit::x, &Fit::standardError, &Fit::relres, &Fit::cond, &Fit::backwardError,
@@ -159,21 +186,36 @@ private:
 
 } // namespace
 
-void completeEvidence(RefinedAnswer& answer)
+std::vector<std::size_t> pagesOfLines(const RefinedAnswer& answer)
+{
+    std::vector<std::size_t> pages(answer.rows.shape.pages);
+    parallelFor(pages.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t line = begin; line < end; ++line)
+            pages[line] = nearestOn(answer.axis, answer.rows.axis[line]);
+    });
+    return pages;
+}
+
+void addAnswerToRows(RefinedAnswer& answer)
 {
     Batch& rows = answer.rows;
-    Provenance provenance{
-        .method = "local", .rows = Subject::Stretches, .driven = std::vector<std::uint8_t>(rows.shape.pages)};
+    const std::vector<std::size_t> pages = pagesOfLines(answer);
     parallelFor(rows.shape.pages, 64, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t line = begin; line < end; ++line) {
-            const std::size_t page = nearestOn(answer.axis, rows.axis[line]);
-            addResponse(answer.fit, page, {}, rows.shape.rows, &rows.a[line * rows.aPerPage()],
+        for (std::size_t line = begin; line < end; ++line)
+            addResponse(answer.fit, pages[line], {}, rows.shape.rows, &rows.a[line * rows.aPerPage()],
                         &rows.b[line * rows.bPerPage()]);
-            // The line at 0 Hz holds what is left of the offsets.
-            provenance.driven[line] = line > 0 ? answer.fit.excited[page] : 0;
-        }
     });
-    rows.provenance = std::make_shared<Provenance>(std::move(provenance));
+}
+
+void describeEvidence(RefinedAnswer& answer)
+{
+    const std::vector<std::size_t> pages = pagesOfLines(answer);
+    Provenance provenance{
+        .method = "local", .rows = Subject::Stretches, .driven = std::vector<std::uint8_t>(pages.size())};
+    // The line at 0 Hz holds what is left of the offsets.
+    for (std::size_t line = 1; line < pages.size(); ++line)
+        provenance.driven[line] = answer.fit.excited[pages[line]];
+    answer.rows.provenance = std::make_shared<Provenance>(std::move(provenance));
 }
 
 Batch refinedBatch(RefinedAnswer whole, Refine refine)
@@ -192,16 +234,7 @@ Batch refinedBatch(RefinedAnswer whole, Refine refine)
     // A few megabytes at a time.
     batch.pagesPerRead = (std::size_t{1} << 18U) / (rows.aPerPage() + rows.bPerPage()) + 1;
     batch.readPages = [answer](PageRange range, std::span<Complex> a, std::span<Complex> b) {
-        const Batch& from = answer->rows;
-        for (std::size_t index = 0; index < range.count; ++index) {
-            const std::size_t line = nearestOn(from.axis, answer->axis[range.first + index]);
-            Complex* const inputs = &a[index * from.aPerPage()];
-            Complex* const outputs = &b[index * from.bPerPage()];
-            std::copy_n(&from.a[line * from.aPerPage()], from.aPerPage(), inputs);
-            std::copy_n(&from.b[line * from.bPerPage()], from.bPerPage(), outputs);
-            addResponse(answer->fit, range.first + index, nearestOn(answer->axis, from.axis[line]),
-                        from.shape.rows, inputs, outputs);
-        }
+        readRefinedPages(*answer, range, a, b);
     };
     batch.makeEstimator = [answer, refine = std::move(refine)](const Batch& pages) {
         return std::make_unique<RefinedEstimator>(pages, answer, refine);

@@ -15,9 +15,15 @@ struct RefinedAnswer {
 /// Answers afresh without the stretches of these rows.
 using Refine = std::function<RefinedAnswer(const std::set<std::size_t>& excludedRows, const Progress&)>;
 
-/// Takes rows whose B is the residual of the answer, and adds A X. They then show all that is amiss in the
-/// recording, and none of the leakage that cutting it would bring.
-void completeEvidence(RefinedAnswer& answer);
+/// For each line of the rows, the nearest page of the answer.
+[[nodiscard]] std::vector<std::size_t> pagesOfLines(const RefinedAnswer& answer);
+
+/// Takes rows in host memory whose B is the residual of the answer, and adds A X. They then show all that is
+/// amiss in the recording, and none of the leakage that cutting it would bring.
+void addAnswerToRows(RefinedAnswer& answer);
+
+/// Tells the findings what the rows are, and which of their lines are driven.
+void describeEvidence(RefinedAnswer& answer);
 
 /// Pages on the answer's axis. Each has the rows of the nearest coarse line, which are put together when
 /// read.

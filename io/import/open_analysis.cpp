@@ -87,6 +87,11 @@ Input openAnalysis(OpenRequest& request, const Progress& progress)
     }
     if (analysis.import.recording && analysis.options.needRows())
         analysis.import.recording->spectrum.needsRows = true;
+    if (analysis.import.recording) {
+        SpectrumSettings& spectrum = analysis.import.recording->spectrum;
+        spectrum.processor =
+            spectrum.processor == Processor::Cpu ? Processor::Cpu : processorFor(analysis.solver);
+    }
     // These are read first, so that a slip in their names shows before the long work.
     const Specimen structure = readStructure(*request.source, analysis.import.structure, progress);
     Input input = openInputOf(request, progress);
@@ -97,6 +102,8 @@ Input openAnalysis(OpenRequest& request, const Progress& progress)
             {{"Stack the files, with names such as *:force", {{"inputs"}, {"outputs"}}},
              {"Or take this as one measurement", {{"roving", "auto"}}}});
     input.structure = structure;
+    if (input.settings.recording)
+        input.settings.recording->spectrum.processor = Processor::Quicker;
     analysis.import = input.settings;
     input.notes.insert(input.notes.end(), request.notes.begin(), request.notes.end());
     for (const std::string& change : request.changedInputs)

@@ -22,6 +22,9 @@ Input inputOf(Recording recording, ImportSettings settings, const Context& conte
         recording.speed = typed;
     const auto samples = std::make_shared<const Recording>(std::move(recording));
     SpectrumSettings& spectrum = settings.recording.value().spectrum;
+    // Only pages on the host can be narrowed.
+    if (!settings.pages.empty())
+        spectrum.processor = Processor::Cpu;
     Estimate made = estimateRecording(samples, spectrum, context, progress, memory);
     spectrum = made.settings;
     keepPages(made.batch, chosenPages(settings.pages, made.batch.shape.pages));

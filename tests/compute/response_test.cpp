@@ -163,9 +163,9 @@ private slots:
         for (std::size_t sample = 0; sample < recording.samples; ++sample) {
             const double sensed = state + 0.02 * noise.normal();
             const double injected = noise.normal();
-            recording.references[0].samples.push_back(injected);
-            recording.inputs[0].samples.push_back(injected - 0.5 * sensed);
-            recording.outputs[0].samples.push_back(sensed);
+            recording.references[0].samples.own().push_back(injected);
+            recording.inputs[0].samples.own().push_back(injected - 0.5 * sensed);
+            recording.outputs[0].samples.own().push_back(sensed);
             state += injected - 0.5 * sensed;
         }
         const auto batch =

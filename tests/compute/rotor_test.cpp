@@ -158,10 +158,11 @@ private slots:
         double state = 0;
         for (std::size_t sample = 0; sample < recording.samples; ++sample) {
             const double injected = noise.normal();
-            recording.references[0].samples.push_back(setPoint ? -injected : injected);
-            recording.outputs[0].samples.push_back(state + 0.02 * noise.normal());
-            recording.inputs[0].samples.push_back(-0.5 * (recording.outputs[0].samples.back() + injected));
-            state += recording.inputs[0].samples.back();
+            recording.references[0].samples.own().push_back(setPoint ? -injected : injected);
+            recording.outputs[0].samples.own().push_back(state + 0.02 * noise.normal());
+            recording.inputs[0].samples.own().push_back(
+                -0.5 * (recording.outputs[0].samples.own().back() + injected));
+            state += recording.inputs[0].samples.own().back();
         }
         for (const Injection injection : {Injection::Sensor, Injection::SetPoint}) {
             FitOptions options;

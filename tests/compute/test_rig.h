@@ -6,6 +6,7 @@
 #include "tests/compute/estimated.h"
 
 #include <numbers>
+#include <utility>
 
 /// Simulated measurements of a structure whose response is known.
 namespace pagefit {
@@ -80,8 +81,8 @@ struct TestRig {
             std::ranges::generate(inputs, [&] { return drive(random); });
             recording.samples = inputs.front().size() - settling;
             const auto keep = [&](const Samples& all, TimeSeries& series) {
-                series.samples.insert(series.samples.end(),
-                                      all.begin() + static_cast<std::ptrdiff_t>(settling), all.end());
+                series.samples.own().insert(series.samples.end(),
+                                            all.begin() + static_cast<std::ptrdiff_t>(settling), all.end());
             };
             for (std::size_t place = 0; place < size; ++place) {
                 keep(inputs[place], recording.inputs[place]);

@@ -2,10 +2,10 @@
 
 #include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
-#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/faults/gaps.h"
 #include "compute/estimate/local/local_fit.h"
+#include "compute/estimate/many_samples.h"
 
 #include <fmt/core.h>
 
@@ -20,26 +20,32 @@ struct Instant {
     double deviations = 0;
 };
 
-/// Where the second difference is greatest, which a slow residual adds nothing to.
-Instant loudestInstant(const Recording& recording, std::span<const Excerpt> pieces,
-                       std::span<const double> residual)
+/// For each residual, where its second difference is greatest.
+std::vector<Instant> loudestInstants(const Recording& recording, std::span<const Excerpt> pieces,
+                                     std::span<const SampleArray> residuals)
 {
-    Instant loudest;
-    double sum = 0;
+    std::vector<const SampleArray*> series(residuals.size());
+    std::ranges::transform(residuals, series.begin(), [](const SampleArray& one) { return &one; });
+    std::vector<BendTally> bends(series.size());
     std::size_t count = 0;
     for (const Excerpt& piece : pieces) {
         // The ends hold what is left of the transient.
         const std::size_t margin = std::max(piece.samples / 16, samplesOfInstant);
-        const double* samples = &residual[recording.indexOf({piece.run})];
-        for (std::size_t at = piece.start + margin; at + margin < piece.end(); ++at, ++count) {
-            const double bend = std::abs(samples[at - 1] - 2 * samples[at] + samples[at + 1]);
-            sum += bend * bend;
-            if (bend > loudest.deviations)
-                loudest = {{piece.run, at - samplesOfInstant, 2 * samplesOfInstant}, bend};
-        }
+        if (piece.samples <= 2 * margin)
+            continue;
+        const std::size_t first = recording.indexOf(piece);
+        const auto own = tallyOf<BendTally>(series, first + margin, first + piece.samples - margin);
+        for (std::size_t output = 0; output < own.size(); ++output)
+            bends[output].add(own[output]);
+        count += piece.samples - 2 * margin;
     }
-    loudest.deviations = sum > 0 ? loudest.deviations / std::sqrt(sum / static_cast<double>(count)) : 0;
-    return loudest;
+    std::vector<Instant> instants(bends.size());
+    for (std::size_t output = 0; output < bends.size(); ++output)
+        if (const auto [power, greatest, place] = bends[output]; power > 0)
+            instants[output] = {{place / recording.samples, place % recording.samples - samplesOfInstant,
+                                 2 * samplesOfInstant},
+                                greatest / std::sqrt(power / static_cast<double>(count))};
+    return instants;
 }
 
 /// What lies before the instant, and what after.
@@ -94,15 +100,11 @@ std::size_t samplesIn(std::span<const Excerpt> pieces)
 } // namespace
 
 void findChange(const Study& study, std::span<const Excerpt> pieces, std::span<const double> places,
-                std::span<const Buffer<double>> residuals, std::span<const Excerpt> rows,
+                std::span<const SampleArray> residuals, std::span<const Excerpt> rows,
                 std::vector<Finding>& findings)
 {
     const Recording& recording = study.recording;
-    std::vector<Instant> instants(residuals.size());
-    parallelFor(instants.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t output = begin; output < end; ++output)
-            instants[output] = loudestInstant(recording, pieces, residuals[output]);
-    });
+    const std::vector<Instant> instants = loudestInstants(recording, pieces, residuals);
     const auto loudest = std::ranges::max_element(instants, {}, &Instant::deviations);
     if (!(loudest->deviations > neverByChance))
         return;
@@ -110,7 +112,7 @@ void findChange(const Study& study, std::span<const Excerpt> pieces, std::span<c
     if (narrowestHalfWidth(recording, sides[0]) == 0 || narrowestHalfWidth(recording, sides[1]) == 0)
         return;
     const auto fitOf = [&](std::span<const Excerpt> side) {
-        return fitLocally(recording, transformPieces(study, side, false), places, study.progress).fit;
+        return fitLocally(recording, transformPieces(study, side, false), places, study.progress);
     };
     const auto output = static_cast<std::size_t>(loudest - instants.begin());
     const double change = shareOfChange(fitOf(sides[0]), fitOf(sides[1]), output);

@@ -8,7 +8,7 @@ namespace pagefit {
 /// instant stays in their residual, and then the two sides of it are fitted apart and compared.
 /// `residuals` holds the samples of each output's; `rows` are those of the evidence.
 void findChange(const Study& study, std::span<const Excerpt> pieces, std::span<const double> places,
-                std::span<const Buffer<double>> residuals, std::span<const Excerpt> rows,
+                std::span<const SampleArray> residuals, std::span<const Excerpt> rows,
                 std::vector<Finding>& findings);
 
 } // namespace pagefit

@@ -2,87 +2,138 @@
 
 #include "compute/base/order_statistics.h"
 #include "compute/base/orthonormal.h"
+#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
+#include "compute/estimate/card_spectra.h"
+#include "compute/estimate/real_fft.h"
 
 #include <fmt/core.h>
 
 namespace pagefit {
 namespace {
 
-/// The square and the cube of a channel, as two columns a line. The cube is less three times the row's
-/// variance times the channel, so that neither follows the noise in it.
-Buffer<Complex> powersOf(const Recording& recording, const TimeSeries& series, const Cut& cut,
-                         std::span<const std::size_t> rows)
+/// The square and the cube of the first input, and those of the output.
+constexpr std::size_t powerColumns = 4;
+
+/// An output on its strongest lines. Each array holds the chosen rows of a line's columns, line after line.
+struct StrongLines {
+    std::size_t output = 0;
+    std::vector<std::size_t> lines;
+    Buffer<Complex> inputs;
+    Buffer<Complex> powers;
+    Buffer<Complex> measured;
+    std::vector<double> variances; ///< of the samples in each row
+};
+
+/// In a page, where these rows of some neighbouring columns lie.
+std::vector<std::size_t> placesOfRows(std::span<const std::size_t> rows, std::size_t rowsInPage,
+                                      std::size_t firstColumn, std::size_t columns)
 {
-    const Recording layout{.samples = cut.length, .runs = rows.size()};
-    Cut each{cut.length, {}, cut.window};
-    Buffer<double> squares(rows.size() * cut.length);
-    Buffer<double> cubes(squares.size());
-    const std::vector<double> flat(cut.length, 1);
-    std::vector<double> samples(cut.length);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        each.rows.push_back(layout.wholeRun(row));
-        // A slope that all rows share would pass their noise on to the square.
-        prepareSegment(recording.samplesOf(series, cut.rows[rows[row]]), Detrend::Linear, flat, samples);
-        const double variance = varianceOf(samples);
-        for (std::size_t at = 0; at < cut.length; ++at) {
-            const double value = samples[at];
-            squares[row * cut.length + at] = value * value;
-            cubes[row * cut.length + at] = value * (value * value - 3 * variance);
-        }
-    }
-    Buffer<Complex> powers((cut.length / 2 + 1) * 2 * rows.size());
-    transformColumns(layout, each, Detrend::Mean,
-                     {{{squares.data(), powers.data(), 2 * rows.size()},
-                       {cubes.data(), &powers[rows.size()], 2 * rows.size()}}},
-                     {});
-    return powers;
+    std::vector<std::size_t> places(columns * rows.size());
+    for (std::size_t place = 0; place < places.size(); ++place)
+        places[place] = (firstColumn + place / rows.size()) * rowsInPage + rows[place % rows.size()];
+    return places;
 }
 
-/// The amplitude of what the powers explain beyond chance, beside that of the output, on its strongest lines.
-double shareOfHarmonics(const Batch& spectra, std::size_t output, std::span<const std::size_t> rows,
-                        std::span<const Buffer<Complex>* const> powers)
+StrongLines strongLinesOf(const Batch& spectra, const SamplesOnCard* card, std::size_t output,
+                          std::span<const std::size_t> rows)
 {
     constexpr std::size_t pooledLines = 256;
-    const auto count = std::ssize(rows);
-    const auto inputs = static_cast<Eigen::Index>(spectra.shape.columns);
-    const auto measured = [&](std::size_t line, std::size_t row) {
-        return spectra.b[line * spectra.bPerPage() + output * spectra.shape.rows + row];
-    };
+    const std::vector<std::size_t> places = placesOfRows(rows, spectra.shape.rows, output, 1);
+    const Buffer<double> powers = powersAt(spectra, card, places);
     std::vector<std::pair<double, std::size_t>> strongest;
     // The lowest two lines hold the offsets.
-    for (std::size_t line = 2; line < spectra.shape.pages; ++line) {
-        double power = 0;
-        for (const std::size_t row : rows)
-            power += std::norm(measured(line, row));
-        if (std::isfinite(power))
-            strongest.emplace_back(-power, line);
-    }
-    std::ranges::sort(strongest);
-    strongest.resize(std::min(strongest.size(), pooledLines));
+    for (std::size_t line = 2; line < powers.size(); ++line)
+        if (std::isfinite(powers[line]))
+            strongest.emplace_back(-powers[line], line);
+    StrongLines strong{output, std::vector<std::size_t>(std::min(strongest.size(), pooledLines))};
+    const auto end = strongest.begin() + std::ssize(strong.lines);
+    std::partial_sort(strongest.begin(), end, strongest.end());
+    std::transform(strongest.begin(), end, strong.lines.begin(),
+                   [](const auto& line) { return line.second; });
+    strong.inputs = valuesAt(spectra, card, true, strong.lines,
+                             placesOfRows(rows, spectra.shape.rows, 0, spectra.shape.columns));
+    strong.measured = valuesAt(spectra, card, false, strong.lines, places);
+    strong.powers.resize(powerColumns * strong.measured.size());
+    strong.variances.resize(rows.size());
+    return strong;
+}
 
+/// The cube is less three times the row's variance times the channel, so that neither power follows the noise
+/// in it.
+void addPowers(const Recording& recording, const Cut& cut, std::span<const std::size_t> rows,
+               std::span<StrongLines> outputs)
+{
+    const std::vector<double> window = windowValues(cut.window, cut.length);
+    const RealFft fft(cut.length);
+    // The input comes after the outputs, and serves them all.
+    parallelFor((outputs.size() + 1) * rows.size(), 8192 / cut.length,
+                [&](std::size_t begin, std::size_t end) {
+                    Buffer<double> room;
+                    Buffer<double> samples(cut.length);
+                    const auto prepared = makeFftArray<double>(cut.length);
+                    const std::span<double> power(prepared.get(), cut.length);
+                    const auto lines = makeFftArray<Complex>(cut.length / 2 + 1);
+                    for (std::size_t task = begin; task < end; ++task) {
+                        const std::size_t row = task % rows.size();
+                        const bool isInput = task / rows.size() == outputs.size();
+                        const std::span<StrongLines> served =
+                            isInput ? outputs : outputs.subspan(task / rows.size(), 1);
+                        const std::span<const double> given = recording.samplesOf(
+                            isInput ? recording.inputs.front() : recording.outputs[served.front().output],
+                            cut.rows[rows[row]], room);
+                        if (!isInput)
+                            served.front().variances[row] = varianceOf(given);
+                        // A slope that all rows share would pass their noise on to the square.
+                        prepareSegment(given, Detrend::Linear, {}, samples);
+                        const double variance = varianceOf(samples);
+                        for (const bool cube : {false, true}) {
+                            std::ranges::transform(samples, power.begin(), [&](double value) {
+                                return cube ? value * (value * value - 3 * variance) : value * value;
+                            });
+                            prepareSegment(power, Detrend::Mean, window, power);
+                            fft.run(prepared.get(), lines.get());
+                            const std::size_t column = (isInput ? 0 : 2) + (cube ? 1 : 0);
+                            for (StrongLines& strong : served)
+                                for (std::size_t line = 0; line < strong.lines.size(); ++line)
+                                    strong.powers[(line * powerColumns + column) * rows.size() + row] =
+                                        lines[strong.lines[line]];
+                        }
+                    }
+                });
+}
+
+/// The amplitude of what the powers explain beyond chance, beside that of the output.
+double shareOfHarmonics(const StrongLines& strong, std::size_t inputs)
+{
+    const auto rows = std::ssize(strong.variances);
+    const auto first = static_cast<Eigen::Index>(inputs);
+    const auto last = static_cast<Eigen::Index>(inputs + powerColumns);
+    std::vector<double> explained(strong.lines.size());
+    std::vector<double> chance(strong.lines.size());
+    parallelFor(strong.lines.size(), 16, [&](std::size_t begin, std::size_t end) {
+        Eigen::MatrixXcd columns(rows, last + 1);
+        Eigen::MatrixXcd triangle;
+        for (std::size_t line = begin; line < end; ++line) {
+            Complex* next = columns.data();
+            for (const Buffer<Complex>* values : {&strong.inputs, &strong.powers, &strong.measured}) {
+                const std::size_t count = values->size() / strong.lines.size();
+                next = std::copy_n(&(*values)[line * count], count, next);
+            }
+            orthonormalise(columns, &triangle);
+            explained[line] = triangle.col(last).segment(first, last - first).squaredNorm();
+            chance[line] = std::norm(triangle(last, last)) * shareOf(last - first, rows - last);
+        }
+    });
     double all = 0;
+    for (const Complex value : strong.measured)
+        all += std::norm(value);
     double surplus = 0;
     std::vector<double> ratios;
-    Eigen::MatrixXcd columns(count, inputs + 2 * std::ssize(powers) + 1);
-    Eigen::MatrixXcd triangle;
-    const Eigen::Index last = columns.cols() - 1;
-    for (const auto& [negated, line] : strongest) {
-        for (Eigen::Index row = 0; row < count; ++row) {
-            for (Eigen::Index input = 0; input < inputs; ++input)
-                columns(row, input) =
-                    spectra.a[line * spectra.aPerPage() + input * spectra.shape.rows + rows[row]];
-            for (Eigen::Index power = 0; inputs + power < last; ++power)
-                columns(row, inputs + power) = (*powers[power / 2])[(2 * line + power % 2) * count + row];
-            columns(row, last) = measured(line, rows[row]);
-        }
-        orthonormalise(columns, &triangle);
-        const double explained = triangle.col(last).segment(inputs, last - inputs).squaredNorm();
-        const double chance = std::norm(triangle(last, last)) * shareOf(last - inputs, count - last);
-        all -= negated;
-        surplus += explained - chance;
-        if (chance > 0)
-            ratios.push_back(explained / chance);
+    for (std::size_t line = 0; line < strong.lines.size(); ++line) {
+        surplus += explained[line] - chance[line];
+        if (chance[line] > 0)
+            ratios.push_back(explained[line] / chance[line]);
     }
     // Overlapping and unequal rows take chance some way above 1, but not the upper quarter of the lines to 3.
     constexpr double mostOverChance = 3;
@@ -96,7 +147,8 @@ double shareOfHarmonics(const Batch& spectra, std::size_t output, std::span<cons
 
 } // namespace
 
-void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std::vector<Finding>& findings)
+void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, const SamplesOnCard* card,
+                   std::vector<Finding>& findings)
 {
     const Recording& recording = study.recording;
     const auto [m, n, k, lines] = spectra.shape;
@@ -109,28 +161,25 @@ void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std
     // Rows that hold one level each have no cubes to compare.
     if (!findHolds(recording, study.drives, recording.wholeRun(0)).empty())
         return;
-    const Buffer<Complex> ofInput = powersOf(recording, recording.inputs.front(), cut, rows);
     // A structure that is not linear shows it in most of its outputs, so a long recording is spared the rest.
     constexpr std::size_t mostSamples = std::size_t{1} << 19U;
+    std::vector<StrongLines> outputs;
+    for (const std::size_t output :
+         spreadIndices(k, std::max<std::size_t>(mostSamples / (rows.size() * cut.length), 1)))
+        if (study.levels[n + output].nonFinite == 0)
+            outputs.push_back(strongLinesOf(spectra, card, output, rows));
+    addPowers(recording, cut, rows, outputs);
     Evidence evidence;
     double worst = 0;
-    for (const std::size_t output :
-         spreadIndices(k, std::max<std::size_t>(mostSamples / (rows.size() * cut.length), 1))) {
-        std::vector<double> variances;
-        variances.reserve(rows.size());
-        for (const std::size_t row : rows)
-            variances.push_back(varianceOf(recording.samplesOf(recording.outputs[output], cut.rows[row])));
+    for (const StrongLines& strong : outputs) {
         // The powers of one loud row would explain whatever is amiss in it. At three times the usual
         // amplitude, its square outweighs those of all others threefold.
         constexpr double loudestRow = 9;
-        if (study.levels[n + output].nonFinite > 0 ||
-            std::ranges::max(variances) > loudestRow * medianOf(variances))
+        if (std::ranges::max(strong.variances) > loudestRow * medianOf(strong.variances))
             continue;
-        const Buffer<Complex> ofOutput = powersOf(recording, recording.outputs[output], cut, rows);
-        if (const double share = shareOfHarmonics(spectra, output, rows, std::array{&ofInput, &ofOutput});
-            share > worst) {
+        if (const double share = shareOfHarmonics(strong, n); share > worst) {
             worst = share;
-            evidence.channels = {recording.outputs[output].channel.name};
+            evidence.channels = {recording.outputs[strong.output].channel.name};
         }
     }
     if (worst < negligibleEffect)

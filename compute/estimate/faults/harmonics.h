@@ -5,7 +5,8 @@
 namespace pagefit {
 
 /// Distortion under a test signal that does not repeat: squares and cubes of an output and of an input
-/// explain what the inputs leave of these spectra.
-void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, std::vector<Finding>& findings);
+/// explain what the inputs leave of these spectra. `card` is the one that made them, if any did.
+void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, const SamplesOnCard* card,
+                   std::vector<Finding>& findings);
 
 } // namespace pagefit

@@ -8,20 +8,22 @@ namespace {
 
 /// The usual number of samples from one change to the next, where a channel never changes twice in a row, and
 /// then by more than one step of its converter; otherwise 1.
-double holdOf(std::span<const double> samples)
+double holdOf(const SampleArray& samples)
 {
     constexpr std::size_t enoughChanges = 1000;
     std::vector<double> pauses;
     std::vector<double> jumps;
     std::size_t last = 0;
     std::size_t atOnce = 0;
-    for (std::size_t index = 1; index < samples.size() && pauses.size() < enoughChanges; ++index)
-        if (const double jump = std::abs(samples[index] - samples[index - 1]); jump > 0) {
+    samples.forEachChange([&](std::size_t index, double value, double before) {
+        if (const double jump = std::abs(value - before); jump > 0) {
             pauses.push_back(static_cast<double>(index - last));
             jumps.push_back(jump);
             atOnce += index == last + 1 ? 1 : 0;
             last = index;
         }
+        return pauses.size() < enoughChanges;
+    });
     // One change in so many may follow another at once, where a copy was dropped. It takes as many to tell.
     constexpr std::size_t changesForOneAtOnce = 50;
     // A slow signal stays on one step of the converter too, and moves on by one or two.

@@ -2,6 +2,8 @@
 
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
+#include "compute/estimate/card_fft.h"
+#include "compute/estimate/many_samples.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/window.h"
 
@@ -19,6 +21,12 @@ constexpr std::size_t longestAwkwardPiece = 32768;
 /// A shorter piece has no more lines than its transient has unknowns.
 constexpr std::size_t shortestPiece = 8;
 
+/// So many lines, rounded up so that what follows them is aligned as FFTW's plans expect.
+std::size_t wholeCacheLines(std::size_t lines)
+{
+    return (lines + 3) / 4 * 4;
+}
+
 bool hasSmallFactors(std::size_t number)
 {
     for (const std::size_t prime : {2, 3, 5, 7, 11, 13})
@@ -27,11 +35,11 @@ bool hasSmallFactors(std::size_t number)
     return number == 1;
 }
 
-std::map<std::size_t, RealFft> plansFor(std::span<const PieceSpectra> pieces, RealFft::Direction direction)
+std::map<std::size_t, RealFft> plansFor(std::span<const Excerpt> parts, RealFft::Direction direction)
 {
     std::map<std::size_t, RealFft> plans;
-    for (const PieceSpectra& piece : pieces)
-        plans.try_emplace(piece.part.samples, piece.part.samples, direction);
+    for (const Excerpt& part : parts)
+        plans.try_emplace(part.samples, part.samples, direction);
     return plans;
 }
 
@@ -110,10 +118,11 @@ std::optional<Tail> forecastOf(const Recording& recording, std::size_t output, E
 }
 
 /// Adds to each channel what its change of level would have brought, had the piece gone on for ever.
-void difference(const Study& study, PieceSpectra& piece, RunSpectra& runs)
+void difference(const Study& study, std::size_t index, RunSpectra& runs)
 {
     const Recording& recording = study.recording;
-    const Excerpt part = piece.part;
+    const Excerpt part = runs.parts[index];
+    LocalPiece& piece = runs.pieces[index];
     const std::vector<Excerpt> holds = findHolds(recording, study.drives, part);
     piece.rests = part.start == 0 && holds.size() > 1;
     // The end of the first hold may belong to the step, and the last one takes time to settle.
@@ -123,16 +132,16 @@ void difference(const Study& study, PieceSpectra& piece, RunSpectra& runs)
 
     const auto count = static_cast<double>(part.samples);
     piece.levelNoise = (shareOf(1, before.samples) + shareOf(1, after.samples)) / count;
-    const auto delayAt = [&](Eigen::Index line) {
+    const auto delayAt = [&](std::size_t line) {
         return std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(line) / count);
     };
-    Eigen::VectorXd kept(piece.lines.rows());
-    piece.transient.resize(piece.lines.rows());
-    for (Eigen::Index line = 0; line < kept.size(); ++line) {
+    std::vector<double> kept(piece.lines);
+    Complex* const transient = &runs.transient[piece.first];
+    for (std::size_t line = 0; line < kept.size(); ++line) {
         const Complex change = 1.0 - delayAt(line);
         const double scale = 1 / std::sqrt(std::norm(change) + piece.levelNoise);
         kept[line] = scale * std::abs(change);
-        piece.transient[line] = line == 0 ? scale : kept[line] / change;
+        transient[line] = line == 0 ? scale : kept[line] / change;
     }
     const std::vector<const TimeSeries*> channels = recording.channels();
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
@@ -142,11 +151,10 @@ void difference(const Study& study, PieceSpectra& piece, RunSpectra& runs)
                                              : std::nullopt;
         const double rise = (tail ? tail->level : meanOf(recording.samplesOf(*channels[channel], after))) -
                             meanOf(recording.samplesOf(*channels[channel], before));
-        auto lines = piece.lines.col(static_cast<Eigen::Index>(channel));
-        for (Eigen::Index line = 0; line < lines.size(); ++line) {
+        Complex* const lines = runs.lines.get() + channel * runs.stride + piece.first;
+        for (std::size_t line = 0; line < kept.size(); ++line) {
             const Complex toCome = tail && (line > 0 || tail->decay < 1) ? tail->spectrum(delayAt(line)) : 0;
-            lines[line] =
-                lines[line] * kept[line] + (rise + toCome) / std::sqrt(count) * piece.transient[line];
+            lines[line] = lines[line] * kept[line] + (rise + toCome) / std::sqrt(count) * transient[line];
         }
     }
 }
@@ -155,14 +163,14 @@ void difference(const Study& study, PieceSpectra& piece, RunSpectra& runs)
 /// it.
 double roundingOf(const Study& study, std::size_t channel, Excerpt part)
 {
+    const Levels& levels = study.levels[channel];
+    if (levels.jitter > 0)
+        return 0;
     const std::span<const double> samples =
         study.recording.samplesOf(*study.recording.channels()[channel], part);
     const auto first = std::ranges::adjacent_find(samples, std::not_equal_to());
     const auto last = std::adjacent_find(samples.rbegin(), samples.rend(), std::not_equal_to()).base();
-    const Levels& levels = study.levels[channel];
-    return levels.jitter > 0 || last <= first
-               ? 0
-               : levels.step * levels.step / 12 * shareOf(last - first, samples.size());
+    return last <= first ? 0 : levels.step * levels.step / 12 * shareOf(last - first, samples.size());
 }
 
 /// The delay that all outputs share, where it turns the phase by over half a radian across a wide window. It
@@ -171,43 +179,47 @@ double roundingOf(const Study& study, std::size_t channel, Excerpt part)
 std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
 {
     const std::size_t length = std::bit_floor(std::min(part.samples, std::size_t{1} << 17U));
-    const auto samples = makeFftArray<double>(length);
-    const auto response = makeFftArray<Complex>(length / 2 + 1);
-    const auto lines = makeFftArray<Complex>(length / 2 + 1);
     const RealFft forward(length);
     const RealFft backward(length, RealFft::Backward);
     // Without a window, the ends would correlate at no lag.
     const std::vector<double> window = windowValues(Window::Hann, length);
-    const auto transform = [&](const TimeSeries& series, Complex* spectrum) {
-        prepareSegment(
-            recording.samplesOf(series, {part.run, part.start + (part.samples - length) / 2, length}),
-            Detrend::Mean, window, {samples.get(), length});
-        forward.run(samples.get(), spectrum);
-    };
-    std::vector<FftArray<Complex>> inputs;
-    inputs.reserve(recording.inputs.size());
-    for (const TimeSeries& input : recording.inputs)
-        transform(input, inputs.emplace_back(makeFftArray<Complex>(length / 2 + 1)).get());
+    // The inputs' spectra, and after them that of one output.
+    const std::size_t inputs = recording.inputs.size();
+    const std::size_t stride = wholeCacheLines(length / 2 + 1);
+    Buffer<Complex> spectra((inputs + 1) * stride);
     const auto size = static_cast<std::ptrdiff_t>(length);
+    std::vector<std::pair<double, std::ptrdiff_t>> peaks(inputs);
     std::ptrdiff_t common = 0;
     for (const TimeSeries& output : recording.outputs) {
-        transform(output, response.get());
-        double highest = 0;
-        std::ptrdiff_t lag = 0;
-        for (const FftArray<Complex>& input : inputs) {
-            for (std::size_t line = 0; line <= length / 2; ++line) {
-                const Complex cross = response[line] * std::conj(input[line]);
-                lines[line] = cross == 0.0 ? 0 : cross / std::sqrt(std::norm(cross));
+        const std::size_t first = common == 0 ? 0 : inputs;
+        parallelFor(inputs + 1 - first, 1, [&](std::size_t begin, std::size_t end) {
+            Buffer<double> room;
+            Buffer<double> samples(length);
+            for (std::size_t channel = first + begin; channel < first + end; ++channel) {
+                prepareSegment(
+                    recording.samplesOf(channel < inputs ? recording.inputs[channel] : output,
+                                        {part.run, part.start + (part.samples - length) / 2, length}, room),
+                    Detrend::Mean, window, samples);
+                forward.run(samples.data(), &spectra[channel * stride]);
             }
-            backward.run(lines.get(), samples.get());
-            const double* peak =
-                std::max_element(samples.get(), samples.get() + length,
-                                 [](double a, double b) { return std::abs(a) < std::abs(b); });
-            if (std::abs(*peak) > highest) {
-                highest = std::abs(*peak);
-                lag = (peak - samples.get() + size / 2) % size - size / 2;
+        });
+        parallelFor(inputs, 1, [&](std::size_t begin, std::size_t end) {
+            Buffer<Complex> lines(stride);
+            Buffer<double> samples(length);
+            for (std::size_t input = begin; input < end; ++input) {
+                for (std::size_t line = 0; line <= length / 2; ++line) {
+                    const Complex cross =
+                        spectra[inputs * stride + line] * std::conj(spectra[input * stride + line]);
+                    lines[line] = cross == 0.0 ? 0 : cross / std::sqrt(std::norm(cross));
+                }
+                backward.run(lines.data(), samples.data());
+                const auto peak =
+                    std::ranges::max_element(samples, {}, [](double value) { return std::abs(value); });
+                peaks[input] = {std::fmax(std::abs(*peak), 0),
+                                (peak - samples.begin() + size / 2) % size - size / 2};
             }
-        }
+        });
+        const auto [highest, lag] = std::ranges::max(peaks, {}, [](const auto& peak) { return peak.first; });
         // Chance reaches six deviations once in 500 million values.
         if (highest * highest < 36 * static_cast<double>(length) ||
             400 * std::abs(lag) < static_cast<std::ptrdiff_t>(recording.samples) || lag * common < 0)
@@ -221,6 +233,96 @@ std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
 Excerpt lagging(Excerpt part, std::ptrdiff_t lag)
 {
     return {part.run, static_cast<std::size_t>(static_cast<std::ptrdiff_t>(part.start) + lag), part.samples};
+}
+
+/// Of that channel's piece, among its samples.
+std::size_t startOfPiece(const Recording& recording, const RunSpectra& runs, std::size_t channel,
+                         std::size_t piece)
+{
+    return recording.indexOf(lagging(runs.parts[piece], channel < recording.inputs.size() ? 0 : runs.lag));
+}
+
+double scaleOf(Excerpt part)
+{
+    return 1 / std::sqrt(static_cast<double>(part.samples));
+}
+
+std::shared_ptr<Complex> roomForLines(CardQueue* card, std::size_t count)
+{
+    if (card != nullptr)
+        return card->allocate<Complex>(count);
+    const auto memory = std::make_shared<Buffer<Complex>>(count);
+    return {memory, memory->data()};
+}
+
+/// Fresh memory costs more than a transform, so the samples are prepared in the room of the residual.
+void transformPiecesOnHost(const Study& study, std::span<const Detrend> detrends, RunSpectra& runs)
+{
+    const std::vector<const SampleArray*> channels = study.recording.allSamples();
+    const std::size_t pieces = runs.parts.size();
+    const std::map<std::size_t, RealFft> plans = plansFor(runs.parts, RealFft::Forward);
+    parallelFor(channels.size() * pieces, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task) {
+            study.progress.report("Transforming", shareOf(task, channels.size() * pieces));
+            const std::size_t channel = task / pieces;
+            const std::size_t piece = task % pieces;
+            const std::size_t count = runs.parts[piece].samples;
+            const std::size_t first = channel * runs.stride + runs.pieces[piece].first;
+            auto* const prepared = reinterpret_cast<double*>(runs.residual.get() + first);
+            prepareSegment(
+                {channels[channel]->data() + startOfPiece(study.recording, runs, channel, piece), count},
+                detrends[piece], {}, {prepared, count});
+            plans.at(count).run(prepared, runs.lines.get() + first);
+            const double scale = scaleOf(runs.parts[piece]);
+            for (Complex& line : std::span(runs.lines.get() + first, count / 2 + 1))
+                line *= scale;
+        }
+    });
+}
+
+void transformPiecesOnCard(const Study& study, const SamplesOnCard& card, std::span<const Detrend> detrends,
+                           RunSpectra& runs)
+{
+    std::vector<const double*> rows(card.channels.size());
+    for (std::size_t piece = 0; piece < runs.parts.size(); ++piece) {
+        study.progress.report("Transforming", shareOf(piece, runs.parts.size()));
+        for (std::size_t channel = 0; channel < rows.size(); ++channel)
+            rows[channel] =
+                card.channels[channel].onCard() + startOfPiece(study.recording, runs, channel, piece);
+        transformOnCard(*card.queue, rows, runs.parts[piece].samples,
+                        {.detrend = detrends[piece], .scale = scaleOf(runs.parts[piece])},
+                        {runs.lines.get() + runs.pieces[piece].first, 1, runs.stride});
+    }
+}
+
+/// The samples pass through the room of the lines, and end in that of the residual.
+void transformBackOnHost(const Recording& recording, const RunSpectra& runs)
+{
+    const std::map<std::size_t, RealFft> plans = plansFor(runs.parts, RealFft::Backward);
+    parallelFor(recording.outputs.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t output = begin; output < end; ++output) {
+            Complex* const residual = runs.residual.get() + output * runs.stride;
+            const auto samplesOf = [&](std::size_t piece) {
+                return reinterpret_cast<double*>(runs.lines.get() + output * runs.stride +
+                                                 runs.pieces[piece].first);
+            };
+            for (std::size_t piece = 0; piece < runs.parts.size(); ++piece) {
+                residual[runs.pieces[piece].first] = 0;
+                plans.at(runs.parts[piece].samples)
+                    .run(residual + runs.pieces[piece].first, samplesOf(piece));
+            }
+            auto* const series = reinterpret_cast<double*>(residual);
+            double* done = series;
+            for (std::size_t piece = 0; piece < runs.parts.size(); ++piece) {
+                const Excerpt part = runs.parts[piece];
+                double* const start = series + recording.indexOf(lagging(part, runs.lag));
+                std::fill(done, start, 0);
+                done = std::transform(samplesOf(piece), samplesOf(piece) + part.samples, start,
+                                      [scale = scaleOf(part)](double sample) { return scale * sample; });
+            }
+            std::fill(done, series + recording.runs * recording.samples, 0);
+        }
+    });
 }
 
 } // namespace
@@ -244,13 +346,13 @@ std::vector<Excerpt> piecesWithout(const Recording& recording, std::span<const E
     return pieces;
 }
 
-RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, bool differenced)
+RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, bool differenced,
+                           const SamplesOnCard* card)
 {
     const Recording& recording = study.recording;
-    const std::vector<const TimeSeries*> channels = recording.channels();
-    const auto inputs = std::ssize(recording.inputs);
-    const auto outputs = std::ssize(recording.outputs);
-    const auto references = std::ssize(recording.references);
+    const std::size_t inputs = recording.inputs.size();
+    const std::size_t outputs = recording.outputs.size();
+    const std::size_t references = recording.references.size();
     RunSpectra runs{
         .drives = references > 0 ? ChannelRange{inputs + outputs, references} : ChannelRange{0, inputs},
         .responses = references > 0 ? ChannelRange{0, inputs + outputs} : ChannelRange{inputs, outputs},
@@ -266,68 +368,54 @@ RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, 
                      whole.samples - (runs.lag == 0 ? 0 : lost)};
         while (part.samples > longestAwkwardPiece && !hasSmallFactors(part.samples))
             --part.samples;
-        runs.pieces.push_back(
-            {.part = part,
-             .density = shareOf(part.samples, recording.samples),
-             .lines = Eigen::MatrixXcd(static_cast<Eigen::Index>(part.samples / 2 + 1), std::ssize(channels)),
-             .rests = whole.start == 0 && returnsToRest(recording, study.drives, part)});
+        runs.parts.push_back(part);
+        runs.pieces.push_back({.first = static_cast<std::int64_t>(runs.stride),
+                               .lines = static_cast<std::int64_t>(part.samples / 2 + 1),
+                               .density = shareOf(part.samples, recording.samples),
+                               .rests = whole.start == 0 && returnsToRest(recording, study.drives, part)});
+        runs.stride += wholeCacheLines(part.samples / 2 + 1);
     }
-    for (Eigen::Index response = 0; response < runs.responses.count; ++response)
+    // There must be room for a whole series, too.
+    runs.stride = std::max(runs.stride, wholeCacheLines(recording.runs * recording.samples / 2 + 1));
+    for (std::size_t response = 0; response < runs.responses.count; ++response)
         runs.rounding.push_back(roundingOf(study, runs.responses.first + response, longest));
     std::vector<Detrend> detrends(pieces.size(), differenced ? Detrend::Mean : study.settings.detrend);
     // A ramp looks like a transient, and would hide the rest of the drive. Its response is a ramp too.
     for (std::size_t piece = 0; piece < pieces.size() && !differenced; ++piece)
-        if (detrends[piece] == Detrend::Mean && followsRamp(recording, study.drives, runs.pieces[piece].part))
+        if (detrends[piece] == Detrend::Mean && followsRamp(recording, study.drives, runs.parts[piece]))
             detrends[piece] = Detrend::Linear;
-    const std::map<std::size_t, RealFft> plans = plansFor(runs.pieces, RealFft::Forward);
-    const std::vector<double> window = windowValues(Window::None, recording.samples);
-    parallelFor(channels.size() * pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
-        const auto prepared = makeFftArray<double>(recording.samples);
-        const auto spectrum = makeFftArray<Complex>(recording.samples / 2 + 1);
-        for (std::size_t task = begin; task < end; ++task) {
-            study.progress.report("Transforming", shareOf(task, channels.size() * pieces.size()));
-            PieceSpectra& piece = runs.pieces[task % pieces.size()];
-            const std::size_t count = piece.part.samples;
-            prepareSegment(
-                recording.samplesOf(
-                    *channels[task / pieces.size()],
-                    lagging(piece.part, task / pieces.size() < recording.inputs.size() ? 0 : runs.lag)),
-                detrends[task % pieces.size()], std::span(window).first(count), {prepared.get(), count});
-            plans.at(count).run(prepared.get(), spectrum.get());
-            piece.lines.col(static_cast<Eigen::Index>(task / pieces.size())) =
-                Eigen::VectorXcd::Map(spectrum.get(), piece.lines.rows()) *
-                (1 / std::sqrt(static_cast<double>(count)));
-        }
-    });
-    if (differenced)
-        for (PieceSpectra& piece : runs.pieces)
-            difference(study, piece, runs);
+
+    if (card != nullptr && !differenced &&
+        std::ranges::all_of(runs.parts, [](Excerpt part) { return cardTransforms(part.samples); }))
+        runs.card = card->queue;
+    const std::size_t channels = inputs + outputs + references;
+    runs.lines = roomForLines(runs.card.get(), channels * runs.stride);
+    runs.residual = roomForLines(runs.card.get(), (runs.card ? outputs : channels) * runs.stride);
+    runs.card ? transformPiecesOnCard(study, *card, detrends, runs)
+              : transformPiecesOnHost(study, detrends, runs);
+    runs.transient.resize(differenced ? runs.stride : 0);
+    for (std::size_t piece = 0; piece < pieces.size() && differenced; ++piece)
+        difference(study, piece, runs);
     return runs;
 }
 
-std::vector<Buffer<double>> samplesOfSpectra(const Recording& recording, const RunSpectra& runs,
-                                             std::span<const Eigen::MatrixXcd> spectra)
+std::vector<SampleArray> samplesOfResidual(const Recording& recording, RunSpectra runs)
 {
-    std::vector<Buffer<double>> series(spectra.front().cols());
-    const std::map<std::size_t, RealFft> plans = plansFor(runs.pieces, RealFft::Backward);
-    parallelFor(series.size(), 1, [&](std::size_t begin, std::size_t end) {
-        const auto samples = makeFftArray<double>(recording.samples);
-        const auto spectrum = makeFftArray<Complex>(recording.samples / 2 + 1);
-        for (std::size_t column = begin; column < end; ++column) {
-            series[column].assign(recording.runs * recording.samples, 0);
-            for (std::size_t piece = 0; piece < spectra.size(); ++piece) {
-                const Excerpt part = runs.pieces[piece].part;
-                Eigen::VectorXcd::Map(spectrum.get(), spectra[piece].rows()) =
-                    spectra[piece].col(static_cast<Eigen::Index>(column)) *
-                    (1 / std::sqrt(static_cast<double>(part.samples)));
-                spectrum[0] = 0;
-                plans.at(part.samples).run(spectrum.get(), samples.get());
-                std::copy_n(samples.get(), part.samples,
-                            &series[column][recording.indexOf(lagging(part, runs.lag))]);
-            }
+    const std::size_t outputs = recording.outputs.size();
+    const std::shared_ptr<Complex> room = runs.card ? runs.lines : runs.residual;
+    const std::shared_ptr<double> series(room, reinterpret_cast<double*>(room.get()));
+    if (runs.card) {
+        runs.card->clear(room.get(), outputs * runs.stride * sizeof(Complex));
+        for (std::size_t piece = 0; piece < runs.parts.size(); ++piece) {
+            const Excerpt part = runs.parts[piece];
+            transformBackOnCard(*runs.card, runs.residual.get() + runs.pieces[piece].first, runs.stride,
+                                outputs, part.samples, scaleOf(part),
+                                series.get() + recording.indexOf(lagging(part, runs.lag)), 2 * runs.stride);
         }
-    });
-    return series;
+    } else {
+        transformBackOnHost(recording, runs);
+    }
+    return seriesIn(series, outputs, 2 * runs.stride, recording.runs * recording.samples, runs.card);
 }
 
 } // namespace pagefit

@@ -1,28 +1,14 @@
 #pragma once
 
+#include "compute/estimate/kernel/local_problem.h"
 #include "compute/estimate/method.h"
-
-#include <Eigen/Core>
 
 namespace pagefit {
 
-/// An unbroken piece of a run, transformed as a whole.
-struct PieceSpectra {
-    Excerpt part;
-    double density = 1; ///< its lines to one of the longest run
-    /// A row for each line from 0 Hz on, and a column for each of Recording::channels(). White noise is as
-    /// large in a short piece as in a long one.
-    Eigen::MatrixXcd lines;
-    Eigen::VectorXcd transient; ///< what differencing makes of a flat transient; empty without it
-    double levelNoise =
-        0; ///< times the transient squared, the share of a line's noise that is that of the two levels
-    bool rests = false; ///< the drive does, at both ends, so there may be no transient
-};
-
-/// Columns of the spectra.
+/// Neighbours in Recording::channels().
 struct ChannelRange {
-    Eigen::Index first = 0;
-    Eigen::Index count = 0;
+    std::size_t first = 0;
+    std::size_t count = 0;
 };
 
 /// An output that still moved at the end of a step was continued as an exponential.
@@ -32,10 +18,18 @@ struct Forecast {
     bool levelsOff = true; ///< they agree on its final level
 };
 
+/// The unbroken pieces of the runs, each transformed as a whole.
 struct RunSpectra {
-    std::vector<PieceSpectra> pieces;
-    ChannelRange drives;    ///< the references, or else the inputs
-    ChannelRange responses; ///< all other channels
+    std::vector<Excerpt> parts;
+    std::vector<LocalPiece> pieces;  ///< of those parts
+    std::shared_ptr<CardQueue> card; ///< that holds `lines` and `residual`; null for the host
+    /// The pieces of one channel after another. White noise is as large in a short piece as in a long one.
+    std::shared_ptr<Complex> lines;
+    std::shared_ptr<Complex> residual; ///< room for the outputs', laid out alike
+    std::size_t stride = 0;            ///< from one channel to the next
+    Buffer<Complex> transient;         ///< what differencing makes of a flat one; empty without it
+    ChannelRange drives;               ///< the references, or else the inputs
+    ChannelRange responses;            ///< all other channels
     bool differenced = false;
     std::optional<Forecast> forecast; ///< the least sure one, where differenced
     std::ptrdiff_t lag = 0; ///< samples by which the outputs were moved forward, to meet their cause
@@ -43,10 +37,7 @@ struct RunSpectra {
     std::vector<double> rounding;
 
     /// Without differencing, the line at 0 Hz holds the sensors' offsets.
-    [[nodiscard]] Eigen::Index firstLine() const
-    {
-        return differenced && (!forecast || forecast->levelsOff) ? 0 : 1;
-    }
+    [[nodiscard]] int firstLine() const { return differenced && (!forecast || forecast->levelsOff) ? 0 : 1; }
 };
 
 /// The runs without these stretches, which are in order of their starts. What is left may be in several
@@ -56,12 +47,12 @@ struct RunSpectra {
 
 /// With `differenced`, they are the spectra of the changes from sample to sample, scaled back to an even
 /// noise. Those have the exact ratio X for a piece that starts and ends at rest, at whatever levels.
+/// A card takes no differences, and only lengths that cardTransforms(); the host does the rest.
 [[nodiscard]] RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces,
-                                         bool differenced);
+                                         bool differenced, const SamplesOnCard* card = nullptr);
 
-/// For each column of these spectra, one for each piece, the samples as in TimeSeries. They are 0 outside the
-/// pieces.
-[[nodiscard]] std::vector<Buffer<double>> samplesOfSpectra(const Recording& recording, const RunSpectra& runs,
-                                                           std::span<const Eigen::MatrixXcd> spectra);
+/// The samples of each output's residual, as in TimeSeries, on the processor of the spectra. They are 0
+/// outside the pieces.
+[[nodiscard]] std::vector<SampleArray> samplesOfResidual(const Recording& recording, RunSpectra runs);
 
 } // namespace pagefit

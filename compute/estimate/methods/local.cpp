@@ -1,4 +1,6 @@
 #include "compute/base/wording.h"
+#include "compute/estimate/card_fft.h"
+#include "compute/estimate/card_spectra.h"
 #include "compute/estimate/faults/changes.h"
 #include "compute/estimate/faults/gaps.h"
 #include "compute/estimate/faults/harmonics.h"
@@ -56,7 +58,7 @@ struct LocalJob {
     std::vector<double> places;
     Cut cut; ///< of the evidence
 
-    [[nodiscard]] RefinedAnswer answer(const Study& study, const std::set<std::size_t>& excludedRows) const
+    [[nodiscard]] RefinedAnswer answer(Study& study, const std::set<std::size_t>& excludedRows) const
     {
         std::vector<Excerpt> leftOut = gaps;
         for (const std::size_t row : excludedRows)
@@ -68,33 +70,48 @@ struct LocalJob {
                 "Without the excluded rows, the runs fall into pieces that are too short for local models.",
                 {{"Keep all rows", {{"exclude-rows", "none"}}}, switchTo(segmentsMethod, settings)});
         RefinedAnswer made;
-        std::vector<Buffer<double>> residuals;
-        {
-            const RunSpectra spectra = transformPieces(study, pieces, differenced);
-            LocalFit local = fitLocally(*recording, spectra, places, study.progress);
-            if (spectra.forecast)
-                local.fit.summary.findings.push_back(unsettled(*spectra.forecast));
-            residuals = samplesOfSpectra(*recording, spectra, local.residual);
-            made.fit = std::move(local.fit);
-        }
+        const SamplesOnCard* card =
+            differenced || !cardTransforms(cut.length)
+                ? nullptr
+                : study.cardFor(localEffort(*recording, pieces, places) + effortOfRows(study, cut));
+        RunSpectra spectra = transformPieces(study, pieces, differenced, card);
+        card = spectra.card ? card : nullptr;
+        made.fit = fitLocally(*recording, spectra, places, study.progress);
+        if (spectra.forecast)
+            made.fit.summary.findings.push_back(unsettled(*spectra.forecast));
+        const std::vector<SampleArray> residuals = samplesOfResidual(*recording, std::move(spectra));
         for (const double place : places)
             made.axis.push_back(place * recording->rate / static_cast<double>(recording->samples));
+        makeEvidence(study, card, residuals, made);
+        if (!differenced)
+            findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
+        if (excludedRows.empty() && !differenced)
+            findHarmonics(study, cut, made.rows, card, made.fit.summary.findings);
+        return made;
+    }
+
+    /// Segments of A X plus the residual.
+    void makeEvidence(const Study& study, const SamplesOnCard* card, std::span<const SampleArray> residuals,
+                      RefinedAnswer& made) const
+    {
         made.rows = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1);
-        std::vector<SeriesColumn> columns = seriesColumns(*recording, made.rows);
-        for (std::size_t output = 0; output < residuals.size(); ++output)
-            columns[recording->inputs.size() + output].samples = residuals[output].data();
-        transformColumns(*recording, cut, Detrend::Mean, columns, study.progress);
         for (std::size_t line = 0; line < made.rows.shape.pages; ++line)
             made.rows.axis[line] =
                 static_cast<double>(line) * recording->rate / static_cast<double>(cut.length);
         for (const Excerpt& row : cut.rows)
             made.rows.rowOrigins.push_back(recording->stretchOf(row));
-        completeEvidence(made);
-        if (!differenced)
-            findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
-        if (excludedRows.empty() && !differenced)
-            findHarmonics(study, cut, made.rows, made.fit.summary.findings);
-        return made;
+        if (card != nullptr) {
+            std::vector<SampleArray> channels = card->channels;
+            std::ranges::copy(residuals, channels.begin() + std::ssize(recording->inputs));
+            const CardSpectra spectra(study, card->queue, channels, cut, Detrend::Mean);
+            spectra.addAnswer(made.fit.x, pagesOfLines(made));
+            spectra.handTo(made.rows);
+        } else {
+            transformColumns(*recording, cut, Detrend::Mean, seriesColumns(*recording, made.rows, residuals),
+                             study.progress);
+            addAnswerToRows(made);
+        }
+        describeEvidence(made);
     }
 
     [[nodiscard]] Finding unsettled(const Forecast& forecast) const
@@ -147,19 +164,24 @@ Estimate makeLocalModels(Study& study, bool differenced)
     if (job.cut.rows.empty())
         throw MethodUnsuited("Samples are missing too often for local models.");
     requireMemory(study, job.cut.rows.size(), plan.pages,
-                  2 * recording.runs * recording.samples * sizeof(double));
+                  recording.runs * recording.samples * sizeof(double));
 
     Estimate made{.settings = study.settings};
-    made.batch = refinedBatch(
-        job.answer(study, {}),
-        [job, memory = study.memory](const std::set<std::size_t>& excludedRows, const Progress& progress) {
-            return job.answer(Study(job.recording, job.settings, memory, progress), excludedRows);
-        });
+    RefinedAnswer whole;
+    std::string signal;
+    sideBySide([&] { whole = job.answer(study, {}); }, [&] { signal = nameOfSignal(study, differenced); });
+    made.batch = refinedBatch(std::move(whole),
+                              [job, memory = study.memory, card = study.card](
+                                  const std::set<std::size_t>& excludedRows, const Progress& progress) {
+                                  Study afresh(job.recording, job.settings, memory, progress);
+                                  afresh.card = card;
+                                  return job.answer(afresh, excludedRows);
+                              });
     if (!job.gaps.empty())
         made.batch.findings.push_back(gapsLeftOut(recording, job.gaps));
     made.provenance.rows = Subject::Lines;
     made.provenance.recognised = fmt::format(
-        "{}, {} of {}{:.4g} s", nameOfSignal(study, differenced), counted(recording.runs, "whole run"),
+        "{}, {} of {}{:.4g} s", signal, counted(recording.runs, "whole run"),
         recording.lengths.empty() ? "" : "up to ", static_cast<double>(recording.samples) / recording.rate);
     const std::vector<double>& axis = made.batch.axis;
     made.notes.push_back(fmt::format(

@@ -1,4 +1,6 @@
 #include "compute/base/wording.h"
+#include "compute/estimate/card_fft.h"
+#include "compute/estimate/card_spectra.h"
 #include "compute/estimate/faults/harmonics.h"
 #include "compute/estimate/segmentation.h"
 #include "compute/estimate/transform.h"
@@ -9,7 +11,7 @@
 namespace pagefit {
 namespace {
 
-void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
+void findUnsuitedCut(Study& study, const Cut& cut, std::vector<Finding>& findings)
 {
     const Recording& recording = study.recording;
     if (const std::vector<Hit>& hits = study.hits(); !hits.empty()) {
@@ -24,13 +26,13 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
         for (const Hit& hit : hits)
             finding.evidence.stretches.push_back(recording.stretchOf({hit.run, hit.onset, hit.width}));
         finding.remedy = switchTo(impactsMethod, study.settings);
-        made.batch.findings.push_back(std::move(finding));
+        findings.push_back(std::move(finding));
     } else if (const std::optional<Periods>& periods = study.periods()) {
         const bool whole = cut.length % periods->length == 0;
         // A window keeps lines apart that lie far enough from each other.
         if (cut.window == Window::None ? whole : cut.length >= 8 * periods->length)
             return;
-        made.batch.findings.push_back(
+        findings.push_back(
             {FindingKind::Periodic,
              whole ? Severity::Caution : Severity::Fault,
              "The segments do not suit a signal that repeats.",
@@ -43,7 +45,7 @@ void findUnsuitedCut(Study& study, const Cut& cut, Estimate& made)
     } else if (study.toneMotion() != ToneMotion::None &&
                !(cut.length == recording.samples && cut.window == Window::None)) {
         const bool steps = study.toneMotion() == ToneMotion::Steps;
-        made.batch.findings.push_back(
+        findings.push_back(
             {FindingKind::Sweep,
              Severity::Fault,
              "The segments do not suit a sine that moves.",
@@ -63,7 +65,17 @@ Estimate makeSegments(Study& study)
     const SpectrumSettings& settings = study.settings;
     const Segmentation plan = planSegments(recording.size(), settings);
     const Cut cut{plan.length, segmentsOf(recording.size(), plan), settings.window.value_or(Window::Hann)};
-    Estimate made = transformRows(study, cut);
+    const SamplesOnCard* const card =
+        cardTransforms(cut.length) ? study.cardFor(effortOfRows(study, cut)) : nullptr;
+    Estimate made;
+    std::vector<Finding> unsuited;
+    std::vector<Finding> harmonics;
+    sideBySide(
+        [&] {
+            made = transformRows(study, cut, card);
+            findHarmonics(study, cut, made.batch, card, harmonics);
+        },
+        [&] { findUnsuitedCut(study, cut, unsuited); });
     made.batch.errorWidening = overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
     if (!study.mayMend()) {
         made.settings.segment = plan.length;
@@ -84,9 +96,9 @@ Estimate makeSegments(Study& study)
     if (plan.leftOver > 0)
         made.notes.push_back(fmt::format("The last {} samples{} fill no segment and are left out.",
                                          plan.leftOver, recording.runs > 1 ? " of the runs together" : ""));
-    findUnsuitedCut(study, cut, made);
+    std::ranges::move(unsuited, std::back_inserter(made.batch.findings));
     if (made.batch.findings.empty() && !study.periods())
-        findHarmonics(study, cut, made.batch, made.batch.findings);
+        made.batch.findings = std::move(harmonics);
     return made;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 
 namespace pagefit {
 namespace {
@@ -39,6 +40,31 @@ bool rampsOn(const Drive& drive, std::size_t first, std::size_t samples, double 
            rise / slowBlocks / 2;
 }
 
+/// A long hold has a quarter of its length, from its middle on, in one block. There its running mean moves by
+/// under half the stray, so that its values span less than 2.5 strays. Noise spans more within a few samples.
+bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, std::size_t first,
+                 std::size_t samples)
+{
+    const std::size_t block = samples / (4 * longHoldsInRecord);
+    const auto isCalm = [&](std::size_t start) {
+        for (std::size_t drive = 0; drive < drives.size(); ++drive) {
+            double low = HUGE_VAL;
+            double high = -HUGE_VAL;
+            for (std::size_t index = start; index < start + block; ++index) {
+                low = std::min(low, drives[drive][index]);
+                high = std::max(high, drives[drive][index]);
+                if (high - low > 2.5 * strays[drive])
+                    return false;
+            }
+        }
+        return true;
+    };
+    for (std::size_t start = first; start + block <= first + samples; start += block)
+        if (isCalm(start))
+            return true;
+    return false;
+}
+
 } // namespace
 
 std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive> drives, Excerpt part)
@@ -46,6 +72,8 @@ std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive
     std::vector<Excerpt> holds;
     std::vector<double> strays(drives.size());
     std::ranges::transform(drives, strays.begin(), strayOf);
+    if (!mayHoldLong(drives, strays, recording.indexOf(part), part.samples))
+        return {};
     std::vector<double> sums(drives.size());
     // Slews and overshoots may take this share of the time.
     constexpr double mostRestless = 0.25;
@@ -131,8 +159,11 @@ bool followsRamp(const Recording& recording, std::span<const Drive> drives, Exce
                const auto offsetOf = [](std::size_t block) {
                    return static_cast<double>(block) - (slowBlocks - 1) / 2.0;
                };
+               parallelFor(slowBlocks, 8192 / count, [&](std::size_t begin, std::size_t end) {
+                   for (std::size_t block = begin; block < end; ++block)
+                       means.at(block) = meanOver(drive, recording.indexOf(part) + block * count, count);
+               });
                for (std::size_t block = 0; block < slowBlocks; ++block) {
-                   means.at(block) = meanOver(drive, recording.indexOf(part) + block * count, count);
                    rise += offsetOf(block) * means.at(block);
                    squares += offsetOf(block) * offsetOf(block);
                }

@@ -1,38 +1,23 @@
 #include "compute/estimate/signals/levels.h"
 
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
+#include "compute/estimate/many_samples.h"
 
 namespace pagefit {
 namespace {
 
-/// Follows the two greatest values of a series.
-struct TopTwo {
-    Extreme top{-HUGE_VAL};
-    double next = -HUGE_VAL;
-
-    void add(double value, double previous)
-    {
-        if (value > top.value) {
-            next = top.value;
-            top = {value, 1, 0, top.count};
-        } else if (value == top.value) {
-            ++top.count;
-            top.adjacent += previous == value ? 1 : 0;
-        } else if (value >= next) {
-            top.nextCount = value == next ? top.nextCount + 1 : 1;
-            next = value;
-        }
-    }
-};
-
 /// Sets `distinct` and `step`. A spread sample misses what a channel passes through between long holds, so
 /// the values after its first changes join it.
-void countValues(std::span<const double> samples, std::vector<double> values, Levels& levels)
+void countValues(const SampleArray& samples, std::vector<double> values, Levels& levels)
 {
     const std::size_t most = values.size() + 16 * Levels::few;
-    for (std::size_t index = 1; index < samples.size() && values.size() < most; ++index)
-        if (samples[index] != samples[index - 1] && std::isfinite(samples[index]))
-            values.push_back(samples[index]);
+    if (!levels.isConstant())
+        samples.forEachChange([&](std::size_t, double value, double) {
+            if (std::isfinite(value))
+                values.push_back(value);
+            return values.size() < most;
+        });
     std::ranges::sort(values);
     values.erase(std::unique(values.begin(), values.end()), values.end());
     levels.distinct = values.size();
@@ -41,37 +26,19 @@ void countValues(std::span<const double> samples, std::vector<double> values, Le
             levels.step = gap;
 }
 
-} // namespace
-
-Levels measureLevels(std::span<const double> samples)
+/// `probes` holds three samples for each of the spread places: that there, and the two before it.
+Levels levelsOf(const SampleArray& samples, const RangeTally& range, std::span<const std::size_t> spread,
+                std::span<const double> probes)
 {
-    Levels levels;
-    TopTwo high;
-    TopTwo low;
-    for (std::size_t index = 0; index < samples.size(); ++index) {
-        const double value = samples[index];
-        if (value < high.next && -value < low.next) [[likely]]
-            continue;
-        if (!std::isfinite(value)) {
-            ++levels.nonFinite;
-            continue;
-        }
-        const double previous = index > 0 ? samples[index - 1] : NAN;
-        high.add(value, previous);
-        low.add(-value, -previous);
-    }
-    levels.high = high.top;
-    levels.low = low.top;
+    Levels levels{range.low.top, range.high.top, range.nonFinite};
     levels.low.value = -levels.low.value;
-
     std::vector<double> some;
     std::vector<double> changes;
-    for (const std::size_t index : spreadIndices(samples.size(), 4096)) {
-        if (std::isfinite(samples[index]))
-            some.push_back(samples[index]);
-        if (const double bend =
-                index < 2 ? NAN : samples[index] - 2 * samples[index - 1] + samples[index - 2];
-            std::isfinite(bend))
+    for (std::size_t place = 0; place < spread.size(); ++place) {
+        const std::span<const double> three = probes.subspan(3 * place, 3);
+        if (std::isfinite(three[0]))
+            some.push_back(three[0]);
+        if (const double bend = three[0] - 2 * three[1] + three[2]; spread[place] >= 2 && std::isfinite(bend))
             changes.push_back(std::abs(bend));
     }
     constexpr double deviationOverMedian = 1.4826;
@@ -81,6 +48,26 @@ Levels measureLevels(std::span<const double> samples)
     for (double& value : some)
         value = std::abs(value - levels.median);
     levels.noise = deviationOverMedian * medianOf(std::move(some));
+    return levels;
+}
+
+} // namespace
+
+std::vector<Levels> measureLevels(std::span<const SampleArray* const> series)
+{
+    const std::size_t count = series.empty() ? 0 : series.front()->size();
+    const std::vector<std::size_t> spread = spreadIndices(count, 4096);
+    std::vector<std::size_t> places(3 * spread.size());
+    for (std::size_t index = 0; index < places.size(); ++index)
+        places[index] = spread[index / 3] - std::min(index % 3, spread[index / 3]);
+    const std::vector<RangeTally> ranges = tallyOf<RangeTally>(series, 0, count);
+    const Buffer<double> probes = samplesAt(series, places);
+    std::vector<Levels> levels(series.size());
+    parallelFor(series.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            levels[index] = levelsOf(*series[index], ranges[index], spread,
+                                     std::span(probes).subspan(index * places.size(), places.size()));
+    });
     return levels;
 }
 

@@ -1,17 +1,10 @@
 #pragma once
 
 #include "compute/base/chance.h"
+#include "compute/estimate/kernel/tallies.h"
 #include "compute/estimate/recording.h"
 
 namespace pagefit {
-
-/// The end of a channel's range on one side.
-struct Extreme {
-    double value = 0;
-    std::size_t count = 0;
-    std::size_t adjacent = 0;  ///< of those, the samples that follow another
-    std::size_t nextCount = 0; ///< of the nearest other value
-};
 
 /// What one pass over a channel's samples shows. Non-finite samples are counted, and otherwise passed over.
 struct Levels {
@@ -35,17 +28,19 @@ struct Levels {
     [[nodiscard]] bool isSpiky() const { return peak() > neverByChance * noise; }
 };
 
-[[nodiscard]] Levels measureLevels(std::span<const double> samples);
+/// Of several series of one length. They stay on their card.
+[[nodiscard]] std::vector<Levels> measureLevels(std::span<const SampleArray* const> series);
 
 /// A channel that carries the test signal: a reference if there are any, and else an input.
 struct Drive {
     const TimeSeries& series;
     const Levels& levels;
+    const double* samples = series.samples.data();
 
     /// From the median, in units of the peak; 0 where not finite. `index` counts through all runs.
     [[nodiscard]] double operator[](std::size_t index) const
     {
-        const double value = (series.samples[index] - levels.median) / levels.peak();
+        const double value = (samples[index] - levels.median) / levels.peak();
         return std::isfinite(value) ? value : 0;
     }
 };

@@ -2,10 +2,12 @@
 
 #include "compute/base/chance.h"
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/estimate/real_fft.h"
 #include "compute/estimate/signals/holds.h"
 #include "compute/estimate/signals/steps.h"
 
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -34,29 +36,44 @@ struct SelfCorrelation {
 SelfCorrelation selfCorrelation(std::span<const Drive> drives, std::size_t first, std::size_t count)
 {
     const std::size_t length = std::bit_ceil(count + count / 2);
-    const auto padded = makeFftArray<double>(length);
-    const auto lines = makeFftArray<Complex>(length / 2 + 1);
-    std::vector<double> power(length / 2 + 1);
-    std::vector<double> energyBefore(count + 1);
     const RealFft fft(length);
-    for (const Drive& drive : drives) {
-        std::fill_n(padded.get(), length, 0);
-        for (std::size_t i = 0; i < count; ++i)
-            padded[i] = drive[first + i];
-        const double mean = std::reduce(padded.get(), &padded[count]) / static_cast<double>(count);
-        for (std::size_t i = 0; i < count; ++i) {
-            padded[i] -= mean;
-            energyBefore[i + 1] += padded[i] * padded[i];
+    // Each drive's lines are aligned as the first's.
+    const std::size_t stride = length / 2 + 4;
+    Buffer<double> padded(drives.size() * length);
+    Buffer<Complex> lines(drives.size() * stride);
+    std::vector<double> means(drives.size());
+    parallelFor(drives.size(), 8192 / count, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t drive = begin; drive < end; ++drive) {
+            double* const own = &padded[drive * length];
+            for (std::size_t i = 0; i < count; ++i)
+                own[i] = drives[drive][first + i];
+            const double mean = means[drive] = std::reduce(own, own + count) / static_cast<double>(count);
+            std::fill(std::transform(own, own + count, own, [mean](double value) { return value - mean; }),
+                      own + length, 0);
+            fft.run(own, &lines[drive * stride]);
         }
-        fft.run(padded.get(), lines.get());
-        for (std::size_t i = 0; i < power.size(); ++i)
-            power[i] += std::norm(lines[i]) / static_cast<double>(length);
-    }
+    });
+    Buffer<double> power(length / 2 + 1);
+    Buffer<double> energyBefore(count + 1);
+    energyBefore[0] = 0;
+    parallelFor(length / 2 + 1, 8192, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            power[i] = 0;
+            for (std::size_t drive = 0; drive < drives.size(); ++drive)
+                power[i] += std::norm(lines[drive * stride + i]) / static_cast<double>(length);
+            // The power spectrum is real and even, so the forward transform also takes it back.
+            padded[i] = padded[(length - i) & (length - 1)] = power[i];
+        }
+    });
+    parallelFor(count, 8192, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            energyBefore[i + 1] = 0;
+            for (std::size_t drive = 0; drive < drives.size(); ++drive)
+                energyBefore[i + 1] += std::pow(drives[drive][first + i] - means[drive], 2);
+        }
+    });
     std::partial_sum(energyBefore.begin(), energyBefore.end(), energyBefore.begin());
-    // The power spectrum is real and even, so the forward transform also takes it back.
-    for (std::size_t i = 0; i < length; ++i)
-        padded[i] = power[std::min(i, length - i)];
-    fft.run(padded.get(), lines.get());
+    fft.run(padded.data(), lines.data());
 
     SelfCorrelation correlation{std::vector<double>(count / 2 + 1)};
     for (std::size_t lag = 0; lag < correlation.byLag.size(); ++lag) {
@@ -178,6 +195,32 @@ std::vector<double> sortedPowers(const Drive& drive, std::size_t first, std::siz
     return power;
 }
 
+/// A spread sample of the first `reach` of some samples.
+class RepeatProbes {
+public:
+    RepeatProbes(std::span<const double> samples, std::size_t reach, std::size_t count)
+        : m_samples(samples), m_places(spreadIndices(reach, count)), m_values(m_places.size())
+    {
+        std::ranges::transform(m_places, m_values.begin(), [&](std::size_t place) { return samples[place]; });
+        // Unrelated values differ by twice their power, and a period's by under a quarter of that.
+        m_allowed = varianceOf(m_values) * static_cast<double>(m_values.size()) / 2;
+    }
+
+    [[nodiscard]] bool repeatAfter(std::size_t lag) const
+    {
+        double apart = 0;
+        for (std::size_t probe = 0; probe < m_values.size() && !(apart > m_allowed); ++probe)
+            apart += std::pow(m_samples[m_places[probe] + lag] - m_values[probe], 2);
+        return !(apart > m_allowed);
+    }
+
+private:
+    std::span<const double> m_samples;
+    std::vector<std::size_t> m_places;
+    std::vector<double> m_values;
+    double m_allowed = 0;
+};
+
 } // namespace
 
 bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, std::size_t shortest,
@@ -186,24 +229,21 @@ bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, st
     const Excerpt active = activePart(recording, drives, 0);
     if (drives.empty() || active.samples < 2 * shortest)
         return false;
-    // Probes beyond any fade-in. Unrelated values differ by twice their power, and a period's by under a
-    // quarter of that.
+    // Probes beyond any fade-in.
     const std::span<const double> samples =
         recording.samplesOf(drives.front().series, active).subspan(active.samples / partsOfFade);
-    std::vector<double> probes;
-    const std::vector<std::size_t> places = spreadIndices(active.samples / 4, 32);
-    probes.reserve(places.size());
-    for (const std::size_t place : places)
-        probes.push_back(samples[place]);
-    const double allowed = varianceOf(probes) * static_cast<double>(probes.size()) / 2;
-    for (std::size_t lag = shortest; lag <= std::min(longest, active.samples / 2); ++lag) {
-        double apart = 0;
-        for (std::size_t probe = 0; probe < probes.size() && !(apart > allowed); ++probe)
-            apart += std::pow(samples[places[probe] + lag] - probes[probe], 2);
-        if (!(apart > allowed))
-            return true;
-    }
-    return false;
+    // Noise passes a few probes at one lag in 200,000, and so at some lag of a long run. It never passes
+    // many.
+    const RepeatProbes few(samples, active.samples / 4, 32);
+    const RepeatProbes many(samples, active.samples / 4, 1024);
+    std::atomic<bool> found = false;
+    parallelFor(std::min(longest, active.samples / 2) + 1 - shortest, 4096,
+                [&](std::size_t begin, std::size_t end) {
+                    for (std::size_t lag = shortest + begin; lag < shortest + end && !found; ++lag)
+                        if (few.repeatAfter(lag) && many.repeatAfter(lag))
+                            found = true;
+                });
+    return found;
 }
 
 std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt period)

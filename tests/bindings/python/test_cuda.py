@@ -6,7 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import pagefit
 
@@ -79,8 +79,22 @@ def test_fit_and_response_on_the_card(problem, rng, card):
     u = rng.normal(size=(8192, 2))
     y = np.roll(u, 1, 0) + 0.01 * rng.normal(size=u.shape)
     response, wanted = pagefit.response(there(u), there(y), 100), pagefit.response(u, y, 100)
-    assert_array_equal(back(response.X), wanted.X)
-    assert_array_equal(*(pagefit.model(each, max_order=2, delay=True).X_model for each in (response, wanted)))
+    assert_allclose(back(response.X), wanted.X, atol=1e-10)
+    assert_allclose(*(pagefit.model(each, max_order=2, delay=True).X_model for each in (response, wanted)), atol=1e-6)
+    assert_array_equal(back(pagefit.response(there(u), there(y), 100, solver="cpu").X), wanted.X)
+
+
+@pytest.mark.parametrize("options", [{"method": "segments", "segment": 600}, {"method": "local"},
+                                     {"method": "segments", "gain_b": [2, 3], "pages": "2-40"}])
+def test_samples_on_the_card_in_any_layout(rng, torch, options):
+    u = rng.normal(size=(3, 2, 4000)).astype(np.float32).T
+    y = np.roll(u, 1, 0) + 0.01 * rng.normal(size=u.shape)
+    wanted = pagefit.response(u, y, 100, solver="cpu", **options)
+    card_u, card_y = torch.from_numpy(u).cuda(), torch.from_numpy(np.repeat(y, 2, 0)).cuda()[::2]
+    for given in ((card_u, card_y), (card_u, y), (u, y)):
+        found = pagefit.response(*given, 100, solver="gpu", **options)
+        assert found.solver == "gpu"
+        assert_allclose(torch.as_tensor(found.X).cpu().numpy(), wanted.X, atol=1e-10)
 
 
 def test_slices_and_few_careful_pages(rng, torch):
