@@ -42,7 +42,7 @@ set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT ${PAGEFIT_PACKAGER})
 set(CPACK_PACKAGE_DESCRIPTION "Fits A X = B at every frequency line of a measurement, on the GPU or the CPU,
-checks every answer, and shows residuals, error maps and outliers.
+checks every answer, and goes on to responses, margins and mode shapes.
 It has a window, a command line, a C library, and a function for MATLAB and Octave.
 ${gpu_sentence}")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
