@@ -12,8 +12,9 @@ namespace {
 
 /// What a channel does at one end of its range.
 struct Stay {
-    double effect = 0; ///< the share by which X changes, if it was cut off there
+    double energy = 0; ///< its share there, about the mean. X changes by about as much.
     double entry = 0;  ///< the usual change by which it gets there
+    double depth = 0;  ///< how far beyond it a parabola of that slope would go, in the mean
     double pace = 0;   ///< its mean change, where it changes at all
 };
 
@@ -50,13 +51,10 @@ Stay stayAt(const Recording& recording, const TimeSeries& series, double limit)
     const double mean = sum / count;
     const double energy = squares - sum * mean;
     const double entry = entries.empty() ? 0 : medianOf(std::move(entries));
-    // The last step is half of the slope, and a parabola of that slope holds this much beyond the limit.
-    const double cutOff = entry * lengthsSquared / 3;
-    // A long stay hides no more than it shows. A channel that is nearly always at its limit has its mean
-    // there too.
-    const double most = std::max(there * mean * mean / energy, there / count);
-    return {std::min(std::max(cutOff * std::abs(mean) / energy, cutOff / std::sqrt(energy * count)), most),
-            entry, travel / moves};
+    // A channel that is nearly always at its limit has its mean there too. The last step is half of the
+    // slope.
+    return {std::max(there * mean * mean / energy, there / count), entry, entry * lengthsSquared / there / 3,
+            travel / moves};
 }
 
 /// Noise of a converter's step leaves under a third of the samples as they were.
@@ -109,8 +107,11 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
     // A fast channel skips a few steps even so, and a simulated one creeps in by its rounding errors.
     constexpr double mostSteps = 4;
     constexpr double rounding = 1e-9;
+    // The top of a smooth peak lies within the last few steps.
+    if (stay.depth < mostSteps * levels.step)
+        return 0;
     const bool crept = stay.entry < std::max(mostSteps * levels.step, rounding * levels.peak());
-    return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.effect;
+    return (crept || (isInput && study.hits().empty())) && keepsLevels() ? 0 : stay.energy;
 }
 
 /// Samples at the limits, with those that lie close together joined.
