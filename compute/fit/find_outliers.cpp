@@ -116,7 +116,8 @@ void countMarks(const SearchResults& results, std::size_t judged, Fit& fit)
         fit.summary.rows[row].outlierShare = static_cast<double>(total[row]) / static_cast<double>(judged);
 }
 
-std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::size_t judged)
+std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::size_t judged,
+                                      bool ofRecording)
 {
     std::vector<double> scores;
     std::vector<double> shares;
@@ -126,7 +127,9 @@ std::vector<std::size_t> findSuspects(const std::vector<RowVerdict>& rows, std::
             shares.push_back(row.outlierShare);
         }
     const double scoreLimit = judged >= leastPagesForMedians ? std::max(1.0, 2 * medianOf(scores)) : HUGE_VAL;
-    const double shareLimit = std::max(0.05, 3 * medianOf(shares));
+    // A test signal may have only a few lines. One or two marks among them are isolated outliers.
+    const double ofTwoMarks = ofRecording ? std::min(shareOf(2, judged), 0.5) : 0;
+    const double shareLimit = std::max({0.05, 3 * medianOf(shares), ofTwoMarks});
     // Where even the quieter rows differ much, as under friction, a loud one is only the end of their range.
     std::ranges::sort(scores);
     const double spread = judged >= leastPagesForMedians && !scores.empty() && scores[scores.size() / 4] > 0
@@ -239,7 +242,7 @@ void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit)
     for (std::size_t row = 0; row < rows; ++row)
         fit.summary.rows[row].medianScore = scores[row];
     countMarks(results, judged.size(), fit);
-    fit.summary.suspectRows = findSuspects(fit.summary.rows, judged.size());
+    fit.summary.suspectRows = findSuspects(fit.summary.rows, judged.size(), methodOf(batch) != nullptr);
     fit.score = std::move(results.score);
     fit.outlier = std::move(results.outlier);
     fit.summary.marked = markedCells(fit);

@@ -81,9 +81,14 @@ private slots:
         for (int signal = 0; signal < Signals; ++signal)
             for (std::uint64_t seed = 1; seed <= 9; ++seed) {
                 const auto [rig, recording] = draw(static_cast<Signal>(signal), seed, 3000);
-                const Measured measured(recording, {});
+                // As in the window.
+                const Measured measured(recording, {}, {.outliers = OutlierMode::Mark});
                 const auto [error, coverage] = measured.against(rig);
-                QVERIFY2(measured.alarms().empty() && error < 0.05 && coverage > 0.8,
+                const bool quiet =
+                    std::ranges::all_of(measured.fit.summary.findings, [](const Finding& finding) {
+                        return finding.severity == Severity::Note;
+                    });
+                QVERIFY2(quiet && error < 0.05 && coverage > 0.8,
                          qPrintable(QString("signal %1, seed %2, %3: off by %4, covered %5; %6")
                                         .arg(signal)
                                         .arg(seed)

@@ -60,8 +60,8 @@ bool isDueToMarks(const Fit& fit, std::size_t page)
     return marked > others;
 }
 
-/// Three times a small residual is still small. And at an antiresonance it is the response that is weak,
-/// while the noise is as on the pages around.
+/// Three times a small residual is still small. And at an antiresonance, or a notch of the drive, it is the
+/// response that is weak, while the noise is as on the pages around.
 bool isDisturbed(const Fit& fit, std::size_t page)
 {
     // Beyond the skirts of a tone under a window.
@@ -72,10 +72,12 @@ bool isDisturbed(const Fit& fit, std::size_t page)
     const std::size_t below = page - std::min(page, beside);
     const std::size_t above = std::min(page + beside, fit.shape.pages - 1);
     for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
-        const auto error = [&](std::size_t at) { return fit.standardError[fit.entry(at, 0, output)]; };
+        const auto noise = [&](std::size_t at) {
+            return fit.standardError[fit.entry(at, 0, output)] * fit.columnNorm[at * fit.shape.columns];
+        };
         if (fit.relres[page * fit.shape.outputs + output] > leastRelres &&
             fit.freedom[page * fit.shape.outputs + output] > leastFreedom &&
-            error(page) > error(below) + error(above))
+            noise(page) > 2 * std::max(noise(below), noise(above)))
             return true;
     }
     return false;

@@ -8,6 +8,36 @@
 namespace pagefit {
 namespace {
 
+/// The share by which a cell of usual leverage moves X. The standard error holds it, and so bounds that.
+double effectOfCell(const Fit& fit, Cell cell)
+{
+    const double score = fit.score[cell.page * fit.shape.rows + cell.row];
+    double widest = 0;
+    for (std::size_t entry = fit.entry(cell.page, 0, 0); entry < fit.entry(cell.page + 1, 0, 0); ++entry)
+        widest = std::fmax(widest, fit.standardError[entry] / std::abs(fit.x[entry]));
+    return widest * score / std::sqrt(score * score + shareOf(fit.shape.rows, fit.shape.columns));
+}
+
+/// In a recording, an outlier counts by what it does to X. Ready-made pages may be anything, so all theirs
+/// do.
+bool mayMoveX(const Examination& exam, std::size_t row)
+{
+    for (std::size_t page = 0; page < exam.fit.shape.pages && exam.method() != nullptr; ++page)
+        if (exam.fit.excited[page] != 0 && effectOfCell(exam.fit, {page, row}) > negligibleEffect)
+            return true;
+    return exam.method() == nullptr;
+}
+
+bool movesXBeyondBand(const Examination& exam, Cell cell)
+{
+    // The 95% band, in squared standard errors.
+    constexpr double band = 3;
+    const Fit& fit = exam.fit;
+    const double score = fit.score[cell.page * fit.shape.rows + cell.row];
+    return exam.method() == nullptr || (score * score > band * shareOf(fit.shape.rows, fit.shape.columns) &&
+                                        effectOfCell(fit, cell) > negligibleEffect);
+}
+
 void addSuspects(Examination& exam)
 {
     const Summary& summary = exam.fit.summary;
@@ -20,8 +50,10 @@ void addSuspects(Examination& exam)
         if (cell != summary.marked.worst.end())
             evidence.cells = {*cell};
         // A row that is merely among the louder ones needs a weight, and no blame.
-        exam.add({FindingKind::Suspect, Severity::Caution, std::move(headline), std::move(message),
-                  std::move(evidence), exam.excluding(rows), summary.rows[rows.front()].outlierShare >= 0.5});
+        const bool grave = std::ranges::any_of(rows, [&](std::size_t row) { return mayMoveX(exam, row); });
+        exam.add({FindingKind::Suspect, grave ? Severity::Caution : Severity::Note, std::move(headline),
+                  std::move(message), std::move(evidence), exam.excluding(rows),
+                  summary.rows[rows.front()].outlierShare >= 0.5});
     };
     for (const std::size_t& row : suspects.first(named)) {
         const RowVerdict& verdict = summary.rows[row];
@@ -41,10 +73,13 @@ void addStrays(Examination& exam)
     if (marked.strays == 0)
         return;
     const bool rejected = fit.options.outliers == OutlierMode::Reject;
-    Finding finding{FindingKind::IsolatedOutliers, rejected ? Severity::Note : Severity::Caution,
+    Finding finding{FindingKind::IsolatedOutliers, Severity::Note,
                     counted(marked.strays, "isolated outlier") + (rejected ? ", rejected." : ".")};
     std::ranges::copy_if(marked.worst, std::back_inserter(finding.evidence.cells),
                          [&](Cell cell) { return !isSuspectRow(fit, cell.row); });
+    if (!rejected &&
+        std::ranges::any_of(finding.evidence.cells, [&](Cell cell) { return movesXBeyondBand(exam, cell); }))
+        finding.severity = Severity::Caution;
     const Cell worst = finding.evidence.cells.front();
     finding.message =
         fmt::format("{} is {:.3g} noise deviations off.", marked.strays == 1 ? "It" : "The worst",
