@@ -32,7 +32,8 @@ void Baseline::followDocument()
         m_tried = m_tried && !m_jobs.busy();
         m_pause.stop();
         m_jobs.cancel();
-    } else if (m_document.isSolved() && !m_tried && m_document.solution()->fit->solver != "eigen") {
+    } else if (m_document.isSolved() && m_document.dataset()->fitsRows() && !m_tried &&
+               m_document.solution()->fit->solver != "eigen") {
         m_pause.start();
     }
 }

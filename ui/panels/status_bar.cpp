@@ -99,10 +99,13 @@ void StatusBar::showTimes()
     if (const auto& solution = m_document.solution()) {
         if (solution->fit->options.outliers != OutlierMode::Off)
             parts.append("fit with outlier search " + durationText(solution->fit->seconds));
-        parts.append(baselineMarkup(*solution, m_baseline));
-        reasons.append(
-            "The time of each solver for the fit and its check, and the largest relative difference "
-            "between their answers on the pages of full rank. Click it for that of each page.");
+        // The X of local models is not the solver's.
+        if (solution->dataset->fitsRows()) {
+            parts.append(baselineMarkup(*solution, m_baseline));
+            reasons.append(
+                "The time of each solver for the fit and its check, and the largest relative difference "
+                "between their answers on the pages of full rank. Click it for that of each page.");
+        }
         if (!m_baseline.failure().isEmpty())
             reasons.append("No Eigen baseline: " + m_baseline.failure());
         if (!solution->fit->solverNote.empty())
