@@ -118,46 +118,56 @@ std::optional<std::pair<Estimate, Fit>> tryLocal(Study& study, const Context& co
     return std::nullopt;
 }
 
+/// How many times as wide the bands of an estimate are as those of local models, on its usual line.
+double bandsOverLocal(const Estimate& made, const Fit& fit, const std::pair<Estimate, Fit>& local)
+{
+    const std::vector<double>& axis = local.first.batch.axis;
+    const Fit& fine = local.second;
+    std::vector<double> ratios;
+    for (std::size_t line = 0; line < fit.shape.pages; ++line) {
+        const auto page = static_cast<std::size_t>(
+            std::ranges::lower_bound(axis, made.batch.axis[line] - axis[0] / 2) - axis.begin());
+        for (std::size_t entry = 0;
+             entry < fit.entry(1, 0, 0) && fit.excited[line] != 0 && page < axis.size(); ++entry) {
+            const double error =
+                fine.excited[page] != 0 ? fine.standardError[fine.entry(page, 0, 0) + entry] : NAN;
+            ratios.push_back(
+                std::isnan(error)
+                    ? 0
+                    : std::fmin(fit.standardError[fit.entry(line, 0, 0) + entry] / error, HUGE_VAL));
+        }
+    }
+    return medianOf(std::move(ratios));
+}
+
 /// Local models allow for a transient that outlasts the periods, if enough lines are driven to tell it.
 Estimate withoutTransient(Estimate periods, Study& study, const Context& context)
 {
-    auto tried = tryLocal(study, context,
-                          "The periods end before the response has settled, which local models allow for.");
-    if (!tried)
-        return periods;
-    const Fit coarse = trialFit(periods, study, context);
-    const Fit& fine = tried->second;
-    std::vector<double> gains;
-    for (std::size_t line = 0; line < coarse.shape.pages; ++line) {
-        const std::vector<double>& axis = tried->first.batch.axis;
-        const auto page = static_cast<std::size_t>(
-            std::ranges::lower_bound(axis, periods.batch.axis[line] - axis[0] / 2) - axis.begin());
-        for (std::size_t entry = 0;
-             entry < coarse.entry(1, 0, 0) && coarse.excited[line] != 0 && page < axis.size(); ++entry) {
-            const double error =
-                fine.excited[page] != 0 ? fine.standardError[fine.entry(page, 0, 0) + entry] : NAN;
-            gains.push_back(
-                std::isnan(error)
-                    ? 0
-                    : std::fmin(coarse.standardError[coarse.entry(line, 0, 0) + entry] / error, HUGE_VAL));
-        }
-    }
     // Half of the periods give bands 1.4 times as wide as all, so a transient shows in more than that.
     constexpr double leastGain = 2;
-    return medianOf(std::move(gains)) > leastGain ? std::move(tried->first) : std::move(periods);
+    auto tried = tryLocal(study, context,
+                          "The periods end before the response has settled, which local models allow for.");
+    return tried && bandsOverLocal(periods, trialFit(periods, study, context), *tried) > leastGain
+               ? std::move(tried->first)
+               : std::move(periods);
 }
 
-/// A step test must forecast an output that has not settled. Local models need not, if the drive changes more
-/// often than their transient has unknowns.
-Estimate withoutForecast(Estimate steps, Study& study, const Context& context)
+/// A step test must start and end at rest. Local models need not, if the drive changes more often than their
+/// transient has unknowns. Where both are right, those unknowns make their bands the wider ones.
+Estimate stepsOrLocal(Estimate steps, Study& study, const Context& context)
 {
     constexpr std::size_t unknownsOfTransient = 3;
-    if (study.levelChanges().value_or(0) <= unknownsOfTransient * study.recording.runs ||
-        trialFit(steps, study, context).summary.finding(FindingKind::Unsettled) == nullptr)
+    if (study.levelChanges().value_or(0) <= unknownsOfTransient * study.recording.runs)
         return steps;
-    auto tried = tryLocal(study, context,
-                          "The steps end before the response has settled, which local models allow for.");
-    return tried && tried->second.excited.front() != 0 ? std::move(tried->first) : std::move(steps);
+    auto tried =
+        tryLocal(study, context,
+                 "The response is not at rest before and after the steps, which local models allow for.");
+    if (!tried || tried->second.excited.front() == 0)
+        return steps;
+    const Fit fit = trialFit(steps, study, context);
+    return fit.summary.finding(FindingKind::Unsettled) != nullptr || bandsOverLocal(steps, fit, *tried) > 1
+               ? std::move(tried->first)
+               : std::move(steps);
 }
 
 void giveReason(Estimate& made, const std::string& reason)
@@ -176,7 +186,7 @@ Estimate estimateAutomatically(Study& study, const Context& context)
     if (&method != &localMethod) {
         Estimate made = estimate(study, method, method.suits(study));
         if (&method == &stepsMethod)
-            return withoutForecast(std::move(made), study, context);
+            return stepsOrLocal(std::move(made), study, context);
         return made.mayHoldTransient ? withoutTransient(std::move(made), study, context) : std::move(made);
     }
 

@@ -291,6 +291,34 @@ private slots:
         QCOMPARE_LT(std::abs(measured.fit.x[0] * (200.0 - 199.0 * back) - 1.0), 0.01);
     }
 
+    void manyStepsNeedNotStartAtRest()
+    {
+        Recording recording{1, 4000, 1, 0, {{{"heater"}, Samples(4000)}}, {{{"temperature"}, Samples(4000)}}};
+        Noise random(1, 0);
+        double level = 50;
+        double lagged = 0;
+        for (std::size_t i = 0; i < 4000; ++i) {
+            level = i % 100 == 0 && i > 0 && i < 3000 ? 20 + 60 * random.uniform() : level;
+            recording.inputs[0].samples[i] = level;
+            lagged += (level - lagged) / 100;
+            recording.outputs[0].samples[i] = lagged + 0.02 * random.normal();
+        }
+        const Measured measured(recording, automatically, {.outliers = OutlierMode::Mark});
+        QCOMPARE(measured.batch->provenance->method.c_str(), "local");
+        QVERIFY(measured.fit.summary.suspectRows.empty());
+    }
+
+    void namesBurstsThatStartWithTheRun()
+    {
+        const Recording recording = TestRig().record([](Noise& random) {
+            Samples samples = whiteDrive(8000)(random);
+            for (std::size_t i = 0; i < samples.size(); ++i)
+                samples[i] *= i % 1000 < 600 ? 1 : 0;
+            return samples;
+        });
+        QVERIFY(Measured(recording, {.method = "local"}).batch->provenance->recognised.starts_with("Bursts"));
+    }
+
     void burstsFeignNoDelay()
     {
         // The first input moves nothing, and the bursts of both come at the same times.

@@ -145,7 +145,9 @@ std::string nameOfSignal(Study& study, bool differenced)
     if (const std::size_t holds = findHolds(study.recording, study.drives, first).size();
         holds > 1 && holds < 64)
         return "Changing levels";
-    return returnsToRest(study.recording, study.drives, first) ? "Bursts" : "Broadband signal";
+    return !study.drives.empty() && pausesOften(study.recording, study.drives.front(), first)
+               ? "Bursts"
+               : "Broadband signal";
 }
 
 Estimate makeLocalModels(Study& study, bool differenced)

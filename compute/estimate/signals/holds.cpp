@@ -4,6 +4,8 @@
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 
+#include <numeric>
+
 namespace pagefit {
 namespace {
 
@@ -171,6 +173,23 @@ bool followsRamp(const Recording& recording, std::span<const Drive> drives, Exce
                    rest.at(block) = means.at(block) - offsetOf(block) * rise / squares;
                return varianceOf(rest) < mostLeft * varianceOf(means);
            });
+}
+
+bool pausesOften(const Recording& recording, const Drive& drive, Excerpt part)
+{
+    // Even a slow signal is 20 dB under its mean power for only 8% of the time.
+    constexpr double powerOfSilence = 0.01;
+    constexpr double leastPause = 0.2;
+    constexpr std::size_t block = 8;
+    const std::vector<std::size_t> places = spreadIndices(part.samples / block, 256);
+    std::vector<double> powers(places.size());
+    for (std::size_t index = 0; index < places.size() * block; ++index)
+        powers[index / block] +=
+            std::pow(drive[recording.indexOf(part) + places[index / block] * block + index % block], 2);
+    const double silence =
+        powerOfSilence * std::reduce(powers.begin(), powers.end()) / static_cast<double>(powers.size());
+    const auto silent = std::ranges::count_if(powers, [&](double power) { return power < silence; });
+    return shareOf(silent, powers.size()) > leastPause && !drive.levels.hasFewValues();
 }
 
 bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part)

@@ -18,6 +18,9 @@ namespace pagefit {
 /// Whether a straight line is nearly all that some drive does slowly.
 [[nodiscard]] bool followsRamp(const Recording& recording, std::span<const Drive> drives, Excerpt part);
 
+/// Whether a drive of many values is silent for a good part of the time, as between bursts.
+[[nodiscard]] bool pausesOften(const Recording& recording, const Drive& drive, Excerpt part);
+
 /// Whether the drives have come back to where they began, and stay there to the end of the part.
 [[nodiscard]] bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part);
 

@@ -165,21 +165,6 @@ std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Dr
     return periods;
 }
 
-bool isBurst(const Drive& drive, std::size_t first, std::size_t length)
-{
-    constexpr std::size_t blocks = 16;
-    const auto period = std::span(drive.series.samples).subspan(first, length);
-    // A block of a multisine is never 20 dB under its mean, and a burst pauses for a fifth of its time or
-    // more.
-    constexpr double powerOfSilence = 0.01;
-    constexpr double leastPause = 0.2;
-    const double silence = powerOfSilence * varianceOf(period);
-    std::size_t silent = 0;
-    for (std::size_t block = 0; block < blocks && length >= 8 * blocks; ++block)
-        silent += varianceOf(period.subspan(block * length / blocks, length / blocks)) < silence ? 1 : 0;
-    return shareOf(silent, blocks) > leastPause && !drive.levels.hasFewValues();
-}
-
 /// Of the lines above 0 Hz, strongest first.
 std::vector<double> sortedPowers(const Drive& drive, std::size_t first, std::size_t length)
 {
@@ -271,7 +256,7 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
         return "Repeated steps";
     if (crossings > 4 && hasSteadyAmplitude({&drive, 1}, first, period.samples))
         return "Repeated sweep";
-    if (isBurst(drive, first, period.samples))
+    if (pausesOften(recording, drive, period))
         return "Repeated burst";
     // The second line of a sawtooth has a quarter of the power of its first.
     return 3 * power[1] > power[0] ? "Multisine" : "Repeated waveform";
