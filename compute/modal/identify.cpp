@@ -1,8 +1,8 @@
 #include "compute/modal/identify.h"
 
 #include "compute/base/errors.h"
+#include "compute/base/order_statistics.h"
 #include "compute/modal/noise.h"
-#include "compute/modal/roles.h"
 #include "compute/modal/search/compress.h"
 #include "compute/modal/search/delay.h"
 #include "compute/modal/search/price.h"
@@ -17,8 +17,6 @@
 namespace pagefit::modal {
 namespace {
 
-/// With more inputs the search takes the entries singly, and finds the participations afterwards.
-constexpr Index mostInputsSearched = 6;
 /// In radians at the highest line. The poles for a longer delay would be many, and hide the need for --delay.
 constexpr double longestDelayInPoles = 40;
 
@@ -56,24 +54,50 @@ std::vector<Complex> polesOf(const Terms& terms)
     return poles;
 }
 
+Rules rulesFor(const Curves& curves, const ModelOptions& options, double shift)
+{
+    return {.unstable = options.stable ? Rules::Unstable::None : Rules::Unstable::Kept,
+            .fitsDelay = options.delay,
+            .leastDelay = options.delay ? -INFINITY : 0.0,
+            .axis = -shift,
+            .maxOrder = std::min(static_cast<Index>(options.maxOrder), curves.lines() * curves.inputs / 2)};
+}
+
+/// No stage knows its length, so each tick takes a share of what is left of it.
+class Meter {
+public:
+    explicit Meter(const Progress& progress) : m_progress(progress) {}
+
+    /// Half way is reached after so many passes over these curves.
+    void enter(double from, double to, const Curves& curves, double passes)
+    {
+        m_from = from;
+        m_to = to;
+        const Index ticksOfPass = 2 + 2 * curves.lines() / linesOfChunk + curves.groupCount();
+        m_halfWay = passes * static_cast<double>(ticksOfPass);
+        m_ticks = 0;
+    }
+    void tick()
+    {
+        const double ticks = ++m_ticks;
+        m_progress.report(modelStage, std::lerp(m_from, m_to, ticks / (ticks + m_halfWay)));
+    }
+
+private:
+    const Progress& m_progress;
+    double m_from = 0;
+    double m_to = 0;
+    double m_halfWay = 1;
+    std::atomic<int> m_ticks = 0;
+};
+
 class Stages {
 public:
     Stages(Measured& data, const ModelOptions& options, double shift, const Progress& progress)
-        : m_data(data), m_curves(data.curves),
-          m_options(options), m_rules{.unstable =
-                                          options.stable ? Rules::Unstable::None : Rules::Unstable::Kept,
-                                      .fitsDelay = options.delay,
-                                      .leastDelay = options.delay ? -INFINITY : 0.0,
-                                      .axis = -shift,
-                                      .maxOrder = std::min<Index>(static_cast<Index>(options.maxOrder),
-                                                                  m_curves.lines() * m_curves.inputs / 2)}
+        : m_data(data), m_curves(data.curves), m_options(options),
+          m_rules(rulesFor(m_curves, options, shift)), m_meter(std::make_shared<Meter>(progress))
     {
-        // No stage knows its length, so each step takes a share of what is left of it.
-        m_rules.tick = [this, &progress] {
-            const double steps = ++m_steps;
-            progress.report("Fitting the model",
-                            std::lerp(m_span.first, m_span.second, steps / (steps + 200)));
-        };
+        m_curves.tick = [meter = m_meter] { meter->tick(); };
     }
 
     [[nodiscard]] Identified run()
@@ -82,34 +106,15 @@ public:
             refit(startingPoles(*m_options.poles, m_data, m_rules));
         else
             search();
-        enter(0.7, 0.9);
-        NormalEquations normal;
-        const bool searchedAll = !m_few && !isFlat();
-        TermFit& fit = m_result.fit;
-        fit = finished(m_curves, m_terms, m_delay, m_rules, !m_options.poles && !searchedAll, normal);
-        if (!std::isfinite(fit.cost))
-            throw InputError(
-                "No model could be fitted: the response holds values that are too large or too small.");
-        enter(0.9, 1);
-        m_result.residual = residualOf(m_curves, fit);
-        m_result.errors = errorsOf(m_curves, fit, m_result.residual, std::move(normal), m_rules);
-        m_result.roles =
-            rolesOf(m_curves, fit, m_result.errors, m_options.poles ? fit.terms : m_outline, m_rules);
+        finish();
+        if (m_steep || broadOrderOf(m_curves, m_outline) >= leaningOrder)
+            tryFilter();
         if (m_rules.fitsDelay && !m_options.delay)
             replaceDelay();
-        m_result.moving.resize(fit.terms.size());
-        for (const MovingPole& pole : m_moving)
-            if (const Index term = termLike(m_curves, fit.terms, pole.pole); term >= 0)
-                m_result.moving[term] = pole;
         return std::move(m_result);
     }
 
 private:
-    void enter(double from, double to)
-    {
-        m_span = {from, to};
-        m_steps = 0;
-    }
     [[nodiscard]] bool isFlat() const { return m_curves.inputs > mostInputsSearched; }
     [[nodiscard]] const Curves& searchable() const { return m_few ? *m_few : m_curves; }
 
@@ -121,10 +126,10 @@ private:
             m_few = compressed(m_curves);
     }
 
-    /// Takes terms from the searchable curves to all entries.
-    [[nodiscard]] Terms forAllEntries(Terms terms, double delay) const
+    /// The terms of the searchable curves, as those of all inputs.
+    [[nodiscard]] Terms termsFor(const Curves& curves) const
     {
-        return isFlat() ? fittedAt(m_curves, polesOf(terms), delay, m_rules).terms : std::move(terms);
+        return isFlat() ? termsAt(curves, polesOf(m_terms), m_delay, m_rules) : m_terms;
     }
 
     /// The shapes for these terms, with the trust that their misfit calls for.
@@ -139,6 +144,7 @@ private:
         m_terms = std::move(fit.terms);
         m_delay = fit.delay;
     }
+    void conclude(Explained fit) { static_cast<Explained&>(m_result) = std::move(fit); }
 
     /// Where the response states no noise, takes it from the residual. Returns whether it is much less.
     bool reweigh(const Terms& terms)
@@ -146,13 +152,17 @@ private:
         if (m_data.hasNoise)
             return false;
         const double rise = weighByRoughness(m_curves, residualOf(m_curves, fitted(m_curves, terms)));
+        if (m_trueWeights) {
+            m_trueWeights = m_curves.weight;
+            m_curves.weight = weightsWithinRange(m_curves);
+        }
         compress();
         return rise > 1.5;
     }
 
     void refit(const std::vector<Complex>& poles)
     {
-        enter(0, 0.7);
+        m_meter->enter(0, 0.5, m_curves, 10);
         TermFit fit = fittedAt(m_curves, poles, 0, m_rules);
         if (m_options.delay)
             if (TermFit late = fittedAt(m_curves, poles, likelyDelayOf(m_curves).delay, m_rules);
@@ -164,121 +174,189 @@ private:
 
     void search()
     {
-        enter(0, 0.5);
+        m_meter->enter(0, 0.02, m_curves, 1);
         compress();
-        outline();
-        if (reweigh(forAllEntries(m_terms, m_delay)) && m_roughOutline)
+        m_meter->enter(0.02, 0.4, searchable(), 40);
+        if (outline().misses)
+            outlineWithinRange();
+        if (!m_data.hasNoise && reweigh(termsFor(m_curves)) && m_roughOutline)
             outline();
-        enter(0.5, 0.7);
         m_rules.fitsDelay |= m_delay != 0;
+        m_meter->enter(0.4, 0.5, m_curves, 40);
         alignPoints();
         const Curves loose = tolerant(searchable());
         take(withWholePeaks(loose, fitted(loose, m_terms), m_rules));
         m_outline = m_terms;
         m_rules.mostOnAPeak = 1;
         refine();
-        m_terms = forAllEntries(m_terms, m_delay);
+        m_terms = termsFor(m_curves);
         reweigh(m_terms);
     }
 
-    void outline()
+    Outline outline()
     {
         const Curves loose = tolerant(searchable());
-        const Outline outline = outlineOf(loose, m_rules);
+        Outline found = outlineOf(loose, m_rules);
         m_roughOutline = loose.excused.minCoeff() < 0.5;
+        adopt(found);
+        return found;
+    }
+    void adopt(const Outline& outline)
+    {
         m_terms = outline.terms;
         m_delay = outline.delay;
         m_result.wouldBeUnstable = outline.wouldBeUnstable;
         m_result.looksConjugated = outline.looksConjugated;
     }
 
-    void alignPoints()
+    /// Terms cancel in a deep stop band, which then counts too much for any to be found. This lets it count
+    /// less until the fit is finished.
+    void outlineWithinRange()
     {
-        if (!mayHaveMovingPoles(m_curves, m_terms, m_rules))
+        Matrix weights = weightsWithinRange(m_curves);
+        m_steep = (weights.array() < calibrationShare * m_curves.weight.array()).any();
+        if (!m_steep)
             return;
-        Terms terms;
-        m_moving =
-            alignMovingPoles(m_curves, fitted(m_curves, forAllEntries(m_terms, m_delay)), m_rules, terms);
-        if (m_moving.empty())
-            return;
+        const Outline before{m_terms, m_delay, m_result.wouldBeUnstable, m_result.looksConjugated};
+        m_curves.weight.swap(weights);
         compress();
-        for (Term& term : terms)
-            term.participation = isFlat() ? ComplexVector::Ones(1) : term.participation;
-        take(searched(tolerant(searchable()), std::move(terms), m_delay, m_rules));
+        if (!outline().misses) {
+            m_trueWeights = std::move(weights);
+            return;
+        }
+        m_curves.weight.swap(weights);
+        compress();
+        adopt(before);
     }
 
-    /// Goes on from the outline towards the noise. Distortion would take any number of poles, so they are
-    /// few.
-    void refine()
+    void alignPoints()
+    {
+        // Some outputs tell whether any pole moves, at a fraction of the cost of all.
+        constexpr std::size_t witnesses = 24;
+        // The first pass has the flanks of the neighbours from their crowds, and the second from their poles.
+        constexpr int passes = 2;
+        if (!mayHaveMovingPoles(m_curves, m_terms, m_rules))
+            return;
+        const auto align = [&](Curves& curves, std::vector<MovingPole>& moving) {
+            return alignMovingPoles(curves, fitted(curves, termsFor(curves)), m_rules, moving);
+        };
+        if (const auto outputs = static_cast<std::size_t>(m_curves.outputs()); outputs > 2 * witnesses) {
+            Curves some = someOutputsOf(m_curves, spreadIndices(outputs, witnesses));
+            if (std::vector<MovingPole> moving; !align(some, moving))
+                return;
+        }
+        for (int pass = 0; pass < passes; ++pass) {
+            std::optional<Terms> terms = align(m_curves, m_result.moving);
+            if (!terms)
+                return;
+            compress();
+            for (Term& term : *terms)
+                term.participation = isFlat() ? ComplexVector::Ones(1) : term.participation;
+            take(searched(tolerant(searchable()), std::move(*terms), m_delay, m_rules));
+        }
+    }
+
+    /// Goes on from an outline towards the noise. Distortion would take any number of poles, so they are few.
+    [[nodiscard]] TermFit refined(const Terms& terms) const
     {
         Rules rules = m_rules;
-        const Index order = orderOf(m_terms);
+        const Index order = orderOf(terms);
         rules.maxOrder = std::min(rules.maxOrder, order + order / 4 + 6 + 6 * searchable().inputs);
+        return searched(searchable(), terms, m_delay, rules);
+    }
+    void refine()
+    {
         const Curves& curves = searchable();
-        TermFit fit = withWholePeaks(curves, searched(curves, m_terms, m_delay, rules), rules);
+        TermFit fit = withWholePeaks(curves, refined(m_terms), m_rules);
         // Broad poles for a ripple blur the system's own, so they must at least leave nothing but noise.
         const auto broadAmong = [&](const Terms& terms) {
-            return std::ranges::count_if(
-                terms, [&](const Term& term) { return !term.isSharp() && curves.holds(term.pole); });
+            return std::ranges::count_if(terms, [&](const Term& term) { return isBroad(curves, term); });
         };
-        const bool blurs =
-            broadAmong(m_terms) > 0 && broadAmong(fit.terms) > broadAmong(m_terms) && order <= smallOrder;
+        const bool blurs = broadAmong(m_terms) > 0 && broadAmong(fit.terms) > broadAmong(m_terms) &&
+                           orderOf(m_terms) <= smallOrder;
         if (!blurs || !misfits(curves, fit))
             take(std::move(fit));
     }
 
-    /// The physical terms keep the poles and the errors that they have with the delay.
+    void finish()
+    {
+        m_meter->enter(0.5, 0.9, m_curves, 5);
+        NormalEquations normal;
+        TermFit fit = finished(m_curves, m_terms, m_delay, m_rules, m_few && !m_options.poles, normal);
+        if (!std::isfinite(fit.cost))
+            throw InputError(
+                "No model could be fitted: the response holds values that are too large or too small.");
+        m_meter->enter(0.9, 1, m_curves, 0.5);
+        const Terms outline = m_options.poles ? fit.terms : m_outline;
+        conclude(explained(m_curves, std::move(fit), std::move(normal), outline, m_rules));
+        if (m_trueWeights) {
+            m_curves.weight = std::move(*m_trueWeights);
+            measureResidual(m_curves, m_rules.fitsDelay, m_result.fit);
+        }
+    }
+
+    /// Takes a filter in place of the fit, if one meets the response to within the noise or else a
+    /// calibration.
+    void tryFilter()
+    {
+        if (m_curves.x.cols() > mostFilterEntries || !m_result.moving.empty())
+            return;
+        m_few.reset();
+        Rules rules = m_rules;
+        rules.fitsDelay = m_options.delay;
+        std::optional<Filter> filter = filterFor(m_curves, m_result.fit, rules);
+        if (filter && !m_data.hasNoise) {
+            weighByRoughness(m_curves, residualOf(m_curves, filter->fit));
+            measureResidual(m_curves, m_rules.fitsDelay, m_result.fit);
+            filter = filterFor(m_curves, m_result.fit, rules);
+        }
+        std::optional<Curves> loose;
+        if (!filter &&
+            (misfits(m_curves, m_result.fit) || std::ranges::count(m_result.roles, Mode::Role::Ripple) > 0)) {
+            loose = tolerant(m_curves);
+            filter = filterFor(
+                *loose, polished(*loose, fitted(*loose, m_outline), m_rules, searchPatience(*loose, 20)),
+                rules);
+        }
+        if (!filter)
+            return;
+        m_rules.fitsDelay = filter->ratio.fitsDelay;
+        m_delay = filter->ratio.delay;
+        m_result.wouldBeUnstable = m_result.looksConjugated = false;
+        conclude(explained(loose ? *loose : m_curves, *filter, rules));
+        if (loose) {
+            measureResidual(m_curves, m_rules.fitsDelay, m_result.fit);
+            if (TermFit closer = refined(m_result.heldTerms()); closer.cost < m_result.fit.cost)
+                conclude(explainedAround(m_curves, std::move(closer), m_result, Mode::Role::Ripple, m_rules));
+        }
+    }
+
+    /// The physical terms keep the poles that they have with the delay.
     void replaceDelay()
     {
-        Identified late = std::move(m_result);
-        m_result = {.unaskedDelay = late.fit.delay,
-                    .wouldBeUnstable = late.wouldBeUnstable,
-                    .looksConjugated = late.looksConjugated};
-        Terms terms = late.fit.terms;
-        std::vector<Index> kept;
-        for (Index index = 0; index < std::ssize(terms); ++index) {
-            terms[index].held =
-                late.roles[index] == Mode::Role::Physical || late.roles[index] == Mode::Role::OneLine;
-            if (terms[index].held)
-                kept.push_back(index);
-        }
+        const double delay = m_result.unaskedDelay = m_result.fit.delay;
+        Terms terms = m_result.heldTerms();
         m_rules.fitsDelay = false;
-        if (std::abs(late.fit.delay) * (1 - m_curves.omega.front()) < longestDelayInPoles)
-            terms = withPolesForDelay(isFlat() ? m_curves : searchable(), std::move(terms), late.fit.delay,
-                                      m_rules);
+        if (std::abs(delay) * (1 - m_curves.omega.front()) < longestDelayInPoles)
+            terms = withPolesForDelay(isFlat() ? m_curves : searchable(), std::move(terms), delay, m_rules);
         m_delay = 0;
-        const TermFit& fit = m_result.fit = fitted(m_curves, terms);
-        m_result.delayFitsBetter = excessOf(m_curves, fit, &late.fit) > 0;
-        m_result.residual = residualOf(m_curves, fit);
-        m_result.errors =
-            errorsOf(m_curves, fit, m_result.residual, normalEquationsOf(m_curves, fit, m_rules), m_rules);
-        for (std::size_t index = 0; index < fit.terms.size(); ++index) {
-            const Term& term = fit.terms[index];
-            const auto same =
-                std::ranges::find(kept, term.pole, [&](Index other) { return late.fit.terms[other].pole; });
-            const bool held = term.held && same != kept.end();
-            m_result.roles.push_back(held                                       ? late.roles[*same]
-                                     : m_curves.holds(term.pole - m_rules.axis) ? Mode::Role::Delay
-                                                                                : Mode::Role::BeyondBand);
-            if (held) {
-                m_result.errors.terms[index].size = late.errors.terms[*same].size;
-                m_result.errors.terms[index].damping = late.errors.terms[*same].damping;
-            }
-        }
+        TermFit fit = fitted(m_curves, terms);
+        m_result.delayFitsBetter = excessOf(m_curves, fit, &m_result.fit) > 0;
+        conclude(explainedAround(m_curves, std::move(fit), m_result, Mode::Role::Delay, m_rules));
     }
 
     Measured& m_data;
     Curves& m_curves;
     const ModelOptions& m_options;
     Rules m_rules;
-    std::pair<double, double> m_span;
-    std::atomic<int> m_steps = 0;
+    std::shared_ptr<Meter> m_meter; ///< the curves keep it
     std::optional<Curves> m_few;
-    std::vector<MovingPole> m_moving;
+    std::optional<Matrix> m_trueWeights; ///< while the curves have those within range
     Terms m_outline;
     Terms m_terms;
     double m_delay = 0;
     bool m_roughOutline = false; ///< whether the noise hid more from it than a calibration would
+    bool m_steep = false;        ///< whether it missed, on values that span more than terms can
     Identified m_result;
 };
 

@@ -1,20 +1,16 @@
 #pragma once
 
-#include "compute/modal/intervals.h"
+#include "compute/modal/explained.h"
 #include "compute/modal/measured.h"
-#include "compute/modal/model.h"
 #include "compute/modal/search/moving_poles.h"
 
 namespace pagefit::modal {
 
-/// The finished fit, still in the units of the curves.
-struct Identified {
-    TermFit fit;
-    ComplexMatrix residual;
-    FitErrors errors;
-    std::vector<Mode::Role> roles;
-    std::vector<MovingPole> moving; ///< for each term; with no outputs where it does not move
+inline constexpr std::string_view modelStage = "Fitting the model";
 
+/// The finished fit, and what the search met on its way.
+struct Identified : Explained {
+    std::vector<MovingPole> moving;
     double unaskedDelay = 0;      ///< that the data have, and the model may not
     bool delayFitsBetter = false; ///< clearly, than the poles that stand for it
     bool wouldBeUnstable = false; ///< as in Outline

@@ -59,7 +59,7 @@ double wideningOf(std::span<const Correlation> correlations, double halfWidth)
 Matrix shapeVariancesOf(const Curves& curves, const TermFit& fit)
 {
     Matrix variances(fit.terms.size(), curves.outputs());
-    forEach(curves.outputs(), [&](Index output) {
+    forEachGroup(curves, [&](Index output) {
         const Matrix inverse = fit.factorOf(output, curves.inputs).inverse();
         for (Index term = 0; term < variances.rows(); ++term)
             variances(term, output) = inverse.middleCols(2 * term, 2).squaredNorm();
@@ -93,6 +93,7 @@ FitErrors errorsOf(const Curves& curves, const TermFit& fit, const ComplexMatrix
     const Matrix shapeVariances = shapeVariancesOf(curves, fit);
     errors.terms.resize(count);
     forEach(count, [&](Index index) {
+        curves.tick();
         const Term& term = fit.terms[index];
         const NoiseNear near = noiseNear(curves, fit, residual, index);
         const double widening = wideningOf(

@@ -75,16 +75,20 @@ Model modelOf(const Response& response, const Measured& data, const Identified& 
     const double hertz = data.top / radiansPerCycle;
     for (Index index = 0; index < std::ssize(fit.terms); ++index) {
         const Complex pole = fit.terms[index].pole * data.top + response.shaping.addedDecay;
-        const MovingPole& moving = found.moving[index];
+        const auto moving = std::ranges::find(found.moving, index, [&](const MovingPole& other) {
+            return termLike(data.curves, fit.terms, other.pole);
+        });
+        const bool moves = moving != found.moving.end();
         Mode& mode = model.modes.emplace_back(Mode{.pole = pole,
                                                    .frequency = std::abs(pole) / radiansPerCycle,
                                                    .damping = pole == 0.0 ? 1 : -pole.real() / std::abs(pole),
-                                                   .scatter = hertz * moving.scatter,
+                                                   .scatter = moves ? hertz * moving->scatter : 0,
                                                    .role = found.roles[index]});
-        mode.frequencyError = std::hypot(hertz * found.errors.terms[index].size,
-                                         mode.scatter / std::sqrt(std::max(moving.outputs, 1.0)));
+        const double ofMean = moves ? 1 / std::sqrt(moving->outputs) : 0;
+        mode.frequencyError = std::hypot(hertz * found.errors.terms[index].size, ofMean * mode.scatter);
         mode.dampingError =
-            std::hypot(found.errors.terms[index].damping, taperBias(mode, response.shaping.taperedSpacing));
+            std::hypot(found.errors.terms[index].damping, taperBias(mode, response.shaping.taperedSpacing),
+                       moves ? ofMean * moving->dampingScatter : 0);
         mode.inBand = model.band.low <= mode.frequency && mode.frequency <= model.band.high;
         setVectors(data, found, index, gain * data.top, mode);
     }
@@ -92,6 +96,27 @@ Model modelOf(const Response& response, const Measured& data, const Identified& 
                              [](const Mode& mode) { return std::pair(mode.frequency, mode.damping); });
     model.stateSpace = stateSpaceOf(model, response.inputs.size());
     return model;
+}
+
+/// Gives each point's curve its own poles back.
+void addOwnPoles(const Response& response, const Measured& data, std::span<const MovingPole> moving,
+                 std::span<Complex> values, const Progress& progress)
+{
+    std::vector<double> omega = response.hertz;
+    for (double& frequency : omega)
+        frequency *= radiansPerCycle / data.top;
+    const Index inputs = data.curves.inputs;
+    Eigen::Map<ComplexMatrix> lines(values.data(), static_cast<Index>(response.entries()), std::ssize(omega));
+    for (const MovingPole& pole : moving) {
+        progress.report(modelStage, 1);
+        forEach(std::ssize(pole.peaks), [&](Index index) {
+            const MovingPole::Peak& peak = pole.peaks[index];
+            const ComplexMatrix departure = pole.departureOf(peak, omega);
+            for (Index input = 0, entry = peak.output * inputs; input < inputs; ++input, ++entry)
+                lines.row(static_cast<Index>(data.placeOf(entry))) +=
+                    data.scaleOf(entry) * departure.col(input).transpose();
+        });
+    }
 }
 
 void measureMisfit(const Response& response, const Measured& data, const ComplexMatrix& residual,
@@ -204,18 +229,21 @@ Model fitModel(const Response& response, const ModelOptions& options, const Prog
     if (options.maxOrder < 1 || options.maxOrder > greatestModelOrder)
         throw InputError(fmt::format("The order of a model may be limited to between 1 and {}, not to {}.",
                                      greatestModelOrder, options.maxOrder));
-    Model model;
-    {
-        modal::Measured data = modal::measuredOf(response, options);
-        const modal::Identified found =
-            modal::identify(data, options, response.shaping.addedDecay / data.top, progress);
-        model = modal::modelOf(response, data, found);
-        modal::measureMisfit(response, data, found.residual, model);
-        model.findings = modal::diagnoseModel(response, options, data, found, model);
-    }
+    modal::Measured data = modal::measuredOf(response, options);
+    modal::Identified found =
+        modal::identify(data, options, response.shaping.addedDecay / data.top, progress);
+    Model model = modal::modelOf(response, data, found);
+    modal::measureMisfit(response, data, found.residual, model);
+    model.findings = modal::diagnoseModel(response, options, data, found, model);
+    // The model's curves take the room of the fit's.
+    data.curves.x.resize(0, Eigen::NoChange);
+    data.curves.weight = {};
+    found.residual = {};
+    progress.report(modal::modelStage, 1);
     model.x = model.at(response.hertz);
     model.fitted =
         response.shaping.addedDecay == 0 ? model.x : model.at(response.hertz, response.shaping.addedDecay);
+    modal::addOwnPoles(response, data, found.moving, model.fitted, progress);
     if (options.conjugate)
         std::ranges::transform(model.fitted, model.fitted.begin(),
                                [](Complex value) { return std::conj(value); });

@@ -64,8 +64,9 @@ struct Model {
 
     // These are laid out as the response's x.
     std::vector<Complex> x; ///< the model on every line
-    std::vector<Complex>
-        fitted; ///< the same as it was measured, with a window's decay: draw this over the data
+    /// The same as it was measured, with a window's decay and each point's own poles: draw this over the
+    /// data.
+    std::vector<Complex> fitted;
     /// |data - fitted| in standard errors, or without `hasNoise` in shares of |data|. NaN where not fitted.
     std::vector<double> misfit;
 

@@ -150,13 +150,17 @@ std::pair<std::string, std::optional<Remedy>> causeOfMisfit(const ModelCase& exa
         return {"The limit on its order was reached.",
                 Remedy{"Allow more poles",
                        {{"max-order", std::to_string(std::min(2 * options.maxOrder, greatestModelOrder))}}}};
+    // Pruning leaves a full model a little short of its limit.
+    if (10 * model.order > 9 * greatestModelOrder)
+        return {fmt::format("A model has room for {} pairs of poles, and the band seems to hold more.",
+                            greatestModelOrder / 2),
+                Remedy{"Fit a narrower band", {{"model-band"}}}};
     if (found.delayFitsBetter)
         return {fmt::format("The response has a delay of {:.4g} s, which poles cannot follow.",
                             found.unaskedDelay / data.top),
                 Remedy{"Fit a delay", {{"delay"}}}};
     return {"Causes are noise, distortion, a system that changed while it was measured, or standard errors "
-            "that are "
-            "too small.",
+            "that are too small.",
             betterBand(exam, ratios)};
 }
 
@@ -280,7 +284,8 @@ void noteModelBasis(ModelCase& exam)
              fmt::format("The response has a delay of {:.4g} s. A model with a delay needs fewer poles.",
                          exam.found.unaskedDelay / exam.data.top),
              Remedy{"Fit a delay", {{"delay"}}});
-    if (const auto moving = exam.modesWhere([](const Mode& mode) { return mode.scatter > 0; });
+    if (const auto moving =
+            exam.modesWhere([](const Mode& mode) { return mode.isPhysical() && mode.scatter > 0; });
         !moving.empty())
         note(FindingKind::MovingPoles, "Some poles differ from point to point.",
              fmt::format(

@@ -16,9 +16,9 @@ struct PoleGuess {
 
 /// 200 modes, and room for the poles that stand for what lies beyond them.
 inline constexpr std::size_t greatestModelOrder = 512;
-/// Three references on over a thousand points. With 200 modes, a step of the fit then takes half a minute.
+/// Three references on over a thousand points. With 200 modes, the fit then takes a few minutes.
 inline constexpr std::size_t greatestModelEntries = 4096;
-/// Lines times entries. The response, the fit and the model take about 130 bytes for each, so 8 GB.
+/// Lines times entries. The response, the fit and the model take about 100 bytes for each, so over 6 GB.
 inline constexpr std::size_t greatestModelValues = 64'000'000;
 
 struct ModelOptions {

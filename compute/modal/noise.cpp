@@ -163,11 +163,23 @@ double weighByRoughness(Curves& curves, const ComplexMatrix& residual)
     const double share = shares.at(std::ranges::min_element(costs) - costs.begin());
     Vector rises(residual.cols());
     forEach(residual.cols(), [&](Index entry) {
+        curves.tick();
         const Values weights = Roughness(curves, entry, residual.col(entry), order).weights(share);
         rises[entry] = (weights > 0).select((weights / curves.weight.col(entry).array()).log(), 0).mean();
         curves.weight.col(entry) = weights;
     });
     return std::exp(rises.mean());
+}
+
+Matrix weightsWithinRange(const Curves& curves)
+{
+    // They square it, and need two digits beside.
+    constexpr double leastShare = 1e-7;
+    Matrix weights = curves.weight;
+    for (Index entry = 0; entry < weights.cols(); ++entry)
+        weights.col(entry) = weights.col(entry).cwiseMin(
+            1 / (leastShare * std::sqrt(curves.x.col(entry).cwiseAbs2().maxCoeff())));
+    return weights;
 }
 
 } // namespace pagefit::modal

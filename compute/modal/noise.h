@@ -13,4 +13,7 @@ void weighByRoughness(Curves& curves);
 /// The same from a model's residual, which has no peaks. Returns by what factor the usual weight rose.
 double weighByRoughness(Curves& curves, const ComplexMatrix& residual);
 
+/// The weights, with no error below the share of its entry's peak that normal equations can resolve.
+[[nodiscard]] Matrix weightsWithinRange(const Curves& curves);
+
 } // namespace pagefit::modal

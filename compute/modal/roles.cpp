@@ -5,9 +5,6 @@
 namespace pagefit::modal {
 namespace {
 
-/// Two poles that overlap so much lie within each other's half-power points.
-constexpr double samePeak = 0.5;
-
 /// Narrower than the lines are apart. A true mode, however sharp, still shows a few lines away.
 bool restsOnOneLine(const Curves& curves, const TermFit& fit, Index index)
 {
@@ -25,6 +22,16 @@ bool restsOnOneLine(const Curves& curves, const TermFit& fit, Index index)
                static_cast<double>(curves.x.cols());
     };
     return (line < 3 || strength(line - 3) < 1) && (line + 3 >= curves.lines() || strength(line + 3) < 1);
+}
+
+/// Where more lines share an error than the price allows for, noise makes peaks that pay it. The errors know
+/// better: a lone peak that is worth its price is placed to a third of its half width.
+bool isWanderOfNoise(const Curves& curves, const Terms& terms, Index index, const TermErrors& errors)
+{
+    const Complex pole = terms[index].pole;
+    const auto overlaps = [&](const Term& other) { return overlapOf(curves, pole, other.pole) > samePeak; };
+    return terms[index].isSharp() && errors.size > curves.reachOf(pole) / 3 &&
+           std::ranges::count_if(terms, overlaps) == 1;
 }
 
 /// Each term of the outline claims the one that it has become.
@@ -52,13 +59,6 @@ std::vector<bool> heirsOf(const Curves& curves, const TermFit& fit, const Terms&
 
 } // namespace
 
-Index termLike(const Curves& curves, const Terms& terms, Complex pole)
-{
-    const auto overlap = [&](const Term& term) { return overlapOf(curves, pole, term.pole); };
-    const auto found = std::ranges::max_element(terms, {}, overlap);
-    return found != terms.end() && overlap(*found) > samePeak ? found - terms.begin() : -1;
-}
-
 std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const FitErrors& errors,
                                 const Terms& outline, const Rules& rules)
 {
@@ -69,13 +69,12 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
         prominence[index] = curves.holds(fit.terms[index].pole) ? prominenceOf(curves, fit, index) : 1;
     });
     const std::vector<bool> heirs = heirsOf(curves, fit, outline, prominence);
-    const auto isPeak = [&](const Term& term) { return term.isSharp() && curves.holds(term.pole); };
-    const auto isBroad = [&](const Term& term) { return !term.isSharp() && curves.holds(term.pole); };
     // Under a structure's peaks lie the flanks of all its other modes, and broad poles that lean on each
     // other fit those.
     const bool isStructure =
-        std::ranges::count_if(outline, isPeak) > 2 && std::ranges::any_of(fit.terms, isBroad);
-    const std::vector<Loss> losses = isStructure ? lossesOf(curves, fit) : std::vector<Loss>(count);
+        std::ranges::count_if(outline, [&](const Term& term) { return isPeak(curves, term); }) > 2;
+    const std::vector<Loss> losses =
+        isStructure && broadOrderOf(curves, fit.terms) > 0 ? lossesOf(curves, fit) : std::vector<Loss>(count);
     const bool fits = !misfits(curves, fit);
     const auto roleOf = [&](Index index) {
         const Term& term = fit.terms[index];
@@ -86,19 +85,21 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
             return BeyondBand;
         if (restsOnOneLine(curves, fit, index))
             return OneLine;
+        if (isWanderOfNoise(curves, fit.terms, index, errors.terms[index]))
+            return Ripple;
         // Many sets of broad poles make the same gentle curve. One of the system's is a good part of it, and
-        // definite.
-        const bool definite = prominence[index] > leastBroadShare &&
-                              losses[index].share > std::pow(leastBroadShare, 2) &&
-                              1.96 * errors.terms[index].size < std::abs(pole) / 4;
+        // definite. A weak one still counts if it resonates, by more than a calibration could.
+        const double reach = 1.96 * errors.terms[index].size / std::abs(pole);
+        const bool certain = fits && reach < 2 * calibrationShare;
+        const bool resonates = -pole.real() < std::abs(pole) / 4 && prominence[index] > 3 * calibrationShare;
+        const bool definite = prominence[index] > leastBroadShare && reach < 0.25 &&
+                              losses[index].share > std::pow(leastBroadShare, 2);
         if (heirs[index])
-            return term.isSharp() || definite ? Physical : Ripple;
+            return term.isSharp() || definite || (certain && resonates) ? Physical : Ripple;
         // Only all entries, or the exact weights, may show a weak mode. It is a peak of its own.
         // Or it is one of two broad modes that overlap almost wholly, and the data leave no doubt of it.
-        const bool exact =
-            fits && definite && 1.96 * errors.terms[index].size < 2 * calibrationShare * std::abs(pole);
         bool alone = term.isSharp() ? prominence[index] > 3 * calibrationShare
-                                    : exact && prominence[index] > 2 * leastBroadShare;
+                                    : certain && definite && prominence[index] > 2 * leastBroadShare;
         for (Index other = 0; other < count; ++other)
             alone &= !(heirs[other] && arePartsOfOne(curves, fit, other, index));
         return alone ? Physical : Ripple;

@@ -10,7 +10,4 @@ namespace pagefit::modal {
                                               const FitErrors& errors, const Terms& outline,
                                               const Rules& rules);
 
-/// The term whose curve is most like a pole's, or -1 if none is much like it.
-[[nodiscard]] Index termLike(const Curves& curves, const Terms& terms, Complex pole);
-
 } // namespace pagefit::modal

@@ -345,6 +345,12 @@ private slots:
                                 },
                                 stop.get_token()};
         QVERIFY_THROWS_EXCEPTION(Cancelled, std::ignore = fitModel(response, {}, progress));
+
+        std::vector<double> fractions;
+        const Progress told{
+            [&](std::string_view /*stage*/, double fraction) { fractions.push_back(fraction); }};
+        withThreads(1, [&] { std::ignore = fitModel(response, {}, told); });
+        QVERIFY(std::ranges::is_sorted(fractions) && fractions.front() < 0.1 && fractions.back() == 1);
     }
 };
 

@@ -125,6 +125,7 @@ private slots:
         QTest::newRow("a roving hammer") << 20 << 2 << 0.0 << true;
         QTest::newRow("missing entries") << 3 << 12 << 0.4 << true;
         QTest::newRow("many of both") << 7 << 8 << 0.0 << true;
+        QTest::newRow("many of both, some missing") << 7 << 8 << 0.25 << true;
     }
     void aStructureGivesItsModesAndNoOthers()
     {
@@ -152,6 +153,38 @@ private slots:
                 QCOMPARE_GT(shareInSpan(right.participation, {modes[index].participation}), 0.998);
             }
         }
+    }
+
+    /// There are so many modes and outputs that the steps and the errors come from a sample of the outputs.
+    void aModeThatFewOfManyOutputsSeeIsFittedToo()
+    {
+        constexpr std::size_t count = 30;
+        DrawnSystem system(1, 3, 200);
+        system.addStructure(count);
+        for (DrawnMode& mode : system.modes)
+            mode.damping /= 2;
+        std::vector<double>& local = system.modes[7].shape;
+        std::ranges::fill(local, 0);
+        local[101] = local[102] = 3;
+        const std::vector<Mode> modes = physicalModesOf(fitModel(system.measure(0.02, true)));
+        QCOMPARE(modes.size(), count);
+        QCOMPARE_GT(shareInSpan(local, {modes[7].shape}), 0.99);
+        double squares = 0;
+        for (std::size_t index = 0; index < count; ++index)
+            squares +=
+                std::pow((modes[index].frequency - system.modes[index].hertz) / modes[index].frequencyError,
+                         2) +
+                std::pow((modes[index].damping - system.modes[index].damping) / modes[index].dampingError, 2);
+        QCOMPARE_LT(std::abs(std::sqrt(squares / (2 * count)) - 1), 0.25);
+    }
+
+    void aWeakModeWithHeavyDampingIsOffered()
+    {
+        DrawnSystem system(2, 1, 1);
+        for (const double hertz : {60, 120, 220, 400, 650})
+            system.add(hertz, 0.12);
+        system.modes[3].shape = {0.03};
+        QCOMPARE(physicalModesOf(fitModel(system.measure(0.002, true))).size(), 5U);
     }
 
     void aRepeatedModeHasAShapeForEach()
@@ -190,10 +223,16 @@ private slots:
 
     void polesThatARovingSensorMovedStayOneMode()
     {
-        for (std::uint64_t seed = 0; seed < 3; ++seed) {
-            DrawnSystem system(seed, 1 + seed % 2, 12);
+        for (std::uint64_t seed = 0; seed < 4; ++seed) {
+            DrawnSystem system(seed, 1 + seed % 2, seed == 3 ? 60 : 12);
             system.addStructure(4);
-            const Model model = fitModel(system.measure(0.02, true, 0.008));
+            const Response response = system.measure(0.02, true, 0.008);
+            const Model model = fitModel(response);
+            // The curve to draw has each point's own poles.
+            double squares = 0;
+            for (std::size_t at = 0; at < response.x.size(); ++at)
+                squares += std::norm((model.fitted[at] - response.x[at]) / response.standardError[at]);
+            QCOMPARE_LT(squares / static_cast<double>(response.x.size()), 1.05);
             const std::vector<Mode> modes = physicalModesOf(model);
             QCOMPARE(modes.size(), 4U);
             QVERIFY(std::ranges::none_of(model.findings, &Finding::isWarning));

@@ -66,6 +66,27 @@ Matrix Cholesky::inverse() const
     return result;
 }
 
+Matrix triangleOf(Target a)
+{
+    // For R alone, modified Gram-Schmidt is as exact as reflections are.
+    Matrix upper = Matrix::Zero(a.cols(), a.cols());
+    for (Index row = 0; row < a.cols(); ++row) {
+        upper(row, row) = a.col(row).norm();
+        a.col(row) *= upper(row, row) > 0 ? 1 / upper(row, row) : 0;
+        for (Index column = row + 1; column < a.cols(); ++column) {
+            upper(row, column) = a.col(row).dot(a.col(column));
+            a.col(column) -= upper(row, column) * a.col(row);
+        }
+    }
+    return upper;
+}
+
+void solveTriangle(const Operand& upper, Target b)
+{
+    for (Index column = 0; column < b.cols(); ++column)
+        upper.triangularView<Eigen::Upper>().solveInPlace(b.col(column));
+}
+
 EigenPairs eigenPairsOf(const Matrix& matrix)
 {
     const Eigen::EigenSolver<Matrix> solver(matrix);

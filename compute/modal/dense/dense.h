@@ -42,6 +42,11 @@ private:
     Matrix m_lower;
 };
 
+/// The R of a = Q R, for at least as many rows as columns. It overwrites `a`.
+[[nodiscard]] Matrix triangleOf(Target a);
+/// b = R⁻¹ b
+void solveTriangle(const Operand& upper, Target b);
+
 struct EigenPairs {
     ComplexVector values; ///< none where they cannot be found
     ComplexMatrix vectors;

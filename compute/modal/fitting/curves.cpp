@@ -50,6 +50,32 @@ std::vector<Index> indicesBelow(Index count)
     return indices;
 }
 
+Curves someLinesOf(const Curves& curves, Index first, Index count)
+{
+    return {.omega = {curves.omega.begin() + first, curves.omega.begin() + first + count},
+            .inputs = curves.inputs,
+            .x = curves.x.middleRows(first, count),
+            .groups = curves.groups,
+            .weight = curves.weight.middleRows(first, count),
+            .sharedLines = curves.sharedLines,
+            .tick = curves.tick};
+}
+
+Curves someOutputsOf(const Curves& curves, std::span<const std::size_t> outputs)
+{
+    std::vector<Index> entries;
+    for (const std::size_t output : outputs)
+        for (Index input = 0; input < curves.inputs; ++input)
+            entries.push_back(static_cast<Index>(output) * curves.inputs + input);
+    return {.omega = curves.omega,
+            .inputs = curves.inputs,
+            .x = curves.x(Eigen::all, entries),
+            .groups = indicesBelow(std::ssize(outputs) + 1),
+            .weight = curves.weight(Eigen::all, entries),
+            .sharedLines = curves.sharedLines,
+            .tick = curves.tick};
+}
+
 Curves flattened(Curves curves)
 {
     const std::vector<Index> columns = curves.weightColumns();
@@ -65,6 +91,14 @@ void forEach(Index count, const std::function<void(Index)>& work)
     parallelFor(count, 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index)
             work(static_cast<Index>(index));
+    });
+}
+
+void forEachGroup(const Curves& curves, const std::function<void(Index)>& work)
+{
+    forEach(curves.groupCount(), [&](Index group) {
+        curves.tick();
+        work(group);
     });
 }
 
@@ -97,13 +131,13 @@ Matrix sumOver(Index count, Index rows, Index columns, const std::function<void(
 Matrix sumOverChunks(const Curves& curves, Index rows, Index columns,
                      const std::function<void(const Chunk&, Matrix&)>& add)
 {
-    constexpr Index linesAtOnce = 128;
     const Index blocks = curves.blocks();
-    const Index chunks = std::clamp<Index>(curves.lines() / linesAtOnce, 1, blocks);
+    const Index chunks = std::clamp<Index>(curves.lines() / linesOfChunk, 1, blocks);
     return sumOver(chunks, rows, columns, [&](Index index, Matrix& sum) {
         Chunk chunk{index * blocks / chunks, (index + 1) * blocks / chunks};
         chunk.first = curves.blockStart(chunk.firstBlock);
         chunk.count = curves.blockStart(chunk.endBlock) - chunk.first;
+        curves.tick();
         add(chunk, sum);
     });
 }

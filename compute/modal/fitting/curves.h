@@ -19,6 +19,9 @@ struct Curves {
     double sharedLines = 1; ///< about how many neighbours share an error
     /// For each block and column of weights, the mean squared misfit that is excused. It may be empty.
     Matrix excused = {};
+    /// Called for each chunk of lines and each group that is worked on, from any thread. It may throw
+    /// Cancelled.
+    std::function<void()> tick = [] {};
 
     [[nodiscard]] Index lines() const { return x.rows(); }
     [[nodiscard]] Index outputs() const { return x.cols() / inputs; }
@@ -44,10 +47,18 @@ struct Curves {
 
 [[nodiscard]] std::vector<Index> indicesBelow(Index count);
 
+/// So many lines from `first` on, with nothing excused.
+[[nodiscard]] Curves someLinesOf(const Curves& curves, Index first, Index count);
+/// Of curves in which each output has its own weights, likewise.
+[[nodiscard]] Curves someOutputsOf(const Curves& curves, std::span<const std::size_t> outputs);
+
 /// The same curves as the outputs of one input, so that a term's residue may have any rank.
 [[nodiscard]] Curves flattened(Curves curves);
 
-/// Neighbouring blocks, few enough that their values stay in the cache.
+/// So few lines keep their values in the cache.
+inline constexpr Index linesOfChunk = 128;
+
+/// Neighbouring blocks with about that many lines.
 struct Chunk {
     Index firstBlock = 0;
     Index endBlock = 0;
@@ -63,5 +74,6 @@ struct Chunk {
                              const std::function<void(Index, Matrix&)>& add);
 /// Calls `work` for each index below `count`, on all threads.
 void forEach(Index count, const std::function<void(Index)>& work);
+void forEachGroup(const Curves& curves, const std::function<void(Index)>& work);
 
 } // namespace pagefit::modal

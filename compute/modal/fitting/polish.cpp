@@ -1,10 +1,13 @@
 #include "compute/modal/fitting/polish.h"
 
+#include <numbers>
+
 namespace pagefit::modal {
 namespace {
 
-/// Adds what the outputs of a group make of `unit`, the lower triangle for a shape of 1.
-void addForShapes(Matrix& sum, const Matrix& unit, const TermFit& fit, Index firstOutput, Index endOutput)
+/// Adds, so many times, what the outputs of a group make of `unit`, the lower triangle for a shape of 1.
+void addForShapes(Matrix& sum, const Matrix& unit, const TermFit& fit, Index firstOutput, Index endOutput,
+                  double times)
 {
     const auto count = std::ssize(fit.terms);
     Eigen::ArrayXcd straight(count);
@@ -14,8 +17,8 @@ void addForShapes(Matrix& sum, const Matrix& unit, const TermFit& fit, Index fir
         turned.setZero();
         for (Index output = firstOutput; output < endOutput; ++output) {
             const auto shapes = asComplex(&fit.coefficients(0, output), count);
-            straight += (shapes * (shapes[term] / 2.0)).conjugate();
-            turned += shapes.conjugate() * (shapes[term] / 2.0);
+            straight += (shapes * (times / 2 * shapes[term])).conjugate();
+            turned += shapes.conjugate() * (times / 2 * shapes[term]);
         }
         for (Index column = 2 * term; column < unit.cols(); column += 2 * count)
             for (Index row = column; row < unit.rows();) {
@@ -31,33 +34,75 @@ void addForShapes(Matrix& sum, const Matrix& unit, const TermFit& fit, Index fir
     }
 }
 
-/// The columns of `sum` are the matrix, the gradient and the sizes.
-void addGroup(const Curves& curves, const TermFit& fit, Index group, Matrix& sum)
+/// Products for a shape of 1, made into those for an output's own.
+Vector forShapesOf(const TermFit& fit, Index output, Vector products)
 {
+    const auto count = std::ssize(fit.terms);
+    for (Index first = 0; first < products.size(); first += 2 * count)
+        asComplex(&products[first], count) *= asComplex(&fit.coefficients(0, output), count).conjugate();
+    return products;
+}
+
+/// A group that enters the matrix, and how many it stands for.
+struct Sampled {
+    Index group = 0;
+    double times = 1;
+};
+
+/// An output's part of the matrix costs the cube of the terms, and its part of a fit only their number times
+/// the lines. A sample of many outputs gives the matrix to about a tenth. With the exact gradient, the steps
+/// still end where the whole matrix would have led them.
+std::vector<Sampled> sampleOfGroups(const Curves& curves, const TermFit& fit)
+{
+    constexpr double fewestGroups = 100;
+    // A mode that few outputs see, or few of one input's, is still to be seen by about so many.
+    constexpr double fewestWitnesses = 12;
+    const auto count = std::ssize(fit.terms);
+    const Index groups = curves.groupCount();
+    const double affordable =
+        static_cast<double>(3 * curves.lines()) / std::pow(std::max<Index>(count * fit.gram->slots(), 1), 2);
+    Eigen::ArrayXd chances =
+        Eigen::ArrayXd::Constant(groups, std::max(affordable, fewestGroups / static_cast<double>(groups)));
+    if (chances[0] < 1 && groups == curves.outputs())
+        for (Index term = 0; term < count; ++term) {
+            const Index line = curves.lineNear(fit.terms[term].pole.imag());
+            const Eigen::ArrayXXd strengths =
+                curves.weight.row(line).reshaped(curves.inputs, groups).array().square().rowwise() *
+                fit.coefficients.middleRows(2 * term, 2).colwise().squaredNorm().array();
+            for (const auto ofInput : strengths.rowwise())
+                if (const double all = ofInput.sum(); all > 0)
+                    chances = chances.max(fewestWitnesses / all * ofInput.transpose());
+        }
+    else
+        chances.setOnes();
+    std::vector<Sampled> sample;
+    // Multiples of the golden ratio fall evenly on every third output too, or on any other stride.
+    for (Index group = 0; group < groups; ++group)
+        if (std::fmod(static_cast<double>(group) * std::numbers::phi, 1) < chances[group])
+            sample.push_back({group, 1 / std::min(chances[group], 1.0)});
+    return sample;
+}
+
+/// The columns of `sum` are the matrix and the sizes.
+void addGroup(const Curves& curves, const TermFit& fit, Sampled sampled, Matrix& sum)
+{
+    const auto [group, times] = sampled;
     const Index inputs = curves.inputs;
     const auto count = std::ssize(fit.terms);
     const Index delay = sum.rows() - 1;
     Gram::Parts parts = fit.gram->partsOf(fit.moments.middleCols(group * inputs, inputs), true);
-    const Vector sizes = parts.shared.diagonal();
+    const Vector sizes = times * parts.shared.diagonal();
     const Cholesky factor(parts.own, parts.sizes);
     factor.whiten(parts.cross);
     subtractGram(parts.shared, parts.cross);
     for (Index column = 0; column < delay; column += 2)
         parts.shared(column, column + 1) = parts.shared(column + 1, column);
-    addForShapes(sum, parts.shared, fit, curves.groups[group], curves.groups[group + 1]);
+    addForShapes(sum, parts.shared, fit, curves.groups[group], curves.groups[group + 1], times);
 
     for (Index output = curves.groups[group]; output < curves.groups[group + 1]; ++output) {
-        const auto shapes = asComplex(&fit.coefficients(0, output), count);
-        const auto forShapes = [&](Vector products) {
-            for (Index first = 0; first < delay; first += 2 * count)
-                asComplex(&products[first], count) *= shapes.conjugate();
-            return products;
-        };
-        sum.col(delay + 1).head(delay) +=
-            forShapes(fit.gram->sharedProducts(fit.products.middleCols(output * inputs, inputs)));
         for (Index at = 0; at < delay; at += 2)
-            sum.col(delay + 2).segment<2>(at).array() +=
-                std::norm(shapes[at / 2 % count]) * (sizes[at] + sizes[at + 1]);
+            sum.col(delay + 1).segment<2>(at).array() +=
+                std::norm(fit.shape(at / 2 % count, output)) * (sizes[at] + sizes[at + 1]);
         if (fit.products.cols() == curves.x.cols())
             continue;
         const auto effect = fit.products.middleCols(curves.x.cols() + output * inputs, inputs);
@@ -65,8 +110,10 @@ void addGroup(const Curves& curves, const TermFit& fit, Index group, Matrix& sum
         Vector shared = fit.gram->sharedProducts(effect);
         factor.whiten(own);
         addInnerProducts(shared, parts.cross, -own);
-        sum.row(delay).head(delay) += forShapes(shared);
-        sum(delay, delay) -= own.squaredNorm();
+        const double size = effect.bottomRows<1>().sum();
+        sum.row(delay).head(delay) += times * forShapesOf(fit, output, shared);
+        sum(delay, delay) += times * (size - own.squaredNorm());
+        sum(delay, delay + 1) += times * size;
     }
 }
 
@@ -145,6 +192,19 @@ Vector stepOf(const NormalEquations& normal, const Vector& shares, double dampin
     }
 }
 
+/// The root mean square over the poles in the band, in the standard errors that each would have alone.
+double moveInBand(const Curves& curves, const Terms& terms, const NormalEquations& normal, const Vector& step)
+{
+    double squares = 0;
+    double count = 0;
+    for (Index at = 0; at < 2 * std::ssize(terms); ++at)
+        if (curves.holds(terms[at / 2].pole)) {
+            squares += 2 / curves.sharedLines * normal.matrix(at, at) * step[at] * step[at];
+            ++count;
+        }
+    return std::sqrt(squares / count);
+}
+
 ComplexMatrix byTerm(const Vector& step, const TermFit& fit, Index inputs)
 {
     const auto count = std::ssize(fit.terms);
@@ -163,18 +223,21 @@ ComplexMatrix byTerm(const Vector& step, const TermFit& fit, Index inputs)
 NormalEquations normalEquationsOf(const Curves& curves, const TermFit& fit, const Rules& rules)
 {
     const Index delay = 2 * std::ssize(fit.terms) * fit.gram->slots();
-    const Matrix sum = sumOver(curves.groupCount(), delay + 1, delay + 3, [&](Index group, Matrix& part) {
-        rules.tick();
-        addGroup(curves, fit, group, part);
+    const std::vector<Sampled> sample = sampleOfGroups(curves, fit);
+    const Matrix sum = sumOver(std::ssize(sample), delay + 1, delay + 2, [&](Index index, Matrix& part) {
+        curves.tick();
+        addGroup(curves, fit, sample[index], part);
     });
-    NormalEquations normal{sum.leftCols(delay + 1), sum.col(delay + 1), sum.col(delay + 2),
+    NormalEquations normal{sum.leftCols(delay + 1), Vector::Zero(delay + 1), sum.col(delay + 1),
                            Vector::Ones(delay + 1)};
-    if (rules.fitsDelay && fit.products.cols() > curves.x.cols()) {
-        const auto own = fit.products.col(curves.x.cols()).tail<2>();
-        normal.gradient[delay] = own[0];
-        normal.sizes[delay] = fit.delay <= rules.leastDelay && own[0] < 0 ? 0 : own[1];
-        normal.matrix(delay, delay) += own[1];
-    }
+    for (Index output = 0; output < curves.outputs(); ++output)
+        normal.gradient.head(delay) += forShapesOf(
+            fit, output,
+            fit.gram->sharedProducts(fit.products.middleCols(output * curves.inputs, curves.inputs)));
+    normal.gradient[delay] =
+        fit.products.row(fit.products.rows() - 2).tail(fit.products.cols() - curves.x.cols()).sum();
+    if (!rules.fitsDelay || (fit.delay <= rules.leastDelay && normal.gradient[delay] < 0))
+        normal.sizes[delay] = 0;
     pin(curves, fit, rules, normal);
     return normal;
 }
@@ -196,7 +259,9 @@ TermFit polished(const Curves& curves, TermFit fit, const Rules& rules, Patience
         for (int attempt = 0; attempt < attempts && gain == 0; ++attempt) {
             const Vector step = stepOf(normal, shares, damping);
             const double promised = 2 / curves.sharedLines * step.dot(normal.gradient);
-            if (!step.allFinite() || (std::abs(promised) < patience.leastGain && !reweighs))
+            const bool idle = std::abs(promised) < patience.leastGain ||
+                              moveInBand(curves, fit.terms, normal, step) < patience.leastMove;
+            if (!step.allFinite() || (idle && !reweighs))
                 break;
             TermFit next =
                 fitShapes(curves, moved(curves, fit.terms, byTerm(step, fit, curves.inputs), rules),

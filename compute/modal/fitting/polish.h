@@ -19,6 +19,9 @@ struct Patience {
     double leastGain = 0; ///< of the cost in a step
     /// Where set, it ends once the deviance is below this, or is too slow in getting there.
     double goal = NAN;
+    /// It ends before a step that moves the poles in the band by less than so many standard errors, as a root
+    /// mean square.
+    double leastMove = 0;
 };
 
 /// Moves the poles, the participations and the delay by Levenberg and Marquardt, with the shapes projected

@@ -48,7 +48,7 @@ void solveShapes(const Curves& curves, TermFit& fit)
         });
     fit.moments = sums.rightCols(curves.weight.cols());
     fit.coefficients.resize(functions - 2 + curves.inputs, curves.outputs());
-    forEach(curves.groupCount(), [&](Index group) {
+    forEachGroup(curves, [&](Index group) {
         const Index first = curves.groups[group];
         const Index end = curves.groups[group + 1];
         for (Index output = first; output < end; ++output)
@@ -129,8 +129,10 @@ Eigen::Vector2d judge(const Curves& curves, std::span<const Index> columns, cons
     return 2 / curves.sharedLines * sum;
 }
 
-/// The rows of the products are those of the basis, then the delay's effect with the residual and with
-/// itself.
+} // namespace
+
+// The rows of the products are those of the basis, then the delay's effect with the residual and with
+// itself.
 void measureResidual(const Curves& curves, bool withDelay, TermFit& fit)
 {
     const std::vector<Index> columns = curves.weightColumns();
@@ -153,8 +155,10 @@ void measureResidual(const Curves& curves, bool withDelay, TermFit& fit)
             ComplexMatrix weighted = effect;
             weigh(weighted, squares, columns);
             addInnerProducts(sum.block(0, entries, functions, entries), asReal(basis), asReal(weighted));
-            sum(functions, entries) += asReal(weighted).cwiseProduct(asReal(residual)).sum();
-            sum(functions + 1, entries) += asReal(weighted).cwiseProduct(asReal(effect)).sum();
+            sum.row(functions).segment(entries, entries) +=
+                asReal(weighted).cwiseProduct(asReal(residual)).colwise().sum();
+            sum.row(functions + 1).segment(entries, entries) +=
+                asReal(weighted).cwiseProduct(asReal(effect)).colwise().sum();
         }
         weigh(residual, squares, columns);
         addInnerProducts(sum.topLeftCorner(functions, entries), asReal(basis), asReal(residual));
@@ -163,8 +167,6 @@ void measureResidual(const Curves& curves, bool withDelay, TermFit& fit)
     fit.cost = std::isfinite(sums(0, width)) ? sums(0, width) : INFINITY;
     fit.deviance = std::isfinite(sums(1, width)) ? sums(1, width) : INFINITY;
 }
-
-} // namespace
 
 Matrix TermFit::residues(Index inputs) const
 {
@@ -192,16 +194,26 @@ Cholesky TermFit::factorOf(Index group, Index inputs) const
 
 TermFit fitShapes(const Curves& curves, Terms terms, double delay, Matrix trust, const Rules& rules)
 {
-    rules.tick();
     if (trust.size() == 0)
         trust.setOnes(curves.blocks(), curves.weight.cols());
     const Index slots = 2 * curves.inputs * std::ssize(terms) <= mostSharedUnknowns ? curves.inputs : 1;
     TermFit fit{.terms = std::move(terms), .delay = delay, .trust = std::move(trust)};
     fit.gram = std::make_shared<const Gram>(curves, fit.terms, slots);
     solveShapes(curves, fit);
-    rules.tick();
     measureResidual(curves, rules.fitsDelay, fit);
     return fit;
+}
+
+TermFit partOf(const TermFit& fit, std::span<const Index> terms)
+{
+    const Index inputs = fit.coefficients.rows() - 2 * std::ssize(fit.terms);
+    TermFit part{{}, fit.delay, Matrix::Zero(2 * std::ssize(terms) + inputs, fit.coefficients.cols())};
+    for (const Index term : terms) {
+        part.coefficients.middleRows(2 * std::ssize(part.terms), 2) =
+            fit.coefficients.middleRows(2 * term, 2);
+        part.terms.push_back(fit.terms[term]);
+    }
+    return part;
 }
 
 ComplexMatrix residualOf(const Curves& curves, const TermFit& fit)
@@ -242,6 +254,7 @@ std::vector<Loss> lossesOf(const Curves& curves, const TermFit& fit, std::span<c
 {
     const auto count = std::ssize(fit.terms);
     const Matrix sums = sumOver(curves.groupCount(), count, 2, [&](Index group, Matrix& sum) {
+        curves.tick();
         Gram::Parts parts =
             fit.gram->partsOf(fit.moments.middleCols(group * curves.inputs, curves.inputs), false);
         for (const Index term : gone)

@@ -45,6 +45,12 @@ struct TermFit {
 [[nodiscard]] TermFit fitShapes(const Curves& curves, Terms terms, double delay, Matrix trust,
                                 const Rules& rules);
 
+/// Sets the levels, the cost and the products, for the coefficients as they are.
+void measureResidual(const Curves& curves, bool withDelay, TermFit& fit);
+
+/// Some of a fit's terms, with only their shapes.
+[[nodiscard]] TermFit partOf(const TermFit& fit, std::span<const Index> terms);
+
 /// The data without the fit's delay, less the fit.
 [[nodiscard]] ComplexMatrix residualOf(const Curves& curves, const TermFit& fit);
 

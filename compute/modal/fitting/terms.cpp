@@ -148,6 +148,14 @@ Index orderOf(const Terms& terms)
     return order;
 }
 
+Index broadOrderOf(const Curves& curves, const Terms& terms)
+{
+    Index order = 0;
+    for (const Term& term : terms)
+        order += isBroad(curves, term) ? term.order() : 0;
+    return order;
+}
+
 double overlapOf(const Curves& curves, Complex first, Complex second)
 {
     const double a = curves.reachOf(first);
@@ -155,9 +163,16 @@ double overlapOf(const Curves& curves, Complex first, Complex second)
     return 4 * a * b / std::norm(Complex(a + b, first.imag() - second.imag()));
 }
 
+Index termLike(const Curves& curves, const Terms& terms, Complex pole)
+{
+    const auto overlap = [&](const Term& term) { return overlapOf(curves, pole, term.pole); };
+    const auto found = std::ranges::max_element(terms, {}, overlap);
+    return found != terms.end() && overlap(*found) > samePeak ? found - terms.begin() : -1;
+}
+
 bool shareAPeak(const Curves& curves, const Term& resonance, const Term& other)
 {
-    if (!resonance.isSharp() || !curves.holds(resonance.pole) || other.isReal())
+    if (!isPeak(curves, resonance) || other.isReal())
         return false;
     // Peaks of one width show a dip between them from about 1.5 half widths apart.
     const auto [narrow, wide] =

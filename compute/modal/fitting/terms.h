@@ -20,8 +20,26 @@ using Terms = std::vector<Term>;
 
 [[nodiscard]] Index orderOf(const Terms& terms);
 
+/// Whether it is a sharp term within the band, or a broad one there.
+[[nodiscard]] inline bool isPeak(const Curves& curves, const Term& term)
+{
+    return term.isSharp() && curves.holds(term.pole);
+}
+[[nodiscard]] inline bool isBroad(const Curves& curves, const Term& term)
+{
+    return !term.isSharp() && curves.holds(term.pole);
+}
+/// The order of those broad ones.
+[[nodiscard]] Index broadOrderOf(const Curves& curves, const Terms& terms);
+
 /// The squared cosine of the angle between the curves of two poles, whichever their sides.
 [[nodiscard]] double overlapOf(const Curves& curves, Complex first, Complex second);
+
+/// Two poles that overlap so much lie within each other's half-power points.
+inline constexpr double samePeak = 0.5;
+
+/// The term whose curve is most like a pole's, or -1 if none is much like it.
+[[nodiscard]] Index termLike(const Curves& curves, const Terms& terms, Complex pole);
 
 /// Two vectors whose modal assurance criterion is above this are commonly taken for one.
 inline constexpr double sameShape = 0.9;
@@ -47,8 +65,6 @@ struct Rules {
     double axis = 0; ///< the real part that divides stable from unstable: a window moves it to the left
     Index maxOrder = 0;
     Index mostOnAPeak = 2; ///< no term is added to a peak that so many share
-    /// Called often. It may throw Cancelled.
-    std::function<void()> tick = [] {};
 
     [[nodiscard]] bool isUnstable(const Term& term) const { return term.pole.real() > axis; }
 };

@@ -88,13 +88,18 @@ Curves compressed(const Curves& curves)
     }
     kinds.erase(std::vector<bool>(inputs));
 
-    Curves few{.omega = curves.omega, .inputs = inputs, .groups = {0}, .sharedLines = curves.sharedLines};
+    Curves few{.omega = curves.omega,
+               .inputs = inputs,
+               .groups = {0},
+               .sharedLines = curves.sharedLines,
+               .tick = curves.tick};
     few.weight.setZero(lines, inputs * std::ssize(kinds));
     for (const auto& [present, outputs] : kinds) {
         const auto count = std::ssize(outputs);
         Eigen::ArrayXd weight = Eigen::ArrayXd::Zero(lines * inputs);
         ComplexMatrix values = ComplexMatrix::Zero(lines * inputs, count);
         for (Index place = 0; place < count; ++place) {
+            curves.tick();
             const double scale = usualWeight(curves, outputs[place]);
             for (Index input = 0; input < inputs; ++input)
                 if (present[input])

@@ -84,7 +84,7 @@ std::vector<Complex> polesAtPeaks(const Curves& curves, const TermFit& fit, cons
     std::vector<Complex> poles;
     for (const auto& [power, pole] : peaks) {
         const auto covers = [&curves, at = pole](Complex other) {
-            return overlapOf(curves, at, other) > 0.5;
+            return overlapOf(curves, at, other) > samePeak;
         };
         if (poles.size() == most || !(power > 0))
             break;
@@ -172,7 +172,7 @@ public:
             });
         const Index width = 2 * std::ssize(candidates);
         const Gram alone(curves, candidates, 0);
-        forEach(curves.groupCount(), [&](Index index) {
+        forEachGroup(curves, [&](Index index) {
             const Gram::Parts parts =
                 gram.partsOf(moments.middleCols(index * curves.inputs, curves.inputs), false);
             const Index present = parts.sizes.size() - width;
@@ -271,7 +271,6 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
             curves, fit, residual,
             polesToTry(curves, fit, residual, rules, peaks, std::isinf(appetite.ofOther)), products);
     }
-    rules.tick();
     std::erase_if(candidates, [&](const Candidate& candidate) {
         return std::ranges::count_if(fit.terms, [&](const Term& term) {
                    return shareAPeak(curves, term, candidate.term);
@@ -291,18 +290,17 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
     std::vector<bool> barred(offered.size());
     // A smooth residual gives many broad poles a gain, and the first few will move to take it all.
     Index broadLeft = 2 + 2 * std::min<Index>(curves.inputs, 4);
-    const auto isPeak = [&](const Term& term) { return term.isSharp() && curves.holds(term.pole); };
     double peakMerit = 0;
     for (Index order = orderOf(fit.terms); order < rules.maxOrder;) {
         Index best = -1;
         double bestMerit = 0;
         for (Index index = 0; index < std::ssize(offered); ++index) {
             const Term& term = offered[index];
-            if (barred[index] || (broadLeft == 0 && !isPeak(term)))
+            if (barred[index] || (broadLeft == 0 && !isPeak(curves, term)))
                 continue;
             const double worth = 2 / curves.sharedLines * selection.gainOf(index) / priceOf(curves, term);
             const double merit = worth * static_cast<double>(term.order()) * preferenceFor(curves, term.pole);
-            if (merit > bestMerit && (worth > (isPeak(term) ? appetite.ofPeak : appetite.ofOther) ||
+            if (merit > bestMerit && (worth > (isPeak(curves, term) ? appetite.ofPeak : appetite.ofOther) ||
                                       (appetite.insists && chosen.empty()))) {
                 best = index;
                 bestMerit = merit;
@@ -312,12 +310,12 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
         // round.
         if (best < 0 || bestMerit < peakMerit / 8)
             break;
-        if (peakMerit == 0 && isPeak(offered[best]))
+        if (peakMerit == 0 && isPeak(curves, offered[best]))
             peakMerit = bestMerit;
         const Term& term = chosen.emplace_back(offered[best]);
         selection.choose(best);
         order += term.order();
-        broadLeft -= isPeak(term) ? 0 : 1;
+        broadLeft -= isPeak(curves, term) ? 0 : 1;
         // Its neighbours would only mend what polishing will.
         for (std::size_t index = 0; index < offered.size(); ++index) {
             const Term& other = offered[index];

@@ -1,9 +1,9 @@
 #include "compute/modal/search/moving_poles.h"
 
 #include "compute/modal/search/price.h"
-#include "compute/modal/search/pruning.h"
 
 #include <algorithm>
+#include <array>
 
 namespace pagefit::modal {
 namespace {
@@ -13,17 +13,24 @@ constexpr double greatestMove = 0.02;
 /// With fewer outputs, a pole for each is no simpler than several for all.
 constexpr Index fewestOutputs = 3;
 
+/// The flank of a mode just above the band moves with its pole too.
+bool showsAsPeak(const Curves& curves, const Term& term, const Rules& rules)
+{
+    return term.isSharp() && !rules.isUnstable(term) &&
+           (curves.holds(term.pole) || curves.holds(term.pole / (1 + greatestMove)));
+}
+
 /// Whether two resonances lie close together, and the fixed channels see them alike.
 bool mayBeOneMode(const Curves& curves, const Term& first, const Term& other, const Rules& rules)
 {
-    return curves.outputs() >= fewestOutputs && first.isSharp() && curves.holds(first.pole) &&
-           !rules.isUnstable(first) && std::abs(other.pole.real()) < other.pole.imag() / 5 &&
+    return curves.outputs() >= fewestOutputs && showsAsPeak(curves, first, rules) &&
+           std::abs(other.pole.real()) < other.pole.imag() / 5 &&
            std::abs(other.pole.imag() - first.pole.imag()) <
                std::max(greatestMove * first.pole.imag(), curves.reachOf(first.pole)) &&
            std::norm(other.participation.dot(first.participation)) > sameShape;
 }
 
-/// Strongest first.
+/// Of one term or more, strongest first.
 std::vector<std::vector<Index>> crowdsOf(const Curves& curves, const TermFit& fit, const Rules& rules)
 {
     std::vector<Index> left = indicesBelow(std::ssize(fit.terms));
@@ -36,7 +43,7 @@ std::vector<std::vector<Index>> crowdsOf(const Curves& curves, const TermFit& fi
         const auto end = std::stable_partition(left.begin() + 1, left.end(), [&](Index index) {
             return mayBeOneMode(curves, first, fit.terms[index], rules);
         });
-        if (end - left.begin() > 1)
+        if (showsAsPeak(curves, first, rules))
             crowds.emplace_back(left.begin(), end);
         left.erase(left.begin(), end);
     }
@@ -45,28 +52,120 @@ std::vector<std::vector<Index>> crowdsOf(const Curves& curves, const TermFit& fi
 
 /// One output's own term for a crowd.
 struct OwnTerm {
-    Term term;
-    Complex shape;
+    MovingPole::Peak peak;
     double worth = 0;
     double loss = 0; ///< of the cost, against the crowd
 };
 
-/// `part` holds the output's data around the crowd, less all other terms, and `rest` less the crowd too.
-OwnTerm ownTermOf(const Curves& part, const ComplexMatrix& rest, const Terms& crowd, const Rules& rules)
+/// `part` holds an output's residual on the lines around a crowd, and `peaks` what the crowd took from it.
+OwnTerm ownTermOf(Curves part, const ComplexMatrix& peaks, Term start, const Rules& rules)
 {
-    const Eigen::ArrayXd power =
-        (part.x.array().abs2() * (part.weight.array() > 0).cast<double>()).rowwise().sum();
-    Index peak = 0;
-    power.maxCoeff(&peak);
-    const Term start{{crowd.front().pole.real(), part.omega[peak]}, crowd.front().participation};
-    const TermFit fit = polished(part, fitShapes(part, {start}, 0, {}, rules), rules, {20, 0.1});
-    Curves left = part;
-    left.x = rest;
-    return {fit.terms.front(), fit.shape(0, 0), lossesOf(part, fit).front().cost,
-            fit.cost - fitShapes(left, {}, 0, {}, rules).cost};
+    const double crowdCost = fitShapes(part, {}, 0, {}, rules).cost;
+    part.x += peaks;
+    const TermFit fit = polished(part, fitShapes(part, {std::move(start)}, 0, {}, rules), rules, {20, 0.1});
+    const Term& term = fit.terms.front();
+    return {{0, term.pole, fit.shape(0, 0) * term.participation},
+            lossesOf(part, fit).front().cost,
+            fit.cost - crowdCost};
+}
+
+/// The frequencies among which the outputs have a mode: those of its crowd, and those found before.
+std::pair<double, double> rangeOf(const Curves& curves, const Terms& crowd, const MovingPole* earlier)
+{
+    const Complex centre = crowd.front().pole;
+    double spread = earlier != nullptr ? 5 * earlier->scatter : 0;
+    for (const Term& term : crowd)
+        spread = std::max(spread, 2 * std::abs(term.pole.imag() - centre.imag()));
+    spread = std::min(spread, greatestMove * centre.imag()) + 2 * curves.reachOf(centre);
+    return {centre.imag() - spread, centre.imag() + spread};
+}
+
+/// The pole of a crowd with each output's own, if those lose less than `allowed` against it. `earlier` is
+/// what was moved of it before, or null.
+std::optional<MovingPole> movingPoleOf(const Curves& curves, const TermFit& fit,
+                                       const ComplexMatrix& residual, std::span<const Index> members,
+                                       const MovingPole* earlier, double allowed, const Rules& rules)
+{
+    const Index inputs = curves.inputs;
+    const TermFit crowd = partOf(fit, members);
+    const Complex centre = crowd.terms.front().pole;
+    const std::pair<double, double> range = rangeOf(curves, crowd.terms, earlier);
+    const double margin = 3 * curves.reachOf(centre);
+    const Index first = std::max<Index>(0, curves.lineNear(range.first - margin) - 4);
+    const Index lines = std::min(curves.lines(), curves.lineNear(range.second + margin) + 5) - first;
+    Curves near = someLinesOf(curves, first, lines);
+    near.x.setZero();
+    ComplexMatrix peaks = -residualOf(near, crowd);
+    near.x = residual.middleRows(first, lines);
+    if (earlier != nullptr) {
+        MovingPole undelayed = *earlier;
+        undelayed.delay -= fit.delay;
+        for (const MovingPole::Peak& peak : undelayed.peaks)
+            peaks.middleCols(peak.output * inputs, inputs) += undelayed.departureOf(peak, near.omega);
+    }
+    std::vector<OwnTerm> owns(curves.outputs());
+    forEach(curves.outputs(), [&](Index output) {
+        const auto own = peaks.middleCols(output * inputs, inputs);
+        Index top = 0;
+        own.rowwise().squaredNorm().maxCoeff(&top);
+        owns[output] = ownTermOf(someOutputsOf(near, std::array{static_cast<std::size_t>(output)}), own,
+                                 {{centre.real(), top + 1 < lines ? near.omega[top] : centre.imag()},
+                                  crowd.terms.front().participation},
+                                 {.axis = rules.axis});
+        owns[output].peak.output = output;
+    });
+
+    // An output near a node cannot tell the pole, and one that tells it well is still only one place.
+    const double least = 4 * priceOfUnknown(curves);
+    const double told = 30 * priceOfUnknown(curves);
+    double loss = 0;
+    MovingPole pole{.delay = fit.delay};
+    for (OwnTerm& one : owns) {
+        loss += one.loss;
+        const Complex own = one.peak.pole;
+        const bool isTheMode = range.first < own.imag() && own.imag() < range.second && -own.real() < margin;
+        one.worth = isTheMode && one.worth > least ? one.worth / (one.worth + told) : 0;
+        pole.pole += one.worth * one.peak.pole;
+        pole.outputs += one.worth;
+    }
+    if (!(loss < allowed && pole.outputs > 2))
+        return {};
+    pole.pole /= pole.outputs;
+    for (OwnTerm& one : owns)
+        if (one.worth > 0) {
+            // Its real part is the change of the size, and its imaginary part that of the damping.
+            const Complex change = one.peak.pole / pole.pole - 1.0;
+            pole.scatter += one.worth * std::pow(change.real() * std::abs(pole.pole), 2);
+            pole.dampingScatter += one.worth * std::pow(change.imag(), 2);
+            pole.peaks.push_back(std::move(one.peak));
+        }
+    pole.scatter = std::sqrt(pole.scatter / (pole.outputs - 1));
+    pole.dampingScatter = std::sqrt(pole.dampingScatter / (pole.outputs - 1));
+    return pole;
+}
+
+void addDepartures(Curves& curves, const MovingPole& pole, double sign)
+{
+    forEach(std::ssize(pole.peaks), [&](Index index) {
+        const MovingPole::Peak& peak = pole.peaks[index];
+        curves.x.middleCols(peak.output * curves.inputs, curves.inputs) +=
+            sign * pole.departureOf(peak, curves.omega);
+    });
 }
 
 } // namespace
+
+ComplexMatrix MovingPole::departureOf(const Peak& peak, std::span<const double> omega) const
+{
+    ComplexMatrix both = basisOf(omega, {{peak.pole, {}}, {pole, {}}}, false);
+    for (Index line = 0; delay != 0 && line < both.rows(); ++line)
+        both.row(line) *= std::polar(1.0, -omega[line] * delay);
+    ComplexMatrix departure(both.rows(), peak.residues.size());
+    for (Index input = 0; input < departure.cols(); ++input)
+        departure.col(input) = peak.residues[input].real() * (both.col(0) - both.col(2)) +
+                               peak.residues[input].imag() * (both.col(1) - both.col(3));
+    return departure;
+}
 
 bool mayHaveMovingPoles(const Curves& curves, const Terms& terms, const Rules& rules)
 {
@@ -77,85 +176,44 @@ bool mayHaveMovingPoles(const Curves& curves, const Terms& terms, const Rules& r
     });
 }
 
-std::vector<MovingPole> alignMovingPoles(Curves& curves, const TermFit& fit, const Rules& rules, Terms& terms)
+std::optional<Terms> alignMovingPoles(Curves& curves, const TermFit& fit, const Rules& rules,
+                                      std::vector<MovingPole>& moving)
 {
-    const std::vector<std::vector<Index>> crowds = crowdsOf(curves, fit, rules);
-    std::vector<MovingPole> moving;
-    if (crowds.empty())
-        return moving;
-    const Index inputs = curves.inputs;
     const ComplexMatrix residual = residualOf(curves, fit);
-    const Matrix residues = fit.residues(inputs);
-    const Rules own{.axis = rules.axis, .tick = rules.tick};
+    std::vector<Index> termOfMoving;
+    termOfMoving.reserve(moving.size());
+    for (const MovingPole& pole : moving)
+        termOfMoving.push_back(termLike(curves, fit.terms, pole.pole));
+    Terms terms;
     std::vector<bool> merged(fit.terms.size());
-    terms.clear();
-    for (const std::vector<Index>& members : crowds) {
-        Terms crowd;
-        std::vector<Index> rows;
-        for (const Index member : members) {
-            crowd.push_back(fit.terms[member]);
-            rows.insert(rows.end(), {2 * member, 2 * member + 1});
-        }
-        const Complex centre = crowd.front().pole;
-        const double span = greatestMove * centre.imag() + 4 * curves.reachOf(centre);
-        const Index first = std::max<Index>(0, curves.lineNear(centre.imag() - span) - 4);
-        const Index lines = std::min(curves.lines(), curves.lineNear(centre.imag() + span) + 5) - first;
-        const auto omega = std::span(curves.omega).subspan(first, lines);
-        ComplexMatrix basis = basisOf(omega, crowd, false);
-        ComplexMatrix peaks = residual.middleRows(first, lines);
-        addProduct(asReal(peaks), asReal(basis).leftCols(std::ssize(rows)), residues(rows, Eigen::all));
-
-        std::vector<OwnTerm> owns(curves.outputs());
-        forEach(curves.outputs(), [&](Index output) {
-            const Curves part{{omega.begin(), omega.end()},
-                              inputs,
-                              peaks.middleCols(output * inputs, inputs),
-                              {0, 1},
-                              curves.weight.block(first, output * inputs, lines, inputs),
-                              curves.sharedLines};
-            owns[output] = ownTermOf(part, residual.block(first, output * inputs, lines, inputs), crowd, own);
-        });
-        // An output near a node cannot tell the pole, and one that tells it well is still only one place.
-        const double told = 30 * priceOfUnknown(curves);
-        double loss = 0;
-        MovingPole pole;
-        for (OwnTerm& one : owns) {
-            loss += one.loss;
-            one.worth = std::abs(one.term.pole - centre) < span && one.worth > 4 * priceOfUnknown(curves)
-                            ? one.worth / (one.worth + told)
-                            : 0;
-            pole.pole += one.worth * one.term.pole;
-            pole.outputs += one.worth;
-        }
-        if (!(loss < static_cast<double>(members.size() - 1) * priceOf(curves, crowd.front()) &&
-              pole.outputs > 2))
+    for (const std::vector<Index>& members : crowdsOf(curves, fit, rules)) {
+        if (members.size() == 1 && termOfMoving.empty())
             continue;
-        pole.pole /= pole.outputs;
-        for (Index output = 0; output < curves.outputs(); ++output) {
-            const OwnTerm& one = owns[output];
-            if (one.worth == 0)
-                continue;
-            pole.scatter +=
-                one.worth * std::pow(std::abs(one.term.pole) - std::abs(pole.pole), 2) / (pole.outputs - 1);
-            ComplexMatrix both = basisOf(curves.omega, {one.term, {pole.pole, {}}}, false);
-            for (Index line = 0; fit.delay != 0 && line < curves.lines(); ++line)
-                both.row(line) *= std::polar(1.0, -curves.omega[line] * fit.delay);
-            for (Index input = 0; input < inputs; ++input) {
-                const Complex residue = one.shape * one.term.participation[input];
-                curves.x.col(output * inputs + input) += residue.real() * (both.col(2) - both.col(0)) +
-                                                         residue.imag() * (both.col(3) - both.col(1));
-            }
-        }
-        pole.scatter = std::sqrt(pole.scatter);
-        moving.push_back(pole);
-        terms.push_back({pole.pole, crowd.front().participation});
+        const auto known = std::ranges::find_first_of(termOfMoving, members);
+        MovingPole* earlier = known == termOfMoving.end() ? nullptr : &moving[known - termOfMoving.begin()];
+        // The poles of the outputs are worth the terms that they spare. For a lone term they have to pay.
+        const Term& strongest = fit.terms[members.front()];
+        const Index spared = std::ssize(members) - (earlier != nullptr ? 0 : 1);
+        const double allowed =
+            static_cast<double>(spared > 0 ? spared : -curves.inputs) * priceOf(curves, strongest);
+        std::optional<MovingPole> pole =
+            movingPoleOf(curves, fit, residual, members, earlier, allowed, rules);
+        if (!pole)
+            continue;
+        if (earlier != nullptr)
+            addDepartures(curves, *earlier, 1);
+        addDepartures(curves, *pole, -1);
+        terms.push_back({pole->pole, strongest.participation});
+        (earlier != nullptr ? *earlier : moving.emplace_back()) = std::move(*pole);
         for (const Index member : members)
             merged[member] = true;
     }
+    if (terms.empty())
+        return {};
     for (std::size_t index = 0; index < merged.size(); ++index)
         if (!merged[index])
             terms.push_back(fit.terms[index]);
-    return moving;
+    return terms;
 }
 
 } // namespace pagefit::modal

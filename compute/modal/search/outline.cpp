@@ -31,7 +31,7 @@ Terms peaksOf(const Curves& curves, const TermFit& fit)
 {
     Terms peaks;
     for (Index index = 0; index < std::ssize(fit.terms); ++index)
-        if (const Term& term = fit.terms[index]; term.isSharp() && curves.holds(term.pole) &&
+        if (const Term& term = fit.terms[index]; isPeak(curves, term) &&
                                                  prominenceOf(curves, fit, index) < 3 &&
                                                  -term.pole.real() > 0.01 * curves.reachOf(term.pole))
             peaks.push_back(term);
@@ -181,12 +181,14 @@ Outline outlineOf(const Curves& curves, const Rules& rules)
     own.unstable = Rules::Unstable::None;
     Rules first = own;
     first.fitsDelay |= delay.isPlain;
-    const TermFit stable = searched(curves, {}, start, first);
+    const auto misses = [&](const TermFit& fit) { return isClearlyWorse(curves, fit, nullptr); };
+    // A stable model that misses is only the start for one with poles on either side.
+    const TermFit stable = searched(curves, {}, start, first, misses);
     const auto bestStable = [&](const TermFit& fit) -> Outline {
         TermFit best = withWholeDelay(curves, withOtherStart(curves, fit, delay, own), delay, own);
-        return {std::move(best.terms), best.delay};
+        return {.terms = best.terms, .delay = best.delay, .misses = misses(best)};
     };
-    if (!isClearlyWorse(curves, stable, nullptr))
+    if (!misses(stable))
         return bestStable(stable);
 
     // Among many peaks, a delay that does not show plainly is not worth the poles that would stand for it.
@@ -197,18 +199,23 @@ Outline outlineOf(const Curves& curves, const Rules& rules)
     TermFit fit = searched(curves, stable.terms, stable.delay, free);
     if (isClearlyWorse(curves, stable, &fit))
         fit = withoutDoubtfulPoles(curves, std::move(fit), stable, free);
-    const bool better = scoreOf(curves, fit) < scoreOf(curves, stable);
-    if (unstableAmong(fit.terms, rules) == 0)
-        return bestStable(better ? fit : stable);
-    if (!better || !isClearlyWorse(curves, stable, &fit))
-        return bestStable(stable);
+    const auto wholeStable = [&] { return searched(curves, stable.terms, stable.delay, first); };
+    if (unstableAmong(fit.terms, rules) == 0) {
+        if (!misses(fit))
+            return bestStable(fit);
+        const TermFit whole = wholeStable();
+        return bestStable(scoreOf(curves, fit) < scoreOf(curves, whole) ? fit : whole);
+    }
+    if (!(scoreOf(curves, fit) < scoreOf(curves, stable)) || !isClearlyWorse(curves, stable, &fit))
+        return bestStable(wholeStable());
 
     const auto isStableInBand = [&](const Term& term) {
         return curves.holds(term.pole) && !rules.isUnstable(term);
     };
     const bool forbidden = rules.unstable == Rules::Unstable::None;
-    const TermFit chosen = withWholeDelay(curves, forbidden ? stable : fit, delay, rules);
-    return {chosen.terms, chosen.delay, forbidden, std::ranges::none_of(fit.terms, isStableInBand)};
+    const TermFit chosen = withWholeDelay(curves, forbidden ? wholeStable() : fit, delay, rules);
+    return {chosen.terms, chosen.delay, forbidden, std::ranges::none_of(fit.terms, isStableInBand),
+            misses(fit)};
 }
 
 } // namespace pagefit::modal

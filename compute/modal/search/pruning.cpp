@@ -14,6 +14,9 @@ constexpr Index neighbourhood = 10;
 /// Poles of one shape that are further apart than this share are modes of their own.
 constexpr double widestSplit = 0.01;
 
+/// On fewer entries, the shapes of any two modes may be alike.
+constexpr Index entriesForShapes = 3;
+
 /// By what each is worth for its price, least first.
 std::vector<Index> byWorth(const Curves& curves, const Terms& terms, std::span<const Loss> losses)
 {
@@ -24,13 +27,9 @@ std::vector<Index> byWorth(const Curves& curves, const Terms& terms, std::span<c
     return ranking;
 }
 
-/// The real pole that is most like a pair.
-Term realLike(const Term& pair, const Rules& rules)
+bool leavesOnlyNoise(const Curves& curves, const TermFit& fit, Complex pole)
 {
-    const Complex turn = std::sqrt(pair.participation.conjugate().array().square().sum());
-    const Vector participation = (pair.participation * (turn == 0.0 ? 1 : turn)).real().normalized();
-    const double size = std::abs(pair.pole - rules.axis);
-    return {rules.axis + (rules.isUnstable(pair) ? size : -size), participation.cast<Complex>()};
+    return fit.level.row(curves.blockOf(curves.lineNear(pole.imag()))).mean() < 2;
 }
 
 /// Whether two parts of one peak may well be modes of their own.
@@ -39,9 +38,8 @@ bool areTwoModes(const Curves& curves, const TermFit& fit, Index a, Index b)
     const Complex first = fit.terms[a].pole;
     const Complex second = fit.terms[b].pole;
     const auto [narrow, wide] = std::pair<double, double>(std::minmax(-first.real(), -second.real()));
-    const Index block = curves.blockOf(curves.lineNear(first.imag()));
-    return curves.x.cols() < 3 && wide < 3 * narrow && std::abs(first.imag() - second.imag()) > wide / 2 &&
-           fit.level.row(block).mean() < 2;
+    return curves.x.cols() < entriesForShapes && wide < 3 * narrow &&
+           std::abs(first.imag() - second.imag()) > wide / 2 && leavesOnlyNoise(curves, fit, first);
 }
 
 /// The lines on which a pole shows, or all of them if that is not far fewer.
@@ -54,28 +52,11 @@ Curves linesAround(const Curves& curves, Complex pole)
     const Index lines = std::min(curves.lines(), curves.lineNear(pole.imag() + span) + margin) - first;
     if (2 * lines > curves.lines())
         return curves;
-    Curves part{{curves.omega.begin() + first, curves.omega.begin() + first + lines},
-                curves.inputs,
-                curves.x.middleRows(first, lines),
-                curves.groups,
-                curves.weight.middleRows(first, lines),
-                curves.sharedLines};
+    Curves part = someLinesOf(curves, first, lines);
     if (curves.excused.size() > 0) {
         part.excused.resize(part.blocks(), curves.excused.cols());
         for (Index block = 0; block < part.blocks(); ++block)
             part.excused.row(block) = curves.excused.row(curves.blockOf(first + part.blockStart(block)));
-    }
-    return part;
-}
-
-/// A fit of some of another's terms, with only their shapes.
-TermFit partOf(const TermFit& fit, std::span<const Index> terms, Index inputs)
-{
-    TermFit part{{}, fit.delay, Matrix::Zero(2 * std::ssize(terms) + inputs, fit.coefficients.cols())};
-    for (const Index term : terms) {
-        part.coefficients.middleRows(2 * std::ssize(part.terms), 2) =
-            fit.coefficients.middleRows(2 * term, 2);
-        part.terms.push_back(fit.terms[term]);
     }
     return part;
 }
@@ -119,7 +100,7 @@ std::optional<TermFit> locallyCheaperFit(const Curves& curves, const TermFit& fi
         near.push_back(fit.terms[far.front()]);
         far.erase(far.begin());
     }
-    TermFit rest = partOf(fit, far, curves.inputs);
+    TermFit rest = partOf(fit, far);
     part.x = residualOf(part, rest);
     rules.fitsDelay = false;
     Terms both = near;
@@ -175,6 +156,14 @@ Index placeOf(const Curves& curves, const Term& term, const Terms& terms)
 
 } // namespace
 
+Term realLike(const Term& pair, const Rules& rules)
+{
+    const Complex turn = std::sqrt(pair.participation.conjugate().array().square().sum());
+    const Vector participation = (pair.participation * (turn == 0.0 ? 1 : turn)).real().normalized();
+    const double size = std::abs(pair.pole - rules.axis);
+    return {rules.axis + (rules.isUnstable(pair) ? size : -size), participation.cast<Complex>()};
+}
+
 Patience searchPatience(const Curves& curves, int steps)
 {
     return {steps, priceOf(curves, {-1, {}}) / 16};
@@ -229,10 +218,13 @@ TermFit withWholePeaks(const Curves& curves, TermFit fit, const Rules& rules)
         Terms kept;
         while (!left.empty()) {
             const Index first = left.front();
+            const Complex pole = fit.terms[first].pole;
+            // Where even its parts miss a peak, and their shapes say that they are one, they may lie further
+            // apart.
+            const bool distorted = curves.x.cols() >= entriesForShapes && !leavesOnlyNoise(curves, fit, pole);
+            const double split = std::max(widestSplit * pole.imag(), -pole.real() * (distorted ? 1 : 0.5));
             auto end = std::stable_partition(left.begin() + 1, left.end(), [&](Index other) {
-                const Complex pole = fit.terms[first].pole;
-                return std::abs(pole.imag() - fit.terms[other].pole.imag()) <
-                           std::max(widestSplit * pole.imag(), -pole.real() / 2) &&
+                return std::abs(pole.imag() - fit.terms[other].pole.imag()) < split &&
                        arePartsOfOne(curves, fit, first, other);
             });
             if (end - left.begin() == 2 && areTwoModes(curves, fit, first, left[1]))

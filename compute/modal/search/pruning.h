@@ -19,6 +19,9 @@ inline constexpr Index smallOrder = 36;
 /// stay.
 [[nodiscard]] TermFit withWholePeaks(const Curves& curves, TermFit fit, const Rules& rules);
 
+/// The real pole that is most like a pair.
+[[nodiscard]] Term realLike(const Term& pair, const Rules& rules);
+
 /// How long a fit is polished while its terms may still change.
 [[nodiscard]] Patience searchPatience(const Curves& curves, int steps);
 

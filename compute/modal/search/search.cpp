@@ -45,8 +45,13 @@ std::optional<TermFit> withRealTwins(const Curves& curves, const TermFit& fit, c
 
 } // namespace
 
-TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules)
+TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules,
+                 const std::function<bool(const TermFit&)>& isSketch)
 {
+    const auto tidied = [&](TermFit fit) {
+        fit = polished(curves, std::move(fit), rules, searchPatience(curves, 20));
+        return (isSketch && isSketch(fit) ? withoutIdleTerms : pruned)(curves, std::move(fit), rules);
+    };
     // A round may add a hundred terms, so this ends only a search that crawls.
     constexpr int mostRounds = 60;
     // It may pass the limit for a while, since the first poles that it finds need not be the best.
@@ -81,8 +86,7 @@ TermFit searched(const Curves& curves, Terms start, double delay, const Rules& r
             continue;
         }
         if (inDoubt)
-            next =
-                pruned(curves, polished(curves, std::move(next), rules, searchPatience(curves, 20)), rules);
+            next = tidied(std::move(next));
         // After a miss the next round keeps its terms, as some pay only together.
         const double score = scoreOf(curves, next);
         misses = score < goal ? 0 : misses + 1;
@@ -94,7 +98,7 @@ TermFit searched(const Curves& curves, Terms start, double delay, const Rules& r
             fit = best;
     }
     if (!bestIsPruned)
-        best = pruned(curves, polished(curves, std::move(best), rules, searchPatience(curves, 20)), rules);
+        best = tidied(std::move(best));
     return best;
 }
 
@@ -103,8 +107,14 @@ TermFit finished(const Curves& curves, Terms start, double delay, const Rules& r
 {
     TermFit fit = fitShapes(curves, std::move(start), delay, {}, rules);
     // A step that gains this much moves the shared unknowns by a fifth of their standard errors.
-    const Patience patience{50, 0.01 + 0.04 * static_cast<double>(curves.inputs * orderOf(fit.terms))};
+    Patience patience{50, 0.01 + 0.04 * static_cast<double>(curves.inputs * orderOf(fit.terms))};
+    // Poles beyond the band go on gaining a little for many steps, which are dear in a large model.
+    if (orderOf(fit.terms) > smallOrder)
+        patience.leastMove = 0.25;
     fit = polished(curves, std::move(fit), rules, patience, &normal);
+    if (mayChange && curves.inputs > mostInputsSearched)
+        if (TermFit fewer = withoutIdleTerms(curves, fit, rules); fewer.terms.size() < fit.terms.size())
+            fit = polished(curves, std::move(fewer), rules, patience, &normal);
     while (mayChange) {
         const Terms further = furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = INFINITY});
         if (further.empty())

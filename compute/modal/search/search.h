@@ -4,8 +4,13 @@
 
 namespace pagefit::modal {
 
-/// Adds terms in rounds, and deletes them, for as long as the score falls.
-[[nodiscard]] TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules);
+/// With more inputs the search takes the entries singly, and finds the participations afterwards.
+inline constexpr Index mostInputsSearched = 6;
+
+/// Adds terms in rounds, and deletes them, for as long as the score falls. A fit that `isSketch` is spared
+/// the trials of its doubtful terms, which take most of the time.
+[[nodiscard]] TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules,
+                               const std::function<bool(const TermFit&)>& isSketch = {});
 
 /// The last stage, on all entries. It polishes to the end, and adds only what is plain to see.
 [[nodiscard]] TermFit finished(const Curves& curves, Terms start, double delay, const Rules& rules,
@@ -22,12 +27,17 @@ struct Outline {
     double delay = 0;
     bool wouldBeUnstable = false; ///< they would fit, and the rules forbid them
     bool looksConjugated = false; ///< each pole that fits in the band is unstable
+    bool misses = false;          ///< the data, grossly
 };
 /// `rules.unstable` says whether unstable poles are allowed at all. The curves are to be tolerant.
 [[nodiscard]] Outline outlineOf(const Curves& curves, const Rules& rules);
 
 /// The terms without their delay. The held ones stay, and stable ones join them to stand for it.
 [[nodiscard]] Terms withPolesForDelay(const Curves& curves, Terms terms, double delay, Rules rules);
+
+/// For poles that were found with residues of any rank: a term for each shape that pays.
+[[nodiscard]] Terms termsAt(const Curves& curves, std::span<const Complex> poles, double delay,
+                            const Rules& rules);
 
 /// A term for each pole, with the participation that the data have there. A pole that is listed once gets
 /// more terms where the data show more shapes.
