@@ -175,7 +175,8 @@ bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& res
            !sample.strongRowsAreSpikes();
 }
 
-/// Where the cut does not suit the test signal, what stands out is the signal or its leakage.
+/// Where the cut does not suit the test signal, what stands out is the signal or its leakage. Rounding
+/// alone has no outliers.
 std::optional<SearchOutcome::End> whyNotToSearch(const Batch& batch, const Fit& fit)
 {
     for (const Finding& finding : batch.findings)
@@ -183,6 +184,9 @@ std::optional<SearchOutcome::End> whyNotToSearch(const Batch& batch, const Fit& 
             finding.kind == FindingKind::Periodic)
             return finding.kind == FindingKind::Periodic ? SearchOutcome::End::Unsuited
                                                          : SearchOutcome::End::SignalInFewRows;
+    if (methodOf(batch) != nullptr && batch.provenance->rows == Subject::Stretches &&
+        std::ranges::count(batch.findings, FindingKind::BelowPrecision, &Finding::kind) > 0)
+        return SearchOutcome::End::Unsuited;
     const bool alike = batch.provenance && batch.provenance->rows != Subject::Segments;
     if (!alike && fit.shape.pages >= leastPagesForMedians && !PageSample(batch, fit).pagesOnFewRows().empty())
         return SearchOutcome::End::SignalInFewRows;

@@ -266,8 +266,9 @@ private slots:
             recording.inputs[0].samples[i] = 7;
             recording.outputs[0].samples[i] = 20 + std::round(-6000 * std::expm1((onset - i) / lag)) / 1000;
         }
-        const Measured measured(recording, automatically);
+        const Measured measured(recording, automatically, {.outliers = OutlierMode::Mark});
         QCOMPARE(measured.batch->provenance->method.c_str(), "steps");
+        QVERIFY(measured.fit.summary.suspectRows.empty());
         QCOMPARE(measured.alarms().c_str(), "");
         QCOMPARE(warns(measured.fit, "unsettled"), lag > 1000);
         QVERIFY2(std::abs(measured.fit.x[0] - 3.0) < 0.03,

@@ -49,6 +49,21 @@ std::vector<double> placesOfPages(const Study& study, bool fromZero)
     return places;
 }
 
+/// With no noise, rows in which the outputs rest have no residual at all, and the others would stand out.
+bool isOnlyRounding(const Study& study, std::span<const SampleArray> residuals)
+{
+    // Half a step of its own, and what the fit has made of the others.
+    constexpr double mostSteps = 2;
+    for (std::size_t output = 0; output < residuals.size(); ++output) {
+        const Levels& levels = study.levels[study.recording.inputs.size() + output];
+        const auto isLarge = [&](double value) { return std::abs(value) > mostSteps * levels.step; };
+        if (levels.jitter > levels.step || levels.hasFewValues() ||
+            std::ranges::any_of(residuals[output], isLarge))
+            return false;
+    }
+    return true;
+}
+
 /// All that it takes to answer a recording by local models, with any of its segments left out.
 struct LocalJob {
     std::shared_ptr<const Recording> recording;
@@ -83,6 +98,10 @@ struct LocalJob {
         for (const double place : places)
             made.axis.push_back(place * recording->rate / static_cast<double>(recording->samples));
         makeEvidence(study, card, residuals, made);
+        if (isOnlyRounding(study, residuals))
+            made.rows.findings.push_back(
+                {FindingKind::BelowPrecision, Severity::Note, "The residual is only rounding.",
+                 "It stays within two steps of the converter, so no stretch can be an outlier."});
         if (!differenced)
             findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
         if (excludedRows.empty() && !differenced)

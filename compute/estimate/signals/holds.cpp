@@ -189,7 +189,10 @@ bool pausesOften(const Recording& recording, const Drive& drive, Excerpt part)
     const double silence =
         powerOfSilence * std::reduce(powers.begin(), powers.end()) / static_cast<double>(powers.size());
     const auto silent = std::ranges::count_if(powers, [&](double power) { return power < silence; });
-    return shareOf(silent, powers.size()) > leastPause && !drive.levels.hasFewValues();
+    // A binary signal has its median on one of its levels, and bursts swing to both sides of theirs.
+    const Levels& levels = drive.levels;
+    const bool swings = 3 * levels.peak() < 2 * (levels.high.value - levels.low.value);
+    return swings && shareOf(silent, powers.size()) > leastPause && !levels.hasFewValues();
 }
 
 bool returnsToRest(const Recording& recording, std::span<const Drive> drives, Excerpt part)
