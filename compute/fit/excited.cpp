@@ -27,6 +27,9 @@ constexpr double gapRatio = 3.9810717055349722;
 /// 25 dB. A shaped drive spans 20 dB, and the distortion of a good shaker lies 30 dB down.
 constexpr double faintRatio = 316.22776601683796;
 
+/// Neighbouring pages that may share their errors, under a window or a local model of a few inputs.
+constexpr std::size_t pagesOfOneFit = 12;
+
 /// `power` is that of the page's inputs, each relative to its own strong pages.
 struct PageLevel {
     double power = 0;
@@ -117,7 +120,7 @@ bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
 void dropFadedPages(const Fit& fit, std::span<const PageLevel> levels, double strong,
                     std::vector<std::uint8_t>& excited)
 {
-    constexpr std::size_t reach = 12;
+    constexpr std::size_t reach = pagesOfOneFit;
     std::vector<std::size_t> faded;
     for (std::size_t place = 0; place < levels.size(); ++place) {
         if (excited[levels[place].page] == 0 || !(levels[place].power * faintRatio < strong))
@@ -153,6 +156,18 @@ void dropNoisyPages(const Fit& fit, std::span<const PageLevel> levels, std::vect
         if (level.power < drivenOverNoise * noise &&
             2 * leastSquaredResidual(fit, level.page) * level.power > noise)
             excited[level.page] = 0;
+    // Among thousands of such fits one is good by chance, but not the fits around it.
+    for (std::size_t first = 0, end = 0; end <= levels.size(); ++end) {
+        if (end < levels.size() && excited[levels[end].page] != 0)
+            continue;
+        const auto island = levels.subspan(first, end - first);
+        if (island.size() <= pagesOfOneFit && std::ranges::all_of(island, [&](const PageLevel& level) {
+                return level.power < drivenOverNoise * noise;
+            }))
+            for (const PageLevel& level : island)
+                excited[level.page] = 0;
+        first = end + 1;
+    }
 }
 
 /// Under a Hann window, a line d lines away keeps 1 / (pi d (d^2 - 1)) of an amplitude. A driven line has ten

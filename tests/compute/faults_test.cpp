@@ -1,3 +1,4 @@
+#include "compute/fit/excited.h"
 #include "tests/compute/own_solvers.h"
 #include "tests/compute/test_rig.h"
 #include "tests/support/suite.h"
@@ -495,6 +496,21 @@ private slots:
         const Measured measured(TestRig{.settling = 500}.record(multisineDrive(500, 9)), automatically);
         QCOMPARE(measured.fit.status[0], PageStatus::RankDeficient);
         QVERIFY(measured.fit.summary.findings.empty());
+    }
+
+    void oneLuckyFitInTheNoiseIsUnexcited()
+    {
+        Fit fit = makeFit({30, 1, 1, 1000});
+        fit.freedom.assign(1000, 29);
+        for (std::size_t page = 0; page < 1000; ++page) {
+            fit.rank[page] = 1;
+            fit.status[page] = PageStatus::Ok;
+            fit.columnNorm[page] = page < 300 ? 100 : 1;
+            fit.relres[page] = page < 300 ? 0.01 : page / 10 == 80 ? 0.6 : page >= 700 ? 0.9 : 0.99;
+        }
+        const std::vector<std::uint8_t> excited = drivenPages(fit, DriveKind::Broadband);
+        QCOMPARE(std::ranges::count(std::span(excited).first(300), 1), 300);
+        QCOMPARE(std::ranges::count(std::span(excited).subspan(300), 1), 0);
     }
 
     void aDriveThatFadesIsUnexcited()
