@@ -82,8 +82,20 @@ std::vector<SampleArray> copyOnCard(const std::shared_ptr<CardQueue>& card, cons
     const std::size_t count = shape.pages * shape.rows;
     const auto memory = card->allocate<double>(shape.columns * count);
     card->run(PackSamples{numbers, shape.rows, shape.columns, memory.get(), count}, count);
-    card->wait();
-    return seriesIn(memory, shape.columns, count, count, card);
+    std::vector<Buffer<double>> heads(shape.columns);
+    std::vector<CardQueue::Copy> copies(heads.size());
+    for (std::size_t channel = 0; channel < heads.size(); ++channel) {
+        heads[channel].resize(std::min(count, SampleArray::headLength));
+        copies[channel] = {heads[channel].data(), memory.get() + channel * count,
+                           std::span(heads[channel]).size_bytes()};
+    }
+    card->download(copies);
+    std::vector<SampleArray> series;
+    series.reserve(heads.size());
+    for (std::size_t channel = 0; channel < heads.size(); ++channel)
+        series.emplace_back(std::shared_ptr<const double>(memory, memory.get() + channel * count), count,
+                            card, std::move(heads[channel]));
+    return series;
 }
 
 std::vector<SampleArray> sendTo(const std::shared_ptr<CardQueue>& card, SeriesList series)
@@ -133,6 +145,27 @@ Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places)
                picked.size());
     arrays.collect();
     return picked;
+}
+
+std::vector<const double*> partsOf(SeriesList series, std::span<const std::size_t> starts, std::size_t count,
+                                   Buffer<double>& room)
+{
+    room.resize(series.size() * starts.size() * count);
+    std::vector<const double*> parts;
+    parts.reserve(series.size() * starts.size());
+    for (const SampleArray* one : series) {
+        const bool fetches = !one->isOnHost();
+        std::vector<CardQueue::Copy> copies;
+        for (const std::size_t start : starts) {
+            double* const target = room.data() + parts.size() * count;
+            parts.push_back(fetches ? target : one->data() + start);
+            if (fetches)
+                copies.push_back({target, one->onCard() + start, count * sizeof(double)});
+        }
+        if (fetches)
+            one->card()->download(copies);
+    }
+    return parts;
 }
 
 #if !PAGEFIT_WITH_CUDA

@@ -29,4 +29,9 @@ template <class Tally>
 /// The samples at these places, of one series after another.
 [[nodiscard]] Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places);
 
+/// Where the host finds the parts of this length that have these starts, of one series after another. Those
+/// that it has to fetch lie in `room`.
+[[nodiscard]] std::vector<const double*> partsOf(SeriesList series, std::span<const std::size_t> starts,
+                                                 std::size_t count, Buffer<double>& room);
+
 } // namespace pagefit

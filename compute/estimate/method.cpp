@@ -12,13 +12,15 @@ Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& a
     for (const TimeSeries* series : channels)
         if (series->samples.size() != recording.runs * recording.samples)
             throw std::invalid_argument("A channel's length disagrees with its recording.");
-    levels = measureLevels(recording.allSamples());
+    const std::size_t first =
+        recording.references.empty() ? 0 : channels.size() - recording.references.size();
+    const std::size_t count = first == 0 ? recording.inputs.size() : recording.references.size();
+    const std::vector<const SampleArray*> series = recording.allSamples();
+    levels = measureLevels(series, std::span(series).subspan(first, count));
     for (Levels& one : levels)
         for (const std::size_t length : recording.lengths)
             one.nonFinite -= recording.samples - length;
-    const std::size_t first =
-        recording.references.empty() ? 0 : channels.size() - recording.references.size();
-    for (std::size_t index = first; index < (first == 0 ? recording.inputs.size() : channels.size()); ++index)
+    for (std::size_t index = first; index < first + count; ++index)
         if (!levels[index].isConstant())
             drives.push_back({*channels[index], levels[index]});
 }

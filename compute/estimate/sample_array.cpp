@@ -13,15 +13,17 @@ struct SampleArray::Shared {
     std::atomic<const double*> onHost = nullptr;
     std::mutex fetching;
     Buffer<double> fetched;
+    Buffer<double> head;
 };
 
 SampleArray::SampleArray(std::shared_ptr<const double> values, std::size_t count,
-                         std::shared_ptr<CardQueue> card)
+                         std::shared_ptr<CardQueue> card, Buffer<double> head)
     : m_shared(std::make_shared<Shared>()), m_count(count)
 {
     m_shared->onHost = card ? nullptr : values.get();
     m_shared->values = std::move(values);
     m_shared->card = std::move(card);
+    m_shared->head = std::move(head);
 }
 
 const double* SampleArray::sharedData() const
@@ -51,8 +53,10 @@ Buffer<double>& SampleArray::takeOver()
 
 std::span<const double> SampleArray::part(std::size_t first, std::size_t count, Buffer<double>& room) const
 {
-    if (!m_shared || m_shared->onHost != nullptr)
+    if (isOnHost())
         return {data() + first, count};
+    if (first + count <= m_shared->head.size())
+        return std::span(m_shared->head).subspan(first, count);
     room.resize(count);
     m_shared->card->get(m_shared->values.get() + first, room);
     return room;
@@ -60,18 +64,21 @@ std::span<const double> SampleArray::part(std::size_t first, std::size_t count, 
 
 void SampleArray::forEachChange(const std::function<bool(std::size_t, double, double)>& visit) const
 {
-    // Most callers have seen enough after the first part.
-    constexpr std::size_t firstPart = 2048;
     constexpr std::size_t longestPart = std::size_t{1} << 20U;
     Buffer<double> room;
     for (std::size_t first = 0; first + 1 < size();) {
         const std::span<const double> values =
-            part(first, std::min({firstPart + 4 * first, longestPart, size() - first}), room);
+            part(first, std::min({headLength + 4 * first, longestPart, size() - first}), room);
         for (std::size_t at = 1; at < values.size(); ++at)
             if (values[at] != values[at - 1] && !visit(first + at, values[at], values[at - 1]))
                 return;
         first += values.size() - 1;
     }
+}
+
+bool SampleArray::isOnHost() const
+{
+    return !m_shared || m_shared->onHost != nullptr;
 }
 
 std::shared_ptr<CardQueue> SampleArray::card() const

@@ -15,11 +15,15 @@ class CardQueue;
 class SampleArray {
 public:
     using value_type = double;
+    /// Most callers of forEachChange() have seen enough after so many samples.
+    static constexpr std::size_t headLength = 2048;
 
     SampleArray() = default;
     SampleArray(Buffer<double> values) : m_own(std::move(values)) {} // NOLINT(google-explicit-constructor)
-    /// Shares memory that will not change: that of the card or, where there is none, of the host.
-    SampleArray(std::shared_ptr<const double> values, std::size_t count, std::shared_ptr<CardQueue> card);
+    /// Shares memory that will not change: that of the card or, where there is none, of the host. `head` is a
+    /// copy of its first values.
+    SampleArray(std::shared_ptr<const double> values, std::size_t count, std::shared_ptr<CardQueue> card,
+                Buffer<double> head = {});
 
     [[nodiscard]] std::size_t size() const { return m_shared ? m_count : m_own.size(); }
     [[nodiscard]] const double* data() const { return m_shared ? sharedData() : m_own.data(); }
@@ -43,6 +47,8 @@ public:
     /// NaN, until it returns false.
     void forEachChange(const std::function<bool(std::size_t, double, double)>& visit) const;
 
+    /// Whether reading them whole costs no transfer.
+    [[nodiscard]] bool isOnHost() const;
     /// Both are null for samples that lie on the host alone.
     [[nodiscard]] std::shared_ptr<CardQueue> card() const;
     [[nodiscard]] const double* onCard() const;

@@ -3,11 +3,14 @@
 #include "compute/base/order_statistics.h"
 #include "compute/fit/small_svd.h"
 #include "compute/modal/mac.h"
+#include "compute/pages/page_block.h"
 #include "compute/pages/provenance.h"
+#include "compute/solve/card_pages.h"
 
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 
 namespace pagefit {
 namespace {
@@ -17,14 +20,17 @@ std::vector<std::size_t> strongestPages(const Batch& batch, std::span<const std:
 {
     constexpr std::size_t mostPages = 128;
     std::vector<std::pair<double, std::size_t>> powers;
-    for (std::size_t page = 1; page + 1 < batch.shape.pages; ++page) {
-        double power = 0;
-        for (std::size_t output = 0; output < batch.shape.outputs; ++output)
-            for (const std::size_t row : rows)
-                power += std::norm(batch.measured(page, row, output));
-        if (std::isfinite(power))
-            powers.emplace_back(-power, page);
-    }
+    forEachBlock(batch, batch.shape.pages, "Comparing runs", {}, [&](const PageBlock& block) {
+        for (std::size_t page = std::max<std::size_t>(block.first, 1);
+             page < std::min(block.first + block.shape.pages, batch.shape.pages - 1); ++page) {
+            double power = 0;
+            for (std::size_t output = 0; output < batch.shape.outputs; ++output)
+                for (const std::size_t row : rows)
+                    power += std::norm(block.b(page - block.first, row, output));
+            if (std::isfinite(power))
+                powers.emplace_back(-power, page);
+        }
+    });
     std::ranges::sort(powers);
     std::vector<std::size_t> pages(std::min(mostPages, powers.size() / 4));
     for (std::size_t index = 0; index < pages.size(); ++index)
@@ -33,7 +39,7 @@ std::vector<std::size_t> strongestPages(const Batch& batch, std::span<const std:
 }
 
 /// The X of these rows alone, page after page.
-std::vector<Complex> responseOfRows(const Batch& batch, std::span<const std::size_t> rows,
+std::vector<Complex> responseOfRows(const Pages& batch, std::span<const std::size_t> rows,
                                     std::span<const std::size_t> pages, std::size_t shift = 0)
 {
     std::vector<Complex> x;
@@ -64,7 +70,8 @@ std::optional<Finding> findUnmergedPoints(const Batch& batch)
         byRun[batch.rowOrigins[row].run].push_back(row);
     const std::size_t inputs = batch.shape.columns;
     const bool hits = batch.provenance->rows == Subject::Hits;
-    if (byRun.size() < 3 || inputs > mostInputs || batch.a.empty() || batch.references > 0)
+    if (byRun.size() < 3 || inputs > mostInputs || batch.provenance->rows == Subject::Lines ||
+        batch.references > 0)
         return {};
     std::vector<std::vector<std::size_t>> runs;
     std::vector<std::size_t> firstRows;
@@ -79,15 +86,21 @@ std::optional<Finding> findUnmergedPoints(const Batch& batch)
         firstRows.push_back(rows.front());
         runs.push_back(std::move(rows));
     }
-    const std::vector<std::size_t> pages = strongestPages(batch, firstRows);
+    std::vector<std::size_t> pages = strongestPages(batch, firstRows);
+    // Pages on a card are segments, whose neighbouring lines are not needed.
+    const bool fetches = batch.onCard() && !pages.empty();
+    const Pages fetched = fetches ? fetchChosenPages(*batch.view, pages) : Pages();
+    const Pages& readable = fetches ? fetched : batch;
+    if (fetches)
+        std::iota(pages.begin(), pages.end(), 0);
     std::vector<std::vector<Complex>> responses;
     std::vector<double> repeats;
     for (const std::span<const std::size_t> rows : runs) {
         // One hit cannot be repeated, but its lines are like their neighbours unless they are noise.
         const std::size_t half = std::max<std::size_t>(rows.size() / 2, 1);
-        responses.push_back(responseOfRows(batch, rows.first(half), pages));
-        repeats.push_back(
-            mac(responses.back(), responseOfRows(batch, rows.last(half), pages, rows.size() == 1 ? 1 : 0)));
+        responses.push_back(responseOfRows(readable, rows.first(half), pages));
+        repeats.push_back(mac(responses.back(),
+                              responseOfRows(readable, rows.last(half), pages, rows.size() == 1 ? 1 : 0)));
     }
     // A gain does not change the MAC, and where the structure has two states each run has a like one.
     std::vector<double> unlike;

@@ -3,6 +3,7 @@
 #include "compute/estimate/real_fft.h"
 #include "compute/examples/simulated_loop.h"
 #include "compute/pages/page_block.h"
+#include "compute/structure/unmerged.h"
 #include "tests/compute/stand_in_card.h"
 #include "tests/compute/test_rig.h"
 #include "tests/support/suite.h"
@@ -246,6 +247,24 @@ private slots:
         compare(faulty, bySegments, {}, "non-finite");
         compare(TestRig{.noise = 0.003, .cubic = 0.1}.record(whiteDrive(16'384)), bySegments, {},
                 "distortion");
+    }
+
+    void runsAtOtherPointsAreStillFound()
+    {
+        const TestRig rig{.size = 3};
+        Recording recording{TestRig::rate, 8192, 3, 0, {{}}, {{}}};
+        Noise random(1, 0);
+        for (std::size_t run = 0; run < recording.runs; ++run) {
+            const Samples force = whiteDrive(recording.samples)(random);
+            const Samples none(recording.samples, 0.0);
+            std::ranges::copy(force, std::back_inserter(recording.inputs[0].samples.own()));
+            std::ranges::copy(rig.respond({force, none, none}, run),
+                              std::back_inserter(recording.outputs[0].samples.own()));
+        }
+        const Estimate made =
+            estimated(onCard(recording), {.segment = 512, .method = "segments", .processor = Processor::Gpu});
+        QVERIFY(made.batch.view);
+        QVERIFY(findUnmergedPoints(made.batch));
     }
 
     void soundOutputsStayOnTheCard()

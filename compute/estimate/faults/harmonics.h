@@ -5,8 +5,28 @@
 namespace pagefit {
 
 /// Distortion under a test signal that does not repeat: squares and cubes of an output and of an input
-/// explain what the inputs leave of these spectra. `card` is the one that made them, if any did.
-void findHarmonics(const Study& study, const Cut& cut, const Batch& spectra, const SamplesOnCard* card,
-                   std::vector<Finding>& findings);
+/// explain what the inputs leave of the spectra.
+class HarmonicsTest {
+public:
+    /// Transforms the powers of some rows, for which the spectra need not be ready.
+    HarmonicsTest(const Study& study, const Cut& cut);
+
+    /// `card` is the one that made the spectra, if any did.
+    void judge(const Batch& spectra, const SamplesOnCard* card, std::vector<Finding>& findings) const;
+
+private:
+    void transformPowers(const Cut& cut);
+    [[nodiscard]] double shareOfHarmonics(const Batch& spectra, const SamplesOnCard* card,
+                                          std::size_t index) const;
+
+    const Recording& m_recording;
+    std::vector<std::size_t> m_rows;
+    std::vector<std::size_t> m_outputs;
+    std::size_t m_stride = 0;
+    /// The lines of the square and of the cube of each row, for each of those outputs and then the first
+    /// input.
+    Buffer<Complex> m_powers;
+    std::vector<double> m_variances; ///< of those rows
+};
 
 } // namespace pagefit

@@ -4,11 +4,9 @@
 #include "compute/base/parallel.h"
 #include "compute/estimate/card_fft.h"
 #include "compute/estimate/many_samples.h"
-#include "compute/estimate/real_fft.h"
 #include "compute/estimate/window.h"
 
 #include <bit>
-#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -255,29 +253,42 @@ std::shared_ptr<Complex> roomForLines(CardQueue* card, std::size_t count)
     return {memory, memory->data()};
 }
 
-/// Fresh memory costs more than a transform, so the samples are prepared in the room of the residual.
+/// Fresh memory costs more than a transform, so the samples are prepared in the room of the residual. A long
+/// transform's plan takes a core as long as the transform, and so is made beside other work.
 void transformPiecesOnHost(const Study& study, std::span<const Detrend> detrends, RunSpectra& runs)
 {
     const std::vector<const SampleArray*> channels = study.recording.allSamples();
     const std::size_t pieces = runs.parts.size();
-    const std::map<std::size_t, RealFft> plans = plansFor(runs.parts, RealFft::Forward);
-    parallelFor(channels.size() * pieces, 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t task = begin; task < end; ++task) {
-            study.progress.report("Transforming", shareOf(task, channels.size() * pieces));
-            const std::size_t channel = task / pieces;
-            const std::size_t piece = task % pieces;
+    const auto forEachPiece = [&](const auto& meanwhile, const auto& work) {
+        parallelFor(channels.size() * pieces + 1, 1, [&](std::size_t begin, std::size_t end) {
+            if (begin == 0)
+                meanwhile();
+            for (std::size_t task = std::max<std::size_t>(begin, 1) - 1; task + 1 < end; ++task) {
+                study.progress.report("Transforming", 0);
+                const std::size_t first = task / pieces * runs.stride + runs.pieces[task % pieces].first;
+                work(task / pieces, task % pieces, reinterpret_cast<double*>(runs.residual.get() + first),
+                     std::span(runs.lines.get() + first, runs.pieces[task % pieces].lines));
+            }
+        });
+    };
+    std::map<std::size_t, RealFft> plans;
+    forEachPiece(
+        [&] { plans = plansFor(runs.parts, RealFft::Forward); },
+        [&](std::size_t channel, std::size_t piece, double* prepared, std::span<Complex> lines) {
             const std::size_t count = runs.parts[piece].samples;
-            const std::size_t first = channel * runs.stride + runs.pieces[piece].first;
-            auto* const prepared = reinterpret_cast<double*>(runs.residual.get() + first);
             prepareSegment(
                 {channels[channel]->data() + startOfPiece(study.recording, runs, channel, piece), count},
                 detrends[piece], {}, {prepared, count});
-            plans.at(count).run(prepared, runs.lines.get() + first);
-            const double scale = scaleOf(runs.parts[piece]);
-            for (Complex& line : std::span(runs.lines.get() + first, count / 2 + 1))
-                line *= scale;
-        }
-    });
+            // Their memory is touched now, while cores would wait for the plan.
+            std::ranges::fill(lines, 0);
+        });
+    forEachPiece([&] { runs.waysBack = plansFor(runs.parts, RealFft::Backward); },
+                 [&](std::size_t /*channel*/, std::size_t piece, double* prepared, std::span<Complex> lines) {
+                     plans.at(runs.parts[piece].samples).run(prepared, lines.data());
+                     const double scale = scaleOf(runs.parts[piece]);
+                     for (Complex& line : lines)
+                         line *= scale;
+                 });
 }
 
 void transformPiecesOnCard(const Study& study, const SamplesOnCard& card, std::span<const Detrend> detrends,
@@ -298,7 +309,6 @@ void transformPiecesOnCard(const Study& study, const SamplesOnCard& card, std::s
 /// The samples pass through the room of the lines, and end in that of the residual.
 void transformBackOnHost(const Recording& recording, const RunSpectra& runs)
 {
-    const std::map<std::size_t, RealFft> plans = plansFor(runs.parts, RealFft::Backward);
     parallelFor(recording.outputs.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t output = begin; output < end; ++output) {
             Complex* const residual = runs.residual.get() + output * runs.stride;
@@ -308,7 +318,7 @@ void transformBackOnHost(const Recording& recording, const RunSpectra& runs)
             };
             for (std::size_t piece = 0; piece < runs.parts.size(); ++piece) {
                 residual[runs.pieces[piece].first] = 0;
-                plans.at(runs.parts[piece].samples)
+                runs.waysBack.at(runs.parts[piece].samples)
                     .run(residual + runs.pieces[piece].first, samplesOf(piece));
             }
             auto* const series = reinterpret_cast<double*>(residual);

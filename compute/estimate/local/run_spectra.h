@@ -2,6 +2,9 @@
 
 #include "compute/estimate/kernel/local_problem.h"
 #include "compute/estimate/method.h"
+#include "compute/estimate/real_fft.h"
+
+#include <map>
 
 namespace pagefit {
 
@@ -25,11 +28,12 @@ struct RunSpectra {
     std::shared_ptr<CardQueue> card; ///< that holds `lines` and `residual`; null for the host
     /// The pieces of one channel after another. White noise is as large in a short piece as in a long one.
     std::shared_ptr<Complex> lines;
-    std::shared_ptr<Complex> residual; ///< room for the outputs', laid out alike
-    std::size_t stride = 0;            ///< from one channel to the next
-    Buffer<Complex> transient;         ///< what differencing makes of a flat one; empty without it
-    ChannelRange drives;               ///< the references, or else the inputs
-    ChannelRange responses;            ///< all other channels
+    std::shared_ptr<Complex> residual;       ///< room for the outputs', laid out alike
+    std::size_t stride = 0;                  ///< from one channel to the next
+    Buffer<Complex> transient;               ///< what differencing makes of a flat one; empty without it
+    std::map<std::size_t, RealFft> waysBack; ///< on the host, for each length
+    ChannelRange drives;                     ///< the references, or else the inputs
+    ChannelRange responses;                  ///< all other channels
     bool differenced = false;
     std::optional<Forecast> forecast; ///< the least sure one, where differenced
     std::ptrdiff_t lag = 0; ///< samples by which the outputs were moved forward, to meet their cause

@@ -105,7 +105,7 @@ struct LocalJob {
         if (!differenced)
             findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
         if (excludedRows.empty() && !differenced)
-            findHarmonics(study, cut, made.rows, card, made.fit.summary.findings);
+            HarmonicsTest(study, cut).judge(made.rows, card, made.fit.summary.findings);
         return made;
     }
 

@@ -69,13 +69,12 @@ Estimate makeSegments(Study& study)
         cardTransforms(cut.length) ? study.cardFor(effortOfRows(study, cut)) : nullptr;
     Estimate made;
     std::vector<Finding> unsuited;
-    std::vector<Finding> harmonics;
-    sideBySide(
-        [&] {
-            made = transformRows(study, cut, card);
-            findHarmonics(study, cut, made.batch, card, harmonics);
-        },
-        [&] { findUnsuitedCut(study, cut, unsuited); });
+    std::optional<HarmonicsTest> harmonics;
+    sideBySide([&] { made = transformRows(study, cut, card); },
+               [&] {
+                   sideBySide([&] { harmonics.emplace(study, cut); },
+                              [&] { findUnsuitedCut(study, cut, unsuited); });
+               });
     made.batch.errorWidening = overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
     if (!study.mayMend()) {
         made.settings.segment = plan.length;
@@ -98,7 +97,7 @@ Estimate makeSegments(Study& study)
                                          plan.leftOver, recording.runs > 1 ? " of the runs together" : ""));
     std::ranges::move(unsuited, std::back_inserter(made.batch.findings));
     if (made.batch.findings.empty() && !study.periods())
-        made.batch.findings = std::move(harmonics);
+        harmonics->judge(made.batch, card, made.batch.findings);
     return made;
 }
 

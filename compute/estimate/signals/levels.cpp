@@ -53,7 +53,8 @@ Levels levelsOf(const SampleArray& samples, const RangeTally& range, std::span<c
 
 } // namespace
 
-std::vector<Levels> measureLevels(std::span<const SampleArray* const> series)
+std::vector<Levels> measureLevels(std::span<const SampleArray* const> series,
+                                  std::span<const SampleArray* const> wanted)
 {
     const std::size_t count = series.empty() ? 0 : series.front()->size();
     const std::vector<std::size_t> spread = spreadIndices(count, 4096);
@@ -63,10 +64,13 @@ std::vector<Levels> measureLevels(std::span<const SampleArray* const> series)
     const std::vector<RangeTally> ranges = tallyOf<RangeTally>(series, 0, count);
     const Buffer<double> probes = samplesAt(series, places);
     std::vector<Levels> levels(series.size());
-    parallelFor(series.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t index = begin; index < end; ++index)
-            levels[index] = levelsOf(*series[index], ranges[index], spread,
-                                     std::span(probes).subspan(index * places.size(), places.size()));
+    parallelFor(wanted.size() + series.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task)
+            if (const std::size_t index = task - wanted.size(); task < wanted.size())
+                std::ignore = wanted[task]->data();
+            else
+                levels[index] = levelsOf(*series[index], ranges[index], spread,
+                                         std::span(probes).subspan(index * places.size(), places.size()));
     });
     return levels;
 }

@@ -28,8 +28,10 @@ struct Levels {
     [[nodiscard]] bool isSpiky() const { return peak() > neverByChance * noise; }
 };
 
-/// Of several series of one length. They stay on their card.
-[[nodiscard]] std::vector<Levels> measureLevels(std::span<const SampleArray* const> series);
+/// Of several series of one length. They stay on their card, except the `wanted` ones, which come over
+/// meanwhile.
+[[nodiscard]] std::vector<Levels> measureLevels(std::span<const SampleArray* const> series,
+                                                std::span<const SampleArray* const> wanted = {});
 
 /// A channel that carries the test signal: a reference if there are any, and else an input.
 struct Drive {

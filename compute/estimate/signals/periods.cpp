@@ -33,6 +33,15 @@ struct SelfCorrelation {
     double lines = 0;          ///< how many frequencies share the power, roughly
 };
 
+double energyOf(std::span<const Drive> drives, std::size_t first, std::size_t count)
+{
+    double energy = 0;
+    for (const Drive& drive : drives)
+        for (std::size_t index = first; index < first + count; ++index)
+            energy += drive[index] * drive[index];
+    return energy;
+}
+
 SelfCorrelation selfCorrelation(std::span<const Drive> drives, std::size_t first, std::size_t count)
 {
     const std::size_t length = std::bit_ceil(count + count / 2);
@@ -85,6 +94,59 @@ SelfCorrelation selfCorrelation(std::span<const Drive> drives, std::size_t first
     correlation.lines = total * total / std::inner_product(power.begin(), power.end(), power.begin(), 0.0) *
                         static_cast<double>(count) / static_cast<double>(length);
     return correlation;
+}
+
+/// False only where selfCorrelation() would show no likeness of periods at any long lag, at a third of its
+/// cost. The likeness is 1 less the squared differences over both energies, and of noise the first eighth of
+/// the samples already differs by too much.
+bool mayRepeatSoon(std::span<const Drive> drives, std::size_t first, std::size_t count)
+{
+    // Chance brings a shorter head too near to some lag.
+    constexpr std::size_t leastHead = 1024;
+    const std::size_t head = count / 8;
+    if (head < leastHead)
+        return true;
+    const std::size_t shortest = (count / 2 + 1) / 2;
+    const std::size_t lags = count / 2 + 1 - shortest;
+    const std::size_t length = std::bit_ceil(lags + head);
+    const std::size_t stride = length / 2 + 4;
+    const RealFft forward(length);
+    // For each drive: the lines of its head, those of the samples that the head is laid on, and its energy.
+    Buffer<Complex> lines(2 * drives.size() * stride);
+    std::vector<double> energies(drives.size());
+    Buffer<double> energyBefore(lags + head);
+    parallelFor(3 * drives.size() + 1, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task)
+            if (task < 2 * drives.size()) {
+                Buffer<double> padded(length, 0);
+                for (std::size_t i = 0; i < (task % 2 == 0 ? head : lags + head - 1); ++i)
+                    padded[i] = drives[task / 2][first + task % 2 * shortest + i];
+                forward.run(padded.data(), &lines[task * stride]);
+            } else if (task < 3 * drives.size()) {
+                energies[task % drives.size()] =
+                    energyOf(drives.subspan(task % drives.size(), 1), first, count);
+            } else {
+                energyBefore[0] = energyOf(drives, first, head);
+                for (std::size_t i = 1; i < energyBefore.size(); ++i)
+                    energyBefore[i] = energyBefore[i - 1] + energyOf(drives, first + shortest + i - 1, 1);
+            }
+    });
+    for (std::size_t line = 0; line <= length / 2; ++line) {
+        Pair<double> cross{0, 0};
+        for (std::size_t own = line; own < lines.size(); own += 2 * stride)
+            cross = plusConjProduct(cross, {lines[own].real(), lines[own].imag()},
+                                    {lines[own + stride].real(), lines[own + stride].imag()});
+        lines[line] = {cross.re, cross.im};
+    }
+    Buffer<double> products(length);
+    RealFft(length, RealFft::Backward).run(lines.data(), products.data());
+    const double allowed = (1 - likenessOfPeriods) * 2 * std::reduce(energies.begin(), energies.end());
+    for (std::size_t lag = 0; lag < lags; ++lag)
+        if (!(energyBefore[0] + energyBefore[lag + head] - energyBefore[lag] -
+                  2 * products[lag] / static_cast<double>(length) >
+              allowed))
+            return true;
+    return false;
 }
 
 std::optional<std::size_t> shortestRepeat(const SelfCorrelation& correlation)
@@ -289,7 +351,7 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
     if (drives.empty() || recording.samples < leastSamplesToRepeat)
         return std::nullopt;
     const auto repeatIn = [&](std::size_t first, std::size_t count) {
-        return count < leastSamplesToRepeat
+        return count < leastSamplesToRepeat || !mayRepeatSoon(drives, first, std::min(count, reach))
                    ? std::nullopt
                    : shortestRepeat(selfCorrelation(drives, first, std::min(count, reach)));
     };
