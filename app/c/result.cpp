@@ -98,11 +98,10 @@ Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialec
     for (DatasetArray& array : dataset.arrays) {
         if (array.name == "X" && delivery.real)
             array.values = keepRealParts(result, outcome.response.x);
-        if (array.name == "page") {
-            std::vector<std::int64_t> numbers;
-            numbers.reserve(outcome.response.hertz.size());
-            for (const std::size_t number : outcome.batch().pageNumbers)
-                numbers.push_back(static_cast<std::int64_t>(number - 1 + dialect.firstIndex));
+        if (array.name == "page" && dialect.firstIndex != 1) {
+            Buffer<std::int64_t> numbers(outcome.batch().pageNumbers.size());
+            std::ranges::transform(outcome.batch().pageNumbers, numbers.begin(),
+                                   [](std::size_t number) { return static_cast<std::int64_t>(number - 1); });
             array.values = dataset.keep(std::move(numbers));
         }
     }

@@ -1,5 +1,6 @@
 #include "compute/findings/diagnose.h"
 
+#include "compute/base/parallel.h"
 #include "compute/findings/examination.h"
 
 #include <utility>
@@ -34,23 +35,25 @@ namespace {
 struct PageTest {
     FindingKind kind; ///< it runs where this applies
     void (*run)(Examination&);
+    /// It reads the findings so far, or pages, which may come from a file. The others run side by side.
+    bool waitsItsTurn = false;
 };
 
 constexpr PageTest pageTests[] = {
     {FindingKind::Failed, findUnsoundPages},
-    {FindingKind::NonFinite, findNonFiniteValues},
+    {FindingKind::NonFinite, findNonFiniteValues, true},
     {FindingKind::DeadChannel, findDeadColumns},
-    {FindingKind::Clipping, findLimitedDrive},
+    {FindingKind::Clipping, findLimitedDrive, true},
     {FindingKind::Sweep, findSweep},
     {FindingKind::RepeatedInput, findRepeatedInput},
     {FindingKind::Groups, findGroups},
-    {FindingKind::Drift, findDrift},
-    {FindingKind::InputTone, findInputTones},
+    {FindingKind::Drift, findDrift, true},
+    {FindingKind::InputTone, findInputTones, true},
     {FindingKind::Delay, findDelay},
-    {FindingKind::Leakage, findLeakage},
+    {FindingKind::Leakage, findLeakage, true},
     {FindingKind::Distortion, findDistortion},
     {FindingKind::UnequalNoise, findUnequalNoise},
-    {FindingKind::Feedback, findFeedback},
+    {FindingKind::Feedback, findFeedback, true},
     {FindingKind::Feedback, findLoopBetweenLines},
     {FindingKind::NoRelation, findNoRelation},
     {FindingKind::BelowPrecision, findRoundedColumns},
@@ -83,10 +86,32 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit, std::span<cons
 {
     Examination exam(batch, fit);
     settleRows(exam);
-    for (const PageTest& test : pageTests)
-        if ((only.empty() || std::ranges::count(only, test.kind) > 0) &&
-            appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages))
-            test.run(exam);
+    std::vector<PageTest> tests;
+    std::ranges::copy_if(pageTests, std::back_inserter(tests), [&](const PageTest& test) {
+        return (only.empty() || std::ranges::count(only, test.kind) > 0) &&
+               appliesTo(test.kind, exam.method() != nullptr ? exam.method()->rows : Subject::ReadyPages);
+    });
+    // Under so many pages a test takes less time than a thread needs to wake.
+    constexpr std::size_t leastPagesToShare = 1000;
+    std::vector<std::vector<Finding>> found(
+        only.empty() && fit.shape.pages >= leastPagesToShare ? tests.size() : 0);
+    if (!found.empty())
+        exam.prepare();
+    parallelFor(found.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            if (tests[index].waitsItsTurn)
+                continue;
+            Examination own = exam;
+            own.findings.clear();
+            tests[index].run(own);
+            found[index] = std::move(own.findings);
+        }
+    });
+    for (std::size_t index = 0; index < tests.size(); ++index)
+        if (found.empty() || tests[index].waitsItsTurn)
+            tests[index].run(exam);
+        else
+            std::ranges::move(found[index], std::back_inserter(exam.findings));
     for (Finding& finding : exam.findings)
         if (finding.effect)
             finding.severity = exam.severityOf(*std::exchange(finding.effect, {}));

@@ -1,6 +1,7 @@
 #include "compute/findings/examination.h"
 
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/findings/page_sample.h"
 #include "compute/findings/residuals.h"
@@ -56,14 +57,15 @@ const std::vector<std::size_t>& Examination::curve()
 {
     if (m_curve)
         return *m_curve;
-    std::vector<std::size_t>& pages = m_curve.emplace();
-    pages.reserve(fit.shape.pages);
+    std::vector<std::size_t> pages;
+    pages.reserve(batch.hasAxis ? fit.shape.pages : 0);
     for (std::size_t page = 0; page < fit.shape.pages && batch.hasAxis; ++page)
         if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
             pages.push_back(page);
     if (pages.size() < leastPooledPages || !(method() != nullptr || runsSmoothly(batch, fit, pages)))
         pages.clear();
-    return pages;
+    m_curve = std::make_shared<const std::vector<std::size_t>>(std::move(pages));
+    return *m_curve;
 }
 
 const std::vector<std::size_t>& Examination::repeats()
@@ -84,6 +86,18 @@ const std::vector<double>& Examination::bands()
     if (m_bands.empty())
         m_bands = pooledBands(batch, fit);
     return m_bands;
+}
+
+void Examination::prepare()
+{
+    parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
+        if (begin == 0)
+            std::ignore = repeats();
+        if (end == 2) {
+            std::ignore = curve();
+            std::ignore = bands();
+        }
+    });
 }
 
 Severity Examination::severityOf(double effect)

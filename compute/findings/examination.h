@@ -49,6 +49,9 @@ public:
     /// PageSample::realisations(), if most rows repeat another; otherwise none.
     [[nodiscard]] const std::vector<std::size_t>& repeats();
 
+    /// Works out the sample, the curve, the repeats and the bands side by side. Copies then share them.
+    void prepare();
+
     /// pooledBands()
     [[nodiscard]] const std::vector<double>& bands();
     /// Of what moves X by this share.
@@ -61,7 +64,7 @@ public:
 
 private:
     std::shared_ptr<const PageSample> m_sample;
-    std::optional<std::vector<std::size_t>> m_curve;
+    std::shared_ptr<const std::vector<std::size_t>> m_curve;
     std::optional<std::vector<std::size_t>> m_repeats;
     std::vector<double> m_bands;
 };

@@ -13,11 +13,15 @@ namespace {
 
 std::vector<std::size_t> soundPages(const Fit& fit)
 {
-    std::vector<std::size_t> pages;
-    pages.reserve(fit.shape.pages);
-    for (std::size_t page = 0; page < fit.shape.pages; ++page)
-        if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
-            pages.push_back(page);
+    std::vector<std::size_t> pages(fit.shape.pages);
+    std::size_t count = 0;
+    const std::span excited(fit.excited);
+    const std::span status(fit.status);
+    for (std::size_t page = 0; page < status.size(); ++page) {
+        pages[count] = page;
+        count += excited[page] != 0 && status[page] == PageStatus::Ok ? 1 : 0;
+    }
+    pages.resize(count);
     return pages;
 }
 
@@ -136,6 +140,15 @@ PageSample::PageSample(const Batch& batch, const Fit& fit, std::span<const std::
     std::erase_if(pages, [](const SampledPage& page) {
         return !page.precision.allFinite() ||
                !(page.leverage.sum() > static_cast<double>(page.a.cols()) - 0.5);
+    });
+}
+
+PageSample::~PageSample()
+{
+    // Many threads made the matrices, and one alone would take as long to free them.
+    parallelFor(pages.size(), 64, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            pages[index] = {};
     });
 }
 

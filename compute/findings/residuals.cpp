@@ -1,42 +1,130 @@
 #include "compute/findings/residuals.h"
 
 #include "compute/base/order_statistics.h"
+#include "compute/base/parallel.h"
 #include "compute/pages/provenance.h"
 
-#include <numeric>
 #include <utility>
 
 namespace pagefit {
+namespace {
+
+/// Some pages' finite relres, and what can be told of them by themselves.
+struct ResidualPiece {
+    std::span<double> values;
+    std::size_t pages = 0;
+    double sum = 0;
+    double max = 0;
+    double squares = 0;    ///< about the mean of all
+    std::size_t below = 0; ///< the range that holds the median, to which `values` are then narrowed
+};
+
+/// A range that is all but sure to hold the median, and holds an eighth of many values.
+std::pair<double, double> rangeOfMedian(std::span<const ResidualPiece> pieces, std::size_t count)
+{
+    constexpr std::size_t drawn = 1024;
+    // Four deviations of the median's rank among those drawn.
+    constexpr std::ptrdiff_t margin = 64;
+    if (count < 8 * drawn)
+        return {-HUGE_VAL, HUGE_VAL};
+    std::vector<double> some;
+    some.reserve(drawn);
+    std::size_t before = 0;
+    for (const std::size_t index : spreadIndices(count, drawn)) {
+        for (; index >= before + pieces.front().values.size(); pieces = pieces.subspan(1))
+            before += pieces.front().values.size();
+        some.push_back(pieces.front().values[index - before]);
+    }
+    const auto middle = some.begin() + drawn / 2;
+    std::nth_element(some.begin(), middle - margin, some.end());
+    std::nth_element(middle - margin + 1, middle + margin, some.end());
+    return {middle[-margin], middle[margin]};
+}
+
+} // namespace
 
 ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::optional<std::size_t> output)
 {
     const std::size_t first = output.value_or(0);
-    const std::size_t end = output ? first + 1 : fit.shape.outputs;
-    ResidualStatistics statistics;
-    std::vector<double> values;
-    values.reserve(fit.shape.pages * (end - first));
-    for (std::size_t page = 0; page < fit.shape.pages; ++page) {
-        if (cover == PageCover::Excited && fit.excited[page] == 0)
-            continue;
-        const std::size_t before = values.size();
-        for (std::size_t index = first; index < end; ++index)
-            if (const double relres = fit.relres[page * fit.shape.outputs + index]; std::isfinite(relres))
-                values.push_back(relres);
-        statistics.pages += values.size() > before ? 1 : 0;
+    const std::size_t outputs = output ? 1 : fit.shape.outputs;
+    // The pieces do not depend on the threads, and so neither do the sums.
+    const std::size_t perPiece = 8192 / outputs + 1;
+    std::vector<ResidualPiece> pieces((fit.shape.pages + perPiece - 1) / perPiece);
+    const auto forEachPiece = [&](const auto& visit) {
+        parallelFor(pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = begin; index < end; ++index)
+                visit(pieces[index], index * perPiece);
+        });
+    };
+    Buffer<double> room(fit.shape.pages * outputs);
+    const auto gather = [&](ResidualPiece& piece, std::size_t firstPage) {
+        double* const values = &room[firstPage * outputs];
+        std::size_t count = 0;
+        ResidualPiece own;
+        for (std::size_t page = firstPage; page < std::min(firstPage + perPiece, fit.shape.pages); ++page) {
+            if (cover == PageCover::Excited && fit.excited[page] == 0)
+                continue;
+            const std::size_t before = count;
+            for (const double relres :
+                 std::span(fit.relres).subspan(page * fit.shape.outputs + first, outputs))
+                if (std::isfinite(relres)) {
+                    values[count++] = relres;
+                    own.sum += relres;
+                    own.max = std::max(own.max, relres);
+                }
+            own.pages += count > before ? 1 : 0;
+        }
+        own.values = {values, count};
+        piece = own;
+    };
+    forEachPiece(gather);
+
+    std::size_t count = 0;
+    ResidualStatistics statistics{0, 0, 0, 0, 0};
+    for (const ResidualPiece& piece : pieces) {
+        count += piece.values.size();
+        statistics.pages += piece.pages;
+        statistics.mean += piece.sum;
+        statistics.max = std::max(statistics.max, piece.max);
     }
-    if (values.empty())
-        return statistics;
-    const auto count = static_cast<double>(values.size());
-    statistics.mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-    double squares = 0;
-    statistics.max = 0;
-    for (const double value : values) {
-        squares += (value - statistics.mean) * (value - statistics.mean);
-        statistics.max = std::max(statistics.max, value);
+    if (count == 0)
+        return {};
+    statistics.mean /= static_cast<double>(count);
+
+    for (std::pair range = rangeOfMedian(pieces, count);; range = {-HUGE_VAL, HUGE_VAL}) {
+        forEachPiece([range, mean = statistics.mean](ResidualPiece& piece, std::size_t) {
+            ResidualPiece own{piece.values};
+            std::size_t kept = 0;
+            for (const double value : own.values) {
+                own.squares += (value - mean) * (value - mean);
+                // Half of all branches here would be foreseen wrongly.
+                const auto below = static_cast<std::size_t>(value < range.first);
+                own.below += below;
+                own.values[kept] = value;
+                kept += static_cast<std::size_t>(value <= range.second) - below;
+            }
+            own.values = own.values.first(kept);
+            piece = own;
+        });
+        std::vector<double> middling;
+        std::size_t below = 0;
+        double squares = 0;
+        for (const ResidualPiece& piece : pieces) {
+            middling.insert(middling.end(), piece.values.begin(), piece.values.end());
+            below += piece.below;
+            squares += piece.squares;
+        }
+        if (below <= (count - 1) / 2 && count / 2 < below + middling.size()) {
+            // The median stays where it is if as many values stand in for those on either side.
+            const std::size_t above = count - below - middling.size();
+            middling.insert(middling.end(), std::max(below, above) - std::min(below, above),
+                            below > above ? range.first : range.second);
+            statistics.median = medianOf(std::move(middling));
+            statistics.deviation = std::sqrt(squares / static_cast<double>(count));
+            return statistics;
+        }
+        forEachPiece(gather);
     }
-    statistics.deviation = std::sqrt(squares / count);
-    statistics.median = medianOf(std::move(values));
-    return statistics;
 }
 
 std::vector<double> pooledBands(const Labels& labels, const Fit& fit)

@@ -1,6 +1,7 @@
 #include "compute/fit/estimator.h"
 
 #include "compute/base/errors.h"
+#include "compute/base/parallel.h"
 #include "compute/fit/excited.h"
 #include "compute/fit/find_outliers.h"
 #include "compute/fit/row_noise.h"
@@ -48,9 +49,16 @@ void countFreedom(Fit& fit)
 {
     const Shape shape = fit.shape;
     fit.freedom.resize(shape.pages * shape.outputs);
-    for (std::size_t page = 0; page < shape.pages; ++page)
-        std::fill_n(&fit.freedom[page * shape.outputs], shape.outputs,
-                    static_cast<float>(std::max(fit.rowsUsed(page), shape.columns) - shape.columns));
+    const auto freedomOf = [&](std::size_t page) {
+        return static_cast<float>(std::max(fit.rowsUsed(page), shape.columns) - shape.columns);
+    };
+    const bool alike = fit.outlier.empty() && fit.rowWeights.size() <= shape.rows;
+    parallelFor(
+        shape.pages, (alike ? 1 << 16 : 1 << 12) / shape.outputs, [&](std::size_t begin, std::size_t end) {
+            const std::size_t step = alike ? end - begin : 1;
+            for (std::size_t page = begin; page < end; page += step)
+                std::fill_n(&fit.freedom[page * shape.outputs], step * shape.outputs, freedomOf(page));
+        });
 }
 
 } // namespace pagefit

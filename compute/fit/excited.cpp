@@ -62,6 +62,28 @@ void measureLevels(const Fit& fit, std::vector<PageLevel>& levels)
     }
 }
 
+/// Whether no input's power varies by as much as a gap. Then neither do the levels, which need not be
+/// measured.
+bool isEvenlyDriven(const Fit& fit)
+{
+    const std::size_t n = fit.shape.columns;
+    for (std::size_t column = 0; column < n; ++column) {
+        double least = HUGE_VAL;
+        double most = 0;
+        for (std::size_t index = column; index < fit.columnNorm.size(); index += n) {
+            const double norm = fit.columnNorm[index];
+            if (norm >= least && norm <= most)
+                continue;
+            least = std::min(least, norm);
+            most = std::max(most, norm);
+            // The hundredth is more than rounding could add to a level.
+            if (!(norm > 0 && std::pow(most / least, 2) < 0.99 * gapRatio))
+                return false;
+        }
+    }
+    return true;
+}
+
 /// The index of the first page of each group but the lowest.
 std::vector<std::size_t> cutAtGaps(const std::vector<PageLevel>& sorted)
 {
@@ -227,6 +249,10 @@ void dropUnderComb(const Fit& fit, std::vector<std::uint8_t>& excited)
 std::vector<std::uint8_t> drivenPages(const Fit& fit, DriveKind kind)
 {
     std::vector<std::uint8_t> excited(fit.shape.pages, 1);
+    if (kind == DriveKind::Comb)
+        dropUnderComb(fit, excited);
+    if (isEvenlyDriven(fit))
+        return excited;
     std::vector<PageLevel> levels;
     levels.reserve(fit.shape.pages);
     for (std::size_t page = 0; page < fit.shape.pages; ++page) {
@@ -235,8 +261,6 @@ std::vector<std::uint8_t> drivenPages(const Fit& fit, DriveKind kind)
         else if (fit.status[page] != PageStatus::NonFinite)
             levels.push_back({0, page});
     }
-    if (kind == DriveKind::Comb)
-        dropUnderComb(fit, excited);
     const bool broad = kind == DriveKind::Broadband || kind == DriveKind::Tapered;
     if (levels.size() < (broad ? 4 * leastPagesAboveGap : leastPagesForRule))
         return excited;
@@ -275,7 +299,7 @@ void applyBands(const Labels& labels, const FitOptions& options, std::vector<std
                             band->high, std::ranges::min(labels.axis), std::ranges::max(labels.axis)));
         std::ranges::fill(excited, 1);
     }
-    for (std::size_t page = 0; page < excited.size(); ++page)
+    for (std::size_t page = 0; page < excited.size() && (options.band || !options.ignored.empty()); ++page)
         if (!options.admits(labels.axis[page]))
             excited[page] = 0;
     if (labels.provenance && labels.provenance->rotation)

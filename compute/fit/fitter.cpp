@@ -1,5 +1,6 @@
 #include "compute/fit/fitter.h"
 
+#include "compute/base/count_rare.h"
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
@@ -64,15 +65,12 @@ private:
 void summarise(const Batch& batch, Fit& fit, std::span<const FindingKind> only)
 {
     settleErrors(batch, fit);
-    const auto withStatus = [&](PageStatus status) {
-        return static_cast<std::size_t>(std::ranges::count(fit.status, status));
-    };
     PageCounts& counts = fit.summary.counts;
-    counts.ok = withStatus(PageStatus::Ok);
-    counts.rankDeficient = withStatus(PageStatus::RankDeficient);
-    counts.nonFinite = withStatus(PageStatus::NonFinite);
-    counts.failed = withStatus(PageStatus::Failed);
-    counts.unexcited = static_cast<std::size_t>(std::ranges::count(fit.excited, 0));
+    counts.rankDeficient = countRare(fit.status, PageStatus::RankDeficient);
+    counts.nonFinite = countRare(fit.status, PageStatus::NonFinite);
+    counts.failed = countRare(fit.status, PageStatus::Failed);
+    counts.ok = fit.status.size() - counts.rankDeficient - counts.nonFinite - counts.failed;
+    counts.unexcited = countRare(fit.excited, 0);
     fit.summary.relres = residualStatistics(fit, PageCover::Excited);
     fit.summary.findings = diagnose(batch, fit, only);
 }

@@ -1,5 +1,6 @@
 #include "compute/solve/plain_fit.h"
 
+#include "compute/base/count_rare.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/check/host_arrays.h"
 #include "compute/solve/cpu/cpu_solver.h"
@@ -19,18 +20,6 @@ std::size_t alignedBytes(std::size_t bytes)
 std::size_t bytesOfX(Shape shape, int parts)
 {
     return alignedBytes(shape.pages * shape.columns * shape.outputs * parts * sizeof(double));
-}
-
-/// Nearly all pages are good, and memchr passes over many of them at once.
-std::size_t countStatus(std::span<const std::uint8_t> status, std::uint8_t wanted)
-{
-    std::size_t count = 0;
-    for (const auto* found = status.data();
-         (found = static_cast<const std::uint8_t*>(
-              std::memchr(found, wanted, status.data() + status.size() - found))) != nullptr;
-         ++found)
-        ++count;
-    return count;
 }
 
 } // namespace
@@ -73,14 +62,14 @@ PlainFit fitPlainlyOnCpu(const Pages& pages, const Progress& progress)
         fit.counts.careful += redoUndecidedPages(block, results);
     });
     const std::span status(fit.arrays.status, shape.pages);
-    fit.count({0, countStatus(status, 1), countStatus(status, 2), countStatus(status, 3)}, shape.pages);
+    fit.count({0, countRare(status, 1), countRare(status, 2), countRare(status, 3)}, shape.pages);
     return fit;
 }
 
 std::size_t redoUndecidedPages(PageBlock block, const FitArrays& results)
 {
     const std::span status(results.status, block.shape.pages);
-    if (countStatus(status, statusUndecided) == 0)
+    if (countRare(status, statusUndecided) == 0)
         return 0;
     block.first = 0;
     Fit fit = makeFit(block.shape);

@@ -1,3 +1,4 @@
+#include "compute/base/order_statistics.h"
 #include "compute/examples/noise.h"
 #include "compute/findings/residuals.h"
 #include "tests/compute/own_solvers.h"
@@ -80,6 +81,25 @@ private slots:
         QVERIFY(fit.summary.relres.mean < 0.06);
         QVERIFY(residualStatistics(fit, PageCover::All).mean > 0.4);
         QVERIFY(fit.summary.findings.empty());
+    }
+
+    void theMedianOfManyResidualsIsExact()
+    {
+        for (const std::size_t pages : {3, 20'000, 20'001})
+            for (const int pattern : {0, 1, 2}) {
+                Fit fit = makeFit({9, 1, 1, pages});
+                for (std::size_t page = 0; page < pages; ++page)
+                    fit.relres[page] = static_cast<double>(page * 7919 % (pattern == 1 ? 2 : pages));
+                // The values from which the range of the median is guessed mislead.
+                for (const std::size_t page : spreadIndices(pattern == 2 ? pages : 0, 1024))
+                    fit.relres[page] = 1e6;
+                const std::vector<double> values(fit.relres.begin(), fit.relres.end());
+                const ResidualStatistics statistics = residualStatistics(fit, PageCover::All);
+                QVERIFY(statistics.median == medianOf(values));
+                QVERIFY(std::abs(statistics.deviation / std::sqrt(varianceOf(values)) - 1) < 1e-9);
+                QCOMPARE(statistics.max, std::ranges::max(values));
+                QCOMPARE(statistics.pages, pages);
+            }
     }
 
     void aStrayPageInTheGapJoinsTheNearerGroup()

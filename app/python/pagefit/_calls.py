@@ -110,7 +110,12 @@ def fit(A: Any, B: Any, **options: Any) -> Fit:
     Warns:
         MeasurementWarning: for each finding on the data that is more than a note; and as :func:`lstsq`.
     """
-    handle = _run(library.pagefit_fit, A, (_borrow(A, "A", A), _borrow(B, "B", A, True)), options, None)
+    a, b = _borrow(A, "A", A), _borrow(B, "B", A, True)
+    if options or not _is_brief(a.shape, b.shape, a.card):
+        handle = _run(library.pagefit_fit, A, (a, b), options, None)
+    else:
+        handle = Handle()
+        checked(library.pagefit_fit(a.packed, b.packed, _call(A, {}), handle, None))
     result = Fit()
     fill(result, handle, A, ("X", "stderr", "radius", "relres") if _is_vector(B) else ())
     require_whole_mask(options, result.summary["rows"])

@@ -38,25 +38,40 @@ void scoreByAgreement(std::span<RowGain> gains)
 std::vector<RowGain> rowGains(const PageSample& sample, Eigen::Index output)
 {
     const Eigen::Index rows = sample.pages.front().b.rows();
-    Eigen::ArrayXd weight = Eigen::ArrayXd::Zero(rows);
-    Eigen::ArrayXd shared = Eigen::ArrayXd::Zero(rows);
-    Eigen::ArrayXd scatter = Eigen::ArrayXd::Zero(rows);
-    for (const SampledPage& page : sample.pages)
-        for (Eigen::Index row = 0; row < rows; ++row) {
-            const Complex residual = page.residual(row, output);
-            const Complex fitted = page.b(row, output) - residual;
-            const double precision = page.precision[output];
-            weight[row] += precision * std::norm(fitted);
-            shared[row] += precision * (fitted.real() * residual.real() + fitted.imag() * residual.imag());
-        }
-    // The noise is what each row's own gain leaves, or a few lines could never tell a change from it.
+    Eigen::ArrayXd weight(rows);
+    Eigen::ArrayXd shared(rows);
+    Eigen::ArrayXd scatter(rows);
+    const auto sumRows = [&](Eigen::Index first, Eigen::Index count) {
+        // Sums of their own, so that the threads share no line of the cache.
+        Eigen::ArrayXd ownWeight = Eigen::ArrayXd::Zero(count);
+        Eigen::ArrayXd ownShared = Eigen::ArrayXd::Zero(count);
+        Eigen::ArrayXd ownScatter = Eigen::ArrayXd::Zero(count);
+        for (const SampledPage& page : sample.pages)
+            for (Eigen::Index row = 0; row < count; ++row) {
+                const Complex residual = page.residual(first + row, output);
+                const Complex fitted = page.b(first + row, output) - residual;
+                const double precision = page.precision[output];
+                ownWeight[row] += precision * std::norm(fitted);
+                ownShared[row] +=
+                    precision * (fitted.real() * residual.real() + fitted.imag() * residual.imag());
+            }
+        // The noise is what each row's own gain leaves, or a few lines could never tell a change from it.
+        const Eigen::ArrayXd ownGain = ownShared / ownWeight;
+        for (const SampledPage& page : sample.pages)
+            for (Eigen::Index row = 0; row < count; ++row) {
+                const Complex residual = page.residual(first + row, output);
+                const Complex fitted = page.b(first + row, output) - residual;
+                ownScatter[row] += std::pow(page.precision[output], 2) * std::norm(fitted) *
+                                   std::norm(residual - ownGain[row] * fitted);
+            }
+        weight.segment(first, count) = ownWeight;
+        shared.segment(first, count) = ownShared;
+        scatter.segment(first, count) = ownScatter;
+    };
+    parallelFor(rows, 8192 / sample.pages.size() + 4, [&](std::size_t begin, std::size_t end) {
+        sumRows(static_cast<Eigen::Index>(begin), static_cast<Eigen::Index>(end - begin));
+    });
     const Eigen::ArrayXd gain = shared / weight;
-    for (const SampledPage& page : sample.pages)
-        for (Eigen::Index row = 0; row < rows; ++row) {
-            const Complex fitted = page.b(row, output) - page.residual(row, output);
-            scatter[row] += std::pow(page.precision[output], 2) * std::norm(fitted) *
-                            std::norm(page.residual(row, output) - gain[row] * fitted);
-        }
     const double freedom = 2 - shareOf(1, sample.pages.size());
     // In a closed loop the residual holds the disturbance, which gives all rows a gain alike.
     const double common = shared.sum() / weight.sum();

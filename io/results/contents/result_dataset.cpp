@@ -1,3 +1,4 @@
+#include "compute/base/parallel.h"
 #include "io/results/contents/contents.h"
 
 #include <nlohmann/json.hpp>
@@ -16,9 +17,11 @@ void addFigures(Dataset& dataset, const Outcome& outcome)
 {
     const Fit& fit = *outcome.fit;
     const auto [m, n, k, pages] = fit.shape;
-    std::vector<double> digits(pages);
-    for (std::size_t page = 0; page < pages; ++page)
-        digits[page] = fit.digits(page);
+    Buffer<double> digits(pages);
+    parallelFor(pages, 4096, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page)
+            digits[page] = fit.digits(page);
+    });
     dataset.arrays.insert(dataset.arrays.end(), {{"relres", fit.relres, {k}},
                                                  {"rank", fit.rank},
                                                  {"cond", fit.cond},
