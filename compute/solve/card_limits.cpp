@@ -4,6 +4,7 @@
 #include "compute/solve/kernel/work.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace pagefit {
@@ -26,14 +27,40 @@ std::size_t blocksPerLaunch(double work, double sharing, const CardLimits& limit
 }
 
 /// A ProductSide keeps its steps in 32 bits.
-bool canReadInPlace(const Plan& plan, const PageArrays& pages)
+bool canReadInPlace(const Plan& plan, const PageArrays& pages, const Matrices& side)
 {
     constexpr std::ptrdiff_t longestStep = std::numeric_limits<int>::max();
-    return !pages.altersRows() && isComplex(pages.a.element) == (plan.parts == 2) &&
-           std::max(std::abs(pages.a.rowStep), std::abs(pages.a.columnStep)) < longestStep;
+    return !pages.altersRows() && isComplex(side.element) == (plan.parts == 2) &&
+           std::max(std::abs(side.rowStep), std::abs(side.columnStep)) < longestStep;
+}
+
+/// Fitted to timings of every team on some 100 shapes. Small teams share a warp's instructions among several
+/// pages, and a whole warp has the tensor cores, which pay with several outputs.
+int threadsForProducts(const Plan& plan)
+{
+    const Shape shape = plan.shape();
+    const std::size_t values = plan.order.blockRows * (shape.columns + shape.outputs) +
+                               shape.columns * (shape.columns + 3 * shape.outputs);
+    if (values <= 500)
+        return values <= 170 ? 4 : 8;
+    const bool fewSums =
+        plan.parts == 1 ? shape.outputs <= 4 : shape.outputs == 1 && shape.rows < 2 * shape.columns;
+    if (values <= 1000 && fewSums)
+        return 16;
+    return static_cast<int>(std::clamp<std::size_t>(std::bit_ceil(plan.parts * values / 80), warpThreads,
+                                                    values <= 7000 ? maxTeamThreads / 2 : maxTeamThreads));
 }
 
 } // namespace
+
+bool canStream(const Plan& plan, const PageArrays& pages)
+{
+    constexpr int realsOfTile = 8;
+    // Complex doubles need no widening, and are quicker staged.
+    return plan.chunks > 1 && plan.columns <= maxStagedColumns && plan.parts * plan.outputs <= realsOfTile &&
+           pages.a.element != Element::Complex128 && pages.a.element == pages.b.element &&
+           canReadInPlace(plan, pages, pages.a) && canReadInPlace(plan, pages, pages.b);
+}
 
 LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
 {
@@ -60,14 +87,22 @@ Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits)
                limits.sharedBytes;
     };
     const Plan plan = planFit(shape, pages.parts());
-    // Only complex kernels overflow.
-    if (plan.family != KernelFamily::TiledFit)
-        return fits(plan) ? plan : planFit(shape);
+    const bool tiled = plan.family == KernelFamily::TiledFit;
     // A team that keeps to itself and to shared memory has far less to keep track of.
-    if (plan.chunks == 1 && plan.columns <= 40)
-        if (const Plan staged = layOutStaged(plan); fits(staged))
+    if (plan.chunks == 1 && plan.order.chains == 1 && plan.columns <= maxStagedColumns &&
+        (tiled || plan.family == KernelFamily::PageFit)) {
+        const Plan byProducts = layOut(shape, {plan.order.blockRows, 1, threadsForProducts(plan)},
+                                       KernelFamily::PageFit, plan.parts);
+        if (const Plan staged = byProducts.suitsProducts() ? byProducts
+                                : tiled                    ? layOutStaged(plan)
+                                                           : plan;
+            fits(staged))
             return staged;
-    return layOutTiles(plan, 4, plan.columns > maxStagedColumns && canReadInPlace(plan, pages));
+    }
+    if (tiled)
+        return layOutTiles(plan, 4, plan.columns > maxStagedColumns && canReadInPlace(plan, pages, pages.a));
+    // Only complex kernels overflow.
+    return fits(plan) ? plan : planFit(shape);
 }
 
 TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits)

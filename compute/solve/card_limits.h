@@ -48,6 +48,7 @@ struct Crews {
     bool workspaceIsShared = false;
     bool blockIsShared = false;
     bool tensorCores = false;
+    bool streams = false;    ///< canStream(), on tensor cores
     std::size_t perCrew = 0; ///< of `memory`, where those of all crews come first
     std::size_t perTeam = 0;
     double* memory = nullptr;
@@ -63,6 +64,10 @@ struct TileLaunch {
 
 /// The quickest of the plans with the bits of planFit(), for pages with these types, steps and rows left out.
 [[nodiscard]] Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits);
+
+/// Whether the warps of TiledFit can take these pages' chunks each by itself (cuda/streamed_chunk.cuh), and
+/// are quicker so.
+[[nodiscard]] bool canStream(const Plan& plan, const PageArrays& pages);
 
 /// The next launch of TiledFit, which takes the first of so many pages. Throws as planLaunches() does.
 [[nodiscard]] TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits);

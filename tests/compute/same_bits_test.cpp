@@ -184,6 +184,38 @@ private slots:
         }
     }
 
+    /// Few outputs put a page's blocks into the lanes. Outputs do not affect one another.
+    void withBlocksInTheLanesOrInTiles()
+    {
+        Noise noise(10, 0);
+        for (const std::size_t columns : {2, 7, 13, 25}) {
+            const Shape shape{(columns < 12 ? 530'000 : 140'000) / (columns + 5) + noise() % 99, columns, 5,
+                              6};
+            const Batch batch = awkwardPages(shape);
+            std::vector<double> weights(shape.rows);
+            std::ranges::generate(weights, [&] { return noise() % 30; });
+            PageArrays pages = pageArrays(wholeBlock(batch));
+            pages.weights = columns % 3 == 1 ? weights.data() : nullptr;
+            Plan plan = planFit(shape);
+            QVERIFY(plan.chunks > 1);
+            Fit inTiles = makeFit(shape);
+            cpuKernels().back().fit(plan, pages, fitArrays(inTiles, 0));
+            plan.outputs = 2;
+            for (const CpuKernels& kernels : cpuKernels()) {
+                Fit inLanes = makeFit({shape.rows, columns, 2, shape.pages});
+                kernels.fit(layOutTiles(plan, 8, false), pages, fitArrays(inLanes, 0));
+                QVERIFY(inLanes.status == inTiles.status && inLanes.dominantRow == inTiles.dominantRow);
+                for (std::size_t page = 0; page < shape.pages; ++page)
+                    for (std::size_t entry = 0; entry < 2 * columns; ++entry) {
+                        const std::size_t own = inLanes.entry(page, 0, 0) + entry;
+                        const std::size_t other = inTiles.entry(page, 0, 0) + entry;
+                        QVERIFY(inLanes.x[own] == inTiles.x[other]);
+                        QVERIFY(inLanes.standardError[own] == inTiles.standardError[other]);
+                    }
+            }
+        }
+    }
+
     void withAnyInstructionSet()
     {
         if (cpuKernels().size() < 2)

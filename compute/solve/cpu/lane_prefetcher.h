@@ -33,6 +33,21 @@ public:
         m_b = Stream(pages.b, firstRow, rows, plan.rows, plan.outputs, calls);
     }
 
+    /// Aims at some rows of the first page alone, to be fetched during so many calls.
+    void aimAtRows(const Plan& plan, const PageArrays& page, int firstRow, int rows, int calls)
+    {
+        const auto streamOf = [&](const Matrices& side, std::size_t columns) {
+            const std::size_t bytes = bytesOf(side.element) * std::max(rows, 0);
+            const char* const first = side.at(0, firstRow, 0);
+            if (side.rowStep == bytesOf(side.element))
+                return Stream(first, bytes, side.columnStep, columns, calls);
+            const bool dense = std::cmp_equal(side.rowStep, bytesOf(side.element) * columns);
+            return Stream(first, bytes * columns, 0, dense ? 1 : 0, calls);
+        };
+        m_a = streamOf(page.a, plan.columns);
+        m_b = streamOf(page.b, plan.outputs);
+    }
+
     void fetchSome()
     {
         m_a.fetchSome();
@@ -44,17 +59,23 @@ private:
     class Stream {
     public:
         Stream() = default;
-        Stream(const Matrices& matrices, int firstRow, std::size_t rows, std::size_t storedRows,
+        Stream(const char* run, std::size_t length, std::ptrdiff_t spacing, std::size_t runs,
+               std::size_t calls)
+            : m_run(run), m_length(length), m_spacing(spacing), m_runs(runs),
+              m_share(std::min(runs * length / calls + 1, mostLinesAtOnce * lineBytes))
+        {
+        }
+
+        Stream(const Matrices& matrices, int firstRow, std::size_t rows, std::ptrdiff_t storedRows,
                std::size_t columns, std::size_t calls)
-            : m_run(matrices.at(0, firstRow, 0)), m_length(bytesOf(matrices.element) * rows),
-              m_spacing(bytesOf(matrices.element) * storedRows), m_runs(laneCount * columns),
-              m_share(std::min(m_runs * m_length / calls + 1, mostLinesAtOnce * lineBytes))
+            : Stream(matrices.at(0, firstRow, 0), bytesOf(matrices.element) * rows,
+                     bytesOf(matrices.element) * storedRows, laneCount * columns, calls)
         {
             // Pages that do not follow one another are left to the processor.
             if (!std::cmp_equal(matrices.pageStep, m_spacing * columns) ||
-                (rows < storedRows && matrices.rowStep != bytesOf(matrices.element))) {
+                (std::cmp_less(rows, storedRows) && matrices.rowStep != bytesOf(matrices.element))) {
                 m_runs = 0;
-            } else if (rows == storedRows) {
+            } else if (std::cmp_equal(rows, storedRows)) {
                 m_length *= m_runs;
                 m_runs = 1;
             }
@@ -79,7 +100,7 @@ private:
 
         const char* m_run = nullptr;
         std::size_t m_length = 0;
-        std::size_t m_spacing = 0;
+        std::ptrdiff_t m_spacing = 0;
         std::size_t m_runs = 0;
         std::size_t m_share = 0;
         std::size_t m_done = 0;

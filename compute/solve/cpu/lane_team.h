@@ -78,13 +78,14 @@ public:
         return Real(simd::BitCast(LaneTag(), total)) - Real(0x1p52);
     }
 
-    void stage(int firstRow, int rows, int nextRow)
+    void stage(int firstRow, int rows, int nextRow, bool withInputs)
     {
         auto* target = reinterpret_cast<Value*>(workspace);
         const auto stageColumns = [&](const Matrices& matrices, int columns, Value* start) {
             loadLanes(matrices, m_firstPage, m_live, {firstRow, rows, columns, m_plan.stride}, start);
         };
-        stageColumns(m_pages.a, m_plan.columns, target);
+        if (withInputs)
+            stageColumns(m_pages.a, m_plan.columns, target);
         stageColumns(m_pages.b, m_plan.outputs, target + m_plan.columns * m_plan.stride);
         // A wide page has no sum over rows, during which the next pages would be fetched.
         if (m_plan.family == KernelFamily::WideFit)

@@ -20,9 +20,10 @@ public:
     {
     }
 
-    void aim(const PageArrays& page, int firstRow, int rows)
+    void aim(const PageArrays& page, int firstRow, int rows, bool withInputs)
     {
-        m_inputs = inReach(page.a, firstRow, rows, 0, n(), page.altersRows());
+        if (withInputs)
+            m_inputs = inReach(page.a, firstRow, rows, 0, n(), page.altersRows());
         m_outputs = inReach(page.b, firstRow, rows, n(), m_plan.outputs, page.altersRows());
     }
 

@@ -73,10 +73,10 @@ public:
         return totals;
     }
 
-    void stage(int firstRow, int rows, int nextRow)
+    void stage(int firstRow, int rows, int nextRow, bool withInputs)
     {
         m_next.startBlock(std::max(nextRow, 0));
-        block.aim(m_page, firstRow, rows);
+        block.aim(m_page, firstRow, rows, withInputs);
     }
 
     template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/base/parallel.h"
+#include "compute/solve/cpu/lane_blocks.h"
 #include "compute/solve/cpu/serial_team.h"
 #include "compute/solve/cpu/tile_product.h"
 #include "compute/solve/cpu/widen.h"
@@ -89,15 +90,19 @@ struct TileTeam : SerialTeam<double, Parts> {
             sumSomeSquares<1>(matrix + column, stride, rows, columns - column, totals + column, first);
     }
 
-    void stage(const Matrices& matrices, int firstRow, int rows, int columns, Value* target) const
+    void stage(int firstRow, int rows, Value* inputs, Value* outputs) const
     {
         const bool backwards = firstRow < stagedInputs;
-        const std::ptrdiff_t ahead = firstRow == 0 && (backwards || rows == plan.rows) ? matrices.pageStep
-                                     : backwards ? -plan.order.blockRows * matrices.rowStep
-                                                 : rows * matrices.rowStep;
-        widenRows(matrices, firstRow, rows, columns, target, plan.stride, 1, ahead);
+        const auto stageSide = [&](const Matrices& side, int columns, Value* target) {
+            const std::ptrdiff_t ahead = firstRow == 0 && (backwards || rows == plan.rows) ? side.pageStep
+                                         : backwards ? -plan.order.blockRows * side.rowStep
+                                                     : rows * side.rowStep;
+            widenRows(side, firstRow, rows, columns, target, plan.stride, 1, ahead);
+        };
+        if (inputs != nullptr)
+            stageSide(page.a, plan.columns, inputs);
+        stageSide(page.b, plan.outputs, outputs);
     }
-    static void finishStaging() {}
 
     template <class T>
     static double read(const T* array, int /*perPage*/, int index)
@@ -120,7 +125,11 @@ struct TileTeam : SerialTeam<double, Parts> {
 private:
     [[gnu::flatten, gnu::noinline]] void work(Job job, int member, int members)
     {
-        TileWork<TileTeam>{{{{*this, plan}}, page}}.run(job, member, members);
+        const TileWork<TileTeam> tiles{{{{*this, plan}}, page}};
+        if (LaneBlocks<TileTeam>::suit(plan, job.task))
+            LaneBlocks<TileTeam>(tiles, job.task).run(member, members);
+        else
+            tiles.run(job, member, members);
     }
 
     [[gnu::noinline]] void shareAmong(int members, Job job) const

@@ -15,9 +15,10 @@ KernelName kernelFor(const Plan& plan, bool inSharedMemory, bool onTensors)
 {
     const auto variant = [&](int mostFixed) {
         return (plan.parts == 1 ? "Real" : "") +
-               (!inSharedMemory ? "InOverflow"
-                : onTensors     ? "OnTensors"
-                                : std::to_string(plan.columns <= mostFixed ? plan.columns : 0));
+               (!inSharedMemory        ? "InOverflow"
+                : onTensors            ? "OnTensors"
+                : plan.suitsProducts() ? "ByProducts"
+                                       : std::to_string(plan.columns <= mostFixed ? plan.columns : 0));
     };
     if (plan.family == KernelFamily::SmallFit)
         return {pagefit_small_fit_kernels, "smallFit" + variant(maxSmallColumns)};
@@ -25,7 +26,7 @@ KernelName kernelFor(const Plan& plan, bool inSharedMemory, bool onTensors)
         return {pagefit_search_kernels, "search" + variant(maxFixedSearchColumns)};
     if (plan.family == KernelFamily::WideFit)
         return {pagefit_general_fit_kernels, "wideFit" + variant(0)};
-    const bool fixed = inSharedMemory && plan.columns <= maxFixedColumns;
+    const bool fixed = inSharedMemory && !plan.suitsProducts() && plan.columns <= maxFixedColumns;
     return {!fixed            ? pagefit_general_fit_kernels
             : plan.parts == 1 ? pagefit_real_fit_kernels
                               : pagefit_fit_kernels,
@@ -88,6 +89,7 @@ void Launcher::launchTiles(const Plan& plan, const PageArrays& pages, const FitA
         crews.mailboxes = reinterpret_cast<Mailbox*>(overflow(mailboxes + rooms));
         crews.memory = m_overflow.data() + mailboxes;
         crews.tensorCores = hasTensorCores();
+        crews.streams = crews.tensorCores && canStream(plan, pages);
         if (together)
             m_card.call("clear memory", cudaDriver().clear, addressOf(crews.mailboxes), std::uint8_t{0},
                         mailboxes * sizeof(double), m_stream);

@@ -29,25 +29,28 @@ struct BlockOfPages {
 template <bool ToSharedMemory, class Value>
 class Stager {
 public:
-    /// The whole block calls it, and has the rows on return.
-    PAGEFIT_KERNEL void stage(const BlockOfPages& block, int firstRow, int rows)
+    /// The whole block calls it, and has the rows on return. Without `withInputs` it copies only B.
+    PAGEFIT_KERNEL void stage(const BlockOfPages& block, int firstRow, int rows, bool withInputs)
     {
+        const Matrices& a = block.arrays.a;
+        const Matrices& b = block.arrays.b;
+        const int n = block.plan.columns;
 #if __CUDA_ARCH__ >= 900
         const auto inOnePiece = [](const Matrices& side) {
             return side.element == Element::Complex128 && side.rowStep == sizeof(Value);
         };
-        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && inOnePiece(block.arrays.a) &&
-            inOnePiece(block.arrays.b)) {
-            stageInBulk(block, firstRow, rows);
+        if (ToSharedMemory && parts == 2 && rows >= leastBulkRows && inOnePiece(a) && inOnePiece(b)) {
+            stageInBulk(block, firstRow, rows, withInputs ? 0 : n);
             return;
         }
 #endif
-        stageValues(block, block.arrays.a, 0, block.plan.columns, firstRow, rows);
-        stageValues(block, block.arrays.b, block.plan.columns, block.plan.outputs, firstRow, rows);
+        if (withInputs)
+            stageValues(block, a, 0, n, firstRow, rows);
+        stageValues(block, b, n, block.plan.outputs, firstRow, rows);
         if constexpr (inFlight) {
             finishCopies();
-            if (needsWidening<Value>(block.arrays.a.element) || needsWidening<Value>(block.arrays.b.element))
-                widenInPlace(block, rows);
+            if (needsWidening<Value>(a.element) || needsWidening<Value>(b.element))
+                widenColumns(block, withInputs ? 0 : n);
         }
         __syncthreads();
     }
@@ -59,11 +62,11 @@ private:
 
 #if __CUDA_ARCH__ >= 900
     /// The copy engine takes a column for one instruction, and counts the bytes that arrive.
-    PAGEFIT_KERNEL void stageInBulk(const BlockOfPages& block, int firstRow, int rows)
+    PAGEFIT_KERNEL void stageInBulk(const BlockOfPages& block, int firstRow, int rows, int firstColumn)
     {
         const unsigned arrivals = sharedAddress(block.workspaces + block.plan.size - 1);
         const int n = block.plan.columns;
-        const int vectors = n + block.plan.outputs;
+        const int vectors = n + block.plan.outputs - firstColumn;
         if (threadIdx.x == 0 && m_copies == 0)
             asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(arrivals) : "memory");
         // What the threads wrote must land before the engine writes.
@@ -85,7 +88,7 @@ private:
         for (int index = threadIdx.x % warpThreads * warps + threadIdx.x / warpThreads;
              index < block.teams * vectors; index += blockDim.x) {
             const int team = quotient(index, vectors);
-            const int j = index - team * vectors;
+            const int j = firstColumn + index - team * vectors;
             const std::size_t page = min(block.firstPage() + team, block.arrays.pages - 1);
             const char* column =
                 j < n ? block.arrays.a.at(page, firstRow, j) : block.arrays.b.at(page, firstRow, j - n);
@@ -107,107 +110,60 @@ private:
     }
 #endif
 
-    PAGEFIT_KERNEL static void copy(Value* target, const char* source, Element element, bool cached)
-    {
-        if constexpr (inFlight)
-            startCopy(target, source, element, cached);
-        else
-            *target = widened<Value>(source, element);
-    }
-
-    PAGEFIT_KERNEL static void widenInPlace(const BlockOfPages& block, int rows)
+    /// The padding between the columns is taken along, which spares finding it.
+    PAGEFIT_KERNEL static void widenColumns(const BlockOfPages& block, int firstColumn)
     {
         __syncthreads();
-        const int size = block.plan.order.threads();
+        const Plan& plan = block.plan;
+        const int size = plan.order.threads();
         const int team = quotient(threadIdx.x, size);
-        Value* const values = reinterpret_cast<Value*>(block.workspaces + team * block.plan.size);
-        const int count = team < block.teams ? rows * (block.plan.columns + block.plan.outputs) : 0;
-#pragma unroll 2
-        for (int index = threadIdx.x - team * size; index < count; index += size) {
-            const int j = quotient(index, rows);
-            Value& value = values[index + j * (block.plan.stride - rows)];
-            value = widened<Value>(&value,
-                                   j < block.plan.columns ? block.arrays.a.element : block.arrays.b.element);
+        const int member = threadIdx.x - team * size;
+        Value* const values = reinterpret_cast<Value*>(block.workspaces + team * plan.size) + member;
+        const int all = plan.columns + plan.outputs;
+        const bool alike = block.arrays.a.element == block.arrays.b.element;
+#pragma unroll 1
+        for (int from = team < block.teams ? firstColumn : all; from < all;) {
+            const bool inputs = from == 0 && !alike;
+            const int end = inputs ? plan.columns : all;
+            widenInPlace(values + from * plan.stride, size, (end - from) * plan.stride - member,
+                         inputs ? block.arrays.a.element : block.arrays.b.element);
+            from = end;
         }
     }
 
-    /// How the values of a matrix follow one another: by columns where those lie in one piece, or else by
-    /// rows.
-    struct Runs {
-        int count;
-        int length;
-        std::ptrdiff_t runStep;
-        std::ptrdiff_t valueStep;
-        int runStride; ///< in the workspace
-        int valueStride;
-        Element element;
-
-        PAGEFIT_KERNEL bool scatter() const { return valueStride != 1; }
-    };
-
+    /// Each team takes the runs of its own page. Small ones would each fetch scraps, so all of them take one
+    /// whole page after another.
     PAGEFIT_KERNEL static void stageValues(const BlockOfPages& block, const Matrices& matrices,
                                            int firstColumn, int columns, int firstRow, int rows)
     {
-        const int stride = block.plan.stride;
-        const Element element = matrices.element;
-        const int bytes = bytesOf(element);
-        const Runs runs =
-            matrices.rowStep == bytes
-                ? Runs{columns, rows, matrices.columnStep, bytes, stride, 1, element}
-                : Runs{rows, columns, matrices.rowStep, matrices.columnStep, 1, stride, element};
-        const char* const source = matrices.at(block.firstPage(), firstRow, 0);
-        Value* const target = reinterpret_cast<Value*>(block.workspaces) + firstColumn * stride;
-        if (ToSharedMemory && block.plan.order.threads() < leastTeamOnItsOwn && runs.valueStep == bytes &&
-            (runs.runStep == bytes * runs.length || runs.count == 1) &&
-            matrices.pageStep == bytes * rows * columns)
-            stageTogether(block, runs, source, target);
-        else
-            stageByTeams(block, runs, source, matrices.pageStep, target);
-    }
-
-    /// Small teams would each fetch scraps, so all take their pages as the one piece of memory that they are.
-    PAGEFIT_KERNEL static void stageTogether(const BlockOfPages& block, const Runs& runs, const char* source,
-                                             Value* target)
-    {
-        const int perPage = runs.count * runs.length;
-        const int lastTeam = block.lastTeam();
-#pragma unroll 2
-        for (int index = threadIdx.x; index < block.teams * perPage; index += warpThreads) {
-            const int team = quotient(index, perPage);
-            const int within = index - team * perPage;
-            const int run = quotient(within, runs.length);
-            copy(target + (team * (block.plan.size / parts) + run * runs.runStride +
-                           (within - run * runs.length) * runs.valueStride),
-                 source + unsigned((min(team, lastTeam) * perPage + within) * int(runs.valueStep)),
-                 runs.element, runs.scatter());
-        }
-    }
-
-    /// A thread keeps its place in the runs, so that each copy costs only two additions.
-    PAGEFIT_KERNEL static void stageByTeams(const BlockOfPages& block, const Runs& runs, const char* source,
-                                            std::ptrdiff_t pageStep, Value* target)
-    {
+        const Runs runs = Runs::of(matrices, rows, columns, 1, block.plan.stride);
         const int size = block.plan.order.threads();
         const int team = quotient(threadIdx.x, size);
-        const int member = threadIdx.x - team * size;
-        const int lanes = min(runs.length, size);
-        const int runsAtOnce = quotient(size, lanes);
-        const int firstRun = quotient(member, lanes);
-        if (team >= block.teams || firstRun >= runsAtOnce)
+        const bool together =
+            ToSharedMemory && size < leastTeamOnItsOwn && block.lastTeam() == block.teams - 1;
+        if (!together && team >= block.teams)
             return;
-        source += min(team, block.lastTeam()) * pageStep + firstRun * runs.runStep;
-        target += team * (block.plan.size / parts) + firstRun * runs.runStride;
-#pragma unroll 1
-        for (int place = member - firstRun * lanes; place < runs.length; place += lanes) {
-            const char* from = source + place * runs.valueStep;
-            Value* to = target + place * runs.valueStride;
-#pragma unroll 2
-            for (int run = firstRun; run < runs.count; run += runsAtOnce) {
-                copy(to, from, runs.element, runs.scatter());
-                from += runsAtOnce * runs.runStep;
-                to += runsAtOnce * runs.runStride;
-            }
-        }
+        const int own = together ? 0 : team;
+        const int teamStride = block.plan.size / parts;
+        const char* const source = matrices.at(block.firstPage() + min(own, block.lastTeam()), firstRow, 0);
+        Value* const target =
+            reinterpret_cast<Value*>(block.workspaces) + (own * teamStride + firstColumn * block.plan.stride);
+        const int stride = together ? teamStride : runs.runStride;
+        const std::ptrdiff_t step = together ? matrices.pageStep : runs.runStep;
+        const int count = together ? block.teams : runs.count;
+        dealPlaces(together ? rows * columns : runs.length, threadIdx.x - own * size,
+                   together ? warpThreads : size, [&](int place, int first, int every) {
+                       const int run = together ? quotient(place, runs.length) : 0;
+                       place -= run * runs.length;
+                       const CopySeries<Value> series{
+                           target + (first * stride + run * runs.runStride + place * runs.valueStride),
+                           every * stride, (count - first) * stride,
+                           source + first * step + run * runs.runStep + place * runs.valueStep, every * step};
+                       if constexpr (inFlight)
+                           series.start(matrices.element, runs.valueStride != 1);
+                       else
+                           series.copy(matrices.element);
+                   });
     }
 
     [[maybe_unused]] unsigned m_copies = 0;

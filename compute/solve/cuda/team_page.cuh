@@ -24,9 +24,9 @@ public:
     {
     }
 
-    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/)
+    PAGEFIT_KERNEL void stage(int firstRow, int rows, int /*nextRow*/, bool withInputs)
     {
-        m_stager.stage(m_block, firstRow, rows);
+        m_stager.stage(m_block, firstRow, rows, withInputs);
     }
 
     template <class T>

@@ -30,13 +30,12 @@ PAGEFIT_KERNEL void dealCells(int rows, int columns, Body body)
     }
 }
 
-/// It starts with the warp that is `next` in turn for a tile, and so the first to be idle.
 template <class Value>
 PAGEFIT_KERNEL void sumColumnSquares(const Value* matrix, int rowStride, int columnStride, int rows,
-                                     int columns, double* totals, bool first, int next)
+                                     int columns, double* totals, bool first, int member, int members)
 {
 #pragma unroll 1
-    for (int j = next * warpThreads + threadIdx.x % warpThreads; j < columns; j += blockDim.x) {
+    for (int j = member; j < columns; j += members) {
         const Value* value = matrix + j * columnStride;
         double sum = 0;
         PAGEFIT_UNROLL_SOME

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/solve/cuda/small_elimination.cuh"
 #include "compute/solve/cuda/team_page.cuh"
 #include "compute/solve/cuda/thread_group.cuh"
+#include "compute/solve/cuda/warp_factor.cuh"
 
 namespace pagefit {
 
@@ -24,14 +24,21 @@ public:
     {
     }
 
-    /// PageAlgebra::factorise() in registers. False if the matrix is too large for them.
+    PAGEFIT_KERNEL int member() const { return m_member; }
+    PAGEFIT_KERNEL int size() const { return m_size; }
+
+    /// PageAlgebra::factorise(), but with zeros in place of R. False if the matrix is too large for a warp.
     template <class Value>
     PAGEFIT_KERNEL bool eliminate(Value* matrix, int stride, int order, const double* earlier) const
     {
-        const SmallElimination<Value> bands(m_member, m_size, order);
-        if (!InSharedMemory || Parts == 1 || !bands.suits())
+        const int lanes = min(m_size, warpThreads);
+        if (!InSharedMemory || order > columnsPerFactorLane * lanes)
             return false;
-        bands.run(matrix, stride, earlier);
+        if (m_member < lanes)
+            order <= lanes
+                ? factoriseInWarp<1>(matrix, stride, order, earlier, m_member, lanes)
+                : factoriseInWarp<columnsPerFactorLane>(matrix, stride, order, earlier, m_member, lanes);
+        synchronise();
         return true;
     }
 

@@ -1,54 +1,35 @@
 #pragma once
 
-#include "compute/solve/card_limits.h"
-#include "compute/solve/cuda/tensor_product.cuh"
+#include "compute/solve/cuda/team_state.cuh"
 #include "compute/solve/cuda/widening.cuh"
 #include "compute/solve/kernel/tiled_rows.h"
 
 namespace pagefit {
 
-/// Neighbouring threads take the values that are neighbours in memory.
+/// Starts to copy a matrix to rows that lie `stride` apart or, once it has `arrived`, widens it. Each thread
+/// does both to the same values.
 template <class Value>
-__device__ __noinline__ void stageByRows(Matrices block, int rows, int columns, Value* target, int stride)
+__device__ __noinline__ void stageByRows(Matrices block, int rows, int columns, Value* target, int stride,
+                                         bool arrived)
 {
-    const bool byRows = columns > 1 && abs(block.columnStep) < abs(block.rowStep);
-    const int runs = byRows ? rows : columns;
-    const int length = byRows ? columns : rows;
-    const int runStride = byRows ? stride : 1;
-    const int valueStride = byRows ? 1 : stride;
-    const std::ptrdiff_t runStep = byRows ? block.rowStep : block.columnStep;
-    const std::ptrdiff_t valueStep = byRows ? block.columnStep : block.rowStep;
-    const auto forEachValue = [&](auto visit) {
-        dealCells(runs, length, [&](int run, int place) {
-            visit(target[run * runStride + place * valueStride],
-                  static_cast<const char*>(block.first) + run * runStep + place * valueStep);
-        });
-    };
-    if (!copiesInFlight || !__isShared(target)) {
-        forEachValue(
-            [&](Value& value, const char* source) { value = widened<Value>(source, block.element); });
-        return;
-    }
-    forEachValue([&](Value& value, const char* source) { startCopy(&value, source, block.element, false); });
-    if (needsWidening<Value>(block.element)) {
-        finishCopies();
-        forEachValue([&](Value& value, const char*) { value = widened<Value>(&value, block.element); });
-    }
+    const Runs runs = Runs::of(block, rows, columns, stride, 1);
+    dealPlaces(runs.length, threadIdx.x, blockDim.x, [&](int place, int first, int every) {
+        const CopySeries<Value> series{target + (first * runs.runStride + place * runs.valueStride),
+                                       every * runs.runStride, (runs.count - first) * runs.runStride,
+                                       static_cast<const char*>(block.first) + first * runs.runStep +
+                                           place * runs.valueStep,
+                                       every * runs.runStep};
+        if (!copiesInFlight || !__isShared(target)) {
+            series.copy(block.element);
+        } else if (arrived) {
+            // This way the compiler knows which memory it is.
+            widenInPlace(static_cast<Value*>(__cvta_shared_to_generic(sharedAddress(series.target))),
+                         series.targetStep, series.span, block.element);
+        } else {
+            series.start(block.element, false);
+        }
+    });
 }
-
-/// What all threads of a block know alike. It lies in shared memory, since the products need the registers.
-struct TeamState {
-    Plan plan;
-    PageArrays page;
-    FitArrays results;
-    double* spare;
-    double* whitened;
-    double* workspace;
-    double* block;
-    Mailbox* mailbox;
-    int posted; ///< jobs so far
-};
-static_assert(sizeof(TeamState) <= Crews::stateSize * sizeof(double));
 
 /// The Team of kernel/tile_work.h on the GPU: a block of threads. The blocks of a crew run at the same time,
 /// and meet at its mailbox. The first posts each job there, and the others count themselves off when they are
@@ -202,18 +183,25 @@ public:
     PAGEFIT_KERNEL void sumSquares(const Value* matrix, int stride, int rows, int columns, double* totals,
                                    bool first) const
     {
-        sumColumnSquares(matrix, stride, 1, rows, columns, totals, first, m_nextTile);
+        // The warp that is next in turn for a tile is the first to be idle.
+        sumColumnSquares(matrix, stride, 1, rows, columns, totals, first,
+                         m_nextTile * warpThreads + threadIdx.x % warpThreads, blockDim.x);
     }
 
-    PAGEFIT_KERNEL void stage(Matrices matrices, int firstRow, int rows, int columns, Value* target) const
+    PAGEFIT_KERNEL void stage(int firstRow, int rows, Value* inputs, Value* outputs) const
     {
-        matrices.first = matrices.at(0, firstRow, 0);
-        stageByRows(matrices, rows, columns, target, m_state.plan.stride);
-    }
-
-    PAGEFIT_KERNEL static void finishStaging()
-    {
-        finishCopies();
+        const auto stageSide = [&](Matrices side, int columns, Value* target, bool arrived) {
+            side.first = side.at(0, firstRow, 0);
+            if (target != nullptr &&
+                (!arrived || (copiesInFlight && m_crews.blockIsShared && needsWidening<Value>(side.element))))
+                stageByRows(side, rows, columns, target, m_state.plan.stride, arrived);
+        };
+#pragma unroll 1
+        for (int arrived = 0; arrived < 2; ++arrived) {
+            stageSide(m_state.page.a, m_state.plan.columns, inputs, arrived != 0);
+            stageSide(m_state.page.b, m_state.plan.outputs, outputs, arrived != 0);
+            finishCopies();
+        }
         synchronise();
     }
 
@@ -280,6 +268,16 @@ private:
 
     PAGEFIT_KERNEL void work(Job job, int member, int members)
     {
+        if constexpr (hasTensorCode) {
+            if (m_crews.streams &&
+                (job.task == Task::Gram || job.task == Task::Residuals || job.task == Task::Leverages)) {
+                // Where a row may dominate, the team makes its share again by tiles, which seek it.
+                if (!any(Parts == 1 && !isSingle(m_state.page.a.element)
+                             ? streamChunks<1, double>(m_state, job.task, member, members)
+                             : streamChunks<Parts, float>(m_state, job.task, member, members)))
+                    return;
+            }
+        }
         TileWork<TileTeam>{{{{*this, m_state.plan}}, m_state.page}}.run(job, member, members);
     }
 

@@ -15,7 +15,7 @@ struct PageAlgebra : StagedPage<Team, N> {
     using Value = typename Page::Value;
     static constexpr int width = N > 0 ? N : columnTile;
 
-    /// First the upper triangle of AᴴA. After factorise(), R above the diagonal and V = R⁻ᴴ on and below it.
+    /// First the upper triangle of AᴴA. After factorise(), V = R⁻ᴴ on and below the diagonal.
     PAGEFIT_KERNEL Value& factor(int i, int j) const
     {
         return values()[plan.factor + i * (N > 0 ? N : plan.factorStride) + j];

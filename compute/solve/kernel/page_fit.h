@@ -32,14 +32,14 @@ public:
     PAGEFIT_KERNEL void run()
     {
         prepareFactor();
-        this->reduce(n());
         PAGEFIT_ROLLED
-        for (int step = 0; step <= maxCorrections; ++step) {
+        for (int step = 0;; ++step) {
+            this->reduce(n());
+            if (step > 0)
+                if (!team.any(check()) || step > maxCorrections)
+                    break;
             correct(step == 0);
             this->sumResiduals(step == 0 && m_seeksDominantRow);
-            this->reduce(n());
-            if (!team.any(check()))
-                break;
         }
         if (m_results.factor != nullptr)
             team.forEach(plan.factorSize(), [&](int i) { team.write(m_results.factor, 0, i, ofFactor(i)); });

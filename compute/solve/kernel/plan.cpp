@@ -223,9 +223,7 @@ Plan planFit(Shape shape, int parts)
 
 Plan layOutStaged(const Plan& tiled)
 {
-    // Threads that have no rows to sum would only wait for the factor.
-    const bool square = tiled.columns >= 16 && tiled.rows < 2 * tiled.columns;
-    const int threads = orderFor(tiled.shape(), tiled.order.blockRows, 0).threads() / (square ? 2 : 1);
+    const int threads = orderFor(tiled.shape(), tiled.order.blockRows, 0).threads();
     return layOut(tiled.shape(), {tiled.order.blockRows, 1, threads}, KernelFamily::PageFit, tiled.parts);
 }
 

@@ -14,6 +14,8 @@ inline constexpr int maxSmallColumns = 6;
 inline constexpr std::size_t leastSharedBytes = std::size_t{48} << 10;
 inline constexpr int warpThreads = 32;
 inline constexpr int maxTeamThreads = 256;
+/// A warp makes a factor by itself where each thread has at most so many of its columns.
+inline constexpr int columnsPerFactorLane = 2;
 /// From so many rows on, a card's copy engine stages the columns. It counts in a workspace's last number.
 inline constexpr int leastBulkRows = 24;
 /// A tall page has at least so many chains, for the CPU to put into the lanes of a vector.
@@ -80,11 +82,17 @@ struct Plan {
     /// In real numbers: all that a fit learns of A alone, which lies in one piece from `factor` on.
     [[nodiscard]] constexpr int factorSize() const { return squares + columns - parts * factor; }
 
-    /// Whether a card's PageFit can take its sums as matrix products.
+    /// Whether a card's PageFit can take its sums as matrix products, and is quicker so. With several
+    /// outputs, the kernels for each n are quicker.
+    [[nodiscard]] constexpr bool suitsProducts() const
+    {
+        return family == KernelFamily::PageFit && order.chains == 1 &&
+               columns > (outputs <= 4 ? maxSmallColumns : maxFixedColumns) &&
+               columns <= columnsPerFactorLane * (order.groups < warpThreads ? order.groups : warpThreads);
+    }
     [[nodiscard]] constexpr bool suitsTensorCores() const
     {
-        return family == KernelFamily::PageFit && columns > maxFixedColumns && order.chains == 1 &&
-               order.groups >= warpThreads;
+        return suitsProducts() && order.groups >= warpThreads;
     }
     /// Whether several teams would finish a page sooner than one.
     [[nodiscard]] constexpr bool isShareable() const { return chunks > 1 || columns >= 128; }

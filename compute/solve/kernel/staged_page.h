@@ -40,7 +40,7 @@ struct Unweighted {
 ///                                           over rows; only where group.leads may the body write
 ///   count(rows, test(row)), anyRow(rows, test(row)), any(mask)   with the answer known to every member
 ///   sumTogether(rows, add), largestOfMembers(value)   the same, in the teams of SmallFit
-///   stage(firstRow, rows, nextRow), read(), write()  for the arrays
+///   stage(firstRow, rows, nextRow, withInputs), read(), write()  for the arrays
 /// and what one such call wrote to the workspace, the next may read. In sum() and anyRow(), `row` may stand
 /// for several rows, and then column(j)[row] is a vector.
 template <class Team, int N>
@@ -98,10 +98,11 @@ struct StagedPage {
     }
 
     /// Rows that are left out become zeros: multiplying would keep their NaN. `nextRow` starts the
-    /// block that is needed next, if one is.
-    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows, int nextRow = -1) const
+    /// block that is needed next, if one is. Without `withInputs`, A stays as it is.
+    PAGEFIT_KERNEL void stageRows(const PageArrays& pages, int firstRow, int rows, int nextRow = -1,
+                                  bool withInputs = true) const
     {
-        team.stage(firstRow, rows, nextRow);
+        team.stage(firstRow, rows, nextRow, withInputs);
         if (pages.altersRows())
             team.forEach(rows, [&](int row) {
                 const Mask out = leavesOut(pages, firstRow + row);
@@ -109,7 +110,7 @@ struct StagedPage {
                 if (pages.weights != nullptr)
                     root = squareRoot(team.read(pages.weights, pages.weightStep, firstRow + row));
                 PAGEFIT_ROLLED
-                for (int j = 0; j < n() + k(); ++j)
+                for (int j = withInputs ? 0 : n(); j < n() + k(); ++j)
                     copyOfColumn(j)[row] = choose(out, zero(), scaled(copyOfColumn(j)[row], root));
             });
         if constexpr (Team::readsInPlace)

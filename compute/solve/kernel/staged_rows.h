@@ -77,9 +77,11 @@ protected:
         PAGEFIT_ROLLED
         for (int firstRow = start; firstRow >= 0 && firstRow < plan.rows; firstRow += step) {
             const int rows = plan.rows - firstRow < size ? plan.rows - firstRow : size;
-            if (m_stagedRow != firstRow)
-                this->stageRows(pages, firstRow, rows, firstRow + step < plan.rows ? firstRow + step : -1);
+            if (m_stagedRow != firstRow || m_outputsAreSpent)
+                this->stageRows(pages, firstRow, rows, firstRow + step < plan.rows ? firstRow + step : -1,
+                                !m_outputsAreSpent || m_stagedRow != firstRow);
             m_stagedRow = firstRow;
+            m_outputsAreSpent = false;
             visit(firstRow, rows, firstRow == start);
         }
     }
@@ -180,7 +182,7 @@ protected:
                 for (int v = 0; v < together; ++v)
                     column(n() + outputOf(v))[row] = rest[v];
             });
-        m_stagedRow = -1;
+        m_outputsAreSpent = true;
     }
 
     PAGEFIT_KERNEL bool anyRowMayDominate(int rows)
@@ -212,6 +214,7 @@ protected:
     }
 
     int m_stagedRow = -1;
+    bool m_outputsAreSpent = false; ///< the staged B has made way for the residuals
 };
 
 } // namespace pagefit

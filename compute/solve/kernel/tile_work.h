@@ -34,7 +34,7 @@ struct Job {
 ///   multiply(product)                        after which only synchronise() makes the sums known to all
 ///   sumSquares(matrix, stride, rows, columns, totals, first)   of each column, likewise
 ///   forEachStrip(rows, columns, body(i, strip))   where strip.load(row) gives some neighbouring values
-///   stage(matrices, firstRow, rows, columns, target)   starts a copy by rows, which finishStaging() ends
+///   stage(firstRow, rows, inputs, outputs)   copies B there by rows, and A unless its place is null
 ///   raise(target, value)                     a maximum that several members may take at once
 ///   block, whitened                          its own room for a block of rows of [A B], and of A Vᴴ
 ///   spare                                    room that the page's teams share, as they do the workspace
@@ -68,7 +68,6 @@ struct TileWork : FitWorkspace<Team, 0> {
         }
     }
 
-private:
     /// What a pass adds up: columns of the workspace's [AᴴA AᴴB], k squares, and a count or a largest key.
     struct Totals {
         Value* matrix;
@@ -100,6 +99,30 @@ private:
         return {reinterpret_cast<Value*>(start), squares, squares + k()};
     }
 
+    PAGEFIT_KERNEL Totals totalsOf(Task task, int chunk) const
+    {
+        return plan.chunks == 1 ? totalsOfPage(task) : totalsOfChunk(chunk);
+    }
+
+    PAGEFIT_KERNEL int endOfChunk(int chunk) const
+    {
+        const int end = (chunk + 1) * plan.order.chunkRows;
+        return end < plan.rows ? end : plan.rows;
+    }
+
+    PAGEFIT_KERNEL void startKey(Task task, int chunk) const
+    {
+        if (!hasKey(task))
+            return;
+        const int begin = chunk * plan.order.chunkRows;
+        const double start = countsRows(task) && pages.altersRows()
+                                 ? team.count(endOfChunk(chunk) - begin,
+                                              [&](int row) { return !this->leavesOut(pages, begin + row); })
+                                 : 0;
+        team.forEach(1, [&](int) { *totalsOf(task, chunk).key = start; });
+    }
+
+private:
     /// Bands of a triangle's rows with about equal areas.
     PAGEFIT_KERNEL int bandStart(int band, int bands) const
     {
@@ -119,11 +142,8 @@ private:
     {
         auto* const block = reinterpret_cast<Value*>(team.block);
         const bool withInputs = !plan.inPlace && team.stagedInputs != firstRow;
-        if (withInputs)
-            team.stage(pages.a, firstRow, rows, n(), block);
-        if (team.stagedOutputs != firstRow) {
-            team.stage(pages.b, firstRow, rows, k(), stagedOutputs());
-            team.finishStaging();
+        if (withInputs || team.stagedOutputs != firstRow) {
+            team.stage(firstRow, rows, withInputs ? block : nullptr, stagedOutputs());
             if (pages.altersRows())
                 team.forEach(rows, [&](int row) {
                     const bool out = this->leavesOut(pages, firstRow + row);
@@ -202,19 +222,13 @@ private:
     {
         if (top == bottom)
             return;
-        const Totals totals = plan.chunks == 1 ? totalsOfPage(task) : totalsOfChunk(chunk);
+        const Totals totals = totalsOf(task, chunk);
         const int size = plan.order.blockRows;
         const int begin = chunk * plan.order.chunkRows;
-        const int end = begin + plan.order.chunkRows < plan.rows ? begin + plan.order.chunkRows : plan.rows;
+        const int end = endOfChunk(chunk);
         const int blocks = (end - begin + size - 1) / size;
-        if (top == 0 && hasKey(task)) {
-            const bool counts = countsRows(task) && pages.altersRows();
-            const double start =
-                counts
-                    ? team.count(end - begin, [&](int row) { return !this->leavesOut(pages, begin + row); })
-                    : 0;
-            team.forEach(1, [&](int) { *totals.key = start; });
-        }
+        if (top == 0)
+            startKey(task, chunk);
         PAGEFIT_ROLLED
         for (int block = 0; block < blocks; ++block) {
             const int firstRow = begin + (task >= Task::Residuals ? blocks - 1 - block : block) * size;

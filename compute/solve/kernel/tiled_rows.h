@@ -59,7 +59,7 @@ public:
         return inputs.altersRows() ? this->countedRows() : plan.rows;
     }
 
-    /// Leaves zeros above the diagonal, where PageAlgebra leaves R.
+    /// Leaves zeros above the diagonal.
     PAGEFIT_KERNEL void factorise(int /*order*/, bool refining) const
     {
         PAGEFIT_ROLLED
