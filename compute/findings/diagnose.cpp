@@ -32,28 +32,30 @@ void findNoisyPages(Examination& exam);
 
 namespace {
 
+/// What a test reads beside the fit and its sample of pages.
+enum class Reads { NoMore, Pages, Findings };
+
 struct PageTest {
     FindingKind kind; ///< it runs where this applies
     void (*run)(Examination&);
-    /// It reads the findings so far, or pages, which may come from a file. The others run side by side.
-    bool waitsItsTurn = false;
+    Reads reads = Reads::NoMore;
 };
 
 constexpr PageTest pageTests[] = {
     {FindingKind::Failed, findUnsoundPages},
-    {FindingKind::NonFinite, findNonFiniteValues, true},
+    {FindingKind::NonFinite, findNonFiniteValues, Reads::Pages},
     {FindingKind::DeadChannel, findDeadColumns},
-    {FindingKind::Clipping, findLimitedDrive, true},
+    {FindingKind::Clipping, findLimitedDrive, Reads::Findings},
     {FindingKind::Sweep, findSweep},
     {FindingKind::RepeatedInput, findRepeatedInput},
     {FindingKind::Groups, findGroups},
-    {FindingKind::Drift, findDrift, true},
-    {FindingKind::InputTone, findInputTones, true},
+    {FindingKind::Drift, findDrift, Reads::Findings},
+    {FindingKind::InputTone, findInputTones, Reads::Pages},
     {FindingKind::Delay, findDelay},
-    {FindingKind::Leakage, findLeakage, true},
+    {FindingKind::Leakage, findLeakage, Reads::Findings},
     {FindingKind::Distortion, findDistortion},
     {FindingKind::UnequalNoise, findUnequalNoise},
-    {FindingKind::Feedback, findFeedback, true},
+    {FindingKind::Feedback, findFeedback, Reads::Findings},
     {FindingKind::Feedback, findLoopBetweenLines},
     {FindingKind::NoRelation, findNoRelation},
     {FindingKind::BelowPrecision, findRoundedColumns},
@@ -97,9 +99,15 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit, std::span<cons
         only.empty() && fit.shape.pages >= leastPagesToShare ? tests.size() : 0);
     if (!found.empty())
         exam.prepare();
+    // A file serves one reader at a time. A test that has run on no findings runs again if there are some by
+    // its turn.
+    const auto waitsItsTurn = [&](const PageTest& test) {
+        return test.reads == Reads::Pages ? batch.readPages && !batch.onCard()
+                                          : test.reads == Reads::Findings && !exam.findings.empty();
+    };
     parallelFor(found.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
-            if (tests[index].waitsItsTurn)
+            if (waitsItsTurn(tests[index]))
                 continue;
             Examination own = exam;
             own.findings.clear();
@@ -108,7 +116,7 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit, std::span<cons
         }
     });
     for (std::size_t index = 0; index < tests.size(); ++index)
-        if (found.empty() || tests[index].waitsItsTurn)
+        if (found.empty() || waitsItsTurn(tests[index]))
             tests[index].run(exam);
         else
             std::ranges::move(found[index], std::back_inserter(exam.findings));
