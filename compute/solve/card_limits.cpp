@@ -41,10 +41,10 @@ int threadsForProducts(const Plan& plan)
     const Shape shape = plan.shape();
     const std::size_t values = plan.order.blockRows * (shape.columns + shape.outputs) +
                                shape.columns * (shape.columns + 3 * shape.outputs);
-    if (values <= 500)
+    if (values <= (shape.outputs <= 2 && shape.rows < 2 * shape.columns ? 600 : 500))
         return values <= 170 ? 4 : 8;
-    const bool fewSums =
-        plan.parts == 1 ? shape.outputs <= 4 : shape.outputs == 1 && shape.rows < 2 * shape.columns;
+    const bool fewSums = plan.parts == 1 ? shape.outputs <= (shape.columns <= 12 ? 8 : 4)
+                                         : shape.outputs == 1 && shape.rows < 2 * shape.columns;
     if (values <= 1000 && fewSums)
         return 16;
     return static_cast<int>(std::clamp<std::size_t>(std::bit_ceil(plan.parts * values / 80), warpThreads,
@@ -76,7 +76,8 @@ LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
     if (!launch.inSharedMemory)
         blocks = std::clamp<std::size_t>(std::min(overflowBytes, limits.freeBytes / 8) / launch.bytesPerBlock,
                                          1, blocks);
-    launch.pagesPerLaunch = blocks * launch.pagesPerBlock;
+    // The kernels count the pages of a launch in an int.
+    launch.pagesPerLaunch = std::min<std::size_t>(blocks, 1 << 25) * launch.pagesPerBlock;
     return launch;
 }
 
@@ -131,7 +132,7 @@ TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits&
     crews.perTeam = plan.whitenedSize() + plan.blockSize() - shared;
     // A crew's first team does the algebra alone, and so should be large for a large factor.
     const std::size_t crewWarps =
-        plan.columns >= 192 ? mostWarps : std::clamp(plan.columns * plan.parts / 24, 1, 4);
+        plan.columns >= 192 ? mostWarps : std::min(plan.columns * plan.parts / 12 + 1, 4);
     std::size_t resident = residentWith(shared, crewWarps, pages * mostTeams);
     const std::size_t teams = std::min(room / crews.perTeam, resident * limits.multiprocessors);
     crews.teams = static_cast<int>(std::clamp<std::size_t>(teams / pages, 1, mostTeams));

@@ -33,7 +33,8 @@ public:
                 if constexpr (OnTensors)
                     next = Tile<2>::deal(triangle, next);
                 else
-                    multiplyInRegisters<4, 4, false>(triangle, team.member(), team.size());
+                    multiplyInRegisters<3, 3>(triangle, team.member(), team.size(), fromZero(),
+                                              into(triangle));
             }
             if (end > n())
                 addOutputs(column(n()), plan.stride, rows, first, &square(n()), next);
@@ -52,13 +53,28 @@ public:
             const bool keepsOutputs = plan.rows == n();
             Value* const residuals = keepsOutputs ? &this->reduced(0, 0) : column(n());
             const int stride = keepsOutputs ? n() : plan.stride;
-            if (keepsOutputs)
-                team.forEachCell(k(), rows, [&](int output, int row) {
-                    residuals[output * stride + row] = column(n() + output)[row];
-                });
             this->m_outputsAreSpent = !keepsOutputs;
-            multiply<true>({residuals, stride, rows, k(), n(), inputs().turned(),
-                            ProductSide::byRows(&this->solution(0, 0), k()), Chain::Subtract, false});
+            const Product<Value> product{residuals,
+                                         stride,
+                                         rows,
+                                         k(),
+                                         n(),
+                                         inputs().turned(),
+                                         ProductSide::byRows(&this->solution(0, 0), k()),
+                                         Chain::Subtract,
+                                         false};
+            const auto measured = [&](int row, int output) { return column(n() + output)[row]; };
+            const auto keep = [&](int row, int output, Value value) {
+                residuals[output * stride + row] = value;
+            };
+            if constexpr (OnTensors) {
+                if (keepsOutputs)
+                    team.forEachCell(k(), rows,
+                                     [&](int output, int row) { keep(row, output, measured(row, output)); });
+                Tile<1, TileKind::StagedByColumns>::deal(product, firstTile());
+            } else {
+                multiplyByThreads(product, measured, keep);
+            }
             team.synchronise();
             addOutputs(residuals, stride, rows, first, &this->residualSquare(0), firstTile());
             team.synchronise();
@@ -75,10 +91,23 @@ public:
     template <class Take>
     PAGEFIT_KERNEL void solve(Take take) const
     {
-        multiply({&gradient(0, 0), k(), n(), k(), n(), inverseFactor(),
-                  ProductSide::byRows(&this->reduced(0, 0), k()), Chain::Set, true});
-        team.synchronise();
-        team.forEachCell(n(), k(), [&](int j, int output) { take(j, output, gradient(j, output)); });
+        const Product<Value> product{&gradient(0, 0),
+                                     k(),
+                                     n(),
+                                     k(),
+                                     n(),
+                                     inverseFactor(),
+                                     ProductSide::byRows(&this->reduced(0, 0), k()),
+                                     Chain::Set,
+                                     true};
+        if constexpr (OnTensors) {
+            multiply(product);
+            team.synchronise();
+            team.forEachCell(n(), k(), [&](int j, int output) { take(j, output, gradient(j, output)); });
+        } else {
+            multiplyByThreads(product, fromZero(), take);
+            team.synchronise();
+        }
     }
 
 private:
@@ -93,16 +122,37 @@ private:
         return ProductSide::byRows(&factor(0, 0), plan.factorStride);
     }
 
-    /// One with a column for each output. Takes and gives the warp's next tile, as TensorTile::deal() does.
-    template <bool ByColumns = false>
+    PAGEFIT_KERNEL static auto fromZero()
+    {
+        return [](int, int) { return Value{}; };
+    }
+    PAGEFIT_KERNEL static auto into(const Product<Value>& product)
+    {
+        return [&product](int i, int j, Value sum) {
+            Base::gather(product.sums[i * product.stride + j], sum, product.chain == Chain::Set);
+        };
+    }
+
+    /// A product with a column for each output.
+    template <class Start, class Finish>
+    PAGEFIT_KERNEL void multiplyByThreads(const Product<Value>& product, Start start, Finish finish) const
+    {
+        if (product.columns == 1)
+            multiplyInRegisters<2, 1>(product, team.member(), team.size(), start, finish);
+        else if (product.columns == 2)
+            multiplyInRegisters<2, 2>(product, team.member(), team.size(), start, finish);
+        else
+            multiplyInRegisters<3, 2>(product, team.member(), team.size(), start, finish);
+    }
+
+    /// One that sets its sums or adds to them. Takes and gives the warp's next tile, as TensorTile::deal()
+    /// does.
     PAGEFIT_KERNEL int multiply(const Product<Value>& product, int next = firstTile()) const
     {
         if constexpr (OnTensors)
-            return Tile < 1, ByColumns ? TileKind::StagedByColumns : TileKind::Staged > ::deal(product, next);
-        else if (k() == 1)
-            multiplyInRegisters<2, 1, ByColumns>(product, team.member(), team.size());
+            next = Tile<1>::deal(product, next);
         else
-            multiplyInRegisters<2, 2, ByColumns>(product, team.member(), team.size());
+            multiplyByThreads(product, fromZero(), into(product));
         return next;
     }
 

@@ -5,18 +5,19 @@
 
 namespace pagefit {
 
-/// A Product of doubles by a team of any size, each of whose threads holds `Down` x `Across` sums in
-/// registers. It is for small products, and must be inlined where their chain and sides are known. Tiles on a
-/// diagonal must be square. With `ByColumns`, the stride of the sums is that of their columns.
-template <int Down, int Across, bool ByColumns, class Value>
-PAGEFIT_KERNEL void multiplyInRegisters(const Product<Value>& product, int member, int members)
+/// A small Product of doubles by a team of any size, each of whose threads holds `Down` x `Across` sums in
+/// registers. It must be inlined where the chain and the sides are known. Each sum begins as start(i, j) and
+/// ends in finish(i, j, sum), so the product's own `sums` are not used. Tiles on a diagonal must be square.
+template <int Down, int Across, class Value, class Start, class Finish>
+PAGEFIT_KERNEL void multiplyInRegisters(const Product<Value>& product, int member, int members, Start start,
+                                        Finish finish)
 {
     const bool triangle = product.diagonal == 0;
     const int down = static_cast<unsigned>(product.rows + Down - 1) / Down;
-    const int across = Across == 1 ? 1 : static_cast<unsigned>(product.columns + Across - 1) / Across;
+    const int across = static_cast<unsigned>(product.columns + Across - 1) / Across;
 #pragma unroll 1
     for (int tile = member; tile < (triangle ? across * (across + 1) / 2 : down * across); tile += members) {
-        int band = triangle || Across == 1 ? 0 : quotient(tile, down);
+        int band = triangle || product.columns <= Across ? 0 : quotient(tile, down);
         int top = tile - band * down;
         while (triangle && top > band)
             top -= ++band;
@@ -31,19 +32,17 @@ PAGEFIT_KERNEL void multiplyInRegisters(const Product<Value>& product, int membe
                 for (int j = 0; j < Across; ++j)
                     if (const int row = rowOf(i), column = columnOf(j);
                         column < product.columns && (triangle ? row <= column : row < product.rows))
-                        visit(sums[i][j], product.sums[ByColumns ? column * product.stride + row
-                                                                 : row * product.stride + column]);
+                        visit(row, column, sums[i][j]);
             }
         };
-        if (product.chain == Chain::Subtract)
-            forEachSum([](Value& sum, const Value& total) { sum = total; });
+        forEachSum([&](int row, int column, Value& sum) { sum = start(row, column); });
 
         // Items beyond the product's repeat its last.
         const auto valueOf = [](const ProductSide& side, int term, int item) {
             return *reinterpret_cast<const Value*>(static_cast<const char*>(side.first) +
                                                    (term * side.termStep + item * side.itemStep));
         };
-        constexpr int termsAtOnce = Down * Across * sizeof(Value) > 128 ? 1 : Down * Across > 2 ? 2 : 4;
+        constexpr int termsAtOnce = Across == 1 ? 4 : 1;
 #pragma unroll termsAtOnce
         for (int term = 0; term < product.terms; ++term) {
             PAGEFIT_UNROLL
@@ -58,9 +57,7 @@ PAGEFIT_KERNEL void multiplyInRegisters(const Product<Value>& product, int membe
                 }
             }
         }
-        if (product.chain == Chain::Add)
-            forEachSum([](Value& sum, const Value& total) { sum = total + sum; });
-        forEachSum([](const Value& sum, Value& total) { total = sum; });
+        forEachSum(finish);
     }
 }
 

@@ -21,8 +21,10 @@ struct BlockOfPages {
     int teams;
     double* workspaces;
 
-    PAGEFIT_KERNEL std::size_t firstPage() const { return std::size_t{blockIdx.x} * teams; }
-    PAGEFIT_KERNEL int lastTeam() const { return min(arrays.pages - firstPage(), std::size_t(teams)) - 1; }
+    /// planLaunches() keeps these within 32 bits, which spares registers.
+    PAGEFIT_KERNEL int pages() const { return static_cast<int>(arrays.pages); }
+    PAGEFIT_KERNEL int firstPage() const { return blockIdx.x * teams; }
+    PAGEFIT_KERNEL int lastTeam() const { return min(pages() - firstPage(), teams) - 1; }
 };
 
 /// Copies rows of [A B] to the workspaces of a block's teams, in the quickest way that the card has.
@@ -89,7 +91,7 @@ private:
              index < block.teams * vectors; index += blockDim.x) {
             const int team = quotient(index, vectors);
             const int j = firstColumn + index - team * vectors;
-            const std::size_t page = min(block.firstPage() + team, block.arrays.pages - 1);
+            const unsigned page = min(block.firstPage() + team, block.pages() - 1);
             const char* column =
                 j < n ? block.arrays.a.at(page, firstRow, j) : block.arrays.b.at(page, firstRow, j - n);
             const unsigned target =
@@ -145,7 +147,8 @@ private:
             return;
         const int own = together ? 0 : team;
         const int teamStride = block.plan.size / parts;
-        const char* const source = matrices.at(block.firstPage() + min(own, block.lastTeam()), firstRow, 0);
+        const char* const source =
+            matrices.at(static_cast<unsigned>(block.firstPage() + min(own, block.lastTeam())), firstRow, 0);
         Value* const target =
             reinterpret_cast<Value*>(block.workspaces) + (own * teamStride + firstColumn * block.plan.stride);
         const int stride = together ? teamStride : runs.runStride;

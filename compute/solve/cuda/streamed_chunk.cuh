@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/pages/page_view.h"
 #include "compute/solve/cuda/tensor_product.cuh"
-#include "compute/solve/cuda/widening.cuh"
 
 /// The two usual passes over a chunk of a narrow page, by one warp. It loads the operands of the tensor cores
 /// straight from the page, and so stages nothing and waits for no other warp. The bits are those of TileWork.
@@ -41,7 +41,6 @@ struct StreamedChunk {
 #pragma unroll 1
         for (int firstRow = begin; firstRow < end; firstRow += blockRows) {
             const int endRow = min(firstRow + blockRows, end);
-            prefetch(endRow, min(endRow + blockRows, end));
             double sums[2 * Down][across][2] = {};
 #pragma unroll 1
             for (int row = firstRow + slot() / Parts; row - slot() / Parts < endRow;
@@ -98,7 +97,6 @@ struct StreamedChunk {
 #pragma unroll 1
         for (int firstRow = lastBlock; firstRow >= begin; firstRow -= blockRows) {
             const int endRow = min(firstRow + blockRows, end);
-            prefetch(max(firstRow - blockRows, begin), firstRow);
             double sums[2 * mostDown][2] = {};
             double ofSquares[2][2] = {};
 #pragma unroll 1
@@ -181,12 +179,6 @@ private:
         return j < n ? inputOf(j, part)
                      : Column{stepped(b.first, min(j - n, k - 1), b.columnStep) + part * sizeof(Part),
                               static_cast<int>(b.rowStep)};
-    }
-
-    PAGEFIT_KERNEL void prefetch(int firstRow, int endRow) const
-    {
-        prefetchRows(a, n, firstRow, endRow);
-        prefetchRows(b, k, firstRow, endRow);
     }
 
     /// Gives r for some rows as the right side of Aᴴr, and the largest squared norm among their rows of S. It

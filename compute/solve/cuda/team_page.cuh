@@ -19,8 +19,7 @@ public:
 
     PAGEFIT_KERNEL TeamPage(const BlockOfPages& block, int team)
         : workspace(block.workspaces + team * block.plan.size), m_block(block),
-          m_page(min(block.firstPage() + team, block.arrays.pages - 1)),
-          m_live(block.firstPage() + team < block.arrays.pages)
+          m_page(block.firstPage() + team)
     {
     }
 
@@ -32,7 +31,7 @@ public:
     template <class T>
     PAGEFIT_KERNEL double read(const T* array, int perPage, int index) const
     {
-        return array[m_page * perPage + index];
+        return array[placeOf(min(m_page, m_block.pages() - 1), perPage, index)];
     }
 
     PAGEFIT_KERNEL static double lookUp(const double* table, double index)
@@ -43,23 +42,27 @@ public:
     template <class T>
     PAGEFIT_KERNEL void write(T* array, int perPage, int index, double value) const
     {
-        if (m_live)
-            array[m_page * perPage + index] = static_cast<T>(value);
+        if (m_page < m_block.pages())
+            array[placeOf(m_page, perPage, index)] = static_cast<T>(value);
     }
 
     PAGEFIT_KERNEL void write(double* array, int perPage, int index, Pair<double> value) const
     {
-        if (m_live)
-            reinterpret_cast<Pair<double>*>(array)[m_page * perPage + index] = value;
+        if (m_page < m_block.pages())
+            reinterpret_cast<Pair<double>*>(array)[placeOf(m_page, perPage, index)] = value;
     }
 
 protected:
     PAGEFIT_KERNEL const SumOrder& order() const { return m_block.plan.order; }
 
 private:
+    PAGEFIT_KERNEL static std::ptrdiff_t placeOf(int page, int perPage, int index)
+    {
+        return std::ptrdiff_t{page} * perPage + index;
+    }
+
     BlockOfPages m_block;
-    std::size_t m_page;
-    bool m_live;
+    int m_page;
     Stager<InSharedMemory, RealOrPair<Parts, double>> m_stager;
 };
 

@@ -2,7 +2,6 @@
 
 #include "compute/pages/page_view.h"
 #include "compute/solve/cuda/integers.cuh"
-#include "compute/solve/kernel/plan.h"
 #include "compute/solve/kernel/real_values.h"
 
 /// From the numbers of a page as they lie to the values of a kernel, which are doubles.
@@ -156,29 +155,6 @@ PAGEFIT_KERNEL void dealPlaces(int length, int member, int members, Visit visit)
 #pragma unroll 1
     for (int place = first < atOnce ? member - first * lanes : length; place < length; place += lanes)
         visit(place, first, atOnce);
-}
-
-/// A warp asks for some rows of the first page to be brought into the second cache, if they or their columns
-/// lie in one piece.
-PAGEFIT_KERNEL void prefetchRows([[maybe_unused]] const Matrices& matrices, [[maybe_unused]] int columns,
-                                 [[maybe_unused]] int firstRow, [[maybe_unused]] int endRow)
-{
-#if __CUDA_ARCH__ >= 900
-    const int bytes = bytesOf(matrices.element);
-    const int pieces = matrices.rowStep == bytes                                             ? columns
-                       : matrices.rowStep == bytes * columns && matrices.columnStep == bytes ? 1
-                                                                                             : 0;
-#pragma unroll 1
-    for (int piece = threadIdx.x % warpThreads; piece < pieces; piece += warpThreads) {
-        const auto column = reinterpret_cast<std::size_t>(matrices.at(0, 0, piece));
-        const auto step = static_cast<unsigned>(matrices.rowStep);
-        const std::size_t from = (column + std::size_t{step} * firstRow + 15) / 16 * 16;
-        const std::size_t to = (column + std::size_t{step} * endRow) / 16 * 16;
-        if (from < to)
-            asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from),
-                         "r"(static_cast<unsigned>(to - from)));
-    }
-#endif
 }
 
 /// Waits for this thread's copies.

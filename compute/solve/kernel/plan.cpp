@@ -199,8 +199,10 @@ Plan layOut(Shape shape, SumOrder order, KernelFamily family, int parts)
         return plan;
     }
     const int values = plan.family == KernelFamily::SmallFit ? staged : (used + 1) / 2;
+    // Eight threads' complex values fill the banks, so such teams meet there only when each reads one value.
+    const bool fillsBanks = plan.suitsProducts() && parts == 2 && order.threads() >= 8;
     plan.size = 2 * spreadOverBanks(values + (order.blockRows >= leastBulkRows ? 1 : 0),
-                                    std::max(8 / order.threads(), 2));
+                                    fillsBanks ? 8 : std::max(8 / order.threads(), 2));
     return plan;
 }
 
