@@ -96,7 +96,8 @@ private slots:
                 const std::vector<double> values(fit.relres.begin(), fit.relres.end());
                 const ResidualStatistics statistics = residualStatistics(fit, PageCover::All);
                 QVERIFY(statistics.median == medianOf(values));
-                QVERIFY(std::abs(statistics.deviation / std::sqrt(varianceOf(values)) - 1) < 1e-9);
+                QVERIFY(std::abs(statistics.deviation - std::sqrt(varianceOf(values))) <=
+                        1e-9 * statistics.deviation);
                 QCOMPARE(statistics.max, std::ranges::max(values));
                 QCOMPARE(statistics.pages, pages);
             }
