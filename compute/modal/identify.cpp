@@ -8,6 +8,7 @@
 #include "compute/modal/search/price.h"
 #include "compute/modal/search/pruning.h"
 #include "compute/modal/search/search.h"
+#include "compute/modal/search/taming.h"
 
 #include <fmt/core.h>
 
@@ -341,6 +342,9 @@ private:
             terms = withPolesForDelay(isFlat() ? m_curves : searchable(), std::move(terms), delay, m_rules);
         m_delay = 0;
         TermFit fit = fitted(m_curves, terms);
+        // A larger model is seldom made for a controller, and its steps are dear.
+        if (orderOf(terms) <= 2 * smallOrder)
+            fit = tamed(m_curves, std::move(fit), m_rules);
         m_result.delayFitsBetter = excessOf(m_curves, fit, &m_result.fit) > 0;
         conclude(explainedAround(m_curves, std::move(fit), m_result, Mode::Role::Delay, m_rules));
     }

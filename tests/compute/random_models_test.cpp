@@ -266,6 +266,31 @@ private slots:
         }
     }
 
+    void aDelayedPlantKeepsItsUnstablePolesAndHasNoGreatGainAboveTheBand()
+    {
+        for (std::uint64_t seed = 0; seed < 6; ++seed) {
+            DrawnSystem system(seed, 2, 2);
+            for (const double hertz : {30, 45})
+                system.add(hertz, 0, true);
+            for (const double hertz : {300, 700})
+                system.add(hertz, 0.01);
+            const Response prompt = system.measure(0.05, false);
+            std::vector<Complex> x(prompt.x.begin(), prompt.x.end());
+            for (std::size_t at = 0; at < x.size(); ++at)
+                x[at] *= std::polar(1.0, -prompt.hertz[at / prompt.entries()] / 1000);
+            const Model model = fitModel(makeResponse(prompt.hertz, 2, 2, x, prompt.standardError));
+            const auto sizeOf = [](Complex value) { return std::abs(value); };
+            const auto greatestAt = [&](const std::vector<double>& hertz) {
+                return sizeOf(std::ranges::max(model.at(hertz), {}, sizeOf));
+            };
+            QCOMPARE_LT(greatestAt({3e3, 1e4, 1e5}), greatestAt({900}));
+            // In some of these plants the two pulls have much the same direction.
+            QCOMPARE(std::ranges::count_if(model.modes, [](const Mode& mode) { return mode.damping < 0; }),
+                     2);
+            QCOMPARE_LT(model.rmsMisfit, 1.05);
+        }
+    }
+
     void aCalibrationsRippleMakesNoPoleUnstable()
     {
         for (std::uint64_t seed = 0; seed < 8; ++seed) {

@@ -10,12 +10,12 @@ namespace {
 
 /// Real measurements often miss by this share of the response, for reasons that no pole explains.
 constexpr double grossShare = 0.05;
+/// A window correlates up to so many lines, and a response from elsewhere does not say so.
+constexpr double doubtfulLines = 4;
 
 /// Whether `worse` misses the data grossly, on lines where `better`, if there is one, meets them far better.
 bool isClearlyWorse(const Curves& curves, const TermFit& worse, const TermFit* better)
 {
-    // A window correlates up to so many lines, and a response from elsewhere does not say so.
-    constexpr double doubtfulLines = 4;
     Eigen::ArrayXXd allowed = (std::pow(grossShare / calibrationShare, 2) * curves.excused.array()).max(4);
     Eigen::ArrayXXd fair = Eigen::ArrayXXd::Constant(allowed.rows(), allowed.cols(), 4);
     if (better != nullptr)
@@ -110,6 +110,14 @@ Index unstableAmong(const Terms& terms, const Rules& rules)
     return std::ranges::count_if(terms, [&](const Term& term) { return rules.isUnstable(term); });
 }
 
+/// Whether the fit with a broad pole mirrored loses more than that pole's price.
+bool paysForItsSide(const Curves& curves, const TermFit& fit, const Term& term, const TermFit& mirrored)
+{
+    const double loss =
+        (mirrored.deviance - fit.deviance) * curves.sharedLines / std::max(curves.sharedLines, doubtfulLines);
+    return !term.isSharp() && loss > priceOf(curves, term);
+}
+
 /// Mirrors each unstable pole that the stable model does not miss, and each without which the fit is about as
 /// good.
 TermFit withoutDoubtfulPoles(const Curves& curves, TermFit fit, const TermFit& stable, Rules rules)
@@ -138,9 +146,12 @@ TermFit withoutDoubtfulPoles(const Curves& curves, TermFit fit, const TermFit& s
             fit = withoutIdleTerms(curves, mirrored(needless), rules);
             continue;
         }
+        // Where the plant is unstable anyway, one pole more on that side needs less evidence.
+        const bool anyway = unstable.size() > 1 && isClearlyWorse(curves, mirrored(unstable), &fit);
         for (const Index& index : unstable)
             if (TermFit other = mirrored({&index, 1});
-                !isClearlyWorse(curves, other, &fit) && unstableAmong(other.terms, rules) < before) {
+                !isClearlyWorse(curves, other, &fit) && unstableAmong(other.terms, rules) < before &&
+                !(anyway && paysForItsSide(curves, fit, fit.terms[index], other))) {
                 fit = withoutIdleTerms(curves, std::move(other), rules);
                 break;
             }
