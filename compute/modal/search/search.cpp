@@ -108,8 +108,9 @@ TermFit finished(const Curves& curves, Terms start, double delay, const Rules& r
     TermFit fit = fitShapes(curves, std::move(start), delay, {}, rules);
     // A step that gains this much moves the shared unknowns by a fifth of their standard errors.
     Patience patience{50, 0.01 + 0.04 * static_cast<double>(curves.inputs * orderOf(fit.terms))};
-    // Poles beyond the band go on gaining a little for many steps, which are dear in a large model.
-    if (orderOf(fit.terms) > smallOrder)
+    // With many inputs a step is dear, and the poles beyond the band have all their shapes from the start.
+    // They would go on gaining a little for many steps.
+    if (curves.inputs > mostInputsSearched && orderOf(fit.terms) > smallOrder)
         patience.leastMove = 0.25;
     fit = polished(curves, std::move(fit), rules, patience, &normal);
     if (mayChange && curves.inputs > mostInputsSearched)
