@@ -83,13 +83,13 @@ void findOneLinePoles(ModelCase& exam)
          exam.linesAt(lone), Remedy{"Delete them", {{"poles", others.empty() ? "none" : others}}}});
 }
 
-/// For each block of lines, the worst entry's squared misfit over what it may be.
-Eigen::ArrayXd misfitOverLimit(const ModelCase& exam)
+/// For each block of lines, the worst entry's squared misfit over what it may be: its noise, or this share of
+/// the response.
+Eigen::ArrayXd misfitOverLimit(const ModelCase& exam, double leastShare)
 {
     // Without standard errors: noise that neighbours share is smoother than it is small, so the misfit must
-    // be ten times the roughness in power. And it must matter, since exact data have no roughness.
+    // be ten times the roughness in power.
     constexpr double roughnessMargin = 10;
-    constexpr double leastShare = 0.1;
     const Curves& curves = exam.data.curves;
     const TermFit& fit = exam.found.fit;
     // The standard errors are estimates themselves, so they get a margin beside what chance allows.
@@ -99,7 +99,7 @@ Eigen::ArrayXd misfitOverLimit(const ModelCase& exam)
     const double limit =
         std::max(2 * (1 + std::sqrt(2 * tail) + tail), exam.data.hasNoise ? 0 : roughnessMargin);
     Eigen::ArrayXXd limits = Eigen::ArrayXXd::Constant(fit.level.rows(), fit.level.cols(), limit);
-    for (Index entry = 0; entry < limits.cols() && !exam.data.hasNoise; ++entry)
+    for (Index entry = 0; entry < limits.cols() && leastShare > 0; ++entry)
         for (Index block = 0; block < limits.rows(); ++block) {
             const auto lines = Eigen::seq(curves.blockStart(block), curves.blockStart(block + 1) - 1);
             const double power =
@@ -168,7 +168,9 @@ void findModelMisfit(ModelCase& exam)
 {
     const auto& [response, options, data, found, model, findings] = exam;
     const Curves& curves = data.curves;
-    const Eigen::ArrayXd ratios = misfitOverLimit(exam);
+    // Exact data have no roughness, so without standard errors only a plain misfit counts.
+    constexpr double plainShare = 0.1;
+    const Eigen::ArrayXd ratios = misfitOverLimit(exam, data.hasNoise ? 0 : plainShare);
     const double shared = std::max(std::min(found.errors.correlatedLines, 20.0), curves.sharedLines);
     // However rough a response is, a model that misses half of it is none.
     const bool throughout = model.hasNoise ? std::pow(model.rmsMisfit, 2) >
@@ -200,6 +202,14 @@ void findModelMisfit(ModelCase& exam)
             ? fmt::format("{:.3g} standard errors overall, where noise alone gives 1, and by up to {:.3g}",
                           model.rmsMisfit, std::sqrt(found.fit.level.maxCoeff()))
             : asPercent(model.rmsMisfit) + " overall, and most clearly";
+    if (!throughout && misfitOverLimit(exam, negligibleEffect).maxCoeff() <= 1) {
+        exam.findings.push_back({FindingKind::ModelMisfit, Severity::Note,
+                                 "The model misses a little more than the noise.",
+                                 fmt::format("It does so near {}, by under {} of the response.", places,
+                                             asPercent(negligibleEffect)),
+                                 std::move(evidence)});
+        return;
+    }
     auto [cause, remedy] = causeOfMisfit(exam, ratios);
     exam.findings.push_back(
         {FindingKind::ModelMisfit, Severity::Caution, "The model does not fit within the noise.",

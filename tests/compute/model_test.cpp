@@ -229,6 +229,21 @@ private slots:
                              "negative-delay") != nullptr);
     }
 
+    void aMisfitIsGradedByItsSize()
+    {
+        // One entry is five standard errors off on a few lines.
+        for (const auto& [noise, severity] : {std::pair{1e-4, Severity::Note}, {0.02, Severity::Caution}}) {
+            const Response sound = ModalCase{.noise = noise}.measure(1);
+            std::vector<Complex> x(sound.x.begin(), sound.x.end());
+            for (std::size_t line = 320; line < 340; ++line)
+                x[4 * line] += 5 * sound.standardError[4 * line] * Noise(2, line).complexNormal();
+            const Model model = fitModel(makeResponse(
+                sound.hertz, 2, 2, x, std::vector(sound.standardError.begin(), sound.standardError.end())));
+            const Finding* misfit = modelFinding(model, "model-misfit");
+            QVERIFY(misfit != nullptr && misfit->severity == severity);
+        }
+    }
+
     void aMisfitOffersWhatHelpsWithoutStandardErrors()
     {
         const auto remedyOf = [](const Model& model, std::string_view kind) {
