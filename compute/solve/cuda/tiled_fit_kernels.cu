@@ -52,6 +52,9 @@ __device__ bool sumsInOrder(double* numbers, int side)
 {
     const int count = side * side * sizeof(Value) / sizeof(double);
     bool same = hasTensorCode;
+    // For a single call, CUDA 12 makes a special copy of the product, which is not the code that the fits
+    // run.
+#pragma unroll
     for (int round = 0; round < 4 && hasTensorCode; ++round) {
         __syncthreads();
         for (int index = threadIdx.x; index < count; index += blockDim.x) {
