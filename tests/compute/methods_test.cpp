@@ -309,6 +309,21 @@ private slots:
         QVERIFY(measured.fit.summary.suspectRows.empty());
     }
 
+    void aTransientFeignsNoGoodFit()
+    {
+        // The output ends far from where it starts, and at the top of the axis it is only noise.
+        Recording recording = TestRig().record(whiteDrive(4000));
+        Noise random(1, 1);
+        double lagged = 10;
+        for (std::size_t i = 0; i < 4000; ++i) {
+            lagged += (recording.inputs[0].samples[i] - lagged) / 500;
+            recording.outputs[0].samples[i] = lagged + 0.01 * random.normal();
+        }
+        const Fit fit = Measured(recording, {.method = "local"}).fit;
+        QCOMPARE_LT(fit.relres[10], 0.2);
+        QCOMPARE_GT(fit.relres[1500], 0.9);
+    }
+
     void namesBurstsThatStartWithTheRun()
     {
         const Recording recording = TestRig().record([](Noise& random) {

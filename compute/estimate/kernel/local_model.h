@@ -90,14 +90,16 @@ public:
         answer.cond = m_cond;
         answer.freedom = freedom();
         answer.noise = this->powerOf(residual) / answer.freedom;
-        answer.level = measured / rows;
+        // A slow output's transient may dwarf what the drive does to it, and would feign a good fit.
+        this->removeTransient(this->column(Column::Measured));
+        answer.level = this->powerOf(this->column(Column::Measured)) / (rows - this->absorbed);
         // The check: the residual of a right answer has no part along the model's columns.
         const double along = squared(this->dot(this->column(Column::Probe), residual));
         answer.backwardError = measured > 0 ? squareRoot(along / measured) : 0;
         answer.errorBound = (answer.backwardError + rows * unitRoundoff) *
                             (answer.determined ? 1 / this->leastPivot : HUGE_VAL);
         // A narrow band is good, but a model that does not fit raises the residual, which counts twice more.
-        answer.score = m_bandScore + 3 * std::log(atLeast(answer.noise, 0x1p-100 * answer.level + 1e-300));
+        answer.score = m_bandScore + 3 * std::log(atLeast(answer.noise, 0x1p-100 * measured / rows + 1e-300));
         return answer;
     }
 

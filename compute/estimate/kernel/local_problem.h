@@ -65,7 +65,7 @@ struct LocalAnswer {
     double score = NAN; ///< the lower the better; NaN where there is no answer
     double noise = NAN; ///< the variance of the residual
     double freedom = 0;
-    double level = 0; ///< the mean square of the response
+    double level = 0; ///< the mean square of the response, without its transient
     double cond = 1;
     double backwardError = 0;
     double errorBound = 0;
