@@ -38,6 +38,8 @@ void removeExplained(const Eigen::MatrixXcd& basis, Eigen::MatrixXcd& columns, E
 
 void refit(SampledPage& page, Eigen::MatrixXcd references, std::size_t rowsUsed)
 {
+    // A hundred times the rounding of single precision, squared.
+    constexpr double powerOfRounding = 1e-10;
     Eigen::MatrixXcd shares;
     Eigen::MatrixXcd disturbed;
     page.basis = page.a;
@@ -61,7 +63,7 @@ void refit(SampledPage& page, Eigen::MatrixXcd references, std::size_t rowsUsed)
     for (Eigen::Index output = 0; output < page.b.cols(); ++output) {
         const double square = page.residual.col(output).squaredNorm();
         // Rounding is not noise.
-        const bool exact = !(square > 1e-10 * page.b.col(output).squaredNorm());
+        const bool exact = !(square > powerOfRounding * page.b.col(output).squaredNorm());
         page.precision[output] =
             exact ? 0 : (static_cast<double>(rowsUsed) - static_cast<double>(page.a.cols())) / square;
     }
@@ -238,6 +240,8 @@ bool PageSample::strongRowsAreSpikes() const
 
 std::vector<std::size_t> PageSample::pagesOnFewRows() const
 {
+    // A sweep may cover only a part of the excited lines, and tones cover far fewer.
+    constexpr double leastShare = 0.25;
     // Under a window a tone that passes by lies in two or three rows, and noise in half of them.
     constexpr double mostRows = 4;
     constexpr double mostShareOfRows = 0.125;
@@ -248,7 +252,9 @@ std::vector<std::size_t> PageSample::pagesOnFewRows() const
         if (inputs / page.leverage.squaredNorm() < std::min(mostRows, mostShareOfRows * rows / inputs))
             few.push_back(page.page);
     }
-    return 4 * few.size() > pages.size() && !strongRowsAreSpikes() ? few : std::vector<std::size_t>();
+    return shareOf(few.size(), pages.size()) > leastShare && !strongRowsAreSpikes()
+               ? few
+               : std::vector<std::size_t>();
 }
 
 } // namespace pagefit

@@ -69,6 +69,8 @@ bool repeatsExactly(std::span<const double> samples, std::size_t period)
 /// The share by which the channel's stay at this end moves X, if it is clipped there.
 double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
 {
+    // Plain pulses of either sign, and their rest.
+    constexpr std::size_t valuesOfPulses = 3;
     const Levels& levels = study.levels[channel];
     const bool isInput = channel < study.recording.inputs.size();
     // The top step of a converter holds up to 2.4 times as much of a sine as the next. This is twice that.
@@ -81,8 +83,8 @@ double effectOfClipping(Study& study, std::size_t channel, const Extreme& end)
         (isInput && end.adjacent == 0))
         return 0;
     // A binary or stepped drive has a few levels, and a rectified signal or a hammer rests at 0.
-    if ((levels.hasFewValues() && !(levels.isSpiky() && levels.distinct > 3)) || end.value == 0 ||
-        (isInput && end.value == levels.median))
+    if ((levels.hasFewValues() && !(levels.isSpiky() && levels.distinct > valuesOfPulses)) ||
+        end.value == 0 || (isInput && end.value == levels.median))
         return 0;
     // A drive that holds each of its levels holds its highest too, but does not come back to it.
     if (isInput && levels.jitter <= levels.step && !levels.isSpiky() && end.count - end.adjacent == 1)

@@ -76,10 +76,12 @@ struct Tail {
 /// Through the means of the last three blocks of this length. One that does not slow down goes on straight.
 Tail tailOf(std::span<const double> samples, std::size_t length)
 {
+    // A quicker decay has nothing left to forecast.
+    constexpr double leastRatio = 1e-3;
     const auto mean = [&](std::size_t back) { return meanOf(samples.last(back * length).first(length)); };
     const double ratio = (mean(1) - mean(2)) / (mean(2) - mean(3));
     const auto count = static_cast<double>(length);
-    Tail tail{mean(1), 0, std::pow(ratio > 1e-3 ? std::min(ratio, 1.0) : 1e-3, 1 / count)};
+    Tail tail{mean(1), 0, std::pow(ratio > leastRatio ? std::min(ratio, 1.0) : leastRatio, 1 / count)};
     double sum = 0;
     double sums = 0;
     double term = 1;
@@ -96,6 +98,8 @@ Tail tailOf(std::span<const double> samples, std::size_t length)
 std::optional<Tail> forecastOf(const Recording& recording, std::size_t output, Excerpt part, Excerpt lastHold,
                                RunSpectra& runs)
 {
+    // The widest band that still excuses a finding.
+    constexpr double mostDoubt = 5 * negligibleEffect;
     const std::span<const double> hold = recording.samplesOf(recording.outputs[output], lastHold);
     const auto [low, high] = std::ranges::minmax(recording.samplesOf(recording.outputs[output], part));
     const double range = high - low;
@@ -108,7 +112,7 @@ std::optional<Tail> forecastOf(const Recording& recording, std::size_t output, E
     };
     const Forecast own{output,
                        apart(std::polar(1.0, -2 * std::numbers::pi / static_cast<double>(part.samples))),
-                       apart(1) < 5 * negligibleEffect};
+                       apart(1) < mostDoubt};
     const Forecast before = runs.forecast.value_or(own);
     runs.forecast = own.doubt > before.doubt ? own : before;
     runs.forecast->levelsOff = own.levelsOff && before.levelsOff;
@@ -176,6 +180,10 @@ double roundingOf(const Study& study, std::size_t channel, Excerpt part)
 /// Under bursts, another input would show peaks by chance.
 std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
 {
+    // A lag of this part of the run turns the phase by half a radian in 32 lines.
+    constexpr std::ptrdiff_t partsOfLeastLag = 400;
+    // Of a peak among lags that hold only chance.
+    constexpr double leastDeviations = 6;
     const std::size_t length = std::bit_floor(std::min(part.samples, std::size_t{1} << 17U));
     const RealFft forward(length);
     const RealFft backward(length, RealFft::Backward);
@@ -219,8 +227,9 @@ std::ptrdiff_t commonLag(const Recording& recording, Excerpt part)
         });
         const auto [highest, lag] = std::ranges::max(peaks, {}, [](const auto& peak) { return peak.first; });
         // Chance reaches six deviations once in 500 million values.
-        if (highest * highest < 36 * static_cast<double>(length) ||
-            400 * std::abs(lag) < static_cast<std::ptrdiff_t>(recording.samples) || lag * common < 0)
+        if (highest * highest < leastDeviations * leastDeviations * static_cast<double>(length) ||
+            partsOfLeastLag * std::abs(lag) < static_cast<std::ptrdiff_t>(recording.samples) ||
+            lag * common < 0)
             return 0;
         common = common == 0 || std::abs(lag) < std::abs(common) ? lag : common;
     }
@@ -359,6 +368,8 @@ std::vector<Excerpt> piecesWithout(const Recording& recording, std::span<const E
 RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, bool differenced,
                            const SamplesOnCard* card)
 {
+    // Taking out a lag costs as many samples, and three quarters must stay.
+    constexpr std::size_t partsOfMostLag = 4;
     const Recording& recording = study.recording;
     const std::size_t inputs = recording.inputs.size();
     const std::size_t outputs = recording.outputs.size();
@@ -371,7 +382,7 @@ RunSpectra transformPieces(const Study& study, std::span<const Excerpt> pieces, 
     const Excerpt longest = std::ranges::max(pieces, {}, &Excerpt::samples);
     runs.lag = references > 0 || differenced ? 0 : commonLag(recording, longest);
     const auto lost = static_cast<std::size_t>(std::abs(runs.lag));
-    if (4 * lost > std::ranges::min(pieces, {}, &Excerpt::samples).samples)
+    if (partsOfMostLag * lost > std::ranges::min(pieces, {}, &Excerpt::samples).samples)
         runs.lag = 0;
     for (const Excerpt& whole : pieces) {
         Excerpt part{whole.run, whole.start + (runs.lag < 0 ? lost : 0),

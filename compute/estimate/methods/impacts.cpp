@@ -93,13 +93,17 @@ void setRowLength(Cut& cut, std::size_t length)
 
 HitRows cutAtHits(Study& study)
 {
+    // Fewer samples leave a variance unsure by over half.
+    constexpr std::size_t leastBefore = 8;
+    // A pretrigger leaves three quarters of the run for the response.
+    constexpr std::size_t partsOfPretrigger = 4;
     const Recording& recording = study.recording;
     const std::vector<Hit>& hits = study.hits();
     HitRows made{.cut = {.offsetIsMedian = true}};
     made.inOneRun = std::ranges::adjacent_find(hits, {}, &Hit::run) != hits.end();
     // A recorder that was triggered by the hit has made the cut already, with the hit in its first quarter.
     const bool triggered = !made.inOneRun && std::ranges::all_of(hits, [&](const Hit& hit) {
-        return 4 * hit.onset < recording.samples;
+        return partsOfPretrigger * hit.onset < recording.samples;
     });
     // The row starts before the foot of the pulse, and before what a linear-phase filter puts ahead of it.
     constexpr std::size_t samplesAhead = 16;
@@ -139,8 +143,8 @@ HitRows cutAtHits(Study& study)
         const auto before =
             std::span(output.samples).subspan(first, std::max<std::size_t>(hits.front().onset, 1));
         // With hardly any damping the output stays level, like one that never rose over its noise.
-        if (decaying ||
-            (left > leastOfLevel && before.size() >= 8 && end > powerBeyondNoise * varianceOf(before)))
+        if (decaying || (left > leastOfLevel && before.size() >= leastBefore &&
+                         end > powerBeyondNoise * varianceOf(before)))
             made.stillRinging = std::max(made.stillRinging, left);
         if (std::ranges::all_of(made.cut.rows, [&](Excerpt row) { return row.samples == made.cut.length; }))
             made.stillRinging = std::max(made.stillRinging, ringingOfWeakModes(study, output, made.cut));
@@ -239,6 +243,8 @@ std::string whyImpacts(Study& study)
 
 Estimate makeImpacts(Study& study)
 {
+    // The decay is judged in as many parts.
+    constexpr std::size_t shortestRow = 16;
     if (study.hits().empty())
         throw MethodUnsuited(
             "The input holds no hits: its energy does not lie in short pulses that move an output.");
@@ -246,7 +252,7 @@ Estimate makeImpacts(Study& study)
         throw MethodUnsuited("Hits do not overlap.");
     HitRows rows = cutAtHits(study);
     Cut& cut = rows.cut;
-    if (cut.length < 16 || cut.length > study.recording.samples)
+    if (cut.length < shortestRow || cut.length > study.recording.samples)
         throw MethodUnsuited(
             fmt::format("Rows of {} samples cannot hold the response to a hit.", cut.length));
     cut.window =

@@ -150,6 +150,8 @@ struct LocalJob {
 
 std::string nameOfSignal(Study& study, bool differenced)
 {
+    // More levels are as broad in frequency as any noise.
+    constexpr std::size_t mostLevels = 64;
     const Excerpt first = study.recording.wholeRun(0);
     if (differenced)
         return study.levelChanges() == 0U ? "Ramp" : counted(study.levelChanges().value(), "step");
@@ -162,7 +164,7 @@ std::string nameOfSignal(Study& study, bool differenced)
     if (followsRamp(study.recording, study.drives, first))
         return "Ramp";
     if (const std::size_t holds = findHolds(study.recording, study.drives, first).size();
-        holds > 1 && holds < 64)
+        holds > 1 && holds < mostLevels)
         return "Changing levels";
     return !study.drives.empty() && pausesOften(study.recording, study.drives.front(), first)
                ? "Bursts"

@@ -13,6 +13,8 @@ namespace {
 
 void findUnsuitedCut(Study& study, const Cut& cut, std::vector<Finding>& findings)
 {
+    // Eight lines away, a Hann window leaks under 0.1%.
+    constexpr std::size_t periodsForWindow = 8;
     const Recording& recording = study.recording;
     if (const std::vector<Hit>& hits = study.hits(); !hits.empty()) {
         if (cut.length == recording.samples &&
@@ -30,7 +32,7 @@ void findUnsuitedCut(Study& study, const Cut& cut, std::vector<Finding>& finding
     } else if (const std::optional<Periods>& periods = study.periods()) {
         const bool whole = cut.length % periods->length == 0;
         // A window keeps lines apart that lie far enough from each other.
-        if (cut.window == Window::None ? whole : cut.length >= 8 * periods->length)
+        if (cut.window == Window::None ? whole : cut.length >= periodsForWindow * periods->length)
             return;
         findings.push_back(
             {FindingKind::Periodic,

@@ -21,13 +21,15 @@ double hertzOf(const Recording& recording, const SineStep& step)
 
 std::vector<Visits> byFrequency(const Recording& recording, std::vector<SineStep> steps)
 {
+    // A tone that parts by this much in a step loses 1% in the fit.
+    constexpr double mostRadians = 0.5;
     std::ranges::stable_sort(steps, {}, [&](const SineStep& step) { return hertzOf(recording, step); });
     std::vector<Visits> tones;
     for (const SineStep& step : steps) {
         // Two tones are one where they part by less than half a radian in a step.
         const double radians = step.tone * static_cast<double>(step.excerpt.samples);
         if (tones.empty() ||
-            (1 - hertzOf(recording, tones.back().front()) / hertzOf(recording, step)) * radians > 0.5)
+            (1 - hertzOf(recording, tones.back().front()) / hertzOf(recording, step)) * radians > mostRadians)
             tones.emplace_back();
         tones.back().push_back(step);
     }

@@ -112,6 +112,8 @@ Hit hitOf(std::span<const Lobe> lobes, std::size_t runLength)
 /// A spike on an input's sensor moves nothing.
 bool outputResponds(const TimeSeries& output, std::size_t runLength, std::span<const Hit> hits)
 {
+    // Fewer samples leave a variance unsure by over half.
+    constexpr std::size_t leastBefore = 8;
     double before = 0;
     double after = 0;
     for (const Hit& hit : hits) {
@@ -119,7 +121,7 @@ bool outputResponds(const TimeSeries& output, std::size_t runLength, std::span<c
         const std::size_t response = 256 + 16 * hit.width;
         const std::size_t reach = std::min({hit.onset, runLength - hit.onset, response});
         const std::size_t at = hit.run * runLength + hit.onset;
-        if (reach < 8)
+        if (reach < leastBefore)
             continue;
         const std::size_t ahead = std::min(runLength - hit.onset, response);
         before += varianceOf(std::span(output.samples).subspan(at - reach, reach));
@@ -133,6 +135,8 @@ bool outputResponds(const TimeSeries& output, std::size_t runLength, std::span<c
 
 std::vector<Hit> findHits(const Recording& recording, std::span<const Drive> drives)
 {
+    // A filter's ringing stays under a third of its pulse.
+    constexpr double partsOfStrong = 3;
     std::vector<Lobe> lobes;
     for (const Drive& drive : drives)
         if (isImpulsive(drive))
@@ -152,8 +156,9 @@ std::vector<Hit> findHits(const Recording& recording, std::span<const Drive> dri
         const auto group = std::span(lobes).subspan(first, end - first);
         hits.push_back(hitOf(group, recording.samples));
         heights.push_back(hits.back().height);
-        strongLobes += std::ranges::count_if(
-            group, [&](const Lobe& lobe) { return 3 * std::abs(lobe.height) > hits.back().height; });
+        strongLobes += std::ranges::count_if(group, [&](const Lobe& lobe) {
+            return partsOfStrong * std::abs(lobe.height) > hits.back().height;
+        });
         first = end;
     }
     // A short sweep or burst between long silences swings to and fro. Four cycles are no hit and its bounces.

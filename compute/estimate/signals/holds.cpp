@@ -47,6 +47,8 @@ bool rampsOn(const Drive& drive, std::size_t first, std::size_t samples, double 
 bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, std::size_t first,
                  std::size_t samples)
 {
+    // A level spans a stray to each side, and its mean moves a little too.
+    constexpr double straysAcross = 2.5;
     const std::size_t block = samples / (4 * longHoldsInRecord);
     const auto isCalm = [&](std::size_t start) {
         for (std::size_t drive = 0; drive < drives.size(); ++drive) {
@@ -55,7 +57,7 @@ bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, 
             for (std::size_t index = start; index < start + block; ++index) {
                 low = std::min(low, drives[drive][index]);
                 high = std::max(high, drives[drive][index]);
-                if (high - low > 2.5 * strays[drive])
+                if (high - low > straysAcross * strays[drive])
                     return false;
             }
         }

@@ -206,9 +206,11 @@ Likeness compareStretches(std::span<const Drive> drives, std::size_t first, std:
 std::vector<Excerpt> wholePeriods(const Recording& recording, std::span<const Drive> drives, std::size_t run,
                                   std::size_t length)
 {
+    // A period may itself begin quietly, for up to a quarter of its length.
+    constexpr std::size_t partsOfLead = 4;
     const Excerpt active = activePart(recording, drives, run);
     std::vector<Excerpt> periods;
-    for (std::size_t start = 4 * active.start < length ? 0 : active.start;
+    for (std::size_t start = partsOfLead * active.start < length ? 0 : active.start;
          start + length <= recording.wholeRun(run).samples && start < active.start + active.samples;
          start += length)
         periods.push_back({run, start, length});
@@ -295,6 +297,10 @@ bool mayRepeatLate(const Recording& recording, std::span<const Drive> drives, st
 
 std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt period)
 {
+    // Between a flat spectrum and that of a sawtooth.
+    constexpr double mostFirstOverSecond = 3;
+    // It takes more to tell that a tone moves.
+    constexpr std::size_t crossingsOfTwoCycles = 4;
     const std::size_t first = recording.indexOf(period);
     const std::vector<double> power = sortedPowers(drive, first, period.samples);
     if (power[0] > purityOfSine * std::reduce(power.begin(), power.end()))
@@ -316,16 +322,18 @@ std::string nameOfPeriod(const Recording& recording, const Drive& drive, Excerpt
                                                                                           : "Binary sequence";
     if (!findHolds(recording, {&drive, 1}, period).empty() && drive.levels.hasFewValues())
         return "Repeated steps";
-    if (crossings > 4 && hasSteadyAmplitude({&drive, 1}, first, period.samples))
+    if (crossings > crossingsOfTwoCycles && hasSteadyAmplitude({&drive, 1}, first, period.samples))
         return "Repeated sweep";
     if (pausesOften(recording, drive, period))
         return "Repeated burst";
     // The second line of a sawtooth has a quarter of the power of its first.
-    return 3 * power[1] > power[0] ? "Multisine" : "Repeated waveform";
+    return mostFirstOverSecond * power[1] > power[0] ? "Multisine" : "Repeated waveform";
 }
 
 bool isOnePeriod(const Drive& drive, std::size_t length)
 {
+    // So many of the strongest lines need not be the drive.
+    constexpr std::size_t offsetAndHum = 4;
     // Of the fifth strongest line: 20 dB down a line is still driven, and 40 dB down it is empty.
     constexpr double drivenPower = 0.01;
     constexpr double emptyPower = 1e-4;
@@ -342,12 +350,14 @@ bool isOnePeriod(const Drive& drive, std::size_t length)
     };
     const auto driven = over(drivenPower);
     return shareOf(power.size() - over(emptyPower), power.size()) > leastEmpty &&
-           shareOf(over(emptyPower) - driven, driven) <= mostBetween && driven > 4;
+           shareOf(over(emptyPower) - driven, driven) <= mostBetween && driven > offsetAndHum;
 }
 
 std::optional<Periods> findPeriods(const Recording& recording, std::span<const Drive> drives,
                                    std::size_t reach)
 {
+    // A shorter one has only a line between 0 Hz and half the rate, or none.
+    constexpr std::size_t shortestPeriod = 4;
     if (drives.empty() || recording.samples < leastSamplesToRepeat)
         return std::nullopt;
     const auto repeatIn = [&](std::size_t first, std::size_t count) {
@@ -365,7 +375,7 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
     constexpr double leastSilence = 0.02;
     if (!length && shareOf(active.samples, recording.samples) < 1 - leastSilence)
         length = repeatIn(active.start, active.samples);
-    if (!length || *length < 4)
+    if (!length || *length < shortestPeriod)
         return std::nullopt;
 
     Periods periods{*length};

@@ -11,11 +11,13 @@ namespace pagefit {
 /// pass the check with an X that fits that rounding.
 void findRoundedColumns(Examination& exam)
 {
+    // Rounding then leaves X no sure digit.
+    constexpr double mostEffect = 0.25;
     const Fit& fit = exam.fit;
     const double roundoff = exam.batch.storedRoundoff;
     std::vector<std::size_t> pages;
     for (std::size_t page = 0; page < fit.shape.pages && roundoff > 0; ++page)
-        if (fit.excited[page] != 0 && fit.rank[page] > 1 && fit.cond[page] * roundoff > 0.25)
+        if (fit.excited[page] != 0 && fit.rank[page] > 1 && fit.cond[page] * roundoff > mostEffect)
             pages.push_back(page);
     if (!pages.empty())
         exam.add({FindingKind::BelowPrecision,

@@ -106,7 +106,9 @@ struct Split {
 
 Split splitAtWidestGap(std::span<const RowGain> gains, double leastStep)
 {
-    if (gains.size() < 4)
+    // Three rows to show a spread, and one to stand off from it.
+    constexpr std::size_t leastRows = 4;
+    if (gains.size() < leastRows)
         return {};
     std::size_t cut = 1;
     for (std::size_t index = 2; index < gains.size(); ++index)

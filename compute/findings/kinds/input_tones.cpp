@@ -11,6 +11,14 @@
 namespace pagefit {
 namespace {
 
+/// A window's main lobe ends two lines from a tone, so its flanks begin here.
+constexpr std::size_t nearFlank = 3;
+/// As far again, for the bend of the flanks.
+constexpr std::size_t farFlank = 2 * nearFlank;
+/// Their median is not moved by a second tone.
+constexpr std::size_t linesOfFlank = 5;
+constexpr std::size_t endOfFlank = nearFlank + linesOfFlank - 1;
+
 /// The factor by which an input's power on one line may exceed its neighbours' by chance.
 double chancePeak(const PageSample& sample, Eigen::Index input)
 {
@@ -33,11 +41,12 @@ bool standsOut(const Fit& fit, std::span<const std::size_t> curve, std::size_t p
     const double limit = normAt(place) / factor;
     const auto mostOfFiveAreBelow = [&](std::size_t first) {
         int others = 0;
-        for (std::size_t at = first; at < first + 5 && others < 3; ++at)
+        for (std::size_t at = first; at < first + linesOfFlank && others < 3; ++at)
             others += normAt(at) < limit ? 0 : 1;
         return others < 3;
     };
-    return mostOfFiveAreBelow(place + 3) && (place < 7 ? place < 2 : mostOfFiveAreBelow(place - 7));
+    return mostOfFiveAreBelow(place + nearFlank) &&
+           (place < endOfFlank ? place < 2 : mostOfFiveAreBelow(place - endOfFlank));
 }
 
 /// A spike lies in one row, and a tone in many.
@@ -60,13 +69,15 @@ bool leavesItsNeighbours(const Fit& fit, std::span<const std::size_t> curve, std
     for (std::size_t entry = 0; entry < fit.entry(1, 0, 0); ++entry) {
         const auto index = [&](std::size_t at) { return fit.entry(curve[at], 0, 0) + entry; };
         const auto x = [&](std::size_t at) { return fit.x[index(at)]; };
-        const bool atEdge = place < 6;
-        const std::size_t low = atEdge ? place + 3 : place - 3;
-        const std::size_t far = atEdge ? place + 6 : place - 6;
-        const double flanks = std::hypot(fit.standardError[index(low)], fit.standardError[index(place + 3)]);
-        const double bend = std::abs(x(low) + x(place + 3) - x(far) - x(place + 6)) / 2 +
-                            std::abs(x(place + 3) - x(low) - (x(place + 6) - x(far)) / 2.0) / 2;
-        const double off = std::abs(x(place) - (x(low) + x(place + 3)) / 2.0);
+        const bool atEdge = place < farFlank;
+        const std::size_t low = atEdge ? place + nearFlank : place - nearFlank;
+        const std::size_t far = atEdge ? place + farFlank : place - farFlank;
+        const double flanks =
+            std::hypot(fit.standardError[index(low)], fit.standardError[index(place + nearFlank)]);
+        const double bend =
+            std::abs(x(low) + x(place + nearFlank) - x(far) - x(place + farFlank)) / 2 +
+            std::abs(x(place + nearFlank) - x(low) - (x(place + farFlank) - x(far)) / 2.0) / 2;
+        const double off = std::abs(x(place) - (x(low) + x(place + nearFlank)) / 2.0);
         // A resonance that the lines resolve leaves its chord by under this many times the bend of its
         // flanks.
         constexpr double mostBends = 5;
@@ -91,13 +102,13 @@ void findInputTones(Examination& exam)
     std::set<std::string> names;
     for (std::size_t input = 0; input < fit.shape.columns; ++input) {
         const double factor = std::sqrt(chancePeak(exam.sample(), static_cast<Eigen::Index>(input)));
-        std::vector<std::uint8_t> peaks(curve.size() - 7);
+        std::vector<std::uint8_t> peaks(curve.size() - endOfFlank);
         parallelFor(peaks.size(), 4096, [&](std::size_t begin, std::size_t end) {
             for (std::size_t place = begin; place < end; ++place)
                 peaks[place] = standsOut(fit, curve, place, input, factor) ? 1 : 0;
         });
         for (std::size_t place = 0; place < peaks.size(); ++place)
-            if (peaks[place] != 0 && (place >= 7 || batch.axis[curve[0]] == 0) &&
+            if (peaks[place] != 0 && (place >= endOfFlank || batch.axis[curve[0]] == 0) &&
                 leavesItsNeighbours(fit, curve, place) && liesInManyRows(batch, curve[place], input)) {
                 places.insert(place);
                 names.insert(batch.inputs[input].name);

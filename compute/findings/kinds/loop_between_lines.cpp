@@ -9,6 +9,8 @@ namespace pagefit {
 /// Without feedback it is noise there, or the same curve.
 void findLoopBetweenLines(Examination& exam)
 {
+    // A driven line stands 6 dB over its neighbours, as a group does among excited pages.
+    constexpr double mostBetween = 0.5;
     const Fit& fit = exam.fit;
     const Batch& batch = exam.batch;
     if (batch.references > 0 || fit.shape.columns > 1 || !exam.rowsAre(Subject::Segments) ||
@@ -22,7 +24,7 @@ void findLoopBetweenLines(Examination& exam)
         for (std::size_t page = 2; page + 1 < fit.shape.pages; ++page) {
             const double between =
                 std::max(fit.columnNorm[page - 1], fit.columnNorm[page + 1]) / fit.columnNorm[page];
-            if (fit.excited[page] == 0 || !(between < 0.5) || fit.rank[page - 1] < 1 ||
+            if (fit.excited[page] == 0 || !(between < mostBetween) || fit.rank[page - 1] < 1 ||
                 fit.rank[page + 1] < 1)
                 continue;
             const Complex mean = (x(page - 1) + x(page + 1)) / 2.0;

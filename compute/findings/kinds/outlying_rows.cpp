@@ -68,6 +68,8 @@ void addSuspects(Examination& exam)
 
 void addStrays(Examination& exam)
 {
+    // Noise that differs threefold among the rows explains no more than this.
+    constexpr float plainScore = 15;
     const Fit& fit = exam.fit;
     const MarkedCells& marked = fit.summary.marked;
     if (marked.strays == 0)
@@ -86,7 +88,7 @@ void addStrays(Examination& exam)
                     fit.score[worst.page * fit.shape.rows + worst.row]);
     if (!rejected)
         finding.remedy = {"Reject", {{"outliers", "reject"}}};
-    finding.standsOut = fit.score[worst.page * fit.shape.rows + worst.row] >= 15;
+    finding.standsOut = fit.score[worst.page * fit.shape.rows + worst.row] >= plainScore;
     exam.add(std::move(finding));
 }
 

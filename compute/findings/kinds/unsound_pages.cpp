@@ -7,6 +7,8 @@ namespace pagefit {
 /// Pages that failed the check, that do not determine X, or on which rounding leaves little of it.
 void findUnsoundPages(Examination& exam)
 {
+    // A tenth of what is of concern in a measurement.
+    constexpr double mostError = 1e-3;
     const Fit& fit = exam.fit;
     std::vector<std::size_t> failed;
     std::vector<std::size_t> deficient;
@@ -21,7 +23,8 @@ void findUnsoundPages(Examination& exam)
             failed.push_back(page);
         else if (fit.status[page] == PageStatus::RankDeficient && !isIdle(page))
             deficient.push_back(page);
-        else if (fit.status[page] == PageStatus::Ok && fit.excited[page] != 0 && fit.errorBound[page] > 1e-3)
+        else if (fit.status[page] == PageStatus::Ok && fit.excited[page] != 0 &&
+                 fit.errorBound[page] > mostError)
             rounded.push_back(page);
     }
     const auto add = [&](const std::vector<std::size_t>& pages, Finding finding) {
