@@ -35,11 +35,10 @@ MarkedCells markedCells(const Fit& fit, std::size_t limit)
     std::mutex mutex;
     parallelFor(fit.shape.pages, 262144 / rows, [&](std::size_t begin, std::size_t end) {
         std::array<Ranked, 2> found;
-        const std::string_view marks(reinterpret_cast<const char*>(fit.outlier.data()), end * rows);
-        for (auto cell = marks.find(1, begin * rows); cell != std::string_view::npos;
-             cell = marks.find(1, cell + 1))
+        forEachMark(fit.outlier, begin * rows, end * rows, [&](std::size_t cell) {
             if (fit.excited[cell / rows] != 0)
                 found[suspect[cell % rows]].emplace_back(-fit.score[cell], cell);
+        });
         const std::scoped_lock lock(mutex);
         marked.strays += found[0].size();
         marked.count += found[0].size() + found[1].size();

@@ -7,6 +7,7 @@
 #include "compute/pages/provenance.h"
 #include "compute/solve/kernel/arrays.h"
 
+#include <cstring>
 #include <mutex>
 
 namespace pagefit {
@@ -32,14 +33,20 @@ std::vector<double> rowMedians(const Buffer<float>& cells, const SearchResults& 
 {
     const std::vector<std::size_t> sample = spreadIndices(pages.size(), mostPagesForMedians);
     std::vector<double> medians(rows);
-    parallelFor(rows, 4, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-            std::vector<float> values;
-            values.reserve(sample.size());
+    // The scores of so many rows share a line of the cache.
+    constexpr std::size_t rowsAtOnce = 16;
+    parallelFor(rows, rowsAtOnce, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t first = begin; first < end; first += rowsAtOnce) {
+            std::vector<std::vector<float>> values(std::min(rowsAtOnce, end - first));
+            for (std::vector<float>& ofRow : values)
+                ofRow.reserve(sample.size());
             for (const std::size_t index : sample)
-                if (const std::size_t cell = pages[index] * rows + row; !std::isnan(results.score[cell]))
-                    values.push_back(cells[cell]);
-            medians[row] = medianOf(std::move(values));
+                for (std::size_t row = 0, cell = pages[index] * rows + first; row < values.size();
+                     ++row, ++cell)
+                    if (!std::isnan(results.score[cell]))
+                        values[row].push_back(cells[cell]);
+            for (std::size_t row = 0; row < values.size(); ++row)
+                medians[first + row] = medianOf(std::move(values[row]));
         }
     });
     return medians;
@@ -68,6 +75,17 @@ double scoreOfPeers(const std::vector<std::size_t>& order, std::size_t place,
     return medianOf(std::move(peers));
 }
 
+/// How much higher the usual score of some experiments must be for the noise to grow with the drive.
+constexpr double leastGrowth = 1.5;
+
+/// A usual score is a median of three or more, so it is never the highest or the lowest alone.
+bool scoresMayGrow(std::vector<double> scores)
+{
+    std::erase_if(scores, [](double score) { return std::isnan(score); });
+    std::ranges::sort(scores);
+    return scores.size() < 3 || scores[scores.size() - 2] > leastGrowth * scores[1];
+}
+
 /// Factors that put every experiment's noise on one scale, or none where it does not grow with the drive.
 std::vector<double> scaleForGrowingNoise(const std::vector<double>& levels, const std::vector<double>& scores)
 {
@@ -83,7 +101,7 @@ std::vector<double> scaleForGrowingNoise(const std::vector<double>& levels, cons
     });
     const double weaker = medianOf(std::vector(usual.begin(), usual.begin() + std::ssize(usual) / 2));
     const double largest = usual.empty() ? 0 : std::ranges::max(usual);
-    if (!(largest > 1 && largest > 1.5 * weaker))
+    if (!(largest > 1 && largest > leastGrowth * weaker))
         return {};
     std::vector<double> scale(scores.size(), 1);
     for (std::size_t place = 0; place < order.size(); ++place)
@@ -100,14 +118,10 @@ void countMarks(const SearchResults& results, std::size_t judged, Fit& fit)
     parallelFor(fit.shape.pages, 1024, [&](std::size_t begin, std::size_t end) {
         std::vector<std::size_t> excited(rows);
         std::size_t all = 0;
-        for (std::size_t page = begin; page < end; ++page) {
-            const auto marks = std::span(results.outlier).subspan(page * rows, rows);
-            for (auto mark = std::ranges::find(marks, 1); mark != marks.end();
-                 mark = std::find(mark + 1, marks.end(), 1)) {
-                excited[mark - marks.begin()] += fit.excited[page];
-                ++all;
-            }
-        }
+        forEachMark(results.outlier, begin * rows, end * rows, [&](std::size_t cell) {
+            excited[cell % rows] += fit.excited[cell / rows];
+            ++all;
+        });
         const std::scoped_lock lock(mutex);
         std::ranges::transform(total, excited, total.begin(), std::plus());
         fit.summary.counts.outliers += all;
@@ -153,11 +167,9 @@ bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& res
                     std::vector<std::size_t> pages)
 {
     const std::size_t rows = fit.shape.rows;
-    const auto marksOf = [&](std::size_t page) {
-        return std::span(results.outlier).subspan(page * rows, rows);
-    };
-    std::erase_if(
-        pages, [&](std::size_t page) { return std::ranges::find(marksOf(page), 1) == marksOf(page).end(); });
+    std::erase_if(pages, [&](std::size_t page) {
+        return std::memchr(&results.outlier[page * rows], 1, rows) == nullptr;
+    });
     const PageSample sample(batch, fit, pages, 40'000);
     std::vector<double> strengths;
     std::vector<double> misfits;
@@ -166,7 +178,7 @@ bool marksAreSignal(const Batch& batch, const Fit& fit, const SearchResults& res
         for (Eigen::Index row = 0; row < page.a.rows(); ++row)
             if (const double misfit =
                     page.residual.row(row).squaredNorm() / page.b.row(row).squaredNorm() / usual;
-                marksOf(page.page)[row] != 0 && !std::isnan(misfit)) {
+                results.outlier[page.page * rows + row] != 0 && !std::isnan(misfit)) {
                 strengths.push_back(page.leverage[row] * shareOf(rows, page.a.cols()));
                 misfits.push_back(misfit);
             }
@@ -230,7 +242,7 @@ void findOutliers(const Batch& batch, const SearchAllPages& search, Fit& fit)
 
     std::vector<std::size_t> judged = excitedPagesWith(pageJudged, results, fit);
     std::vector<double> scores = rowMedians(results.score, results, rows, judged);
-    if (judged.size() >= leastPagesForMedians)
+    if (judged.size() >= leastPagesForMedians && scoresMayGrow(scores))
         rules.rowScale = scaleForGrowingNoise(rowMedians(results.level, results, rows, judged), scores);
     if (!rules.rowScale.empty()) {
         outcome.scaledByDrive = true;

@@ -71,10 +71,29 @@ public:
     {
         // A set mask is the integer -1. Counting up from the bits of 2⁵² saves a conversion.
         const simd::RebindToSigned<LaneTag> integers;
-        auto total = simd::BitCast(integers, Real(0x1p52).raw);
-#pragma GCC unroll 4
-        for (int row = 0; row < rows; ++row)
-            total = simd::Sub(total, simd::BitCast(integers, simd::VecFromMask(LaneTag(), test(row).raw)));
+        const auto counted = [&](auto total, int row) {
+#if HWY_TARGET <= HWY_AVX3
+            return simd::IfThenElse(simd::RebindMask(integers, test(row).raw),
+                                    simd::Add(total, simd::Set(integers, 1)), total);
+#else
+            return simd::Sub(total, simd::BitCast(integers, simd::VecFromMask(LaneTag(), test(row).raw)));
+#endif
+        };
+        // One total would leave the processor waiting for each addition.
+        auto first = simd::BitCast(integers, Real(0x1p52).raw);
+        auto second = simd::Zero(integers);
+        auto third = second;
+        auto fourth = second;
+        int row = 0;
+        for (; row + 4 <= rows; row += 4) {
+            first = counted(first, row);
+            second = counted(second, row + 1);
+            third = counted(third, row + 2);
+            fourth = counted(fourth, row + 3);
+        }
+        for (; row < rows; ++row)
+            first = counted(first, row);
+        const auto total = simd::Add(simd::Add(first, second), simd::Add(third, fourth));
         return Real(simd::BitCast(LaneTag(), total)) - Real(0x1p52);
     }
 

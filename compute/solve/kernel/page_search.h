@@ -3,6 +3,7 @@
 #include "compute/solve/kernel/page_algebra.h"
 
 #include <cstring>
+#include <type_traits>
 
 namespace pagefit {
 
@@ -22,6 +23,8 @@ class PageSearch : PageAlgebra<Team, N> {
     /// Noise is taken to be at least 10⁻⁵ of the signal, so that rounding in exact data is no outlier.
     static constexpr double squaredNoiseFloor = 1e-10;
     static constexpr double belowAnyValue = 0x1p-500;
+    /// One thread of the CPU has all rows, so it is its own group, and may steer by that.
+    static constexpr bool inLanes = !std::is_same_v<Real, double>;
 
 public:
     PAGEFIT_KERNEL PageSearch(Team& members, const Plan& layout, const PageArrays& pages,
@@ -84,22 +87,42 @@ private:
     PAGEFIT_KERNEL Mask enoughRows(Real rows) const { return rows >= Real(n() + 3); }
     PAGEFIT_KERNEL static Real flag(Mask set) { return choose(set, Real(1), Real(0)); }
 
-    /// The value that `rank` rows reach, to 3%, if it is under 4096 `unit`. Bisection takes the same steps
-    /// for any data, which suits pages that advance together. It gives belowAnyValue × unit for 0.
-    template <class Group, class ValueOf>
-    PAGEFIT_KERNEL Real reachedBy(Group& group, Real rank, Real unit, ValueOf valueOf) const
+    /// Raises a value by each step that it survives. One bit above the bits of 1.0 makes the steps 2²⁵⁶,
+    /// 2¹²⁸,
+    /// ... 2 (bit 52), then 1 + 1/2, ... 1 + 1/32 (bit 47).
+    template <class Survives>
+    PAGEFIT_KERNEL static Real bisected(Real reached, int firstBit, int lastBit, Survives survives)
     {
-        Real reached = unit * Real(belowAnyValue);
-        // One bit above the bits of 1.0 makes 2²⁵⁶, 2¹²⁸, ... 2, then 1 + 1/2, ... 1 + 1/32.
-        for (int bit = 60; bit >= 47; --bit) {
+        for (int bit = firstBit; bit >= lastBit; --bit) {
             const std::uint64_t bits = (std::uint64_t{1023} << 52) + (std::uint64_t{1} << bit);
             double step = 0;
             std::memcpy(&step, &bits, sizeof step);
             const Real trial = reached * Real(step);
-            const Real rows = group.count(m(), [&](int row) { return valueOf(row) >= trial; });
-            reached = choose(rows >= rank, trial, reached);
+            reached = choose(survives(trial), trial, reached);
         }
         return reached;
+    }
+
+    /// The value that `rank` rows reach, to 3%, if it is under 4096 `unit`. Bisection takes the same steps
+    /// for any data, which suits pages that advance together. It gives belowAnyValue × unit for 0. A `guess`
+    /// changes only the time.
+    template <class Group, class ValueOf>
+    PAGEFIT_KERNEL Real reachedBy(Group& group, Real rank, Real unit, Real guess, ValueOf valueOf) const
+    {
+        const Real least = unit * Real(belowAnyValue);
+        const auto isReached = [&](Real trial) {
+            return group.count(m(), [&](int row) { return valueOf(row) >= trial; }) >= rank;
+        };
+        // Four of the same octaves take half the steps, and give the same bits unless the value is at an end.
+        if constexpr (inLanes)
+            if (team.any(guess > Real(0))) {
+                const Real under = atMost(guess, unit) * Real(0.35);
+                const Real low = bisected(least, 60, 52, [&](Real trial) { return under >= trial; });
+                const Real reached = bisected(low, 53, 47, isReached);
+                if (!team.any(!(reached > low && reached < low * Real(14))))
+                    return reached;
+            }
+        return bisected(least, 60, 47, isReached);
     }
 
     PAGEFIT_KERNEL void stage()
@@ -141,14 +164,29 @@ private:
     /// Takes the weighted fit as the solution where `accepted`, and forms the residuals.
     PAGEFIT_KERNEL void adopt(Mask accepted)
     {
+        constexpr bool holdsSolution = inLanes && N > 0; // in registers, for one output after another
         team.forEachCell(n(), k(), [&](int j, int output) {
             solution(j, output) = choose(accepted, this->solved(n(), j, output), solution(j, output));
         });
         team.forEach(m(), [&](int row) {
             kept(row) = choose(accepted, flag(weight(row) > Real(0)), kept(row));
-            for (int output = 0; output < k(); ++output)
+            for (int output = 0; output < k() && !holdsSolution; ++output)
                 misfit(row, output) = squared(this->residual(row, output));
         });
+        if constexpr (holdsSolution)
+            for (int output = 0; output < k(); ++output) {
+                Value x[N];
+                PAGEFIT_UNROLL
+                for (int j = 0; j < N; ++j)
+                    x[j] = solution(j, output);
+                team.forEach(m(), [&](int row) {
+                    Value rest = column(N + output)[row];
+                    PAGEFIT_UNROLL
+                    for (int j = 0; j < N; ++j)
+                        rest = minusProduct(rest, column(j)[row], x[j]);
+                    misfit(row, output) = squared(rest);
+                });
+            }
     }
 
     /// Whether squares with these first two sums look like those of Gaussian noise. Values that stand out
@@ -207,7 +245,7 @@ private:
             // An input that is driven in only a few rows is measured by its largest value.
             const Real driven = group.count(m(), [&](int row) { return size(row) > Real(0); });
             rank = choose(driven < rank, Real(j < n() ? 1 : m()), rank);
-            const Real level = reachedBy(group, rank, square(j), size);
+            const Real level = reachedBy(group, rank, square(j), square(j) / m_rows, size);
             if (group.leads && j < n()) {
                 inverseLevel(j) = Real(1) / level;
             } else if (group.leads) {
@@ -224,8 +262,8 @@ private:
         });
         team.forEachGroup(1, [&](int, auto& group) {
             const Real driven = group.count(m(), [&](int row) { return cap(row) > Real(0); });
-            const Real median =
-                reachedBy(group, driven * Real(0.5), Real(n()), [&](int row) { return cap(row); });
+            const Real median = reachedBy(group, driven * Real(0.5), Real(n()), Real(0.5 * n()),
+                                          [&](int row) { return cap(row); });
             if (group.leads)
                 medianLevel() = median;
         });
@@ -248,7 +286,9 @@ private:
             before = mulAdd(inverseNoise(output), plainSquare(output), before);
         team.synchronise();
         team.forEachGroup(k(), [&](int output, auto& group) {
-            const Real median = reachedBy(group, m_rows * Real(0.5), plainSquare(output),
+            const Real last = choose(inverseNoise(output) > Real(0),
+                                     Real(1) / (inverseNoise(output) * toVariance), Real(0));
+            const Real median = reachedBy(group, m_rows * Real(0.5), plainSquare(output), last,
                                           [&](int row) { return misfit(row, output); });
             const Real noise = atLeast(median * toVariance, noiseFloor(output));
             if (group.leads)
