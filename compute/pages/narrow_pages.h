@@ -6,14 +6,27 @@
 
 namespace pagefit {
 
-/// Takes pages of complex doubles into smaller types, a block at a time.
+/// As much of a value as a type can hold.
+template <class Stored>
+[[nodiscard]] Stored narrowed(Complex value)
+{
+    if constexpr (std::is_floating_point_v<Stored>)
+        return static_cast<Stored>(value.real());
+    else
+        return Stored(value);
+}
+
+/// Room for pages in smaller types than complex doubles, laid out as those are.
 class NarrowPages {
 public:
-    /// The elements are those of A and of B.
-    NarrowPages(Shape shape, std::array<Element, 2> elements);
+    /// The elements are those of A and of B. With `oneA`, one matrix serves all pages.
+    NarrowPages(Shape shape, std::array<Element, 2> elements, bool oneA = false);
 
-    /// Stores whole pages from `first` on, and tells whether every value stayed what it was.
-    bool store(std::size_t first, std::span<const Complex> a, std::span<const Complex> b);
+    /// Of A for side 0, and of B for 1.
+    [[nodiscard]] std::span<std::byte> memory(std::size_t side) { return m_memory->at(side); }
+
+    /// Rounds all pages, and drops imaginary parts that have no room.
+    void store(std::span<const Complex> a, std::span<const Complex> b);
 
     /// In place of their own `a` and `b`.
     void handTo(Pages& pages) const;

@@ -176,8 +176,8 @@ std::vector<Timing> benchmark(BenchCase pages, const BenchOptions& options, cons
     const auto batch = std::make_shared<Batch>(options.toeplitz ? toeplitzPages(shape).batch
                                                                 : pagesOfKind(shape, pages.kind));
     if (options.element != Element::Complex128) {
-        NarrowPages narrow(shape, {options.element, options.element});
-        narrow.store(0, batch->a, batch->b);
+        NarrowPages narrow(shape, {options.element, options.element}, batch->oneA);
+        narrow.store(batch->a, batch->b);
         narrow.handTo(*batch);
     }
     const std::vector<std::string> names =

@@ -31,15 +31,6 @@ template <class Fill>
     return std::make_shared<Filled>(std::move(description), std::move(fill), std::move(drawsOn));
 }
 
-template <class Value>
-void readValues(const Array& array, std::size_t first, std::span<Value> values)
-{
-    if constexpr (std::is_same_v<Value, Complex>)
-        array.read(first, values);
-    else
-        array.readReal(first, values);
-}
-
 /// Numbers that were parsed when their file was opened. A complex one is two doubles.
 [[nodiscard]] std::shared_ptr<Array> makeMemoryArray(ArrayInfo info, std::vector<double> numbers);
 

@@ -88,12 +88,17 @@ void checkGains(const std::vector<double>& gains, std::size_t columns, char side
 
 void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Complex> pages)
 {
+    applyGains(gains, 2 * rows, std::span(reinterpret_cast<double*>(pages.data()), 2 * pages.size()));
+}
+
+void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<double> pages)
+{
     if (gains.empty())
         return;
     parallelFor(pages.size() / rows, 1 + 65536 / rows, [&](std::size_t begin, std::size_t end) {
         for (std::size_t column = begin; column < end; ++column) {
             const double gain = gains[column % gains.size()];
-            for (Complex& value : pages.subspan(column * rows, rows))
+            for (double& value : pages.subspan(column * rows, rows))
                 value *= gain;
         }
     });

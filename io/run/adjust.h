@@ -17,6 +17,7 @@ void checkGains(const std::vector<double>& gains, std::size_t columns, char side
 
 /// Multiplies each column of whole pages by its gain.
 void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<Complex> pages);
+void applyGains(const std::vector<double>& gains, std::size_t rows, std::span<double> pages);
 
 /// Keeps the chosen pages of a batch, and applies the gains. Where there are any, it must own its pages.
 void adjustBatch(const ImportSettings& settings, Batch& batch);

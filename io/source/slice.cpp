@@ -1,8 +1,10 @@
 #include "io/source/slice.h"
 
 #include "compute/base/parallel.h"
+#include "compute/pages/narrow_pages.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pagefit {
 namespace {
@@ -10,20 +12,39 @@ namespace {
 /// A piece of this many elements stays in the cache between its reading and its rearranging.
 constexpr std::size_t slicePieceElements = 16384;
 
-void copyPlane(const Complex* from, Complex* to, CopyAxis lines, CopyAxis line)
+/// NaN in a part that is kept stays NaN.
+template <class Value, class Stored>
+bool survives(Value given, Stored kept)
+{
+    const auto same = [](double before, double after) { return !std::islessgreater(before, after); };
+    if constexpr (std::is_same_v<Stored, Complex> || std::is_same_v<Stored, Value>)
+        return true;
+    else if constexpr (std::is_floating_point_v<Stored>)
+        return same(std::real(given), kept) && std::imag(given) == 0;
+    else
+        return same(std::real(given), kept.real()) && same(std::imag(given), kept.imag());
+}
+
+template <class Value, class Stored>
+void copyPlane(const Value* from, Stored* to, CopyAxis lines, CopyAxis line)
 {
     // A chunk of an HDF5 file may hold a few values of each page. No processor foresees such far jumps.
     constexpr std::size_t linesAhead = 16;
     for (std::size_t index = 0; index < lines.count; ++index) {
         if (index + linesAhead < lines.count)
             __builtin_prefetch(to + (index + linesAhead) * lines.toStride, 1);
-        for (std::size_t i = 0; i < line.count; ++i)
-            to[index * lines.toStride + i * line.toStride] =
-                from[index * lines.fromStride + i * line.fromStride];
+        for (std::size_t i = 0; i < line.count; ++i) {
+            const Value given = from[index * lines.fromStride + i * line.fromStride];
+            const auto kept = narrowed<Stored>(given);
+            to[index * lines.toStride + i * line.toStride] = kept;
+            if (!survives(given, kept)) [[unlikely]]
+                throw TargetTooNarrow();
+        }
     }
 }
 
-void copyAlong(const Complex* from, Complex* to, std::span<const CopyAxis> axes)
+template <class Value, class Stored>
+void copyAlong(const Value* from, Stored* to, std::span<const CopyAxis> axes)
 {
     const CopyAxis axis = axes.front();
     if (axes.size() == 2) {
@@ -62,21 +83,29 @@ public:
 
     void copy(std::size_t begin, std::size_t end) const
     {
-        Buffer<Complex> scratch(slicePieceElements);
-        for (std::size_t piece = begin; piece < end; ++piece)
-            copyPiece(piece, scratch);
+        m_array.info.complex || isComplex(m_slice.target.element) ? copyAs<Complex>(begin, end)
+                                                                  : copyAs<double>(begin, end);
     }
 
 private:
-    void copyPiece(std::size_t piece, std::span<Complex> scratch) const
+    template <class Value>
+    void copyAs(std::size_t begin, std::size_t end) const
+    {
+        Buffer<Value> scratch(slicePieceElements);
+        for (std::size_t piece = begin; piece < end; ++piece)
+            copyPiece<Value>(piece, scratch);
+    }
+
+    template <class Value>
+    void copyPiece(std::size_t piece, std::span<Value> scratch) const
     {
         const std::size_t start = piece % m_perLine * m_length;
         std::size_t first = (m_axes[m_cut].first + start) * m_whole[m_cut].stride;
-        Complex* target = m_slice.target + start * m_axes[m_cut].stride;
+        SliceTarget target = m_slice.target + start * m_axes[m_cut].stride;
         for (std::size_t line = piece / m_perLine, axis = m_cut; axis-- > 0; line /= m_axes[axis].count) {
             const std::size_t index = line % m_axes[axis].count;
             first += (m_axes[axis].first + index) * m_whole[axis].stride;
-            target += index * m_axes[axis].stride;
+            target = target + index * m_axes[axis].stride;
         }
         std::vector<CopyAxis> box;
         for (std::size_t axis = m_cut; axis < m_axes.size(); ++axis)
@@ -85,10 +114,11 @@ private:
         const std::size_t elements = box.front().count * m_whole[m_cut].stride;
 
         const auto same = [](CopyAxis axis) { return axis.count == 1 || axis.fromStride == axis.toStride; };
-        if (std::all_of(box.begin(), box.end(), same)) {
-            m_array.read(first, {target, elements});
+        const Element asRead = std::is_same_v<Value, Complex> ? Element::Complex128 : Element::Float64;
+        if (target.element == asRead && std::all_of(box.begin(), box.end(), same)) {
+            readValues(m_array, first, std::span(static_cast<Value*>(target.place), elements));
         } else {
-            m_array.read(first, scratch.first(elements));
+            readValues(m_array, first, scratch.first(elements));
             copyBox(scratch.data(), target, std::move(box));
         }
         m_slice.copied(elements);
@@ -113,15 +143,19 @@ std::vector<SliceAxis> wholeAxes(const std::vector<std::size_t>& shape)
     return axes;
 }
 
-void copyBox(const Complex* from, Complex* to, std::vector<CopyAxis> axes)
+template <class Value>
+void copyBox(const Value* from, SliceTarget to, std::vector<CopyAxis> axes)
 {
     std::erase_if(axes, [](CopyAxis axis) { return axis.count == 1; });
     // Writing in order is faster than reading in order.
     std::sort(axes.begin(), axes.end(), [](CopyAxis x, CopyAxis y) { return x.toStride > y.toStride; });
     while (axes.size() < 2)
         axes.insert(axes.begin(), {1, 0, 0});
-    copyAlong(from, to, axes);
+    withElement(to.element,
+                [&]<class Stored>(Stored) { copyAlong(from, static_cast<Stored*>(to.place), axes); });
 }
+
+template void copyBox(const Complex*, SliceTarget, std::vector<CopyAxis>);
 
 void Array::copySlice(const Slice& slice) const
 {

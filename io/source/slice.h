@@ -10,10 +10,28 @@ struct SliceAxis {
     std::size_t stride = 0; ///< between neighbours in the target
 };
 
+/// The place of a number in memory of any type that pages can have.
+struct SliceTarget {
+    void* place = nullptr;
+    Element element = Element::Complex128;
+
+    SliceTarget() = default;
+    SliceTarget(Complex* first) : place(first) {} // NOLINT(google-explicit-constructor)
+    SliceTarget(void* first, Element type) : place(first), element(type) {}
+
+    [[nodiscard]] SliceTarget operator+(std::size_t elements) const
+    {
+        return {static_cast<std::byte*>(place) + elements * bytesOf(element), element};
+    }
+};
+
+/// Ends a copy whose target cannot hold a value exactly, as after a scale in the file.
+struct TargetTooNarrow : std::exception {};
+
 /// A box of an array's elements, and where they go.
 struct Slice {
     std::vector<SliceAxis> axes; ///< one for each of ArrayInfo::shape
-    Complex* target = nullptr;   ///< the place of the box's first element
+    SliceTarget target;          ///< the place of the box's first element
     /// Hears of each number of elements copied, from any thread, and may throw to stop the copy.
     std::function<void(std::size_t)> copied = [](std::size_t /*elements*/) {};
 };
@@ -34,6 +52,7 @@ struct CopyAxis {
     std::size_t toStride = 0;
 };
 
-void copyBox(const Complex* from, Complex* to, std::vector<CopyAxis> axes);
+template <class Value>
+void copyBox(const Value* from, SliceTarget to, std::vector<CopyAxis> axes);
 
 } // namespace pagefit

@@ -91,6 +91,15 @@ public:
     ArrayInfo info;
 };
 
+template <class Value>
+void readValues(const Array& array, std::size_t first, std::span<Value> values)
+{
+    if constexpr (std::is_same_v<Value, Complex>)
+        array.read(first, values);
+    else
+        array.readReal(first, values);
+}
+
 struct SkippedItem {
     std::string name;
     std::string reason;

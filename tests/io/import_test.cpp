@@ -1,3 +1,4 @@
+#include "io/formats/arrays.h"
 #include "io/formats/open_source.h"
 #include "io/source/array_names.h"
 #include "io/source/preview.h"
@@ -151,6 +152,58 @@ private slots:
             QCOMPARE(batch.measured(index / 100, index / 2 % 50, index % 2),
                      Complex(values[index] * (index % 2 == 0 ? 1 : 0.1)));
         }
+    }
+
+    void keepsTheTypeInAnyOrderOfAxes_data()
+    {
+        QTest::addColumn<Shape>("shape");
+        QTest::addColumn<bool>("pagesFirst");
+        QTest::addColumn<bool>("oneA");
+        QTest::newRow("pages last") << Shape{20, 2, 3, 5000} << false << false;
+        QTest::newRow("one page") << Shape{40'000, 6, 2, 1} << true << false;
+        QTest::newRow("one A") << Shape{30, 2, 3, 5000} << true << true;
+    }
+    void keepsTheTypeInAnyOrderOfAxes()
+    {
+        QFETCH(Shape, shape);
+        QFETCH(bool, pagesFirst);
+        QFETCH(bool, oneA);
+        const ScratchFolder folder;
+        const Layout layout = pagesFirst ? Layout::PagesFirst : Layout::PagesLast;
+        const auto writeSingle = [&](const char* name, std::string doubles) {
+            constexpr std::size_t headerBytes = 128;
+            std::string file = doubles.substr(0, headerBytes).replace(doubles.find("c16'"), 4, "c8' ");
+            for (std::size_t at = headerBytes; at < doubles.size(); at += sizeof(double)) {
+                double value = 0;
+                std::memcpy(&value, &doubles[at], sizeof value);
+                file += asText(std::bit_cast<std::array<std::byte, 4>>(static_cast<float>(value)));
+            }
+            folder.write(name, file);
+        };
+        writeSingle("A.npy", sampleNpy(sampleA, oneA ? 1 : shape.pages, shape.rows, shape.columns, layout));
+        writeSingle("B.npy", sampleNpy(sampleB, shape.pages, shape.rows, shape.outputs, layout));
+        const Batch batch = importFile(folder / "A.npy", {.arrays = {.layout = layout, .oneA = oneA}}).batch;
+        QVERIFY(batch.a.empty() && batch.b.empty() && batch.view &&
+                batch.view->a.element == Element::Complex64);
+        if (!oneA) {
+            QCOMPARE(differenceFromSample(batch, shape), "");
+        } else {
+            QCOMPARE(batch.input(4999, 29, 1), sampleA(1, 30, 2));
+            QCOMPARE(batch.measured(4999, 29, 2), sampleB(5000, 30, 3));
+        }
+    }
+
+    void widensWhatItsStatedTypeCannotHold()
+    {
+        constexpr std::size_t rows = 200'000;
+        std::vector<double> values(rows, 1);
+        values.back() = 0.1;
+        Source source;
+        for (const char* name : {"A", "B"})
+            source.arrays.push_back(
+                makeMemoryArray({.name = name, .shape = {1, rows, 1}, .type = "float32"}, values));
+        const Batch batch = importBatch(source, {.arrays = {.layout = Layout::PagesFirst}}).batch;
+        QCOMPARE(batch.input(0, rows - 1, 0), Complex(0.1));
     }
 
     void namesTheFormatsThatCanBeReadInBlocks()

@@ -113,7 +113,7 @@ private:
 
     void place(const std::vector<hsize_t>& origin, const Complex* values) const
     {
-        Complex* target = m_slice.target;
+        SliceTarget target = m_slice.target;
         std::vector<CopyAxis> box;
         std::size_t elements = 1;
         for (std::size_t axis = 0; axis < origin.size(); ++axis) {
@@ -122,7 +122,7 @@ private:
             const std::size_t end =
                 std::min<std::size_t>(origin[axis] + m_tiling.tile[axis], wanted.first + wanted.count);
             values += (begin - origin[axis]) * m_tileAxes[axis].stride;
-            target += (begin - wanted.first) * wanted.stride;
+            target = target + (begin - wanted.first) * wanted.stride;
             box.push_back({end - begin, m_tileAxes[axis].stride, wanted.stride});
             elements *= end - begin;
         }

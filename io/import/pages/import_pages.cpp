@@ -24,25 +24,32 @@ struct ChosenPageReader {
     std::array<std::vector<double>, 2> gains;
     std::vector<PageRange> chosen;
     Shape shape; ///< as stored, with the number of chosen pages
-    bool oneA;   ///< read() then leaves A alone
+    bool oneA;
 
-    void read(PageRange pages, std::span<Complex> a, std::span<Complex> b, const Progress& progress) const
+    /// A side that has no target is left alone. One with gains must be in doubles.
+    void read(PageRange pages, std::array<SliceTarget, 2> targets, const Progress& progress) const
     {
-        const std::array<std::size_t, 2> perPage{oneA ? 0 : shape.rows * shape.columns,
-                                                 shape.rows * shape.outputs};
-        const std::array targets{a.first(pages.count * perPage[0]), b.first(pages.count * perPage[1])};
-        const auto total = static_cast<double>(targets[0].size() + targets[1].size());
+        const std::array<std::size_t, 2> values{
+            targets[0].place == nullptr ? 0 : shape.rows * shape.columns * (oneA ? 1 : pages.count),
+            targets[1].place == nullptr ? 0 : shape.rows * shape.outputs * pages.count};
         std::atomic<std::size_t> done = 0;
         const auto copied = [&](std::size_t elements) {
-            progress.report("Reading", static_cast<double>(done += elements) / total);
+            progress.report("Reading", static_cast<double>(done += elements) /
+                                           static_cast<double>(values[0] + values[1]));
         };
         parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t side = std::max<std::size_t>(begin, oneA ? 1 : 0); side < end; ++side) {
-                copyPages(sides[side], inFile(pages), targets[side].data(), copied);
-                applyGains(gains[side], shape.rows, targets[side]);
+            for (std::size_t side = begin; side < end; ++side) {
+                if (values[side] == 0)
+                    continue;
+                copyPages(sides[side], oneA && side == 0 ? std::vector{PageRange{0, 1}} : inFile(pages),
+                          targets[side], copied);
+                const std::size_t parts = isComplex(targets[side].element) ? 2 : 1;
+                if (!gains[side].empty())
+                    applyGains(gains[side], parts * shape.rows,
+                               std::span(static_cast<double*>(targets[side].place), parts * values[side]));
             }
         });
-        if (pages.end() == shape.pages)
+        if (values[1] > 0 && pages.end() == shape.pages)
             finishReading();
     }
 
@@ -74,9 +81,15 @@ struct ChosenPageReader {
     }
 };
 
-/// Pages of a smaller type pass through complex doubles in so many blocks, each of at least so many values.
-constexpr std::size_t narrowingBlocks = 16;
+/// So many take 4 MiB as complex doubles, which is little beside the program.
 constexpr std::size_t leastNarrowedValues = std::size_t{1} << 18;
+
+bool fitsSingle(const Array& array)
+{
+    constexpr std::array types{"float32", "complex64", "float16", "int16", "uint16", "int8", "uint8"};
+    return std::ranges::count(types, array.info.type) > 0 &&
+           std::ranges::all_of(array.info.elements, [](const auto& piece) { return fitsSingle(*piece); });
+}
 
 /// The types that should hold A and B, where those are worth the trouble.
 std::optional<std::array<Element, 2>> narrowElements(const ChosenPageReader& reader)
@@ -85,54 +98,40 @@ std::optional<std::array<Element, 2>> narrowElements(const ChosenPageReader& rea
     for (std::size_t side = 0; side < elements.size(); ++side) {
         bool complex = false;
         bool single = reader.gains[side].empty();
-        for (const auto& [array, roles] : reader.sides[side]) {
-            // Otherwise each block would pass over the whole file.
-            const bool pagesFollow =
-                !roles.empty() &&
-                (array->info.columnMajor ? roles.back() : roles.front()) == AxisRole::Page &&
-                (!array->info.columnMajor || std::ranges::count(roles, AxisRole::Page) == 1);
-            if (!pagesFollow)
-                return std::nullopt;
-            complex = complex || array->info.complex;
-            single = single && (array->info.type == "float32" || array->info.type == "complex64");
+        for (const ArrayAsPages& part : reader.sides[side]) {
+            complex = complex || part.array->info.complex;
+            single = single && fitsSingle(*part.array);
         }
         elements[side] = complex ? (single ? Element::Complex64 : Element::Complex128)
                                  : (single ? Element::Float32 : Element::Float64);
     }
     const auto [m, n, k, pages] = reader.shape;
-    if (reader.oneA || pages < 4 || m * (n + k) * pages < leastNarrowedValues ||
+    if (m * (n * (reader.oneA ? 1 : pages) + k * pages) < leastNarrowedValues ||
         elements == std::array{Element::Complex128, Element::Complex128})
         return std::nullopt;
     return elements;
 }
 
-/// False where a value does not suit its type, as after a scale in the file.
+/// False where a value does not suit its type.
 bool readNarrow(const ChosenPageReader& reader, std::array<Element, 2> elements, const Progress& progress,
                 Pages& pages)
 {
-    const std::size_t count = pages.shape.pages;
-    const std::size_t step =
-        std::max(count / narrowingBlocks, leastNarrowedValues / (pages.aPerPage() + pages.bPerPage())) + 1;
-    NarrowPages narrow(pages.shape, elements);
-    Buffer<Complex> a;
-    Buffer<Complex> b;
-    for (std::size_t first = 0; first < count; first += step) {
-        progress.report("Reading", static_cast<double>(first) / static_cast<double>(count));
-        const PageRange range{first, std::min(step, count - first)};
-        a.resize(range.count * pages.aPerPage());
-        b.resize(range.count * pages.bPerPage());
-        reader.read(range, a, b, {});
-        if (!narrow.store(first, a, b))
-            return false;
+    NarrowPages narrow(pages.shape, elements, reader.oneA);
+    try {
+        reader.read({0, pages.shape.pages},
+                    {{{narrow.memory(0).data(), elements[0]}, {narrow.memory(1).data(), elements[1]}}},
+                    progress);
+    } catch (const TargetTooNarrow&) {
+        return false;
     }
     narrow.handTo(pages);
     return true;
 }
 
-/// The pages to read at a time, or nothing where all fit in memory, in these elements if any are given.
+/// The pages to read at a time, or nothing where all fit in memory in these elements.
 std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageReader& reader, bool toeplitz,
                                          std::size_t memory, std::size_t bytesPerCell,
-                                         std::optional<std::array<Element, 2>> elements)
+                                         std::array<Element, 2> elements)
 {
     constexpr double programBytes = 24 << 20;
     constexpr double largestBlockBytes = 64 << 20;
@@ -144,16 +143,13 @@ std::optional<std::size_t> pagesPerBlock(const Source& source, const ChosenPageR
     const auto resultBytes =
         static_cast<double>(24 * unknowns * outputs + 16 * (unknowns + outputs) + 96 + bytesPerCell * rows);
     const double fixedBytes = programBytes +
-                              static_cast<double>(reader.oneA ? sizeof(Complex) * rows * columns : 0) +
+                              static_cast<double>(reader.oneA ? bytesOf(elements[0]) * rows * columns : 0) +
                               resultBytes * static_cast<double>(pages);
     const double room = static_cast<double>(memory) - fixedBytes;
     // Other formats hold an unpacked or parsed copy while the batch is filled.
-    const std::size_t passing = pages / narrowingBlocks + 1;
-    const double heldBytes = !elements ? pageBytes * static_cast<double>(pages)
-                                       : pageBytes * static_cast<double>(passing) +
-                                             static_cast<double>(pages * rows *
-                                                                 (columns * bytesOf(elements->front()) +
-                                                                  outputs * bytesOf(elements->back())));
+    const double heldBytes = static_cast<double>(pages) *
+                             static_cast<double>(rows * ((reader.oneA ? 0 : columns) * bytesOf(elements[0]) +
+                                                         outputs * bytesOf(elements[1])));
     const double dataBytes = heldBytes * (reader.blockwise() ? 1.05 : 2);
     if (dataBytes <= room)
         return std::nullopt;
@@ -287,12 +283,12 @@ Input importPages(const Source& source, const ImportSettings& settings, const Pr
     // The batch and the fit each hold the weights, and reading them may take as much again.
     if (plan.weights && plan.weights->count(AxisRole::Page) > 1)
         bytesPerCell += 3 * sizeof(double);
-    const auto blockFor = [&](std::optional<std::array<Element, 2>> elements) {
+    const auto blockFor = [&](std::array<Element, 2> elements) {
         return pagesPerBlock(source, reader, plan.choice.toeplitz, usableMemory(memoryLimit), bytesPerCell,
                              elements);
     };
     const auto elements = plan.choice.toeplitz ? std::nullopt : narrowElements(reader);
-    const bool narrows = elements && !blockFor(elements);
+    const bool narrows = elements && !blockFor(*elements);
 
     Input imported{{}, settings, arrangement.notes};
     imported.settings.arrays = plan.choice;
@@ -301,24 +297,22 @@ Input importPages(const Source& source, const ImportSettings& settings, const Pr
         batch.weights = readWeights(source, *plan.weights, reader.chosen);
     if (narrows && readNarrow(reader, *elements, progress, batch))
         return imported;
-    const auto block = blockFor({});
+    const auto block = blockFor({Element::Complex128, Element::Complex128});
     batch.a.resize((batch.oneA ? 1 : block ? 0 : batch.shape.pages) * batch.aPerPage());
-    if (batch.oneA) {
-        copyPages(arrangement.a, {{0, 1}}, batch.a.data());
-        applyGains(settings.gainsA, batch.shape.rows, batch.a);
-    }
     if (block) {
+        if (batch.oneA)
+            reader.read({0, 1}, {batch.a.data(), {}}, {});
         batch.pagesPerRead = *block;
         const Source opened{.files = source.files, .savedAt = source.savedAt};
         batch.readPages = [reader, opened](PageRange pages, std::span<Complex> a, std::span<Complex> b) {
             requireUnchanged(opened);
-            reader.read(pages, a, b, {});
+            reader.read(pages, {reader.oneA ? nullptr : a.data(), b.data()}, {});
         };
         imported.notes.push_back(
             fmt::format("The pages do not all fit in memory, and are read {} at a time.", *block));
     } else {
         batch.b.resize(batch.shape.pages * batch.bPerPage());
-        reader.read({0, batch.shape.pages}, batch.a, batch.b, progress);
+        reader.read({0, batch.shape.pages}, {batch.a.data(), batch.b.data()}, progress);
     }
     return imported;
 }

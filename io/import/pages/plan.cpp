@@ -143,7 +143,7 @@ PagePlan planPages(const Source& source, const ArrayChoice& choice)
     return plan;
 }
 
-void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Complex* target,
+void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, SliceTarget target,
                const std::function<void(std::size_t)>& copied)
 {
     const std::size_t rows = side.front().count(AxisRole::Row);
@@ -162,7 +162,7 @@ void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Comp
             }
             copiedPages += pages.count;
         }
-        target += rows * part.count(AxisRole::Column);
+        target = target + rows * part.count(AxisRole::Column);
     }
 }
 

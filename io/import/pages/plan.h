@@ -19,7 +19,7 @@ struct PagePlan {
 [[nodiscard]] PagePlan planPages(const Source& source, const ArrayChoice& choice);
 
 /// Copies the ranges back to back, in the layout of a batch. `copied` hears of each number of elements.
-void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, Complex* target,
+void copyPages(const PagedSide& side, const std::vector<PageRange>& ranges, SliceTarget target,
                const std::function<void(std::size_t)>& copied = Slice().copied);
 
 } // namespace pagefit
