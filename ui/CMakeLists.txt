@@ -1,10 +1,14 @@
 find_package(QCustomPlotQt6 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 
 # The loops over data, which need no Qt.
 add_library(pagefit_reduce STATIC)
 pagefit_add_sources(pagefit_reduce reduce)
 pagefit_unite_folders(pagefit_reduce)
-target_link_libraries(pagefit_reduce PUBLIC pagefit_compute)
+target_include_directories(pagefit_reduce SYSTEM PRIVATE ${BOOST_HEADERS})
+target_link_libraries(pagefit_reduce PUBLIC pagefit_compute PRIVATE PkgConfig::HIGHWAY)
+target_compile_definitions(pagefit_reduce PRIVATE HWY_DISABLE_PCLMUL_AES)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 list(FILTER sources EXCLUDE REGEX "/ui/reduce/")

@@ -1,99 +1,162 @@
 #include "compute/findings/cell_errors.h"
 
+#include "compute/base/lanes.h"
 #include "compute/base/parallel.h"
 #include "compute/pages/page_block.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pagefit {
 namespace {
 
-double squaredModulus(Complex value)
+/// Takes column × x from `rest`, with several complex numbers in each vector.
+void subtractMultiple(const Complex* column, Complex x, std::span<Complex> rest)
 {
-    return value.real() * value.real() + value.imag() * value.imag();
+    const LaneTag tag;
+    const auto load = [&](const Complex* values) {
+        return simd::LoadU(tag, reinterpret_cast<const double*>(values));
+    };
+    const auto real = simd::Set(tag, x.real());
+    const auto imaginary = simd::OddEven(simd::Set(tag, x.imag()), simd::Set(tag, -x.imag()));
+    std::size_t row = 0;
+    for (; row + laneCount / 2 <= rest.size(); row += laneCount / 2) {
+        const auto values = load(column + row);
+        simd::StoreU(simd::NegMulAdd(simd::Shuffle01(values), imaginary,
+                                     simd::NegMulAdd(values, real, load(&rest[row]))),
+                     tag, reinterpret_cast<double*>(&rest[row]));
+    }
+    for (; row < rest.size(); ++row)
+        rest[row] -= column[row] * x;
+}
+
+/// The squared moduli of a vector's worth of complex numbers, each times `scale` first.
+Lanes squaredModuli(const Complex* values, Lanes scale)
+{
+    Lanes real(0.0);
+    Lanes imaginary(0.0);
+    simd::LoadInterleaved2(LaneTag(), reinterpret_cast<const double*>(values), real.raw, imaginary.raw);
+    return mulAdd(real * scale, real * scale, (imaginary * scale) * (imaginary * scale));
 }
 
 /// Works out the cells of one page after another.
 class PageErrors {
 public:
     PageErrors(const PageBlock& block, const Fit& fit)
-        : m_block(block), m_fit(fit), m_included(fit.shape.rows, 1), m_measured(fit.shape.rows),
-          m_product(fit.shape.rows)
+        : m_block(block), m_fit(fit), m_rows(fit.shape.rows),
+          m_weights((m_rows + laneCount - 1) / laneCount * laneCount), m_greatest(m_weights.size()),
+          m_rest(m_weights.size()), m_column(m_rows), m_cells(m_weights.size())
     {
-        for (const std::size_t row : fit.options.excludedRows)
-            m_included[row] = 0;
-        m_used = m_included;
     }
 
     void fill(std::size_t pageInBlock, std::span<float> cells)
     {
         const std::size_t page = m_block.first + pageInBlock;
-        const std::size_t rows = cells.size();
-        const bool rejecting = m_fit.options.outliers == OutlierMode::Reject && !m_fit.outlier.empty();
-        for (std::size_t row = 0; row < rows && (rejecting || !m_fit.rowWeights.empty()); ++row) {
-            const bool rejected = rejecting && m_fit.outlier[page * rows + row] != 0;
-            m_used[row] = rejected || m_fit.weight(page, row) == 0 ? 0 : m_included[row];
-        }
+        weigh(page);
         if (m_fit.status[page] == PageStatus::NonFinite) {
-            for (std::size_t row = 0; row < rows; ++row)
-                cells[row] = m_used[row] != 0 && !m_block.isFinite(pageInBlock, row) ? HUGE_VALF : NAN;
+            for (std::size_t row = 0; row < m_rows; ++row)
+                cells[row] = m_weights[row] != 0 && !m_block.isFinite(pageInBlock, row) ? HUGE_VALF : NAN;
             return;
         }
-        std::ranges::fill(cells, 0.0F);
-        for (std::size_t output = 0; output < m_fit.shape.outputs; ++output) {
-            m_block.multiply(pageInBlock, &m_fit.x[m_fit.entry(page, 0, output)], m_product);
-            for (std::size_t row = 0; row < rows; ++row)
-                m_measured[row] = m_block.b(pageInBlock, row, output);
-            for (std::size_t row = 0; row < rows && !m_fit.rowWeights.empty(); ++row) {
-                m_measured[row] *= std::sqrt(m_fit.weight(page, row));
-                m_product[row] *= std::sqrt(m_fit.weight(page, row));
-            }
-            raiseToOutput(m_measured.data(), cells);
+        std::ranges::fill(m_greatest, 0.0);
+        for (std::size_t output = 0; output < m_fit.shape.outputs; ++output)
+            raiseToOutput(pageInBlock, output);
+        const simd::Rebind<float, LaneTag> floats;
+        for (std::size_t row = 0; row < m_weights.size(); row += laneCount) {
+            const Lanes square = choose(at(m_weights, row) > Lanes(0.0), at(m_greatest, row), Lanes(NAN));
+            simd::StoreU(simd::Sqrt(simd::DemoteTo(floats, square.raw)), floats, &m_cells[row]);
         }
-        for (std::size_t row = 0; row < rows; ++row)
-            if (m_used[row] == 0)
-                cells[row] = std::numeric_limits<float>::quiet_NaN();
+        std::copy_n(m_cells.begin(), m_rows, cells.begin());
     }
 
 private:
-    [[nodiscard]] double meanSquare(const Complex* b, double scale) const
+    static Lanes at(const std::vector<double>& values, std::size_t row)
     {
-        double sum = 0;
-        std::size_t count = 0;
-        for (std::size_t row = 0; row < m_used.size(); ++row) {
-            sum += m_used[row] != 0 ? squaredModulus(b[row] * scale) : 0;
-            count += m_used[row];
-        }
-        return sum / static_cast<double>(count);
+        return Lanes(simd::LoadU(LaneTag(), &values[row]));
     }
 
-    void raiseToOutput(const Complex* b, std::span<float> cells) const
+    void weigh(std::size_t page)
     {
+        const bool rejecting = m_fit.options.outliers == OutlierMode::Reject && !m_fit.outlier.empty();
+        if (m_used > 0 && !rejecting && m_fit.rowWeights.size() <= m_rows)
+            return;
+        for (std::size_t row = 0; row < m_rows; ++row)
+            m_weights[row] =
+                rejecting && m_fit.outlier[page * m_rows + row] != 0 ? 0 : m_fit.weight(page, row);
+        for (const std::size_t row : m_fit.options.excludedRows)
+            m_weights[row] = 0;
+        m_used =
+            static_cast<double>(std::ranges::count_if(m_weights, [](double weight) { return weight != 0; }));
+    }
+
+    /// A column in complex doubles: where it lies, or else as a copy that lasts until the next call.
+    const Complex* columnOf(const Matrices& side, std::size_t page, std::size_t column)
+    {
+        if (&side == &m_block.a && m_block.toeplitz) {
+            for (std::size_t row = 0; row < m_rows; ++row)
+                m_column[row] = m_block.input(page, row, column);
+        } else if (side.element == Element::Complex128 && side.rowStep == sizeof(Complex)) {
+            return side.values(page, column);
+        } else {
+            withElement(side.element, [this, step = side.rowStep,
+                                       from = side.at(page, 0, column)]<class Stored>(Stored) mutable {
+                for (Complex& value : m_column)
+                    value = *reinterpret_cast<const Stored*>(std::exchange(from, from + step));
+            });
+        }
+        return m_column.data();
+    }
+
+    /// Weighted, and 0 in a row that is left out, whatever that holds.
+    [[nodiscard]] Lanes squaresOfRest(std::size_t row, double scale) const
+    {
+        const Lanes weight = at(m_weights, row);
+        return choose(weight > Lanes(0.0), weight * squaredModuli(&m_rest[row], Lanes(scale)), Lanes(0.0));
+    }
+
+    [[nodiscard]] double meanSquareOfRest(double scale) const
+    {
+        Lanes sum(0.0);
+        for (std::size_t row = 0; row < m_weights.size(); row += laneCount)
+            sum = sum + squaresOfRest(row, scale);
+        return simd::GetLane(simd::SumOfLanes(LaneTag(), sum.raw)) / m_used;
+    }
+
+    void raiseToOutput(std::size_t page, std::size_t output)
+    {
+        std::copy_n(columnOf(m_block.b, page, output), m_rows, m_rest.begin());
         // Scaling is needed only where the squares left the range of a double.
         double scale = 1;
-        double mean = meanSquare(b, scale);
+        double mean = meanSquareOfRest(scale);
         if (mean < 1e-200 || mean > 1e200) {
             scale = mean < 1 ? 0x1p600 : 0x1p-600;
-            mean = meanSquare(b, scale);
+            mean = meanSquareOfRest(scale);
         }
         if (mean == 0)
             return;
-        const double weight = 1 / mean;
-        for (std::size_t row = 0; row < cells.size(); ++row) {
-            const auto error =
-                std::sqrt(static_cast<float>(squaredModulus((b[row] - m_product[row]) * scale) * weight));
-            cells[row] =
-                std::isnan(error) ? std::numeric_limits<float>::infinity() : std::max(cells[row], error);
+        for (std::size_t column = 0; column < m_fit.shape.columns; ++column)
+            subtractMultiple(columnOf(m_block.a, page, column),
+                             m_fit.x[m_fit.entry(m_block.first + page, column, output)],
+                             {m_rest.data(), m_rows});
+        const Lanes perMean(1 / mean);
+        for (std::size_t row = 0; row < m_weights.size(); row += laneCount) {
+            const Lanes square = squaresOfRest(row, scale) * perMean;
+            const Lanes known = choose(square >= Lanes(0.0), square, Lanes(HUGE_VAL));
+            simd::StoreU(simd::Max(known.raw, at(m_greatest, row).raw), LaneTag(), &m_greatest[row]);
         }
     }
 
     const PageBlock& m_block;
     const Fit& m_fit;
-    std::vector<std::uint8_t> m_included;
-    std::vector<std::uint8_t> m_used;
-    std::vector<Complex> m_measured;
-    std::vector<Complex> m_product;
+    std::size_t m_rows;
+    double m_used = 0; ///< rows
+    // All but the column are padded to whole vectors, with rows of no weight.
+    std::vector<double> m_weights;
+    std::vector<double> m_greatest;
+    std::vector<Complex> m_rest;
+    std::vector<Complex> m_column;
+    std::vector<float> m_cells;
 };
 
 } // namespace

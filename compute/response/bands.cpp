@@ -47,6 +47,7 @@ void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::siz
     std::vector<double>& phase = entry.phase;
     const auto counts = [&](std::size_t page) { return excited[page] != 0 && std::isfinite(phase[page]); };
     std::vector<std::size_t> leading;
+    leading.reserve(pageOrder.size());
     for (std::size_t position = 0; position < pageOrder.size(); ++position)
         if (counts(pageOrder[position]) && phaseIsKnown(entry, pageOrder, position))
             leading.push_back(position);
@@ -54,14 +55,17 @@ void unwrapPhase(std::span<const std::uint8_t> excited, std::span<const std::siz
     // A negative real value, as at 0 Hz, is by custom a lag.
     if (last == 180)
         last = -180;
+    double turned = 0; // seldom changes, and rounding is slow
     auto next = leading.begin();
     for (std::size_t position = 0; position < pageOrder.size(); ++position) {
         const std::size_t page = pageOrder[position];
-        phase[page] += 360 * std::round((last - phase[page]) / 360);
+        if (!(std::abs(last - (phase[page] + turned)) < 179))
+            turned = 360 * std::round((last - phase[page]) / 360);
+        phase[page] += turned;
         const bool leads = next != leading.end() && *next == position;
         const bool bridged = next != leading.begin() && next != leading.end() &&
                              *next - next[-1] <= longestBridge &&
-                             (entry.radius.empty() || !(entry.radius[page] > std::abs(entry.value[page])));
+                             (entry.radius.empty() || !(entry.radius[page] > entry.magnitude[page]));
         if (leads || (bridged && counts(page)))
             last = phase[page];
         next += leads ? 1 : 0;
@@ -109,7 +113,7 @@ double coherence(const Fit& fit, std::size_t page, std::size_t output)
 
 double ResponseEntry::phaseRadius(std::size_t page) const
 {
-    const double share = radius[page] / std::abs(value[page]);
+    const double share = radius[page] / magnitude[page];
     return share >= 1 ? 180 : std::asin(share) * degreesPerRadian;
 }
 
@@ -117,24 +121,23 @@ ResponseEntry responseEntry(std::vector<Complex> values, std::vector<double> rad
                             std::span<const std::uint8_t> excited, std::span<const std::size_t> pageOrder)
 {
     const std::size_t pages = values.size();
-    ResponseEntry entry{std::move(values), std::move(radii), std::vector<double>(pages)};
+    ResponseEntry entry{std::move(values), std::move(radii), std::vector<double>(pages),
+                        std::vector<double>(pages)};
     parallelFor(pages, 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t page = begin; page < end; ++page) {
             const Complex value = entry.value[page];
+            entry.magnitude[page] = std::abs(value);
             entry.phase[page] =
                 value == 0.0 ? std::numeric_limits<double>::quiet_NaN() : std::arg(value) * degreesPerRadian;
         }
     });
     unwrapPhase(excited, pageOrder, entry);
     double greatest = 0;
-    for (std::size_t page = 0; page < pages; ++page) {
-        const Complex value = entry.value[page];
-        if (excited[page] != 0 && std::abs(value.real()) + std::abs(value.imag()) > greatest &&
-            std::abs(value) > greatest) {
-            greatest = std::abs(value);
+    for (std::size_t page = 0; page < pages; ++page)
+        if (excited[page] != 0 && entry.magnitude[page] > greatest) {
+            greatest = entry.magnitude[page];
             entry.peak = page;
         }
-    }
     const auto driven = [&](std::size_t page) { return excited[page] != 0; };
     entry.peakAtEdge =
         entry.peak && (*entry.peak == *std::find_if(pageOrder.begin(), pageOrder.end(), driven) ||

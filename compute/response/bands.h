@@ -26,6 +26,7 @@ struct ResponseEntry {
     /// In degrees, unwrapped over the excited pages, the first of which lies within ±180. Another page takes
     /// the turn of the last excited one, so that its noise adds no turns to the rest.
     std::vector<double> phase;
+    std::vector<double> magnitude;
     std::optional<std::size_t> peak; ///< the excited page of greatest magnitude
     bool peakAtEdge = false; ///< it is the first or last excited page, so the response may rise beyond it
 

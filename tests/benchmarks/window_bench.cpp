@@ -15,10 +15,12 @@
 
 #include <fmt/core.h>
 
+#include <ctime>
+
 namespace pagefit {
 namespace {
 
-constexpr int trials = 12;
+constexpr int trials = 11;
 
 /// Runs the event loop until a condition holds and everything that is due has been painted.
 void runUntil(const std::function<bool()>& condition)
@@ -45,7 +47,7 @@ double medianSeconds(const std::function<double(int trial)>& timed)
 
 void printTime(std::string_view what, double seconds)
 {
-    fmt::print("{:<58}{:>8.1f} ms\n", what, 1000 * seconds);
+    fmt::print("{:<64}{:>8.1f} ms\n", what, 1000 * seconds);
 }
 
 void openBearing(MainWindow& window, std::size_t pages)
@@ -76,25 +78,37 @@ void timeFirstPlots(MainWindow& window)
     printTime("  of that, after the fit", plotted - fitting);
 }
 
-void timeUnticking(MainWindow& window, const std::string& tab)
+/// Without the bad experiment nearly all pages are calm. Without another, each takes the whole search.
+void timeUnticking(MainWindow& window, const std::string& tab, bool bad)
 {
     Document& document = window.document();
     std::vector<double> fitting;
     std::vector<double> painting;
-    printTime("Unticking an experiment to redrawn plots, " + tab + " tab", medianSeconds([&](int /*trial*/) {
-                  const Stopwatch clock;
-                  document.setRowsExcluded({16}, !document.analysis().options.excludedRows.contains(16));
-                  double delivered = 0;
-                  const QObject listener;
-                  QObject::connect(&document, &Document::solutionChanged, &listener,
-                                   [&] { delivered = clock.seconds(); });
-                  finishFit(window);
-                  fitting.push_back(document.solution()->fit->seconds);
-                  painting.push_back(clock.seconds() - delivered);
-                  return clock.seconds();
-              }));
+    std::vector<double> working;
+    const auto untick = [&](int /*trial*/) {
+        const std::size_t row = bad ? 16 : 3;
+        const Stopwatch clock;
+        const std::clock_t started = std::clock();
+        document.setRowsExcluded({row}, true);
+        double delivered = 0;
+        const QObject listener;
+        QObject::connect(&document, &Document::solutionChanged, &listener,
+                         [&] { delivered = clock.seconds(); });
+        finishFit(window);
+        const double seconds = clock.seconds();
+        working.push_back(static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
+        fitting.push_back(document.solution()->fit->seconds);
+        painting.push_back(seconds - delivered);
+        document.setRowsExcluded({row}, false);
+        finishFit(window);
+        return seconds;
+    };
+    printTime(
+        fmt::format("Unticking {} experiment to redrawn plots, {} tab", bad ? "the bad" : "a sound", tab),
+        medianSeconds(untick));
     printTime("  of that, the fit with its outlier search", medianOf(fitting));
     printTime("  of that, drawing", medianOf(painting));
+    printTime("  processor time", medianOf(working));
 }
 
 /// The slower of panning at half the range and zooming in from the whole.
@@ -211,7 +225,8 @@ void benchWindow(int argc, char** argv)
     timeFirstPlots(window);
     std::map<std::string, double> frames;
     forEachTab(window, [&](const std::string& tab) {
-        timeUnticking(window, tab);
+        timeUnticking(window, tab, true);
+        timeUnticking(window, tab, false);
         frames[tab] = frameSeconds(window);
     });
 

@@ -1,6 +1,8 @@
 #include "compute/examples/bearing.h"
+#include "compute/examples/random_pages.h"
 #include "compute/findings/page_values.h"
 #include "compute/fit/fitter.h"
+#include "compute/pages/narrow_pages.h"
 #include "tests/support/suite.h"
 #include "ui/reduce/reductions.h"
 
@@ -99,12 +101,57 @@ private slots:
         batch->b = {1, 2, 3, 50};
         const Fit fit = Fitter(batch, "cpu").fit({.excludedRows = {3}});
         const Reductions reduced(*batch, fit, std::make_shared<PageAxis>(*batch));
-        QCOMPARE(reduced.errors->at(0, 0), std::sqrt(3.0F / 14));
-        QVERIFY(std::isnan(reduced.errors->at(0, 3)));
+        QCOMPARE(reduced.errors().at(0, 0), std::sqrt(3.0F / 14));
+        QVERIFY(std::isnan(reduced.errors().at(0, 3)));
         QCOMPARE(reduced.residuals[0].count(37, 38, PageCover::Excited), 1U);
         const PageValues values(*batch, fit, 0);
         QCOMPARE(values.residuals(0)[3].real(), 48.0);
         QCOMPARE(values.rmsResidual(0), std::sqrt(2.0 / 3));
+    }
+
+    void errorsFollowTheDefinitionInAnyTypeAndWithWeights()
+    {
+        std::mt19937 random(4);
+        for (const Element element : {Element::Float32, Element::Complex64, Element::Complex128}) {
+            const Shape shape{7 + random() % 20, 1 + random() % 3, 1 + random() % 3, 9};
+            const auto batch = std::make_shared<Batch>(randomPages(shape, random()).batch);
+            batch->b[2] = NAN;
+            batch->weights.resize(shape.pages * shape.rows);
+            std::ranges::generate(batch->weights, [&] { return 1 + random() % 5; });
+            NarrowPages narrow(shape, {element, element});
+            narrow.store(batch->a, batch->b);
+            narrow.handTo(*batch);
+            const Fit fit = Fitter(batch, "cpu").fit({.excludedRows = {2}});
+            const Reductions reduced(*batch, fit, std::make_shared<PageAxis>(*batch));
+            for (std::size_t page = 0; page < shape.pages; ++page) {
+                const PageValues values(*batch, fit, page);
+                std::vector<double> expected(shape.rows);
+                for (std::size_t output = 0; output < shape.outputs; ++output) {
+                    double mean = 0;
+                    for (std::size_t row = 0; row < shape.rows; ++row)
+                        if (row != 2)
+                            mean += fit.weight(page, row) * std::norm(batch->measured(page, row, output)) /
+                                    static_cast<double>(shape.rows - 1);
+                    for (std::size_t row = 0; row < shape.rows; ++row)
+                        expected[row] = std::max(expected[row],
+                                                 std::abs(values.residuals(output)[row]) / std::sqrt(mean));
+                }
+                for (std::size_t row = 0; row < shape.rows; ++row) {
+                    const float error = reduced.errors().at(page, row);
+                    QVERIFY(row == 2 ? std::isnan(error) : std::abs(error / expected[row] - 1) < 1e-6);
+                }
+            }
+        }
+    }
+
+    void aTraceInDecibelsPassesOverZeroInItsRange()
+    {
+        const auto axis = std::make_shared<PageAxis>(describeBatch({1, 1, 1, 20}));
+        const auto magnitude = [](std::size_t page) { return page == 3 ? 0 : page == 19 ? 100.0 : 10.0; };
+        const Trace trace(axis, magnitude, {}, Trace::Scale::Decibels);
+        QCOMPARE(trace.at(19), 40.0);
+        QVERIFY(trace.extent(Trace::Part::Excited, 0, 16) == (Extent{-HUGE_VAL, 20}));
+        QVERIFY(trace.finiteExtent(Trace::Part::Excited) == (Extent{20, 40}));
     }
 
     void aSuspectExperimentDoesNotCrowdOutTheSpikes()

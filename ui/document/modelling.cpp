@@ -57,6 +57,11 @@ void Modelling::followDocument()
         m_then = {};
         m_jobs.cancel();
     }
+    // A model of a response that is about to be replaced would only take the cores from its successor.
+    if (m_document.isFitting() && isFitting()) {
+        m_tried = false;
+        m_jobs.cancel();
+    }
     if (m_watched && !m_tried && applies() && m_document.hasResponse() && !isCurrent())
         start();
     else if (moved)

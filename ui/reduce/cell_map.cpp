@@ -1,5 +1,6 @@
 #include "ui/reduce/cell_map.h"
 
+#include "compute/base/lanes.h"
 #include "compute/base/parallel.h"
 #include "ui/reduce/pyramid.h"
 
@@ -9,17 +10,26 @@ namespace pagefit {
 namespace {
 
 template <class Value>
-void raiseMaxima(std::span<float> maxima, const Value* __restrict values)
+void raiseMaxima(std::span<float> maxima, const Value* values)
 {
-    float* __restrict raised = maxima.data();
-    // In this order std::max passes over NaN. A fixed count lets the compiler use vectors.
-    constexpr std::size_t lanes = 8;
+    const simd::ScalableTag<float> floats;
+    constexpr std::size_t lanes = simd::MaxLanes(floats);
+    const auto load = [&](const Value* from) {
+        const auto stored = simd::LoadU(simd::Rebind<Value, decltype(floats)>(), from);
+        if constexpr (std::is_same_v<Value, float>)
+            return stored;
+        else
+            return simd::ConvertTo(floats, simd::PromoteTo(simd::RebindToSigned<decltype(floats)>(), stored));
+    };
+    // In this order both loops pass over NaN.
     std::size_t row = 0;
-    for (; row + lanes <= maxima.size(); row += lanes)
-        for (std::size_t lane = 0; lane < lanes; ++lane)
-            raised[row + lane] = std::max(raised[row + lane], static_cast<float>(values[row + lane]));
+    for (; row + lanes <= maxima.size(); row += lanes) {
+        const auto known = simd::LoadU(floats, &maxima[row]);
+        const auto given = load(values + row);
+        simd::StoreU(simd::IfThenElse(simd::Lt(known, given), given, known), floats, &maxima[row]);
+    }
     for (; row < maxima.size(); ++row)
-        raised[row] = std::max(raised[row], static_cast<float>(values[row]));
+        maxima[row] = std::max(maxima[row], static_cast<float>(values[row]));
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "compute/pages/provenance.h"
 #include "compute/response/bands.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <fmt/core.h>
 
 #include <cmath>
@@ -84,8 +85,9 @@ ResidualLine::ResidualLine(std::string name, std::shared_ptr<const Trace> trace)
     for (std::size_t position = 0; position < m_trace->axis().size(); ++position)
         if (const double value = m_trace->at(position); !std::isnan(value))
             (m_trace->partAt(position) == Trace::Part::Excited ? m_excited : m_unexcited).push_back(value);
-    std::ranges::sort(m_excited);
-    std::ranges::sort(m_unexcited);
+    // Noise defeats the prediction of branches, and this sort has none.
+    for (std::vector<double>* values : {&m_excited, &m_unexcited})
+        boost::sort::pdqsort_branchless(values->begin(), values->end());
 }
 
 std::size_t ResidualLine::count(double low, double high, PageCover cover) const
@@ -98,6 +100,7 @@ std::size_t ResidualLine::count(double low, double high, PageCover cover) const
 
 Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
                        const Progress& progress)
+    : m_batch(batch), m_fit(fit), m_axis(axis)
 {
     const std::size_t rows = fit.shape.rows;
     const std::function<void()> tasks[] = {
@@ -110,8 +113,10 @@ Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr
             tellingPage = pageThatTells(batch, fit, worstPage);
         },
         [&] {
-            errorCells = cellErrors(batch, fit, progress);
-            errors.emplace(axis, rows, errorCells, fit.excited);
+            // Two cores get through so many in the time of a frame.
+            constexpr std::size_t mostUnnoticedProducts = std::size_t{1} << 24;
+            if (batch.readPages || rows * fit.x.size() > mostUnnoticedProducts)
+                std::ignore = errors(progress);
         },
         [&] {
             if (std::ranges::all_of(fit.score, [](float score) { return std::isnan(score); }))
@@ -124,6 +129,16 @@ Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr
         for (std::size_t task = begin; task < end; ++task)
             tasks[task]();
     });
+}
+
+const CellMap<float>& Reductions::errors(const Progress& progress) const
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_errors) {
+        m_errorCells = cellErrors(m_batch, m_fit, progress);
+        m_errors.emplace(m_axis, m_fit.shape.rows, m_errorCells, m_fit.excited);
+    }
+    return *m_errors;
 }
 
 } // namespace pagefit

@@ -6,6 +6,8 @@
 #include "ui/reduce/cell_map.h"
 #include "ui/reduce/trace.h"
 
+#include <mutex>
+
 namespace pagefit {
 
 /// A line of the residual plot in per cent, with its values sorted so that a histogram is quick at any zoom.
@@ -36,8 +38,10 @@ struct CoveredStatistics {
     }
 };
 
-/// All that is derived from a fit in order to show it, worked out on every core. It borrows the fit.
-struct Reductions {
+/// All that is derived from a fit in order to show it, worked out on every core. It borrows the fit
+/// and the batch.
+class Reductions {
+public:
     Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr<const PageAxis>& axis,
                const Progress& progress = {});
     Reductions(const Reductions&) = delete;
@@ -53,11 +57,21 @@ struct Reductions {
     /// response.
     std::size_t tellingPage = 0;
 
-    Buffer<float> errorCells;
-    std::optional<CellMap<float>> errors;
     /// These need an outlier search that judged a page.
     std::optional<CellMap<float>> scores;
     std::optional<CellMap<std::uint8_t>> marks;
+
+    /// This takes a pass over the batch. One that is too quick to notice waits for the first call, which
+    /// spares a refit the time while nobody looks at the errors.
+    [[nodiscard]] const CellMap<float>& errors(const Progress& progress = {}) const;
+
+private:
+    const Batch& m_batch;
+    const Fit& m_fit;
+    std::shared_ptr<const PageAxis> m_axis;
+    mutable std::mutex m_mutex;
+    mutable Buffer<float> m_errorCells;
+    mutable std::optional<CellMap<float>> m_errors;
 };
 
 } // namespace pagefit

@@ -32,14 +32,15 @@ bool ResponseView::covers(std::size_t page) const
     return m_detail.cover != PageCover::Excited || m_excited[page] != 0;
 }
 
-ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t, double)>& edge) const
+template <class Edge>
+ResponseView::Banded ResponseView::banded(Edge edge, Trace::Scale scale) const
 {
     const auto traceAt = [&](double side) {
         const bool everyPage = side == 0 && !m_detail.onlyCovered;
         return std::make_shared<const Trace>(
             m_axis,
             [&](std::size_t page) { return everyPage || covers(page) ? edge(page, side) : std::nan(""); },
-            m_excited);
+            m_excited, scale);
     };
     constexpr std::array sides{0.0, 1.0, -1.0};
     std::array<std::shared_ptr<const Trace>, sides.size()> traces;
@@ -52,19 +53,24 @@ ResponseView::Banded ResponseView::banded(const std::function<double(std::size_t
 
 ResponseView::Banded ResponseView::magnitude(bool decibels) const
 {
-    return banded([&](std::size_t page, double side) {
-        const double edge = std::abs(m_entry.value[page]) + (side == 0 ? 0 : side * m_entry.radius[page]);
-        const double size = edge < 0 ? 0 : edge;
-        return decibels ? toDecibels(size) : size;
-    });
+    const auto edge = [&](std::size_t page, double side) {
+        return std::max(m_entry.magnitude[page] + (side == 0 ? 0 : side * m_entry.radius[page]), 0.0);
+    };
+    return banded(edge, decibels ? Trace::Scale::Decibels : Trace::Scale::Plain);
 }
 
 ResponseView::Banded ResponseView::phase(bool wrapped) const
 {
-    return banded([&](std::size_t page, double side) {
-        return (wrapped ? std::remainder(m_entry.phase[page], 360) : m_entry.phase[page]) +
-               (side == 0 ? 0 : side * m_entry.phaseRadius(page));
+    std::vector<double> radii(m_detail.bands ? m_axis->size() : 0);
+    parallelFor(radii.size(), 8192, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page)
+            radii[page] = m_entry.phaseRadius(page);
     });
+    const auto edge = [&](std::size_t page, double side) {
+        return (wrapped ? std::remainder(m_entry.phase[page], 360) : m_entry.phase[page]) +
+               (side == 0 ? 0 : side * radii[page]);
+    };
+    return banded(edge, Trace::Scale::Plain);
 }
 
 void ResponseView::matchTurns(const ResponseView& other)

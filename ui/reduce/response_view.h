@@ -43,7 +43,8 @@ public:
 private:
     [[nodiscard]] bool covers(std::size_t page) const;
     /// `edge(page, side)` gives the value for side 0, and the edges for 1 and -1.
-    [[nodiscard]] Banded banded(const std::function<double(std::size_t, double)>& edge) const;
+    template <class Edge>
+    [[nodiscard]] Banded banded(Edge edge, Trace::Scale scale) const;
 
     std::span<const std::uint8_t> m_excited;
     std::shared_ptr<const PageAxis> m_axis;

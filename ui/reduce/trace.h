@@ -29,19 +29,21 @@ struct Extent {
 class Trace {
 public:
     enum class Part : std::uint8_t { Excited, Unexcited };
+    /// Magnitudes become decibels only as they are read, since a plot reads few of them.
+    enum class Scale : std::uint8_t { Plain, Decibels };
 
     /// `valueOfPage` is called from several threads. Without `excited`, all pages count as excited.
     Trace(std::shared_ptr<const PageAxis> axis, const std::function<double(std::size_t page)>& valueOfPage,
-          std::span<const std::uint8_t> excited = {});
+          std::span<const std::uint8_t> excited = {}, Scale scale = Scale::Plain);
 
     [[nodiscard]] const PageAxis& axis() const { return *m_axis; }
-    [[nodiscard]] double at(std::size_t position) const { return m_values[position]; }
+    [[nodiscard]] double at(std::size_t position) const { return shown(m_values[position]); }
     [[nodiscard]] double ofPage(std::size_t page) const { return at(m_axis->positionOf(page)); }
     [[nodiscard]] Part partAt(std::size_t position) const { return m_parts[position]; }
 
     /// Over the positions [first, end).
     [[nodiscard]] Extent extent(Part part, std::size_t first, std::size_t end) const;
-    /// Over all finite values, or over those that a logarithmic axis can show.
+    /// Over all finite values, or over those that a logarithmic axis can show, which is not for decibels.
     [[nodiscard]] Extent finiteExtent(Part part, bool positiveOnly = false) const;
 
 private:
@@ -51,10 +53,12 @@ private:
         Extent positive;
     };
 
-    [[nodiscard]] Extent valuesExtent(Part part, std::size_t first, std::size_t end) const;
+    [[nodiscard]] double shown(double value) const;
+    [[nodiscard]] Extent shown(Extent extent) const;
     void findExtremes(Part part);
 
     std::shared_ptr<const PageAxis> m_axis;
+    Scale m_scale;
     Buffer<double> m_values;
     Buffer<Part> m_parts;
     std::array<Extremes, 2> m_extremes;

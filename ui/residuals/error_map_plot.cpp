@@ -18,7 +18,7 @@ MapPlot::Content ErrorMapPlot::contentOf(const Solution& solution) const
     for (const ResidualLine& line : solution.reduced->residuals)
         percent.include(line.trace()->finiteExtent(Trace::Part::Excited));
     const double palest = std::clamp(1.4 * percent.low / 100, typical / 6, 0.8 * typical);
-    return {.values = &*solution.reduced->errors,
+    return {.values = &solution.reduced->errors(),
             .scale = {palest, std::fmax(16 * typical, std::fmin(relres.max, 1e3 * typical))},
             .quantity = "error",
             .valueText = [](double value) { return percentText(value); }};

@@ -1,11 +1,25 @@
 #include "ui/response/bode_plot.h"
 
+#include "compute/base/parallel.h"
 #include "ui/plots/key_mark.h"
 #include "ui/plots/trace_line.h"
 #include "ui/response/response_columns.h"
 #include "ui/style/text.h"
 
 namespace pagefit {
+
+/// The magnitude or the phase of one entry of everything in the scene.
+struct BodePlot::Lines {
+    ResponseView::Banded own;
+    std::vector<std::shared_ptr<const Trace>> others = {};
+    std::shared_ptr<const Trace> model = {};
+};
+
+struct BodePlot::Entry {
+    std::optional<EntryViews> views;
+    Lines magnitude;
+    Lines phase;
+};
 
 BodePlot::BodePlot(Document& document, const ResponseSettings& settings, const QString& fileStem)
     : EntryPlot(document, settings, "Response", fileStem)
@@ -65,13 +79,41 @@ void BodePlot::rebuild()
         panel->axis(QCPAxis::atBottom)->setTickLabels(lowest);
         mark(*panel);
     }
+    const std::vector<Entry> entries = entriesToDraw(std::ranges::count(rows, Phase, &PanelRow::kind) > 0);
     for (EntryPanel* panel : panels()) {
         if (panel->kind == Magnitude)
-            fillEntries(*panel);
+            fillEntries(*panel, entries);
         else if (panel->kind == Strip)
             fillStrip(*panel);
     }
     addLegend();
+}
+
+std::vector<BodePlot::Entry> BodePlot::entriesToDraw(bool withPhase) const
+{
+    const ResponseSettings& shown = settings();
+    const ResponseView::Detail detail{document().view().cover(), shown.bands};
+    const auto linesOf = [&](const EntryViews& views, bool ofPhase) {
+        const auto lineOf = [&](const ResponseView& view) {
+            return ofPhase ? view.phase(shown.wrapped) : view.magnitude(shown.decibels);
+        };
+        Lines lines{lineOf(views.own), {}, views.model ? lineOf(*views.model).value : nullptr};
+        for (const ResponseView& other : views.others)
+            lines.others.push_back(lineOf(other).value);
+        return lines;
+    };
+    std::vector<Entry> entries(shown.inputs.count * shown.outputs.count);
+    parallelFor(entries.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            Entry& entry = entries[index];
+            entry.views = viewsOf(scene(), shown.inputs.first + index / shown.outputs.count,
+                                  shown.outputs.first + index % shown.outputs.count, detail);
+            entry.magnitude = linesOf(*entry.views, false);
+            if (withPhase)
+                entry.phase = linesOf(*entry.views, true);
+        }
+    });
+    return entries;
 }
 
 ChannelSpan BodePlot::outputsOf(const EntryPanel& panel) const
@@ -124,7 +166,7 @@ void BodePlot::mark(const EntryPanel& panel)
     }
 }
 
-void BodePlot::fillEntries(EntryPanel& magnitudePanel)
+void BodePlot::fillEntries(EntryPanel& magnitudePanel, std::span<const Entry> entries)
 {
     const ResponseSettings& shown = settings();
     const std::size_t input = magnitudePanel.column;
@@ -134,11 +176,12 @@ void BodePlot::fillEntries(EntryPanel& magnitudePanel)
     Extent magnitudes = addLimits(magnitudePanel);
     Extent phases;
     for (std::size_t output = outputs.first; output < outputs.end(); ++output) {
-        const EntryViews views = viewsOf(scene(), input, output, {document().view().cover(), shown.bands});
-        head(magnitudePanel, views.own.entry(), shown.decibels);
-        magnitudes.include(addLines(magnitudePanel, output, views));
+        const Entry& entry =
+            entries[(input - shown.inputs.first) * shown.outputs.count + output - shown.outputs.first];
+        head(magnitudePanel, entry.views->own.entry(), shown.decibels);
+        magnitudes.include(addLines(magnitudePanel, output, entry.magnitude));
         if (phasePanel != nullptr)
-            phases.include(addLines(*phasePanel, output, views));
+            phases.include(addLines(*phasePanel, output, entry.phase));
         if (scene().magnitudeUnit(input, output, shown.decibels) != unit)
             unit = shown.decibels ? "dB" : "";
     }
@@ -184,27 +227,22 @@ void BodePlot::fillStrip(EntryPanel& panel)
     setHome(panel.axis(QCPAxis::atLeft), {0, 1}, 0.1);
 }
 
-Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const EntryViews& views)
+Extent BodePlot::addLines(EntryPanel& panel, std::size_t output, const Lines& lines)
 {
-    const auto lineOf = [&](const ResponseView& view) {
-        return panel.kind == EntryPanel::Kind::Phase ? view.phase(settings().wrapped)
-                                                     : view.magnitude(settings().decibels);
-    };
     const QColor colour = theme().series(output);
-    const ResponseView::Banded own = lineOf(views.own);
+    const ResponseView::Banded& own = lines.own;
     Extent range = coveredExtent(*own.value);
     if (own.upper)
         addTrace(&panel, own.upper, {}, withAlpha(colour, 0.3))->fillDownTo(own.lower);
-    for (std::size_t index = 0; index < views.others.size(); ++index) {
-        const auto trace = lineOf(views.others[index]).value;
-        addTrace(&panel, trace, {}, overlayColour(index));
-        range.include(coveredExtent(*trace));
+    for (std::size_t index = 0; index < lines.others.size(); ++index) {
+        addTrace(&panel, lines.others[index], {}, overlayColour(index));
+        range.include(coveredExtent(*lines.others[index]));
     }
     TraceLine* line = addTrace(&panel, own.value, scene().channelsText(panel.column, output), colour);
     line->setPen(colour);
-    if (views.model) {
+    if (lines.model) {
         line->widen();
-        addTrace(&panel, lineOf(*views.model).value, {}, theme().text);
+        addTrace(&panel, lines.model, {}, theme().text);
     }
     return range;
 }

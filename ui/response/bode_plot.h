@@ -29,10 +29,15 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    struct Lines;
+    struct Entry;
+
     [[nodiscard]] std::vector<PanelRow> rowsThatFit() const;
-    void fillEntries(EntryPanel& magnitudePanel);
+    /// Those on show, one input after another, worked out on every core.
+    [[nodiscard]] std::vector<Entry> entriesToDraw(bool withPhase) const;
+    void fillEntries(EntryPanel& magnitudePanel, std::span<const Entry> entries);
     /// Returns the values that the panel should show.
-    Extent addLines(EntryPanel& panel, std::size_t output, const EntryViews& views);
+    Extent addLines(EntryPanel& panel, std::size_t output, const Lines& lines);
     Extent addLimits(EntryPanel& panel);
     void setValueRange(EntryPanel& panel, Extent range, const AxisLimits& typed, double margin);
     [[nodiscard]] Extent coveredExtent(const Trace& trace) const;
