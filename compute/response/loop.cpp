@@ -224,6 +224,7 @@ void judgeLoop(Response& response, const Loop& loop, std::span<const std::string
     });
     const std::size_t before = findings.size();
     const bool returns = std::ranges::all_of(loop.axes, &LoopAxis::returnsToOne);
+    const bool atSensors = response.injection == Injection::Sensor;
     if (const auto order = returns ? std::vector<std::size_t>() : betterOrder(*response.sensitivity);
         !order.empty())
         findings.push_back(crossedReferences(loop, order, references));
@@ -236,9 +237,8 @@ void judgeLoop(Response& response, const Loop& loop, std::span<const std::string
              "The sensitivity is near 2 at the lowest lines, where feedback makes it small. X is right, but "
              "the peaks and the margins are not.",
              {},
-             response.injection == Injection::Sensor
-                 ? Remedy{"Take it as a set point", {{"inject", "set-point"}}}
-                 : Remedy{"Take it as added to the sensor", {{"inject", "sensor"}}}});
+             Remedy{atSensors ? "Take it as a set point" : "Take it as added to the sensor",
+                    {{"inject", atSensors ? "set-point" : "sensor"}}}});
     else if (std::ranges::any_of(loop.axes, &LoopAxis::beyondBand))
         findings.push_back(beyondBand(response, loop));
     if (had > 0 || findings.size() > before)

@@ -47,6 +47,81 @@ void takeErrorsFromRoughness(std::span<LoopPoint> points)
     }
 }
 
+/// Estimates of one point from more and more lines.
+class Widening {
+public:
+    explicit Widening(const LoopPoint& alone) : m_estimates{alone} {}
+
+    [[nodiscard]] const LoopPoint& widest() const { return m_estimates[m_count - 1]; }
+    /// It is good enough at 0.2%.
+    [[nodiscard]] bool goesOn() const
+    {
+        return m_count < m_estimates.size() &&
+               widest().error * widest().error > 4e-6 * std::norm(widest().value);
+    }
+    /// Takes one that agrees with all before it.
+    bool takes(const LoopPoint& wider)
+    {
+        const bool agrees =
+            std::ranges::all_of(std::span(m_estimates).first(m_count), [&](const LoopPoint& other) {
+                return std::abs(other.value - wider.value) <= 2.5 * other.error + wider.error;
+            });
+        if (agrees)
+            m_estimates[m_count++] = wider;
+        return agrees;
+    }
+
+private:
+    static constexpr std::size_t mostDoublings = 6;
+    std::array<LoopPoint, mostDoublings + 1> m_estimates;
+    std::size_t m_count = 1;
+};
+
+/// One of the lowest lines, from a + b f² + i c f through these.
+LoopPoint fittedFromZero(std::span<const LoopPoint> points, double hertz, double sharedLines)
+{
+    const auto weightOf = [](const LoopPoint& point) { return 1 / (point.error * point.error); };
+    double total = 0;
+    double squares = 0;
+    for (const LoopPoint& point : points) {
+        total += weightOf(point);
+        squares += weightOf(point) * point.hertz * point.hertz;
+    }
+    const auto offsetOf = [&](double place) { return place * place - squares / total; };
+    double spread = 0;
+    for (const LoopPoint& point : points)
+        spread += weightOf(point) * offsetOf(point.hertz) * offsetOf(point.hertz);
+    LoopPoint fitted{hertz};
+    double worstError = 0; // if all lines shared theirs
+    for (const LoopPoint& point : points) {
+        const double share = weightOf(point) * (1 / total + offsetOf(point.hertz) * offsetOf(hertz) / spread);
+        fitted.value += Complex(share * point.value.real(),
+                                weightOf(point) * point.hertz * hertz / squares * point.value.imag());
+        fitted.error += share * share * point.error * point.error;
+        worstError += std::abs(share) * point.error;
+    }
+    fitted.error = std::min(std::sqrt(fitted.error * sharedLines), worstError);
+    return fitted;
+}
+
+/// The lowest lines are the noisiest, and have no neighbours below. But the real part of any response is even
+/// in the frequency, and the imaginary part odd, so the lines above can stand for those.
+void steadyStart(std::span<const LoopPoint> points, double sharedLines, std::span<LoopPoint> steady)
+{
+    constexpr std::size_t lowest = 4;
+    // S may be 0 under the noise, as with a free mass, and the least misfit would then pass for a level.
+    if (!LogLoop(points.front()).isClear())
+        return;
+    for (std::size_t place = 0; place < std::min(lowest, points.size()); ++place) {
+        Widening widening(points[place]);
+        for (std::size_t count = lowest; widening.goesOn() && count <= points.size(); count *= 2)
+            if (!widening.takes(fittedFromZero(points.first(count), points[place].hertz, sharedLines)))
+                break;
+        if (widening.widest().error < steady[place].error)
+            steady[place] = widening.widest();
+    }
+}
+
 /// Where one part of log(-L) passes 0.
 struct Crossing {
     LoopFigure other;      ///< the other part there
@@ -174,17 +249,13 @@ std::vector<LoopPoint> pointsOf(const Response& response, std::size_t input, std
 
 LoopPoint steadied(std::span<const LoopPoint> points, std::size_t place, double sharedLines)
 {
-    constexpr std::size_t mostDoublings = 6;
-    std::array<LoopPoint, mostDoublings + 1> narrower{points[place]};
-    std::size_t count = 1;
-    for (std::size_t reach = 2; count <= mostDoublings && reach <= std::min(place, points.size() - 1 - place);
+    Widening widening(points[place]);
+    for (std::size_t reach = 2; widening.goesOn() && reach <= std::min(place, points.size() - 1 - place);
          reach *= 2) {
         const double left = points[place].hertz - points[place - reach].hertz;
         const double right = points[place + reach].hertz - points[place].hertz;
-        // It is good enough at 0.2%, and a parabola takes evenly spread lines.
-        if (const LoopPoint& last = narrower[count - 1];
-            !(last.error * last.error > 4e-6 * std::norm(last.value)) ||
-            std::abs(left - right) > 0.3 * (left + right))
+        // A parabola takes evenly spread lines.
+        if (std::abs(left - right) > 0.3 * (left + right))
             break;
         const auto h = static_cast<double>(reach);
         const double scale = 1 / ((2 * h + 3) * (4 * h * h - 1));
@@ -197,13 +268,10 @@ LoopPoint steadied(std::span<const LoopPoint> points, std::size_t place, double 
         }
         // Lines that share their error gain nothing by being averaged.
         wider.error = std::sqrt(wider.error * std::min(sharedLines, 1 / ((9 * h * h + 9 * h - 3) * scale)));
-        if (!std::ranges::all_of(std::span(narrower).first(count), [&](const LoopPoint& other) {
-                return std::abs(other.value - wider.value) <= 2.5 * other.error + wider.error;
-            }))
+        if (!widening.takes(wider))
             break;
-        narrower[count++] = wider;
     }
-    return narrower[count - 1];
+    return widening.widest();
 }
 
 std::vector<LoopPoint> steadied(std::span<const LoopPoint> points, double sharedLines)
@@ -213,6 +281,8 @@ std::vector<LoopPoint> steadied(std::span<const LoopPoint> points, double shared
         for (std::size_t place = begin; place < end; ++place)
             steady[place] = steadied(points, place, sharedLines);
     });
+    if (!points.empty())
+        steadyStart(points, sharedLines, steady);
     return steady;
 }
 

@@ -137,6 +137,30 @@ private slots:
                 isWithin(axis.phaseMargin->value, std::acos(0.25) * 180 / std::numbers::pi, 0.01));
     }
 
+    void theLowestLineAloneSetsNoMargin()
+    {
+        const auto unstable = [](Complex s) { return 1.0 / (1.0 + 4.0 / (s / 50.0 - 1.0)); };
+        const auto freeMass = [](Complex s) { return 1.0 / (1.0 + (1.0 + s / 30.0) * 2500.0 / (s * s)); };
+        constexpr int trials = 40;
+        double squares = 0;
+        double scores = 0;
+        for (int seed = 1; seed <= trials; ++seed) {
+            const auto marginOf = [&](const auto& sensitivity) {
+                return loopOf(responseAlong(0.5, 1500, 0.05, seed, sensitivity))
+                    .value_or(Loop())
+                    .axes.at(0)
+                    .lowGainMargin;
+            };
+            QVERIFY(!marginOf(freeMass));
+            const LoopFigure margin = marginOf(unstable).value_or(LoopFigure());
+            squares += std::pow(margin.value - toDecibels(4), 2);
+            scores += std::pow((margin.value - toDecibels(4)) / margin.error, 2);
+        }
+        // The lowest line alone is off by 0.7 dB.
+        QVERIFY(std::sqrt(squares / trials) < 0.3);
+        QVERIFY(std::sqrt(scores / trials) < 1.5);
+    }
+
     void noiseAloneMakesNoMargins()
     {
         const LoopAxis axis =
