@@ -10,12 +10,14 @@
 
 struct pagefit_fitter { // NOLINT(readability-identifier-naming)
     pagefit_fitter(pagefit::Problem given, const pagefit::Call& call, pagefit::Workload workload)
-        : problem(std::move(given)), runner(problem.input, workload, call.context)
+        : problem(std::move(given)), runner(problem.input, workload, call.context),
+          threads(call.context.threads)
     {
     }
 
     const pagefit::Problem problem;
     pagefit::Runner runner;
+    const std::size_t threads;
     std::mutex inUse;
 };
 
@@ -79,7 +81,11 @@ Result fitWith(pagefit_fitter& kept, const Analysis& analysis, const Call& call)
                                      *excluded.rbegin() + call.dialect.firstIndex, call.dialect.firstIndex,
                                      rows - 1 + call.dialect.firstIndex));
     const std::scoped_lock lock(kept.inUse);
-    return fullResult(kept.runner.run(analysis, call.progress), kept.problem.delivery, call.dialect);
+    Result result;
+    withThreads(kept.threads, [&] {
+        result = fullResult(kept.runner.run(analysis, call.progress), kept.problem.delivery, call.dialect);
+    });
+    return result;
 }
 
 template <class MakeProblem>
@@ -211,7 +217,17 @@ pagefit_status pagefit_copy(const pagefit_result* result, const char* name, void
         const pagefit_array* array = pagefit_get(result, name);
         if (array == nullptr || array->on_gpu != 0 || target == nullptr)
             throw pagefit::InputError("A copy needs a target, and an array of the result in host memory.");
-        pagefit::copyInOrderOfC(pagefit::viewOf(array, name), static_cast<std::byte*>(target));
+        pagefit::copyInOrderOfC(pagefit::viewOf(array, name), target);
+        return PAGEFIT_OK;
+    });
+}
+
+pagefit_status pagefit_copy_all(const pagefit_result* result, void* const* targets)
+{
+    return pagefit::guarded([&] {
+        if (result == nullptr || targets == nullptr || result->entries.front().view.card)
+            throw pagefit::InputError("A copy needs its targets, and a result in host memory.");
+        pagefit::copyAllInOrderOfC(*result, targets);
         return PAGEFIT_OK;
     });
 }

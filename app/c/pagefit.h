@@ -129,6 +129,9 @@ const pagefit_array* pagefit_get(const pagefit_result* result, const char* name)
 /* Copies such an array, if it lies in host memory, to `target` with all its axes in C's order. */
 pagefit_status pagefit_copy(const pagefit_result* result, const char* name, void* target);
 
+/* The same at once, which is quicker, with a target or NULL for each array in the order of "names". */
+pagefit_status pagefit_copy_all(const pagefit_result* result, void* const* targets);
+
 /* A text in UTF-8, or NULL. It lives as long as the result.
  *   "doubts"    a line "code: sentence" for each of failed, rank-deficient and non-finite that applies
  *   "names"     of the arrays, parted by spaces

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace pagefit {
 namespace {
@@ -118,8 +117,9 @@ Problem problemOfPages(const GivenPages& given, const Call& call)
         batch.axis = axisValues(*call.axis, given.delivery.grid, call.stream);
         batch.axisChannel.name = "axis";
         batch.hasAxis = true;
-    } else {
-        std::iota(batch.axis.begin(), batch.axis.end(), static_cast<double>(call.dialect.firstIndex));
+    } else if (call.dialect.firstIndex == 0) {
+        for (double& number : batch.axis)
+            --number;
     }
     adjustBatch(settings, batch);
     if (batch.shape.pages != given.pages.shape.pages)

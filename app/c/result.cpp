@@ -1,6 +1,6 @@
 #include "app/c/result.h"
 
-#include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "compute/base/wording.h"
 #include "io/results/contents/contents.h"
 #include "io/results/contents/summary.h"
@@ -21,7 +21,10 @@ static_assert(datasetTypes.size() == std::variant_size_v<decltype(DatasetArray::
 std::span<const double> keepRealParts(Result& result, std::span<const Complex> x)
 {
     const auto parts = std::make_shared<Buffer<double>>(x.size());
-    std::ranges::transform(x, parts->begin(), [](Complex value) { return value.real(); });
+    parallelFor(x.size(), 16384, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            (*parts)[index] = x[index].real();
+    });
     result.owners.push_back(parts);
     return *parts;
 }
@@ -34,6 +37,21 @@ std::string doubtsAmong(const Summary& summary)
         if (const Finding* finding = summary.finding(kind))
             doubts += fmt::format("{}: {} {}\n", codeOf(kind), finding->headline, finding->message);
     return doubts;
+}
+
+Result::Texts textsOn(const Outcome& outcome, const Dialect& dialect)
+{
+    return {{"summary", jsonText(summaryJson(outcome, 0, dialect))},
+            {"verdict", summaryText(outcome, true, dialect)},
+            {"doubts", outcome.fit ? doubtsAmong(outcome.fit->summary) : ""}};
+}
+
+void describeBy(Result::Texts texts, const Outcome& outcome, Dataset& dataset, Result& result)
+{
+    for (NamedText& text : dataset.texts)
+        result.texts[text.name] = std::move(text.text);
+    result.texts.merge(texts);
+    result.failedCheck = outcome.failedCheck();
 }
 
 } // namespace
@@ -61,56 +79,26 @@ Result plainResult(const PlainFit& fit, Shape shape, const Delivery& delivery)
     return result;
 }
 
-void copyInOrderOfC(const View& view, std::byte* target)
+Result fullResult(Outcome outcome, const Delivery& delivery, const Dialect& dialect)
 {
-    // Only the last two axes can be out of order, and then they are those of a column-major matrix.
-    const bool turns = view.shape.size() >= 2 && view.strides.end()[-2] > 0 &&
-                       view.strides.end()[-2] < view.strides.back() && view.shape.back() > 1;
-    const auto bytes = static_cast<std::size_t>(bytesOf(view.type));
-    const auto rows = static_cast<std::size_t>(turns ? view.shape.end()[-2] : 1);
-    const auto columns = static_cast<std::size_t>(turns ? view.shape.back() : 1);
-    const std::size_t pageBytes = rows * columns * bytes;
-    constexpr std::size_t bytesPerThread = std::size_t{1} << 18;
-    const auto turn = [&](std::size_t begin, std::size_t end, auto size) {
-        std::byte* next = target + begin * pageBytes;
-        for (const std::byte* page = view.data + begin * pageBytes; begin < end; ++begin, page += pageBytes)
-            for (std::size_t row = 0; row < rows; ++row)
-                for (std::size_t column = 0; column < columns; ++column, next += size)
-                    std::memcpy(next, page + (column * rows + row) * size, size);
-    };
-    parallelFor(elementsIn(view.shape) / (rows * columns), bytesPerThread / pageBytes,
-                [&](std::size_t begin, std::size_t end) {
-                    if (!turns)
-                        std::memcpy(target + begin * bytes, view.data + begin * bytes, (end - begin) * bytes);
-                    else if (bytes == sizeof(Complex))
-                        turn(begin, end, std::integral_constant<std::size_t, sizeof(Complex)>());
-                    else if (bytes == sizeof(double))
-                        turn(begin, end, std::integral_constant<std::size_t, sizeof(double)>());
-                    else
-                        turn(begin, end, bytes);
-                });
-}
-
-Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect)
-{
-    Dataset dataset = resultDataset(outcome);
     Result result;
-    for (DatasetArray& array : dataset.arrays) {
-        if (array.name == "X" && delivery.real)
-            array.values = keepRealParts(result, outcome.response.x);
-        if (array.name == "page" && dialect.firstIndex != 1) {
-            Buffer<std::int64_t> numbers(outcome.batch().pageNumbers.size());
-            std::ranges::transform(outcome.batch().pageNumbers, numbers.begin(),
-                                   [](std::size_t number) { return static_cast<std::int64_t>(number - 1); });
-            array.values = dataset.keep(std::move(numbers));
-        }
-    }
-    result.add(dataset.arrays, delivery);
+    Dataset dataset;
+    Result::Texts texts;
+    sideBySide(
+        [&] {
+            dataset = resultDataset(outcome, dialect.firstIndex);
+            for (DatasetArray& array : dataset.arrays)
+                if (array.name == "X" && delivery.real)
+                    array.values = keepRealParts(result, outcome.response.x);
+            result.add(dataset.arrays, delivery);
+        },
+        [&] { texts = textsOn(outcome, dialect); }, outcome.response.x.size());
+    describeBy(std::move(texts), outcome, dataset, result);
     if (!delivery.card) {
         result.owners.insert(result.owners.end(), dataset.owners.begin(), dataset.owners.end());
-        result.owners.push_back(std::make_shared<const Response>(outcome.response));
+        result.owners.push_back(outcome.fit);
+        result.owners.push_back(std::make_shared<const Response>(std::move(outcome.response)));
     }
-    result.describe(outcome, dataset, dialect);
     return result;
 }
 
@@ -119,12 +107,7 @@ Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialec
 void pagefit_result::describe(const pagefit::Outcome& outcome, pagefit::Dataset& dataset,
                               const pagefit::Dialect& dialect)
 {
-    for (pagefit::NamedText& text : dataset.texts)
-        texts[text.name] = std::move(text.text);
-    texts["summary"] = pagefit::jsonText(summaryJson(outcome, 0, dialect));
-    texts["verdict"] = summaryText(outcome, true, dialect);
-    texts["doubts"] = outcome.fit ? pagefit::doubtsAmong(outcome.fit->summary) : "";
-    failedCheck = outcome.failedCheck();
+    pagefit::describeBy(pagefit::textsOn(outcome, dialect), outcome, dataset, *this);
 }
 
 void pagefit_result::add(std::string name, const void* data, pagefit_type type, const pagefit::Sizes& grid,

@@ -13,8 +13,10 @@ struct pagefit_result { // NOLINT(readability-identifier-naming)
         pagefit_array array; ///< points into `view`
     };
 
+    using Texts = std::map<std::string, std::string, std::less<>>;
+
     std::list<Entry> entries;
-    std::map<std::string, std::string, std::less<>> texts;
+    Texts texts;
     std::vector<std::shared_ptr<const void>> owners; ///< of the numbers
     bool failedCheck = false;
 
@@ -36,10 +38,12 @@ using Result = pagefit_result;
 [[nodiscard]] Result plainResult(const PlainFit& fit, Shape shape, const Delivery& delivery);
 
 /// For an array of a result in host memory.
-void copyInOrderOfC(const View& view, std::byte* target);
+void copyInOrderOfC(const View& view, void* target);
+/// The same for each array that has a target.
+void copyAllInOrderOfC(const Result& result, void* const* targets);
 
 /// All that the programs would write and say.
-[[nodiscard]] Result fullResult(const Outcome& outcome, const Delivery& delivery, const Dialect& dialect);
+[[nodiscard]] Result fullResult(Outcome outcome, const Delivery& delivery, const Dialect& dialect);
 
 /// A DLManagedTensor of a result's numbers, which shares their owners until its deleter is called.
 [[nodiscard]] void* exportTensor(const Result& result, View view);

@@ -6,7 +6,7 @@ namespace pagefit {
 
 /// Makes the columns orthonormal, by modified Gram-Schmidt. One that the others explain becomes zero.
 /// Where `triangle` is given, the columns were the new ones times it.
-inline void orthonormalise(Eigen::MatrixXcd& columns, Eigen::MatrixXcd* triangle = nullptr)
+inline void orthonormalise(Eigen::Ref<Eigen::MatrixXcd> columns, Eigen::MatrixXcd* triangle = nullptr)
 {
     if (triangle != nullptr)
         triangle->setZero(columns.cols(), columns.cols());

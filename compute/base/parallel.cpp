@@ -9,7 +9,23 @@
 
 #include <algorithm>
 
+#ifdef __AVX__
+#include <immintrin.h>
+#endif
+
 namespace pagefit {
+namespace {
+
+/// GCC lets some functions return with the upper halves of the vector registers in use. Until those are
+/// cleared, Intel's cores take thirty times as long over the C library's logarithms.
+void clearVectorRegisters()
+{
+#ifdef __AVX__
+    _mm256_zeroupper();
+#endif
+}
+
+} // namespace
 
 void parallelFor(std::size_t count, std::size_t grain,
                  const std::function<void(std::size_t begin, std::size_t end)>& body)
@@ -18,6 +34,7 @@ void parallelFor(std::size_t count, std::size_t grain,
     if (count <= grain || threadCount() == 1) {
         if (count > 0)
             body(0, count);
+        clearVectorRegisters();
         return;
     }
     // A waiting thread takes no unrelated task, so a caller may hold a lock or thread-local scratch. A
@@ -28,6 +45,7 @@ void parallelFor(std::size_t count, std::size_t grain,
             tbb::blocked_range<std::size_t>(0, (count + grain - 1) / grain),
             [&](const tbb::blocked_range<std::size_t>& pieces) {
                 body(pieces.begin() * grain, std::min(pieces.end() * grain, count));
+                clearVectorRegisters();
             },
             context);
     });

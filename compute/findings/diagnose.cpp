@@ -1,6 +1,6 @@
 #include "compute/findings/diagnose.h"
 
-#include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "compute/findings/examination.h"
 
 #include <utility>
@@ -35,27 +35,31 @@ namespace {
 /// What a test reads beside the fit and its sample of pages.
 enum class Reads { NoMore, Pages, Findings };
 
+/// Those that need no sample run while it is drawn.
+enum class Needs { Fit, Sample };
+
 struct PageTest {
     FindingKind kind; ///< it runs where this applies
     void (*run)(Examination&);
+    Needs needs = Needs::Fit;
     Reads reads = Reads::NoMore;
 };
 
 constexpr PageTest pageTests[] = {
     {FindingKind::Failed, findUnsoundPages},
-    {FindingKind::NonFinite, findNonFiniteValues, Reads::Pages},
+    {FindingKind::NonFinite, findNonFiniteValues, Needs::Fit, Reads::Pages},
     {FindingKind::DeadChannel, findDeadColumns},
-    {FindingKind::Clipping, findLimitedDrive, Reads::Findings},
-    {FindingKind::Sweep, findSweep},
-    {FindingKind::RepeatedInput, findRepeatedInput},
-    {FindingKind::Groups, findGroups},
-    {FindingKind::Drift, findDrift, Reads::Findings},
-    {FindingKind::InputTone, findInputTones, Reads::Pages},
+    {FindingKind::Clipping, findLimitedDrive, Needs::Fit, Reads::Findings},
+    {FindingKind::Sweep, findSweep, Needs::Sample},
+    {FindingKind::RepeatedInput, findRepeatedInput, Needs::Sample},
+    {FindingKind::Groups, findGroups, Needs::Sample},
+    {FindingKind::Drift, findDrift, Needs::Sample, Reads::Findings},
+    {FindingKind::InputTone, findInputTones, Needs::Sample, Reads::Pages},
     {FindingKind::Delay, findDelay},
-    {FindingKind::Leakage, findLeakage, Reads::Findings},
-    {FindingKind::Distortion, findDistortion},
-    {FindingKind::UnequalNoise, findUnequalNoise},
-    {FindingKind::Feedback, findFeedback, Reads::Findings},
+    {FindingKind::Leakage, findLeakage, Needs::Fit, Reads::Findings},
+    {FindingKind::Distortion, findDistortion, Needs::Sample},
+    {FindingKind::UnequalNoise, findUnequalNoise, Needs::Sample},
+    {FindingKind::Feedback, findFeedback, Needs::Fit, Reads::Findings},
     {FindingKind::Feedback, findLoopBetweenLines},
     {FindingKind::NoRelation, findNoRelation},
     {FindingKind::BelowPrecision, findRoundedColumns},
@@ -97,24 +101,36 @@ std::vector<Finding> diagnose(const Batch& batch, const Fit& fit, std::span<cons
     constexpr std::size_t leastPagesToShare = 1000;
     std::vector<std::vector<Finding>> found(
         only.empty() && fit.shape.pages >= leastPagesToShare ? tests.size() : 0);
-    if (!found.empty())
-        exam.prepare();
     // A file serves one reader at a time. A test that has run on no findings runs again if there are some by
     // its turn.
     const auto waitsItsTurn = [&](const PageTest& test) {
         return test.reads == Reads::Pages ? batch.readPages && !batch.onCard()
                                           : test.reads == Reads::Findings && !exam.findings.empty();
     };
-    parallelFor(found.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t index = begin; index < end; ++index) {
-            if (waitsItsTurn(tests[index]))
-                continue;
-            Examination own = exam;
-            own.findings.clear();
-            tests[index].run(own);
-            found[index] = std::move(own.findings);
-        }
-    });
+    const auto runAtOnce = [&](Needs needs) {
+        std::vector<std::size_t> chosen;
+        for (std::size_t index = 0; index < tests.size(); ++index)
+            if (tests[index].needs == needs && !waitsItsTurn(tests[index]))
+                chosen.push_back(index);
+        parallelFor(chosen.size(), 1, [&](std::size_t begin, std::size_t end) {
+            for (const std::size_t index : std::span(chosen).subspan(begin, end - begin)) {
+                Examination own = exam;
+                own.findings.clear();
+                tests[index].run(own);
+                found[index] = std::move(own.findings);
+            }
+        });
+    };
+    if (!found.empty())
+        sideBySide(
+            [&] {
+                std::ignore = exam.repeats();
+                runAtOnce(Needs::Sample);
+            },
+            [&] {
+                std::ignore = exam.curve();
+                runAtOnce(Needs::Fit);
+            });
     for (std::size_t index = 0; index < tests.size(); ++index)
         if (found.empty() || waitsItsTurn(tests[index]))
             tests[index].run(exam);

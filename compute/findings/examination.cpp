@@ -1,10 +1,12 @@
 #include "compute/findings/examination.h"
 
 #include "compute/base/order_statistics.h"
-#include "compute/base/parallel.h"
 #include "compute/base/wording.h"
 #include "compute/findings/page_sample.h"
 #include "compute/findings/residuals.h"
+
+#include <atomic>
+#include <mutex>
 
 namespace pagefit {
 namespace {
@@ -36,68 +38,77 @@ bool runsSmoothly(const Batch& batch, const Fit& fit, std::span<const std::size_
 
 } // namespace
 
+struct Examination::Known {
+    /// The first thread that asks for the value makes it.
+    template <class Value>
+    class OnDemand {
+    public:
+        template <class Make>
+        [[nodiscard]] const Value& get(Make make)
+        {
+            if (!m_made) {
+                const std::scoped_lock lock(m_making);
+                if (!m_made)
+                    m_value.emplace(make());
+                m_made = true;
+            }
+            return *m_value;
+        }
+
+    private:
+        std::atomic<bool> m_made = false;
+        std::mutex m_making;
+        std::optional<Value> m_value;
+    };
+
+    OnDemand<PageSample> sample;
+    OnDemand<std::vector<std::size_t>> curve;
+    OnDemand<std::vector<std::size_t>> repeats;
+    OnDemand<std::vector<double>> bands;
+};
+
 Examination::Examination(const Batch& pages, const Fit& answer)
-    : batch(pages), fit(answer), findings(pages.findings)
+    : batch(pages), fit(answer), findings(pages.findings), m_known(std::make_shared<Known>())
 {
     findings.insert(findings.end(), fit.summary.findings.begin(), fit.summary.findings.end());
 }
 
 const PageSample& Examination::sample()
 {
-    if (!m_sample) {
+    return m_known->sample.get([&] {
         const bool comparable = !rowsAre(Subject::Lines) &&
                                 fit.summary.relres.pages >= (method() != nullptr ? 1 : leastPooledPages);
-        m_sample = comparable ? std::make_shared<PageSample>(batch, fit)
-                              : std::make_shared<PageSample>(batch, fit, std::span<const std::size_t>(), 0);
-    }
-    return *m_sample;
+        return comparable ? PageSample(batch, fit)
+                          : PageSample(batch, fit, std::span<const std::size_t>(), 0);
+    });
 }
 
 const std::vector<std::size_t>& Examination::curve()
 {
-    if (m_curve)
-        return *m_curve;
-    std::vector<std::size_t> pages;
-    pages.reserve(batch.hasAxis ? fit.shape.pages : 0);
-    for (std::size_t page = 0; page < fit.shape.pages && batch.hasAxis; ++page)
-        if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
-            pages.push_back(page);
-    if (pages.size() < leastPooledPages || !(method() != nullptr || runsSmoothly(batch, fit, pages)))
-        pages.clear();
-    m_curve = std::make_shared<const std::vector<std::size_t>>(std::move(pages));
-    return *m_curve;
+    return m_known->curve.get([&] {
+        std::vector<std::size_t> pages = batch.hasAxis ? soundPages(fit) : std::vector<std::size_t>();
+        if (pages.size() < leastPooledPages || !(method() != nullptr || runsSmoothly(batch, fit, pages)))
+            pages.clear();
+        return pages;
+    });
 }
 
 const std::vector<std::size_t>& Examination::repeats()
 {
-    if (m_repeats)
-        return *m_repeats;
-    // The powers of a polynomial's variable are alike from row to row, too. Spectra are complex.
-    const auto& pages = sample().pages;
-    const bool spectra = !pages.empty() && !pages[pages.size() / 2].a.imag().isZero(0);
-    m_repeats = spectra ? sample().realisations() : std::vector<std::size_t>();
-    if (spectra && 2 * (m_repeats->back() + 1) > fit.shape.rows - fit.options.excludedRows.size())
-        m_repeats->clear();
-    return *m_repeats;
+    return m_known->repeats.get([&] {
+        // The powers of a polynomial's variable are alike from row to row, too. Spectra are complex.
+        const auto& pages = sample().pages;
+        const bool spectra = !pages.empty() && !pages[pages.size() / 2].a.imag().isZero(0);
+        std::vector<std::size_t> numbers = spectra ? sample().realisations() : std::vector<std::size_t>();
+        if (spectra && 2 * (numbers.back() + 1) > fit.shape.rows - fit.options.excludedRows.size())
+            numbers.clear();
+        return numbers;
+    });
 }
 
 const std::vector<double>& Examination::bands()
 {
-    if (m_bands.empty())
-        m_bands = pooledBands(batch, fit);
-    return m_bands;
-}
-
-void Examination::prepare()
-{
-    parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
-        if (begin == 0)
-            std::ignore = repeats();
-        if (end == 2) {
-            std::ignore = curve();
-            std::ignore = bands();
-        }
-    });
+    return m_known->bands.get([&] { return pooledBands(batch, fit); });
 }
 
 Severity Examination::severityOf(double effect)

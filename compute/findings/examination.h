@@ -18,7 +18,8 @@ inline constexpr std::size_t fewRows = 12;
 /// From this share on, X is wrong in a way that anyone sees in a plot.
 inline constexpr double plainlyWrong = 10 * negligibleEffect;
 
-/// A fit under diagnosis, and what the tests so far have found.
+/// A fit under diagnosis, and what the tests so far have found. Copies share what is worked out on demand,
+/// and each may go to a thread of its own.
 class Examination {
 public:
     Examination(const Batch& pages, const Fit& answer);
@@ -49,9 +50,6 @@ public:
     /// PageSample::realisations(), if most rows repeat another; otherwise none.
     [[nodiscard]] const std::vector<std::size_t>& repeats();
 
-    /// Works out the sample, the curve, the repeats and the bands side by side. Copies then share them.
-    void prepare();
-
     /// pooledBands()
     [[nodiscard]] const std::vector<double>& bands();
     /// Of what moves X by this share.
@@ -63,10 +61,9 @@ public:
     [[nodiscard]] Remedy usingMethod(std::string label, std::string name) const;
 
 private:
-    std::shared_ptr<const PageSample> m_sample;
-    std::shared_ptr<const std::vector<std::size_t>> m_curve;
-    std::optional<std::vector<std::size_t>> m_repeats;
-    std::vector<double> m_bands;
+    struct Known;
+
+    std::shared_ptr<Known> m_known;
 };
 
 /// For each row, the pages on which something was seen in it.

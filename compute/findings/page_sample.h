@@ -7,17 +7,22 @@
 namespace pagefit {
 
 /// One page, fitted afresh so that it shows what each row does. Its rows are weighted, and zero where left
-/// out.
+/// out. The numbers belong to its sample.
 struct SampledPage {
-    std::size_t page = 0;
-    Eigen::MatrixXcd a;
-    Eigen::MatrixXcd b;
-    Eigen::MatrixXcd
-        basis; ///< orthonormal: of A or, in a closed loop, of the part that the references explain
-    Eigen::MatrixXcd residual;
-    Eigen::VectorXd leverage;
-    Eigen::VectorXd precision; ///< for each output, 1 / the residual's variance; 0 where the fit is exact
+    using Matrix = Eigen::Map<Eigen::MatrixXcd>;
+    using Vector = Eigen::Map<Eigen::VectorXd>;
+
+    const std::size_t page; ///< const, since assigning to a page would overwrite its numbers
+    Matrix a;
+    Matrix b;
+    Matrix basis; ///< orthonormal: of A or, in a closed loop, of the part that the references explain
+    Matrix residual;
+    Vector leverage;
+    Vector precision; ///< for each output, 1 / the residual's variance; 0 where the fit is exact
 };
+
+/// The excited pages that have passed their check, in order.
+[[nodiscard]] std::vector<std::size_t> soundPages(const Fit& fit);
 
 /// Some pages that stand for all in the tests that pool over lines.
 struct PageSample {
@@ -29,7 +34,7 @@ struct PageSample {
     /// A spread of these pages, which are in order.
     PageSample(const Batch& batch, const Fit& fit, std::span<const std::size_t> candidates, std::size_t cells,
                std::span<const double> weights = {});
-    ~PageSample();
+    PageSample(PageSample&&) = default;
 
     /// Of each row, beside the usual one's; NaN for a row that is mostly left out.
     [[nodiscard]] std::vector<double> rowVariances() const;
@@ -42,6 +47,17 @@ struct PageSample {
 
     /// The pages on which a few rows carry the signal, as in a sweep, if that is so on over a quarter.
     [[nodiscard]] std::vector<std::size_t> pagesOnFewRows() const;
+
+private:
+    PageSample() = default;
+    void makeRoom(Pages rows);
+    [[nodiscard]] SampledPage pageAt(std::size_t place, std::size_t page);
+    void take(const Batch& batch, const Fit& fit, std::span<const std::size_t> chosen,
+              std::span<const double> weights);
+
+    Pages m_rows;
+    Buffer<Complex> m_fitted; ///< the basis and the residual of each page
+    Buffer<double> m_figures; ///< its leverage and precision
 };
 
 } // namespace pagefit

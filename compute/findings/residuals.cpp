@@ -1,5 +1,6 @@
 #include "compute/findings/residuals.h"
 
+#include "compute/base/count_rare.h"
 #include "compute/base/order_statistics.h"
 #include "compute/base/parallel.h"
 #include "compute/pages/provenance.h"
@@ -7,20 +8,54 @@
 #include <utility>
 
 namespace pagefit {
-namespace {
 
-/// Some pages' finite relres, and what can be told of them by themselves.
-struct ResidualPiece {
-    std::span<double> values;
-    std::size_t pages = 0;
-    double sum = 0;
-    double max = 0;
-    double squares = 0;    ///< about the mean of all
-    std::size_t below = 0; ///< the range that holds the median, to which `values` are then narrowed
-};
+Residuals::Residuals(const Fit& fit, PageCover cover, std::optional<std::size_t> output)
+    : m_fit(fit), m_cover(cover), m_firstOutput(output.value_or(0)),
+      m_outputs(output ? 1 : fit.shape.outputs), m_pagesInPiece(8192 / m_outputs + 1),
+      m_room(fit.shape.pages * m_outputs), m_pieces((fit.shape.pages + m_pagesInPiece - 1) / m_pagesInPiece)
+{
+    gather();
+}
+
+void Residuals::gather()
+{
+    const auto pieceFrom = [&](std::size_t firstPage) {
+        double* const values = &m_room[firstPage * m_outputs];
+        const std::size_t endPage = std::min(firstPage + m_pagesInPiece, m_fit.shape.pages);
+        std::size_t count = 0;
+        Piece piece;
+        for (std::size_t page = firstPage; page < endPage; ++page) {
+            if (m_cover == PageCover::Excited && m_fit.excited[page] == 0)
+                continue;
+            const std::size_t before = count;
+            for (const double relres :
+                 std::span(m_fit.relres).subspan(page * m_fit.shape.outputs + m_firstOutput, m_outputs))
+                if (std::isfinite(relres)) {
+                    values[count++] = relres;
+                    piece.sum += relres;
+                    piece.max = std::max(piece.max, relres);
+                }
+            piece.pages += count > before ? 1 : 0;
+        }
+        piece.values = {values, count};
+        return piece;
+    };
+    parallelFor(m_pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index)
+            m_pieces[index] = pieceFrom(index * m_pagesInPiece);
+    });
+}
+
+std::size_t Residuals::pages() const
+{
+    std::size_t count = 0;
+    for (const Piece& piece : m_pieces)
+        count += piece.pages;
+    return count;
+}
 
 /// A range that is all but sure to hold the median, and holds an eighth of many values.
-std::pair<double, double> rangeOfMedian(std::span<const ResidualPiece> pieces, std::size_t count)
+std::pair<double, double> Residuals::rangeOfMedian(std::size_t count) const
 {
     constexpr std::size_t drawn = 1024;
     // Four deviations of the median's rank among those drawn.
@@ -29,6 +64,7 @@ std::pair<double, double> rangeOfMedian(std::span<const ResidualPiece> pieces, s
         return {-HUGE_VAL, HUGE_VAL};
     std::vector<double> some;
     some.reserve(drawn);
+    std::span<const Piece> pieces = m_pieces;
     std::size_t before = 0;
     for (const std::size_t index : spreadIndices(count, drawn)) {
         for (; index >= before + pieces.front().values.size(); pieces = pieces.subspan(1))
@@ -41,59 +77,11 @@ std::pair<double, double> rangeOfMedian(std::span<const ResidualPiece> pieces, s
     return {middle[-margin], middle[margin]};
 }
 
-} // namespace
-
-ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::optional<std::size_t> output)
+void Residuals::narrow(std::pair<double, double> range, double mean)
 {
-    const std::size_t first = output.value_or(0);
-    const std::size_t outputs = output ? 1 : fit.shape.outputs;
-    // The pieces do not depend on the threads, and so neither do the sums.
-    const std::size_t perPiece = 8192 / outputs + 1;
-    std::vector<ResidualPiece> pieces((fit.shape.pages + perPiece - 1) / perPiece);
-    const auto forEachPiece = [&](const auto& visit) {
-        parallelFor(pieces.size(), 1, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t index = begin; index < end; ++index)
-                visit(pieces[index], index * perPiece);
-        });
-    };
-    Buffer<double> room(fit.shape.pages * outputs);
-    const auto gather = [&](ResidualPiece& piece, std::size_t firstPage) {
-        double* const values = &room[firstPage * outputs];
-        std::size_t count = 0;
-        ResidualPiece own;
-        for (std::size_t page = firstPage; page < std::min(firstPage + perPiece, fit.shape.pages); ++page) {
-            if (cover == PageCover::Excited && fit.excited[page] == 0)
-                continue;
-            const std::size_t before = count;
-            for (const double relres :
-                 std::span(fit.relres).subspan(page * fit.shape.outputs + first, outputs))
-                if (std::isfinite(relres)) {
-                    values[count++] = relres;
-                    own.sum += relres;
-                    own.max = std::max(own.max, relres);
-                }
-            own.pages += count > before ? 1 : 0;
-        }
-        own.values = {values, count};
-        piece = own;
-    };
-    forEachPiece(gather);
-
-    std::size_t count = 0;
-    ResidualStatistics statistics{0, 0, 0, 0, 0};
-    for (const ResidualPiece& piece : pieces) {
-        count += piece.values.size();
-        statistics.pages += piece.pages;
-        statistics.mean += piece.sum;
-        statistics.max = std::max(statistics.max, piece.max);
-    }
-    if (count == 0)
-        return {};
-    statistics.mean /= static_cast<double>(count);
-
-    for (std::pair range = rangeOfMedian(pieces, count);; range = {-HUGE_VAL, HUGE_VAL}) {
-        forEachPiece([range, mean = statistics.mean](ResidualPiece& piece, std::size_t) {
-            ResidualPiece own{piece.values};
+    parallelFor(m_pieces.size(), 1, [this, range, mean](std::size_t begin, std::size_t end) {
+        for (Piece& piece : std::span(m_pieces).subspan(begin, end - begin)) {
+            Piece own{piece.values};
             std::size_t kept = 0;
             for (const double value : own.values) {
                 own.squares += (value - mean) * (value - mean);
@@ -105,11 +93,29 @@ ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::opti
             }
             own.values = own.values.first(kept);
             piece = own;
-        });
+        }
+    });
+}
+
+ResidualStatistics Residuals::statistics() &&
+{
+    std::size_t count = 0;
+    ResidualStatistics statistics{pages(), 0, 0, 0, 0};
+    for (const Piece& piece : m_pieces) {
+        count += piece.values.size();
+        statistics.mean += piece.sum;
+        statistics.max = std::max(statistics.max, piece.max);
+    }
+    if (count == 0)
+        return {};
+    statistics.mean /= static_cast<double>(count);
+
+    for (std::pair range = rangeOfMedian(count);; range = {-HUGE_VAL, HUGE_VAL}) {
+        narrow(range, statistics.mean);
         std::vector<double> middling;
         std::size_t below = 0;
         double squares = 0;
-        for (const ResidualPiece& piece : pieces) {
+        for (const Piece& piece : m_pieces) {
             middling.insert(middling.end(), piece.values.begin(), piece.values.end());
             below += piece.below;
             squares += piece.squares;
@@ -123,55 +129,63 @@ ResidualStatistics residualStatistics(const Fit& fit, PageCover cover, std::opti
             statistics.deviation = std::sqrt(squares / static_cast<double>(count));
             return statistics;
         }
-        forEachPiece(gather);
+        gather();
     }
 }
 
 std::vector<double> pooledBands(const Labels& labels, const Fit& fit)
 {
-    const auto [m, n, k, pages] = fit.shape;
+    const std::size_t n = fit.shape.columns;
+    const std::size_t k = fit.shape.outputs;
+    const std::vector<std::size_t> pages =
+        spreadIndices(fit.shape.pages, methodOf(labels) != nullptr ? fit.shape.pages : 2048);
     std::vector<double> bands(k);
-    std::vector<double> sizes(k);
-    double known = 0;
-    double factor = NAN;
-    for (const std::size_t page : spreadIndices(pages, methodOf(labels) != nullptr ? pages : 2048))
-        for (std::size_t output = 0; output < k && fit.excited[page] != 0; ++output) {
-            if (const double freedom = fit.freedom[page * k + output];
-                std::exchange(known, freedom) != freedom)
-                factor = freedom * std::expm1(std::log(20) / freedom);
-            for (std::size_t input = 0; input < n; ++input) {
-                const double drive = fit.columnNorm[page * n + input];
-                const double error = drive * fit.standardError[fit.entry(page, input, output)];
-                if (!std::isfinite(factor * error))
-                    continue;
-                bands[output] += factor * error * error;
-                sizes[output] += std::norm(drive * fit.x[fit.entry(page, input, output)]);
+    parallelFor(k, 16384 / (pages.size() * n + 1) + 1, [&](std::size_t begin, std::size_t end) {
+        std::vector<double> squares(end - begin);
+        std::vector<double> sizes(end - begin);
+        double known = 0;
+        double factor = NAN;
+        for (const std::size_t page : pages)
+            for (std::size_t output = begin; output < end && fit.excited[page] != 0; ++output) {
+                if (const double freedom = fit.freedom[page * k + output];
+                    std::exchange(known, freedom) != freedom)
+                    factor = freedom * std::expm1(std::log(20) / freedom);
+                for (std::size_t input = 0; input < n; ++input) {
+                    const double drive = fit.columnNorm[page * n + input];
+                    const double error = drive * fit.standardError[fit.entry(page, input, output)];
+                    if (!std::isfinite(factor * error))
+                        continue;
+                    squares[output - begin] += factor * error * error;
+                    sizes[output - begin] += std::norm(drive * fit.x[fit.entry(page, input, output)]);
+                }
             }
-        }
-    for (std::size_t output = 0; output < k; ++output)
-        bands[output] = std::sqrt(bands[output] / sizes[output]);
+        for (std::size_t output = begin; output < end; ++output)
+            bands[output] = std::sqrt(squares[output - begin] / sizes[output - begin]);
+    });
     return bands;
 }
 
 std::vector<std::size_t> outputsFittedByChance(const Labels& labels, const Fit& fit)
 {
+    const bool allCount = allAre(fit.excited, 1) && countRare(fit.status, PageStatus::NonFinite) == 0;
     std::vector<std::size_t> pages;
-    pages.reserve(fit.shape.pages);
-    for (std::size_t page = 0; page < fit.shape.pages; ++page)
+    for (std::size_t page = 0; page < fit.shape.pages && !allCount; ++page)
         if (fit.excited[page] != 0 && fit.status[page] != PageStatus::NonFinite)
             pages.push_back(page);
+    std::vector<std::size_t> some = spreadIndices(allCount ? fit.shape.pages : pages.size(), 512);
+    for (std::size_t& place : some)
+        place = allCount ? place : pages[place];
     const auto inputs = static_cast<double>(fit.shape.columns);
     // Fifty times the share that chance relates, and within a tenth of the residual that it leaves.
     constexpr double mostRelated = 0.05;
     constexpr double leastOfChance = 0.9;
-    const std::vector<std::size_t> some = spreadIndices(pages.size(), 512);
     std::vector<std::size_t> outputs;
     for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
         std::vector<double> ratios;
         std::size_t related = 0;
-        for (const std::size_t index : some) {
-            const double freedom = fit.freedom[pages[index] * fit.shape.outputs + output];
-            const double square = std::pow(fit.relres[pages[index] * fit.shape.outputs + output], 2);
+        for (const std::size_t page : some) {
+            const double freedom = fit.freedom[page * fit.shape.outputs + output];
+            const double square = std::pow(fit.relres[page * fit.shape.outputs + output], 2);
             if (!(freedom > 0) || std::isnan(square))
                 continue;
             ratios.push_back(square * (freedom + inputs) / freedom);

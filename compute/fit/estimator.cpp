@@ -54,7 +54,7 @@ void countFreedom(Fit& fit)
     };
     const bool alike = fit.outlier.empty() && fit.rowWeights.size() <= shape.rows;
     parallelFor(
-        shape.pages, (alike ? 1 << 16 : 1 << 12) / shape.outputs, [&](std::size_t begin, std::size_t end) {
+        shape.pages, (alike ? 1 << 13 : 1 << 12) / shape.outputs, [&](std::size_t begin, std::size_t end) {
             const std::size_t step = alike ? end - begin : 1;
             for (std::size_t page = begin; page < end; page += step)
                 std::fill_n(&fit.freedom[page * shape.outputs], step * shape.outputs, freedomOf(page));

@@ -10,6 +10,7 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <array>
+#include <atomic>
 #include <numbers>
 #include <tuple>
 
@@ -62,26 +63,46 @@ void measureLevels(const Fit& fit, std::vector<PageLevel>& levels)
     }
 }
 
+/// The norms of one input, as long as its power varies by less than a gap.
+struct EvenNorms {
+    double least = HUGE_VAL;
+    double most = 0;
+
+    [[nodiscard]] bool admit(double norm)
+    {
+        if (norm >= least && norm <= most)
+            return true;
+        least = std::min(least, norm);
+        most = std::max(most, norm);
+        // The hundredth is more than rounding could add to a level.
+        return norm > 0 && std::pow(most / least, 2) < 0.99 * gapRatio;
+    }
+};
+
 /// Whether no input's power varies by as much as a gap. Then neither do the levels, which need not be
 /// measured.
 bool isEvenlyDriven(const Fit& fit)
 {
     const std::size_t n = fit.shape.columns;
-    for (std::size_t column = 0; column < n; ++column) {
-        double least = HUGE_VAL;
-        double most = 0;
-        for (std::size_t index = column; index < fit.columnNorm.size(); index += n) {
-            const double norm = fit.columnNorm[index];
-            if (norm >= least && norm <= most)
-                continue;
-            least = std::min(least, norm);
-            most = std::max(most, norm);
-            // The hundredth is more than rounding could add to a level.
-            if (!(norm > 0 && std::pow(most / least, 2) < 0.99 * gapRatio))
-                return false;
+    const std::size_t perPiece = 8192 / n + 1;
+    std::vector<EvenNorms> pieces((fit.shape.pages + perPiece - 1) / perPiece * n);
+    std::atomic<bool> even = true;
+    parallelFor(pieces.size(), n, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t piece = begin; piece < end && even; ++piece) {
+            const std::size_t first = piece / n * perPiece;
+            const std::size_t last = std::min(first + perPiece, fit.shape.pages);
+            EvenNorms norms;
+            std::size_t page = first;
+            while (page < last && norms.admit(fit.columnNorm[page * n + piece % n]))
+                ++page;
+            pieces[piece] = norms;
+            if (page < last)
+                even = false;
         }
-    }
-    return true;
+    });
+    for (std::size_t piece = n; piece < pieces.size() && even; ++piece)
+        even = pieces[piece % n].admit(pieces[piece].least) && pieces[piece % n].admit(pieces[piece].most);
+    return even;
 }
 
 /// The index of the first page of each group but the lowest.

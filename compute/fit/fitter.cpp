@@ -3,6 +3,7 @@
 #include "compute/base/count_rare.h"
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "compute/base/stopwatch.h"
 #include "compute/findings/diagnose.h"
 #include "compute/findings/residuals.h"
@@ -33,8 +34,10 @@ void settleErrors(const Batch& batch, Fit& fit)
     if (bare || fit.options.errors == ErrorSource::Scatter)
         takeErrorsFromScatter(batch, fit);
     else if (batch.errorWidening != 1)
-        for (double& error : fit.standardError)
-            error *= batch.errorWidening;
+        parallelFor(fit.standardError.size(), 8192, [&](std::size_t begin, std::size_t end) {
+            for (double& error : std::span(fit.standardError).subspan(begin, end - begin))
+                error *= batch.errorWidening;
+        });
     if (method != nullptr && !method->rounding.empty())
         allowForRounding(batch, fit);
 }
@@ -71,8 +74,13 @@ void summarise(const Batch& batch, Fit& fit, std::span<const FindingKind> only)
     counts.failed = countRare(fit.status, PageStatus::Failed);
     counts.ok = fit.status.size() - counts.rankDeficient - counts.nonFinite - counts.failed;
     counts.unexcited = countRare(fit.excited, 0);
-    fit.summary.relres = residualStatistics(fit, PageCover::Excited);
-    fit.summary.findings = diagnose(batch, fit, only);
+    // The findings need only the count of pages, and so need not wait for the median.
+    Residuals residuals(fit, PageCover::Excited);
+    fit.summary.relres = {residuals.pages()};
+    ResidualStatistics statistics;
+    sideBySide([&] { fit.summary.findings = diagnose(batch, fit, only); },
+               [&] { statistics = std::move(residuals).statistics(); }, fit.relres.size());
+    fit.summary.relres = statistics;
 }
 
 std::unique_ptr<Estimator> estimatorFor(const Batch& batch)

@@ -15,10 +15,7 @@ void takeErrorsFromRoughness(const Batch& batch, Fit& fit)
 {
     constexpr std::size_t order = 6;
     constexpr std::size_t reach = 15;
-    std::vector<std::size_t> pages;
-    for (std::size_t page = 0; page < fit.shape.pages; ++page)
-        if (fit.excited[page] != 0 && fit.status[page] == PageStatus::Ok)
-            pages.push_back(page);
+    std::vector<std::size_t> pages = soundPages(fit);
     std::ranges::sort(pages, {}, [&](std::size_t page) { return batch.axis[page]; });
     if (pages.size() <= order + reach)
         return;

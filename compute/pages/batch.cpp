@@ -1,17 +1,20 @@
 #include "compute/pages/batch.h"
 
-#include <fmt/core.h>
+#include "compute/base/side_by_side.h"
 
-#include <numeric>
+#include <boost/iterator/counting_iterator.hpp>
+#include <fmt/core.h>
 
 namespace pagefit {
 
 Batch labelled(Pages pages)
 {
     Batch batch{std::move(pages)};
-    batch.pageNumbers.resize(batch.shape.pages);
-    std::iota(batch.pageNumbers.begin(), batch.pageNumbers.end(), 1);
-    batch.axis.assign(batch.pageNumbers.begin(), batch.pageNumbers.end());
+    const boost::counting_iterator<std::int64_t, std::random_access_iterator_tag, std::ptrdiff_t> first(1);
+    const auto end = first + static_cast<std::ptrdiff_t>(batch.shape.pages);
+    // Counting is eight times as quick as other passes.
+    sideBySide([&] { batch.axis.assign(first, end); }, [&] { batch.pageNumbers.assign(first, end); },
+               batch.shape.pages / 8);
     for (std::size_t column = 1; column <= batch.shape.columns; ++column)
         batch.inputs.push_back({fmt::format("A{}", column), {}});
     for (std::size_t output = 1; output <= batch.shape.outputs; ++output)

@@ -91,11 +91,15 @@ double confidenceFactor(double freedom, bool real)
 Buffer<double> confidenceRadii(const Fit& fit)
 {
     Buffer<double> radii(fit.x.size());
-    parallelFor(fit.shape.pages, 4096, [&](std::size_t begin, std::size_t end) {
+    parallelFor(fit.shape.pages, 8192 / fit.entry(1, 0, 0), [&](std::size_t begin, std::size_t end) {
+        std::pair<float, bool> known{0.0F, false};
+        double factor = NAN;
         for (std::size_t page = begin; page < end; ++page) {
             const bool real = answerIsReal(fit, page);
             for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
-                const double factor = confidenceFactor(fit.freedom[page * fit.shape.outputs + output], real);
+                if (const std::pair kind{fit.freedom[page * fit.shape.outputs + output], real};
+                    std::exchange(known, kind) != kind)
+                    factor = confidenceFactor(kind.first, real);
                 for (std::size_t entry = fit.entry(page, 0, output); entry < fit.entry(page, 0, output + 1);
                      ++entry)
                     radii[entry] = factor * fit.standardError[entry];

@@ -1,7 +1,8 @@
 #include "compute/response/response.h"
 
+#include "compute/base/count_rare.h"
 #include "compute/base/errors.h"
-#include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "compute/fit/small_svd.h"
 #include "compute/pages/provenance.h"
 #include "compute/response/bands.h"
@@ -126,6 +127,8 @@ void Response::setBands(Shared<double> errors, Shared<double> radii)
 
 void Response::keepSound(std::span<const std::uint8_t> excited, std::span<const PageStatus> status)
 {
+    if (allAre(excited, 1) && allAre(status, PageStatus::Ok))
+        return;
     for (std::size_t line = 0; line < usable.size(); ++line)
         if ((line < excited.size() && excited[line] == 0) ||
             (line < status.size() && status[line] != PageStatus::Ok))
@@ -171,11 +174,18 @@ Shaping shapingOf(const Provenance& method, double lineSpacing)
 
 Response responseOf(const Batch& batch, const std::shared_ptr<const Fit>& fit, std::span<const double> gains)
 {
-    Response response{batch.axis, batch.inputs, batch.outputs, {fit->x, fit}};
-    response.setAxis(batch.hasAxis ? batch.axisChannel : pageNumberAxis);
-    response.setBands({fit->standardError, fit}, confidenceRadii(*fit));
-    response.usable.assign(fit->shape.pages, 1);
-    response.keepSound(fit->excited, fit->status);
+    Response response{{}, batch.inputs, batch.outputs, {fit->x, fit}};
+    sideBySide(
+        [&] {
+            response.hertz = batch.axis;
+            response.setAxis(batch.hasAxis ? batch.axisChannel : pageNumberAxis);
+            response.usable.assign(fit->shape.pages, 1);
+            response.keepSound(fit->excited, fit->status);
+        },
+        [&] {
+            response.setBands({fit->standardError, fit}, confidenceRadii(*fit));
+        },
+        fit->x.size());
     response.findings = fit->summary.findings;
     if (const Provenance* method = methodOf(batch)) {
         response.shaping = shapingOf(*method, response.lineSpacing());

@@ -124,6 +124,13 @@ static void refitsOnSeveralThreadsAfterCancel(void)
     pagefit_free_fitter(fitter);
     CHECK(fabs(slopeOn(first, 7) - 7) > 0.1);
     CHECK(((const double*)pagefit_get(first, "axis")->data)[PAGES - 1] == PAGES - 1);
+
+    static double x[PAGES][2];
+    static int64_t numbers[PAGES];
+    void* const targets[16] = {x, NULL, NULL, numbers};
+    CHECK(strstr(pagefit_text(first, "names"), "X stderr radius page ") != NULL);
+    CHECK(pagefit_copy_all(first, targets) == PAGEFIT_OK && pagefit_copy_all(first, NULL) == PAGEFIT_REFUSED);
+    CHECK(x[7][1] == slopeOn(first, 7) && numbers[7] == 7);
     pagefit_free(first);
 }
 

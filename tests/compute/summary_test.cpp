@@ -103,6 +103,24 @@ private slots:
             }
     }
 
+    void aGapIsFoundWhereverItLiesAmongManyPages()
+    {
+        // Each side is evenly driven, and the first two steps lie between the pieces of the threads.
+        for (const std::size_t firstWeak : {4097, 8194, 19'000}) {
+            Fit fit = makeFit({9, 2, 1, 20'000});
+            std::ranges::fill(fit.rank, 2);
+            std::ranges::fill(fit.status, PageStatus::Ok);
+            std::ranges::fill(fit.relres, 0.01);
+            fit.freedom.assign(fit.shape.pages, 7);
+            for (std::size_t page = 0; page < fit.shape.pages; ++page) {
+                fit.columnNorm[2 * page] = 1e-3 * (page < firstWeak ? 1 : 1e-3);
+                fit.columnNorm[2 * page + 1] = page < firstWeak ? 1 : 1e-3;
+            }
+            QCOMPARE(static_cast<std::size_t>(std::ranges::count(drivenPages(fit, DriveKind::Unknown), 1)),
+                     firstWeak);
+        }
+    }
+
     void aStrayPageInTheGapJoinsTheNearerGroup()
     {
         // Like a DC offset, page 0 fits well. It lies 10 dB over the noise and 20 under the drive.
@@ -205,4 +223,5 @@ PAGEFIT_SUITE(SummaryTest);
 
 } // namespace pagefit
 
+#include "compute/fit/excited.h"
 #include "summary_test.moc"

@@ -138,6 +138,14 @@ def borrow(given: Any, name: str, first: Any, column: bool = False) -> Operand:
     return Operand(capsule, (tensor.data or 0) + tensor.byte_offset, kind, shape, strides, tensor.device_id)
 
 
+def _exported(handle: Handle, view: bytes | int) -> Any:
+    """The capsule for a pagefit_array within a result."""
+    tensor = library.pagefit_dlpack(handle, view)
+    if not tensor:
+        raise MemoryError
+    return _new_capsule(tensor, _UNCLAIMED, _destructor)
+
+
 class CardArray:
     """A result for a library that pagefit does not know. Pass it to that library's from_dlpack()."""
 
@@ -155,19 +163,16 @@ class CardArray:
         # The numbers are final, so no stream has anything to wait for.
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError("A result of pagefit is shared where it lies, and not copied.")
-        tensor = library.pagefit_dlpack(self._handle, self._view.packed)
-        if not tensor:
-            raise MemoryError
-        return _new_capsule(tensor, _UNCLAIMED, _destructor)
+        return _exported(self._handle, self._view.packed)
 
 
 def share(handle: Handle, array: Array, like: Any, drop_last_axis: bool) -> Any:
     """The array, in the library that `like` is from."""
+    if torch := _torch_of(like):
+        tensor = torch.from_dlpack(_exported(handle, ctypes.addressof(array)))
+        return tensor.squeeze(-1) if drop_last_axis else tensor
     axes = array.axes - drop_last_axis
     shape, strides = array.shape[:axes], array.strides[:axes]
-    if torch := _torch_of(like):
-        view = Operand(handle, array.data or 0, array.type, tuple(shape), tuple(strides), array.card)
-        return torch.from_dlpack(CardArray(view, handle).__dlpack__())
     if hasattr(like, "__array_namespace__"):
         home = like.__array_namespace__()
     else:

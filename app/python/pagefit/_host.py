@@ -51,7 +51,21 @@ def borrow(given: Any, name: str, column: bool = False) -> Operand:
     return Operand(array, _address_of(array), kind, array.shape, array.strides, None)
 
 
+def _room_for(array: Array) -> NDArray[Any]:
+    return np.empty(array.shape[: array.axes], DTYPES[array.type - 1])
+
+
 def copy_of(handle: Handle, name: bytes, array: Array) -> NDArray[Any]:
-    copy = np.empty(array.shape[: array.axes], DTYPES[array.type - 1])
+    copy = _room_for(array)
     checked(library.pagefit_copy(handle, name, _address_of(copy)))
     return copy
+
+
+def copies_of(handle: Handle, arrays: list[Array]) -> list[NDArray[Any]]:
+    """Of all arrays of a result, in the order of its names."""
+    # The C library keeps twice its largest freed block. Without one as large as all copies together, it would hand
+    # them back to the system, and each call would take longer to map them than to fill them.
+    np.empty(sum(array.shape[0] * array.strides[0] for array in arrays if array.axes), np.uint8)
+    copies = [_room_for(array) for array in arrays]
+    checked(library.pagefit_copy_all(handle, (ctypes.c_void_p * len(copies))(*map(_address_of, copies))))
+    return copies

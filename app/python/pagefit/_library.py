@@ -70,11 +70,13 @@ def _load() -> ctypes.CDLL:
     loaded.pagefit_fit.argtypes = loaded.pagefit_response.argtypes = [*two_arrays, c_void_p]
     loaded.pagefit_model.argtypes = [POINTER(Lines), POINTER(Call), POINTER(c_void_p)]
     loaded.pagefit_series.argtypes = [c_void_p, c_void_p, c_size_t, POINTER(Call), POINTER(c_void_p)]
-    loaded.pagefit_get.argtypes = loaded.pagefit_text.argtypes = loaded.pagefit_dlpack.argtypes = [c_void_p, c_char_p]
+    loaded.pagefit_get.argtypes = loaded.pagefit_text.argtypes = [c_void_p, c_char_p]
+    loaded.pagefit_dlpack.argtypes = [c_void_p, c_void_p]
     loaded.pagefit_get.restype = loaded.pagefit_dlpack.restype = c_void_p
     loaded.pagefit_text.restype = loaded.pagefit_message.restype = loaded.pagefit_version.restype = c_char_p
     loaded.pagefit_value_kinds.restype = c_char_p
     loaded.pagefit_copy.argtypes = [c_void_p, c_char_p, c_size_t]
+    loaded.pagefit_copy_all.argtypes = [c_void_p, c_void_p]
     loaded.pagefit_free.argtypes = [c_void_p]
     loaded.pagefit_free.restype = None
     return loaded

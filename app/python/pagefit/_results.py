@@ -152,8 +152,14 @@ def fill(result: Result, handle: Handle, like: Any, vectors: tuple[str, ...] = (
     vars(result).update(result.summary)
     result.settings = json.loads(handle.text(b"settings"))
     result.verdict = handle.text(b"verdict").rstrip()
-    for name in handle.text(b"names").split():
-        setattr(result, name, array_of(handle, name.encode(), like, name in vectors))
+    names = handle.text(b"names").split()
+    arrays = [handle.array(name.encode()) for name in names]
+    if arrays[0].on_gpu:
+        for name, array in zip(names, arrays, strict=True):
+            setattr(result, name, _cuda.share(handle, array, like, name in vectors))
+    else:
+        for name, copy in zip(names, _host.copies_of(handle, arrays), strict=True):
+            setattr(result, name, copy[..., 0] if name in vectors else copy)
 
 
 # Both are called straight from the public functions, so that a warning points at the user's line.

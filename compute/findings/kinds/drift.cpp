@@ -28,7 +28,10 @@ std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
     constexpr double leastRows = 3;
     if (page.leverage.sum() < leastRows * page.leverage.squaredNorm())
         return trends;
+    trends.reserve(fit.entry(1, 0, 0));
+    const Eigen::MatrixXd residualPower = page.residual.cwiseAbs2();
     Eigen::VectorXcd later(rows);
+    Eigen::VectorXd laterPower(rows);
     for (Eigen::Index input = 0; input < page.a.cols(); ++input) {
         for (Eigen::Index row = 0; row < rows; ++row)
             later[row] =
@@ -39,10 +42,11 @@ std::vector<EntryTrend> trendsOf(const SampledPage& page, const Fit& fit)
                     page.basis.lazyProduct(page.basis.adjoint().lazyProduct(page.a.col(input)).eval()).eval();
         for (Eigen::Index index = 0; index < page.basis.cols(); ++index)
             later -= page.basis.col(index).dot(later) * page.basis.col(index);
-        const double energy = later.squaredNorm();
+        laterPower = later.cwiseAbs2();
+        const double energy = laterPower.sum();
         for (Eigen::Index output = 0; output < page.b.cols(); ++output) {
             const Complex shared = later.dot(page.residual.col(output));
-            const double scatter = later.cwiseAbs2().dot(page.residual.col(output).cwiseAbs2());
+            const double scatter = laterPower.dot(residualPower.col(output));
             // At 1%. The square of a real value has longer tails.
             const double limit = shared.imag() == 0 ? 6.6 : 4.6;
             if (page.precision[output] > 0 && scatter > 0)
@@ -58,10 +62,11 @@ std::vector<EntryTrend> trendsOf(const PageSample& sample, const Fit& fit)
     const std::vector<std::size_t> places =
         spreadIndices(sample.pages.size(), std::max<std::size_t>(20'000 / fit.shape.rows, 16));
     std::vector<std::vector<EntryTrend>> ofPage(places.size());
-    parallelFor(places.size(), 16, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t index = begin; index < end; ++index)
-            ofPage[index] = trendsOf(sample.pages[places[index]], fit);
-    });
+    parallelFor(places.size(), 4096 / (fit.shape.rows * fit.entry(1, 0, 0)),
+                [&](std::size_t begin, std::size_t end) {
+                    for (std::size_t index = begin; index < end; ++index)
+                        ofPage[index] = trendsOf(sample.pages[places[index]], fit);
+                });
     std::vector<EntryTrend> trends;
     for (const std::vector<EntryTrend>& some : ofPage)
         trends.insert(trends.end(), some.begin(), some.end());

@@ -13,13 +13,19 @@ constexpr std::size_t earlyLags = 30;
 /// A filter or a short lead of the output spreads the start of a response this far.
 constexpr int spreadLags = 5;
 
-/// Adds a line's part to the impulse response at the lags that follow `value`'s, each `step` further on.
-void addToLags(Complex value, Complex step, std::array<double, earlyLags>& response)
+/// Adds a line's parts to two stretches of the impulse response, at the lags that follow those of the values,
+/// each `step` further on. Each turn waits for the last, so two take no longer than one.
+void addToLags(Complex first, Complex second, Complex step, std::array<double, earlyLags>& ofFirst,
+               std::array<double, earlyLags>& ofSecond)
 {
-    for (double& sample : response) {
+    const auto turn = [step](Complex& value) {
         value = {value.real() * step.real() - value.imag() * step.imag(),
                  value.real() * step.imag() + value.imag() * step.real()};
-        sample += value.real();
+        return value.real();
+    };
+    for (std::size_t lag = 0; lag < earlyLags; ++lag) {
+        ofFirst[lag] += turn(first);
+        ofSecond[lag] += turn(second);
     }
 }
 
@@ -38,22 +44,27 @@ std::vector<PageWeights> weightsOfPages(std::span<const double> axis, std::span<
 {
     const std::size_t last = lines.back();
     std::vector<PageWeights> weights(last + 1);
-    for (std::size_t page = 0, above = 1; page <= last; ++page) {
-        above += page > lines[above] ? 1 : 0;
+    const auto weightsAt = [&](std::size_t page) -> PageWeights {
+        const auto above =
+            static_cast<std::size_t>(std::lower_bound(lines.begin() + 1, lines.end(), page) - lines.begin());
         const double way =
             (axis[page] - axis[lines[above - 1]]) / (axis[lines[above]] - axis[lines[above - 1]]);
         // Each line stands for the axis halfway to its neighbours, and the first for all below it too.
         const double width = (axis[std::min(page + 1, last)] - (page == 0 ? -axis[0] : axis[page - 1])) / 2 *
                              static_cast<double>(last) / axis[last];
         const double angle = -std::numbers::pi * axis[page] / axis[last];
-        weights[page] = {above,
-                         std::max(way, 0.0),
-                         width,
-                         width * std::pow(std::cos(angle / 2), 4),
-                         std::polar(1.0, angle),
-                         std::polar(1.0, angle * spreadLags),
-                         std::polar(1.0, angle * static_cast<double>(last) / 2)};
-    }
+        return {above,
+                std::max(way, 0.0),
+                width,
+                width * std::pow(std::cos(angle / 2), 4),
+                std::polar(1.0, angle),
+                std::polar(1.0, angle * spreadLags),
+                std::polar(1.0, angle * static_cast<double>(last) / 2)};
+    };
+    parallelFor(weights.size(), 256, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page)
+            weights[page] = weightsAt(page);
+    });
     return weights;
 }
 
@@ -88,8 +99,7 @@ double earlyShare(const Examination& exam, std::span<const std::size_t> lines,
             forEarlier += value * page.toEarlier;
         }
         const Complex step = (block.front().step + block.back().step) / 2.0;
-        addToLags(forEarly, step, early);
-        addToLags(forEarlier, step, earlier);
+        addToLags(forEarly, forEarlier, step, early, earlier);
     }
     // The lowest lines are guessed. A slow system can be far from that guess, which then shifts all lags
     // alike.

@@ -35,56 +35,64 @@ void scoreByAgreement(std::span<RowGain> gains)
         row.score = std::fmax(row.score, std::abs(row.gain) / noise);
 }
 
+/// For each row, the sums of `Count` terms over the pages. add(page, row, sums) adds those of one.
+template <int Count, class Add>
+Eigen::Array<double, Count, Eigen::Dynamic> sumOverPages(const PageSample& sample, Add add)
+{
+    using Sums = Eigen::Array<double, Count, Eigen::Dynamic>;
+    const Eigen::Index rows = sample.pages.front().b.rows();
+    // The pieces do not depend on the threads, and so neither do the sums.
+    const std::size_t perPiece = std::max<std::size_t>(4096 / rows, 8);
+    std::vector<Sums> pieces((sample.pages.size() + perPiece - 1) / perPiece);
+    parallelFor(sample.pages.size(), perPiece, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t place = begin; place < end; ++place) {
+            Sums& sums = pieces[place / perPiece];
+            if (place % perPiece == 0)
+                sums.setZero(Count, rows);
+            for (Eigen::Index row = 0; row < rows; ++row)
+                add(sample.pages[place], row, &sums(0, row));
+        }
+    });
+    for (std::size_t piece = 1; piece < pieces.size(); ++piece)
+        pieces.front() += pieces[piece];
+    return std::move(pieces.front());
+}
+
 std::vector<RowGain> rowGains(const PageSample& sample, Eigen::Index output)
 {
-    const Eigen::Index rows = sample.pages.front().b.rows();
-    Eigen::ArrayXd weight(rows);
-    Eigen::ArrayXd shared(rows);
-    Eigen::ArrayXd scatter(rows);
-    const auto sumRows = [&](Eigen::Index first, Eigen::Index count) {
-        // Sums of their own, so that the threads share no line of the cache.
-        Eigen::ArrayXd ownWeight = Eigen::ArrayXd::Zero(count);
-        Eigen::ArrayXd ownShared = Eigen::ArrayXd::Zero(count);
-        Eigen::ArrayXd ownScatter = Eigen::ArrayXd::Zero(count);
-        for (const SampledPage& page : sample.pages)
-            for (Eigen::Index row = 0; row < count; ++row) {
-                const Complex residual = page.residual(first + row, output);
-                const Complex fitted = page.b(first + row, output) - residual;
-                const double precision = page.precision[output];
-                ownWeight[row] += precision * std::norm(fitted);
-                ownShared[row] +=
-                    precision * (fitted.real() * residual.real() + fitted.imag() * residual.imag());
-            }
-        // The noise is what each row's own gain leaves, or a few lines could never tell a change from it.
-        const Eigen::ArrayXd ownGain = ownShared / ownWeight;
-        for (const SampledPage& page : sample.pages)
-            for (Eigen::Index row = 0; row < count; ++row) {
-                const Complex residual = page.residual(first + row, output);
-                const Complex fitted = page.b(first + row, output) - residual;
-                ownScatter[row] += std::pow(page.precision[output], 2) * std::norm(fitted) *
-                                   std::norm(residual - ownGain[row] * fitted);
-            }
-        weight.segment(first, count) = ownWeight;
-        shared.segment(first, count) = ownShared;
-        scatter.segment(first, count) = ownScatter;
-    };
-    parallelFor(rows, 8192 / sample.pages.size() + 4, [&](std::size_t begin, std::size_t end) {
-        sumRows(static_cast<Eigen::Index>(begin), static_cast<Eigen::Index>(end - begin));
-    });
+    const Eigen::Array2Xd moments =
+        sumOverPages<2>(sample, [output](const SampledPage& page, Eigen::Index row, double* sums) {
+            const Complex residual = page.residual(row, output);
+            const Complex fitted = page.b(row, output) - residual;
+            const double precision = page.precision[output];
+            sums[0] += precision * std::norm(fitted);
+            sums[1] += precision * (fitted.real() * residual.real() + fitted.imag() * residual.imag());
+        });
+    const Eigen::Index rows = moments.cols();
+    const Eigen::ArrayXd weight = moments.row(0);
+    const Eigen::ArrayXd shared = moments.row(1);
     const Eigen::ArrayXd gain = shared / weight;
+    // The noise is what each row's own gain leaves, or a few lines could never tell a change from it.
+    const auto scatter = sumOverPages<1>(sample, [&](const SampledPage& page, Eigen::Index row, double* sum) {
+        const Complex residual = page.residual(row, output);
+        const Complex fitted = page.b(row, output) - residual;
+        *sum += std::pow(page.precision[output], 2) * std::norm(fitted) *
+                std::norm(residual - gain[row] * fitted);
+    });
     const double freedom = 2 - shareOf(1, sample.pages.size());
     // In a closed loop the residual holds the disturbance, which gives all rows a gain alike.
-    const double common = shared.sum() / weight.sum();
-    shared -= common * weight;
+    const double total = weight.sum();
+    const double common = shared.sum() / total;
     std::vector<RowGain> gains;
     // A row with under this share of the usual signal has 4.5 times the others' error, and so no gain to
     // tell.
     constexpr double leastWeight = 0.05;
     for (Eigen::Index row = 0; row < rows; ++row)
-        if (weight[row] > leastWeight * weight.mean())
+        if (const double own = shared[row] - common * weight[row];
+            weight[row] > leastWeight * (total / static_cast<double>(rows)))
             gains.push_back({static_cast<std::size_t>(row), gain[row] - common,
-                             shared[row] == 0 ? 0 : std::abs(shared[row]) / std::sqrt(scatter[row] / freedom),
-                             weight[row] / weight.sum()});
+                             own == 0 ? 0 : std::abs(own) / std::sqrt(scatter[row] / freedom),
+                             weight[row] / total});
     std::ranges::sort(gains, {}, &RowGain::gain);
     scoreByAgreement(gains);
     return gains;

@@ -24,19 +24,21 @@ std::vector<std::size_t> noisyPages(const Fit& fit)
 
     std::vector<std::uint8_t> noisy(pages.size());
     parallelFor(pages.size(), 1024, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t index = begin; index < end; ++index) {
-            const std::size_t first = index - std::min(index, reach);
-            const std::size_t last = std::min(index + reach, pages.size() - 1);
-            for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
-                const auto relres = [&](std::size_t at) {
-                    return fit.relres[pages[at] * fit.shape.outputs + output];
-                };
+        const std::size_t from = begin - std::min(begin, reach);
+        std::vector<double> relres(std::min(end + reach, pages.size()) - from);
+        for (std::size_t output = 0; output < fit.shape.outputs; ++output) {
+            for (std::size_t at = 0; at < relres.size(); ++at)
+                relres[at] = fit.relres[pages[from + at] * fit.shape.outputs + output];
+            for (std::size_t at = begin - from; at < end - from; ++at) {
+                const std::size_t first = at - std::min(at, reach);
+                const std::size_t last = std::min(at + reach, relres.size() - 1);
                 // A value is over the median of others when over half of them lie below it.
-                std::size_t farBelow = 0;
-                for (std::size_t other = first; other <= last; ++other)
-                    farBelow += leastOverMedian * relres(other) < relres(index) ? 1 : 0;
-                if (2 * farBelow > last - first && relres(index) > leastNoise)
-                    noisy[index] = 1;
+                const std::size_t needed = (last - first) / 2 + 1;
+                std::size_t others = 0;
+                for (std::size_t other = first; other <= last && others + needed <= last - first + 1; ++other)
+                    others += leastOverMedian * relres[other] < relres[at] ? 0 : 1;
+                if (others + needed <= last - first + 1 && relres[at] > leastNoise)
+                    noisy[from + at] = 1;
             }
         }
     });

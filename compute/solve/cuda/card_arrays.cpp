@@ -1,5 +1,6 @@
 #include "compute/solve/cuda/card_arrays.h"
 
+#include "compute/base/count_rare.h"
 #include "compute/solve/check/careful.h"
 #include "compute/solve/check/host_arrays.h"
 #include "compute/solve/cuda/launcher.h"
@@ -142,14 +143,12 @@ void forEachUndecidedRun(const Pages& onCard, std::span<const std::uint8_t> stat
     // A fetch of its own costs about as much as passing an eighth of a full one along.
     const std::size_t longestGap = onCard.pagesPerRead / 8;
     PageRange run;
-    for (std::size_t page = 0; page < status.size(); ++page) {
-        if (status[page] != statusUndecided)
-            continue;
+    forEachRare(status, statusUndecided, [&](std::size_t page) {
         if (run.count > 0 && (page - run.end() > longestGap || page - run.first >= onCard.pagesPerRead))
             visit(std::exchange(run, {}));
         run.first = run.count > 0 ? run.first : page;
         run.count = page + 1 - run.first;
-    }
+    });
     if (run.count > 0)
         visit(run);
 }

@@ -55,7 +55,7 @@ const void* backToBack(const Matrices& side, const Matrices& layout, Shape shape
 GpuSolver::GpuSolver(const Pages& batch, Card& card, const CardLimits& limits)
     : m_card(card), m_borrowed(batch.onCard() ? batch.view : std::nullopt), m_pages(batch.shape.pages),
       m_room(m_borrowed ? batch.shape : roomFor(wholeBlock(batch), limits.freeBytes)),
-      m_resident(holdsWholeBatch() ? m_pages : 0, m_borrowed ? 1 : 0), m_stream(streamFor(card, m_borrowed)),
+      m_resident(holdsWholeBatch() && !m_borrowed ? m_pages : 0), m_stream(streamFor(card, m_borrowed)),
       m_inputs(m_borrowed ? CardInputs(card, *m_borrowed)
                           : CardInputs(card, wholeBlock(batch), m_room.pages)),
       m_results(card, m_room), m_launcher(card, limits, stream())
@@ -133,8 +133,9 @@ std::size_t GpuSolver::uploadAndLaunch(const Plan& plan, const PageBlock& block,
     pages.weightStep = static_cast<int>(block.weightStep);
 
     const auto resident =
-        holdsWholeBatch() ? std::span(m_resident).subspan(place, count) : std::span<std::uint8_t>();
-    const bool missing = resident.empty() || std::ranges::find(resident, 0) != resident.end();
+        m_resident.empty() ? std::span<std::uint8_t>() : std::span(m_resident).subspan(place, count);
+    const bool missing =
+        !m_borrowed && (resident.empty() || std::ranges::find(resident, 0) != resident.end());
     // A part must have enough pages to fill the card.
     const std::size_t perPart =
         2 * Transfers::slotBytes / std::max<std::size_t>(pages.a.pageStep + pages.b.pageStep, 1);
@@ -198,7 +199,9 @@ std::unique_ptr<Solver> makeGpuSolver(const Pages& batch, CardChoice card)
 {
     Card& chosen = Card::chosen(batch.onCard() ? cardHolding(batch.view->a.data) : card);
     CardLimits limits = chosen.limits();
-    limits.freeBytes = chosen.freeBytes();
+    // Small pages that lie on the card need next to no room, and asking takes as long as their fit.
+    const bool needsRoom = !batch.onCard() || planFit(batch.shape).family != KernelFamily::SmallFit;
+    limits.freeBytes = needsRoom ? chosen.freeBytes() : chosen.totalBytes() / 2;
     return std::make_unique<GpuSolver>(batch, chosen, limits);
 }
 

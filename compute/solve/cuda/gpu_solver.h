@@ -37,7 +37,7 @@ private:
     std::optional<PageView> m_borrowed;
     std::size_t m_pages;
     Shape m_room;
-    std::vector<std::uint8_t> m_resident; ///< for each page, where the whole batch has room
+    std::vector<std::uint8_t> m_resident; ///< for each page, where the whole batch is uploaded
     bool m_anyUploaded = false;
     std::shared_ptr<CUstream_st> m_stream;
     CardInputs m_inputs;

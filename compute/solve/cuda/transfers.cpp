@@ -22,20 +22,39 @@ struct SlotPiece {
 
 using SlotLoad = std::vector<SlotPiece>;
 
-std::vector<SlotLoad> packIntoSlots(std::span<const Transfers::Copy> copies)
+std::size_t bytesIn(std::span<const Transfers::Copy> copies)
 {
+    std::size_t bytes = 0;
+    for (const Transfers::Copy& copy : copies)
+        bytes += copy.bytes;
+    return bytes;
+}
+
+/// The driver's own copy is then over before a second thread has woken, and waits behind no other transfer.
+bool isSmall(std::span<const Transfers::Copy> copies)
+{
+    return copies.size() <= 2 && bytesIn(copies) <= std::size_t{128} << 10;
+}
+
+/// The bus and the cores overlap only from one load to the next, so a few megabytes make several too.
+std::vector<SlotLoad> packIntoSlots(std::span<const Transfers::Copy> copies, std::size_t slots)
+{
+    constexpr std::size_t alignment = 256;
+    constexpr std::size_t leastBytes = std::size_t{2} << 20;
+    const std::size_t loadBytes = std::clamp(
+        (bytesIn(copies) / slots / alignment + copies.size()) * alignment, leastBytes, Transfers::slotBytes);
     std::vector<SlotLoad> loads;
-    std::size_t used = Transfers::slotBytes;
+    std::size_t used = loadBytes;
     for (const Transfers::Copy& copy : copies)
         for (std::size_t done = 0; done < copy.bytes;) {
-            if (used >= Transfers::slotBytes) {
+            if (used >= loadBytes) {
                 loads.emplace_back();
                 used = 0;
             }
-            const std::size_t bytes = std::min(copy.bytes - done, Transfers::slotBytes - used);
+            const std::size_t bytes = std::min(copy.bytes - done, loadBytes - used);
             loads.back().push_back({static_cast<std::byte*>(copy.target) + done,
                                     static_cast<const std::byte*>(copy.source) + done, used, bytes});
-            used += (bytes + 255) / 256 * 256;
+            used += (bytes + alignment - 1) / alignment * alignment;
             done += bytes;
         }
     return loads;
@@ -58,7 +77,7 @@ enum class Toward { Slot, Host };
 
 void copyOnAllCores(const SlotLoad& load, std::byte* slot, Toward toward)
 {
-    parallelFor(load.back().offset + load.back().bytes, std::size_t{128} << 10,
+    parallelFor(load.back().offset + load.back().bytes, std::size_t{64} << 10,
                 [&](std::size_t begin, std::size_t end) {
                     for (const SlotPiece& piece : load) {
                         const std::size_t from = std::max(begin, piece.offset);
@@ -93,8 +112,15 @@ Transfers::Slot& Transfers::freeSlot()
 
 void Transfers::upload(std::span<const Copy> copies, CUstream user)
 {
+    if (isSmall(copies)) {
+        for (const Copy& copy : copies)
+            if (copy.bytes > 0)
+                m_card.call("upload data", cudaDriver().upload, addressOf(copy.target), copy.source,
+                            copy.bytes, user);
+        return;
+    }
     const std::scoped_lock lock(m_mutex);
-    for (const SlotLoad& load : packIntoSlots(copies)) {
+    for (const SlotLoad& load : packIntoSlots(copies, m_slots.size())) {
         const Slot& slot = freeSlot();
         copyOnAllCores(load, slot.memory, Toward::Slot);
         for (const SlotPiece& piece : load)
@@ -107,24 +133,33 @@ void Transfers::upload(std::span<const Copy> copies, CUstream user)
 
 void Transfers::download(std::span<const Copy> copies, CUstream user)
 {
+    // The threads wake while the card finishes.
+    if (!isSmall(copies))
+        parallelFor(threadCount(), 1, [](std::size_t /*begin*/, std::size_t /*end*/) {});
     m_card.wait(user);
+    if (isSmall(copies)) {
+        for (const Copy& copy : copies)
+            if (copy.bytes > 0)
+                m_card.call("download results", cudaDriver().download, copy.target, addressOf(copy.source),
+                            copy.bytes, user);
+        m_card.wait(user);
+        return;
+    }
     const std::scoped_lock lock(m_mutex);
-    const std::vector<SlotLoad> loads = packIntoSlots(copies);
-    // Each load crosses the bus while the one before it is unpacked.
-    const Slot* arriving = nullptr;
-    for (std::size_t index = 0; index <= loads.size(); ++index) {
-        const Slot* previous = arriving;
-        if (index < loads.size()) {
-            arriving = &freeSlot();
-            for (const SlotPiece& piece : loads[index])
-                m_card.call("download results", cudaDriver().download, arriving->memory + piece.offset,
+    const std::vector<SlotLoad> loads = packIntoSlots(copies, m_slots.size());
+    // The next loads cross the bus while one is unpacked.
+    std::vector<const Slot*> slots;
+    for (std::size_t index = 0; index < loads.size(); ++index) {
+        while (slots.size() < std::min(index + m_slots.size(), loads.size())) {
+            const Slot& slot = freeSlot();
+            for (const SlotPiece& piece : loads[slots.size()])
+                m_card.call("download results", cudaDriver().download, slot.memory + piece.offset,
                             addressOf(piece.source), piece.bytes, m_stream);
-            m_card.call("record an event", cudaDriver().recordEvent, arriving->done, m_stream);
+            m_card.call("record an event", cudaDriver().recordEvent, slot.done, m_stream);
+            slots.push_back(&slot);
         }
-        if (previous != nullptr) {
-            m_card.call("download results", cudaDriver().waitForEvent, previous->done);
-            copyOnAllCores(loads[index - 1], previous->memory, Toward::Host);
-        }
+        m_card.call("download results", cudaDriver().waitForEvent, slots[index]->done);
+        copyOnAllCores(loads[index], slots[index]->memory, Toward::Host);
     }
 }
 

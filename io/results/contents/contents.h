@@ -10,7 +10,7 @@
 namespace pagefit {
 
 /// Both borrow from the outcome's response, fit and model, but not from its input.
-[[nodiscard]] Dataset resultDataset(const Outcome& outcome);
+[[nodiscard]] Dataset resultDataset(const Outcome& outcome, std::size_t firstPageNumber = 1);
 /// A matrix of the state space is an array of its rows or, for a format that puts pages last, of its columns.
 [[nodiscard]] Dataset modelDataset(const Outcome& outcome, Layout layout);
 

@@ -1,4 +1,4 @@
-#include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "io/results/contents/contents.h"
 
 #include <nlohmann/json.hpp>
@@ -13,15 +13,10 @@ std::span<const Stored> bytesAs(const Values& values)
     return {reinterpret_cast<const Stored*>(values.data()), values.size()};
 }
 
-void addFigures(Dataset& dataset, const Outcome& outcome)
+void addFigures(Dataset& dataset, const Outcome& outcome, Buffer<double> digits)
 {
     const Fit& fit = *outcome.fit;
     const auto [m, n, k, pages] = fit.shape;
-    Buffer<double> digits(pages);
-    parallelFor(pages, 4096, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t page = begin; page < end; ++page)
-            digits[page] = fit.digits(page);
-    });
     dataset.arrays.insert(dataset.arrays.end(), {{"relres", fit.relres, {k}},
                                                  {"rank", fit.rank},
                                                  {"cond", fit.cond},
@@ -38,9 +33,26 @@ void addFigures(Dataset& dataset, const Outcome& outcome)
 
 } // namespace
 
-Dataset resultDataset(const Outcome& outcome)
+Dataset resultDataset(const Outcome& outcome, std::size_t firstPageNumber)
 {
-    Dataset dataset{.texts = {{"settings", jsonText(resultSettings(outcome))}}, .matStruct = "fit"};
+    const Batch& batch = outcome.batch();
+    Dataset dataset{.matStruct = "fit"};
+    Buffer<std::int64_t> numbers(batch.pageNumbers.size());
+    Buffer<double> axis(numbers.size());
+    Buffer<double> digits(outcome.fit ? numbers.size() : 0);
+    const auto fill = [&](std::size_t begin, std::size_t end) {
+        for (std::size_t page = begin; page < end; ++page) {
+            numbers[page] = static_cast<std::int64_t>(batch.pageNumbers[page] - 1 + firstPageNumber);
+            axis[page] = batch.axis[page];
+            if (outcome.fit)
+                digits[page] = outcome.fit->digits(page);
+        }
+    };
+    sideBySide(
+        [&] {
+            dataset.texts = {{"settings", jsonText(resultSettings(outcome))}};
+        },
+        [&] { parallelFor(numbers.size(), 1024, fill); }, numbers.size());
     const auto addEntries = [&](const Response& response, const std::string& name,
                                 const std::string& prefix) {
         const std::vector shape{response.inputs.size(), response.outputs.size()};
@@ -52,14 +64,13 @@ Dataset resultDataset(const Outcome& outcome)
                                {prefix + "radius", none.empty() ? response.radius : none, shape}});
     };
     addEntries(outcome.response, "X", "");
-    const std::vector<std::size_t>& numbers = outcome.batch().pageNumbers;
     dataset.arrays.insert(
         dataset.arrays.end(),
-        {{"page", dataset.keep(std::vector<std::int64_t>(numbers.begin(), numbers.end()))},
-         {"axis", dataset.keep(outcome.batch().axis)},
+        {{"page", dataset.keep(std::move(numbers))},
+         {"axis", dataset.keep(std::move(axis))},
          {"excited", bytesAs<Flag>(outcome.fit ? outcome.fit->excited : outcome.response.usable)}});
     if (outcome.fit)
-        addFigures(dataset, outcome);
+        addFigures(dataset, outcome, std::move(digits));
     if (outcome.response.sensitivity)
         addEntries(*outcome.response.sensitivity, "sensitivity", "sensitivity_");
     if (outcome.loop) {
