@@ -6,6 +6,8 @@
 /// Real transforms on a card, with FFTW's signs. They need nothing of NVIDIA's but the driver.
 namespace pagefit {
 
+struct Trend;
+
 /// False for a length with a large prime factor.
 [[nodiscard]] bool cardTransforms(std::size_t length);
 
@@ -23,6 +25,10 @@ struct RowTreatment {
     double scale = 1;
     bool emptyAtZero = false;
 };
+
+/// Of so many rows, whose addresses lie on the card. Null where there is none to take out.
+[[nodiscard]] std::shared_ptr<Trend> trendsOnCard(CardQueue& card, const double* const* rows,
+                                                  std::size_t count, std::size_t length, Detrend detrend);
 
 /// Transforms the rows of this length that start at these addresses.
 void transformOnCard(CardQueue& card, std::span<const double* const> rows, std::size_t length,

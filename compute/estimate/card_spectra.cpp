@@ -13,17 +13,6 @@ ForeignArray pagesFrom(const Complex* first, Shape shape, std::size_t columns)
     return {first, packed.element, packed.rowStep, packed.columnStep, 1, {shape.pages}, {packed.pageStep}};
 }
 
-CardQueue* holderOf(const Batch& spectra, const SamplesOnCard* card)
-{
-    return card != nullptr && spectra.view ? card->queue.get() : nullptr;
-}
-
-const Pair<double>* firstValueOf(const Batch& spectra, bool ofA)
-{
-    return static_cast<const Pair<double>*>(spectra.view ? (ofA ? spectra.view->a : spectra.view->b).data
-                                                         : (ofA ? spectra.a : spectra.b).data());
-}
-
 } // namespace
 
 Effort effortOfRows(const Study& study, const Cut& cut)
@@ -49,9 +38,11 @@ CardSpectra::CardSpectra(const Study& study, std::shared_ptr<CardQueue> card,
     const auto transform = [&](std::span<const SampleArray> role, Complex* pages) {
         std::vector<const double*> rows;
         rows.reserve(role.size() * cut.rows.size());
-        for (const SampleArray& channel : role)
+        for (const SampleArray& channel : role) {
+            const double* const samples = channel.onCard();
             for (const Excerpt& row : cut.rows)
-                rows.push_back(channel.onCard() + study.recording.indexOf(row));
+                rows.push_back(samples + study.recording.indexOf(row));
+        }
         transformOnCard(*m_card, rows, cut.length, {detrend, window, 1, isEmptyAtZero(cut, detrend)},
                         {pages, rows.size(), 1});
     };
@@ -83,25 +74,36 @@ void CardSpectra::handTo(Batch& batch) const
     batch.owner = m_a;
 }
 
-Buffer<Complex> valuesAt(const Batch& spectra, const SamplesOnCard* card, bool ofA,
-                         std::span<const std::size_t> lines, std::span<const std::size_t> places)
+PagePlaces placesIn(const Batch& spectra, bool ofA, std::vector<std::size_t> places)
 {
-    Buffer<Complex> values(lines.size() * places.size());
-    ArrayPlaces arrays(holderOf(spectra, card));
-    arrays.run(PickValues{firstValueOf(spectra, ofA), ofA ? spectra.aPerPage() : spectra.bPerPage(),
-                          arrays.given(lines), arrays.given(places), places.size(),
-                          arrays.wanted<Pair<double>>(values)},
-               values.size());
-    arrays.collect();
-    return values;
+    const void* const first =
+        spectra.view ? (ofA ? spectra.view->a : spectra.view->b).data : (ofA ? spectra.a : spectra.b).data();
+    return {first, ofA ? spectra.aPerPage() : spectra.bPerPage(), std::move(places)};
 }
 
-Buffer<double> powersAt(const Batch& spectra, const SamplesOnCard* card, std::span<const std::size_t> places)
+std::vector<Buffer<Complex>> valuesAt(CardQueue* card, std::span<const PagePlaces> sources,
+                                      std::span<const std::size_t> pages)
 {
-    Buffer<double> powers(spectra.shape.pages);
-    ArrayPlaces arrays(holderOf(spectra, card));
-    arrays.run(SumPowers{firstValueOf(spectra, false), spectra.bPerPage(), arrays.given(places),
-                         places.size(), arrays.wanted<double>(powers)},
+    std::vector<Buffer<Complex>> all(sources.size());
+    ArrayPlaces arrays(card);
+    const std::size_t* const chosen = arrays.given(pages);
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        const auto& [first, pageStride, places] = sources[index];
+        all[index].resize(pages.size() * places.size());
+        arrays.run(PickValues{static_cast<const Pair<double>*>(first), pageStride, chosen,
+                              arrays.given(places), places.size(), arrays.wanted<Pair<double>>(all[index])},
+                   all[index].size());
+    }
+    arrays.collect();
+    return all;
+}
+
+Buffer<double> powersAt(CardQueue* card, const PagePlaces& source, std::size_t pages)
+{
+    Buffer<double> powers(pages);
+    ArrayPlaces arrays(card);
+    arrays.run(SumPowers{static_cast<const Pair<double>*>(source.first), source.pageStride,
+                         arrays.given(source.places), source.places.size(), arrays.wanted<double>(powers)},
                powers.size());
     arrays.collect();
     return powers;

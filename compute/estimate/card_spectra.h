@@ -29,14 +29,22 @@ private:
     Complex* m_z = nullptr;
 };
 
-/// The values at these places of each of these pages of A, or else of B. `card` is the one that made the
-/// pages, if any did.
-[[nodiscard]] Buffer<Complex> valuesAt(const Batch& spectra, const SamplesOnCard* card, bool ofA,
-                                       std::span<const std::size_t> lines,
-                                       std::span<const std::size_t> places);
+/// The same places in each of some pages of complex doubles.
+struct PagePlaces {
+    const void* first = nullptr;
+    std::size_t pageStride = 0;
+    std::vector<std::size_t> places;
+};
 
-/// For each page, the power of B at these places.
-[[nodiscard]] Buffer<double> powersAt(const Batch& spectra, const SamplesOnCard* card,
-                                      std::span<const std::size_t> places);
+/// In A, or else in B.
+[[nodiscard]] PagePlaces placesIn(const Batch& spectra, bool ofA, std::vector<std::size_t> places);
+
+/// For each source, its values on these pages. Here and below, they lie on the card or, without one, on the
+/// host.
+[[nodiscard]] std::vector<Buffer<Complex>> valuesAt(CardQueue* card, std::span<const PagePlaces> sources,
+                                                    std::span<const std::size_t> pages);
+
+/// The power at those places, for each of so many pages.
+[[nodiscard]] Buffer<double> powersAt(CardQueue* card, const PagePlaces& source, std::size_t pages);
 
 } // namespace pagefit

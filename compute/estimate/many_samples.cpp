@@ -134,38 +134,19 @@ std::vector<Tally> tallyOf(SeriesList series, std::size_t first, std::size_t end
 template std::vector<RangeTally> tallyOf(SeriesList series, std::size_t first, std::size_t end);
 template std::vector<BendTally> tallyOf(SeriesList series, std::size_t first, std::size_t end);
 
-Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places)
+Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places, std::size_t length)
 {
-    Buffer<double> picked(series.size() * places.size());
+    Buffer<double> picked(series.size() * places.size() * length);
+    if (picked.empty())
+        return picked;
     const std::shared_ptr<CardQueue> card = commonCard(series);
     const std::vector<const double*> addresses = addressesOf(series, card != nullptr);
     ArrayPlaces arrays(card.get());
-    arrays.run(PickSamples{arrays.given(addresses), arrays.given(places), places.size(),
-                           arrays.wanted<double>(picked)},
+    arrays.run(PickSamples{arrays.given(addresses), arrays.given(places), places.size(), length,
+                           series.front()->size() - 1, arrays.wanted<double>(picked)},
                picked.size());
     arrays.collect();
     return picked;
-}
-
-std::vector<const double*> partsOf(SeriesList series, std::span<const std::size_t> starts, std::size_t count,
-                                   Buffer<double>& room)
-{
-    room.resize(series.size() * starts.size() * count);
-    std::vector<const double*> parts;
-    parts.reserve(series.size() * starts.size());
-    for (const SampleArray* one : series) {
-        const bool fetches = !one->isOnHost();
-        std::vector<CardQueue::Copy> copies;
-        for (const std::size_t start : starts) {
-            double* const target = room.data() + parts.size() * count;
-            parts.push_back(fetches ? target : one->data() + start);
-            if (fetches)
-                copies.push_back({target, one->onCard() + start, count * sizeof(double)});
-        }
-        if (fetches)
-            one->card()->download(copies);
-    }
-    return parts;
 }
 
 #if !PAGEFIT_WITH_CUDA

@@ -26,12 +26,9 @@ using SeriesList = std::span<const SampleArray* const>;
 template <class Tally>
 [[nodiscard]] std::vector<Tally> tallyOf(SeriesList series, std::size_t first, std::size_t end);
 
-/// The samples at these places, of one series after another.
-[[nodiscard]] Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places);
-
-/// Where the host finds the parts of this length that have these starts, of one series after another. Those
-/// that it has to fetch lie in `room`.
-[[nodiscard]] std::vector<const double*> partsOf(SeriesList series, std::span<const std::size_t> starts,
-                                                 std::size_t count, Buffer<double>& room);
+/// So many samples from each of these places on, of one series after another. The last sample of a series
+/// stands for any beyond it.
+[[nodiscard]] Buffer<double> samplesAt(SeriesList series, std::span<const std::size_t> places,
+                                       std::size_t length);
 
 } // namespace pagefit

@@ -1,8 +1,34 @@
 #include "compute/estimate/method.h"
 
-#include "compute/base/parallel.h"
+#include "compute/estimate/many_samples.h"
 
 namespace pagefit {
+namespace {
+
+/// The samples in which a period is sought first.
+constexpr std::size_t quickReach = std::size_t{1} << 17U;
+
+/// Whether the recognisers will read only a little of the drives, if those are noise.
+bool glimpsesSuffice(const Recording& recording, const SpectrumSettings& settings)
+{
+    return settings.method == segmentsMethod.name && recording.runs == 1 && recording.lengths.empty() &&
+           recording.samples > reachesInLongRun * quickReach;
+}
+
+/// What they read of noise.
+std::vector<Excerpt> partsToRecognise(Excerpt run)
+{
+    // Noise is on within a few samples of each end, which moves its middle as far.
+    constexpr std::size_t edge = 512;
+    std::vector<Excerpt> parts = partsThatRuleOutHolds(run);
+    parts.insert(parts.end(),
+                 {{0, 0, quickReach},
+                  {0, (run.samples - samplesToTellMotion - edge) / 2, samplesToTellMotion + edge},
+                  {0, run.samples - edge, edge}});
+    return parts;
+}
+
+} // namespace
 
 Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& asked, std::size_t bytes,
              const Progress& watcher)
@@ -16,13 +42,24 @@ Study::Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& a
         recording.references.empty() ? 0 : channels.size() - recording.references.size();
     const std::size_t count = first == 0 ? recording.inputs.size() : recording.references.size();
     const std::vector<const SampleArray*> series = recording.allSamples();
-    levels = measureLevels(series, std::span(series).subspan(first, count));
+    const SeriesList driving = std::span(series).subspan(first, count);
+    const bool glimpses =
+        glimpsesSuffice(recording, settings) && std::ranges::none_of(driving, &SampleArray::isOnHost);
+    levels = measureLevels(series, [&] {
+        if (glimpses)
+            m_glimpses = Glimpses(driving, partsToRecognise(recording.wholeRun(0)));
+        else
+            for (const SampleArray* drive : driving)
+                std::ignore = drive->data();
+    });
     for (Levels& one : levels)
         for (const std::size_t length : recording.lengths)
             one.nonFinite -= recording.samples - length;
     for (std::size_t index = first; index < first + count; ++index)
         if (!levels[index].isConstant())
-            drives.push_back({*channels[index], levels[index]});
+            drives.push_back(
+                glimpses ? Drive{*channels[index], levels[index], nullptr, m_glimpses.of(index - first)}
+                         : Drive{*channels[index], levels[index]});
 }
 
 std::vector<double> Study::roundingOver(std::size_t samples) const
@@ -66,7 +103,6 @@ const std::optional<Periods>& Study::periods()
 {
     if (m_periods)
         return *m_periods;
-    constexpr std::size_t quickReach = std::size_t{1} << 17U;
     std::optional<Periods> found = findPeriods(recording, drives, quickReach);
     // To segments, a period that is longer than any of them is as good as noise.
     if (!found && recording.samples > quickReach && settings.method != segmentsMethod.name &&
@@ -75,14 +111,6 @@ const std::optional<Periods>& Study::periods()
     // A step that is taken again in each run is no period.
     return m_periods.emplace(found || levelChanges() ? std::move(found)
                                                      : findRunsAsPeriods(recording, drives));
-}
-
-void sideBySide(const std::function<void()>& work, const std::function<void()>& recognise)
-{
-    parallelFor(2, 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t task = begin; task < end; ++task)
-            task == 0 ? work() : recognise();
-    });
 }
 
 Remedy switchTo(const Method& method, const SpectrumSettings& settings)

@@ -41,6 +41,7 @@ struct SamplesOnCard {
 };
 
 /// A recording on its way to pages. It recognises the test signal once, and only as far as it is asked.
+/// Much of that takes one core, and so goes on beside other work, but only one thread may ask for the signal.
 class Study {
 public:
     Study(std::shared_ptr<const Recording> samples, const SpectrumSettings& asked, std::size_t bytes,
@@ -80,16 +81,13 @@ public:
 
 private:
     SamplesOnCard m_onCard;
+    Glimpses m_glimpses; ///< of the drives
     std::optional<std::vector<Hit>> m_hits;
     std::optional<std::vector<SineStep>> m_steps;
     std::optional<std::optional<std::size_t>> m_levelChanges;
     std::optional<ToneMotion> m_toneMotion;
     std::optional<std::optional<Periods>> m_periods;
 };
-
-/// Much of recognising a signal takes one core, and so goes on beside other work. Only `recognise` may ask
-/// the study for the signal.
-void sideBySide(const std::function<void()>& work, const std::function<void()>& recognise);
 
 /// The method cannot serve this recording. estimateRecording() adds one that can.
 class MethodUnsuited : public InputError {

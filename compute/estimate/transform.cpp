@@ -104,12 +104,13 @@ void requireMemory(const Study& study, std::size_t rows, std::size_t pages, std:
                          {{"Take less overlap", {{"overlap"}}}, {"Use a part of the time", {{"time"}}}});
 }
 
-Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages)
+Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages, const SamplesOnCard* card)
 {
     requireMemory(study, rows, pages, 0);
     const Recording& recording = study.recording;
     const std::size_t references = recording.references.size();
-    Batch batch = makeBatch({rows, recording.inputs.size(), recording.outputs.size(), pages});
+    const Shape shape{rows, recording.inputs.size(), recording.outputs.size(), pages};
+    Batch batch = card != nullptr && references == 0 ? describeBatch(shape) : makeBatch(shape);
     batch.references = references;
     batch.z.resize(pages * rows * references);
     if (references > 0)
@@ -187,7 +188,7 @@ void transformColumns(const Recording& recording, const Cut& cut, Detrend detren
 
 Estimate transformRows(const Study& study, const Cut& cut, const SamplesOnCard* card)
 {
-    Estimate made{.batch = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1),
+    Estimate made{.batch = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1, card),
                   .settings = study.settings};
     describeTransform(study, cut, made);
     if (card != nullptr)

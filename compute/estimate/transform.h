@@ -23,8 +23,10 @@ struct Cut {
 void requireMemory(const Study& study, std::size_t rows, std::size_t pages, std::size_t moreForChannel);
 
 /// Pages for the recording's channels, with their values unset and their axis at 0 Hz. With references, they
-/// are fitted as a closed loop. Throws InputError where they would take too much memory.
-[[nodiscard]] Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages);
+/// are fitted as a closed loop. Throws InputError where they would take too much memory. Those that
+/// will stay on a `card` get no room here.
+[[nodiscard]] Batch makeSpectra(const Study& study, std::size_t rows, std::size_t pages,
+                                const SamplesOnCard* card = nullptr);
 
 /// A channel, and the column of A, B or Z that it becomes.
 struct SeriesColumn {

@@ -276,8 +276,46 @@ private slots:
         const Estimate made = estimated(
             onCard(recording), {.segment = 16384, .method = "segments", .processor = Processor::Gpu});
         QVERIFY(made.batch.b.empty());
-        // The drive, and the rows of one output for the test of distortion.
-        QCOMPARE_LT(m_standIn->fetchedBytes.load(), 3 * recording.samples * sizeof(double));
+        // The drive, and the probes of each channel.
+        QCOMPARE_LT(m_standIn->fetchedBytes.load(), 2 * recording.samples * sizeof(double));
+    }
+
+    void aLongDriveOfNoiseIsOnlyGlimpsed()
+    {
+        Recording recording = TestRig().record(whiteDrive(1'500'001));
+        const SpectrumSettings settings{.segment = 4096, .method = "segments", .processor = Processor::Gpu};
+        const Recording sent = onCard(recording);
+        QVERIFY(estimated(sent, settings).batch.findings.empty());
+        QVERIFY(!sent.inputs[0].samples.isOnHost());
+
+        const Progress progress;
+        const Study glimpsing(std::make_shared<Recording>(onCard(recording)), settings, SIZE_MAX, progress);
+        const Drive& drive = glimpsing.drives.front();
+        QVERIFY(drive.samples == nullptr);
+        // Those in between come to the host when they are read.
+        for (std::size_t at = 0; at < recording.samples; at += 1000)
+            QVERIFY(drive.recorded(at) == recording.inputs[0].samples[at]);
+
+        for (std::size_t at = 3000; at < recording.samples; ++at)
+            recording.inputs[0].samples[at] = recording.inputs[0].samples[at - 3000];
+        const std::vector<Finding> findings = estimated(onCard(recording), settings).batch.findings;
+        QCOMPARE(std::ranges::count(findings, FindingKind::Periodic, &Finding::kind), 1);
+    }
+
+    void distortionIsTheHosts()
+    {
+        Recording recording = TestRig{.noise = 0.003, .cubic = 0.1}.record(whiteDrive(16'384));
+        for (std::size_t at = 0; at < recording.samples; ++at)
+            recording.outputs[0].samples[at] += 1e-4 * static_cast<double>(at);
+        const auto effectOn = [](const Recording& samples, Processor processor) {
+            const std::vector<Finding> findings =
+                estimated(samples, {.segment = 945, .method = "segments", .processor = processor})
+                    .batch.findings;
+            return findings.size() == 1 ? findings.front().effect.value_or(0) : 0;
+        };
+        const double expected = effectOn(recording, Processor::Cpu);
+        QCOMPARE_GT(expected, 0.01);
+        QCOMPARE_LT(std::abs(effectOn(onCard(recording), Processor::Gpu) - expected), 1e-10);
     }
 
     void theHostTakesOverFromAFullOrFailingCard()

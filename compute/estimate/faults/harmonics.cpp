@@ -4,8 +4,9 @@
 #include "compute/base/orthonormal.h"
 #include "compute/base/parallel.h"
 #include "compute/base/wording.h"
+#include "compute/estimate/card_fft.h"
 #include "compute/estimate/card_spectra.h"
-#include "compute/estimate/many_samples.h"
+#include "compute/estimate/kernel/fft_jobs.h"
 #include "compute/estimate/real_fft.h"
 
 #include <fmt/core.h>
@@ -41,7 +42,8 @@ std::vector<std::size_t> strongestLines(std::span<const double> powers)
 
 } // namespace
 
-HarmonicsTest::HarmonicsTest(const Study& study, const Cut& cut) : m_recording(study.recording)
+HarmonicsTest::HarmonicsTest(const Study& study, const Cut& cut, const SamplesOnCard* card)
+    : m_recording(study.recording), m_card(card)
 {
     const std::size_t inputs = m_recording.inputs.size();
     // Four powers leave 20 degrees of freedom of these.
@@ -62,45 +64,82 @@ HarmonicsTest::HarmonicsTest(const Study& study, const Cut& cut) : m_recording(s
         transformPowers(cut);
 }
 
-/// The cube is less three times the row's variance times the channel, so that neither power follows the noise
-/// in it.
 void HarmonicsTest::transformPowers(const Cut& cut)
 {
-    std::vector<const SampleArray*> series(m_outputs.size() + 1, &m_recording.inputs.front().samples);
-    std::ranges::transform(m_outputs, series.begin(),
-                           [&](std::size_t output) { return &m_recording.outputs[output].samples; });
-    std::vector<std::size_t> starts(m_rows.size());
-    std::ranges::transform(m_rows, starts.begin(),
-                           [&](std::size_t row) { return m_recording.indexOf(cut.rows[row]); });
-    Buffer<double> room;
-    const std::vector<const double*> parts = partsOf(series, starts, cut.length, room);
+    const std::vector<const SampleArray*> channels = m_recording.allSamples();
+    std::vector<const double*> parts;
+    parts.reserve((m_outputs.size() + 1) * m_rows.size());
+    for (std::size_t series = 0; series <= m_outputs.size(); ++series) {
+        const std::size_t channel =
+            series < m_outputs.size() ? m_recording.inputs.size() + m_outputs[series] : 0;
+        const double* const samples =
+            m_card != nullptr ? m_card->channels[channel].onCard() : channels[channel]->data();
+        for (const std::size_t row : m_rows)
+            parts.push_back(samples + m_recording.indexOf(cut.rows[row]));
+    }
     m_stride = (cut.length / 2 + 4) / 4 * 4;
-    m_powers.resize(2 * parts.size() * m_stride);
     m_variances.resize(parts.size());
     const std::vector<double> window = windowValues(cut.window, cut.length);
-    const RealFft fft(cut.length);
-    parallelFor(parts.size(), 8192 / cut.length, [&](std::size_t begin, std::size_t end) {
-        Buffer<double> samples(cut.length);
-        Buffer<double> power(cut.length);
+    m_card != nullptr ? raiseOnCard(parts, window) : raiseOnHost(parts, window);
+}
+
+void HarmonicsTest::raiseOnHost(std::span<const double* const> parts, std::span<const double> window)
+{
+    const std::size_t length = window.size();
+    const auto room = std::make_shared<Buffer<Complex>>(2 * parts.size() * m_stride);
+    m_powers = {room, room->data()};
+    const RealFft fft(length);
+    parallelFor(parts.size(), 8192 / length, [&](std::size_t begin, std::size_t end) {
+        Buffer<double> samples(length);
+        Buffer<double> power(length);
         for (std::size_t part = begin; part < end; ++part) {
-            m_variances[part] = varianceOf({parts[part], cut.length});
+            m_variances[part] = varianceOf({parts[part], length});
             // A slope that all rows share would pass their noise on to the square.
-            prepareSegment({parts[part], cut.length}, Detrend::Linear, {}, samples);
+            prepareSegment({parts[part], length}, Detrend::Linear, {}, samples);
             const double variance = varianceOf(samples);
             for (const std::size_t cube : {0, 1}) {
                 std::ranges::transform(samples, power.begin(), [&](double value) {
-                    return cube == 1 ? value * (value * value - 3 * variance) : value * value;
+                    return cube == 1 ? cubeWithoutItself(value, variance) : value * value;
                 });
                 prepareSegment(power, Detrend::Mean, window, power);
-                fft.run(power.data(), &m_powers[(2 * part + cube) * m_stride]);
+                fft.run(power.data(), &(*room)[(2 * part + cube) * m_stride]);
             }
         }
     });
 }
 
+void HarmonicsTest::raiseOnCard(std::span<const double* const> parts, std::span<const double> window)
+{
+    CardQueue& card = *m_card->queue;
+    const FftLength length{window.size()};
+    const auto powers = card.allocate<double>(2 * parts.size() * length.samples);
+    std::vector<const double*> rows(2 * parts.size());
+    std::vector<const double*> squares(parts.size());
+    for (std::size_t row = 0; row < rows.size(); ++row)
+        rows[row] = powers.get() + row * length.samples;
+    for (std::size_t part = 0; part < parts.size(); ++part)
+        squares[part] = rows[2 * part];
+    const auto givenRows = card.put(parts);
+    const auto squaredRows = card.put(squares);
+    const auto trends = trendsOnCard(card, givenRows.get(), parts.size(), length.samples, Detrend::Linear);
+    const PreparedRows level{givenRows.get(), length, trends.get()};
+    card.run(RaiseRows{level, nullptr, powers.get()}, parts.size() * length.samples);
+    const auto ofSquares = trendsOnCard(card, squaredRows.get(), parts.size(), length.samples, Detrend::Mean);
+    card.run(RaiseRows{level, ofSquares.get(), powers.get()}, parts.size() * length.samples);
+    m_powers = card.allocate<Complex>(rows.size() * m_stride);
+    transformOnCard(card, rows, length.samples, {Detrend::Mean, window}, {m_powers.get(), 1, m_stride});
+
+    std::vector<Trend> lines(parts.size());
+    std::vector<Trend> aboutLines(parts.size());
+    card.get(trends.get(), lines);
+    card.get(ofSquares.get(), aboutLines);
+    for (std::size_t part = 0; part < parts.size(); ++part)
+        m_variances[part] =
+            aboutLines[part].level + std::pow(lines[part].slope, 2) * length.varianceOfPlaces();
+}
+
 /// The amplitude of what the powers explain beyond chance, beside that of the output, on its strongest lines.
-double HarmonicsTest::shareOfHarmonics(const Batch& spectra, const SamplesOnCard* card,
-                                       std::size_t index) const
+double HarmonicsTest::shareOfHarmonics(const Batch& spectra, std::size_t index) const
 {
     const std::size_t rows = m_rows.size();
     // The powers of one loud row would explain whatever is amiss in it. At three times the usual
@@ -109,15 +148,23 @@ double HarmonicsTest::shareOfHarmonics(const Batch& spectra, const SamplesOnCard
     const std::vector<double> variances(&m_variances[index * rows], &m_variances[index * rows] + rows);
     if (std::ranges::max(variances) > loudestRow * medianOf(variances))
         return 0;
-    const std::vector<std::size_t> places = placesOfRows(m_rows, spectra.shape.rows, m_outputs[index], 1);
-    const std::vector<std::size_t> lines = strongestLines(powersAt(spectra, card, places));
     const std::size_t inputs = spectra.shape.columns;
-    const Buffer<Complex> given =
-        valuesAt(spectra, card, true, lines, placesOfRows(m_rows, spectra.shape.rows, 0, inputs));
-    const Buffer<Complex> measured = valuesAt(spectra, card, false, lines, places);
-
     // The square and the cube of the input, and those of the output.
     constexpr Eigen::Index powerColumns = 4;
+    std::vector<std::size_t> placesOfPowers(powerColumns * rows);
+    for (std::size_t place = 0; place < placesOfPowers.size(); ++place) {
+        const std::size_t series = place / rows < 2 ? m_outputs.size() : index;
+        placesOfPowers[place] = (2 * (series * rows + place % rows) + place / rows % 2) * m_stride;
+    }
+    const std::array sources{
+        placesIn(spectra, true, placesOfRows(m_rows, spectra.shape.rows, 0, inputs)),
+        PagePlaces{m_powers.get(), 1, std::move(placesOfPowers)},
+        placesIn(spectra, false, placesOfRows(m_rows, spectra.shape.rows, m_outputs[index], 1))};
+    CardQueue* const card = m_card != nullptr ? m_card->queue.get() : nullptr;
+    const std::vector<std::size_t> lines =
+        strongestLines(powersAt(card, sources.back(), spectra.shape.pages));
+    const std::vector<Buffer<Complex>> values = valuesAt(card, sources, lines);
+
     const auto last = static_cast<Eigen::Index>(inputs) + powerColumns;
     std::vector<double> explained(lines.size());
     std::vector<double> chance(lines.size());
@@ -125,19 +172,17 @@ double HarmonicsTest::shareOfHarmonics(const Batch& spectra, const SamplesOnCard
         Eigen::MatrixXcd columns(std::ssize(m_rows), last + 1);
         Eigen::MatrixXcd triangle;
         for (std::size_t line = begin; line < end; ++line) {
-            Complex* next = std::copy_n(&given[line * inputs * rows], inputs * rows, columns.data());
-            for (const std::size_t series : {m_outputs.size(), index})
-                for (const std::size_t cube : {0, 1})
-                    for (std::size_t row = 0; row < rows; ++row)
-                        *next++ = m_powers[(2 * (series * rows + row) + cube) * m_stride + lines[line]];
-            std::copy_n(&measured[line * rows], rows, next);
+            Complex* next = columns.data();
+            for (const Buffer<Complex>& source : values)
+                next = std::copy_n(&source[line * (source.size() / lines.size())],
+                                   source.size() / lines.size(), next);
             orthonormalise(columns, &triangle);
             explained[line] = triangle.col(last).segment(last - powerColumns, powerColumns).squaredNorm();
             chance[line] = std::norm(triangle(last, last)) * shareOf(powerColumns, rows - last);
         }
     });
     double all = 0;
-    for (const Complex value : measured)
+    for (const Complex value : values.back())
         all += std::norm(value);
     double surplus = 0;
     std::vector<double> ratios;
@@ -156,13 +201,12 @@ double HarmonicsTest::shareOfHarmonics(const Batch& spectra, const SamplesOnCard
                : 0;
 }
 
-void HarmonicsTest::judge(const Batch& spectra, const SamplesOnCard* card,
-                          std::vector<Finding>& findings) const
+void HarmonicsTest::judge(const Batch& spectra, std::vector<Finding>& findings) const
 {
     std::vector<double> shares(m_outputs.size());
     parallelFor(shares.size(), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index)
-            shares[index] = shareOfHarmonics(spectra, card, index);
+            shares[index] = shareOfHarmonics(spectra, index);
     });
     Evidence evidence;
     double worst = 0;

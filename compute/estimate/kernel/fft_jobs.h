@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-/// Real transforms as jobs (sample_jobs.h): Stockham's passes over complex values, one row after another.
+/// Real transforms as jobs (sample_jobs.h): Stockham's passes over blocks of rows of complex values.
 namespace pagefit {
 
 /// A row of an even length is transformed as half as many complex values, and an odd one as it is.
@@ -17,6 +17,36 @@ struct FftLength {
     [[nodiscard]] constexpr double fromMiddle(std::size_t sample) const
     {
         return static_cast<double>(sample) - static_cast<double>(samples - 1) / 2;
+    }
+    [[nodiscard]] constexpr double varianceOfPlaces() const
+    {
+        return (static_cast<double>(samples) * static_cast<double>(samples) - 1) / 12;
+    }
+};
+
+/// Rows that are transformed together, and lie interleaved. A warp takes four neighbouring places of eight
+/// rows, and so moves whole sectors of memory both here and in rows or pages elsewhere.
+struct FftBlock {
+    static constexpr std::size_t together = 4;
+
+    struct Cell {
+        std::size_t row;
+        std::size_t place; ///< a few threads get one beyond the last
+    };
+
+    std::size_t rows = 1;
+
+    [[nodiscard]] constexpr std::size_t threadsFor(std::size_t places) const
+    {
+        return rows * ((places + together - 1) / together * together);
+    }
+    [[nodiscard]] constexpr Cell cellOf(std::size_t thread) const
+    {
+        return {thread / together % rows, thread / together / rows * together + thread % together};
+    }
+    [[nodiscard]] constexpr std::size_t at(std::size_t row, std::size_t place) const
+    {
+        return place * rows + row;
     }
 };
 
@@ -72,38 +102,73 @@ struct FindTrends {
             sum = {sum.level + summed.sums[share].level, sum.slope + summed.sums[share].slope};
         const auto count = static_cast<double>(summed.length.samples);
         trends[row] = {summed.rows[row][0] + sum.level / count,
-                       sloped ? sum.slope / (count * (count * count - 1) / 12) : 0};
+                       sloped ? sum.slope / (count * summed.length.varianceOfPlaces()) : 0};
     }
 };
 
-/// Detrends and windows. A thread for each complex value.
-struct PrepareRows {
-    static constexpr const char* name = "runPrepareRows";
-
+/// Detrended and windowed as they are read.
+struct PreparedRows {
     const double* const* rows = nullptr;
     FftLength length;
     const Trend* trends = nullptr;  ///< or null
     const double* window = nullptr; ///< or null
-    Pair<double>* values = nullptr;
+
+    struct Row {
+        const PreparedRows& all;
+        const double* samples;
+        Trend trend;
+
+        [[nodiscard]] PAGEFIT_KERNEL double sample(std::size_t at) const
+        {
+            return (samples[at] - trend.level - trend.slope * all.length.fromMiddle(at)) *
+                   (all.window != nullptr ? all.window[at] : 1);
+        }
+        [[nodiscard]] PAGEFIT_KERNEL Pair<double> value(std::size_t place) const
+        {
+            return all.length.isHalved() ? Pair<double>{sample(2 * place), sample(2 * place + 1)}
+                                         : Pair<double>{sample(place), 0};
+        }
+    };
+
+    [[nodiscard]] PAGEFIT_KERNEL Row row(std::size_t index) const
+    {
+        return {*this, rows[index], trends != nullptr ? trends[index] : Trend()};
+    }
+};
+
+/// Less three times the variance times the value, so that it does not follow the noise in that.
+PAGEFIT_KERNEL double cubeWithoutItself(double value, double variance)
+{
+    return value * (value * value - 3 * variance);
+}
+
+/// Writes the squares of each row or, once their means are known, its cubes behind those. A thread for each
+/// sample.
+struct RaiseRows {
+    static constexpr const char* name = "runRaiseRows";
+
+    PreparedRows given;
+    const Trend* ofSquares = nullptr;
+    double* powers = nullptr;
 
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
-        const std::size_t row = index / length.values();
-        const std::size_t place = index % length.values();
-        const Trend trend = trends != nullptr ? trends[row] : Trend();
-        const auto sample = [&](std::size_t at) {
-            return (rows[row][at] - trend.level - trend.slope * length.fromMiddle(at)) *
-                   (window != nullptr ? window[at] : 1);
-        };
-        values[index] = length.isHalved() ? Pair<double>{sample(2 * place), sample(2 * place + 1)}
-                                          : Pair<double>{sample(place), 0};
+        const std::size_t count = given.length.samples;
+        const std::size_t row = index / count;
+        const double value = given.row(row).sample(index % count);
+        if (ofSquares == nullptr)
+            powers[index + row * count] = value * value;
+        else
+            powers[index + (row + 1) * count] = cubeWithoutItself(value, ofSquares[row].level);
     }
 };
 
 /// What a pass reads and writes. The passes before it have made transforms of `done` values.
 struct FftPass {
+    PreparedRows given; ///< where it has rows, they stand for `from`
     const Pair<double>* from = nullptr;
     Pair<double>* to = nullptr;
+    FftBlock block;
     std::size_t count = 0; ///< values in a row
     std::size_t done = 1;
 };
@@ -119,24 +184,32 @@ struct EvenPass : FftPass {
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
         const std::size_t step = count / Radix;
-        const std::size_t start = index / step * count;
-        const std::size_t place = index % step;
+        const auto [row, place] = block.cellOf(index);
+        if (place >= step)
+            return;
         const std::size_t line = place % done;
         Pair<double> values[Radix];
-        Pair<double> turns[Radix];
-        turns[1] = rootOfUnity(line, done * Radix);
-        PAGEFIT_UNROLL
-        for (int part = 0; part < Radix; ++part) {
-            if (part > 1)
-                turns[part] = times(turns[part / 2], turns[part - part / 2]);
-            const Pair<double> value = from[start + place + part * step];
-            values[part] = part > 0 ? times(value, turns[part]) : value;
+        if (given.rows != nullptr) {
+            const PreparedRows::Row own = given.row(row);
+            PAGEFIT_UNROLL
+            for (int part = 0; part < Radix; ++part)
+                values[part] = own.value(place + part * step);
+        } else {
+            Pair<double> turns[Radix];
+            turns[1] = rootOfUnity(line, done * Radix);
+            PAGEFIT_UNROLL
+            for (int part = 0; part < Radix; ++part) {
+                if (part > 1)
+                    turns[part] = times(turns[part / 2], turns[part - part / 2]);
+                const Pair<double> value = from[block.at(row, place + part * step)];
+                values[part] = part > 0 ? times(value, turns[part]) : value;
+            }
         }
         Pair<double> lines[Radix];
         transform<Radix>(values, lines);
         PAGEFIT_UNROLL
         for (int part = 0; part < Radix; ++part)
-            to[start + (place - line) * Radix + line + part * done] = lines[part];
+            to[block.at(row, (place - line) * Radix + line + part * done)] = lines[part];
     }
 
 private:
@@ -181,14 +254,19 @@ struct OddPass : FftPass {
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
         const std::size_t step = count / radix;
-        const std::size_t place = index % count;
-        const std::size_t line = place % (done * radix);
-        const Pair<double>* const first = from + (index - place) + (place - line) / radix + line % done;
+        const FftBlock::Cell cell = block.cellOf(index);
+        if (cell.place >= count)
+            return;
+        const std::size_t line = cell.place % (done * radix);
+        const auto valueOf = [&, first = (cell.place - line) / radix + line % done](std::size_t part) {
+            return given.rows != nullptr ? given.row(cell.row).value(first + part * step)
+                                         : from[block.at(cell.row, first + part * step)];
+        };
         const Pair<double> turn = rootOfUnity(line, done * radix);
-        Pair<double> sum = first[(radix - 1) * step];
+        Pair<double> sum = valueOf(radix - 1);
         for (std::size_t part = radix - 1; part-- > 0;)
-            sum = plusProduct(first[part * step], sum, turn);
-        to[index] = sum;
+            sum = plusProduct(valueOf(part), sum, turn);
+        to[block.at(cell.row, cell.place)] = sum;
     }
 };
 
@@ -198,7 +276,7 @@ struct WriteLines {
 
     const Pair<double>* values = nullptr;
     FftLength length;
-    std::size_t rows = 1;
+    FftBlock block;
     Pair<double>* target = nullptr;
     std::size_t lineStride = 1;
     std::size_t rowStride = 1;
@@ -207,14 +285,13 @@ struct WriteLines {
 
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
-        // Neighbouring threads write neighbouring values.
-        const std::size_t row = rowStride < lineStride ? index % rows : index / length.lines();
-        const std::size_t line = rowStride < lineStride ? index / rows : index % length.lines();
+        const auto [row, line] = block.cellOf(index);
+        if (line >= length.lines())
+            return;
         const std::size_t count = length.values();
-        const Pair<double>* const own = values + row * count;
-        Pair<double> value = own[line == count ? 0 : line];
+        Pair<double> value = values[block.at(row, line == count ? 0 : line)];
         if (length.isHalved()) {
-            const Pair<double> mirrored = conjugated(own[line == 0 ? 0 : count - line]);
+            const Pair<double> mirrored = conjugated(values[block.at(row, line == 0 ? 0 : count - line)]);
             const Pair<double> odd = times(minus(value, mirrored), rootOfUnity(line, length.samples));
             value = scaled(value + mirrored + Pair<double>{odd.im, -odd.re}, 0.5);
         }
@@ -232,25 +309,29 @@ struct ReadLines {
     const Pair<double>* lines = nullptr;
     std::size_t rowStride = 0;
     FftLength length;
+    FftBlock block;
     Pair<double>* values = nullptr;
 
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
         const std::size_t count = length.values();
-        const std::size_t place = index % count;
+        const FftBlock::Cell cell = block.cellOf(index);
+        const std::size_t place = cell.place;
+        if (place >= count)
+            return;
+        Pair<double>& target = values[block.at(cell.row, place)];
         const auto lineAt = [&](std::size_t line) {
-            const Pair<double> value =
-                line == 0 ? zeroPair<double>() : lines[index / count * rowStride + line];
+            const Pair<double> value = line == 0 ? zeroPair<double>() : lines[cell.row * rowStride + line];
             return Pair<double>{value.re, 2 * line == length.samples ? 0 : value.im};
         };
         if (!length.isHalved()) {
-            values[index] = place < length.lines() ? conjugated(lineAt(place)) : lineAt(count - place);
+            target = place < length.lines() ? conjugated(lineAt(place)) : lineAt(count - place);
             return;
         }
         const Pair<double> value = conjugated(lineAt(place));
         const Pair<double> mirrored = lineAt(count - place);
         const Pair<double> odd = times(minus(value, mirrored), rootOfUnity(place, length.samples));
-        values[index] = value + mirrored + Pair<double>{odd.im, -odd.re};
+        target = value + mirrored + Pair<double>{odd.im, -odd.re};
     }
 };
 
@@ -260,15 +341,19 @@ struct WriteSamples {
 
     const Pair<double>* values = nullptr;
     FftLength length;
+    FftBlock block;
     double* target = nullptr;
     std::size_t rowStride = 0;
     double scale = 1;
 
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
-        const Pair<double> value = values[length.isHalved() ? index / 2 : index];
-        target[index / length.samples * rowStride + index % length.samples] =
-            scale * (length.isHalved() && index % 2 == 1 ? -value.im : value.re);
+        const auto [row, sample] = block.cellOf(index);
+        if (sample >= length.samples)
+            return;
+        const Pair<double> value = values[block.at(row, length.isHalved() ? sample / 2 : sample)];
+        target[row * rowStride + sample] =
+            scale * (length.isHalved() && sample % 2 == 1 ? -value.im : value.re);
     }
 };
 

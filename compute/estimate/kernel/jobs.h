@@ -16,7 +16,7 @@
     JOB(AddAnswer)                                                                                           \
     JOB(SumRows)                                                                                             \
     JOB(FindTrends)                                                                                          \
-    JOB(PrepareRows)                                                                                         \
+    JOB(RaiseRows)                                                                                           \
     JOB(PassOf2)                                                                                             \
     JOB(PassOf4)                                                                                             \
     JOB(PassOf8)                                                                                             \

@@ -78,11 +78,15 @@ struct PickSamples {
     const double* const* series = nullptr;
     const std::size_t* places = nullptr;
     std::size_t count = 1;
+    std::size_t length = 1; ///< from each place on
+    std::size_t last = 0;   ///< of a series
     double* picked = nullptr;
 
     PAGEFIT_KERNEL void operator()(std::size_t index) const
     {
-        picked[index] = series[index / count][places[index % count]];
+        const std::size_t part = index / length;
+        const std::size_t at = places[part % count] + index % length;
+        picked[index] = series[part / count][at < last ? at : last];
     }
 };
 

@@ -1,3 +1,4 @@
+#include "compute/base/side_by_side.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/card_fft.h"
 #include "compute/estimate/card_spectra.h"
@@ -105,7 +106,7 @@ struct LocalJob {
         if (!differenced)
             findChange(study, pieces, places, residuals, cut.rows, made.fit.summary.findings);
         if (excludedRows.empty() && !differenced)
-            HarmonicsTest(study, cut).judge(made.rows, card, made.fit.summary.findings);
+            HarmonicsTest(study, cut, card).judge(made.rows, made.fit.summary.findings);
         return made;
     }
 
@@ -113,7 +114,7 @@ struct LocalJob {
     void makeEvidence(const Study& study, const SamplesOnCard* card, std::span<const SampleArray> residuals,
                       RefinedAnswer& made) const
     {
-        made.rows = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1);
+        made.rows = makeSpectra(study, cut.rows.size(), cut.length / 2 + 1, card);
         for (std::size_t line = 0; line < made.rows.shape.pages; ++line)
             made.rows.axis[line] =
                 static_cast<double>(line) * recording->rate / static_cast<double>(cut.length);

@@ -1,3 +1,4 @@
+#include "compute/base/side_by_side.h"
 #include "compute/base/wording.h"
 #include "compute/estimate/card_fft.h"
 #include "compute/estimate/card_spectra.h"
@@ -72,12 +73,18 @@ Estimate makeSegments(Study& study)
     Estimate made;
     std::vector<Finding> unsuited;
     std::optional<HarmonicsTest> harmonics;
-    sideBySide([&] { made = transformRows(study, cut, card); },
-               [&] {
-                   sideBySide([&] { harmonics.emplace(study, cut); },
-                              [&] { findUnsuitedCut(study, cut, unsuited); });
-               });
-    made.batch.errorWidening = overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
+    double widening = 1;
+    sideBySide(
+        [&] {
+            sideBySide([&] { made = transformRows(study, cut, card); },
+                       [&] {
+                           harmonics.emplace(study, cut, card);
+                           widening =
+                               overlapWidening(windowValues(cut.window, cut.length), plan.hop, plan.perRun);
+                       });
+        },
+        [&] { findUnsuitedCut(study, cut, unsuited); });
+    made.batch.errorWidening = widening;
     if (!study.mayMend()) {
         made.settings.segment = plan.length;
         made.settings.overlap = settings.overlap.value_or(defaultOverlap);
@@ -99,7 +106,7 @@ Estimate makeSegments(Study& study)
                                          plan.leftOver, recording.runs > 1 ? " of the runs together" : ""));
     std::ranges::move(unsuited, std::back_inserter(made.batch.findings));
     if (made.batch.findings.empty() && !study.periods())
-        harmonics->judge(made.batch, card, made.batch.findings);
+        harmonics->judge(made.batch, made.batch.findings);
     return made;
 }
 

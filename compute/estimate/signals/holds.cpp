@@ -42,6 +42,11 @@ bool rampsOn(const Drive& drive, std::size_t first, std::size_t samples, double 
            rise / slowBlocks / 2;
 }
 
+std::size_t blockWithinLongHold(std::size_t samples)
+{
+    return samples / (4 * longHoldsInRecord);
+}
+
 /// A long hold has a quarter of its length, from its middle on, in one block. There its running mean moves by
 /// under half the stray, so that its values span less than 2.5 strays. Noise spans more within a few samples.
 bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, std::size_t first,
@@ -49,7 +54,7 @@ bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, 
 {
     // A level spans a stray to each side, and its mean moves a little too.
     constexpr double straysAcross = 2.5;
-    const std::size_t block = samples / (4 * longHoldsInRecord);
+    const std::size_t block = blockWithinLongHold(samples);
     const auto isCalm = [&](std::size_t start) {
         for (std::size_t drive = 0; drive < drives.size(); ++drive) {
             double low = HUGE_VAL;
@@ -70,6 +75,17 @@ bool mayHoldLong(std::span<const Drive> drives, std::span<const double> strays, 
 }
 
 } // namespace
+
+std::vector<Excerpt> partsThatRuleOutHolds(Excerpt part)
+{
+    // Normal noise spans six deviations in so many samples, and 2.5 strays are about four.
+    constexpr std::size_t enough = 512;
+    const std::size_t block = blockWithinLongHold(part.samples);
+    std::vector<Excerpt> parts(block > 0 ? part.samples / block : 0);
+    for (std::size_t index = 0; index < parts.size(); ++index)
+        parts[index] = {part.run, part.start + index * block, std::min(block, enough)};
+    return parts;
+}
 
 std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive> drives, Excerpt part)
 {

@@ -11,6 +11,9 @@ namespace pagefit {
 [[nodiscard]] std::vector<Excerpt> findHolds(const Recording& recording, std::span<const Drive> drives,
                                              Excerpt part);
 
+/// All that findHolds() reads of broad noise.
+[[nodiscard]] std::vector<Excerpt> partsThatRuleOutHolds(Excerpt part);
+
 /// From one long hold to the next, in all runs. Nothing unless some run ends at another level than it starts.
 [[nodiscard]] std::optional<std::size_t> countLevelChanges(const Recording& recording,
                                                            std::span<const Drive> drives);

@@ -1,24 +1,26 @@
 #include "compute/estimate/signals/levels.h"
 
 #include "compute/base/order_statistics.h"
-#include "compute/base/parallel.h"
+#include "compute/base/side_by_side.h"
 #include "compute/estimate/many_samples.h"
 
 namespace pagefit {
 namespace {
 
 /// Sets `distinct` and `step`. A spread sample misses what a channel passes through between long holds, so
-/// the values after its first changes join it.
+/// the values after its first changes join the sorted ones.
 void countValues(const SampleArray& samples, std::vector<double> values, Levels& levels)
 {
-    const std::size_t most = values.size() + 16 * Levels::few;
+    const std::size_t sorted = values.size();
     if (!levels.isConstant())
         samples.forEachChange([&](std::size_t, double value, double) {
             if (std::isfinite(value))
                 values.push_back(value);
-            return values.size() < most;
+            return values.size() < sorted + 16 * Levels::few;
         });
-    std::ranges::sort(values);
+    const auto joined = values.begin() + static_cast<std::ptrdiff_t>(sorted);
+    std::sort(joined, values.end());
+    std::inplace_merge(values.begin(), joined, values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
     levels.distinct = values.size();
     for (std::size_t index = 1; index < values.size(); ++index)
@@ -26,51 +28,77 @@ void countValues(const SampleArray& samples, std::vector<double> values, Levels&
             levels.step = gap;
 }
 
-/// `probes` holds three samples for each of the spread places: that there, and the two before it.
-Levels levelsOf(const SampleArray& samples, const RangeTally& range, std::span<const std::size_t> spread,
-                std::span<const double> probes)
+/// A probe is a sample of the spread, and the two before it. At the start of a series it is the first three.
+constexpr std::size_t probeLength = 3;
+
+std::vector<double> finiteSamples(std::span<const std::size_t> spread, std::span<const double> probes)
 {
-    Levels levels{range.low.top, range.high.top, range.nonFinite};
-    levels.low.value = -levels.low.value;
     std::vector<double> some;
+    some.reserve(spread.size());
+    for (std::size_t place = 0; place < spread.size(); ++place)
+        if (const double value = probes[probeLength * place + std::min(spread[place], probeLength - 1)];
+            std::isfinite(value))
+            some.push_back(value);
+    return some;
+}
+
+void measureSpread(std::span<const std::size_t> spread, std::span<const double> probes, Levels& levels)
+{
     std::vector<double> changes;
     for (std::size_t place = 0; place < spread.size(); ++place) {
-        const std::span<const double> three = probes.subspan(3 * place, 3);
-        if (std::isfinite(three[0]))
-            some.push_back(three[0]);
-        if (const double bend = three[0] - 2 * three[1] + three[2]; spread[place] >= 2 && std::isfinite(bend))
+        const std::span<const double> three = probes.subspan(probeLength * place, probeLength);
+        if (const double bend = three[2] - 2 * three[1] + three[0]; spread[place] >= 2 && std::isfinite(bend))
             changes.push_back(std::abs(bend));
     }
     constexpr double deviationOverMedian = 1.4826;
     levels.jitter = deviationOverMedian * medianOf(std::move(changes)) / std::sqrt(6);
-    countValues(samples, some, levels);
+    std::vector<double> some = finiteSamples(spread, probes);
     levels.median = medianOf(some);
     for (double& value : some)
         value = std::abs(value - levels.median);
     levels.noise = deviationOverMedian * medianOf(std::move(some));
-    return levels;
 }
 
 } // namespace
 
 std::vector<Levels> measureLevels(std::span<const SampleArray* const> series,
-                                  std::span<const SampleArray* const> wanted)
+                                  const std::function<void()>& meanwhile)
 {
     const std::size_t count = series.empty() ? 0 : series.front()->size();
     const std::vector<std::size_t> spread = spreadIndices(count, 4096);
-    std::vector<std::size_t> places(3 * spread.size());
-    for (std::size_t index = 0; index < places.size(); ++index)
-        places[index] = spread[index / 3] - std::min(index % 3, spread[index / 3]);
-    const std::vector<RangeTally> ranges = tallyOf<RangeTally>(series, 0, count);
-    const Buffer<double> probes = samplesAt(series, places);
+    std::vector<std::size_t> starts(spread.size());
+    std::ranges::transform(spread, starts.begin(),
+                           [](std::size_t place) { return place - std::min(place, probeLength - 1); });
+    const Buffer<double> probes = samplesAt(series, starts, probeLength);
     std::vector<Levels> levels(series.size());
-    parallelFor(wanted.size() + series.size(), 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t task = begin; task < end; ++task)
-            if (const std::size_t index = task - wanted.size(); task < wanted.size())
-                std::ignore = wanted[task]->data();
+    std::vector<RangeTally> ranges;
+    std::vector<std::vector<double>> sorted(series.size());
+    const auto readProbes = [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task) {
+            const std::size_t index = task % series.size();
+            const auto own = std::span(probes).subspan(index * probeLength * spread.size());
+            if (task < series.size())
+                std::ranges::sort(sorted[index] = finiteSamples(spread, own));
             else
-                levels[index] = levelsOf(*series[index], ranges[index], spread,
-                                         std::span(probes).subspan(index * places.size(), places.size()));
+                measureSpread(spread, own, levels[index]);
+        }
+    };
+    sideBySide(
+        [&] {
+            ranges = tallyOf<RangeTally>(series, 0, count);
+            if (meanwhile)
+                meanwhile();
+        },
+        [&] { parallelFor(2 * series.size(), 1, readProbes); });
+    parallelFor(series.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            Levels& own = levels[index];
+            own.low = ranges[index].low.top;
+            own.low.value = -own.low.value;
+            own.high = ranges[index].high.top;
+            own.nonFinite = ranges[index].nonFinite;
+            countValues(*series[index], std::move(sorted[index]), own);
+        }
     });
     return levels;
 }

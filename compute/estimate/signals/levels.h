@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/base/chance.h"
+#include "compute/estimate/glimpses.h"
 #include "compute/estimate/kernel/tallies.h"
 #include "compute/estimate/recording.h"
 
@@ -28,21 +29,30 @@ struct Levels {
     [[nodiscard]] bool isSpiky() const { return peak() > neverByChance * noise; }
 };
 
-/// Of several series of one length. They stay on their card, except the `wanted` ones, which come over
-/// meanwhile.
+/// Of several series of one length, which stay on their card. Most of it leaves that card idle, for other
+/// work `meanwhile`.
 [[nodiscard]] std::vector<Levels> measureLevels(std::span<const SampleArray* const> series,
-                                                std::span<const SampleArray* const> wanted = {});
+                                                const std::function<void()>& meanwhile = {});
 
 /// A channel that carries the test signal: a reference if there are any, and else an input.
 struct Drive {
     const TimeSeries& series;
     const Levels& levels;
-    const double* samples = series.samples.data();
+    const double* samples = series.samples.data(); ///< or null, with glimpses
+    Glimpses::Blocks glimpses = {};                ///< a sample beyond these fetches them all
+
+    [[nodiscard]] double recorded(std::size_t index) const
+    {
+        if (samples != nullptr) [[likely]]
+            return samples[index];
+        const double* const glimpsed = glimpses.find(index);
+        return glimpsed != nullptr ? *glimpsed : series.samples[index];
+    }
 
     /// From the median, in units of the peak; 0 where not finite. `index` counts through all runs.
     [[nodiscard]] double operator[](std::size_t index) const
     {
-        const double value = (samples[index] - levels.median) / levels.peak();
+        const double value = (recorded(index) - levels.median) / levels.peak();
         return std::isfinite(value) ? value : 0;
     }
 };

@@ -33,15 +33,6 @@ struct SelfCorrelation {
     double lines = 0;          ///< how many frequencies share the power, roughly
 };
 
-double energyOf(std::span<const Drive> drives, std::size_t first, std::size_t count)
-{
-    double energy = 0;
-    for (const Drive& drive : drives)
-        for (std::size_t index = first; index < first + count; ++index)
-            energy += drive[index] * drive[index];
-    return energy;
-}
-
 SelfCorrelation selfCorrelation(std::span<const Drive> drives, std::size_t first, std::size_t count)
 {
     const std::size_t length = std::bit_ceil(count + count / 2);
@@ -111,39 +102,53 @@ bool mayRepeatSoon(std::span<const Drive> drives, std::size_t first, std::size_t
     const std::size_t length = std::bit_ceil(lags + head);
     const std::size_t stride = length / 2 + 4;
     const RealFft forward(length);
-    // For each drive: the lines of its head, those of the samples that the head is laid on, and its energy.
+    // For each drive: its head and the samples that the head is laid on, each padded, and then their lines.
+    Buffer<double> padded(2 * drives.size() * length);
     Buffer<Complex> lines(2 * drives.size() * stride);
-    std::vector<double> energies(drives.size());
-    Buffer<double> energyBefore(lags + head);
-    parallelFor(3 * drives.size() + 1, 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t task = begin; task < end; ++task)
-            if (task < 2 * drives.size()) {
-                Buffer<double> padded(length, 0);
-                for (std::size_t i = 0; i < (task % 2 == 0 ? head : lags + head - 1); ++i)
-                    padded[i] = drives[task / 2][first + task % 2 * shortest + i];
-                forward.run(padded.data(), &lines[task * stride]);
-            } else if (task < 3 * drives.size()) {
-                energies[task % drives.size()] =
-                    energyOf(drives.subspan(task % drives.size(), 1), first, count);
-            } else {
-                energyBefore[0] = energyOf(drives, first, head);
-                for (std::size_t i = 1; i < energyBefore.size(); ++i)
-                    energyBefore[i] = energyBefore[i - 1] + energyOf(drives, first + shortest + i - 1, 1);
+    Buffer<double> energies(count);
+    parallelFor(count, 4096, [&](std::size_t begin, std::size_t end) {
+        std::fill_n(&energies[begin], end - begin, 0);
+        for (std::size_t drive = 0; drive < drives.size(); ++drive) {
+            double* const ofHead = &padded[2 * drive * length];
+            double* const laidOn = ofHead + length;
+            for (std::size_t i = std::max(begin, head); i < std::min(end, length); ++i)
+                ofHead[i] = 0;
+            for (std::size_t i = std::max(begin, lags + head - 1); i < std::min(end, length); ++i)
+                laidOn[i] = 0;
+            for (std::size_t i = begin; i < end; ++i) {
+                const double value = drives[drive][first + i];
+                energies[i] += value * value;
+                if (i < head)
+                    ofHead[i] = value;
+                else if (i >= shortest && i - shortest < lags + head - 1)
+                    laidOn[i - shortest] = value;
             }
+        }
     });
-    for (std::size_t line = 0; line <= length / 2; ++line) {
-        Pair<double> cross{0, 0};
-        for (std::size_t own = line; own < lines.size(); own += 2 * stride)
-            cross = plusConjProduct(cross, {lines[own].real(), lines[own].imag()},
-                                    {lines[own + stride].real(), lines[own + stride].imag()});
-        lines[line] = {cross.re, cross.im};
-    }
-    Buffer<double> products(length);
+    parallelFor(2 * drives.size() + 1, 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t task = begin; task < end; ++task)
+            if (task < 2 * drives.size())
+                forward.run(&padded[task * length], &lines[task * stride]);
+            else
+                std::partial_sum(energies.begin(), energies.end(), energies.begin());
+    });
+    parallelFor(length / 2 + 1, 2048, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t line = begin; line < end; ++line) {
+            Pair<double> cross{0, 0};
+            for (std::size_t own = line; own < lines.size(); own += 2 * stride)
+                cross = plusConjProduct(cross, {lines[own].real(), lines[own].imag()},
+                                        {lines[own + stride].real(), lines[own + stride].imag()});
+            lines[line] = {cross.re, cross.im};
+        }
+    });
+    const std::span<const double> energyUpTo = energies;
+    const std::span<double> products = padded;
     RealFft(length, RealFft::Backward).run(lines.data(), products.data());
-    const double allowed = (1 - likenessOfPeriods) * 2 * std::reduce(energies.begin(), energies.end());
-    for (std::size_t lag = 0; lag < lags; ++lag)
-        if (!(energyBefore[0] + energyBefore[lag + head] - energyBefore[lag] -
-                  2 * products[lag] / static_cast<double>(length) >
+    const double allowed = (1 - likenessOfPeriods) * 2 * energyUpTo.back();
+    const double scale = 2 / static_cast<double>(length);
+    for (std::size_t lag = shortest; lag < shortest + lags; ++lag)
+        if (!(energyUpTo[head - 1] + energyUpTo[lag + head - 1] - energyUpTo[lag - 1] -
+                  scale * products[lag - shortest] >
               allowed))
             return true;
     return false;
@@ -369,7 +374,7 @@ std::optional<Periods> findPeriods(const Recording& recording, std::span<const D
     std::optional<std::size_t> length = repeatIn(0, recording.wholeRun(0).samples);
     // Silence, or a generator that fades in, spoils the likeness of the ends.
     if (const std::size_t edge = active.samples / partsOfFade;
-        !length && recording.samples <= 8 * reach + active.start * 8)
+        !length && recording.samples <= reachesInLongRun * (reach + active.start))
         length = repeatIn(active.start + edge, active.samples - 2 * edge);
     // Less silence than this spoils too little of the likeness to matter.
     constexpr double leastSilence = 0.02;

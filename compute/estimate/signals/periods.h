@@ -4,6 +4,9 @@
 
 namespace pagefit {
 
+/// In a run of more than so many times its reach, findPeriods() looks at the start alone.
+inline constexpr std::size_t reachesInLongRun = 8;
+
 /// A test signal that repeats.
 struct Periods {
     std::size_t length = 0;

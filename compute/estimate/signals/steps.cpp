@@ -91,10 +91,13 @@ bool mayBeTone(const Recording& recording, std::span<const Drive> drives, Excerp
             double outer = 0;
             double inner = 0;
             double both = 0;
-            for (std::size_t i = first + 1; i + 1 < first + stretch; ++i) {
-                outer += std::pow(drive[i - 1] + drive[i + 1], 2);
-                inner += drive[i] * drive[i];
-                both += (drive[i - 1] + drive[i + 1]) * drive[i];
+            std::array<double, stretch> values{};
+            for (std::size_t i = 0; i < stretch; ++i)
+                values[i] = drive[first + i];
+            for (std::size_t i = 1; i + 1 < stretch; ++i) {
+                outer += std::pow(values[i - 1] + values[i + 1], 2);
+                inner += values[i] * values[i];
+                both += (values[i - 1] + values[i + 1]) * values[i];
             }
             unexplained += inner > 0 ? outer - both * both / inner : 0;
             all += inner;
@@ -273,7 +276,7 @@ bool hasSteadyAmplitude(std::span<const Drive> drives, std::size_t first, std::s
 
 ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives)
 {
-    const Excerpt part = middleOfSignal(recording, drives, std::size_t{1} << 17U);
+    const Excerpt part = middleOfSignal(recording, drives, samplesToTellMotion);
     if (drives.empty())
         return ToneMotion::None;
     const FoundTones tones = tonesIn(recording, drives, part);

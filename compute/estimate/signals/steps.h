@@ -16,6 +16,8 @@ inline constexpr double purityOfSine = 0.99;
 
 enum class ToneMotion { None, Sweeps, Steps };
 
+inline constexpr std::size_t samplesToTellMotion = std::size_t{1} << 17U;
+
 /// Whether the drive is a single tone that moves, by a quick look at the middle of the first run.
 [[nodiscard]] ToneMotion findToneMotion(const Recording& recording, std::span<const Drive> drives);
 
