@@ -177,8 +177,8 @@ Setting unitsOption(std::vector<Channel> ImportSettings::*member, std::string na
                 const std::vector<std::string> units = parseList(text);
                 std::vector<Channel>& typed = to.import.*member;
                 typed.resize(std::max(typed.size(), units.size()));
-                for (std::size_t index = 0; index < units.size(); ++index)
-                    typed[index].unit = units[index];
+                for (std::size_t index = 0; index < typed.size(); ++index)
+                    typed[index].unit = index < units.size() ? units[index] : "";
             }};
 }
 

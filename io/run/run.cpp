@@ -3,6 +3,7 @@
 #include "compute/base/errors.h"
 #include "compute/base/parallel.h"
 #include "compute/base/stopwatch.h"
+#include "compute/base/wording.h"
 #include "compute/structure/indicator.h"
 #include "compute/structure/orbits.h"
 #include "compute/structure/reciprocity.h"
@@ -28,9 +29,15 @@ void setTypedPoints(std::span<const std::string> names, const std::string& noun,
 }
 
 /// A reader has done this already, but a caller's arrays come with no units.
-void setTypedUnits(std::span<const Channel> typed, std::span<Channel> channels)
+void setTypedUnits(std::span<const Channel> typed, const std::string& noun, std::span<Channel> channels)
 {
-    for (std::size_t index = 0; index < std::min(typed.size(), channels.size()); ++index)
+    while (!typed.empty() && typed.back().unit.empty())
+        typed = typed.first(typed.size() - 1);
+    if (typed.size() > channels.size())
+        throw InputError(fmt::format("There are {} for {}.", counted(typed.size(), "unit"),
+                                     counted(channels.size(), noun)),
+                         {{"Give at most one for each", {{noun + "-units"}}}});
+    for (std::size_t index = 0; index < typed.size(); ++index)
         if (!typed[index].unit.empty())
             channels[index].unit = typed[index].unit;
 }
@@ -40,8 +47,8 @@ void placeOnStructure(const ImportSettings& import, const Input& input, Response
 {
     const StructureChoice& choice = import.structure;
     if (input.visits.empty()) {
-        setTypedUnits(import.inputs, response.inputs);
-        setTypedUnits(import.outputs, response.outputs);
+        setTypedUnits(import.inputs, "input", response.inputs);
+        setTypedUnits(import.outputs, "output", response.outputs);
         setTypedPoints(choice.inputPoints, "input", response.inputs);
         setTypedPoints(choice.outputPoints, "output", response.outputs);
     }

@@ -62,6 +62,10 @@ def test_points_and_units_give_shapes_of_unit_modal_mass(recording):
     assert_allclose(mobility.X[1:], response.X[1:] * 2j * np.pi * response.axis[1:, None, None] * [1, 1e-3])
     with pytest.raises(ValueError, match="no unit"):
         pagefit.response(u, y, 1000, convert="mobility")
+    with pytest.raises(ValueError, match="There are 2 units for 1 input"):
+        pagefit.response(u, y, 1000, input_units="N,N")
+    with pytest.raises(ValueError, match="There are 3 units for 2 outputs"):
+        pagefit.model(response.X, response.axis, output_units="m,m,m")
 
 
 def test_the_planes_of_a_rotor_are_its_nodes(rng):
