@@ -6,8 +6,9 @@ add_library(pagefit_options OBJECT)
 pagefit_add_sources(pagefit_options options)
 pagefit_unite_folders(pagefit_options)
 target_link_libraries(pagefit_options PUBLIC pagefit_io PRIVATE CLI11::CLI11 TBB::tbb)
-# Parsing a few words needs no speed, and CLI11 compiles twice as fast this way.
-set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# CLI11 is slow to compile. But with -O0 the linker would take this file's slow copies of the standard library's
+# inline functions for the whole program.
+set_source_files_properties(options/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(pagefit-cli)
 pagefit_add_sources(pagefit-cli cli)

@@ -16,8 +16,6 @@ add_library(pagefit_ui STATIC ${sources})
 set_target_properties(pagefit_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(pagefit_ui PUBLIC pagefit_io pagefit_reduce Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(pagefit_ui PUBLIC QT_NO_EMIT)
-# The loops over data are in reduce/, so the window trades optimisation for a quicker build.
-target_compile_options(pagefit_ui PRIVATE -O1)
 target_precompile_headers(pagefit_ui PRIVATE <qcustomplot.h>)
 pagefit_unite_folders(pagefit_ui)
 
