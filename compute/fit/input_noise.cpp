@@ -7,10 +7,12 @@
 #include "compute/pages/page_block.h"
 #include "compute/pages/places.h"
 
+#include <Eigen/Core>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace pagefit {
 namespace {
@@ -63,20 +65,42 @@ UnitAnswer inverseFit(const UnitPage& page)
     return answer;
 }
 
+/// [A b] in the singular bases of A: its values on the diagonal, and b in the last column. One row stands for
+/// all that A does not explain.
+std::vector<Complex> bordered(const SmallSvd& ofA, std::size_t inputs, std::vector<Complex> b)
+{
+    const std::size_t size = inputs + 1;
+    std::vector<Complex> matrix(size * size);
+    const auto vectorOf = [](auto& values) {
+        return Eigen::VectorXcd::Map(values.data(), std::ssize(values));
+    };
+    for (std::size_t index = 0; index < inputs; ++index) {
+        const std::span left = ofA.left(index);
+        const Complex share = vectorOf(left).dot(vectorOf(b)) / ofA.value(index);
+        vectorOf(b) -= share / ofA.value(index) * vectorOf(left);
+        matrix[index * size + index] = ofA.value(index);
+        matrix[inputs * size + index] = share;
+    }
+    matrix.back() = vectorOf(b).norm();
+    return matrix;
+}
+
 /// For each output, the least singular vector of [A b].
 UnitAnswer totalFit(const UnitPage& page)
 {
     const auto& [rows, inputs, outputs, a, b] = page;
-    UnitAnswer answer{{}, std::vector<double>(inputs * outputs, NAN)};
+    UnitAnswer answer{std::vector<Complex>(inputs * outputs), std::vector<double>(inputs * outputs, NAN)};
+    const SmallSvd ofA(a, inputs);
     for (std::size_t output = 0; output < outputs; ++output) {
-        std::vector<Complex> joined = a;
-        joined.insert(joined.end(), &b[output * rows], &b[output * rows] + rows);
-        const SmallSvd svd(std::move(joined), inputs + 1);
+        const SmallSvd svd(bordered(ofA, inputs, {&b[output * rows], &b[output * rows] + rows}), inputs + 1);
         const std::span<const Complex> least = svd.right(inputs);
         const double growth =
             svd.value(0) / ((svd.value(inputs - 1) - svd.value(inputs)) * std::abs(least[inputs]));
-        for (std::size_t input = 0; input < inputs; ++input)
-            answer.x.push_back(growth < 1e14 ? -least[input] / least[inputs] : NAN);
+        for (std::size_t index = 0; index < inputs; ++index) {
+            const Complex along = growth < 1e14 ? -least[index] / least[inputs] : NAN;
+            for (std::size_t input = 0; input < inputs; ++input)
+                answer.x[output * inputs + input] += along * ofA.right(index)[input];
+        }
         answer.growth = std::max(answer.growth, growth);
     }
     return answer;
@@ -85,16 +109,20 @@ UnitAnswer totalFit(const UnitPage& page)
 void reestimatePage(const PageBlock& block, std::size_t inBlock, double widening, Fit& fit)
 {
     const std::size_t index = block.first + inBlock;
-    UnitPage page{fit.rowsUsed(index), fit.shape.columns, fit.shape.outputs};
-    for (std::size_t column = 0; column < page.inputs + page.outputs; ++column)
-        for (std::size_t row = 0; row < fit.shape.rows; ++row)
-            if (fit.usesRow(index, row)) {
-                const double root = std::sqrt(fit.weight(index, row));
-                if (column < page.inputs)
-                    page.a.push_back(root * block.input(inBlock, row, column));
-                else
-                    page.b.push_back(root * block.b(inBlock, row, column - page.inputs));
-            }
+    std::vector<std::size_t> rows(fit.shape.rows);
+    std::iota(rows.begin(), rows.end(), 0);
+    std::erase_if(rows, [&](std::size_t row) { return !fit.usesRow(index, row); });
+    UnitPage page{rows.size(), fit.shape.columns, fit.shape.outputs};
+    page.a.resize(page.rows * page.inputs);
+    page.b.resize(page.rows * page.outputs);
+    for (std::size_t used = 0; used < page.rows; ++used) {
+        const std::size_t row = rows[used];
+        const double root = std::sqrt(fit.weight(index, row));
+        for (std::size_t input = 0; input < page.inputs; ++input)
+            page.a[input * page.rows + used] = root * block.input(inBlock, row, input);
+        for (std::size_t output = 0; output < page.outputs; ++output)
+            page.b[output * page.rows + used] = root * block.b(inBlock, row, output);
+    }
     const std::vector<double> inputNorms = normaliseColumns(page.a, page.inputs);
     const std::vector<double> outputNorms = normaliseColumns(page.b, page.outputs);
     const UnitAnswer answer =
