@@ -6,9 +6,11 @@
 #include "io/analysis/setting_names.h"
 #include "io/files/text.h"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <array>
+#include <charconv>
 #include <cmath>
 
 namespace pagefit {
@@ -35,17 +37,25 @@ Channel storedChannel(const Json& json)
 template <class T>
 std::string numbersJson(std::span<const T> values)
 {
-    const auto* first = reinterpret_cast<const double*>(values.data());
-    return fmt::format("{}", fmt::join(first, first + values.size_bytes() / sizeof(double), " "));
+    std::string text;
+    for (const double value :
+         std::span(reinterpret_cast<const double*>(values.data()), values.size_bytes() / sizeof(double))) {
+        std::array<char, 32> digits{' '};
+        const char* end = std::to_chars(&digits[1], digits.data() + digits.size(), value).ptr;
+        text += std::string_view(&digits[text.empty() ? 1 : 0], end);
+    }
+    return text;
 }
 
 template <class T = double>
 std::vector<T> storedNumbers(const Json& numbers, const char* name)
 {
     std::vector<double> parts;
-    if (const std::string text = numbers.value(name, ""); !text.empty())
-        for (const std::string_view number : splitAt(text, ' '))
-            parts.push_back(parseNumber(number).value_or(NAN));
+    const std::string text = numbers.value(name, "");
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+        end = std::min(text.find(' ', start), text.size());
+        parts.push_back(parseNumber(std::string_view(text).substr(start, end - start)).value_or(NAN));
+    }
     std::vector<T> values(parts.size() * sizeof(double) / sizeof(T));
     std::copy_n(parts.begin(), values.size() * sizeof(T) / sizeof(double),
                 reinterpret_cast<double*>(values.data()));

@@ -1,5 +1,6 @@
 #include "ui/export/report_folder.h"
 
+#include "compute/base/parallel.h"
 #include "compute/base/platform.h"
 #include "compute/base/stopwatch.h"
 #include "io/files/paths.h"
@@ -11,6 +12,8 @@
 #include "ui/plots/plot.h"
 
 #include <nlohmann/json.hpp>
+
+#include <atomic>
 
 namespace pagefit {
 
@@ -53,14 +56,23 @@ ReportFolder::stage(StagedFiles& files, const std::filesystem::path& folder, con
     }
     files.write(next("summary.json"),
                 jsonText(m_series ? seriesJson(*m_series) : summaryJson(m_outcome, clock.seconds())));
-    std::size_t done = 0;
-    for (const auto& [name, image] : m_pictures) {
-        if (!image.isNull())
-            files.write(next(name), pngFile(image).toStdString());
+    // Packing them takes longer than all the rest of a small report.
+    const std::vector<std::pair<std::string, QImage>> pictures(m_pictures.begin(), m_pictures.end());
+    std::vector<QByteArray> packed(pictures.size());
+    std::atomic<std::size_t> done = 0;
+    parallelFor(pictures.size(), 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            if (!pictures[index].second.isNull())
+                packed[index] = pngFile(pictures[index].second);
+            progress.report("Writing pictures",
+                            static_cast<double>(++done) / static_cast<double>(pictures.size()));
+        }
+    });
+    for (std::size_t index = 0; index < pictures.size(); ++index) {
+        if (!packed[index].isEmpty())
+            files.write(next(pictures[index].first), packed[index].toStdString());
         else if (std::filesystem::exists(folder / "report.pdf"))
-            files.retire(folder / name);
-        progress.report("Writing pictures",
-                        static_cast<double>(++done) / static_cast<double>(m_pictures.size()));
+            files.retire(folder / pictures[index].first);
     }
     return paths;
 }

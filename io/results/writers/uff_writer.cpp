@@ -1,5 +1,6 @@
 #include "io/results/writers/writers.h"
 
+#include "compute/base/parallel.h"
 #include "compute/response/units.h"
 #include "io/files/paths.h"
 #include "io/files/text.h"
@@ -10,6 +11,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -62,11 +64,27 @@ std::string uffAxisRecord(std::array<int, 3> quantity, const Channel& channel)
                        asciiField(channel.name, 20), asciiField(channel.unit, 20));
 }
 
+/// As Fortran's E format, and quicker than fmt.
+void appendUffNumber(std::string& text, double value, std::size_t width, int decimals)
+{
+    std::array<char, 32> digits{};
+    char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value,
+                              std::chars_format::scientific, decimals)
+                    .ptr;
+    std::transform(digits.data(), end, digits.data(), [](char letter) {
+        return letter >= 'a' ? static_cast<char>(letter - 'a' + 'A') : letter;
+    });
+    const std::string_view number(digits.data(), end);
+    text.append(width - std::min(width, number.size()), ' ') += number;
+}
+
 /// Thirteen columns with a space in front, and as many digits as fit.
 std::string uffAbscissa(double value)
 {
     const bool roomy = !std::signbit(value) && (value == 0 || (value > 1e-99 && value < 1e99));
-    return fmt::format("{:13.{}E}", value, roomy ? 6 : 5);
+    std::string text;
+    appendUffNumber(text, value, 13, roomy ? 6 : 5);
+    return text;
 }
 
 std::optional<double> evenAxisStep(std::span<const double> axis)
@@ -119,6 +137,24 @@ std::string uffHeader(const Outcome& outcome, std::size_t column, std::size_t ou
            uffAxisRecord(uffQuantityOf(input, true), input) + uffAxisRecord({}, {});
 }
 
+std::string uffResponseRecord(const Outcome& outcome, std::size_t entry, std::optional<double> step)
+{
+    const Response& response = outcome.response;
+    std::string text =
+        uffHeader(outcome, entry % response.inputs.size(), entry / response.inputs.size(), step);
+    for (std::size_t line = 0; line < response.hertz.size(); ++line) {
+        const Complex value = response.x[line * response.entries() + entry];
+        if (!step)
+            text += uffAbscissa(response.hertz[line]);
+        for (const double part : {value.real(), value.imag()})
+            appendUffNumber(text, part, 20, 12);
+        if (!step || line % 2 == 1 || line + 1 == response.hertz.size())
+            text += '\n';
+    }
+    text += "    -1\n";
+    return text;
+}
+
 } // namespace
 
 std::string uffTimeRecord(const TimeSeries& series, double rate, bool isInput)
@@ -133,9 +169,11 @@ std::string uffTimeRecord(const TimeSeries& series, double rate, bool isInput)
     text += uffAxisRecord({timeAxis}, {"time", "s"}) +
             uffAxisRecord(uffQuantityOf(channel, isInput), channel) + uffAxisRecord({}, {}) +
             uffAxisRecord({}, {});
-    for (std::size_t sample = 0; sample < series.samples.size(); ++sample)
-        fmt::format_to(std::back_inserter(text), "{:13.5E}{}", series.samples[sample],
-                       sample % 6 == 5 || sample + 1 == series.samples.size() ? "\n" : "");
+    for (std::size_t sample = 0; sample < series.samples.size(); ++sample) {
+        appendUffNumber(text, series.samples[sample], 13, 5);
+        if (sample % 6 == 5 || sample + 1 == series.samples.size())
+            text += '\n';
+    }
     return text + "    -1\n";
 }
 
@@ -143,19 +181,17 @@ void writeUff(std::ostream& stream, const Outcome& outcome, const Progress& prog
 {
     const Response& response = outcome.response;
     const std::optional<double> step = evenAxisStep(response.hertz);
-    for (std::size_t entry = 0; entry < response.entries(); ++entry) {
-        progress.report("Writing", static_cast<double>(entry) / static_cast<double>(response.entries()));
-        std::string text =
-            uffHeader(outcome, entry % response.inputs.size(), entry / response.inputs.size(), step);
-        for (std::size_t line = 0; line < response.hertz.size(); ++line) {
-            const Complex value = response.x[line * response.entries() + entry];
-            if (!step)
-                text += uffAbscissa(response.hertz[line]);
-            fmt::format_to(std::back_inserter(text), "{:20.12E}{:20.12E}", value.real(), value.imag());
-            if (!step || line % 2 == 1 || line + 1 == response.hertz.size())
-                text += '\n';
-        }
-        stream << text << "    -1\n";
+    // The threads format a round of records, which are then written in order.
+    std::vector<std::string> records(threadCount() * (1 + 16384 / response.hertz.size()));
+    for (std::size_t first = 0; first < response.entries(); first += records.size()) {
+        progress.report("Writing", static_cast<double>(first) / static_cast<double>(response.entries()));
+        records.resize(std::min(records.size(), response.entries() - first));
+        parallelFor(records.size(), 1, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = begin; index < end; ++index)
+                records[index] = uffResponseRecord(outcome, first + index, step);
+        });
+        for (const std::string& record : records)
+            stream << record;
     }
     for (const std::string& line :
          embeddedSettings(jsonText(storedJson(outcome, Numbers::AllButX), false), 80))
