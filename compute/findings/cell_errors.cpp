@@ -97,6 +97,11 @@ private:
             for (std::size_t row = 0; row < m_rows; ++row)
                 m_column[row] = m_block.input(page, row, column);
         } else if (side.element == Element::Complex128 && side.rowStep == sizeof(Complex)) {
+            // The processor does not look beyond a short column, and memory would idle during the arithmetic.
+            constexpr std::size_t perLine = 64 / sizeof(Complex);
+            if (m_rows <= 256 && page + 2 < m_block.shape.pages)
+                for (std::size_t row = 0; row < m_rows; row += perLine)
+                    __builtin_prefetch(side.values(page + 2, column) + row);
             return side.values(page, column);
         } else {
             withElement(side.element, [this, step = side.rowStep,
