@@ -149,7 +149,7 @@ private slots:
         user.settle();
         QVERIFY(!table.isRowHidden(0));
         QCOMPARE(table.model()->index(0, 2).data().toString(), "beyond the band");
-        QCOMPARE_GT(table.columnWidth(2), table.fontMetrics().horizontalAdvance("beyond") + 6);
+        QCOMPARE_GT(table.columnWidth(2), table.fontMetrics().horizontalAdvance("beyond the band") + 6);
     }
 
     void theBandIsDraggedOrTypedAndSaved()

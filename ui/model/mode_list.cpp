@@ -86,7 +86,7 @@ void ModeList::fold()
     fitColumns();
 }
 
-/// Only the remark may wrap, and it too needs room for its longest word.
+/// Only a remark with several phrases may wrap, and it needs room for the longest.
 void ModeList::fitColumns()
 {
     constexpr int padding = 12;
@@ -96,7 +96,8 @@ void ModeList::fitColumns()
         QStringList texts{m_modes->horizontalHeaderItem(column)->text()};
         for (int row = 0; row < m_modes->rowCount(); ++row)
             if (const QString text = m_modes->item(row, column)->text(); !m_table->isRowHidden(row))
-                texts += column == ModeRemark ? text.split(' ') : QStringList(text);
+                texts +=
+                    column == ModeRemark ? QString(text).replace(", ", ",\n").split('\n') : QStringList(text);
         int width = 0;
         for (const QString& text : texts)
             width = std::max(width, fontMetrics().horizontalAdvance(text));

@@ -59,8 +59,7 @@ void ModelPlot::mark(const EntryPanel& panel)
     for (const bool unstable : {false, true})
         for (const Mode& mode : fitted().model->modes)
             if (mode.isPhysical() && (mode.damping < 0) == unstable)
-                new KeyMark(&panel, scene().keyAt(mode.frequency),
-                            unstable ? theme().bad : theme().mutedText);
+                new KeyMark(&panel, scene().keyAt(mode.frequency), unstable ? theme().bad : theme().greyed);
 }
 
 std::vector<PlotColumn> ModelPlot::columns() const

@@ -49,8 +49,11 @@ StatusBar::StatusBar(Document& document, const Baseline& baseline, QAction& show
     m_bar->setTextVisible(false);
     m_bar->setFixedWidth(140);
     m_progress->setLayout(rowOf({m_stage, m_bar, cancel}, -1, QMargins(0, 0, 8, 0)));
-    // An announcement keeps its room beside the times.
-    readOut->setMinimumWidth(60 * fontMetrics().horizontalAdvance('0'));
+    // An announcement takes its room from the times.
+    const auto announce = [this, readOut](const QString& text) {
+        readOut->setText(text);
+        readOut->setMinimumWidth(text.isEmpty() ? 1 : 60 * fontMetrics().horizontalAdvance('0'));
+    };
     addWidget(readOut, 1);
     addPermanentWidget(m_progress);
     addPermanentWidget(m_times);
@@ -64,14 +67,14 @@ StatusBar::StatusBar(Document& document, const Baseline& baseline, QAction& show
     Activity* activity = &document.activity();
     connect(cancel, &QPushButton::clicked, activity, &Activity::cancelAll);
     connect(activity, &Activity::changed, this, &StatusBar::showProgress);
-    connect(activity, &Activity::announced, readOut, &QLabel::setText);
-    connect(&document.view(), &ViewState::hovered, this, [this, readOut](const QString& text) {
-        readOut->setText(text);
+    connect(activity, &Activity::announced, this, announce);
+    connect(&document.view(), &ViewState::hovered, this, [this, announce](const QString& text) {
+        announce(text);
         m_times->setVisible(text.isEmpty());
     });
     connect(m_times, &QLabel::linkActivated, &showDifference, &QAction::trigger);
     connect(&baseline, &Baseline::changed, this, &StatusBar::showTimes);
-    connect(&document, &Document::datasetChanged, readOut, &QLabel::clear);
+    connect(&document, &Document::datasetChanged, this, [announce] { announce({}); });
     connect(&document, &Document::solutionChanged, this, &StatusBar::showTimes);
 }
 

@@ -36,17 +36,18 @@ void IndicatorPlot::rebuild()
             const auto trace = std::make_shared<const Trace>(
                 m_fitted->dataset->axis,
                 [&](std::size_t line) {
-                    const bool drawn = !ofModel || m_fitted->model->band.holds(response.hertz[line]);
-                    return drawn ? toDecibels((ofModel ? results.modelIndicator
+                    const bool known = !ofModel || m_fitted->model->band.holds(response.hertz[line]);
+                    return known ? toDecibels((ofModel ? results.modelIndicator
                                                        : results.indicator)[line * count + index])
                                  : NAN;
                 },
                 response.usable);
             const QString name = "singular value " + countText(index + 1);
-            addTrace(axisRect(), trace, (ofModel ? "model's " : "") + name + " (dB)",
-                     ofModel ? withAlpha(theme().text, 0.7) : theme().series(index));
+            TraceLine* drawn = addTrace(axisRect(), trace, (ofModel ? "model's " : "") + name + " (dB)",
+                                        ofModel ? withAlpha(theme().text, 0.7) : theme().series(index));
             if (ofModel)
                 continue;
+            drawn->widen();
             range.include(trace->finiteExtent(Trace::Part::Excited));
             entries.append({name, theme().series(index)});
         }

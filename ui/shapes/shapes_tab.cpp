@@ -138,7 +138,7 @@ QWidget* ShapesTab::makeSide()
     m_modes->horizontalHeaderItem(3)->setToolTip(
         "0% where all points move in phase or against it, and 100% for a wave that travels");
     m_list->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
-    for (int column = 0; const int digits : {7, 9, 10})
+    for (int column = 0; const int digits : {7, 9, 10, 10})
         m_list->setColumnWidth(column++, digits * fontMetrics().horizontalAdvance('0'));
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& row) {
