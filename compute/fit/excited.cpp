@@ -159,6 +159,21 @@ bool fitsLikeChance(const Fit& fit, std::span<const PageLevel> group)
     return medianOf(std::move(ratios)) > 0.5;
 }
 
+/// Sorts the levels.
+void dropFaintGroups(const Fit& fit, std::vector<PageLevel>& levels, std::vector<std::uint8_t>& excited)
+{
+    threadCount() > 1 ? tbb::parallel_sort(levels) : std::sort(levels.begin(), levels.end());
+    const double strong = levels[(levels.size() - 1) * 98 / 100].power;
+    std::size_t first = 0;
+    for (const std::size_t end : cutAtGaps(levels)) {
+        const auto group = std::span(levels).subspan(first, end - first);
+        if (group[group.size() / 2].power * faintRatio < strong || fitsLikeChance(fit, group))
+            for (const PageLevel& level : group)
+                excited[level.page] = 0;
+        first = end;
+    }
+}
+
 /// Where the drive fades into its sensor's noise, with no gap. `levels` are in the order of the pages.
 void dropFadedPages(const Fit& fit, std::span<const PageLevel> levels, double strong,
                     std::vector<std::uint8_t>& excited)
@@ -221,18 +236,21 @@ void dropLeakedPages(std::span<const PageLevel> levels, std::vector<std::uint8_t
     // The power of `width` lines from each on, summed without a difference, which would lose the weak ones.
     std::vector<double> blocks(levels.size());
     std::ranges::transform(levels, blocks.begin(), &PageLevel::power);
+    std::vector<double> doubled(levels.size());
     for (std::size_t width = 1; 3 * width < levels.size(); width *= 2) {
         // These blocks lie from `width` + 2 to twice `width` + 1 lines away.
         const double distance = 1.25 * static_cast<double>(width) + 1.75;
         const double share = 0.5 / std::pow(std::numbers::pi * distance * (distance * distance - 1), 2);
-        for (std::size_t place = 0; place < levels.size(); ++place) {
-            if (place + width + 2 < levels.size())
-                leaked[place] += share * blocks[place + width + 2];
-            if (place >= width + 2)
-                leaked[place] += share * blocks[place - std::min(place, 2 * width + 1)];
-        }
-        for (std::size_t place = 0; place + width < levels.size(); ++place)
-            blocks[place] += blocks[place + width];
+        parallelFor(levels.size(), 8192, [&, width, share](std::size_t begin, std::size_t end) {
+            for (std::size_t place = begin; place < end; ++place) {
+                if (place + width + 2 < levels.size())
+                    leaked[place] += share * blocks[place + width + 2];
+                if (place >= width + 2)
+                    leaked[place] += share * blocks[place - std::min(place, 2 * width + 1)];
+                doubled[place] = blocks[place] + (place + width < levels.size() ? blocks[place + width] : 0);
+            }
+        });
+        blocks.swap(doubled);
     }
     for (std::size_t place = 0; place < levels.size(); ++place)
         if (levels[place].power < drivenOverNoise * leaked[place])
@@ -291,17 +309,11 @@ std::vector<std::uint8_t> drivenPages(const Fit& fit, DriveKind kind)
         return excited;
 
     const std::vector<PageLevel> inOrder = levels;
-    threadCount() > 1 ? tbb::parallel_sort(levels) : std::sort(levels.begin(), levels.end());
-    const double strong = levels[(levels.size() - 1) * 98 / 100].power;
-    std::size_t first = 0;
     // Under a broad drive the lines below a gap may be of both kinds, which only their neighbours tell.
-    for (const std::size_t end : broad ? std::vector<std::size_t>() : cutAtGaps(levels)) {
-        const auto group = std::span(levels).subspan(first, end - first);
-        if (group[group.size() / 2].power * faintRatio < strong || fitsLikeChance(fit, group))
-            for (const PageLevel& level : group)
-                excited[level.page] = 0;
-        first = end;
-    }
+    if (broad)
+        std::nth_element(levels.begin(), levels.end() - leastPagesAboveGap, levels.end());
+    else
+        dropFaintGroups(fit, levels, excited);
     // A narrow drive may hold under 2% of the lines.
     dropFadedPages(fit, inOrder, levels[levels.size() - leastPagesAboveGap].power, excited);
     if (broad)
