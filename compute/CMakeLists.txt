@@ -45,12 +45,13 @@ target_link_options(pagefit_engine INTERFACE LINKER:--wrap=cabs) # base/modulus.
 # inline functions to itself, where the linker could otherwise hand them to code that runs on any processor.
 # That flag warns of each inline constant, and the first compilation gives all other warnings.
 # Tuned for no processor, they would load a vector anew for each product, and take up to a quarter longer.
+# They all can fetch a line to write it, which other cores may still hold from the last fit.
 if(PAGEFIT_ARCH STREQUAL x86-64-v3 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT PAGEFIT_SANITIZE AND NOT CMAKE_UNITY_BUILD)
     file(GLOB cpu_kernels solve/cpu/*_kernels.cpp)
     add_library(pagefit_wide_kernels OBJECT ${cpu_kernels})
     target_include_directories(pagefit_wide_kernels PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(pagefit_wide_kernels PRIVATE PkgConfig::HIGHWAY)
-    target_compile_options(pagefit_wide_kernels PRIVATE -march=x86-64-v4 -mtune=icelake-server -fno-weak -w)
+    target_compile_options(pagefit_wide_kernels PRIVATE -march=x86-64-v4 -mprfchw -mtune=icelake-server -fno-weak -w)
     target_compile_definitions(pagefit_wide_kernels PRIVATE PAGEFIT_LANES=wide_lanes HWY_DISABLE_PCLMUL_AES)
     target_sources(pagefit_engine PRIVATE $<TARGET_OBJECTS:pagefit_wide_kernels>)
     set_source_files_properties(solve/cpu/instruction_sets.cpp PROPERTIES COMPILE_DEFINITIONS PAGEFIT_WITH_WIDE_LANES)

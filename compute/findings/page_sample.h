@@ -34,7 +34,7 @@ struct PageSample {
     /// A spread of these pages, which are in order.
     PageSample(const Batch& batch, const Fit& fit, std::span<const std::size_t> candidates, std::size_t cells,
                std::span<const double> weights = {});
-    PageSample(PageSample&&) = default;
+    PageSample(PageSample&&) noexcept = default;
 
     /// Of each row, beside the usual one's; NaN for a row that is mostly left out.
     [[nodiscard]] std::vector<double> rowVariances() const;

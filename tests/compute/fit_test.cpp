@@ -72,8 +72,8 @@ private slots:
 
     void findsADominantRowJustOverTheLimit()
     {
-        for (const Shape shape :
-             {Shape{60, 2, 2, 60}, Shape{900, 4, 1, 60}, Shape{61, 9, 2, 60}, Shape{999, 9, 2, 60}}) {
+        for (const Shape shape : {Shape{60, 2, 2, 60}, Shape{150, 3, 2, 60}, Shape{900, 4, 1, 60},
+                                  Shape{61, 9, 2, 60}, Shape{999, 9, 2, 60}}) {
             Batch batch = randomPages(shape, 8).batch;
             for (std::size_t page = 0; page < shape.pages; ++page) {
                 const std::size_t row = shape.rows - 1 - page;
@@ -90,6 +90,10 @@ private slots:
             QCOMPARE(careful.dominantRow[1], -1);
             QCOMPARE(careful.dominantRow[59], static_cast<int>(shape.rows) - 60);
             QCOMPARE(fit(batch).dominantRow, careful.dominantRow);
+            // In a batch, one page makes all that share its vector look at their rows.
+            for (std::size_t page = 0; page < shape.pages; ++page)
+                QCOMPARE(fit(labelled(denseCopy(wholeBlock(batch).slice({page, 1})))).dominantRow[0],
+                         careful.dominantRow[page]);
         }
     }
 

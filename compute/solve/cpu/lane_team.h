@@ -21,6 +21,7 @@ public:
     using Mask = LaneMask;
     using Value = RealOrPair<Parts, Real>;
     static constexpr bool readsInPlace = false;
+    static constexpr bool showsChains = true;
 
     Real* const workspace;
 
@@ -53,6 +54,13 @@ public:
     RowSums<Real, Count> sumTogether(int rows, Add add)
     {
         return sumInChains<Count>(m_plan.order.jointChains, rows, add);
+    }
+
+    /// The same, and shows the sums of each chain to `see`.
+    template <int Count, class Add, class See>
+    RowSums<Real, Count> sumShowingChains(int rows, Add add, See see)
+    {
+        return sumInChains<Count>(m_plan.order.jointChains, rows, add, see);
     }
 
     static Real largestOfMembers(Real value) { return value; }
@@ -193,8 +201,8 @@ private:
         }
     }
 
-    template <int Count, class Add>
-    RowSums<Real, Count> sumInChains(int chains, int rows, Add add)
+    template <int Count, class Add, class... See>
+    RowSums<Real, Count> sumInChains(int chains, int rows, Add add, See... see)
     {
         std::array<RowSums<Real, Count>, 32> partial;
         int chain = 0;
@@ -204,6 +212,7 @@ private:
                 sumChains<2>(&partial[chain], chain, chains, rows, add);
         for (; chain < chains || chain == 0; ++chain)
             sumChains<1>(&partial[chain], chain, chains, rows, add);
+        (std::for_each_n(partial.begin(), chains, see), ...);
         addUpByHalves(partial.data(), chains);
         // GCC would copy the whole with a string instruction, which takes longer than a short sum.
         RowSums<Real, Count> totals;

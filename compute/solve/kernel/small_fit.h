@@ -19,6 +19,9 @@ class SmallFit : StagedPage<Team, N> {
     using Vector = typename Factor::Vector;
     using Gram = typename Factor::Gram;
 
+    /// A chain of the Gram's sums holds an eighth of the rows or so, which among more columns could dominate.
+    static constexpr bool screensByChains = N <= 3 && requires { Team::showsChains; };
+
 public:
     PAGEFIT_KERNEL SmallFit(Team& members, const Plan& layout, const PageArrays& pages,
                             const FitArrays& results)
@@ -78,12 +81,25 @@ private:
         return values;
     }
 
-    PAGEFIT_KERNEL Gram plainGram() const
+    PAGEFIT_KERNEL Gram plainGram()
     {
-        return team.template sumTogether<Page::triangleSums>(plan.rows, [&](int row, Gram& sums) {
+        const auto add = [&](int row, Gram& sums) {
             Page::addToTriangle(
                 sums, [&](int j) { return column(j)[row]; }, [](Value value) { return value; });
-        });
+        };
+        if constexpr (screensByChains) {
+            PAGEFIT_UNROLL
+            for (int j = 0; j < N; ++j)
+                m_greatestOfChains[j] = Real(0);
+            return team.template sumShowingChains<Page::triangleSums>(plan.rows, add, [&](const Gram& chain) {
+                PAGEFIT_UNROLL
+                for (int j = 0; j < N; ++j)
+                    m_greatestOfChains[j] =
+                        atLeast(m_greatestOfChains[j], chain.values[placeInTriangle<parts>(j, j)]);
+            });
+        } else {
+            return team.template sumTogether<Page::triangleSums>(plan.rows, add);
+        }
     }
 
     /// That of A Vᴴ.
@@ -136,24 +152,28 @@ private:
         return trusted && tiny == Real(0);
     }
 
-    /// See PageFit::anyRowMayDominate().
-    PAGEFIT_KERNEL bool anyRowMayDominate(const Factor& factor)
+    /// For a row whose squares are at most squareOf(column). See PageFit::anyRowMayDominate().
+    template <class SquareOf>
+    PAGEFIT_KERNEL Mask mayDominate(const Factor& factor, SquareOf squareOf) const
     {
-        return team.anyRow(plan.rows, [&](int row) {
-            Real total(0);
-            PAGEFIT_UNROLL
-            for (int j = 0; j < N; ++j)
-                total = mulAdd(squared(column(j)[row]), factor.inverseSquare[j], total);
-            return total * m_inverseEigenvalue > Real(dominantLeverage - 0.1);
-        });
+        Real total(0);
+        PAGEFIT_UNROLL
+        for (int j = 0; j < N; ++j)
+            total = mulAdd(squareOf(j), factor.inverseSquare[j], total);
+        return total * m_inverseEigenvalue > Real(dominantLeverage - 0.1);
     }
 
     PAGEFIT_KERNEL Real findDominantRow(const Factor& factor)
     {
         if (plan.rows < 4 * N)
             return Real(0);
+        if constexpr (screensByChains)
+            if (!team.any(mayDominate(factor, [&](int j) { return m_greatestOfChains[j]; })))
+                return Real(0);
         if (N > 3 && plan.rows >= 10 * N)
-            if (!anyRowMayDominate(factor))
+            if (!team.anyRow(plan.rows, [&](int row) {
+                    return mayDominate(factor, [&](int j) { return squared(column(j)[row]); });
+                }))
                 return Real(0);
         if (!team.anyRow(plan.rows,
                          [&](int row) { return factor.leverage(inputs(row)) > Real(dominantLeverage); }))
@@ -252,7 +272,8 @@ private:
     Real m_rowsUsed{0};
     Real m_live{N}; ///< columns that are not all zero
     Real m_inverseEigenvalue{0};
-    Real m_worstError{0}; ///< over this member's outputs; infinite where one does not pass
+    Real m_greatestOfChains[N]; ///< the greatest square of a column that one chain has summed
+    Real m_worstError{0};       ///< over this member's outputs; infinite where one does not pass
     Real m_worstBound{0};
 };
 
