@@ -51,15 +51,53 @@ int threadsForProducts(const Plan& plan)
                                                     values <= 7000 ? maxTeamThreads / 2 : maxTeamThreads));
 }
 
+/// A page that has a multiprocessor to itself gets threads for all its outputs at once.
+Plan layOutForOutputs(const Plan& tiled, const CardLimits& limits)
+{
+    const Plan staged = layOutStaged(tiled);
+    if (staged.parts == 1 || staged.columns > maxFixedColumns || staged.outputs <= maxTeamThreads ||
+        2 * sizeof(double) * staged.size <= limits.sharedBytes)
+        return staged;
+    return layOut(staged.shape(), {staged.order.blockRows, 1, 2 * maxTeamThreads}, staged.family);
+}
+
+/// A warp takes its pages' columns in rounds, of which the first also makes the factor.
+int threadsForSquare(const Plan& plan)
+{
+    const auto cost = [&](int pages) {
+        const int rounds = (plan.columns + plan.outputs - 1) / (warpThreads / pages) + 1;
+        return (2.0 + rounds) / pages;
+    };
+    // With more, a multiprocessor would have too few warps.
+    constexpr int doublesPerWarp = 3072;
+    int best = 1;
+    for (int pages = 2; pages * plan.columns <= warpThreads && pages * plan.size <= doublesPerWarp; ++pages)
+        best = cost(pages) < cost(best) ? pages : best;
+    return warpThreads / best;
+}
+
+/// Whether the passes over a page's chunks can take their operands straight from it.
+bool hasPlainChunks(const Plan& plan, const PageArrays& pages)
+{
+    return plan.chunks > 1 && pages.a.element == pages.b.element && canReadInPlace(plan, pages, pages.a) &&
+           canReadInPlace(plan, pages, pages.b);
+}
+
 } // namespace
+
+bool suitsThreads(const Plan& plan, const PageArrays& pages, const CardLimits& limits)
+{
+    // A thread is slow on its own, so the check needs two warps of them for each multiprocessor.
+    return hasPlainChunks(plan, pages) && plan.columns <= maxThreadColumns &&
+           pages.pages * plan.chunks * plan.outputs >= 2 * warpThreads * limits.multiprocessors;
+}
 
 bool canStream(const Plan& plan, const PageArrays& pages)
 {
     constexpr int realsOfTile = 8;
     // Complex doubles need no widening, and are quicker staged.
-    return plan.chunks > 1 && plan.columns <= maxStagedColumns && plan.parts * plan.outputs <= realsOfTile &&
-           pages.a.element != Element::Complex128 && pages.a.element == pages.b.element &&
-           canReadInPlace(plan, pages, pages.a) && canReadInPlace(plan, pages, pages.b);
+    return hasPlainChunks(plan, pages) && plan.columns <= maxStagedColumns &&
+           plan.parts * plan.outputs <= realsOfTile && pages.a.element != Element::Complex128;
 }
 
 LaunchPlan planLaunches(const Plan& plan, const CardLimits& limits)
@@ -88,6 +126,8 @@ Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits)
                limits.sharedBytes;
     };
     const Plan plan = planFit(shape, pages.parts());
+    if (plan.family == KernelFamily::SquareFit)
+        return layOutSquare(shape, threadsForSquare(plan), plan.parts);
     const bool tiled = plan.family == KernelFamily::TiledFit;
     // A team that keeps to itself and to shared memory has far less to keep track of.
     if (plan.chunks == 1 && plan.order.chains == 1 && plan.columns <= maxStagedColumns &&
@@ -95,7 +135,7 @@ Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits)
         const Plan byProducts = layOut(shape, {plan.order.blockRows, 1, threadsForProducts(plan)},
                                        KernelFamily::PageFit, plan.parts);
         if (const Plan staged = byProducts.suitsProducts() ? byProducts
-                                : tiled                    ? layOutStaged(plan)
+                                : tiled                    ? layOutForOutputs(plan, limits)
                                                            : plan;
             fits(staged))
             return staged;
@@ -106,7 +146,7 @@ Plan planOnCard(Shape shape, const PageArrays& pages, const CardLimits& limits)
     return fits(plan) ? plan : planFit(shape);
 }
 
-TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits)
+TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits, bool byThreads)
 {
     const std::size_t mostTeams = limits.cooperates && plan.isShareable() ? plan.mostTeams() : 1;
     const std::size_t room = std::min(std::size_t{1} << 30, limits.freeBytes / 8) / sizeof(double);
@@ -127,7 +167,7 @@ TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits&
         return mostWarps / std::max((mostWarps - 1) / most + 1, leastWarps);
     };
 
-    Crews crews{.blockIsShared = roomWith(plan.blockSize()) > 0};
+    Crews crews{.blockIsShared = !byThreads && roomWith(plan.blockSize()) > 0, .byThreads = byThreads};
     std::size_t shared = crews.blockIsShared ? plan.blockSize() : 0;
     crews.perTeam = plan.whitenedSize() + plan.blockSize() - shared;
     // A crew's first team does the algebra alone, and so should be large for a large factor.

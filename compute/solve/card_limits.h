@@ -30,6 +30,10 @@ struct LaunchPlan {
 
 /// With the 168 registers that each needs, so many threads fill a multiprocessor.
 inline constexpr int maxTileThreads = 384;
+/// A thread has the registers for its sums with so many columns.
+inline constexpr int maxThreadColumns = 6;
+/// Of the matrices on which the tensor cores are tried.
+inline constexpr int trialSide = 30;
 
 /// Where the teams of a crew meet. Each word has a line of the cache to itself.
 struct Mailbox {
@@ -49,6 +53,7 @@ struct Crews {
     bool blockIsShared = false;
     bool tensorCores = false;
     bool streams = false;    ///< canStream(), on tensor cores
+    bool byThreads = false;  ///< suitsThreads()
     std::size_t perCrew = 0; ///< of `memory`, where those of all crews come first
     std::size_t perTeam = 0;
     double* memory = nullptr;
@@ -69,7 +74,11 @@ struct TileLaunch {
 /// are quicker so.
 [[nodiscard]] bool canStream(const Plan& plan, const PageArrays& pages);
 
+/// The same for its threads, with a column of a chunk each (cuda/thread_chunk.cuh).
+[[nodiscard]] bool suitsThreads(const Plan& plan, const PageArrays& pages, const CardLimits& limits);
+
 /// The next launch of TiledFit, which takes the first of so many pages. Throws as planLaunches() does.
-[[nodiscard]] TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits);
+[[nodiscard]] TileLaunch planTileLaunch(const Plan& plan, std::size_t pages, const CardLimits& limits,
+                                        bool byThreads = false);
 
 } // namespace pagefit

@@ -64,9 +64,9 @@ private slots:
                         const LaunchPlan launch = planLaunches(plan, limits);
                         const bool fits = launch.bytesPerBlock <= limits.sharedBytes;
                         const double work = static_cast<double>(launch.pagesPerLaunch) * fitWork({m, n, k});
-                        // Small pages have no kernel that overflows.
-                        if (launch.inSharedMemory != fits ||
-                            (plan.family == KernelFamily::SmallFit && !fits) ||
+                        const bool canOverflow =
+                            plan.family != KernelFamily::SmallFit && plan.family != KernelFamily::SquareFit;
+                        if (launch.inSharedMemory != fits || (!canOverflow && !fits) ||
                             (work > 0.01 * limits.peakWork &&
                              launch.pagesPerLaunch > limits.multiprocessors * launch.pagesPerBlock))
                             QFAIL(shapeText({m, n, k}).c_str());

@@ -86,12 +86,13 @@ class FamiliesTest : public QObject {
              [&] {
                  return Shape{between(1, 9), between(10, 30), between(1, 3), 13};
              }},
-            {"square", [&] { return tall(between(7, 15), 1, 1, between(1, 4), 27); }},
-            {"largerSquare", [&] { return tall(between(16, 56), 1, 1, between(1, 8), 7); }},
+            {"square", [&] { return tall(between(7, 16), 1, 1, between(1, 4), 27); }},
+            {"squareWithOutputs", [&] { return tall(between(7, 20), 1, 1, between(5, 23), 27); }},
+            {"largerSquare", [&] { return tall(between(17, 56), 1, 1, between(1, 8), 7); }},
             {"slim",
              [&] {
-                 const std::size_t n = between(1, 4);
-                 return Shape{between(530'000, 550'000) / (n + 1), n, between(1, 2), 6};
+                 const std::size_t n = between(1, 6);
+                 return Shape{between(530'000, 550'000) / (n + 1), n, between(2, 3), 15};
              }},
             {"stout", [&] { return tall(between(31, 56), 140, 150, between(1, 4), 6); }},
         };

@@ -35,6 +35,22 @@ private slots:
             PAGEFIT_NEED_GPU();
     }
 
+    /// Of these outputs, reflections alone leave about one in ten thousand short of the target.
+    void correctsSquarePages()
+    {
+        for (const std::size_t n : {7, 20}) {
+            Batch batch = randomPages({n, n, n, 50'000 / n}).batch;
+            batch.b = batch.a;
+            const Fit found = fit(batch);
+            QCOMPARE(found.summary.counts.careful, 0U);
+            PAGEFIT_VERIFY_BELOW(std::ranges::max(found.backwardError), 8.001 * 0x1p-53);
+            for (std::size_t page = 0; page < batch.shape.pages; ++page)
+                PAGEFIT_VERIFY_BELOW(std::abs(found.x[found.entry(page, 2, 2)] - 1.0),
+                                     1e-14 * found.cond[page]);
+            QCOMPARE(differingResults(found, fitWith("cpu", batch)), "");
+        }
+    }
+
     void findsEveryFigureOfAPageKnownByHand()
     {
         // AᴴA = [3, 1 - i; 1 + i, 6], whose inverse has the diagonal 6/16, 3/16, and ‖r‖² = 10.

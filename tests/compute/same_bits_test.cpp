@@ -254,6 +254,9 @@ private slots:
         for (std::size_t columns = 1; columns <= 17; ++columns)
             for (const std::size_t mostRows : {8, 70, 1500})
                 add({1 + noise() % mostRows, columns, 1 + noise() % 9, 15 + noise() % 20});
+        for (std::size_t columns = maxSmallColumns + 1; columns <= maxSquareColumns; ++columns)
+            add({columns, columns, 3 + noise() % 9, 15 + noise() % 20});
+        add({40, 6, 300, 9});
         for (const std::size_t columns : {24, 32, 33, 47, 60, 64, 65})
             for (const std::size_t rows : {columns - 3, columns, 2 * columns})
                 add({rows, columns, 2, 15});
@@ -298,7 +301,7 @@ private slots:
             QSKIP("On the careful path, Eigen sums in the order of its vectors.");
         QCryptographicHash digest(QCryptographicHash::Md5);
         for (const Shape shape : {Shape{40, 2, 2, 9}, Shape{30, 5, 1, 9}, Shape{120, 11, 3, 9},
-                                  Shape{4, 9, 2, 9}, Shape{9000, 14, 1, 4}}) {
+                                  Shape{4, 9, 2, 9}, Shape{9, 9, 2, 9}, Shape{9000, 14, 1, 4}}) {
             Batch batch = makeBatch(shape);
             std::mt19937 whole(shape.rows);
             for (Buffer<Complex>* values : {&batch.a, &batch.b})
@@ -316,7 +319,7 @@ private slots:
                   std::as_bytes(std::span(fit.backwardError))})
                 digest.addData(QByteArrayView(bytes.data(), std::ssize(bytes)));
         }
-        QCOMPARE(digest.result().toHex(), "12d349f6e950d7535348ec3e4c6b7c31");
+        QCOMPARE(digest.result().toHex(), "97a90c1cd9e5de74dba6c59d56e6f936");
     }
 
     void onAnOldAndNearlyFullCard()

@@ -1,6 +1,7 @@
 #include "compute/solve/cpu/lane_kernels.h"
 #include "compute/solve/cpu/run_lanes.h"
 #include "compute/solve/kernel/page_fit.h"
+#include "compute/solve/kernel/square_fit.h"
 #include "compute/solve/kernel/staged_rows.h"
 #include "compute/solve/kernel/wide_fit.h"
 
@@ -10,6 +11,10 @@ void fitPages(const Plan& plan, const PageArrays& pages, const FitArrays& result
 {
     if (plan.family == KernelFamily::SmallFit)
         fitSmallPages(plan, pages, results);
+    else if (plan.family == KernelFamily::SquareFit && plan.parts == 1)
+        runOnAllCores<LaneTeam<1>, SquareFit<LaneTeam<1>, 0>>(plan, pages, results);
+    else if (plan.family == KernelFamily::SquareFit)
+        runOnAllCores<LaneTeam<2>, SquareFit<LaneTeam<2>, 0>>(plan, pages, results);
     else if (plan.family == KernelFamily::WideFit)
         runOnAllCores<LaneTeam<2>, WideFit<LaneTeam<2>>>(plan, pages, results);
     else if (plan.family == KernelFamily::TallFit)

@@ -112,7 +112,7 @@ bool Card::tensorCoresSumInOrder(CUstream stream)
 {
     std::call_once(m_tried, [&] {
         const DeviceArray<int> passed(1, *this);
-        launch({pagefit_tiled_fit_kernels, "tryTensorCores"}, {1, 128}, stream, passed.data());
+        launch({pagefit_tiled_fit_kernels, "tryTensorCores"}, {1, 128}, stream, passed.data(), trialSide);
         call("download results", cudaDriver().download, &m_passedTrial, addressOf(passed.data()), sizeof(int),
              stream);
         wait(stream);

@@ -23,4 +23,12 @@ PAGEFIT_KERNEL int quotient(int value, int divisor)
     return static_cast<int>((static_cast<float>(value) + 0.5F) * inverse);
 }
 
+/// Left to itself, the compiler would take five instructions for this address.
+PAGEFIT_KERNEL const char* stepped(const void* first, int count, int step)
+{
+    const char* place = nullptr;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(place) : "r"(count), "r"(step), "l"(first));
+    return place;
+}
+
 } // namespace pagefit

@@ -3,6 +3,7 @@
 #include "compute/solve/kernel/page_offsets.h"
 
 extern "C" const unsigned char pagefit_small_fit_kernels[];
+extern "C" const unsigned char pagefit_square_fit_kernels[];
 extern "C" const unsigned char pagefit_fit_kernels[];
 extern "C" const unsigned char pagefit_real_fit_kernels[];
 extern "C" const unsigned char pagefit_general_fit_kernels[];
@@ -22,6 +23,9 @@ KernelName kernelFor(const Plan& plan, bool inSharedMemory, bool onTensors)
     };
     if (plan.family == KernelFamily::SmallFit)
         return {pagefit_small_fit_kernels, "smallFit" + variant(maxSmallColumns)};
+    if (plan.family == KernelFamily::SquareFit)
+        return {pagefit_square_fit_kernels, (plan.parts == 1 ? "squareFitReal" : "squareFit") +
+                                                std::to_string(plan.columns + plan.columns % 2)};
     if (plan.family == KernelFamily::PageSearch)
         return {pagefit_search_kernels, "search" + variant(maxFixedSearchColumns)};
     if (plan.family == KernelFamily::WideFit)
@@ -80,7 +84,8 @@ void Launcher::launchTiles(const Plan& plan, const PageArrays& pages, const FitA
     for (std::size_t first = 0; first < pages.pages;) {
         pauseBefore(first, pages.pages, progress);
         PageArrays part = pagesFrom(plan, pages, first);
-        auto [crews, threads, sharedBytes, count] = planTileLaunch(plan, part.pages, m_limits);
+        auto [crews, threads, sharedBytes, count] =
+            planTileLaunch(plan, part.pages, m_limits, suitsThreads(plan, part, m_limits));
         part.pages = count;
         const bool together = crews.teams > 1;
         const std::size_t blocks = static_cast<std::size_t>(crews.count) * crews.teams;

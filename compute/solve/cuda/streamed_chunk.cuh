@@ -132,14 +132,6 @@ private:
     static constexpr int residualSteps = 8;
     static constexpr int octets = residualSteps * rowsPerStep / 8; ///< of rows
 
-    /// Left to itself, the compiler would take five instructions for this.
-    PAGEFIT_KERNEL static const char* stepped(const void* first, int count, int step)
-    {
-        const char* place = nullptr;
-        asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(place) : "r"(count), "r"(step), "l"(first));
-        return place;
-    }
-
     struct Column {
         const char* first;
         int step;

@@ -2,7 +2,7 @@
 
 #include "compute/solve/card_limits.h"
 #include "compute/solve/cuda/streamed_chunk.cuh"
-#include "compute/solve/kernel/tile_work.h"
+#include "compute/solve/cuda/thread_chunk.cuh"
 
 namespace pagefit {
 
@@ -20,7 +20,7 @@ struct TeamState {
 };
 static_assert(sizeof(TeamState) <= Crews::stateSize * sizeof(double));
 
-/// What streamChunks() needs of a Team.
+/// What dealChunks() and streamChunks() need of a Team.
 template <int Parts>
 struct StreamingTeam {
     using Real = double;
@@ -30,6 +30,41 @@ struct StreamingTeam {
     double* workspace;
     double* spare;
 };
+
+/// A team's share of a pass, a column of a chunk to each thread. Tells whether a row may dominate.
+template <int Parts, class Part>
+__device__ __noinline__ bool dealChunks(const TeamState& state, Task task, int member, int members)
+{
+    StreamingTeam<Parts> team{state.workspace, state.spare};
+    const TileWork<StreamingTeam<Parts>> work{{{{team, state.plan}}, state.page}};
+    const int first = work.firstColumn(task);
+    const int columns = work.endColumn(task) - first;
+    bool suspect = false;
+    // These are the chunks that TileWork would give the team.
+#pragma unroll 1
+    for (int item = threadIdx.x, chunk = 0; (chunk = member + item / columns * members) < state.plan.chunks;
+         item += blockDim.x) {
+        const int j = first + item % columns;
+        const auto totals = work.totalsOfChunk(chunk);
+        if (j == first)
+            *totals.key = 0;
+        const auto sumBy = [&](const auto& own) {
+            if (task < Task::Residuals)
+                own.template sum<false>(j, totals, false);
+            else if (own.template sum<true>(j, totals, task == Task::Leverages && j == first) >
+                     work.harmlessRowSquare())
+                suspect = true;
+        };
+        static_assert(maxThreadColumns == 6);
+        if (work.n() <= 2)
+            sumBy(ThreadChunk<decltype(work), Part, 2>{work, chunk});
+        else if (work.n() <= 4)
+            sumBy(ThreadChunk<decltype(work), Part, 4>{work, chunk});
+        else
+            sumBy(ThreadChunk<decltype(work), Part, 6>{work, chunk});
+    }
+    return suspect;
+}
 
 /// A team's share of a pass, a chunk or one of its tiles to each warp. Tells whether a row may dominate.
 template <int Parts, class Part>

@@ -268,15 +268,20 @@ private:
 
     PAGEFIT_KERNEL void work(Job job, int member, int members)
     {
-        if constexpr (hasTensorCode) {
-            if (m_crews.streams &&
-                (job.task == Task::Gram || job.task == Task::Residuals || job.task == Task::Leverages)) {
-                // Where a row may dominate, the team makes its share again by tiles, which seek it.
-                if (!any(Parts == 1 && !isSingle(m_state.page.a.element)
-                             ? streamChunks<1, double>(m_state, job.task, member, members)
-                             : streamChunks<Parts, float>(m_state, job.task, member, members)))
-                    return;
-            }
+        if ((m_crews.byThreads || (hasTensorCode && m_crews.streams)) &&
+            (job.task == Task::Gram || job.task == Task::Residuals || job.task == Task::Leverages)) {
+            const bool single = isSingle(m_state.page.a.element);
+            bool suspect = false;
+            if (m_crews.byThreads)
+                suspect = single ? dealChunks<Parts, float>(m_state, job.task, member, members)
+                                 : dealChunks<Parts, double>(m_state, job.task, member, members);
+            else if constexpr (hasTensorCode)
+                suspect = Parts == 1 && !single
+                              ? streamChunks<1, double>(m_state, job.task, member, members)
+                              : streamChunks<Parts, float>(m_state, job.task, member, members);
+            // Where a row may dominate, the team makes its share again by tiles, which seek it.
+            if (!any(suspect))
+                return;
         }
         TileWork<TileTeam>{{{{*this, m_state.plan}}, m_state.page}}.run(job, member, members);
     }

@@ -52,9 +52,7 @@ __device__ bool sumsInOrder(double* numbers, int side)
 {
     const int count = side * side * sizeof(Value) / sizeof(double);
     bool same = hasTensorCode;
-    // For a single call, CUDA 12 makes a special copy of the product, which is not the code that the fits
-    // run.
-#pragma unroll
+#pragma unroll 1
     for (int round = 0; round < 4 && hasTensorCode; ++round) {
         __syncthreads();
         for (int index = threadIdx.x; index < count; index += blockDim.x) {
@@ -99,10 +97,11 @@ extern "C" __global__ void __launch_bounds__(maxTileThreads, 1)
     fitWithCrews<1>(plan, pages, results, crews);
 }
 
-extern "C" __global__ void __launch_bounds__(maxTileThreads, 1) tryTensorCores(int* passed)
+/// `side` is trialSide. As a constant it would be folded into the product, which then is not the code that
+/// the fits run, and in which the assembler of CUDA 12.9 turns max(side - x, 0) into max(x - side, 0).
+extern "C" __global__ void __launch_bounds__(maxTileThreads, 1) tryTensorCores(int* passed, int side)
 {
-    constexpr int side = 30;
-    __shared__ double2 numbers[3 * side * side];
+    __shared__ double2 numbers[3 * trialSide * trialSide];
     *passed = sumsInOrder<Pair<double>>(&numbers->x, side);
 }
 

@@ -5,10 +5,10 @@
 
 namespace pagefit {
 
-/// The Team of SmallFit on the GPU. A block is one warp, with as many teams as it has room for. Their size
-/// need not be a power of two, so that five outputs do not take the threads of eight. Work for the whole team
-/// goes to as many members as the largest power of two in it. Every other thread mirrors one of those, since
-/// a warp must shuffle as one.
+/// The Team of SmallFit and SquareFit on the GPU. A block is one warp, with as many teams as it has room for.
+/// Their size need not be a power of two, so that five outputs do not take the threads of eight. Work for the
+/// whole team goes to as many members as the largest power of two in it. Every other thread mirrors one of
+/// those, since a warp must shuffle as one.
 template <int Parts>
 class WarpTeam : public TeamPage<true, Parts> {
     using TeamPage<true, Parts>::order;
@@ -20,6 +20,7 @@ public:
     {
     }
 
+    PAGEFIT_KERNEL static void synchronise() { __syncwarp(); }
     PAGEFIT_KERNEL static bool any(bool mask) { return __any_sync(0xffffffff, mask) != 0; }
 
     template <class Body>

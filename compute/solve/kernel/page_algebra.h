@@ -43,6 +43,36 @@ struct PageAlgebra : StagedPage<Team, N> {
     }
     /// The diagonal of (AᴴA)⁻¹. It takes column slot 0, and factorise() takes page slot 0.
     PAGEFIT_KERNEL Real& variance(int j) const { return perColumn(0, j); }
+    /// These two take the last output slots, once X is final.
+    PAGEFIT_KERNEL Real& errorBound(int output) const { return perOutput(2, output); }
+    PAGEFIT_KERNEL Real& backwardError(int output) const { return perOutput(3, output); }
+
+    /// One member calls visit(the largest backwardError(), the largest errorBound()), which spoils both.
+    template <class Visit>
+    PAGEFIT_KERNEL void withWorstOutput(Visit visit) const
+    {
+        // Hundreds of outputs would keep a whole team waiting for that member.
+        constexpr int mostEach = 8;
+        PAGEFIT_ROLLED
+        for (int count = k(), shares = 0; shares != 1; count = shares) {
+            shares = (count + mostEach - 1) / mostEach;
+            team.forEach(shares, [&](int share) {
+                Real error(0);
+                Real bound(0);
+                PAGEFIT_ROLLED
+                for (int output = share; output < count; output += shares) {
+                    error = atLeast(error, backwardError(output));
+                    bound = atLeast(bound, errorBound(output));
+                }
+                if (shares == 1) {
+                    visit(error, bound);
+                } else {
+                    backwardError(share) = error;
+                    errorBound(share) = bound;
+                }
+            });
+        }
+    }
 
     /// Starts a total with the first block's sum, and adds the others'.
     template <class Total>

@@ -12,9 +12,9 @@ namespace pagefit {
 /// Rows is StagedRows or TiledRows, which make the passes and give the same bits for the same SumOrder.
 template <class Rows>
 class PageFit : Rows {
-    using Rows::dominantKey, Rows::factor, Rows::gradient, Rows::inverseSquare, Rows::inverseTrace, Rows::k,
-        Rows::liveColumns, Rows::n, Rows::pages, Rows::plan, Rows::reduced, Rows::residualSquare,
-        Rows::solution, Rows::square, Rows::team;
+    using Rows::backwardError, Rows::dominantKey, Rows::factor, Rows::gradient, Rows::inverseSquare,
+        Rows::inverseTrace, Rows::k, Rows::liveColumns, Rows::n, Rows::pages, Rows::plan, Rows::reduced,
+        Rows::residualSquare, Rows::solution, Rows::square, Rows::team, Rows::withWorstOutput;
     using Team = std::remove_reference_t<decltype(Rows::team)>;
     using Real = typename Team::Real;
     using Mask = typename Team::Mask;
@@ -57,7 +57,6 @@ private:
         return team.workspace[Team::parts * plan.factor + index];
     }
     PAGEFIT_KERNEL Real& squaredError(int output) const { return this->perOutput(1, output); }
-    PAGEFIT_KERNEL Real& backwardError(int output) const { return this->perOutput(3, output); }
     /// ‖y‖², until writeResults() puts the error bound here.
     PAGEFIT_KERNEL Real& solutionSquare(int output) const { return this->perOutput(2, output); }
     /// NaN where a column lies outside the safe range.
@@ -198,13 +197,17 @@ private:
     PAGEFIT_KERNEL void writeResults(Real rowsUsed)
     {
         const Real live = liveColumns();
-        team.forEach(k(), [&](int output) { backwardError(output) = squareRoot(squaredError(output)); });
+        team.forEach(k(), [&](int output) {
+            backwardError(output) =
+                errorIfPassing(squareRoot(squaredError(output)), square(n() + output), rowsUsed, n());
+        });
         team.forEachCell(k(), n(), [&](int output, int j) {
             this->writeSolution(m_results, output * n() + j, solution(j, output));
         });
         if (m_results.isPlain()) {
-            team.forEach(
-                1, [&](int) { team.write(m_results.status, 1, 0, statusOf(passes(rowsUsed), live, n())); });
+            withWorstOutput([&](Real error, Real /*bound*/) {
+                team.write(m_results.status, 1, 0, statusOf(passes(rowsUsed, error), live, n()));
+            });
             return;
         }
         const Real inverseEigenvalue = eigenvalueBound(inverseTrace() - live);
@@ -213,8 +216,9 @@ private:
             const Real measured = square(n() + output);
             const Real rest = residualSquare(output);
             team.write(m_results.relres, k(), output, relativeResidual(rest, measured));
-            solutionSquare(output) = forwardErrorBound(backwardError(output), inverseEigenvalue,
-                                                       solutionSquare(output), measured, rest, unitRoundoff);
+            this->errorBound(output) =
+                forwardErrorBound(backwardError(output), inverseEigenvalue, solutionSquare(output), measured,
+                                  rest, unitRoundoff);
             residualSquare(output) = rest / freedom;
         });
         team.forEachCell(k(), n(), [&](int output, int j) {
@@ -223,32 +227,18 @@ private:
                 choose(freedom > Real(0), squareRoot(residualSquare(output) * this->variance(j)), Real(NAN)));
         });
         team.forEach(n(), [&](int j) { team.write(m_results.columnNorm, n(), j, squareRoot(square(j))); });
-        team.forEach(1, [&](int) { writeVerdict(rowsUsed, inverseEigenvalue); });
+        withWorstOutput([&](Real error, Real bound) {
+            PageVerdict<Real>::of(passes(rowsUsed, error), live, n(),
+                                  conditionBound(inverseEigenvalue, totalCoupling()), error, bound,
+                                  dominantRowOf(dominantKey(), rowsUsed, n()))
+                .write(team, m_results);
+        });
     }
 
-    PAGEFIT_KERNEL Mask passes(Real rowsUsed) const
+    PAGEFIT_KERNEL Mask passes(Real rowsUsed, Real worstError) const
     {
-        Mask passed = clearsRankLimit(inverseTrace(), rowsUsed, n()) && rowsUsed >= liveColumns() &&
-                      totalCoupling() >= Real(0);
-        PAGEFIT_ROLLED
-        for (int output = 0; output < k(); ++output)
-            passed = passed && outputPasses(backwardError(output), square(n() + output), rowsUsed, n());
-        return passed;
-    }
-
-    PAGEFIT_KERNEL void writeVerdict(Real rowsUsed, Real inverseEigenvalue)
-    {
-        Real worstError(0);
-        Real worstBound(0);
-        PAGEFIT_ROLLED
-        for (int output = 0; output < k(); ++output) {
-            worstError = atLeast(worstError, backwardError(output));
-            worstBound = atLeast(worstBound, solutionSquare(output));
-        }
-        PageVerdict<Real>::of(passes(rowsUsed), liveColumns(), n(),
-                              conditionBound(inverseEigenvalue, totalCoupling()), worstError, worstBound,
-                              dominantRowOf(dominantKey(), rowsUsed, n()))
-            .write(team, m_results);
+        return clearsRankLimit(inverseTrace(), rowsUsed, n()) && rowsUsed >= liveColumns() &&
+               totalCoupling() >= Real(0) && worstError < Real(HUGE_VAL);
     }
 
     const FitArrays& m_results;

@@ -51,8 +51,9 @@ namespace pagefit {
 /// Whether the pages have one A, which is worth factorising once. A small one costs more to fetch.
 [[nodiscard]] inline bool sharesFactor(const Plan& plan, const PageArrays& pages)
 {
-    return plan.family != KernelFamily::SmallFit && plan.family != KernelFamily::WideFit && pages.pages > 1 &&
-           pages.a.pageStep == 0 && pages.rejected == nullptr && pages.weightStep == 0;
+    return plan.family != KernelFamily::SmallFit && plan.family != KernelFamily::SquareFit &&
+           plan.family != KernelFamily::WideFit && pages.pages > 1 && pages.a.pageStep == 0 &&
+           pages.rejected == nullptr && pages.weightStep == 0;
 }
 
 } // namespace pagefit

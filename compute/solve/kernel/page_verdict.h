@@ -36,18 +36,26 @@ struct OutputSquares {
     }
 };
 
+/// The squared backward error where the equations can all be met, from ‖r‖², ‖y‖² and ‖b‖².
+template <class Real>
+PAGEFIT_KERNEL Real consistentError(Real residual, Real solution, Real measured)
+{
+    return choose(residual == Real(0), Real(0), residual / (solution + measured));
+}
+
 template <class Real>
 PAGEFIT_KERNEL Real relativeResidual(Real residualSquare, Real measuredSquare)
 {
     return choose(measuredSquare == Real(0), Real(0), squareRoot(residualSquare / measuredSquare));
 }
 
-/// `error` is an output's backward error, and `measuredSquare` its ‖b‖².
+/// An output's backward error, or infinity where it does not pass. `measuredSquare` is its ‖b‖².
 template <class Real>
-PAGEFIT_KERNEL auto outputPasses(Real error, Real measuredSquare, Real rowsUsed, int columns)
+PAGEFIT_KERNEL Real errorIfPassing(Real error, Real measuredSquare, Real rowsUsed, int columns)
 {
-    return (inSafeRange(measuredSquare) || measuredSquare == Real(0)) &&
-           error <= passingError(rowsUsed, columns, unitRoundoff);
+    return choose((inSafeRange(measuredSquare) || measuredSquare == Real(0)) &&
+                      error <= passingError(rowsUsed, columns, unitRoundoff),
+                  error, Real(HUGE_VAL));
 }
 
 template <class Real>

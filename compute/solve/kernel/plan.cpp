@@ -14,6 +14,7 @@ constexpr std::size_t valuesPerBlock = 2600;
 constexpr std::size_t valuesPerSmallPage = 2048;
 constexpr std::size_t valuesPerThread = 36;
 constexpr std::size_t valuesPerChunkedPage = std::size_t{1} << 17;
+constexpr std::size_t leastTiledOutputs = 24;
 constexpr std::size_t maxSearchedValues = std::size_t{1} << 28;
 
 std::size_t dividedUp(std::size_t value, std::size_t divisor)
@@ -99,7 +100,16 @@ bool isTiled(Shape shape)
     constexpr std::size_t valuesPerNarrowPage = std::size_t{1} << 19;
     // So is a tall one of middling width with few outputs, which the CPU then reads where it lies.
     const bool slender = n <= 16 && k <= 8 && isTall(shape) && values <= valuesPerChunkedPage;
-    return (n >= 12 && !slender) || k >= 24 || values > valuesPerNarrowPage;
+    return (n >= 12 && !slender) || k >= leastTiledOutputs || values > valuesPerNarrowPage;
+}
+
+/// Large blocks spare a card's team its waits, and small ones let more teams run.
+std::size_t valuesPerTiledBlock(Shape shape)
+{
+    const auto [m, n, k, pages] = shape;
+    if (n > 16 || m * (n + k) > valuesPerChunkedPage)
+        return 1800;
+    return n > maxFixedColumns ? 1400 : m >= 128 ? valuesPerBlock : 1800;
 }
 
 Plan planTiles(Shape shape, int parts)
@@ -108,10 +118,9 @@ Plan planTiles(Shape shape, int parts)
     const std::size_t width = n + k;
     // A chain of more rows would round off so much that a good fit needed a correction.
     constexpr std::size_t longestChain = 128;
-    constexpr std::size_t valuesPerTiledBlock = 1800;
-    const std::size_t mostRows = n > maxStagedColumns
-                                     ? longestChain
-                                     : std::clamp<std::size_t>(valuesPerTiledBlock / width, 16, longestChain);
+    const std::size_t mostRows =
+        n > maxStagedColumns ? longestChain
+                             : std::clamp<std::size_t>(valuesPerTiledBlock(shape) / width, 16, longestChain);
     const std::size_t blockRows = std::min(dividedUp(dividedUp(m, dividedUp(m, mostRows)), 4) * 4, m);
 
     // The totals of a chunk should be small beside its rows, and those of all chunks stay under 64 MiB.
@@ -156,6 +165,21 @@ Plan layOutTiles(Plan plan, int padding, bool inPlace)
     plan.squares = take(n + k);
     plan.perOutput = take(Plan::outputSlots * k);
     plan.size = (used + 7) / 8 * 8;
+    return plan;
+}
+
+Plan layOutSquare(Shape shape, int members, int parts)
+{
+    const int n = static_cast<int>(shape.columns);
+    const int k = static_cast<int>(shape.outputs);
+    Plan plan{n, n, k, {n, 1, members}, KernelFamily::SquareFit, parts};
+    // X and the residuals follow B, as further columns.
+    plan.stride = n | 1;
+    plan.factor = plan.stride * (n + 3 * k);
+    plan.perColumn = parts * (plan.factor + n * (n + 2));
+    plan.squares = plan.perColumn + Plan::columnSlots * n;
+    plan.perOutput = plan.squares + n + k;
+    plan.size = 2 * ((plan.perOutput + Plan::outputSlots * k + 1) / 2 | 1);
     return plan;
 }
 
@@ -213,6 +237,8 @@ Plan planFit(Shape shape, int parts)
     if (shape.columns <= maxSmallColumns &&
         shape.rows * (shape.columns + shape.outputs) <= valuesPerSmallPage)
         return layOut(shape, smallOrder(shape), KernelFamily::SmallFit, parts);
+    if (shape.rows == shape.columns && shape.columns <= maxSquareColumns && shape.outputs < leastTiledOutputs)
+        return layOutSquare(shape, 1, parts);
     if (isTiled(shape))
         return planTiles(shape, parts);
     const bool manySums = shape.columns > maxSmallColumns && shape.columns <= maxFixedColumns;

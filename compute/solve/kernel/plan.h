@@ -10,6 +10,8 @@ inline constexpr int columnTile = 4;
 inline constexpr int maxFixedSearchColumns = 3;
 /// Up to here the algebra of a page fits in registers.
 inline constexpr int maxSmallColumns = 6;
+/// Up to here a column of a square page fits in registers.
+inline constexpr int maxSquareColumns = 20;
 /// What any card gives a block of threads.
 inline constexpr std::size_t leastSharedBytes = std::size_t{48} << 10;
 inline constexpr int warpThreads = 32;
@@ -28,7 +30,7 @@ inline constexpr int chunksPerGroup = 48;
 
 /// A family of kernels. TallFit is PageFit, which the CPU then runs a page at a time. TiledFit is PageFit by
 /// matrix products.
-enum class KernelFamily { SmallFit, PageFit, TallFit, TiledFit, WideFit, PageSearch };
+enum class KernelFamily { SmallFit, SquareFit, PageFit, TallFit, TiledFit, WideFit, PageSearch };
 
 /// The order of every sum over rows. It depends on m, n and k alone, which is why no processor, thread count
 /// or place in the batch changes a bit. Rows are taken a block at a time. In a block, row i joins chain
@@ -125,6 +127,8 @@ struct Plan {
 /// The search holds a whole page as one block. Throws InputError for a page of gigabytes.
 [[nodiscard]] Plan planSearch(Shape shape);
 [[nodiscard]] Plan layOut(Shape shape, SumOrder order, KernelFamily family, int parts = 2);
+/// For SquareFit, with a team of so many members.
+[[nodiscard]] Plan layOutSquare(Shape shape, int members, int parts);
 /// Another layout for a plan of TiledFit, with rows an odd multiple of `padding` real numbers apart.
 [[nodiscard]] Plan layOutTiles(Plan plan, int padding, bool inPlace);
 /// A plan of TiledFit with one chunk as one of PageFit, which has the same bits.

@@ -245,8 +245,7 @@ private:
     PAGEFIT_KERNEL void report(const Factor& factor, int output, bool leads, const Vector& x,
                                const OutputSquares<Real>& squares, Real error)
     {
-        m_worstError = atLeast(m_worstError, choose(outputPasses(error, squares.measured, m_rowsUsed, N),
-                                                    error, Real(HUGE_VAL)));
+        m_worstError = atLeast(m_worstError, errorIfPassing(error, squares.measured, m_rowsUsed, N));
         PAGEFIT_UNROLL
         for (int j = 0; j < N; ++j)
             if (leads)

@@ -10,9 +10,11 @@
 #ifdef __CUDACC__
 #define PAGEFIT_ROLLED _Pragma("unroll 1")
 #define PAGEFIT_SERIES _Pragma("unroll (N > 0 ? N : Team::termsAtOnce)")
+#define PAGEFIT_UNROLL_ON_GPU _Pragma("unroll")
 #else
 #define PAGEFIT_ROLLED
 #define PAGEFIT_SERIES
+#define PAGEFIT_UNROLL_ON_GPU
 #endif
 
 namespace pagefit {
@@ -39,7 +41,7 @@ struct Unweighted {
 ///   forEachGroup(count, body(item, group))  the same, for items that need group.sum(), largest() or count()
 ///                                           over rows; only where group.leads may the body write
 ///   count(rows, test(row)), anyRow(rows, test(row)), any(mask)   with the answer known to every member
-///   sumTogether(rows, add), largestOfMembers(value)   the same, in the teams of SmallFit
+///   sumTogether(rows, add), largestOfMembers(value)   the same, in the teams of SmallFit and SquareFit
 ///   stage(firstRow, rows, nextRow, withInputs), read(), write()  for the arrays
 /// and what one such call wrote to the workspace, the next may read. In sum() and anyRow(), `row` may stand
 /// for several rows, and then column(j)[row] is a vector.

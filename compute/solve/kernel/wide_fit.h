@@ -137,7 +137,7 @@ private:
                 size = mulAdd(squared(solution(j, output)), square(j), size);
             residualSquare(output) = rest;
             solutionSquare(output) = size;
-            squaredError(output) = choose(rest == Real(0), Real(0), rest / (size + square(n() + output)));
+            squaredError(output) = consistentError(rest, size, square(n() + output));
             due = due || squaredError(output) > Real(squaredTargetError);
         });
         return due;
@@ -150,24 +150,20 @@ private:
             if (!m_results.isPlain())
                 team.write(m_results.standardError, n() * k(), output * n() + j, Real(NAN));
         });
-        team.forEach(1, [&](int) {
-            Mask passed = trace < Real(maxInverseTrace) && rowsUsed > Real(0);
+        team.forEach(k(), [&](int output) {
+            const Real measured = square(n() + output);
+            const Real error = squareRoot(squaredError(output));
+            this->backwardError(output) = errorIfPassing(error, measured, rowsUsed, n());
+            if (m_results.isPlain())
+                return;
+            this->errorBound(output) = forwardErrorBound(error, trace, solutionSquare(output), measured,
+                                                         residualSquare(output), unitRoundoff);
+            team.write(m_results.relres, k(), output, relativeResidual(residualSquare(output), measured));
+        });
+        this->withWorstOutput([&](Real worstError, Real worstBound) {
+            Mask passed = trace < Real(maxInverseTrace) && rowsUsed > Real(0) && worstError < Real(HUGE_VAL);
             for (int j = 0; j < n(); ++j)
                 passed = passed && inSafeRange(square(j));
-            Real worstError(0);
-            Real worstBound(0);
-            for (int output = 0; output < k(); ++output) {
-                const Real measured = square(n() + output);
-                const Real error = squareRoot(squaredError(output));
-                passed = passed && outputPasses(error, measured, rowsUsed, n());
-                worstError = atLeast(worstError, error);
-                worstBound =
-                    atLeast(worstBound, forwardErrorBound(error, trace, solutionSquare(output), measured,
-                                                          residualSquare(output), unitRoundoff));
-                if (!m_results.isPlain())
-                    team.write(m_results.relres, k(), output,
-                               relativeResidual(residualSquare(output), measured));
-            }
             const PageVerdict<Real> verdict{choose(passed, Real(statusRankDeficient), Real(statusUndecided)),
                                             rowsUsed,
                                             squareRoot(Real(n()) * trace),
