@@ -14,6 +14,17 @@
 namespace pagefit {
 namespace {
 
+/// Four powers leave 20 degrees of freedom of these.
+constexpr std::size_t spareRows = 24;
+
+/// A structure that is not linear shows it in most of its outputs, so a long recording is spared the rest.
+std::size_t outputsToTest(const Recording& recording, const Cut& cut)
+{
+    constexpr std::size_t mostSamples = std::size_t{1} << 19U;
+    return std::clamp<std::size_t>(mostSamples / ((recording.inputs.size() + spareRows) * cut.length), 1,
+                                   recording.outputs.size());
+}
+
 /// In a page, where these rows of some neighbouring columns lie.
 std::vector<std::size_t> placesOfRows(std::span<const std::size_t> rows, std::size_t rowsInPage,
                                       std::size_t firstColumn, std::size_t columns)
@@ -46,8 +57,6 @@ HarmonicsTest::HarmonicsTest(const Study& study, const Cut& cut, const SamplesOn
     : m_recording(study.recording), m_card(card)
 {
     const std::size_t inputs = m_recording.inputs.size();
-    // Four powers leave 20 degrees of freedom of these.
-    constexpr std::size_t spareRows = 24;
     m_rows = spreadIndices(cut.rows.size(), inputs + spareRows);
     // Under feedback, powers of the output hold the disturbance.
     if (m_rows.size() < inputs + spareRows || !m_recording.references.empty())
@@ -55,13 +64,18 @@ HarmonicsTest::HarmonicsTest(const Study& study, const Cut& cut, const SamplesOn
     // Rows that hold one level each have no cubes to compare.
     if (!findHolds(m_recording, study.drives, m_recording.wholeRun(0)).empty())
         return;
-    // A structure that is not linear shows it in most of its outputs, so a long recording is spared the rest.
-    constexpr std::size_t mostSamples = std::size_t{1} << 19U;
-    m_outputs = spreadIndices(m_recording.outputs.size(),
-                              std::max<std::size_t>(mostSamples / (m_rows.size() * cut.length), 1));
+    m_outputs = spreadIndices(m_recording.outputs.size(), outputsToTest(m_recording, cut));
     std::erase_if(m_outputs, [&](std::size_t output) { return study.levels[inputs + output].nonFinite > 0; });
     if (!m_outputs.empty())
         transformPowers(cut);
+}
+
+Effort HarmonicsTest::effort(const Study& study, const Cut& cut)
+{
+    const std::size_t rows = study.recording.inputs.size() + spareRows;
+    const std::size_t samples = (outputsToTest(study.recording, cut) + 1) * rows * cut.length;
+    // Two powers of each, and their lines.
+    return {.bytes = rows <= cut.rows.size() ? 4 * samples * sizeof(double) : 0};
 }
 
 void HarmonicsTest::transformPowers(const Cut& cut)

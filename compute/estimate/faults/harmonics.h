@@ -12,6 +12,9 @@ public:
     /// makes the spectra, if any does.
     HarmonicsTest(const Study& study, const Cut& cut, const SamplesOnCard* card);
 
+    /// The most that it takes beside the spectra.
+    [[nodiscard]] static Effort effort(const Study& study, const Cut& cut);
+
     void judge(const Batch& spectra, std::vector<Finding>& findings) const;
 
 private:

@@ -89,7 +89,8 @@ struct LocalJob {
         const SamplesOnCard* card =
             differenced || !cardTransforms(cut.length)
                 ? nullptr
-                : study.cardFor(localEffort(*recording, pieces, places) + effortOfRows(study, cut));
+                : study.cardFor(localEffort(*recording, pieces, places) + effortOfRows(study, cut) +
+                                HarmonicsTest::effort(study, cut));
         RunSpectra spectra = transformPieces(study, pieces, differenced, card);
         card = spectra.card ? card : nullptr;
         made.fit = fitLocally(*recording, spectra, places, study.progress);

@@ -69,7 +69,9 @@ Estimate makeSegments(Study& study)
     const Segmentation plan = planSegments(recording.size(), settings);
     const Cut cut{plan.length, segmentsOf(recording.size(), plan), settings.window.value_or(Window::Hann)};
     const SamplesOnCard* const card =
-        cardTransforms(cut.length) ? study.cardFor(effortOfRows(study, cut)) : nullptr;
+        cardTransforms(cut.length)
+            ? study.cardFor(effortOfRows(study, cut) + HarmonicsTest::effort(study, cut))
+            : nullptr;
     Estimate made;
     std::vector<Finding> unsuited;
     std::optional<HarmonicsTest> harmonics;
