@@ -12,6 +12,8 @@ Batch labelled(Pages pages)
     Batch batch{std::move(pages)};
     const boost::counting_iterator<std::int64_t, std::random_access_iterator_tag, std::ptrdiff_t> first(1);
     const auto end = first + static_cast<std::ptrdiff_t>(batch.shape.pages);
+    // Another thread would take the memory from a heap of its own, and mostly fresh from the system.
+    batch.pageNumbers.reserve(batch.shape.pages);
     // Counting is eight times as quick as other passes.
     sideBySide([&] { batch.axis.assign(first, end); }, [&] { batch.pageNumbers.assign(first, end); },
                batch.shape.pages / 8);
