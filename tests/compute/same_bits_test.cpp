@@ -243,6 +243,29 @@ private slots:
             }
     }
 
+    void whenAPageIsSearchedAlone()
+    {
+        Noise noise(9, 0);
+        for (std::size_t columns = 1; columns <= 9; ++columns) {
+            const Shape shape{columns + 4 + noise() % 200, columns, 1 + noise() % 4, 20};
+            const Batch batch = awkwardPages(shape);
+            const auto searchedBy = [&](std::size_t pages) {
+                SearchResults found(shape);
+                const SearchRules rules = searchRules(shape);
+                forEachBlock(batch, pages, {}, {}, [&](const PageBlock& block) {
+                    cpuKernels().front().search(planSearch(shape), pageArrays(block),
+                                                searchArrays(rules, found, block));
+                });
+                return found;
+            };
+            const SearchResults alone = searchedBy(1);
+            const SearchResults together = searchedBy(shape.pages);
+            QVERIFY(alone.outlier == together.outlier && alone.verdict == together.verdict);
+            QVERIFY(std::ranges::equal(std::as_bytes(std::span(alone.score)),
+                                       std::as_bytes(std::span(together.score))));
+        }
+    }
+
     /// In rows, so that a slow checker of races can take them side by side.
     void onBothProcessors_data()
     {

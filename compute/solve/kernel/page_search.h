@@ -3,7 +3,6 @@
 #include "compute/solve/kernel/page_algebra.h"
 
 #include <cstring>
-#include <type_traits>
 
 namespace pagefit {
 
@@ -23,8 +22,12 @@ class PageSearch : PageAlgebra<Team, N> {
     /// Noise is taken to be at least 10⁻⁵ of the signal, so that rounding in exact data is no outlier.
     static constexpr double squaredNoiseFloor = 1e-10;
     static constexpr double belowAnyValue = 0x1p-500;
-    /// One thread of the CPU has all rows, so it is its own group, and may steer by that.
-    static constexpr bool inLanes = !std::is_same_v<Real, double>;
+    /// On the CPU one thread has all rows, so it is its own group, and may steer by that.
+#ifdef __CUDACC__
+    static constexpr bool serial = false;
+#else
+    static constexpr bool serial = true;
+#endif
 
 public:
     PAGEFIT_KERNEL PageSearch(Team& members, const Plan& layout, const PageArrays& pages,
@@ -64,28 +67,73 @@ public:
     }
 
 private:
-    PAGEFIT_KERNEL int m() const { return plan.rows; }
+    PAGEFIT_KERNEL int m() const
+    {
+        return plan.rows;
+    }
     PAGEFIT_KERNEL Real& perRow(int slot, int row) const
     {
         return team.workspace[plan.perRow + slot * m() + row];
     }
     /// The most weight that a row may have; 0 for one that takes no part.
-    PAGEFIT_KERNEL Real& cap(int row) const { return perRow(0, row); }
-    PAGEFIT_KERNEL Real& weight(int row) const { return perRow(1, row); }
-    PAGEFIT_KERNEL Real& kept(int row) const { return perRow(2, row); }
+    PAGEFIT_KERNEL Real& cap(int row) const
+    {
+        return perRow(0, row);
+    }
+    PAGEFIT_KERNEL Real& weight(int row) const
+    {
+        return perRow(1, row);
+    }
+    PAGEFIT_KERNEL Real& kept(int row) const
+    {
+        return perRow(2, row);
+    }
     /// The squared residual, and in the end (for output 0) the squared score.
-    PAGEFIT_KERNEL Real& misfit(int row, int output) const { return perRow(Plan::rowSlots + output, row); }
-    PAGEFIT_KERNEL Real& inverseLevel(int j) const { return this->perColumn(1, j); }
-    PAGEFIT_KERNEL Real& isEven(int j) const { return this->perColumn(2, j); }
-    PAGEFIT_KERNEL Real& plainSquare(int output) const { return this->perOutput(0, output); }
-    PAGEFIT_KERNEL Real& noiseFloor(int output) const { return this->perOutput(1, output); }
-    PAGEFIT_KERNEL Real& inverseNoise(int output) const { return this->perOutput(2, output); }
-    PAGEFIT_KERNEL Real& keptResidual(int output) const { return this->perOutput(2, output); }
-    PAGEFIT_KERNEL Real& isNoise(int output) const { return this->perOutput(3, output); }
-    PAGEFIT_KERNEL Real& medianLevel() const { return team.workspace[plan.perPage + 1]; }
+    PAGEFIT_KERNEL Real& misfit(int row, int output) const
+    {
+        return perRow(Plan::rowSlots + output, row);
+    }
+    PAGEFIT_KERNEL Real& inverseLevel(int j) const
+    {
+        return this->perColumn(1, j);
+    }
+    PAGEFIT_KERNEL Real& isEven(int j) const
+    {
+        return this->perColumn(2, j);
+    }
+    PAGEFIT_KERNEL Real& plainSquare(int output) const
+    {
+        return this->perOutput(0, output);
+    }
+    PAGEFIT_KERNEL Real& noiseFloor(int output) const
+    {
+        return this->perOutput(1, output);
+    }
+    PAGEFIT_KERNEL Real& inverseNoise(int output) const
+    {
+        return this->perOutput(2, output);
+    }
+    PAGEFIT_KERNEL Real& keptResidual(int output) const
+    {
+        return this->perOutput(2, output);
+    }
+    PAGEFIT_KERNEL Real& isNoise(int output) const
+    {
+        return this->perOutput(3, output);
+    }
+    PAGEFIT_KERNEL Real& medianLevel() const
+    {
+        return team.workspace[plan.perPage + 1];
+    }
 
-    PAGEFIT_KERNEL Mask enoughRows(Real rows) const { return rows >= Real(n() + 3); }
-    PAGEFIT_KERNEL static Real flag(Mask set) { return choose(set, Real(1), Real(0)); }
+    PAGEFIT_KERNEL Mask enoughRows(Real rows) const
+    {
+        return rows >= Real(n() + 3);
+    }
+    PAGEFIT_KERNEL static Real flag(Mask set)
+    {
+        return choose(set, Real(1), Real(0));
+    }
 
     /// Raises a value by each step that it survives. One bit above the bits of 1.0 makes the steps 2²⁵⁶,
     /// 2¹²⁸,
@@ -114,7 +162,7 @@ private:
             return group.count(m(), [&](int row) { return valueOf(row) >= trial; }) >= rank;
         };
         // Four of the same octaves take half the steps, and give the same bits unless the value is at an end.
-        if constexpr (inLanes)
+        if constexpr (serial)
             if (team.any(guess > Real(0))) {
                 const Real under = atMost(guess, unit) * Real(0.35);
                 const Real low = bisected(least, 60, 52, [&](Real trial) { return under >= trial; });
@@ -164,7 +212,7 @@ private:
     /// Takes the weighted fit as the solution where `accepted`, and forms the residuals.
     PAGEFIT_KERNEL void adopt(Mask accepted)
     {
-        constexpr bool holdsSolution = inLanes && N > 0; // in registers, for one output after another
+        constexpr bool holdsSolution = serial && N > 0; // in registers, for one output after another
         team.forEachCell(n(), k(), [&](int j, int output) {
             solution(j, output) = choose(accepted, this->solved(n(), j, output), solution(j, output));
         });
