@@ -55,6 +55,22 @@ std::vector<Complex> polesOf(const Terms& terms)
     return poles;
 }
 
+[[noreturn]] void refuseTooManyModes(const Measured& data, const Terms& found)
+{
+    const double hertz = data.top / (2 * std::numbers::pi);
+    std::vector<double> sizes(found.size());
+    std::ranges::transform(found, sizes.begin(), [](const Term& term) { return std::abs(term.pole); });
+    const double low = hertz * data.curves.omega.front();
+    const double middle = hertz * medianOf(std::move(sizes));
+    throw InputError(
+        fmt::format(
+            "A model has room for {} modes, and the response has more from {:.4g} to {:.4g} Hz. Fit it "
+            "in several bands, or limit the order to get only the strongest modes.",
+            greatestModelOrder / 2, low, hertz),
+        {{fmt::format("Fit up to {:.4g} Hz", middle), {{"model-band", fmt::format("0:{:.4g}", middle)}}},
+         {"Take the 200 strongest modes", {{"max-order", "400"}}}});
+}
+
 Rules rulesFor(const Curves& curves, const ModelOptions& options, double shift)
 {
     return {.unstable = options.stable ? Rules::Unstable::None : Rules::Unstable::Kept,
@@ -198,6 +214,8 @@ private:
     {
         const Curves loose = tolerant(searchable());
         Outline found = outlineOf(loose, m_rules);
+        if (fillsAModel(found.terms))
+            refuseTooManyModes(m_data, found.terms);
         m_roughOutline = loose.excused.minCoeff() < 0.5;
         adopt(found);
         return found;
@@ -300,7 +318,9 @@ private:
     /// calibration.
     void tryFilter()
     {
-        if (m_curves.x.cols() > mostFilterEntries || !m_result.moving.empty())
+        // A filter is stable. Only a stop band that terms cannot follow makes it look otherwise.
+        const bool unstable = !m_steep && unstableAmong(m_outline, m_rules) > 0;
+        if (m_curves.x.cols() > mostFilterEntries || !m_result.moving.empty() || unstable)
             return;
         m_few.reset();
         Rules rules = m_rules;

@@ -61,21 +61,89 @@ Values runningMedian(const Values& values)
     return logs.exp();
 }
 
+/// The squared differences of this `order` between lines that are `lag` apart. For values that are
+/// independent at that lag, their mean is the variance.
+Values squaredDifferences(const Curves& curves, Index entry, const ComplexVector& values, Index order,
+                          Index lag)
+{
+    Eigen::ArrayXcd differences =
+        (curves.weight.col(entry).array() == 0).select(Complex(NAN), values.array());
+    double gain = 1;
+    for (Index step = 1; step <= order; ++step) {
+        const Index size = differences.size() - lag;
+        differences = (differences.tail(size) - differences.head(size)).eval();
+        gain *= static_cast<double>(4 * step - 2) / static_cast<double>(step);
+    }
+    Values squares = Values::Constant(values.size(), NAN);
+    squares.segment(lag * order / 2, differences.size()) = differences.abs2() / gain;
+    return squares;
+}
+
+/// How far apart lines must be to have errors of their own, as after a window. The differences of such noise
+/// grow with the lag and then level off. Those of a response go on growing, and far more steeply.
+Index lagOfNoise(const Curves& curves, const ComplexMatrix& values, Index order)
+{
+    constexpr std::array<Index, 4> lags{1, 2, 4, 8};
+    // Errors that 4 lines share alike have 7 times the variance of their roughness.
+    constexpr double greatestRise = 16;
+    if (curves.lines() < 4 * order * lags.back())
+        return 1;
+    std::array<std::vector<double>, lags.size()> rises;
+    for (const std::size_t sampled : spreadIndices(values.cols(), 12)) {
+        const auto entry = static_cast<Index>(sampled);
+        Values first;
+        for (std::size_t index = 0; index < lags.size(); ++index) {
+            const Values usual =
+                runningMedian(squaredDifferences(curves, entry, values.col(entry), order, lags.at(index)));
+            if (index == 0)
+                first = usual;
+            for (const std::size_t line : spreadIndices(curves.lines(), 64))
+                if (const auto at = static_cast<Index>(line); first[at] > 0)
+                    rises.at(index).push_back(usual[at] / first[at]);
+        }
+    }
+    if (rises.front().empty())
+        return 1;
+    std::array<double, lags.size()> rise{};
+    std::ranges::transform(rises, rise.begin(),
+                           [](std::vector<double>& all) { return medianOf(std::move(all)); });
+    for (const std::size_t index : {2U, 1U})
+        if (const double own = rise.at(index);
+            own > 2 && own < greatestRise && own > 1.5 * rise.at(index - 1) && rise.at(index + 1) < 2 * own)
+            return lags.at(index);
+    return 1;
+}
+
+/// Towards 0 Hz the noise of most sensors rises faster than a running median follows, as steeply as a double
+/// integration makes it. Where the first lines are twice as rough as is usual there, this bounds its
+/// variance. It is for a residual alone, since a response is often rough there too.
+Values noiseNearZero(const Curves& curves, const Values& squares)
+{
+    constexpr std::size_t witnesses = 8;
+    const Eigen::Map<const Values> omega(curves.omega.data(), curves.lines());
+    double sum = 0;
+    std::vector<double> scaled;
+    // On few lines the first ones are too great a part, and a zoom or a logarithmic axis has none near 0.
+    if (omega[0] < 0.01 && omega[0] < 4 * curves.spacingAt(0))
+        for (Index line = 0; line < squares.size() && scaled.size() < witnesses; ++line)
+            if (squares[line] > 0) {
+                sum += squares[line];
+                scaled.push_back(squares[line] * std::pow(omega[line], 4));
+            }
+    if (!(sum > 2 * witnesses * runningMedian(squares)[0] / std::numbers::ln2))
+        return Values::Zero(omega.size());
+    // So few lines can understate it fourfold.
+    return 4 * medianOf(std::move(scaled)) / std::numbers::ln2 / omega.square().square();
+}
+
 /// One entry's roughness, and the sizes that its noise may follow.
 class Roughness {
 public:
     /// Differences of this `order` are taken of `values`.
-    Roughness(const Curves& curves, Index entry, const ComplexVector& values, Index order)
-        : m_missing(curves.weight.col(entry).array() == 0), m_squares(Values::Constant(values.size(), NAN))
+    Roughness(const Curves& curves, Index entry, const ComplexVector& values, Index order, Index lag)
+        : m_missing(curves.weight.col(entry).array() == 0),
+          m_squares(squaredDifferences(curves, entry, values, order, lag))
     {
-        Eigen::ArrayXcd differences = m_missing.select(Complex(NAN), values.array());
-        double gain = 1;
-        for (Index step = 1; step <= order; ++step) {
-            const Index size = values.size() - step;
-            differences = (differences.tail(size) - differences.head(size)).eval();
-            gain *= static_cast<double>(4 * step - 2) / static_cast<double>(step);
-        }
-        m_squares.segment(order / 2, differences.size()) = differences.abs2() / gain;
         m_own = meanAround(m_missing.select(NAN, curves.x.col(entry).array().abs2()), 1);
         m_usual = runningMedian(m_own);
     }
@@ -101,6 +169,7 @@ public:
         const Values variance = variances(share, mostError);
         return (!m_missing && variance > 0).select(variance.rsqrt(), 0);
     }
+    [[nodiscard]] const Values& squares() const { return m_squares; }
 
 private:
     Eigen::Array<bool, Eigen::Dynamic, 1> m_missing;
@@ -143,9 +212,12 @@ void weighByRoughness(Curves& curves)
 {
     // On few lines the response itself is rough, and must not pass for noise altogether.
     constexpr double mostRelativeError = 0.2;
+    constexpr Index order = 4;
+    const Index lag = lagOfNoise(curves, curves.x, order);
+    curves.sharedLines = std::max(curves.sharedLines, static_cast<double>(lag));
     forEach(curves.x.cols(), [&](Index entry) {
         curves.weight.col(entry) =
-            Roughness(curves, entry, curves.x.col(entry), 4).weights(0.5, mostRelativeError);
+            Roughness(curves, entry, curves.x.col(entry), order, lag).weights(0.5, mostRelativeError);
     });
 }
 
@@ -153,10 +225,12 @@ double weighByRoughness(Curves& curves, const ComplexMatrix& residual)
 {
     constexpr Index order = 2;
     constexpr std::array shares{0.0, 0.03, 0.2, 0.5, 0.9};
+    const Index lag = lagOfNoise(curves, residual, order);
+    curves.sharedLines = std::max(curves.sharedLines, static_cast<double>(lag));
     std::array<double, shares.size()> costs{};
     for (const std::size_t sampled : spreadIndices(residual.cols(), 12)) {
         const auto entry = static_cast<Index>(sampled);
-        const Roughness roughness(curves, entry, residual.col(entry), order);
+        const Roughness roughness(curves, entry, residual.col(entry), order, lag);
         for (std::size_t index = 0; index < shares.size(); ++index)
             costs.at(index) += roughness.costOf(shares.at(index));
     }
@@ -164,7 +238,9 @@ double weighByRoughness(Curves& curves, const ComplexMatrix& residual)
     Vector rises(residual.cols());
     forEach(residual.cols(), [&](Index entry) {
         curves.tick();
-        const Values weights = Roughness(curves, entry, residual.col(entry), order).weights(share);
+        const Roughness roughness(curves, entry, residual.col(entry), order, lag);
+        const Values weights =
+            roughness.weights(share).min(noiseNearZero(curves, roughness.squares()).rsqrt());
         rises[entry] = (weights > 0).select((weights / curves.weight.col(entry).array()).log(), 0).mean();
         curves.weight.col(entry) = weights;
     });

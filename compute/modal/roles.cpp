@@ -70,8 +70,9 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
     });
     const std::vector<bool> heirs = heirsOf(curves, fit, outline, prominence);
     // Under a structure's peaks lie the flanks of all its other modes, and broad poles that lean on each
-    // other fit those.
+    // other fit those. But a mass that is pulled off centre has two poles that lean on each other by nature.
     const bool isStructure =
+        unstableAmong(outline, rules) == 0 &&
         std::ranges::count_if(outline, [&](const Term& term) { return isPeak(curves, term); }) > 2;
     const std::vector<Loss> losses =
         isStructure && broadOrderOf(curves, fit.terms) > 0 ? lossesOf(curves, fit) : std::vector<Loss>(count);
@@ -81,7 +82,8 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
         const Complex pole = term.pole - rules.axis;
         if (rules.isUnstable(term))
             return Physical;
-        if (!curves.holds(pole))
+        // Before the second line a pair has no rising flank, and may as well be a rigid body's.
+        if (!curves.holds(pole) || (!term.isReal() && std::abs(pole) < curves.omega[1]))
             return BeyondBand;
         if (restsOnOneLine(curves, fit, index))
             return OneLine;
@@ -91,18 +93,24 @@ std::vector<Mode::Role> rolesOf(const Curves& curves, const TermFit& fit, const 
         // definite. A weak one still counts if it resonates, by more than a calibration could.
         const double reach = 1.96 * errors.terms[index].size / std::abs(pole);
         const bool certain = fits && reach < 2 * calibrationShare;
-        const bool resonates = -pole.real() < std::abs(pole) / 4 && prominence[index] > 3 * calibrationShare;
+        const bool resonates = -pole.real() < std::abs(pole) / 4 && prominence[index] > beyondCalibration;
         const bool definite = prominence[index] > leastBroadShare && reach < 0.25 &&
                               losses[index].share > std::pow(leastBroadShare, 2);
         if (heirs[index])
             return term.isSharp() || definite || (certain && resonates) ? Physical : Ripple;
         // Only all entries, or the exact weights, may show a weak mode. It is a peak of its own.
         // Or it is one of two broad modes that overlap almost wholly, and the data leave no doubt of it.
-        bool alone = term.isSharp() ? prominence[index] > 3 * calibrationShare
-                                    : certain && definite && prominence[index] > 2 * leastBroadShare;
+        double own = 1;
         for (Index other = 0; other < count; ++other)
-            alone &= !(heirs[other] && arePartsOfOne(curves, fit, other, index));
-        return alone ? Physical : Ripple;
+            if (heirs[other]) {
+                if (arePartsOfOne(curves, fit, other, index))
+                    return Ripple;
+                own = std::min(own, 1 - shareTakenOver(curves, fit, index, other));
+            }
+        const bool shows = term.isSharp()
+                               ? own * std::pow(prominence[index], 2) > std::pow(beyondCalibration, 2)
+                               : certain && definite && prominence[index] > 2 * leastBroadShare;
+        return shows ? Physical : Ripple;
     };
     std::vector<Mode::Role> roles;
     for (Index index = 0; index < count; ++index)

@@ -132,6 +132,27 @@ private slots:
         }
     }
 
+    void lagsWithADirectionEachGetOneStateEach()
+    {
+        constexpr std::size_t lines = 800;
+        for (std::uint64_t seed = 0; seed < 4; ++seed) {
+            Noise random(seed, 0);
+            std::vector<double> hertz;
+            std::vector<Complex> x;
+            std::vector<double> errors;
+            for (std::size_t line = 1; line <= lines; ++line) {
+                const Complex s(0, hertz.emplace_back(1.25 * static_cast<double>(line)));
+                for (const auto& [first, second] :
+                     {std::pair(1.0, 0.2), {0.5, -0.4}, {0.7, 0.5}, {0.35, -1.0}}) {
+                    const Complex lags = (first / (s + 30.0) + second / (s + 55.0)) / (1.0 + s / 300.0);
+                    x.push_back(lags + errors.emplace_back(0.004 / std::abs((s + 40.0) * (1.0 + s / 300.0))) *
+                                           random.complexNormal());
+                }
+            }
+            QCOMPARE(fitModel(makeResponse(hertz, 2, 2, x, errors)).order, 4U);
+        }
+    }
+
     /// A leak around the filter gives each pole a zero, and at this noise fewer poles fit as well.
     void polesThatLeanOnEachOtherSaySoInTheirErrors()
     {

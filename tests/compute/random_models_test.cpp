@@ -1,3 +1,4 @@
+#include "compute/base/errors.h"
 #include "compute/examples/noise.h"
 #include "compute/modal/model.h"
 #include "tests/support/suite.h"
@@ -46,7 +47,6 @@ struct DrawnSystem {
     /// Up to 1,000 Hz. A sensor whose mass roves lowers each frequency by up to `move`.
     [[nodiscard]] Response measure(double noise, bool accelerance, double move = 0, double missing = 0)
     {
-        constexpr std::size_t lines = 800;
         std::vector<double> hertz(lines);
         std::vector<Complex> x(lines * inputs * outputs);
         std::vector<double> errors(x.size());
@@ -55,7 +55,7 @@ struct DrawnSystem {
             const std::size_t output = entry / inputs;
             const bool lost = random.uniform() < missing && input != output % inputs;
             for (std::size_t line = 0; line < lines; ++line) {
-                hertz[line] = 1000 * static_cast<double>(line + 1) / lines;
+                hertz[line] = 1000 * static_cast<double>(line + 1) / static_cast<double>(lines);
                 const Complex s(0, hertz[line]);
                 Complex value = 0;
                 double sizes = 0;
@@ -78,8 +78,17 @@ struct DrawnSystem {
     Noise random;
     std::size_t inputs;
     std::size_t outputs;
+    std::size_t lines = 800;
     std::vector<DrawnMode> modes;
 };
+
+std::size_t unstableStatesOf(const Model& model)
+{
+    std::size_t states = 0;
+    for (const Mode& mode : model.modes)
+        states += mode.damping >= 0 ? 0 : mode.isReal() ? 1 : 2;
+    return states;
+}
 
 std::vector<Mode> physicalModesOf(const Model& model)
 {
@@ -258,12 +267,122 @@ private slots:
             }
             const Model model = fitModel(system.measure(0.02, false));
             QCOMPARE(model.stateSpace.states, 4 * axes);
-            std::size_t unstable = 0;
-            for (const Mode& mode : model.modes)
-                unstable += mode.damping >= 0 ? 0 : mode.isReal() ? 1 : 2;
-            QCOMPARE(unstable, axes);
+            QCOMPARE(unstableStatesOf(model), axes);
+            QVERIFY(std::ranges::all_of(model.modes, &Mode::isPhysical));
             QCOMPARE_LT(model.rmsMisfit, 1.05);
         }
+    }
+
+    void aPullThatIsMuchLikeAnotherIsStillFound()
+    {
+        for (std::uint64_t seed = 0; seed < 6; ++seed) {
+            DrawnSystem system(seed, 2, 2);
+            system.add(30, 0, true);
+            system.add(45, 0, true);
+            system.add(400, 0.01);
+            system.modes[0].participation = system.modes[0].shape = {1, 1};
+            system.modes[1].participation = system.modes[1].shape = {0.5, 0.35};
+            const Model model = fitModel(system.measure(0.01, false));
+            QCOMPARE(unstableStatesOf(model), 2U);
+            QCOMPARE(model.order, 6U);
+        }
+    }
+
+    void anUnstablePoleOnFewLinesIsNotTakenForManyStableOnes()
+    {
+        for (std::uint64_t seed = 0; seed < 8; ++seed) {
+            DrawnSystem system(seed, 1, 3);
+            system.lines = 200;
+            system.add(25, 0, true);
+            system.add(260, 0.02);
+            const Model model = fitModel(system.measure(0.03, false));
+            QCOMPARE(unstableStatesOf(model), 1U);
+            QCOMPARE(model.order, 4U);
+        }
+    }
+
+    void aFlutterBesideAPullKeepsItsSideAndHasNoTwin()
+    {
+        for (std::uint64_t seed = 0; seed < 8; ++seed) {
+            DrawnSystem system(seed, 1 + seed % 2, 1 + seed % 2);
+            system.add(30, 0, true);
+            system.add(90 + 20 * system.random.uniform(), -0.008);
+            const Model model = fitModel(system.measure(0.07, false));
+            QCOMPARE(unstableStatesOf(model), 3U);
+            QCOMPARE(model.order, 4U);
+        }
+    }
+
+    void noiseThatLinesShareIsNoMisfitWithoutStandardErrors()
+    {
+        for (std::uint64_t seed = 0; seed < 4; ++seed) {
+            DrawnSystem system(seed, 2, 4);
+            system.addStructure(3);
+            const Response exact = system.measure(1e-9, true);
+            std::vector<Complex> x(exact.x.begin(), exact.x.end());
+            for (std::size_t first = 0; first < x.size(); ++first) {
+                const Complex share = 0.03e9 * system.random.complexNormal();
+                for (std::size_t at = first; at < std::min(first + 4 * exact.entries(), x.size());
+                     at += exact.entries())
+                    x[at] += share * exact.standardError[at];
+            }
+            const Model model = fitModel(makeResponse(exact.hertz, 2, 4, x, {}));
+            QCOMPARE(physicalModesOf(model).size(), 3U);
+            QVERIFY(std::ranges::none_of(model.findings, &Finding::isWarning));
+        }
+    }
+
+    void noiseThatRisesTowardsZeroGivesNoPolesWithoutStandardErrors()
+    {
+        for (std::uint64_t seed = 0; seed < 4; ++seed) {
+            DrawnSystem system(seed, 1, 12);
+            system.addStructure(3);
+            const Response sound = system.measure(0.01, false);
+            std::vector<Complex> x(sound.x.begin(), sound.x.end());
+            for (std::size_t at = 0; at < x.size(); ++at)
+                x[at] += std::pow(20 / sound.hertz[at / sound.entries()], 2) * sound.standardError[at] *
+                         system.random.complexNormal();
+            const Model model = fitModel(makeResponse(sound.hertz, 1, 12, x, {}));
+            QCOMPARE(std::ranges::count_if(model.modes, &Mode::inBand), 3);
+            QVERIFY(std::ranges::none_of(model.findings, &Finding::isWarning));
+        }
+    }
+
+    void aModeOnTheFirstLinesIsNotTakenForThatNoise()
+    {
+        for (const double hertz : {3.25, 7.9, 10.5}) {
+            DrawnSystem system(1, 1, 1);
+            system.add(hertz, 0.02);
+            system.addStructure(2);
+            Response response = system.measure(0.01, true);
+            response.setBands({});
+            QCOMPARE(physicalModesOf(fitModel(response)).size(), 3U);
+        }
+    }
+
+    void twoModesJustAboveTheBandAreNoPoleThatMoves()
+    {
+        for (std::uint64_t seed = 0; seed < 3; ++seed) {
+            DrawnSystem system(seed, 3, 30);
+            system.addStructure(3);
+            system.add(1006, 0.013);
+            system.add(1009, 0.013);
+            system.modes.back().participation = system.modes[6].participation;
+            const Model model = fitModel(system.measure(0.02, true));
+            QCOMPARE(physicalModesOf(model).size(), 3U);
+            QVERIFY(model.findings.empty() && model.fitted == model.x);
+        }
+    }
+
+    void moreModesThanThereIsRoomForAreRefused()
+    {
+        DrawnSystem system(1, 1, 4);
+        system.lines = 3000;
+        for (int mode = 0; mode < 300; ++mode) {
+            const double hertz = 10 + 3.3 * mode;
+            system.add(hertz, 0.3 / hertz);
+        }
+        QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = fitModel(system.measure(0.005, true)));
     }
 
     void aDelayedPlantKeepsItsUnstablePolesAndHasNoGreatGainAboveTheBand()

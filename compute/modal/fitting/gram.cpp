@@ -69,28 +69,34 @@ Index Gram::momentCount() const
     return basisColumns() + 6 * std::ssize(m_mirrored);
 }
 
-void Gram::addMoments(Target moments, std::span<const double> omega, const ComplexMatrix& basis, // NOLINT
+void Gram::addMoments(Target moments, const ComplexMatrix& basis, // NOLINT
                       const Matrix& squaredWeights) const
 {
     Matrix functions(basis.rows(), momentCount());
     functions.leftCols(basisColumns()) = basis.real();
     Index column = basisColumns();
+    // 1 / (s - pole) for a term's pole or its conjugate. At -s, each is the conjugate of the other.
+    const auto fraction = [&](Index term, bool conjugated) {
+        return Complex(0.5) * basis.col(2 * term).array() +
+               Complex(0, conjugated ? 0.5 : -0.5) * basis.col(2 * term + 1).array();
+    };
+    Eigen::Array<Complex, Eigen::Dynamic, 3> sums(basis.rows(), 3);
+    Eigen::ArrayXcd second(basis.rows());
+    Eigen::ArrayXcd both(basis.rows());
     for (const Mirrored& pair : m_mirrored) {
-        const Complex x = pair.conjugated != 0 ? std::conj(m_poles[pair.row]) : m_poles[pair.row];
-        for (Index line = 0; line < basis.rows(); ++line) {
-            std::array<Complex, 3> sums{};
-            for (const Complex s : {Complex(0, omega[line]), Complex(0, -omega[line])}) {
-                const Complex first = reciprocal(-s - x);
-                const Complex second = reciprocal(s - m_poles[pair.column]);
-                const Complex both = first * second;
-                sums = {sums[0] + both, sums[1] + both * second, sums[2] + both * both};
-            }
-            for (Index order = 0; order < 3; ++order) {
-                functions(line, column + 2 * order) = sums.at(order).real();
-                functions(line, column + 2 * order + 1) = sums.at(order).imag();
-            }
+        sums.setZero();
+        for (const bool negative : {false, true}) {
+            second = fraction(pair.column, negative);
+            both = fraction(pair.row, (pair.conjugated != 0) == negative).conjugate() * second;
+            // The sums are conjugated after each sign, so those of the second end up conjugated once.
+            sums.col(0) = (sums.col(0) + both).conjugate();
+            sums.col(1) = (sums.col(1) + both * second).conjugate();
+            sums.col(2) = (sums.col(2) + both * both).conjugate();
         }
-        column += 6;
+        for (const auto sum : sums.colwise()) {
+            functions.col(column++) = sum.real();
+            functions.col(column++) = sum.imag();
+        }
     }
     addInnerProducts(moments, functions, squaredWeights);
 }

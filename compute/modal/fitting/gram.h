@@ -19,9 +19,8 @@ public:
 
     /// The rows that addMoments() adds to.
     [[nodiscard]] Index momentCount() const;
-    /// `basis` is of these lines, and has slopes if there are slots.
-    void addMoments(Target moments, std::span<const double> omega, const ComplexMatrix& basis,
-                    const Matrix& squaredWeights) const;
+    /// `basis` has slopes if there are slots.
+    void addMoments(Target moments, const ComplexMatrix& basis, const Matrix& squaredWeights) const;
 
     /// From the moments of a group's inputs, its matrices. The shared unknowns are those of a shape of 1.
     struct Parts {

@@ -152,43 +152,54 @@ Vector sharesThatShow(const Curves& curves, const Terms& terms)
     return shares;
 }
 
-/// The damped step, in which no term moves further than it can see.
-Vector stepOf(const NormalEquations& normal, const Vector& shares, double damping)
+/// The term that an unknown belongs to. The delay counts as one more.
+Index ownerOf(Index unknown, Index unknowns, Index terms)
 {
+    return unknown + 1 == unknowns ? terms : unknown / 2 % terms;
+}
+
+/// How far a step moves each term's curve, and last the delay's, where 1 makes it look different.
+Vector lengthsOf(const Vector& step, const NormalEquations& normal, const Vector& shares)
+{
+    Vector squares = Vector::Zero(shares.size() + 1);
+    for (Index at = 0; at < step.size(); ++at)
+        squares[ownerOf(at, step.size(), shares.size())] += std::pow(step[at] / normal.reach[at], 2);
+    squares.head(shares.size()).array() *= shares.array().square();
+    return squares.cwiseSqrt();
+}
+
+/// The damped step, in which no term moves much further than `radius`. Springs hold those that would, so
+/// that the others still take their whole step, and make up for what those do.
+Vector stepOf(const NormalEquations& normal, const Vector& shares, double damping, double radius)
+{
+    constexpr int mostRounds = 3;
     const Index count = shares.size();
-    const Index delay = normal.gradient.size() - 1;
+    const Index size = normal.gradient.size();
     Matrix matrix = normal.matrix;
     // Each term is damped by its own block, so that the damping knows no favoured direction.
-    for (Index column = 0; column < delay; ++column)
-        for (Index first = column - column % 2; first < delay; first += 2 * count)
+    for (Index column = 0; column + 1 < size; ++column)
+        for (Index first = column - column % 2; first + 1 < size; first += 2 * count)
             matrix.col(column).segment<2>(first) *= 1 + damping;
-    matrix(delay, delay) *= 1 + damping;
-    for (int attempt = 0;; ++attempt) {
+    matrix(size - 1, size - 1) *= 1 + damping;
+    for (int round = 0;; ++round) {
+        const Cholesky factor(matrix, normal.sizes);
         Vector step = normal.gradient;
-        Cholesky(matrix, normal.sizes).solve(step);
-        bool within = true;
-        for (Index term = 0; term <= count; ++term) {
-            std::vector<Index> unknowns;
-            for (Index at = 2 * term; term < count && at < delay; at += 2 * count)
-                unknowns.insert(unknowns.end(), {at, at + 1});
-            if (term == count)
-                unknowns.push_back(delay);
-            const double length = (term < count ? shares[term] : 1) *
-                                  step(unknowns).cwiseQuotient(normal.reach(unknowns)).norm();
-            if (!(length > 1))
-                continue;
-            within &= length < 2;
-            // The spring that would have held this term to its reach, had the others stayed.
-            const double work = std::abs(step(unknowns).dot(normal.gradient(unknowns)));
-            const double spring =
-                work * (length - 1) / step(unknowns).cwiseQuotient(normal.reach(unknowns)).squaredNorm();
-            for (const Index at : unknowns) {
-                matrix(at, at) += spring / std::pow(normal.reach[at], 2);
-                step[at] /= length;
-            }
-        }
-        if (within || attempt == 2)
+        factor.solve(step);
+        const Vector excess = lengthsOf(step, normal, shares) / radius;
+        if (!(excess.maxCoeff() > 1.5))
             return step;
+        if (round == mostRounds)
+            return step / excess.maxCoeff();
+        // A pull along each term's move tells how it gives way, with all the others free.
+        Matrix pulls = Matrix::Zero(size, count + 1);
+        for (Index at = 0; at < size; ++at)
+            pulls(at, ownerOf(at, size, count)) = step[at] / std::pow(normal.reach[at], 2);
+        const Vector squares = pulls.transpose().lazyProduct(step);
+        factor.whiten(pulls);
+        const Vector stiffness = squares.cwiseQuotient(pulls.colwise().squaredNorm().transpose());
+        for (Index at = 0; at < size; ++at)
+            if (const Index term = ownerOf(at, size, count); excess[term] > 1)
+                matrix(at, at) += (excess[term] - 1) * stiffness[term] / std::pow(normal.reach[at], 2);
     }
 }
 
@@ -245,8 +256,10 @@ NormalEquations normalEquationsOf(const Curves& curves, const TermFit& fit, cons
 TermFit polished(const Curves& curves, TermFit fit, const Rules& rules, Patience patience,
                  NormalEquations* last)
 {
-    constexpr int attempts = 5;
+    // By then the step is a thousandth of the first, and what still fails is rounding.
+    constexpr int attempts = 8;
     double damping = 1e-4;
+    double radius = 1;
     NormalEquations normal;
     bool current = false;
     for (int taken = 0; taken < patience.steps && !(fit.deviance < patience.goal); ++taken) {
@@ -257,7 +270,7 @@ TermFit polished(const Curves& curves, TermFit fit, const Rules& rules, Patience
         const bool reweighs = (trust.array() / fit.trust.array() - 1).abs().mean() > 0.1;
         double gain = 0;
         for (int attempt = 0; attempt < attempts && gain == 0; ++attempt) {
-            const Vector step = stepOf(normal, shares, damping);
+            const Vector step = stepOf(normal, shares, damping, radius);
             const double promised = 2 / curves.sharedLines * step.dot(normal.gradient);
             const bool idle = std::abs(promised) < patience.leastGain ||
                               moveInBand(curves, fit.terms, normal, step) < patience.leastMove;
@@ -267,7 +280,9 @@ TermFit polished(const Curves& curves, TermFit fit, const Rules& rules, Patience
                 fitShapes(curves, moved(curves, fit.terms, byTerm(step, fit, curves.inputs), rules),
                           std::max(fit.delay + step[step.size() - 1], rules.leastDelay), trust, rules);
             gain = next.cost < fit.cost ? fit.cost - next.cost : 0;
-            damping = gain > 0 ? damping / (gain > promised / 2 ? 10 : 1) : std::max(30 * damping, 1e-4);
+            damping = gain > 0 ? damping / (gain > promised / 2 ? 10 : 1) : std::max(10 * damping, 1e-4);
+            radius = gain > 0 ? std::min(1.0, radius * (gain > promised / 2 ? 2.5 : 1))
+                              : std::min(radius, lengthsOf(step, normal, shares).maxCoeff()) / 3;
             if (gain > 0)
                 fit = std::move(next);
         }

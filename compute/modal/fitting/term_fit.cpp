@@ -35,17 +35,19 @@ void solveShapes(const Curves& curves, TermFit& fit)
     const std::vector<Index> columns = curves.weightColumns();
     const Index functions = 2 * std::ssize(fit.terms) + 2;
     const Index entries = curves.x.cols();
-    const Matrix sums = sumOverChunks(
-        curves, fit.gram->momentCount(), entries + curves.weight.cols(),
-        [&](const Chunk& chunk, Matrix& sum) {
-            ComplexMatrix basis = basisOf(omegaOf(curves, chunk), fit.terms, true);
-            const Matrix squares = squaredWeightsOf(curves, fit.trust, chunk);
-            ComplexMatrix values = withoutDelay(curves, fit.delay, chunk);
-            weigh(values, squares, columns);
-            addInnerProducts(sum.topLeftCorner(functions, entries), asReal(basis).leftCols(functions),
-                             asReal(values));
-            fit.gram->addMoments(sum.rightCols(squares.cols()), omegaOf(curves, chunk), basis, squares);
-        });
+    const Matrix sums =
+        sumOverChunks(curves, fit.gram->momentCount(), entries + curves.weight.cols(),
+                      [&](const Chunk& chunk, Matrix& sum) {
+                          ComplexMatrix basis = basisOf(omegaOf(curves, chunk), fit.terms, true);
+                          const Matrix squares = squaredWeightsOf(curves, fit.trust, chunk);
+                          ComplexMatrix values =
+                              fit.delay == 0
+                                  ? weighted(curves.x.middleRows(chunk.first, chunk.count), squares, columns)
+                                  : weighted(withoutDelay(curves, fit.delay, chunk), squares, columns);
+                          addInnerProducts(sum.topLeftCorner(functions, entries),
+                                           asReal(basis).leftCols(functions), asReal(values));
+                          fit.gram->addMoments(sum.rightCols(squares.cols()), basis, squares);
+                      });
     fit.moments = sums.rightCols(curves.weight.cols());
     fit.coefficients.resize(functions - 2 + curves.inputs, curves.outputs());
     forEachGroup(curves, [&](Index group) {
@@ -152,15 +154,14 @@ void measureResidual(const Curves& curves, bool withDelay, TermFit& fit)
         if (withDelay) {
             const Eigen::Map<const Eigen::ArrayXd> omega(&curves.omega[chunk.first], chunk.count);
             effect = (effect - residual).array().colwise() * (omega.cast<Complex>() * Complex(0, -1)).eval();
-            ComplexMatrix weighted = effect;
-            weigh(weighted, squares, columns);
-            addInnerProducts(sum.block(0, entries, functions, entries), asReal(basis), asReal(weighted));
+            ComplexMatrix pull = weighted(effect, squares, columns);
+            addInnerProducts(sum.block(0, entries, functions, entries), asReal(basis), asReal(pull));
             sum.row(functions).segment(entries, entries) +=
-                asReal(weighted).cwiseProduct(asReal(residual)).colwise().sum();
+                asReal(pull).cwiseProduct(asReal(residual)).colwise().sum();
             sum.row(functions + 1).segment(entries, entries) +=
-                asReal(weighted).cwiseProduct(asReal(effect)).colwise().sum();
+                asReal(pull).cwiseProduct(asReal(effect)).colwise().sum();
         }
-        weigh(residual, squares, columns);
+        residual = weighted(residual, squares, columns);
         addInnerProducts(sum.topLeftCorner(functions, entries), asReal(basis), asReal(residual));
     });
     fit.products = sums.leftCols(width);
@@ -232,22 +233,29 @@ ComplexMatrix residualOf(const Curves& curves, const TermFit& fit)
 Matrix squaredWeightsOf(const Curves& curves, const Matrix& trust, const Chunk& chunk)
 {
     Matrix squares(chunk.count, curves.weight.cols());
-    for (Index block = chunk.firstBlock; block < chunk.endBlock; ++block) {
-        const Index first = curves.blockStart(block);
-        const Index lines = curves.blockStart(block + 1) - first;
-        for (Index column = 0; column < squares.cols(); ++column)
-            squares.col(column).segment(first - chunk.first, lines) =
-                trust(block, column) * curves.weight.col(column).segment(first, lines).cwiseAbs2();
-    }
+    std::vector<Index> blocks;
+    for (Index block = chunk.firstBlock; block < chunk.endBlock; ++block)
+        blocks.resize(curves.blockStart(block + 1) - chunk.first, block);
+    for (Index column = 0; column < squares.cols(); ++column)
+        for (Index line = 0; line < chunk.count; ++line)
+            squares(line, column) =
+                trust(blocks[line], column) * std::pow(curves.weight(chunk.first + line, column), 2);
     return squares;
 }
 
-void weigh(ComplexMatrix& values, const Matrix& squaredWeights, std::span<const Index> columns)
+ComplexMatrix weighted(const Eigen::Ref<const ComplexMatrix>& values, const Matrix& squaredWeights,
+                       std::span<const Index> columns)
 {
-    Complex* value = values.data();
-    for (const Index column : columns)
-        for (const double weight : std::span(&squaredWeights(0, column), squaredWeights.rows()))
-            *value++ *= weight;
+    ComplexMatrix products(values.rows(), values.cols());
+    for (Index entry = 0; entry < values.cols(); ++entry) {
+        const double* weights = &squaredWeights(0, columns[entry]);
+        for (Index line = 0; line < values.rows(); ++line)
+            Eigen::Map<Eigen::Array2d>(reinterpret_cast<double*>(&products(line, entry))) =
+                Eigen::Map<const Eigen::Array2d>(
+                    reinterpret_cast<const double*>(&values.coeffRef(line, entry))) *
+                weights[line];
+    }
+    return products;
 }
 
 std::vector<Loss> lossesOf(const Curves& curves, const TermFit& fit, std::span<const Index> gone)

@@ -57,8 +57,9 @@ void measureResidual(const Curves& curves, bool withDelay, TermFit& fit);
 /// The squared weights of a chunk, times the trust.
 [[nodiscard]] Matrix squaredWeightsOf(const Curves& curves, const Matrix& trust, const Chunk& chunk);
 
-/// Multiplies each entry of a chunk by its column of those.
-void weigh(ComplexMatrix& values, const Matrix& squaredWeights, std::span<const Index> columns);
+/// Each entry of a chunk, times its column of those.
+[[nodiscard]] ComplexMatrix weighted(const Eigen::Ref<const ComplexMatrix>& values,
+                                     const Matrix& squaredWeights, std::span<const Index> columns);
 
 /// For each term, how much the cost would rise without it if only the shapes followed, and what share that is
 /// of the rise if nothing did.

@@ -1,7 +1,6 @@
 #include "compute/modal/fitting/terms.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace pagefit::modal {
 namespace {
@@ -12,8 +11,7 @@ std::vector<Index> clustersOf(const Curves& curves, const Terms& terms)
     std::vector<double> reach;
     for (const Term& term : terms)
         reach.push_back(term.held ? 0 : curves.reachOf(term.pole));
-    std::vector<Index> cluster(terms.size());
-    std::iota(cluster.begin(), cluster.end(), 0);
+    std::vector<Index> cluster = indicesBelow(std::ssize(terms));
     for (std::size_t a = 0; a < terms.size(); ++a)
         for (std::size_t b = 0; b < a; ++b)
             // A pole and its mirror image are two reaches apart, and must stay strangers.
@@ -183,36 +181,39 @@ bool shareAPeak(const Curves& curves, const Term& resonance, const Term& other)
 
 ComplexMatrix basisOf(std::span<const double> omega, const Terms& terms, bool slopes)
 {
-    using Column = Eigen::ArrayXd;
     const auto lines = std::ssize(omega);
     const auto count = std::ssize(terms);
-    const Eigen::Map<const Column> w(omega.data(), lines);
     ComplexMatrix basis(lines, (slopes ? 4 : 2) * count + 2);
+    auto parts = asReal(basis).array();
     basis.col(2 * count).setOnes();
     basis.col(2 * count + 1).setZero();
-    Column real(lines);
-    Column scale(lines);
+    // Each line comes twice, for the real and the imaginary part, so that all of this runs in vectors.
+    Eigen::ArrayXd s = Eigen::ArrayXd::Zero(2 * lines);
+    Eigen::ArrayXd w(2 * lines);
+    for (Index line = 0; line < lines; ++line)
+        s[2 * line + 1] = w[2 * line] = w[2 * line + 1] = omega[line];
     for (Index index = 0; index < count; ++index) {
         const double decay = -terms[index].pole.real();
         const double turn = terms[index].pole.imag();
-        real = decay * decay + (turn - w) * (turn + w);
-        scale = 2 / (real.square() + (2 * decay * w).square());
-        Complex* even = &basis(0, 2 * index);
-        Complex* odd = even + lines;
-        for (Index line = 0; line < lines; ++line) {
-            const double re = real[line] * scale[line];
-            const double im = -2 * decay * w[line] * scale[line];
-            even[line] = {decay * re - w[line] * im, decay * im + w[line] * re};
-            odd[line] = {-turn * re, -turn * im};
-        }
+        const auto real = decay * decay + (turn - w) * (turn + w);
+        auto u = basis.col(2 * index).array();
+        auto v = basis.col(2 * index + 1).array();
+        // At first v is 2 e f.
+        parts.col(2 * index + 1) =
+            2 * (real * parts.col(2 * count) - 2 * decay * s) / (real.square() + (2 * decay * w).square());
+        u = v * (asComplex(s.data(), lines) + Complex(decay));
+        parts.col(2 * index + 1) *= -turn;
         if (!slopes)
             continue;
-        const auto u = basis.col(2 * index).array();
-        const auto v = basis.col(2 * index + 1).array();
-        basis.col(2 * (count + 1 + index)) = 0.5 * (u + v) * (u - v);
+        basis.col(2 * (count + 1 + index)) = Complex(0.5) * (u + v) * (u - v);
         basis.col(2 * (count + 1 + index) + 1) = u * v;
     }
     return basis;
+}
+
+Index unstableAmong(const Terms& terms, const Rules& rules)
+{
+    return std::ranges::count_if(terms, [&](const Term& term) { return rules.isUnstable(term); });
 }
 
 double stableLimit(const Curves& curves, Complex pole, const Rules& rules)

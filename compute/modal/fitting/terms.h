@@ -69,6 +69,8 @@ struct Rules {
     [[nodiscard]] bool isUnstable(const Term& term) const { return term.pole.real() > axis; }
 };
 
+[[nodiscard]] Index unstableAmong(const Terms& terms, const Rules& rules);
+
 /// Further out a pole is all but a constant, and a pair of them can no longer be told from rounding.
 inline constexpr double farthestPole = 30;
 

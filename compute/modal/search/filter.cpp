@@ -138,8 +138,24 @@ double doubtOf(Complex pole, std::span<const std::pair<double, Ratio>> ranking)
     return std::sqrt(squares / all);
 }
 
-/// The inputs may share one filter, or each have its own.
-TermFit leastTermsOf(const Curves& curves, const Ratio& ratio, const Rules& rules)
+/// Of a fit with a term for each pole and input: whether each residue has that full rank, by more than its
+/// noise could give it.
+bool isMinimal(const TermFit& fit, Index inputs)
+{
+    constexpr double leastSingularShare = 0.1;
+    for (Index first = 0; first < std::ssize(fit.terms); first += inputs) {
+        ComplexMatrix residue(inputs, fit.coefficients.cols());
+        for (Index entry = 0; entry < residue.size(); ++entry)
+            residue(entry) = fit.shape(first + entry % inputs, entry / inputs);
+        const ComplexVector squares = leadingPairsOf(residue.lazyProduct(residue.adjoint()), inputs).values;
+        if (squares[inputs - 1].real() < std::pow(leastSingularShare, 2) * squares[0].real())
+            return false;
+    }
+    return true;
+}
+
+/// The inputs may share one filter, or each have its own. Poles with a direction each are no filter.
+std::optional<TermFit> leastTermsOf(const Curves& curves, const Ratio& ratio, const Rules& rules)
 {
     const Index inputs = curves.inputs;
     TermFit apart = asTerms(curves, ratio, Matrix::Identity(inputs, inputs), rules);
@@ -149,7 +165,9 @@ TermFit leastTermsOf(const Curves& curves, const Ratio& ratio, const Rules& rule
     const ComplexMatrix byInput = byEntry.reshaped(inputs, byEntry.size() / inputs).cast<Complex>();
     TermFit shared = asTerms(curves, ratio,
                              leadingPairsOf(byInput.lazyProduct(byInput.adjoint()), 1).vectors.real(), rules);
-    return scoreOf(curves, shared) < scoreOf(curves, apart) ? shared : apart;
+    if (scoreOf(curves, shared) < scoreOf(curves, apart))
+        return shared;
+    return isMinimal(apart, inputs) ? std::optional(std::move(apart)) : std::nullopt;
 }
 
 } // namespace
@@ -178,7 +196,10 @@ std::optional<Filter> filterFor(const Curves& curves, const TermFit& rival, cons
         return {};
 
     const Ratio& best = ranking.front().second;
-    Filter filter{best, leastTermsOf(curves, best, rules), {}};
+    std::optional<TermFit> terms = leastTermsOf(curves, best, rules);
+    if (!terms)
+        return {};
+    Filter filter{best, std::move(*terms), {}};
     const auto saved = static_cast<double>(rivalUnknowns - search.unknownsOf(best));
     if (!(filter.fit.deviance < rival.deviance + saved * priceOfUnknown(curves)) ||
         orderOf(filter.fit.terms) > rules.maxOrder)

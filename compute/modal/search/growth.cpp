@@ -121,8 +121,7 @@ std::vector<Candidate> candidatesAt(const Curves& curves, const TermFit& fit, co
             ComplexMatrix basis =
                 basisOf(std::span(curves.omega).subspan(chunk.first, chunk.count), poles, false);
             const Matrix squares = squaredWeightsOf(curves, fit.trust, chunk);
-            ComplexMatrix values = residual.middleRows(chunk.first, chunk.count);
-            weigh(values, squares, columns);
+            ComplexMatrix values = weighted(residual.middleRows(chunk.first, chunk.count), squares, columns);
             addInnerProducts(sum.leftCols(entries), asReal(basis), asReal(values));
             addInnerProducts(sum.rightCols(squares.cols()), basis.cwiseAbs2(), squares);
         });
@@ -167,8 +166,7 @@ public:
         const Matrix moments = sumOverChunks(
             curves, gram.momentCount(), curves.weight.cols(), [&](const Chunk& chunk, Matrix& sum) {
                 const auto omega = std::span(curves.omega).subspan(chunk.first, chunk.count);
-                gram.addMoments(sum, omega, basisOf(omega, all, false),
-                                squaredWeightsOf(curves, fit.trust, chunk));
+                gram.addMoments(sum, basisOf(omega, all, false), squaredWeightsOf(curves, fit.trust, chunk));
             });
         const Index width = 2 * std::ssize(candidates);
         const Gram alone(curves, candidates, 0);
@@ -240,13 +238,12 @@ private:
 };
 
 Terms polesToTry(const Curves& curves, const TermFit& fit, const ComplexMatrix& residual, const Rules& rules,
-                 std::size_t peaks, bool peaksOnly)
+                 std::size_t peaks, bool sharpOnly)
 {
     std::vector<Complex> poles = polesAtPeaks(curves, fit, residual, peaks);
-    if (peaksOnly)
+    std::ranges::copy(standingPoles(curves), std::back_inserter(poles));
+    if (sharpOnly)
         std::erase_if(poles, [](Complex pole) { return !Term{pole, {}}.isSharp(); });
-    else
-        std::ranges::copy(standingPoles(curves), std::back_inserter(poles));
     Terms terms;
     for (const Complex pole : poles) {
         terms.push_back({pole + rules.axis, {}});
@@ -267,9 +264,9 @@ Terms furtherTerms(const Curves& curves, const TermFit& fit, const Rules& rules,
     std::vector<Candidate> candidates;
     {
         const ComplexMatrix residual = residualOf(curves, fit);
-        candidates = candidatesAt(
-            curves, fit, residual,
-            polesToTry(curves, fit, residual, rules, peaks, std::isinf(appetite.ofOther)), products);
+        candidates =
+            candidatesAt(curves, fit, residual,
+                         polesToTry(curves, fit, residual, rules, peaks, appetite.sharpOnly), products);
     }
     std::erase_if(candidates, [&](const Candidate& candidate) {
         return std::ranges::count_if(fit.terms, [&](const Term& term) {

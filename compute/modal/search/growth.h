@@ -9,6 +9,7 @@ struct Appetite {
     double ofPeak = 0;
     double ofOther = 0;   ///< a broad pole, or one beyond the band
     bool insists = false; ///< on the best term, whatever that promises
+    bool sharpOnly = false;
 };
 
 /// The terms that would take most from a fit's residual, at most one for each peak of it.

@@ -30,7 +30,7 @@ bool mayBeOneMode(const Curves& curves, const Term& first, const Term& other, co
            std::norm(other.participation.dot(first.participation)) > sameShape;
 }
 
-/// Of one term or more, strongest first.
+/// Of one term or more, strongest first. Those beyond the band come last.
 std::vector<std::vector<Index>> crowdsOf(const Curves& curves, const TermFit& fit, const Rules& rules)
 {
     std::vector<Index> left = indicesBelow(std::ssize(fit.terms));
@@ -47,6 +47,9 @@ std::vector<std::vector<Index>> crowdsOf(const Curves& curves, const TermFit& fi
             crowds.emplace_back(left.begin(), end);
         left.erase(left.begin(), end);
     }
+    std::ranges::stable_sort(crowds, std::greater(), [&](const std::vector<Index>& members) {
+        return curves.holds(fit.terms[members.front()].pole);
+    });
     return crowds;
 }
 
@@ -170,9 +173,9 @@ ComplexMatrix MovingPole::departureOf(const Peak& peak, std::span<const double> 
 bool mayHaveMovingPoles(const Curves& curves, const Terms& terms, const Rules& rules)
 {
     return std::ranges::any_of(terms, [&](const Term& first) {
-        return std::ranges::any_of(terms, [&](const Term& other) {
-            return &other != &first && mayBeOneMode(curves, first, other, rules);
-        });
+        return curves.holds(first.pole) && std::ranges::any_of(terms, [&](const Term& other) {
+                   return &other != &first && mayBeOneMode(curves, first, other, rules);
+               });
     });
 }
 
@@ -187,15 +190,20 @@ std::optional<Terms> alignMovingPoles(Curves& curves, const TermFit& fit, const 
     Terms terms;
     std::vector<bool> merged(fit.terms.size());
     for (const std::vector<Index>& members : crowdsOf(curves, fit, rules)) {
-        if (members.size() == 1 && termOfMoving.empty())
+        const Term& strongest = fit.terms[members.front()];
+        // A flank cannot tell one pole that moves from two that stay, so it follows the peaks.
+        if ((members.size() == 1 && termOfMoving.empty()) ||
+            (!curves.holds(strongest.pole) && moving.empty()))
             continue;
         const auto known = std::ranges::find_first_of(termOfMoving, members);
         MovingPole* earlier = known == termOfMoving.end() ? nullptr : &moving[known - termOfMoving.begin()];
         // The poles of the outputs are worth the terms that they spare. For a lone term they have to pay.
-        const Term& strongest = fit.terms[members.front()];
         const Index spared = std::ssize(members) - (earlier != nullptr ? 0 : 1);
-        const double allowed =
-            static_cast<double>(spared > 0 ? spared : -curves.inputs) * priceOf(curves, strongest);
+        // Each output has a participation of its own too, and chance gains 1 from each such unknown.
+        const auto byChance = static_cast<double>(2 * (curves.inputs - 1) * curves.outputs());
+        const double price = priceOf(curves, strongest);
+        const double allowed = spared > 0 ? static_cast<double>(spared) * price - byChance
+                                          : -static_cast<double>(curves.inputs) * price;
         std::optional<MovingPole> pole =
             movingPoleOf(curves, fit, residual, members, earlier, allowed, rules);
         if (!pole)

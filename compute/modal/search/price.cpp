@@ -1,6 +1,18 @@
 #include "compute/modal/search/price.h"
 
 namespace pagefit::modal {
+namespace {
+
+double likenessOfShapes(const TermFit& fit, Index a, Index b)
+{
+    Complex product = 0;
+    for (Index output = 0; output < fit.coefficients.cols(); ++output)
+        product += fit.shape(a, output) * std::conj(fit.shape(b, output));
+    const auto size = [&](Index term) { return fit.coefficients.middleRows(2 * term, 2).squaredNorm(); };
+    return product == 0.0 ? 0 : std::norm(product) / (size(a) * size(b));
+}
+
+} // namespace
 
 double priceOfUnknown(const Curves& curves)
 {
@@ -106,13 +118,16 @@ NoiseNear noiseNear(const Curves& curves, const TermFit& fit, const ComplexMatri
 
 bool arePartsOfOne(const Curves& curves, const TermFit& fit, Index a, Index b)
 {
-    if (!shareAPeak(curves, fit.terms[a], fit.terms[b]))
-        return false;
-    Complex product = 0;
-    for (Index output = 0; output < curves.outputs(); ++output)
-        product += fit.shape(a, output) * std::conj(fit.shape(b, output));
-    const auto size = [&](Index term) { return fit.coefficients.middleRows(2 * term, 2).squaredNorm(); };
-    return std::norm(product) > sameShape * size(a) * size(b);
+    return shareAPeak(curves, fit.terms[a], fit.terms[b]) && likenessOfShapes(fit, a, b) > sameShape;
+}
+
+double shareTakenOver(const Curves& curves, const TermFit& fit, Index term, Index other)
+{
+    const Term& a = fit.terms[term];
+    const Term& b = fit.terms[other];
+    const double unlike =
+        (1 - likenessOfShapes(fit, term, other)) * (1 - std::norm(a.participation.dot(b.participation)));
+    return overlapOf(curves, a.pole, b.pole) * (1 - unlike);
 }
 
 double prominenceOf(const Curves& curves, const TermFit& fit, Index term)

@@ -11,6 +11,9 @@ inline constexpr Index leadingOutputs = 32;
 /// An error of calibration, as a share of the response, that is no evidence of any pole.
 inline constexpr double calibrationShare = 0.01;
 
+/// A term that is more of the response than this is not such an error.
+inline constexpr double beyondCalibration = 3 * calibrationShare;
+
 /// A broad pole that is less of the response than this hardly bends it.
 inline constexpr double leastBroadShare = 0.15;
 
@@ -41,6 +44,9 @@ struct NoiseNear {
 
 /// Whether two terms make one peak with one shape.
 [[nodiscard]] bool arePartsOfOne(const Curves& curves, const TermFit& fit, Index a, Index b);
+
+/// The share of a term's energy that another could take over, by a change of its shape or its participation.
+[[nodiscard]] double shareTakenOver(const Curves& curves, const TermFit& fit, Index term, Index other);
 
 /// The greatest share that a term has in any output around its pole.
 [[nodiscard]] double prominenceOf(const Curves& curves, const TermFit& fit, Index term);

@@ -138,7 +138,12 @@ std::vector<std::pair<Term, double>> doubtfulTermsOf(const Curves& curves, const
         const double shared = noiseNear(curves, fit, residual, index).sharedEntries();
         const double price = priceOf(curves, term) +
                              (shared - 1) * 2 * static_cast<double>(term.order()) * priceOfUnknown(curves);
-        if (!term.isSharp() || losses[index].cost * losses[index].share < sureWorth * price)
+        // The losses know nothing of the participations that could follow.
+        const auto isTwin = [&](Index other) {
+            return other != index && shareTakenOver(curves, fit, index, other) > sameShape;
+        };
+        if (!term.isSharp() || std::ranges::any_of(indicesBelow(std::ssize(fit.terms)), isTwin) ||
+            losses[index].cost * losses[index].share < sureWorth * price)
             doubtful.emplace_back(term, price);
     }
     return doubtful;

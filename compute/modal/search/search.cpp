@@ -1,5 +1,6 @@
 #include "compute/modal/search/search.h"
 
+#include "compute/modal/model_options.h"
 #include "compute/modal/search/growth.h"
 #include "compute/modal/search/price.h"
 #include "compute/modal/search/pruning.h"
@@ -45,6 +46,11 @@ std::optional<TermFit> withRealTwins(const Curves& curves, const TermFit& fit, c
 
 } // namespace
 
+bool fillsAModel(const Terms& terms)
+{
+    return orderOf(terms) + 2 > static_cast<Index>(greatestModelOrder);
+}
+
 TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules,
                  const std::function<bool(const TermFit&)>& isSketch)
 {
@@ -67,6 +73,8 @@ TermFit searched(const Curves& curves, Terms start, double delay, const Rules& r
     TermFit fit = best;
     bool bestIsPruned = false;
     for (int round = 0, misses = 0; round < mostRounds; ++round) {
+        if (fillsAModel(best.terms))
+            return best;
         const bool lacks = misfits(curves, best);
         if (misses > (lacks && orderOf(best.terms) <= smallOrder ? 1 : 0))
             break;
@@ -117,7 +125,8 @@ TermFit finished(const Curves& curves, Terms start, double delay, const Rules& r
         if (TermFit fewer = withoutIdleTerms(curves, fit, rules); fewer.terms.size() < fit.terms.size())
             fit = polished(curves, std::move(fewer), rules, patience, &normal);
     while (mayChange) {
-        const Terms further = furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = INFINITY});
+        const Terms further =
+            furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = 1, .sharpOnly = true});
         if (further.empty())
             break;
         TermFit next = withoutIdleTerms(

@@ -7,6 +7,9 @@ namespace pagefit::modal {
 /// With more inputs the search takes the entries singly, and finds the participations afterwards.
 inline constexpr Index mostInputsSearched = 6;
 
+/// Whether no model has room for another pair.
+[[nodiscard]] bool fillsAModel(const Terms& terms);
+
 /// Adds terms in rounds, and deletes them, for as long as the score falls. A fit that `isSketch` is spared
 /// the trials of its doubtful terms, which take most of the time.
 [[nodiscard]] TermFit searched(const Curves& curves, Terms start, double delay, const Rules& rules,

@@ -26,6 +26,17 @@ Curves linesAbove(const Curves& curves)
     return above;
 }
 
+/// A pole that starts far out has so long a reach that its first step can carry it into the band. Tame ones
+/// lie near three times the highest line, where they are still smooth within the band.
+Terms drawnIn(Terms terms)
+{
+    constexpr double tameSize = 3;
+    for (Term& term : terms)
+        if (const double excess = std::abs(term.pole) / tameSize; excess > 1 && !term.held)
+            term.pole /= std::pow(excess, 0.9); // they stay apart
+    return terms;
+}
+
 } // namespace
 
 TermFit tamed(const Curves& curves, TermFit fit, const Rules& rules)
@@ -43,7 +54,7 @@ TermFit tamed(const Curves& curves, TermFit fit, const Rules& rules)
     both.weight.conservativeResize(both.lines(), Eigen::NoChange);
     both.weight.bottomRows(above.lines()) = above.weight;
     const TermFit bound =
-        polished(both, fitShapes(both, fit.terms, fit.delay, {}, rules), rules, searchPatience(both, 20));
+        polished(both, fitShapes(both, drawnIn(fit.terms), fit.delay, {}, rules), rules, searchPatience(both, 20));
 
     TermFit tame = fitShapes(curves, bound.terms, bound.delay, fit.trust, rules);
     tame.coefficients = bound.coefficients;
