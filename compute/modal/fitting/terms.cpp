@@ -5,17 +5,25 @@
 namespace pagefit::modal {
 namespace {
 
-/// For each term, the first one of its cluster.
-std::vector<Index> clustersOf(const Curves& curves, const Terms& terms)
+/// For each term, the first one of its cluster. Terms that make up for each other move about as far. One that
+/// the data hold fast stays out, since the second order of a neighbour's move would be far too much for it.
+std::vector<Index> clustersOf(const Curves& curves, const Terms& terms, const ComplexMatrix& step)
 {
+    constexpr double widestRatio = 10;
     std::vector<double> reach;
-    for (const Term& term : terms)
+    std::vector<double> move;
+    for (const Term& term : terms) {
+        const auto own = step.col(std::ssize(reach));
         reach.push_back(term.held ? 0 : curves.reachOf(term.pole));
+        move.push_back(
+            std::hypot(std::abs(own[0]) / curves.reachOf(term.pole), own.tail(curves.inputs).norm()));
+    }
     std::vector<Index> cluster = indicesBelow(std::ssize(terms));
     for (std::size_t a = 0; a < terms.size(); ++a)
         for (std::size_t b = 0; b < a; ++b)
             // A pole and its mirror image are two reaches apart, and must stay strangers.
             if (cluster[a] != cluster[b] &&
+                std::max(move[a], move[b]) <= widestRatio * std::min(move[a], move[b]) &&
                 std::norm(terms[a].pole - terms[b].pole) < std::pow(1.5 * std::min(reach[a], reach[b]), 2)) {
                 const auto [low, high] = std::pair<Index, Index>(std::minmax(cluster[a], cluster[b]));
                 std::ranges::replace(cluster, high, low);
@@ -225,7 +233,7 @@ double stableLimit(const Curves& curves, Complex pole, const Rules& rules)
 
 Terms moved(const Curves& curves, const Terms& terms, const ComplexMatrix& step, const Rules& rules)
 {
-    const std::vector<Index> cluster = clustersOf(curves, terms);
+    const std::vector<Index> cluster = clustersOf(curves, terms, step);
     Terms result;
     for (Index first = 0; first < std::ssize(terms); ++first) {
         const Term& term = terms[first];

@@ -24,6 +24,13 @@ bool isFarFromData(const Curves& curves, const TermFit& fit)
     return excessOf(curves, fit) > 2 * std::log(25.0 / 4) * fit.count.sum() / curves.sharedLines;
 }
 
+/// Whether some entry is off by over 2.5 standard errors on the first or the last block of lines, which is
+/// about where a misfit is reported.
+bool missesAnEnd(const TermFit& fit)
+{
+    return std::max(fit.level.topRows<1>().maxCoeff(), fit.level.bottomRows<1>().maxCoeff()) > 2.5 * 2.5;
+}
+
 /// Noise turns a repeated real pole into a pair as often as it parts it. This turns such pairs back.
 std::optional<TermFit> withRealTwins(const Curves& curves, const TermFit& fit, const Rules& rules)
 {
@@ -125,8 +132,12 @@ TermFit finished(const Curves& curves, Terms start, double delay, const Rules& r
         if (TermFit fewer = withoutIdleTerms(curves, fit, rules); fewer.terms.size() < fit.terms.size())
             fit = polished(curves, std::move(fewer), rules, patience, &normal);
     while (mayChange) {
-        const Terms further =
-            furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = 1, .sharpOnly = true});
+        // One more pole beyond the band nearly always pays a little, so it is sought only if something is
+        // plainly missing. A peak at an end of the band would take many steps to become such a pole.
+        const auto sharpTerms = [&](double ofOther) {
+            return furtherTerms(curves, fit, rules, {.ofPeak = 1, .ofOther = ofOther, .sharpOnly = true});
+        };
+        const Terms further = missesAnEnd(fit) || !sharpTerms(INFINITY).empty() ? sharpTerms(1) : Terms();
         if (further.empty())
             break;
         TermFit next = withoutIdleTerms(
