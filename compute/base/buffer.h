@@ -25,8 +25,6 @@ struct BufferAllocator {
     }
     void deallocate(T* memory, std::size_t count) noexcept { releaseBuffer(memory, count * sizeof(T)); }
     void construct(T* /*element*/) noexcept { static_assert(std::is_trivially_copyable_v<T>); }
-    /// Without this, GCC 12 walks over all elements to do nothing.
-    void destroy(T* /*element*/) noexcept {}
     bool operator==(const BufferAllocator&) const = default;
 };
 
