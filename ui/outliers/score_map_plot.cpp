@@ -12,13 +12,13 @@ ScoreMapPlot::ScoreMapPlot(Document& document) : MapPlot(document, "Score in noi
 
 bool ScoreMapPlot::hasData() const
 {
-    return document().solution() && document().solution()->reduced->scores;
+    return document().solution() && document().solution()->reduced->hasScores;
 }
 
 MapPlot::Content ScoreMapPlot::contentOf(const Solution& solution) const
 {
-    return {.values = &*solution.reduced->scores,
-            .marks = &*solution.reduced->marks,
+    return {.values = &solution.reduced->scores(),
+            .marks = &solution.reduced->marks(),
             .scale = {1, 10},
             .strength = 0.75,
             .quantity = "score",

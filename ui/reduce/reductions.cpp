@@ -102,7 +102,7 @@ Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr
                        const Progress& progress)
     : m_batch(batch), m_fit(fit), m_axis(axis)
 {
-    const std::size_t rows = fit.shape.rows;
+    hasScores = !std::ranges::all_of(fit.score, [](float score) { return std::isnan(score); });
     const std::function<void()> tasks[] = {
         [&] { residuals = residualLines(batch, fit, axis); },
         [&] {
@@ -112,23 +112,20 @@ Reductions::Reductions(const Batch& batch, const Fit& fit, const std::shared_ptr
             worstPage = pageOfWorstResidual(fit);
             tellingPage = pageThatTells(batch, fit, worstPage);
         },
-        [&] {
-            // Two cores get through so many in the time of a frame.
-            constexpr std::size_t mostUnnoticedProducts = std::size_t{1} << 24;
-            if (batch.readPages || rows * fit.x.size() > mostUnnoticedProducts)
-                std::ignore = errors(progress);
-        },
-        [&] {
-            if (std::ranges::all_of(fit.score, [](float score) { return std::isnan(score); }))
-                return;
-            scores.emplace(axis, rows, fit.score, fit.excited);
-            marks.emplace(axis, rows, fit.outlier, fit.excited);
-        },
     };
     parallelFor(std::size(tasks), 1, [&](std::size_t begin, std::size_t end) {
         for (std::size_t task = begin; task < end; ++task)
             tasks[task]();
     });
+    // Two cores get through so many in the time of a frame.
+    constexpr std::size_t mostUnnoticedProducts = std::size_t{1} << 24;
+    if (!batch.readPages && fit.shape.rows * fit.x.size() <= mostUnnoticedProducts)
+        return;
+    std::ignore = errors(progress);
+    if (hasScores) {
+        std::ignore = scores();
+        std::ignore = marks();
+    }
 }
 
 const CellMap<float>& Reductions::errors(const Progress& progress) const
@@ -139,6 +136,18 @@ const CellMap<float>& Reductions::errors(const Progress& progress) const
         m_errors.emplace(m_axis, m_fit.shape.rows, m_errorCells, m_fit.excited);
     }
     return *m_errors;
+}
+
+const CellMap<float>& Reductions::scores() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_scores ? *m_scores : m_scores.emplace(m_axis, m_fit.shape.rows, m_fit.score, m_fit.excited);
+}
+
+const CellMap<std::uint8_t>& Reductions::marks() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_marks ? *m_marks : m_marks.emplace(m_axis, m_fit.shape.rows, m_fit.outlier, m_fit.excited);
 }
 
 } // namespace pagefit

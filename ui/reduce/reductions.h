@@ -57,13 +57,12 @@ public:
     /// response.
     std::size_t tellingPage = 0;
 
-    /// These need an outlier search that judged a page.
-    std::optional<CellMap<float>> scores;
-    std::optional<CellMap<std::uint8_t>> marks;
-
-    /// This takes a pass over the batch. One that is too quick to notice waits for the first call, which
-    /// spares a refit the time while nobody looks at the errors.
+    /// Maps that are too quick to notice wait for the first call, which spares a refit those that nobody
+    /// sees.
     [[nodiscard]] const CellMap<float>& errors(const Progress& progress = {}) const;
+    bool hasScores = false; ///< the next two need an outlier search that judged a page
+    [[nodiscard]] const CellMap<float>& scores() const;
+    [[nodiscard]] const CellMap<std::uint8_t>& marks() const;
 
 private:
     const Batch& m_batch;
@@ -72,6 +71,8 @@ private:
     mutable std::mutex m_mutex;
     mutable Buffer<float> m_errorCells;
     mutable std::optional<CellMap<float>> m_errors;
+    mutable std::optional<CellMap<float>> m_scores;
+    mutable std::optional<CellMap<std::uint8_t>> m_marks;
 };
 
 } // namespace pagefit

@@ -66,6 +66,9 @@ ShapePlot::ShapePlot(Document& document) : Plot(document, "Shapes", "shapes")
     m_frames.setTimerType(Qt::PreciseTimer);
     m_clock.start();
     connect(&m_frames, &QTimer::timeout, this, [this] {
+        // The shapes are about to be replaced, and their frames would take a core from the fit.
+        if (this->document().isFitting())
+            return;
         m_pose.phase = 2 * std::numbers::pi_v<float> * static_cast<float>(m_clock.elapsed() % swingPeriodMs) /
                        swingPeriodMs;
         drawFrame();
