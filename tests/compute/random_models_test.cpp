@@ -293,7 +293,7 @@ private slots:
         for (std::uint64_t seed = 0; seed < 8; ++seed) {
             DrawnSystem system(seed, 1, 3);
             system.lines = 200;
-            system.add(25, 0, true);
+            system.add(seed % 2 == 0 ? 25 : 13, 0, true);
             system.add(260, 0.02);
             const Model model = fitModel(system.measure(0.03, false));
             QCOMPARE(unstableStatesOf(model), 1U);

@@ -114,12 +114,18 @@ bool isUndamped(const Curves& curves, const Term& term)
 bool isStrained(const Curves& curves, const TermFit& stable)
 {
     // Among many poles, some always do.
-    return orderOf(stable.terms) <= smallOrder &&
-           std::ranges::any_of(indicesBelow(std::ssize(stable.terms)), [&](Index index) {
-               const Term& term = stable.terms[index];
-               return curves.holds(term.pole) && isUndamped(curves, term) &&
-                      isCancelled(curves, stable, index);
-           });
+    if (orderOf(stable.terms) > smallOrder)
+        return false;
+    Index order = 0;
+    bool presses = false;
+    for (Index index = 0; index < std::ssize(stable.terms); ++index)
+        if (const Term& term = stable.terms[index];
+            std::abs(term.pole) < 1 && isCancelled(curves, stable, index)) {
+            order += term.order();
+            presses |= isUndamped(curves, term);
+        }
+    // So do the two of a rigid body, in each input's direction.
+    return presses && order > 2 * curves.inputs;
 }
 
 TermFit stableRivalOf(const Curves& curves, const TermFit& fit, const TermFit& stable, Rules rules)
@@ -156,7 +162,13 @@ TermFit withoutDoubtfulPoles(const Curves& curves, TermFit fit, const TermFit& s
         const bool sound = anyway && !misfits(curves, fit);
         std::vector<Index> needless = unstable;
         std::erase_if(needless, [&](Index index) {
-            return sound ? standsOut(curves, fit, index, beyondCalibration, rules) : missed(index);
+            // Of two pulls that are much alike, one takes the greater part of both.
+            const bool shaded = std::ranges::any_of(unstable, [&](Index other) {
+                return other != index &&
+                       overlapOf(curves, fit.terms[index].pole, fit.terms[other].pole) > samePeak;
+            });
+            return sound ? standsOut(curves, fit, index, shaded ? beyondCalibration : leastBroadShare, rules)
+                         : missed(index);
         });
         if (!needless.empty()) {
             fit = withoutIdleTerms(curves, mirrored(needless), rules);
