@@ -155,6 +155,20 @@ private slots:
         QVERIFY(std::abs(made.batch.rowOrigins.front().startSeconds - 1.83) < 0.005);
     }
 
+    void findsTheExactPeriodOfASlowDriveWithChatter()
+    {
+        const Estimate made = estimated(TestRig().record([](Noise& /*random*/) {
+            Samples samples(6000);
+            for (std::size_t i = 0; i < samples.size(); ++i) {
+                const double turn = std::numbers::pi * static_cast<double>(i) / 1000;
+                samples[i] = std::sin(turn) + std::sin(2 * turn) + 0.1 * std::sin(999 * turn);
+            }
+            return samples;
+        }),
+                                        {.method = "periods"});
+        QCOMPARE(made.batch.shape.pages, 1001U);
+    }
+
     void takesNothingElseForPeriodsOrHits()
     {
         const auto methodFor = [](const auto& change) {

@@ -175,7 +175,8 @@ std::optional<std::size_t> shortestRepeat(const SelfCorrelation& correlation)
     const double nearly =
         std::min(1 - beyondChance * (1 - *best), few ? std::min(*best, likenessAfterSlip) : *best) - 1e-9;
     const auto rise = std::find_if(apart, best, [nearly](double value) { return value >= nearly; });
-    const auto fall = std::find_if(rise, byLag.end(), [nearly](double value) { return value < nearly; });
+    // Weak high frequencies make the top jagged, so the peak lasts until the signal has parted again.
+    const auto fall = std::find_if(rise, byLag.end(), [](double value) { return value < parted; });
     auto period = static_cast<std::size_t>(std::max_element(rise, fall) - byLag.begin());
     // A multiple tells the length more exactly.
     for (std::size_t times = 2; times * (period + 1) < byLag.size() && times < period / 2; times *= 2) {

@@ -53,8 +53,8 @@ TermFit tamed(const Curves& curves, TermFit fit, const Rules& rules)
     both.x.bottomRows(above.lines()) = above.x;
     both.weight.conservativeResize(both.lines(), Eigen::NoChange);
     both.weight.bottomRows(above.lines()) = above.weight;
-    const TermFit bound =
-        polished(both, fitShapes(both, drawnIn(fit.terms), fit.delay, {}, rules), rules, searchPatience(both, 20));
+    const TermFit bound = polished(both, fitShapes(both, drawnIn(fit.terms), fit.delay, {}, rules), rules,
+                                   searchPatience(both, 20));
 
     TermFit tame = fitShapes(curves, bound.terms, bound.delay, fit.trust, rules);
     tame.coefficients = bound.coefficients;
