@@ -86,6 +86,11 @@ Index lagOfNoise(const Curves& curves, const ComplexMatrix& values, Index order)
     constexpr std::array<Index, 4> lags{1, 2, 4, 8};
     // Errors that 4 lines share alike have 7 times the variance of their roughness.
     constexpr double greatestRise = 16;
+    // Under Hann's window they have 3 times, and independent ones once.
+    constexpr double leastRise = 2;
+    // Twice the lag doubles the differences of errors that wander, and leaves those of independent ones.
+    constexpr double stillRising = 1.5;
+    constexpr double levelling = 2;
     if (curves.lines() < 4 * order * lags.back())
         return 1;
     std::array<std::vector<double>, lags.size()> rises;
@@ -108,8 +113,9 @@ Index lagOfNoise(const Curves& curves, const ComplexMatrix& values, Index order)
     std::ranges::transform(rises, rise.begin(),
                            [](std::vector<double>& all) { return medianOf(std::move(all)); });
     for (const std::size_t index : {2U, 1U})
-        if (const double own = rise.at(index);
-            own > 2 && own < greatestRise && own > 1.5 * rise.at(index - 1) && rise.at(index + 1) < 2 * own)
+        if (const double own = rise.at(index); own > leastRise && own < greatestRise &&
+                                               own > stillRising * rise.at(index - 1) &&
+                                               rise.at(index + 1) < levelling * own)
             return lags.at(index);
     return 1;
 }
@@ -123,8 +129,10 @@ Values noiseNearZero(const Curves& curves, const Values& squares)
     const Eigen::Map<const Values> omega(curves.omega.data(), curves.lines());
     double sum = 0;
     std::vector<double> scaled;
-    // On few lines the first ones are too great a part, and a zoom or a logarithmic axis has none near 0.
-    if (omega[0] < 0.01 && omega[0] < 4 * curves.spacingAt(0))
+    // On under 100 lines the witnesses are too great a part, and a zoom or a logarithmic axis has none near
+    // 0.
+    const bool startsAtZero = omega[0] < 0.01 && omega[0] < 4 * curves.spacingAt(0);
+    if (startsAtZero)
         for (Index line = 0; line < squares.size() && scaled.size() < witnesses; ++line)
             if (squares[line] > 0) {
                 sum += squares[line];

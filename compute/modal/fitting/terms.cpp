@@ -9,6 +9,7 @@ namespace {
 /// the data hold fast stays out, since the second order of a neighbour's move would be far too much for it.
 std::vector<Index> clustersOf(const Curves& curves, const Terms& terms, const ComplexMatrix& step)
 {
+    // Beyond it, the square of the greater move outweighs the lesser from a tenth of a reach on.
     constexpr double widestRatio = 10;
     std::vector<double> reach;
     std::vector<double> move;

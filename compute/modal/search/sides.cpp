@@ -94,7 +94,9 @@ bool isClearlyWorse(const Curves& curves, const TermFit& worse, const TermFit* b
 
 bool isCancelled(const Curves& curves, const TermFit& fit, Index term)
 {
-    return !(prominenceOf(curves, fit, term) < 3);
+    // Two thirds of it are then taken back, which is more than the flanks of true neighbours do.
+    constexpr double mostProminence = 3;
+    return !(prominenceOf(curves, fit, term) < mostProminence);
 }
 
 Terms withoutCancelled(const Curves& curves, const TermFit& fit)
@@ -108,7 +110,8 @@ Terms withoutCancelled(const Curves& curves, const TermFit& fit)
 
 bool isUndamped(const Curves& curves, const Term& term)
 {
-    return -term.pole.real() <= 0.01 * curves.reachOf(term.pole);
+    // It then changes even the nearest line by less than a calibration does.
+    return -term.pole.real() <= calibrationShare * curves.reachOf(term.pole);
 }
 
 bool isStrained(const Curves& curves, const TermFit& stable)
